@@ -1,0 +1,10 @@
+/** Growth of the typed arrays that hold one column of a table. */
+
+type Column = Float64Array | Int32Array | Uint8Array;
+
+/** A copy of `column` with room for `length` entries. The new ones are zero. */
+export function grown<T extends Column>(column: T, length: number): T {
+  const larger = new (column.constructor as new (length: number) => T)(length);
+  larger.set(column);
+  return larger;
+}

@@ -1,0 +1,52 @@
+/** Failures that are a message to the user. Anything else that is thrown is a bug in prony. */
+
+/** Where a fault lies: a file, or a flag such as `--cfg`. Lines count from 1. */
+export interface Place {
+  readonly file: string;
+  readonly line?: number;
+}
+
+export function formatPlace({ file, line }: Place): string {
+  return line === undefined ? file : `${file}:${line}`;
+}
+
+/** Shown as its message alone, with no stack. */
+export abstract class PronyError extends Error {
+  abstract readonly exitStatus: number;
+}
+
+/** The surroundings failed: a full disk, a closed pipe, an input that vanished in mid-run. */
+export class SurroundingsError extends PronyError {
+  override readonly name = "SurroundingsError";
+  readonly exitStatus = 1;
+}
+
+/** Bad usage or bad input. The message gives the cause and the fix. */
+export class InputError extends PronyError {
+  override readonly name = "InputError";
+  readonly exitStatus = 2;
+
+  constructor(causeAndFix: string, readonly place?: Place) {
+    super(place ? `${formatPlace(place)}: ${causeAndFix}` : causeAndFix);
+  }
+}
+
+/** A verdict on the simulated world, such as a deadlock. */
+export class VerdictError extends PronyError {
+  override readonly name = "VerdictError";
+  readonly exitStatus = 3;
+}
+
+/** Receives what the user should know although the run goes on. */
+export type Warn = (message: string, place?: Place) => void;
+
+/** Stays on in releases: a crash report is better than a wrong result. */
+export function invariant(holds: boolean, expectation: string): asserts holds {
+  if (!holds) throw new Error(`Broken invariant: ${expectation}`);
+}
+
+/** The system's reason for a failed call, without the error number and the call's name. */
+export function reasonOf(error: unknown): string {
+  const message = error instanceof Error ? error.message : String(error);
+  return message.replace(/ \(os error \d+\).*$/s, "");
+}

@@ -1,0 +1,195 @@
+/** The clock, and the total order of events. */
+
+import { grown } from "../base/arrays.ts";
+import { InputError, invariant } from "../base/errors.ts";
+import { IntQueue } from "../base/int_queue.ts";
+import { MinHeap } from "../base/min_heap.ts";
+
+/** Whoever waits for activities. Events are data: a listener and an integer of its choice. */
+export interface Listener {
+  onEvent(token: number): void;
+}
+
+export type ListenerId = number;
+
+/** A positive handle, valid until the activity's event fires or it is cancelled. */
+export type Activity = number;
+
+/** Activities whose ends depend on each other, such as the flows of a network. */
+export interface Model {
+  /** Takes in the changes of this instant, and gives the date of its next change, or infinity. */
+  nextDate(): number;
+  /** Makes every change dated up to `horizon`, and calls `Kernel.finish` for what ends. */
+  advance(horizon: number): void;
+  /** Drops an unfinished activity, known by the `detail` given to `Kernel.begin`. */
+  cancel(detail: number): void;
+}
+
+// A handle is a slot and the slot's generation, in 31 bits so that it is never boxed.
+const SLOT_BITS = 24;
+const SLOT_MASK = (1 << SLOT_BITS) - 1;
+const LAST_GENERATION = 127;
+
+// Who will end an activity. Values from 0 up are models.
+const TIMER = -1;
+const QUEUED = -2;
+const CANCELLED = -3;
+const FREE = -4;
+
+/**
+ * The clock jumps to the next date at which something ends. All that ends within the precision of
+ * that date is queued, oldest timer first, and then fires in turn; what the listeners `post` goes
+ * to the back of the same queue. Models share their resources anew only once the queue is empty.
+ */
+export class Kernel {
+  /** Simulated seconds. */
+  now = 0;
+  /** How many events have fired. */
+  eventCount = 0;
+
+  readonly #listeners: Listener[] = [];
+  readonly #models: Model[] = [];
+  readonly #timers = new MinHeap();
+  readonly #queue = new IntQueue();
+
+  #generations = new Uint8Array(64);
+  #owners = new Int32Array(64);
+  /** The model's own id of an activity. In a free slot, the next free slot. */
+  #details = new Int32Array(64);
+  #listenerIds = new Int32Array(64);
+  #tokens = new Int32Array(64);
+  #slotCount = 0;
+  #firstFreeSlot = -1;
+
+  /** @param precisionSeconds Dates closer than this are one instant. */
+  constructor(readonly precisionSeconds: number = 1e-9) {}
+
+  addListener(listener: Listener): ListenerId {
+    return this.#listeners.push(listener) - 1;
+  }
+
+  /** Returns the id under which the model begins its activities. */
+  addModel(model: Model): number {
+    return this.#models.push(model) - 1;
+  }
+
+  /** An event at this instant, after those already due. */
+  post(listener: ListenerId, token: number): Activity {
+    const activity = this.begin(QUEUED, 0, listener, token);
+    this.#queue.push(activity & SLOT_MASK);
+    return activity;
+  }
+
+  /** An event after `seconds`. A sleep that is not zero lasts at least the precision. */
+  sleep(seconds: number, listener: ListenerId, token: number): Activity {
+    const duration = seconds > 0 ? Math.max(seconds, this.precisionSeconds) : seconds;
+    return this.at(this.now + duration, listener, token);
+  }
+
+  /** An event at `date`. If that is now, it comes once the queue of this instant has run dry. */
+  at(date: number, listener: ListenerId, token: number): Activity {
+    invariant(date >= this.now, "an event is not in the past");
+    const activity = this.begin(TIMER, 0, listener, token);
+    this.#timers.set(activity & SLOT_MASK, date);
+    return activity;
+  }
+
+  /** For models: opens an activity that `model` will `finish`. */
+  begin(model: number, detail: number, listener: ListenerId, token: number): Activity {
+    let slot = this.#firstFreeSlot;
+    if (slot >= 0) this.#firstFreeSlot = this.#details[slot]!;
+    else slot = this.#addSlot();
+    const generation = this.#generations[slot]! % LAST_GENERATION + 1;
+    this.#generations[slot] = generation;
+    this.#owners[slot] = model;
+    this.#details[slot] = detail;
+    this.#listenerIds[slot] = listener;
+    this.#tokens[slot] = token;
+    return generation << SLOT_BITS | slot;
+  }
+
+  /** For models: queues the event of an activity that has ended. */
+  finish(activity: Activity): void {
+    this.#enqueue(this.#slotOf(activity));
+  }
+
+  /** Stops an activity. Its event never fires, even if it was already due at this instant. */
+  cancel(activity: Activity): void {
+    const slot = this.#slotOf(activity);
+    const owner = this.#owners[slot]!;
+    if (owner === QUEUED) {
+      this.#owners[slot] = CANCELLED;
+      return;
+    }
+    if (owner === TIMER) this.#timers.delete(slot);
+    else this.#models[owner]!.cancel(this.#details[slot]!);
+    this.#release(slot);
+  }
+
+  /** Fires events until `eventCount` reaches `lastEvent`. Returns false if none is left first. */
+  run(lastEvent: number = Infinity): boolean {
+    const queue = this.#queue;
+    while (this.eventCount < lastEvent) {
+      while (queue.length === 0) if (!this.#advance()) return false;
+      const slot = queue.shift();
+      const isCancelled = this.#owners[slot] === CANCELLED;
+      this.#release(slot);
+      if (isCancelled) continue;
+      this.eventCount++;
+      this.#listeners[this.#listenerIds[slot]!]!.onEvent(this.#tokens[slot]!);
+    }
+    return true;
+  }
+
+  /** Moves the clock to the next change. Returns false if there is none. */
+  #advance(): boolean {
+    const timers = this.#timers, models = this.#models;
+    let date = timers.firstKey;
+    for (let index = 0; index < models.length; index++) {
+      date = Math.min(date, models[index]!.nextDate());
+    }
+    if (date === Infinity) return false;
+    invariant(date >= 0, "a date is a number");
+    if (date > this.now) this.now = date;
+    // Just under the precision, so that the shortest sleep is still a step of its own.
+    const horizon = this.now + this.precisionSeconds * (1 - 1e-6);
+    for (let index = 0; index < models.length; index++) models[index]!.advance(horizon);
+    while (timers.firstKey <= horizon) this.#enqueue(timers.pop());
+    return true;
+  }
+
+  #enqueue(slot: number): void {
+    this.#owners[slot] = QUEUED;
+    this.#queue.push(slot);
+  }
+
+  #slotOf(activity: Activity): number {
+    const slot = activity & SLOT_MASK;
+    invariant(
+      this.#generations[slot] === activity >> SLOT_BITS && this.#owners[slot]! > CANCELLED,
+      "an activity's handle is not used after its end",
+    );
+    return slot;
+  }
+
+  #release(slot: number): void {
+    this.#owners[slot] = FREE;
+    this.#details[slot] = this.#firstFreeSlot;
+    this.#firstFreeSlot = slot;
+  }
+
+  #addSlot(): number {
+    const slot = this.#slotCount++;
+    if (slot > SLOT_MASK) {
+      throw new InputError(`Cannot simulate more than ${slot} messages and computations at once`);
+    }
+    if (slot === this.#owners.length) {
+      this.#generations = grown(this.#generations, 2 * slot);
+      this.#owners = grown(this.#owners, 2 * slot);
+      this.#details = grown(this.#details, 2 * slot);
+      this.#listenerIds = grown(this.#listenerIds, 2 * slot);
+      this.#tokens = grown(this.#tokens, 2 * slot);
+    }
+    return slot;
+  }
+}

@@ -1,0 +1,31 @@
+/** The parameters that turn a route and a size into a flow. */
+
+/** A factor that depends on a message's size. Boundaries ascend. */
+export interface FactorTable {
+  readonly boundariesBytes: readonly number[];
+  readonly factors: readonly number[];
+}
+
+export interface NetworkModel {
+  readonly latencyFactors: FactorTable;
+  readonly bandwidthFactors: FactorTable;
+  /** Each link adds this over its bandwidth to a flow's penalty. */
+  readonly weightS: number;
+  /** The TCP window. 0 lifts it. */
+  readonly tcpGammaBytes: number;
+  /** Whether a flow also loads the way back, with its acknowledgements. */
+  readonly crossTraffic: boolean;
+}
+
+/** The same factor for every size. */
+export function constantFactor(factor: number): FactorTable {
+  return { boundariesBytes: [-Infinity], factors: [factor] };
+}
+
+/** The factor of the largest boundary strictly below the size, or 1 if there is none. */
+export function factorFor({ boundariesBytes, factors }: FactorTable, sizeBytes: number): number {
+  for (let row = boundariesBytes.length - 1; row >= 0; row--) {
+    if (boundariesBytes[row]! < sizeBytes) return factors[row]!;
+  }
+  return 1;
+}

@@ -1,0 +1,116 @@
+/** What a rank does next, whoever tells it: a trace today, with nothing of its spelling left. */
+
+import type { Place } from "../base/errors.ts";
+
+export const ANY_SOURCE = -555;
+export const ANY_TAG = -444;
+/** `MPI_PROC_NULL`: a send to it is over at once. */
+export const NO_RANK = -333;
+
+/** An action's kind is its position here. The collectives come last, from `barrier` on. */
+export const ACTION_NAMES = [
+  "init",
+  "finalize",
+  "compute",
+  "sleep",
+  "send",
+  "Ssend",
+  "isend",
+  "recv",
+  "irecv",
+  "sendRecv",
+  "wait",
+  "test",
+  "waitall",
+  "waitAny",
+  "barrier",
+  "bcast",
+  "reduce",
+  "allreduce",
+  "scan",
+  "exscan",
+  "alltoall",
+  "alltoallv",
+  "allgather",
+  "allgatherv",
+  "gather",
+  "gatherv",
+  "scatter",
+  "scatterv",
+  "reducescatter",
+] as const;
+
+// A const enum, so that a switch on it compiles to a jump table.
+export const enum ActionKind {
+  Init,
+  Finalize,
+  Compute,
+  Sleep,
+  Send,
+  SynchronousSend,
+  Isend,
+  Recv,
+  Irecv,
+  SendRecv,
+  Wait,
+  Test,
+  WaitAll,
+  WaitAny,
+  Barrier,
+  Bcast,
+  Reduce,
+  Allreduce,
+  Scan,
+  Exscan,
+  Alltoall,
+  Alltoallv,
+  Allgather,
+  Allgatherv,
+  Gather,
+  Gatherv,
+  Scatter,
+  Scatterv,
+  ReduceScatter,
+}
+
+/** One action. The record is reused, and only the fields that its kind has are meaningful. */
+export class Action {
+  kind: ActionKind = ActionKind.Init;
+  /** With the rank, what `ActionSource.placeOf` needs to say where the action stands. */
+  line = 0;
+  /** Flops of `compute` and of reductions; seconds of `sleep`. */
+  amount = 0;
+  /** Of receives, `sendRecv`, `wait` and `test`. May be `ANY_SOURCE`. */
+  source = 0;
+  /** Of sends, `sendRecv`, `wait` and `test`. May be `NO_RANK`. */
+  destination = 0;
+  /** May be `ANY_TAG` in a receive, `wait` or `test`. */
+  tag = 0;
+  /** A `wait` or `test` that names no request takes the rank's newest. */
+  takesNewest = false;
+  root = 0;
+  /** Elements sent; in a collective, those of one block. Also the count of `bcast` and reductions. */
+  sendCount = 0;
+  sendElementBytes = 0;
+  /** Elements received. Negative in a `recv` or `irecv` whose size the program found by probing. */
+  receiveCount = 0;
+  receiveElementBytes = 0;
+  /** Elements for each rank, in `scatterv` and `alltoallv`. */
+  readonly sendCounts: Float64Array;
+  /** Elements from each rank, in `gatherv`, `allgatherv`, `alltoallv` and `reducescatter`. */
+  readonly receiveCounts: Float64Array;
+
+  constructor(rankCount: number) {
+    this.sendCounts = new Float64Array(rankCount);
+    this.receiveCounts = new Float64Array(rankCount);
+  }
+}
+
+/** The actions of every rank of one application, each rank's in order. */
+export interface ActionSource {
+  readonly rankCount: number;
+  /** Fills `action` with the rank's next one, whose ranks are in range. False after its last. */
+  next(rank: number, action: Action): boolean;
+  placeOf(rank: number, line: number): Place;
+  close(): void;
+}

@@ -1,0 +1,51 @@
+/** What a simulation may ask about the machine it runs on. */
+
+import type { Place } from "../base/errors.ts";
+import type { Route } from "./route.ts";
+
+/** One `KEY:VALUE` setting, from `--cfg` or from a platform's `<config>`. */
+export interface Setting {
+  readonly key: string;
+  readonly value: string;
+  readonly place: Place;
+}
+
+/** Hosts that were declared together share one of these. */
+export interface HostKind {
+  /** Flops per second of one core, in each power state. */
+  readonly speeds: readonly number[];
+  readonly cores: number;
+  readonly initialPstate: number;
+  /** The `<prop>` elements of the host, or of its cluster. */
+  readonly properties: ReadonlyMap<string, string>;
+  /** The `<prop>` elements of the zones round the host. Inner zones win. */
+  readonly zoneProperties: ReadonlyMap<string, string>;
+  readonly place: Place;
+}
+
+/** Hosts and links are numbered from 0. Nothing is stored per host or link of a cluster. */
+export interface Platform {
+  readonly file: string;
+  readonly settings: readonly Setting[];
+
+  readonly hostCount: number;
+  hostName(host: number): string;
+  /** The host of that name, or -1. */
+  findHost(name: string): number;
+  hostKind(host: number): HostKind;
+  /** The first `count` hosts in byte order of their names: n0, n1, n10, n2. */
+  hostsInNameOrder(count: number): Int32Array;
+
+  /** Each direction of a split-duplex link is a link of its own. */
+  readonly linkCount: number;
+  linkName(link: number): string;
+  /** Bytes per second, always positive. */
+  linkBandwidth(link: number): number;
+  /** A fat pipe limits each flow to its bandwidth, instead of sharing it. */
+  isFatPipe(link: number): boolean;
+  /** Sets the link that a host with no declared route to itself uses. Call it before routing. */
+  setLoopback(bytesPerSecond: number, latencySeconds: number): void;
+
+  /** Overwrites `route` with the way between two hosts. Throws `InputError` if there is none. */
+  route(source: number, destination: number, route: Route): void;
+}
