@@ -1,0 +1,43 @@
+/** The flags that every simulating command takes. */
+
+import { DEBUG_CATEGORIES } from "../base/debug_log.ts";
+import { readSettings } from "../diagnostics/settings.ts";
+import type { ProcessDiagnostics } from "../diagnostics/start.ts";
+import type { Arguments, Option } from "./command.ts";
+
+export const DIAGNOSTICS_OPTIONS: Option[] = [
+  {
+    name: "debug",
+    value: "LIST",
+    repeatable: true,
+    help: `write debug lines: ${Object.keys(DEBUG_CATEGORIES).join(", ")} or all (PRONY_DEBUG)`,
+  },
+  {
+    name: "debug-file",
+    value: "PATTERN",
+    help: "append them there; %h host, %p pid, %r rank, %j job (PRONY_DEBUG_FILENAME)",
+  },
+  {
+    name: "brake",
+    value: "FILE",
+    help: "pause before the first event while FILE exists (PRONY_BRAKE_FILE_NAME)",
+  },
+  {
+    name: "brake-timeout",
+    value: "SECONDS",
+    help: "go on regardless after that long (PRONY_BRAKE_TIMEOUT)",
+  },
+  {
+    name: "crash-dir",
+    value: "PATTERN",
+    help: "where crash files go, by default the current folder (PRONY_BACKTRACE_DIR)",
+  },
+  {
+    name: "no-backtrace",
+    help: "leave fatal signals alone, write no crash file (PRONY_BACKTRACE=0)",
+  },
+];
+
+export function configureDiagnostics(diagnostics: ProcessDiagnostics, args: Arguments): void {
+  diagnostics.configure(readSettings(args));
+}

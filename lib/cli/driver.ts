@@ -1,0 +1,44 @@
+/** Runs a kernel to its end, in slices between which the outside world gets its turn. */
+
+import type { Diagnostics } from "../diagnostics/diagnostics.ts";
+import type { Kernel } from "../kernel/kernel.ts";
+import { type Progressing, ProgressLine } from "./progress.ts";
+
+const SLICE_MILLISECONDS = 50;
+// An event takes from 100 ns to many ms. A look for signals is one load, so it is made often;
+// reading the clock costs as much as a quick event.
+const EVENTS_BETWEEN_LOOKS = 16;
+const LOOKS_BETWEEN_CLOCK_READS = 32;
+
+export interface Run extends Progressing {
+  readonly kernel: Kernel;
+}
+
+/** Throws a `StopError` between two events if a signal asks for a stop. */
+export async function drive(run: Run, diagnostics: Diagnostics): Promise<void> {
+  const watch = diagnostics.watch(() => run.describe());
+  let progress: ProgressLine | undefined;
+  try {
+    await watch.holdAtBrake();
+    progress = new ProgressLine(run);
+    while (runSlice(run.kernel, watch.attention)) {
+      await watch.answerSignals();
+      progress.refresh();
+    }
+  } finally {
+    progress?.erase();
+    watch.end();
+  }
+}
+
+/** Returns false once no event is left. */
+function runSlice(kernel: Kernel, attention: Int32Array): boolean {
+  const end = performance.now() + SLICE_MILLISECONDS;
+  do {
+    for (let look = 0; look < LOOKS_BETWEEN_CLOCK_READS; look++) {
+      if (attention[0] !== 0) return true;
+      if (!kernel.run(kernel.eventCount + EVENTS_BETWEEN_LOOKS)) return false;
+    }
+  } while (performance.now() < end);
+  return true;
+}

@@ -1,0 +1,91 @@
+/** What the diagnostics flags ask for, or failing them their variables. */
+
+import { DEBUG_CATEGORIES, type DebugCategory } from "../base/debug_log.ts";
+import { InputError } from "../base/errors.ts";
+import { suggestion } from "../base/suggest.ts";
+
+/** The flags given, by name without dashes. */
+export interface Flags {
+  has(name: string): boolean;
+  value(name: string): string | undefined;
+  values(name: string): readonly string[];
+}
+
+/** Paths are still patterns. */
+export interface CrashSettings {
+  readonly crashFolder: string;
+  readonly writesCrashFiles: boolean;
+}
+
+export interface Settings extends CrashSettings {
+  readonly debugCategories: ReadonlySet<DebugCategory>;
+  readonly debugFile: string | undefined;
+  readonly brakeFile: string | undefined;
+  readonly brakeTimeoutSeconds: number;
+}
+
+/** A value, and the flag or variable that gave it. */
+interface Choice {
+  readonly text: string;
+  readonly source: string;
+}
+
+/** Cannot fail, so that it serves before the command line has been read. */
+export function readCrashSettings(flags?: Flags): CrashSettings {
+  return {
+    crashFolder: choose(flags?.value("crash-dir"), "--crash-dir", "PRONY_BACKTRACE_DIR")?.text ??
+      ".",
+    writesCrashFiles: !flags?.has("no-backtrace") && Deno.env.get("PRONY_BACKTRACE") !== "0",
+  };
+}
+
+export function readSettings(flags: Flags): Settings {
+  const chosen = (flag: string, ...variables: string[]) =>
+    choose(flags.value(flag), `--${flag}`, ...variables);
+  const debugFile = chosen("debug-file", "PRONY_DEBUG_FILENAME", "HFI_DEBUG_FILENAME")?.text;
+  const debugFlag = flags.has("debug") ? flags.values("debug").join(",") : undefined;
+  const debug = choose(debugFlag, "--debug", "PRONY_DEBUG");
+  const timeout = chosen("brake-timeout", "PRONY_BRAKE_TIMEOUT");
+  return {
+    ...readCrashSettings(flags),
+    debugCategories: new Set(debug ? parseCategories(debug) : debugFile ? ["run"] : []),
+    debugFile,
+    brakeFile: chosen("brake", "PRONY_BRAKE_FILE_NAME", "HFI_BRAKE_FILE_NAME")?.text,
+    brakeTimeoutSeconds: timeout ? parseSeconds(timeout) : Infinity,
+  };
+}
+
+/** The first that is set wins. An empty one turns the setting off. */
+function choose(
+  given: string | undefined,
+  flag: string,
+  ...variables: string[]
+): Choice | undefined {
+  if (given !== undefined) return given === "" ? undefined : { text: given, source: flag };
+  for (const source of variables) {
+    const text = Deno.env.get(source);
+    if (text !== undefined) return text === "" ? undefined : { text, source };
+  }
+  return undefined;
+}
+
+function parseCategories({ text, source }: Choice): DebugCategory[] {
+  const known = Object.keys(DEBUG_CATEGORIES) as DebugCategory[];
+  return text.split(",").map((name) => name.trim()).filter(Boolean).flatMap((name) => {
+    if (name === "all") return known;
+    const category = known.find((candidate) => candidate === name);
+    if (category) return [category];
+    const hint = suggestion(name, [...known, "all"]) || ".";
+    throw new InputError(
+      `Unknown debug category "${name}"${hint} Choose among ${known.join(", ")} and all`,
+      { file: source },
+    );
+  });
+}
+
+function parseSeconds({ text, source }: Choice): number {
+  if (text.trim() !== "" && Number(text) >= 0) return Number(text);
+  throw new InputError(`Cannot read "${text}" as a time: give seconds, such as 600`, {
+    file: source,
+  });
+}

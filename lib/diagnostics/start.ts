@@ -1,0 +1,162 @@
+/** The diagnostics of this process. Importing this file installs nothing. */
+
+import type { DebugCategory, DebugLog } from "../base/debug_log.ts";
+import { formatPlace, reasonOf, type Warn } from "../base/errors.ts";
+import { type Brake, holdAtBrake } from "./brake.ts";
+import { internalErrorReport, processFacts, writeCrashFile } from "./crash_report.ts";
+import { DebugFile } from "./debug_file.ts";
+import type { Diagnostics, Watch } from "./diagnostics.ts";
+import { expandPattern, identify, type Identity, labelOf } from "./identity.ts";
+import { NativeSignals } from "./native_signals.ts";
+import { OutputClaims } from "./output_claims.ts";
+import { PlainSignals } from "./plain_signals.ts";
+import { type CrashSettings, readCrashSettings, type Settings } from "./settings.ts";
+import { describeStop, type Signals, StopError } from "./signals.ts";
+import { findV8Files } from "./v8_files.ts";
+import { writeStderr } from "./writing.ts";
+
+const FRAMES_OF_AN_ERROR = 64;
+
+/** Takes over the signals of the process. Call it once, before anything else. */
+export function startDiagnostics(): ProcessDiagnostics {
+  Error.stackTraceLimit = FRAMES_OF_AN_ERROR;
+  return new ProcessDiagnostics(identify(Deno.hostname(), Deno.pid, Deno.env.get));
+}
+
+export class ProcessDiagnostics implements Diagnostics {
+  readonly #identity: Identity;
+  readonly #label: string;
+  readonly #signals: Signals;
+  readonly #claims = new OutputClaims();
+  #crashFolder: string | undefined;
+  #debugCategories: ReadonlySet<DebugCategory> = new Set();
+  #debugFile: DebugFile | undefined;
+  #brake: Brake | undefined;
+
+  constructor(identity: Identity) {
+    this.#identity = identity;
+    this.#label = labelOf(identity);
+    this.#crashFolder = crashFolderOf(readCrashSettings(), identity);
+    this.#signals = handleSignals(identity, this.#crashFolder);
+  }
+
+  /** Why there is no signal library, if there is none. */
+  get missing(): string | undefined {
+    return this.#signals.missing;
+  }
+
+  readonly debugLog: DebugLog = (category) => {
+    if (!this.#debugCategories.has(category)) return undefined;
+    return (message) => {
+      const text = this.#labelled(`${category}: `, message);
+      if (this.#debugFile) this.#debugFile.write(text);
+      else writeStderr(text);
+    };
+  };
+
+  readonly warn: Warn = (message, place) => {
+    writeStderr(this.#labelled("", `warning: ${place ? `${formatPlace(place)}: ` : ""}${message}`));
+  };
+
+  configure(settings: Settings): void {
+    const identity = this.#identity;
+    this.#crashFolder = crashFolderOf(settings, identity);
+    this.#signals.setCrashFolder(this.#crashFolder);
+    this.#debugCategories = settings.debugCategories;
+    if (settings.debugFile !== undefined) {
+      this.#debugFile = new DebugFile(expandPattern(settings.debugFile, identity), this.warn);
+    }
+    if (settings.brakeFile !== undefined) {
+      this.#brake = {
+        path: expandPattern(settings.brakeFile, identity),
+        timeoutSeconds: settings.brakeTimeoutSeconds,
+        say: (line) => this.#signals.say(`${identity.host}:${identity.pid} ${line}\n`),
+      };
+    }
+    this.debugLog("run")?.(
+      `start at ${new Date().toISOString()}, pid ${identity.pid}: prony ${Deno.args.join(" ")}`,
+    );
+  }
+
+  claimOutput(pattern: string): string {
+    const path = expandPattern(pattern, this.#identity);
+    this.#signals.deferStops();
+    this.#claims.claim(path);
+    return path;
+  }
+
+  watch(describe: () => string): Watch {
+    const signals = this.#signals;
+    const answerSignals = async () => {
+      await signals.yieldToHandlers();
+      const { stop, wantsState } = signals.takeRequests();
+      if (wantsState) signals.say(this.#labelled("state: ", describe()));
+      if (stop) throw new StopError(stop, this.#label, describe());
+    };
+    signals.deferStops();
+    return {
+      attention: signals.attention,
+      answerSignals,
+      holdAtBrake: async () => this.#brake && await holdAtBrake(this.#brake, answerSignals),
+      end: signals.listen(),
+    };
+  }
+
+  /** Writes the crash report of a bug in prony. */
+  reportInternalError(error: unknown): void {
+    const report = internalErrorReport(error, this.#identity);
+    let outcome = "";
+    try {
+      if (this.#crashFolder !== undefined) {
+        const path = writeCrashFile(report, this.#crashFolder, this.#identity);
+        outcome = `${this.#label} this report is in "${path}"\n`;
+      }
+    } catch (failure) {
+      outcome = `${this.#label} warning: Cannot write a crash file in "${this.#crashFolder}": ` +
+        `${reasonOf(failure)}\n`;
+    }
+    this.#signals.say(report + outcome);
+  }
+
+  /** Call it on every way out. If a signal has asked for a stop, it ends the process. */
+  finish(status: number): void {
+    const { stop } = this.#signals.takeRequests();
+    this.#claims.release(status !== 0);
+    // A signal that came after the last event has not been named yet.
+    if (stop && status !== 128 + stop.number) {
+      this.#signals.say(this.#labelled("", describeStop(stop)));
+    }
+    const outcome = stop ? describeStop(stop) : `status ${status}`;
+    this.debugLog("run")?.(`end after ${(performance.now() / 1000).toFixed(3)} s, ${outcome}`);
+    if (stop) this.#signals.raise(stop);
+  }
+
+  #labelled(topic: string, message: string): string {
+    return message.split("\n").map((line) => `${this.#label} ${topic}${line}\n`).join("");
+  }
+}
+
+function crashFolderOf(settings: CrashSettings, identity: Identity): string | undefined {
+  return settings.writesCrashFiles ? expandPattern(settings.crashFolder, identity) : undefined;
+}
+
+function handleSignals(identity: Identity, crashFolder: string | undefined): Signals {
+  const library = Deno.env.get("PRONY_INTERNAL_LIBRARY");
+  const v8Files = findV8Files();
+  const logDescriptor = v8Files?.logDescriptor;
+  try {
+    if (!library) return new PlainSignals("it needs Linux and a C compiler", logDescriptor);
+    return new NativeSignals(library, {
+      label: labelOf(identity),
+      host: identity.host,
+      facts: processFacts(identity),
+      perfMap: v8Files?.perfMap,
+      lineTable: Deno.env.get("PRONY_INTERNAL_LINES"),
+      logDescriptor,
+    }, crashFolder);
+  } catch (error) {
+    return new PlainSignals(reasonOf(error), logDescriptor);
+  } finally {
+    v8Files?.unlink();
+  }
+}

@@ -1,0 +1,28 @@
+/** Unbuffered writes, so that a crash loses nothing that was said before it. */
+
+import { dirname } from "@std/path";
+
+export function writeText(file: { writeSync(bytes: Uint8Array): number }, text: string): void {
+  const bytes = new TextEncoder().encode(text);
+  // A signal cuts a write to a pipe short.
+  for (let done = 0; done < bytes.length;) done += file.writeSync(bytes.subarray(done));
+}
+
+export function writeStderr(text: string): void {
+  try {
+    writeText(Deno.stderr, text);
+  } catch {
+    // There is nowhere left to complain, and a closed stderr must not end the run.
+  }
+}
+
+/** Creates a file, unless the name is taken: then no link is followed and nothing is returned. */
+export function createIfAbsent(path: string, mode = 0o666): Deno.FsFile | undefined {
+  Deno.mkdirSync(dirname(path), { recursive: true });
+  try {
+    return Deno.openSync(path, { append: true, createNew: true, mode });
+  } catch (error) {
+    if (error instanceof Deno.errors.AlreadyExists) return undefined;
+    throw error;
+  }
+}
