@@ -11,6 +11,8 @@ export const enum StepKind {
   WaitAll,
   /** Waits for the collective's own pending requests, in the order they were posted. */
   WaitInOrder,
+  /** Waits for the oldest of the collective's own pending requests with that peer. */
+  WaitForPeer,
 }
 
 /** Where an algorithm writes its steps. Peers are ranks within the collective. */
