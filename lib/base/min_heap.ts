@@ -1,5 +1,11 @@
 import { grown } from "./arrays.ts";
 
+/** Where each id stands in its heap. Heaps that never hold the same id at once can share one. */
+export class HeapIndex {
+  /** By id: 1 more than its position, or 0 when absent. */
+  positions: Int32Array = new Int32Array(64);
+}
+
 /**
  * Small integer ids ordered by a key, any of which can be moved or removed in O(log n). Equal keys
  * come out in the order they were set, so that reruns are identical.
@@ -9,9 +15,12 @@ export class MinHeap {
   #ids = new Int32Array(64);
   #keys = new Float64Array(64);
   #sequences = new Float64Array(64);
-  /** By id: 1 more than its position, or 0 when absent. */
-  #positions = new Int32Array(64);
   #nextSequence = 0;
+  readonly #index: HeapIndex;
+
+  constructor(index: HeapIndex = new HeapIndex()) {
+    this.#index = index;
+  }
 
   /** The least key, or infinity when empty. */
   get firstKey(): number {
@@ -23,17 +32,19 @@ export class MinHeap {
   }
 
   has(id: number): boolean {
-    return id < this.#positions.length && this.#positions[id] !== 0;
+    return id < this.#index.positions.length && this.#index.positions[id] !== 0;
   }
 
   keyOf(id: number): number {
-    return this.#keys[this.#positions[id]! - 1]!;
+    return this.#keys[this.#index.positions[id]! - 1]!;
   }
 
   /** Adds `id`, or moves it if present. */
   set(id: number, key: number): void {
-    if (id >= this.#positions.length) this.#positions = grown(this.#positions, 2 * id);
-    let position = this.#positions[id]! - 1;
+    if (id >= this.#index.positions.length) {
+      this.#index.positions = grown(this.#index.positions, 2 * id);
+    }
+    let position = this.#index.positions[id]! - 1;
     if (position < 0) {
       if (this.size === this.#ids.length) this.#grow();
       position = this.size++;
@@ -47,8 +58,8 @@ export class MinHeap {
   /** Removes `id` if present. */
   delete(id: number): void {
     if (!this.has(id)) return;
-    const position = this.#positions[id]! - 1;
-    this.#positions[id] = 0;
+    const position = this.#index.positions[id]! - 1;
+    this.#index.positions[id] = 0;
     if (position < --this.size) this.#place(this.size, position);
   }
 
@@ -57,6 +68,15 @@ export class MinHeap {
     const id = this.#ids[0]!;
     this.delete(id);
     return id;
+  }
+
+  /** Every id, in no particular order. */
+  ids(): Int32Array {
+    return this.#ids.slice(0, this.size);
+  }
+
+  addToEveryKey(amount: number): void {
+    for (let position = 0; position < this.size; position++) this.#keys[position]! += amount;
   }
 
   #grow(): void {
@@ -68,7 +88,7 @@ export class MinHeap {
   /** Moves the entry at `from` into the hole at `start`, then up or down to where it belongs. */
   #place(from: number, start: number): void {
     const ids = this.#ids, keys = this.#keys, sequences = this.#sequences;
-    const positions = this.#positions, size = this.size;
+    const positions = this.#index.positions, size = this.size;
     const id = ids[from]!, key = keys[from]!, sequence = sequences[from]!;
     let hole = start;
     for (;;) {
