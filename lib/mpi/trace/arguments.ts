@@ -1,0 +1,142 @@
+import type { InputError, Warn } from "../../base/errors.ts";
+import { ANY_SOURCE, ANY_TAG, NO_RANK } from "../action.ts";
+import { type DialectJudge, LAST_DATATYPE_OF_2018 } from "./dialect.ts";
+import { NAMES } from "./names.ts";
+import type { Tokenizer } from "./tokenizer.ts";
+
+/** With the largest datatype, of 32 bytes, a size is still an exact double. */
+const MAX_COUNT = 2 ** 48;
+const MAX_TAG = 2 ** 31 - 1;
+const DERIVED_DATATYPE = -1;
+
+/** The size of each of SimGrid's datatype codes, ten to a row. */
+// deno-fmt-ignore
+const DATATYPE_BYTES = Uint8Array.of(
+  8, 4, 1, 2, 8, 4, 1, 8, 1, 1,
+  2, 4, 8, 8, 16, 4, 1, 1, 2, 4,
+  8, 1, 2, 4, 8, 8, 16, 32, 8, 8,
+  8, 16, 16, 8, 8, 8, 16, 16, 4, 4,
+  8, 16, 8, 16, 16, 4, 2, 4, 8, 16,
+  32, 1, 8, 16, 32, 0, 0, 1, 8, 8,
+);
+
+/** The arguments of the line last read, each checked for what it stands for. */
+export class Arguments {
+  /** The size of an element when a line gives no datatype. */
+  defaultElementBytes = 1;
+  readonly #tokens: Tokenizer;
+  readonly #judge: DialectJudge;
+  readonly #rankCount: number;
+  readonly #warn: Warn;
+  readonly #warnings = new Set<string>();
+
+  constructor(tokens: Tokenizer, judge: DialectJudge, rankCount: number, warn: Warn) {
+    this.#tokens = tokens;
+    this.#judge = judge;
+    this.#rankCount = rankCount;
+    this.#warn = warn;
+  }
+
+  /** Checks that there are from `least` to `most` of them. */
+  expect(least: number, most: number, usage: string): void {
+    const count = this.#tokens.argumentCount;
+    if (count < least || count > most) throw this.wrongNumber(usage);
+  }
+
+  wrongNumber(usage: string): InputError {
+    const { argumentCount, name } = this.#tokens;
+    const vectors = usage.includes("*")
+      ? `, where * is one value for each of the ${this.#rankCount} ranks ` +
+        "(a collective on a smaller communicator cannot be replayed)"
+      : "";
+    const form = `RANK ${NAMES[name]} ${usage}`.trimEnd();
+    return this.#tokens.fault(
+      `"${NAMES[name]}" cannot have ${argumentCount} argument${argumentCount === 1 ? "" : "s"}: ` +
+        `write ${form}${vectors}`,
+    );
+  }
+
+  amount(index: number): number {
+    const value = this.#tokens.values[index]!;
+    if (value < 0) throw this.#refuse("amount", index, "0 or more");
+    return value;
+  }
+
+  count(index: number): number {
+    const value = this.#tokens.values[index]!;
+    if (value < 0 || value > MAX_COUNT) throw this.#refuse("count", index, "0 to 2^48 elements");
+    return Math.trunc(value);
+  }
+
+  /** Reads one count per rank, and returns their sum. */
+  counts(first: number, into: Float64Array): number {
+    let sum = 0;
+    for (let rank = 0; rank < this.#rankCount; rank++) sum += into[rank] = this.count(first + rank);
+    return sum;
+  }
+
+  isRank(index: number): boolean {
+    const value = this.#tokens.values[index]!;
+    return (value | 0) === value && value >= 0 && value < this.#rankCount;
+  }
+
+  root(index: number): number {
+    return index < this.#tokens.argumentCount ? this.#rank("root", index) : 0;
+  }
+
+  /** SimGrid records any source as it does no rank at all. */
+  source(index: number): number {
+    const value = this.#tokens.values[index]!;
+    return value === NO_RANK || value === ANY_SOURCE ? ANY_SOURCE : this.#rank("source", index);
+  }
+
+  destination(index: number): number {
+    return this.#tokens.values[index] === NO_RANK ? NO_RANK : this.#rank("destination", index);
+  }
+
+  tag(index: number, allowsAny: boolean): number {
+    const value = this.#tokens.values[index]!;
+    if ((value | 0) === value && (value >= 0 || (allowsAny && value === ANY_TAG))) return value | 0;
+    const any = allowsAny ? `, or ${ANY_TAG} for any tag` : "";
+    throw this.#refuse("tag", index, `a whole number from 0 to ${MAX_TAG}${any}`);
+  }
+
+  /** The size of the datatype at `index`, if the line goes that far, for `count` elements. */
+  elementBytes(index: number, count: number): number {
+    if (index >= this.#tokens.argumentCount) return this.defaultElementBytes;
+    const code = this.#tokens.values[index]!;
+    const isWhole = (code | 0) === code;
+    if (isWhole && code >= 0 && code <= LAST_DATATYPE_OF_2018) return DATATYPE_BYTES[code | 0]!;
+    if (isWhole && this.#judge.is2018()) return this.defaultElementBytes;
+    if (isWhole && code >= 0 && code < DATATYPE_BYTES.length) return DATATYPE_BYTES[code | 0]!;
+    if (code !== DERIVED_DATATYPE) {
+      const codes = `a code from 0 to ${DATATYPE_BYTES.length - 1}`;
+      throw this.#refuse("datatype", index, `${codes}, such as 0 (double), 1 (int) or 6 (byte)`);
+    }
+    if (count > 0) {
+      this.warnOnce(
+        "Datatype -1 is a derived type, whose size was not recorded: its messages count 0 bytes " +
+          "and take too little time. Write the size in bytes as the count, with datatype 6",
+      );
+    }
+    return 0;
+  }
+
+  warnOnce(message: string): void {
+    if (this.#warnings.has(message)) return;
+    this.#warnings.add(message);
+    this.#warn(message, this.#tokens.place);
+  }
+
+  #rank(role: string, index: number): number {
+    if (this.isRank(index)) return this.#tokens.values[index]! | 0;
+    throw this.#refuse(role, index, `a rank from 0 to ${this.#rankCount - 1}`);
+  }
+
+  #refuse(role: string, index: number, expected: string): InputError {
+    const { name, values } = this.#tokens;
+    return this.#tokens.fault(
+      `The ${role} of "${NAMES[name]}" cannot be ${values[index]}: give ${expected}`,
+    );
+  }
+}

@@ -1,0 +1,113 @@
+import type { Warn } from "../../base/errors.ts";
+import { type Action, ActionKind } from "../action.ts";
+import { Arguments } from "./arguments.ts";
+import { decodeCollective, decodeTypes } from "./collective_lines.ts";
+import { type DialectJudge, Sign, signOf } from "./dialect.ts";
+import { KIND_OF_NAME } from "./names.ts";
+import type { Tokenizer } from "./tokenizer.ts";
+
+/** The receive count of a message whose size the program found by probing. */
+const PROBED = -1;
+
+/** Turns the line last read into an action, whichever its dialect. */
+export class Decoder {
+  readonly #tokens: Tokenizer;
+  readonly #judge: DialectJudge;
+  readonly #line: Arguments;
+
+  constructor(tokens: Tokenizer, judge: DialectJudge, rankCount: number, warn: Warn) {
+    this.#tokens = tokens;
+    this.#judge = judge;
+    this.#line = new Arguments(tokens, judge, rankCount, warn);
+  }
+
+  decode(action: Action): void {
+    const tokens = this.#tokens;
+    const line = this.#line;
+    const sign = signOf(tokens.name, tokens.argumentCount);
+    if (sign !== Sign.None && sign !== this.#judge.sign) this.#judge.hear(sign, tokens);
+    const kind: ActionKind = action.kind = KIND_OF_NAME[tokens.name]!;
+    action.line = tokens.line;
+    switch (kind) {
+      case ActionKind.Compute:
+      case ActionKind.Sleep:
+        line.expect(1, 1, kind === ActionKind.Compute ? "FLOPS" : "SECONDS");
+        action.amount = line.amount(0);
+        return;
+      case ActionKind.Send:
+      case ActionKind.SynchronousSend:
+      case ActionKind.Isend:
+        return this.#decodeSend(action);
+      case ActionKind.Recv:
+      case ActionKind.Irecv:
+        return this.#decodeReceive(action);
+      case ActionKind.SendRecv:
+        return this.#decodeExchange(action);
+      case ActionKind.Wait:
+      case ActionKind.Test:
+        return this.#decodeRequest(action);
+      case ActionKind.WaitAll:
+      case ActionKind.WaitAny:
+        return line.expect(0, 1, "[REQUESTS]");
+      case ActionKind.Init:
+        line.expect(0, 1, "[1]");
+        line.defaultElementBytes = tokens.argumentCount > 0 ? 8 : 1;
+        return;
+      case ActionKind.Finalize:
+        return line.expect(0, 0, "");
+      default:
+        return decodeCollective(tokens, line, action);
+    }
+  }
+
+  /** Reads the tag of a send or receive, and returns the index of its count. */
+  #decodeTag(action: Action, allowsAny: boolean): number {
+    if (this.#judge.is2018()) {
+      this.#line.expect(2, 3, "PEER COUNT [TYPE] in the 2018 dialect");
+      action.tag = 0;
+      return 1;
+    }
+    this.#line.expect(3, 4, "PEER TAG COUNT [TYPE]");
+    action.tag = this.#line.tag(1, allowsAny);
+    return 2;
+  }
+
+  #decodeSend(action: Action): void {
+    const line = this.#line;
+    const countIndex = this.#decodeTag(action, false);
+    const count = action.sendCount = line.count(countIndex);
+    action.destination = line.destination(0);
+    action.sendElementBytes = line.elementBytes(countIndex + 1, count);
+  }
+
+  #decodeReceive(action: Action): void {
+    const line = this.#line;
+    const countIndex = this.#decodeTag(action, true);
+    const written = this.#tokens.values[countIndex]!;
+    const isProbed = written <= -1 || (written === 0 && this.#judge.is2018());
+    const count = action.receiveCount = isProbed ? PROBED : line.count(countIndex);
+    action.source = line.source(0);
+    action.receiveElementBytes = line.elementBytes(countIndex + 1, count);
+  }
+
+  #decodeExchange(action: Action): void {
+    const line = this.#line;
+    line.expect(4, 6, "SENDCOUNT DESTINATION RECVCOUNT SOURCE [SENDTYPE RECVTYPE]");
+    action.sendCount = line.count(0);
+    action.destination = line.destination(1);
+    action.receiveCount = line.count(2);
+    action.source = line.source(3);
+    action.tag = 0;
+    decodeTypes(line, 4, action.sendCount, action.receiveCount, action);
+  }
+
+  #decodeRequest(action: Action): void {
+    const line = this.#line;
+    action.takesNewest = this.#judge.is2018();
+    if (action.takesNewest) return line.expect(0, 0, "alone in the 2018 dialect");
+    line.expect(3, 3, "SOURCE DESTINATION TAG");
+    action.source = line.source(0);
+    action.destination = line.destination(1);
+    action.tag = line.tag(2, true);
+  }
+}

@@ -1,0 +1,78 @@
+/** A list of trace files: that of rank 0, of rank 1 and so on, or one merged trace. */
+
+import { dirname, isAbsolute } from "@std/path";
+import { InputError } from "../../base/errors.ts";
+import { InputFile, streamInput } from "../../base/input.ts";
+import { Spool } from "./spool.ts";
+import { Character, MAX_RANKS, quote, type TraceText } from "./text.ts";
+import type { Windows } from "./windows.ts";
+
+/** The files named by the lines of `window`, or none if the first line belongs to a trace. */
+export function readList(
+  path: string,
+  window: Windows,
+  firstLine: number,
+  listRelative: boolean,
+): InputFile[] {
+  const decoder = new TextDecoder();
+  const folder = dirname(path);
+  const files: InputFile[] = [];
+  for (let start = firstLine; start >= 0; start = window.findLine(0)) {
+    const end = window.bytes.indexOf(Character.Newline, start);
+    const name = decoder.decode(window.bytes.subarray(start, end)).trimEnd();
+    const besideList = isAbsolute(name) || folder === "." ? name : `${folder}/${name}`;
+    const file = (listRelative ? undefined : InputFile.find(name, "trace")) ??
+      InputFile.find(besideList, "trace");
+    const place = { file: path, line: window.line[0]! };
+    if (!file) {
+      // A path may well start with a number and a blank, so the file system is asked first.
+      if (files.length === 0 && /^-?\d+\s+[^\s/.]+(\s[^/]*)?$|^\d+ location /.test(name)) break;
+      const where = listRelative ? "beside the list" : "from the current folder or beside the list";
+      const forms = files.length > 0 ? "mend the path" : "a list has a path on each line, and a " +
+        'trace has lines such as "0 compute 1e6", in UTF-8 and named .gz if gzipped';
+      throw new InputError(`Cannot find the trace file ${quote(name)} ${where}: ${forms}`, place);
+    }
+    if (files.push(file) > MAX_RANKS) {
+      throw new InputError(`The list is past the limit of ${MAX_RANKS} ranks`, place);
+    }
+    window.position[0] = end + 1;
+  }
+  return files;
+}
+
+/** Plain files are read where they are. Pipes and gzipped files can be read only once, so now. */
+export function textOfRankFiles(files: readonly InputFile[]): TraceText {
+  const spool = new Spool(files.length);
+  const piece = new Uint8Array(65536);
+  try {
+    files.forEach((file, rank) => {
+      if (file.isSeekable) return;
+      streamInput(file.path, "trace", (read) => {
+        for (let count = read(piece); count > 0; count = read(piece)) {
+          spool.append(rank, piece, 0, count);
+        }
+      });
+    });
+  } catch (error) {
+    spool.close();
+    throw error;
+  }
+  return {
+    rankCount: files.length,
+    isNumbered: false,
+    pathOf: (rank) => files[rank]!.path,
+    sizeBytesOf: (rank) =>
+      files[rank]!.isSeekable ? files[rank]!.sizeBytes : spool.sizeBytesOf(rank),
+    startReading() {
+      const readSpool = spool.startReading(files.length);
+      const offsets = new Float64Array(files.length);
+      return (rank, into) => {
+        const file = files[rank]!;
+        const count = file.isSeekable ? file.readAt(offsets[rank]!, into) : readSpool(rank, into);
+        offsets[rank]! += count;
+        return count;
+      };
+    },
+    close: () => spool.close(),
+  };
+}

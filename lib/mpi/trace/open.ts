@@ -1,0 +1,125 @@
+/** Opens a time-independent MPI trace, in whichever form it comes. */
+
+import { InputError, type Place, type Warn } from "../../base/errors.ts";
+import { streamInput } from "../../base/input.ts";
+import type { Action, ActionSource } from "../action.ts";
+import { Decoder } from "./decoder.ts";
+import { type Dialect, DialectJudge, Sign } from "./dialect.ts";
+import { readList, textOfRankFiles } from "./list.ts";
+import { splitMergedTrace } from "./merged.ts";
+import { MAX_RANKS, shareOfBudget, type TraceText } from "./text.ts";
+import { Tokenizer } from "./tokenizer.ts";
+import { windowOn, Windows } from "./windows.ts";
+
+export type { Dialect };
+
+const WINDOWS_BUDGET_BYTES = 8 * 2 ** 20;
+const LARGEST_WINDOW_BYTES = 65536;
+
+export interface TraceOptions {
+  /** By default the trace's own. Only a merged trace can be given more, which then do nothing. */
+  readonly rankCount?: number;
+  /** By default found from the trace. */
+  readonly dialect?: Dialect;
+  /** Whether listed paths start from the list's folder only, and not first from the current one. */
+  readonly listRelative?: boolean;
+  readonly warn: Warn;
+}
+
+export interface Trace extends ActionSource {
+  /** Asked for before a line has shown it, this reads ahead until one does. */
+  readonly dialect: Dialect;
+  /** From 0 to 1, by bytes. */
+  fractionRead(): number;
+}
+
+/** Opens a merged trace or a list of files. A faulty line is reported when it is reached. */
+export function openTrace(path: string, options: TraceOptions): Trace {
+  if ((options.rankCount ?? 0) > MAX_RANKS) {
+    throw new InputError(`Cannot run ${options.rankCount} ranks: the limit is ${MAX_RANKS}`);
+  }
+  return new TraceReader(openText(path, options, true), options);
+}
+
+function openText(path: string, options: TraceOptions, mayBeList: boolean): TraceText {
+  const { rankCount, listRelative = false, warn } = options;
+  return streamInput(path, "trace", (read) => {
+    const window = windowOn(read, path);
+    const firstLine = window.findLine(0);
+    const files = mayBeList ? readList(path, window, firstLine, listRelative) : [];
+    const [first] = files;
+    if (!first) return splitMergedTrace(path, window, firstLine, rankCount, warn);
+    // When SimGrid records into one file, it lists that file once for each rank.
+    if (files.every((file) => file.path === first.path)) {
+      return openText(first.path, options, false);
+    }
+    if (rankCount !== undefined && rankCount !== files.length) {
+      throw new InputError(
+        `The list names the files of ${files.length} ranks, but the run has ${rankCount}: ` +
+          `ask for ${files.length} ranks`,
+        { file: path },
+      );
+    }
+    return textOfRankFiles(files);
+  });
+}
+
+class TraceReader implements Trace {
+  readonly rankCount: number;
+  readonly #text: TraceText;
+  readonly #windows: Windows;
+  readonly #tokens: Tokenizer;
+  readonly #judge: DialectJudge;
+  readonly #decoder: Decoder;
+  #totalBytes = 0;
+  #loadedBytes = 0;
+
+  constructor(text: TraceText, { dialect, warn }: TraceOptions) {
+    const rankCount = this.rankCount = text.rankCount;
+    const share = shareOfBudget(rankCount, WINDOWS_BUDGET_BYTES, LARGEST_WINDOW_BYTES);
+    const sizesBytes = [];
+    for (let rank = 0; rank < rankCount; rank++) {
+      const sizeBytes = text.sizeBytesOf(rank);
+      this.#totalBytes += sizeBytes;
+      // One more byte, for the last newline if the file lacks it.
+      sizesBytes.push(Math.min(sizeBytes + 1, share));
+    }
+    const read = text.startReading();
+    this.#text = text;
+    this.#windows = new Windows(sizesBytes, (rank, into) => {
+      const count = read(rank, into);
+      this.#loadedBytes += count;
+      return count;
+    }, text.pathOf);
+    this.#tokens = new Tokenizer(text);
+    this.#judge = new DialectJudge(text, dialect, warn);
+    this.#decoder = new Decoder(this.#tokens, this.#judge, rankCount, warn);
+  }
+
+  get dialect(): Dialect {
+    const hasShownNoSign = this.#judge.sign === Sign.None && this.fractionRead() === 1;
+    return !hasShownNoSign && this.#judge.is2018() ? "2018" : "current";
+  }
+
+  next(rank: number, action: Action): boolean {
+    if (!this.#tokens.read(this.#windows, rank, rank)) return false;
+    this.#decoder.decode(action);
+    return true;
+  }
+
+  placeOf(rank: number, line: number): Place {
+    return { file: this.#text.pathOf(rank), line };
+  }
+
+  fractionRead(): number {
+    let parsedBytes = this.#loadedBytes;
+    for (let rank = 0; rank < this.rankCount; rank++) {
+      parsedBytes -= this.#windows.unreadBytes(rank);
+    }
+    return this.#totalBytes === 0 ? 1 : parsedBytes / this.#totalBytes;
+  }
+
+  close(): void {
+    this.#text.close();
+  }
+}

@@ -1,0 +1,62 @@
+/** What the readers of a trace share: its text rank by rank, its limits and its characters. */
+
+export const MAX_RANKS = 2 ** 20;
+export const MAX_LINE_BYTES = 4 * 2 ** 20;
+
+export const enum Character {
+  Tab = 9,
+  Newline = 10,
+  Return = 13,
+  Space = 32,
+  Hash = 35,
+  Plus = 43,
+  Minus = 45,
+  Point = 46,
+  Zero = 48,
+  Nine = 57,
+  UpperE = 69,
+  LowerE = 101,
+}
+
+export function isBlank(byte: number): boolean {
+  return byte === Character.Space || byte === Character.Tab || byte === Character.Return;
+}
+
+export function isDigit(byte: number): boolean {
+  return byte >= Character.Zero && byte <= Character.Nine;
+}
+
+/** The word at `start`, short and escaped, for a message. A newline must follow it somewhere. */
+export function quoteWord(bytes: Uint8Array, start: number): string {
+  return quote(wordAt(bytes, start));
+}
+
+export function quote(text: string): string {
+  return JSON.stringify(text.length > 200 ? `${text.slice(0, 200)}...` : text);
+}
+
+export function wordAt(bytes: Uint8Array, start: number): string {
+  let end = start;
+  while (bytes[end] !== Character.Newline && !isBlank(bytes[end]!)) end++;
+  return new TextDecoder().decode(bytes.subarray(start, end));
+}
+
+/** Puts a rank's next bytes at the start of `into` and says how many: 0 after its last. */
+export type ReadRank = (rank: number, into: Uint8Array) => number;
+
+/** A trace as one stream of lines per rank. */
+export interface TraceText {
+  readonly rankCount: number;
+  /** Whether lines start with their number in the user's merged file, in place of their rank. */
+  readonly isNumbered: boolean;
+  pathOf(rank: number): string;
+  sizeBytesOf(rank: number): number;
+  /** A new reader, at the start of every rank's stream. */
+  startReading(): ReadRank;
+  close(): void;
+}
+
+/** One rank's share of a memory budget: large enough to be worth a system call. */
+export function shareOfBudget(rankCount: number, budgetBytes: number, mostBytes: number): number {
+  return Math.max(512, Math.min(mostBytes, Math.floor(budgetBytes / rankCount)));
+}

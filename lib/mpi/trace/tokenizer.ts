@@ -1,0 +1,156 @@
+import { grown } from "../../base/arrays.ts";
+import { InputError, type Place } from "../../base/errors.ts";
+import { ActionKind } from "../action.ts";
+import { missingRankMessage } from "./merged.ts";
+import { CHILD_NODES, FIRST_FREE_NAME, NAME_AT_NODE, unknownActionMessage } from "./names.ts";
+import { Character, isBlank, isDigit, quote, type TraceText, wordAt } from "./text.ts";
+import type { Windows } from "./windows.ts";
+
+/** Integers of this many digits are exact as doubles, and so are these powers of ten. */
+const EXACT_DIGITS = 15;
+const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+const DECIMAL_NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?$/;
+
+function endsWord(byte: number): boolean {
+  return byte === Character.Newline || isBlank(byte);
+}
+
+/** Turns a line into a name and numbers. It works on bytes and allocates nothing. */
+export class Tokenizer {
+  rank = 0;
+  line = 0;
+  /** The position of the action's name in `NAMES`. */
+  name = 0;
+  argumentCount = 0;
+  values = new Float64Array(16);
+  readonly #text: TraceText;
+  readonly #isNumbered: boolean;
+
+  constructor(text: TraceText) {
+    this.#text = text;
+    this.#isNumbered = text.isNumbered;
+  }
+
+  get place(): Place {
+    return { file: this.#text.pathOf(this.rank), line: this.line };
+  }
+
+  fault(causeAndFix: string): InputError {
+    return new InputError(causeAndFix, this.place);
+  }
+
+  /** Reads the next line of `rank` that is an action, from its stream. False if there is none. */
+  read(windows: Windows, stream: number, rank: number): boolean {
+    this.rank = rank;
+    for (;;) {
+      const start = windows.findLine(stream);
+      if (start < 0) return false;
+      const bytes = windows.bytes;
+      let at = start;
+      let byte = bytes[at]!;
+      let first = 0;
+      for (; isDigit(byte); byte = bytes[++at]!) first = first * 10 + (byte - Character.Zero);
+      if (this.#isNumbered) {
+        this.line = first;
+      } else {
+        this.line = windows.line[stream]!;
+        if (at === start || !endsWord(byte)) throw this.fault(missingRankMessage(bytes, start));
+        if (first !== rank) throw this.#strayLine(first);
+      }
+      while (isBlank(byte)) byte = bytes[++at]!;
+
+      const nameStart = at;
+      let node = 1;
+      for (; byte >> 6 === 1; byte = bytes[++at]!) node = CHILD_NODES[(node << 6) + byte - 64]!;
+      const name = this.name = NAME_AT_NODE[node]!;
+      if (name < 0 || !endsWord(byte)) {
+        throw this.fault(unknownActionMessage(wordAt(bytes, nameStart)));
+      }
+      if (name < FIRST_FREE_NAME) {
+        const end = this.#readArguments(bytes, at);
+        if (bytes[end] === Character.Newline) windows.position[stream] = end + 1;
+        else windows.skipLine(stream, end);
+        return true;
+      }
+      windows.skipLine(stream, at);
+    }
+  }
+
+  /** Returns where the line ends or its comment starts. */
+  #readArguments(bytes: Uint8Array, at: number): number {
+    let count = 0;
+    let byte = bytes[at]!;
+    for (;;) {
+      while (isBlank(byte)) byte = bytes[++at]!;
+      if (byte === Character.Newline || byte === Character.Hash) break;
+      if (count === this.values.length) this.values = grown(this.values, 2 * count);
+      const start = at;
+      let value = 0;
+      // Nine digits stay within 32 bits. Any other number is read again below.
+      for (; isDigit(byte); byte = bytes[++at]!) value = (value * 10 + byte - Character.Zero) | 0;
+      if (endsWord(byte) && at - start <= 9) {
+        this.values[count++] = value;
+      } else {
+        at = this.#readDecimal(bytes, start, count++);
+        byte = bytes[at]!;
+      }
+    }
+    this.argumentCount = count;
+    return at;
+  }
+
+  /** Stores any number as argument `index`, and returns where it ends. */
+  #readDecimal(bytes: Uint8Array, start: number, index: number): number {
+    const sign = bytes[start] === Character.Minus ? -1 : 1;
+    let at = sign < 0 ? start + 1 : start;
+    let mantissa = 0;
+    let digits = 0;
+    let power = 0;
+    for (; isDigit(bytes[at]!); digits++) {
+      mantissa = mantissa * 10 + (bytes[at++]! - Character.Zero);
+    }
+    if (bytes[at] === Character.Point) {
+      for (at++; isDigit(bytes[at]!); digits++, power--) {
+        mantissa = mantissa * 10 + (bytes[at++]! - Character.Zero);
+      }
+    }
+    if (bytes[at] === Character.LowerE || bytes[at] === Character.UpperE) {
+      const mark = bytes[at + 1];
+      const first = mark === Character.Minus || mark === Character.Plus ? at + 2 : at + 1;
+      if (isDigit(bytes[first]!)) {
+        let exponent = 0;
+        for (at = first; isDigit(bytes[at]!); at++) {
+          exponent = exponent * 10 + (bytes[at]! - Character.Zero);
+        }
+        power += mark === Character.Minus ? -exponent : exponent;
+      }
+    }
+    const isExact = digits > 0 && digits <= EXACT_DIGITS && Math.abs(power) < POWERS_OF_TEN.length;
+    if (isExact && endsWord(bytes[at]!)) {
+      // One operation on two exact numbers, so the result is correctly rounded.
+      const scale = POWERS_OF_TEN[Math.abs(power)]!;
+      this.values[index] = sign * (power < 0 ? mantissa / scale : mantissa * scale);
+      return at;
+    }
+    // Of the argument of `init`, only its presence matters.
+    this.values[index] = this.name === ActionKind.Init ? 0 : this.#parse(wordAt(bytes, start));
+    while (!endsWord(bytes[at]!)) at++;
+    return at;
+  }
+
+  #parse(word: string): number {
+    const value = Number(word);
+    if (DECIMAL_NUMBER.test(word) && Number.isFinite(value)) return value;
+    const fix = /\d,\d/.test(word)
+      ? "write a decimal point, not a comma, and no separator of thousands"
+      : "write one like 1500, 0.25 or 2e4, with no unit";
+    throw this.fault(`${quote(word)} is not a finite number: ${fix}`);
+  }
+
+  #strayLine(rank: number): InputError {
+    return this.fault(
+      `This line is rank ${rank}'s, but the list gives the file to rank ${this.rank}: ` +
+        "list the files in the order of their ranks (2 before 10), one rank in each",
+    );
+  }
+}
