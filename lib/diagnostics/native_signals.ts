@@ -39,7 +39,7 @@ export interface Preparation {
 }
 
 export class NativeSignals implements Signals {
-  readonly missing = undefined;
+  readonly whyNoLibrary = undefined;
   readonly attention: Int32Array;
   readonly #library: Deno.DynamicLibrary<typeof SYMBOLS>["symbols"];
   readonly #requests: Int32Array;

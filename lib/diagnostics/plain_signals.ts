@@ -28,7 +28,7 @@ export class PlainSignals implements Signals {
   #stop: StopSignal | undefined;
   #wantsState = false;
 
-  constructor(readonly missing: string, logDescriptor: number | undefined) {
+  constructor(readonly whyNoLibrary: string, logDescriptor: number | undefined) {
     const libc = this.#libc;
     const ignoresHangUp = libc?.signal(LINUX.SIGHUP, SIG_DFL) === SIG_IGN;
     this.#stopSignals = STOP_SIGNALS.filter(({ name }) => name !== "SIGHUP" || !ignoresHangUp);

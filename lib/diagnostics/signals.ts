@@ -2,7 +2,7 @@
 
 import { PronyError } from "../base/errors.ts";
 
-/** The numbers are the same on Linux and macOS. `native/signal_names.c` has the same words. */
+/** The numbers are the same on Linux and macOS. `native/signals.c` has the same words. */
 export const STOP_SIGNALS = [
   { number: 1, name: "SIGHUP", cause: "terminal closed" },
   { number: 2, name: "SIGINT", cause: "interrupted" },
@@ -20,7 +20,7 @@ export interface Requests {
 
 export interface Signals {
   /** Why there is no signal library, if there is none. */
-  readonly missing: string | undefined;
+  readonly whyNoLibrary: string | undefined;
   /** Its one element is not zero while there are requests to take. */
   readonly attention: Int32Array;
   /** Where fatal signals are reported. With no folder they are left alone. */

@@ -15,12 +15,22 @@ import { describeStop, type Signals, StopError } from "./signals.ts";
 import { findV8Files } from "./v8_files.ts";
 import { writeStderr } from "./writing.ts";
 
+export const INTERNAL_ERROR_STATUS = 70;
 const FRAMES_OF_AN_ERROR = 64;
 
 /** Takes over the signals of the process. Call it once, before anything else. */
 export function startDiagnostics(): ProcessDiagnostics {
   Error.stackTraceLimit = FRAMES_OF_AN_ERROR;
-  return new ProcessDiagnostics(identify(Deno.hostname(), Deno.pid, Deno.env.get));
+  const diagnostics = new ProcessDiagnostics(identify(Deno.hostname(), Deno.pid, Deno.env.get));
+  // What is thrown in a callback reaches no `catch` of the command.
+  const crash = (error: unknown) => {
+    diagnostics.reportInternalError(error);
+    diagnostics.finish(INTERNAL_ERROR_STATUS);
+    Deno.exit(INTERNAL_ERROR_STATUS);
+  };
+  addEventListener("error", (event) => crash(event.error));
+  addEventListener("unhandledrejection", (event) => crash(event.reason));
+  return diagnostics;
 }
 
 export class ProcessDiagnostics implements Diagnostics {
@@ -40,9 +50,10 @@ export class ProcessDiagnostics implements Diagnostics {
     this.#signals = handleSignals(identity, this.#crashFolder);
   }
 
-  /** Why there is no signal library, if there is none. */
+  /** A sentence on why there is no signal library, if there is none. */
   get missing(): string | undefined {
-    return this.#signals.missing;
+    const reason = this.#signals.whyNoLibrary;
+    return reason && `The signal library is missing, so signals give no backtrace: ${reason}`;
   }
 
   readonly debugLog: DebugLog = (category) => {
