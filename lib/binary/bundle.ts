@@ -1,0 +1,45 @@
+/** Turns the sources into the files that the runtime loads, each by its name. */
+
+import type { EncodedSourceMap } from "@jridgewell/trace-mapping";
+import { join, relative, resolve } from "@std/path";
+import { readTextTree } from "../base/text_tree.ts";
+import { lineTable } from "./line_table.ts";
+import { inProject, inScratchFolder, runTool } from "./project.ts";
+
+const ENTRY_POINTS = ["main.ts"];
+
+/** `main.js`, the chunks that it loads on demand, their maps, `lines.txt` and `examples.json`. */
+export function bundleProgram(stdFlags: readonly string[]): Promise<Map<string, string>> {
+  return inScratchFolder(async (folder) => {
+    const flags = ["--sourcemap=linked", "--code-splitting", "--outdir", folder];
+    await denoBundle([...stdFlags, ...flags, ...ENTRY_POINTS]);
+    const files = new Map(readTextTree(folder));
+    let lines = "";
+    for (const [name, text] of files) {
+      if (!name.endsWith(".map")) continue;
+      const map: EncodedSourceMap = JSON.parse(text);
+      map.sources = map.sources.map((source) => source && portableName(folder, source));
+      files.set(name, JSON.stringify(map));
+      lines += lineTable(name.slice(0, -".map".length), map);
+    }
+    files.set("lines.txt", lines);
+    files.set("examples.json", JSON.stringify(readTextTree(inProject("fixtures/examples"))));
+    return files;
+  });
+}
+
+/** The program as one module, which starts slower but can be run without any folder. */
+export function bundleWhole(stdFlags: readonly string[]): Promise<string> {
+  return denoBundle([...stdFlags, "main.ts"]);
+}
+
+function denoBundle(args: readonly string[]): Promise<string> {
+  return runTool(Deno.execPath(), ["bundle", "--quiet", ...args]);
+}
+
+/** A source's name as stack traces show it, with no trace of the folders of the build. */
+function portableName(bundleFolder: string, source: string): string {
+  if (URL.canParse(source)) return join("packages", new URL(source).pathname);
+  const name = relative(inProject(), resolve(Deno.realPathSync(bundleFolder), source));
+  return name.startsWith("..") ? join("packages", ...name.split("/").slice(-3)) : name;
+}

@@ -1,0 +1,83 @@
+/* The start of the one-file binary: it unpacks what is appended to it, and becomes the runtime. */
+
+#ifndef PRONY_LAUNCHER_H
+#define PRONY_LAUNCHER_H
+
+#define _GNU_SOURCE
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+#define MEBIBYTE (UINT64_C(1) << 20)
+
+/* messages.c */
+
+enum { STATUS_SURROUNDINGS = 1, STATUS_USAGE = 2 };
+
+_Noreturn void fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* The result is never freed: the launcher lives for a millisecond. */
+char *formatted(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* signals.c */
+
+void hold_signals(void);
+/* Whether a held signal has asked for a stop and has waited too long for the runtime. */
+bool stop_is_overdue(void);
+void stop_if_overdue(void);
+
+/* payload.c; pack.ts writes these structures. */
+
+enum file_kind {
+  FILE_DATA,
+  /* Machine code, which a noexec folder cannot hold. */
+  FILE_NATIVE,
+  /* Used only where no folder can be written. */
+  FILE_LAST_RESORT,
+};
+
+struct packed_file {
+  char name[104];
+  uint64_t kind, offset, size;
+};
+
+struct payload {
+  int descriptor;
+  /* A hash of the contents, in hexadecimal. */
+  char id[24];
+  size_t file_count;
+  struct packed_file *files;
+};
+
+struct payload open_payload(void);
+const struct packed_file *find_file(const struct payload *payload, const char *name);
+bool copy_file(const struct payload *payload, const struct packed_file *file, int target);
+/* Returns a path that stays valid across exec. */
+char *copy_to_memory(const struct payload *payload, const struct packed_file *file);
+
+/* cache.c */
+
+/* Returns a private folder that holds the files, or NULL if none can be had. */
+char *unpack_to_cache(const struct payload *payload, bool with_native);
+
+/* prune.c */
+
+void remove_old_versions(const char *base, const char *current_id);
+void remove_unfinished_files(const char *folder);
+#define UNFINISHED_PREFIX "unfinished-"
+
+/* resources.c */
+
+void require_address_space(void);
+uint64_t heap_mebibytes(void);
+/* Whether files of `total_bytes`, none above `largest_bytes`, can be written in the folder. */
+bool has_room(const char *folder, uint64_t total_bytes, uint64_t largest_bytes);
+
+/* runtime.c */
+
+/* `folder` is a result of `unpack_to_cache`. Returns only on failure, with errno set. */
+void become_runtime(const struct payload *payload, const char *folder, bool with_native,
+                    char **words);
+
+#endif

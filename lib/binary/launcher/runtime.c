@@ -1,0 +1,101 @@
+/* Chooses Deno's flags and variables for this run, and replaces the launcher with it. */
+
+#include "launcher.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* With these, Deno reads no file of the current folder and never reaches for the network. */
+static char *const FIXED_WORDS[] = {
+    "prony",     "run",         "--quiet",  "--allow-all", "--no-config",
+    "--no-lock", "--no-remote", "--no-npm", "--no-prompt",
+};
+
+/* Settings meant for the user's own Deno or Node, or left by a parent prony. */
+static const char *const FOREIGN_PREFIXES[] = {
+    "DENO_", "NODE_OPTIONS=", "NODE_CHANNEL_FD=", "OTEL_DENO", "PRONY_INTERNAL_",
+};
+
+enum { MOST_CHOSEN_WORDS = 8 };
+
+static const uint64_t PERF_MAP_ROOM_BYTES = 4 * MEBIBYTE;
+
+static bool is_foreign(const char *assignment) {
+  for (size_t index = 0; index < COUNT(FOREIGN_PREFIXES); index++) {
+    const char *prefix = FOREIGN_PREFIXES[index];
+    if (strncmp(assignment, prefix, strlen(prefix)) == 0) return true;
+  }
+  return false;
+}
+
+static void drop_foreign_variables(void) {
+  char **kept = environ;
+  for (char **assignment = environ; *assignment; assignment++) {
+    if (!is_foreign(*assignment)) *kept++ = *assignment;
+  }
+  *kept = NULL;
+}
+
+/* Returns a folder for V8's perf map, or NULL where V8 could not write one, which it dies of. */
+static char *perf_folder(const char *folder) {
+  if (!folder) return NULL;
+  char *perf = formatted("%s/perf", folder);
+  mkdir(perf, 0700);
+  bool is_usable = access(perf, W_OK | X_OK) == 0 &&
+                   has_room(perf, PERF_MAP_ROOM_BYTES, PERF_MAP_ROOM_BYTES);
+  return is_usable ? perf : NULL;
+}
+
+/* Nothing here may vary from run to run: V8 throws its code cache away when a flag changes. */
+static char *v8_flags(const char *perf) {
+  char *flags = formatted("--v8-flags=--max-old-space-size=%" PRIu64, heap_mebibytes());
+  if (!perf) return flags;
+  return formatted("%s,--perf-basic-prof,--perf-basic-prof-path=%s,"
+                   "--interpreted-frames-native-stack,--no-logfile-per-isolate,--logfile=+",
+                   flags, perf);
+}
+
+static char *locate(const struct payload *payload, const char *folder, const char *name) {
+  const struct packed_file *file = find_file(payload, name);
+  return folder ? formatted("%s/%s", folder, name) : copy_to_memory(payload, file);
+}
+
+static void set_variables(const struct payload *payload, const char *folder,
+                          const char *native_folder, const char *started_as) {
+  setenv("DENO_NO_UPDATE_CHECK", "1", true);
+  setenv("DENO_NO_PACKAGE_JSON", "1", true);
+  setenv("DENO_DISABLE_NODE_SHIM", "1", true);
+  /* Deno keeps its caches in memory when it cannot make this folder. */
+  setenv("DENO_DIR", formatted("%s/deno", folder ? folder : "/dev/null"), true);
+  setenv("PRONY_INTERNAL_LIBRARY", locate(payload, native_folder, "signals.so"), true);
+  setenv("PRONY_INTERNAL_LINES", locate(payload, folder, "lines.txt"), true);
+  setenv("PRONY_INTERNAL_EXAMPLES", locate(payload, folder, "examples.json"), true);
+  setenv("PRONY_INTERNAL_NAME", basename(started_as), true);
+  const char *executable = realpath("/proc/self/exe", NULL);
+  if (executable) setenv("PRONY_INTERNAL_EXECUTABLE", executable, true);
+}
+
+void become_runtime(const struct payload *payload, const char *folder, bool with_native,
+                    char **words) {
+  const char *native_folder = with_native ? folder : NULL;
+  const char *runtime = locate(payload, native_folder, "prony");
+  drop_foreign_variables();
+  set_variables(payload, folder, native_folder, words[0]);
+  const char *perf = perf_folder(folder);
+  if (perf) setenv("PRONY_INTERNAL_PERF_DIR", perf, true);
+
+  size_t word_count = 0;
+  while (words[word_count]) word_count++;
+  char **command = calloc(COUNT(FIXED_WORDS) + MOST_CHOSEN_WORDS + word_count, sizeof *command);
+  if (!command) return;
+  char **next = mempcpy(command, FIXED_WORDS, sizeof FIXED_WORDS);
+  *next++ = v8_flags(perf);
+  /* A file in memory has no extension, and no folder in which to find the other chunks. */
+  if (!folder) *next++ = "--ext=js";
+  *next++ = locate(payload, folder, folder ? "main.js" : "whole.js");
+  memcpy(next, words + 1, word_count * sizeof *words);
+  execv(runtime, command);
+}

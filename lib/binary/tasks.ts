@@ -1,0 +1,66 @@
+/** What the tasks of deno.json run. It always runs on the stand-ins, and chooses for the rest. */
+
+import { resolve } from "@std/path";
+import { InputError, PronyError } from "../base/errors.ts";
+import { compile } from "./compile.ts";
+import { install } from "./install.ts";
+import { inProject, writeTextAtomically } from "./project.ts";
+import { chooseStd } from "./std_source.ts";
+import { missingForBinary } from "./toolchain.ts";
+import { shellScript, sourceInvocation } from "./unpacked.ts";
+
+/** `deno task` moves to the checkout, but a path on its command line is meant from here. */
+const CALLERS_FOLDER = Deno.env.get("INIT_CWD") ?? Deno.cwd();
+
+async function runTask(task: string | undefined, args: string[]): Promise<number> {
+  const { flags, description } = await chooseStd();
+  console.error(`Using ${description}`);
+  switch (task) {
+    case "compile":
+      await compile(args[0] ? resolve(CALLERS_FOLDER, args[0]) : inProject("dist/prony"), flags);
+      return 0;
+    case "install":
+      await install(flags);
+      return 0;
+    case "script": {
+      // The task then runs this script itself, so that signals reach prony with nobody in between.
+      const script = shellScript(await sourceInvocation(flags), ['cd "$INIT_CWD" || exit']);
+      await writeTextAtomically(inProject(".cache", "prony"), script, 0o755);
+      return 0;
+    }
+    case "check":
+      return await deno(["check", ...flags, "main.ts", "lib"]);
+    case "test":
+      return await denoWithBinary(
+        ["test", "-A", "--no-check", "--parallel", ...flags, ...args],
+        flags,
+      );
+    case "bench":
+      return await denoWithBinary(["run", "-A", ...flags, "tests/bench/main.ts", ...args], flags);
+    default:
+      throw new InputError(`Unknown task "${task}": "deno task" lists them`);
+  }
+}
+
+async function denoWithBinary(args: string[], stdFlags: readonly string[]): Promise<number> {
+  const binary = resolve(
+    CALLERS_FOLDER,
+    Deno.env.get("PRONY_TEST_BINARY") || inProject("dist/prony"),
+  );
+  const missing = missingForBinary();
+  if (missing === undefined) await compile(binary, stdFlags);
+  else console.error(`Skipping what runs the binary: ${missing}`);
+  return await deno(args, { PRONY_TEST_BINARY: binary });
+}
+
+async function deno(args: string[], env: Record<string, string> = {}): Promise<number> {
+  return (await new Deno.Command(Deno.execPath(), { args, env }).spawn().status).code;
+}
+
+try {
+  Deno.exitCode = await runTask(Deno.args[0], Deno.args.slice(1));
+} catch (error) {
+  if (!(error instanceof PronyError)) throw error;
+  console.error(error.message);
+  Deno.exitCode = error.exitStatus;
+}

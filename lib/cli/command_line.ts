@@ -1,0 +1,73 @@
+/** From the words after `prony` to an exit status. */
+
+import manifest from "../../deno.json" with { type: "json" };
+import { InputError, PronyError } from "../base/errors.ts";
+import { suggestion } from "../base/suggest.ts";
+import type { ProcessDiagnostics } from "../diagnostics/start.ts";
+import { parseArguments } from "./arguments.ts";
+import { COMMANDS } from "./commands.ts";
+import { configureDiagnostics, DIAGNOSTICS_OPTIONS } from "./diagnostics_options.ts";
+import { commandHelp, HELP_OPTION, overview } from "./help.ts";
+import { writeStderr, writeStdout } from "./output.ts";
+
+const INTERNAL_ERROR_STATUS = 70;
+
+export async function runCommandLine(
+  words: readonly string[],
+  diagnostics: ProcessDiagnostics,
+): Promise<number> {
+  try {
+    await dispatch(words, diagnostics);
+    return 0;
+  } catch (error) {
+    if (error instanceof PronyError) {
+      writeStderr(`${error.message}\n`);
+      return error.exitStatus;
+    }
+    diagnostics.reportInternalError(error);
+    return INTERNAL_ERROR_STATUS;
+  }
+}
+
+async function dispatch(words: readonly string[], diagnostics: ProcessDiagnostics): Promise<void> {
+  const [first, ...rest] = words;
+  if (first === undefined) throw new InputError(overview().trimEnd());
+  if (first === "--version" || first === "-V") return writeStdout(version(diagnostics));
+  if (first === "--help" || first === "-h" || first === "help") {
+    if (rest[0] === undefined) return writeStdout(overview());
+    return await runCommand(rest[0], ["--help"], diagnostics);
+  }
+  await runCommand(first, rest, diagnostics);
+}
+
+async function runCommand(
+  name: string,
+  words: readonly string[],
+  diagnostics: ProcessDiagnostics,
+): Promise<void> {
+  const entry = COMMANDS.get(name);
+  if (!entry) throw unknownCommand(name);
+  const { command } = await entry.load();
+  const diagnosticsOptions = command.simulates ? DIAGNOSTICS_OPTIONS : [];
+  const args = parseArguments(name, words, [
+    ...command.options,
+    ...diagnosticsOptions,
+    HELP_OPTION,
+  ]);
+  if (args.has("help")) return writeStdout(commandHelp(name, command, diagnosticsOptions));
+  if (command.simulates) configureDiagnostics(diagnostics, args);
+  await command.run(args, diagnostics);
+}
+
+function unknownCommand(name: string): InputError {
+  const hint = suggestion(name, [...COMMANDS.keys(), "--help", "--version"]);
+  const problem = name.startsWith("-")
+    ? `Expected a command before the flag "${name}"`
+    : `Unknown command "${name}"`;
+  return new InputError(`${problem}${hint || "."} "prony --help" lists the commands.`);
+}
+
+function version({ missing }: ProcessDiagnostics): string {
+  const line = `prony ${manifest.version} (Deno ${Deno.version.deno}, ${Deno.build.target})\n`;
+  return missing === undefined ? line : `${line}${missing}\n`;
+}

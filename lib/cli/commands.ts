@@ -1,0 +1,14 @@
+/** The table of commands. Each is loaded only when it is called, to keep start-up short. */
+
+import type { Command } from "./command.ts";
+
+interface CommandEntry {
+  /** Its line in `prony --help`. */
+  readonly summary: string;
+  load(): Promise<{ command: Command }>;
+}
+
+export const COMMANDS: ReadonlyMap<string, CommandEntry> = new Map<string, CommandEntry>([
+  ["replay", { summary: "replay an MPI trace on a platform", load: () => import("./replay.ts") }],
+  ["examples", { summary: "write the shipped examples", load: () => import("./examples.ts") }],
+]);

@@ -1,0 +1,58 @@
+/** The text of `--help`, made from what the commands declare. */
+
+import type { Command, Option } from "./command.ts";
+import { COMMANDS } from "./commands.ts";
+
+export const HELP_OPTION: Option = { name: "help", short: "h", help: "show this help" };
+
+const LINE_WIDTH = 100;
+
+export function overview(): string {
+  return [
+    "prony simulates an HPC cluster.\n",
+    "Usage: prony COMMAND [FLAGS] ...\n",
+    section("Commands", [...COMMANDS].map(([name, { summary }]) => [name, summary])),
+    section("Flags", [
+      ["-h, --help", "show this help, or after a command its own"],
+      ["-V, --version", "show the version"],
+    ]),
+    "Example:\n  prony examples demo\n  prony replay -p demo/fat-tree.xml demo/halo.trace\n",
+  ].join("\n");
+}
+
+export function commandHelp(
+  name: string,
+  command: Command,
+  diagnosticsOptions: readonly Option[],
+): string {
+  return [
+    `Usage: prony ${name} ${command.usage}\n`,
+    `${command.description.split("\n").flatMap((line) => wrap(line, LINE_WIDTH)).join("\n")}\n`,
+    section("Flags", [...command.options, HELP_OPTION].map(optionRow)),
+    ...diagnosticsOptions.length > 0
+      ? [section("Diagnostics", diagnosticsOptions.map(optionRow))]
+      : [],
+    `Example:\n${command.example.replace(/^/gm, "  ")}\n`,
+  ].join("\n");
+}
+
+type Row = readonly [term: string, meaning: string];
+
+function optionRow({ name, short, value, repeatable, help }: Option): Row {
+  const term = `${short ? `-${short}, ` : "    "}--${name}${value ? ` ${value}` : ""}`;
+  return [term, repeatable ? `${help} (may be repeated)` : help];
+}
+
+function section(title: string, rows: readonly Row[]): string {
+  const indent = Math.max(...rows.map(([term]) => term.length)) + 4;
+  const lines = rows.map(([term, meaning]) =>
+    `  ${term}`.padEnd(indent) + wrap(meaning, LINE_WIDTH - indent).join(`\n${" ".repeat(indent)}`)
+  );
+  return `${title}:\n${lines.join("\n")}\n`;
+}
+
+function wrap(text: string, width: number): string[] {
+  if (text.length <= width) return [text];
+  const gap = text.lastIndexOf(" ", width);
+  return gap <= 0 ? [text] : [text.slice(0, gap), ...wrap(text.slice(gap + 1), width)];
+}

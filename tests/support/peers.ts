@@ -1,0 +1,42 @@
+/** Tests that need something that not every machine has. */
+
+export type TestBody = (context: Deno.TestContext) => void | Promise<void>;
+
+/** Skips the test, with `missing` in its name, if that is set. Under CI it fails instead. */
+export function testUnless(missing: string | undefined, name: string, body: TestBody): void {
+  if (missing === undefined) return Deno.test(name, body);
+  Deno.test({
+    name: `${name} (skipped: ${missing})`,
+    ignore: !Deno.env.get("CI"),
+    fn() {
+      throw new Error(`No test may be skipped under CI: ${missing}`);
+    },
+  });
+}
+
+/** Names those of the programs that are not on PATH, if any. */
+export function missingPeers(programs: string | readonly string[]): string | undefined {
+  const absent = [programs].flat().filter((program) => findProgram(program) === undefined);
+  return absent.length === 0 ? undefined : `needs ${absent.join(" and ")}`;
+}
+
+/** A test that runs other programs, such as `smpirun` or `pj_dump`. */
+export function testWithPeer(
+  programs: string | readonly string[],
+  name: string,
+  body: TestBody,
+): void {
+  testUnless(missingPeers(programs), name, body);
+}
+
+export function findProgram(name: string): string | undefined {
+  const folders = Deno.env.get("PATH")?.split(":") ?? [];
+  const paths = name.includes("/") ? [name] : folders.map((folder) => `${folder}/${name}`);
+  return paths.find((path) => {
+    try {
+      return Deno.statSync(path).isFile;
+    } catch {
+      return false;
+    }
+  });
+}
