@@ -12,7 +12,7 @@ export interface Setting {
 
 /** Hosts that were declared together share one of these. */
 export interface HostKind {
-  /** Flops per second of one core, in each power state. */
+  /** Flops per second of one core, in each power state. Any of them may be 0. */
   readonly speeds: readonly number[];
   readonly cores: number;
   readonly initialPstate: number;
@@ -32,6 +32,8 @@ export interface Platform {
   hostName(host: number): string;
   /** The host of that name, or -1. */
   findHost(name: string): number;
+  /** Ends a message about an unknown host: `, did you mean "n7"?`, or else an example of a name. */
+  suggestHost(mistyped: string): string;
   hostKind(host: number): HostKind;
   /** The first `count` hosts in byte order of their names: n0, n1, n10, n2. */
   hostsInNameOrder(count: number): Int32Array;
@@ -46,6 +48,9 @@ export interface Platform {
   /** Sets the link that a host with no declared route to itself uses. Call it before routing. */
   setLoopback(bytesPerSecond: number, latencySeconds: number): void;
 
-  /** Overwrites `route` with the way between two hosts. Throws `InputError` if there is none. */
+  /**
+   * Overwrites `route` with the way between two hosts. Throws `InputError` if there is none.
+   * In a Vivaldi zone it may have no link, and then its latency may be 0 too.
+   */
   route(source: number, destination: number, route: Route): void;
 }

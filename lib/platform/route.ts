@@ -16,4 +16,20 @@ export class Route {
     this.links[this.length++] = link;
     this.latencySeconds += latencySeconds;
   }
+
+  /** Moves the links from `middle` on in front of those from `start` to `middle`. */
+  rotate(start: number, middle: number): void {
+    this.#reverse(start, middle);
+    this.#reverse(middle, this.length);
+    this.#reverse(start, this.length);
+  }
+
+  #reverse(start: number, end: number): void {
+    const links = this.links;
+    for (let low = start, high = end - 1; low < high; low++, high--) {
+      const link = links[low]!;
+      links[low] = links[high]!;
+      links[high] = link;
+    }
+  }
 }

@@ -1,0 +1,137 @@
+/** What a platform file has declared so far, by name. */
+
+import { InputError, type Place, type Warn } from "../../base/errors.ts";
+import { suggestion } from "../../base/suggest.ts";
+import type { XmlElement } from "../../base/xml.ts";
+import { declaredTwice, HostTable } from "../hosts.ts";
+import { type CableKind, type Cables, LinkTable } from "../links.ts";
+import type { Point, Zone } from "../zones/zone.ts";
+import { textOf } from "./attributes.ts";
+
+/** The links of a cluster can be named in a route, unless there are more than this of a kind. */
+const MAX_NAMED_CABLES = 100_000;
+
+/** A split-duplex cable has two links. Any other, or one half named by itself, has `up === down`. */
+export interface NamedLink {
+  readonly up: number;
+  readonly down: number;
+  readonly kind: CableKind;
+}
+
+export class Declarations {
+  readonly hosts = new HostTable();
+  readonly links: LinkTable;
+  /** SimGrid numbers the cables of each of these topologies across the whole platform. */
+  readonly cableSerials = { fatTree: 0, dragonfly: 0 };
+  readonly #zones = new Map<string, Zone>();
+  readonly #routers = new Map<string, Point & { readonly place: Place }>();
+  readonly #namedLinks = new Map<string, NamedLink>();
+  #hasNamedClusterLinks = false;
+
+  constructor(place: Place, readonly warn: Warn) {
+    this.links = new LinkTable(place);
+  }
+
+  addZone(zone: Zone): void {
+    const twin = this.#zones.get(zone.name);
+    if (twin) throw declaredTwice("Zone", zone.name, twin.place, zone.place);
+    this.#zones.set(zone.name, zone);
+  }
+
+  addRouter(name: string, point: Point, place: Place): void {
+    const twin = this.#routers.get(name);
+    if (twin) throw declaredTwice("Router", name, twin.place, place);
+    this.#routers.set(name, { ...point, place });
+  }
+
+  addLink(name: string, kind: CableKind): Cables {
+    const cables = this.links.add(1, kind, () => name);
+    for (const [alias, link] of namesOf(cables, 0)) {
+      const twin = this.#namedLinks.get(alias);
+      if (twin) throw declaredTwice("Link", alias, twin.kind.place, kind.place);
+      this.#namedLinks.set(alias, link);
+    }
+    return cables;
+  }
+
+  /** Call it between the last declaration and the first look-up. */
+  seal(): void {
+    this.hosts.seal();
+    for (const [name, { place }] of this.#routers) {
+      const host = this.hosts.find(name);
+      if (host >= 0) {
+        throw declaredTwice("The name", name, this.hosts.groupOf(host).kind.place, place);
+      }
+    }
+  }
+
+  /** The zone that an attribute names. */
+  zone(element: XmlElement, attribute: string): Zone {
+    const name = textOf(element, attribute);
+    const zone = this.#zones.get(name);
+    if (zone) return zone;
+    const fix = this.#findPoint(name)
+      ? ": it is a host or router, name its zone here or join hosts with <route>"
+      : suggestion(name, [...this.#zones.keys()]);
+    throw unknown("zone", element, attribute, fix);
+  }
+
+  /** The host or router that an attribute names. `advice` replaces a guess at the name. */
+  point(element: XmlElement, attribute: string, advice?: string): Point {
+    const name = textOf(element, attribute);
+    const point = this.#findPoint(name);
+    if (point) return point;
+    const fix = this.#zones.has(name)
+      ? ": it is a zone, name a host or router in it; <zoneRoute> joins zones by their src and dst"
+      : advice ?? suggestion(name, [...this.#routers.keys(), ...this.hosts.namesLike(name)]);
+    throw unknown("host or router", element, attribute, fix);
+  }
+
+  /** The link that an attribute names. */
+  link(element: XmlElement, attribute: string): NamedLink {
+    const name = textOf(element, attribute);
+    if (!this.#namedLinks.has(name)) this.#nameClusterLinks();
+    const link = this.#namedLinks.get(name);
+    if (link) return link;
+    throw unknown("link", element, attribute, suggestion(name, [...this.#namedLinks.keys()]));
+  }
+
+  #findPoint(name: string): Point | undefined {
+    const host = this.hosts.find(name);
+    if (host < 0) return this.#routers.get(name);
+    const { zone, pointOffset } = this.hosts.groupOf(host);
+    return { zone, index: host + pointOffset };
+  }
+
+  #nameClusterLinks(): void {
+    if (this.#hasNamedClusterLinks) return;
+    this.#hasNamedClusterLinks = true;
+    for (const cables of this.links.blocks) {
+      if (cables === this.links.loopback || cables.count > MAX_NAMED_CABLES) continue;
+      for (let cable = 0; cable < cables.count; cable++) {
+        for (const [name, link] of namesOf(cables, cable)) {
+          if (!this.#namedLinks.has(name)) this.#namedLinks.set(name, link);
+        }
+      }
+    }
+  }
+}
+
+function namesOf(cables: Cables, cable: number): [string, NamedLink][] {
+  const { kind } = cables;
+  const up = cables.up(cable), down = cables.down(cable);
+  const names: [string, NamedLink][] = [[cables.nameOf(cable), { up, down, kind }]];
+  if (up === down) return names;
+  for (const half of [up, down]) {
+    names.push([cables.linkName(half), { up: half, down: half, kind }]);
+  }
+  return names;
+}
+
+function unknown(what: string, element: XmlElement, attribute: string, fix: string): InputError {
+  return new InputError(
+    `No ${what} is named "${textOf(element, attribute)}" (${attribute} of <${element.name}>)` +
+      (fix || ": declare it or correct the name"),
+    element.placeOf(attribute),
+  );
+}

@@ -1,0 +1,181 @@
+/** Walks the zones of a platform file and declares what they hold. */
+
+import { InputError } from "../../base/errors.ts";
+import { TIME } from "../../base/units.ts";
+import type { XmlElement } from "../../base/xml.ts";
+import { nameAt } from "../hosts.ts";
+import type { Cables } from "../links.ts";
+import { DeclaredZone } from "../zones/declared_zone.ts";
+import { type StarLink, StarZone } from "../zones/star_zone.ts";
+import type { Point } from "../zones/zone.ts";
+import {
+  cableKindOf,
+  choiceOf,
+  coordinatesOf,
+  hostKindOf,
+  hostNamesOf,
+  type Properties,
+  propertiesOf,
+  quantityOf,
+  sharingOf,
+  textOf,
+} from "./attributes.ts";
+import type { Declarations } from "./declarations.ts";
+import { readCluster } from "./read_cluster.ts";
+import { readBypass, readHostLink, readRoute } from "./read_routes.ts";
+
+const ROUTINGS = [
+  "Full",
+  "Floyd",
+  "Dijkstra",
+  "DijkstraCache",
+  "Cluster",
+  "Vivaldi",
+  "None",
+] as const;
+const ZONE_TAGS = ["zone", "cluster"];
+const POINT_TAGS = ["host", "router", "peer", "cabinet"];
+
+/** The zone being read. */
+interface Scope {
+  readonly zone: DeclaredZone | StarZone;
+  readonly properties: Properties;
+  readonly declarations: Declarations;
+  /** Steps that look names up, left until everything is declared. */
+  readonly postponed: (() => void)[];
+}
+
+export function readZones(platform: XmlElement, declarations: Declarations): void {
+  const header = { name: "", parent: undefined, place: platform.place };
+  const zone = new DeclaredZone(header, "None", declarations.links, declarations.warn);
+  const scope: Scope = { zone, properties: new Map(), declarations, postponed: [] };
+  for (const child of platform.children) readChild(child, scope);
+  declarations.seal();
+  for (const step of scope.postponed) step();
+}
+
+function readChild(element: XmlElement, scope: Scope): void {
+  const { zone, declarations, postponed } = scope;
+  switch (element.name) {
+    case "zone":
+      return readZone(element, scope);
+    case "cluster":
+      return readCluster(element, zone, scope.properties, declarations);
+    case "host":
+      return void readHost(element, scope);
+    case "router":
+      return declarations.addRouter(textOf(element, "id"), addPoint(element, scope), element.place);
+    case "peer":
+      return readPeer(element, scope);
+    case "cabinet":
+      return readCabinet(element, scope);
+    case "link":
+      return void readLink(element, scope);
+    case "backbone":
+      return readBackbone(element, scope);
+    case "host_link":
+      return void postponed.push(() =>
+        readHostLink(element, starOf(element, scope, "Cluster"), declarations)
+      );
+    case "route":
+    case "zoneRoute":
+      return void postponed.push(() => readRoute(element, zone, declarations));
+    case "bypassRoute":
+    case "bypassZoneRoute":
+      return void postponed.push(() => readBypass(element, zone, declarations));
+  }
+}
+
+function readZone(element: XmlElement, outer: Scope): void {
+  const { declarations } = outer;
+  const header = { name: textOf(element, "id"), parent: outer.zone, place: element.place };
+  const routing = choiceOf(element, "routing", ROUTINGS);
+  const zone = routing === "Cluster" || routing === "Vivaldi"
+    ? new StarZone(header, routing)
+    : new DeclaredZone(
+      header,
+      routing === "DijkstraCache" ? "Dijkstra" : routing,
+      declarations.links,
+      declarations.warn,
+    );
+  declarations.addZone(zone);
+  const point = element.children.find(({ name }) => POINT_TAGS.includes(name));
+  if (point && element.children.some(({ name }) => ZONE_TAGS.includes(name))) {
+    throw new InputError(
+      `<${point.name}> cannot stand beside the zones and clusters of zone "${zone.name}": ` +
+        "wrap it in a <zone> of its own and join that with a <zoneRoute>",
+      point.place,
+    );
+  }
+  const properties = new Map([...outer.properties, ...propertiesOf(element)]);
+  const scope = { ...outer, zone, properties };
+  for (const child of element.children) readChild(child, scope);
+}
+
+function starOf(element: XmlElement, { zone }: Scope, routing: StarZone["routing"]): StarZone {
+  if (zone instanceof StarZone && zone.routing === routing) return zone;
+  throw new InputError(
+    `<${element.name}> cannot stand in zone "${zone.name}": move it to one with routing="${routing}"`,
+    element.place,
+  );
+}
+
+function addPoint(element: XmlElement, { zone }: Scope): Point {
+  const point = zone.addPoint(textOf(element, "id"));
+  if (zone instanceof StarZone) zone.memberAt(point.index).coordinates = coordinatesOf(element);
+  return point;
+}
+
+function readHost(element: XmlElement, scope: Scope): Point {
+  const point = addPoint(element, scope);
+  const names = { prefix: textOf(element, "id"), suffix: "", radical: undefined };
+  scope.declarations.hosts.add(names, hostKindOf(element, scope.properties), point);
+  return point;
+}
+
+function readLink(element: XmlElement, { declarations }: Scope): Cables {
+  const kind = cableKindOf(element, sharingOf(element, "SHARED"), "bandwidth", "latency");
+  return declarations.addLink(textOf(element, "id"), kind);
+}
+
+function readBackbone(element: XmlElement, scope: Scope): void {
+  const zone = starOf(element, scope, "Cluster");
+  if (zone.backbone) {
+    throw new InputError(
+      `Zone "${zone.name}" has a backbone already, on line ${zone.backbone.kind.place.line}: remove one`,
+      element.place,
+    );
+  }
+  zone.backbone = readLink(element, scope);
+}
+
+function readPeer(element: XmlElement, scope: Scope): void {
+  const { declarations } = scope;
+  const member = starOf(element, scope, "Vivaldi").memberAt(readHost(element, scope).index);
+  const addLink = (direction: string, bandwidth: string): StarLink => {
+    const kind = cableKindOf(element, "SHARED", bandwidth);
+    const { firstLink } = declarations.addLink(`link_${member.name}_${direction}`, kind);
+    return { link: firstLink, latencySeconds: 0 };
+  };
+  member.up = addLink("UP", "bw_out");
+  member.down = addLink("DOWN", "bw_in");
+  if (quantityOf(element, "lat", TIME) > 0) {
+    declarations.warn(
+      "lat has no effect on a <peer>: add it to the third coordinate",
+      element.placeOf("lat"),
+    );
+  }
+}
+
+function readCabinet(element: XmlElement, scope: Scope): void {
+  const { hosts, links } = scope.declarations;
+  const zone = starOf(element, scope, "Cluster");
+  const names = hostNamesOf(element);
+  const point = zone.addPoint(textOf(element, "id"), names.radical.count);
+  hosts.add(names, hostKindOf(element, scope.properties), point);
+  const kind = cableKindOf(element, "SPLITDUPLEX", "bw", "lat");
+  const cables = links.add(names.radical.count, kind, (host) => `link_${nameAt(names, host)}`);
+  const member = zone.memberAt(point.index);
+  member.up = { link: cables.up(0), latencySeconds: kind.latencySeconds };
+  member.down = { link: cables.down(0), latencySeconds: kind.latencySeconds };
+}
