@@ -1,0 +1,74 @@
+/** `prony replay` */
+
+import { InputError } from "../base/errors.ts";
+import type { Diagnostics } from "../diagnostics/diagnostics.ts";
+import { Replay, type ReplayOptions, type ReplayResult } from "../mpi/replay.ts";
+import type { Arguments, Command } from "./command.ts";
+import { drive } from "./driver.ts";
+import { writeStdout } from "./output.ts";
+import { formatSummary } from "./replay_summary.ts";
+import { choice, onlyOperand, requiredValue, wholeNumber } from "./values.ts";
+
+export const command: Command = {
+  usage: "-p PLATFORM [OPTIONS] TRACE",
+  description: "Replays a recorded MPI application on a SimGrid platform, and tells when each " +
+    "rank finishes. TRACE is a merged trace or a list of one file per rank, plain or gzipped.",
+  example: "prony replay -p cluster.xml --hostfile hosts --paje run.paje trace.txt",
+  simulates: true,
+  options: [
+    { name: "platform", short: "p", value: "PLATFORM", help: "the platform, in SimGrid's XML" },
+    { name: "hostfile", value: "FILE", help: "one host per line (default: all, sorted by name)" },
+    { name: "ranks", short: "n", value: "N", help: "how many ranks (default: the trace's own)" },
+    { name: "cfg", value: "KEY:VALUE", repeatable: true, help: "a setting, named as in SimGrid" },
+    { name: "dialect", value: "2018|current", help: "the trace's spelling (default: detected)" },
+    { name: "paje", value: "FILE", help: "write a timeline of every action and message" },
+    { name: "json", help: "print every rank's times as JSON, in place of the summary" },
+  ],
+  async run(args, diagnostics) {
+    const result = await simulate(readOptions(args), args.value("paje"), diagnostics);
+    writeStdout(args.has("json") ? `${JSON.stringify(result)}\n` : formatSummary(result));
+  },
+};
+
+function readOptions(args: Arguments): ReplayOptions {
+  return {
+    platform: requiredValue(args, "platform", "PLATFORM"),
+    trace: onlyOperand(args, "TRACE"),
+    hostfile: args.value("hostfile"),
+    ranks: wholeNumber(args, "ranks"),
+    cfg: args.values("cfg"),
+    dialect: choice(args, "dialect", ["2018", "current"] as const),
+  };
+}
+
+async function simulate(
+  options: ReplayOptions,
+  pajePattern: string | undefined,
+  diagnostics: Diagnostics,
+): Promise<ReplayResult> {
+  const { warn, debugLog } = diagnostics;
+  const claimTimeline = pajePattern === undefined ? undefined : () => {
+    const path = diagnostics.claimOutput(pajePattern);
+    for (const input of [options.platform, options.trace, options.hostfile]) {
+      if (input === undefined || !isSameFile(input, path)) continue;
+      throw new InputError("--paje would overwrite this input: name another file", { file: input });
+    }
+    return path;
+  };
+  const replay = new Replay(options, { warn, debugLog, claimTimeline });
+  try {
+    await drive(replay, diagnostics);
+    return replay.conclude();
+  } finally {
+    replay.close();
+  }
+}
+
+function isSameFile(onePath: string, otherPath: string): boolean {
+  try {
+    const one = Deno.statSync(onePath), other = Deno.statSync(otherPath);
+    return one.isFile && one.ino !== null && one.ino === other.ino && one.dev === other.dev;
+  } catch {
+    return false; // The output does not exist yet.
+  }
+}

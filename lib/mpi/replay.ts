@@ -1,0 +1,145 @@
+/** One trace on one platform, from the files to the result. */
+
+import type { DebugLog } from "../base/debug_log.ts";
+import { InputError, VerdictError, type Warn } from "../base/errors.ts";
+import { FlowMachine } from "../kernel/flow_machine.ts";
+import { Kernel } from "../kernel/kernel.ts";
+import { loadPlatform } from "../platform/load.ts";
+import { readHostfile } from "../platform/placement.ts";
+import type { Platform } from "../platform/platform.ts";
+import { Application } from "./application.ts";
+import { deadlockReport } from "./deadlock.ts";
+import { PajeTimeline } from "./paje.ts";
+import { readSettings } from "./settings.ts";
+import { type Dialect, openTrace, type Trace } from "./trace/open.ts";
+
+/** The inputs of a replay. Files are given by their paths. */
+export interface ReplayOptions {
+  /** A SimGrid platform in XML. */
+  readonly platform: string;
+  /** A merged trace, or a list of one file per rank. */
+  readonly trace: string;
+  /** Where the ranks run. By default, on all hosts in the order of their names. */
+  readonly hostfile?: string;
+  /** How many ranks there are. By default, as many as the trace has. */
+  readonly ranks?: number;
+  /** Settings as `KEY:VALUE`. They win over those of the platform. */
+  readonly cfg?: readonly string[];
+  /** The trace's spelling. By default it is found from the trace. */
+  readonly dialect?: Dialect;
+}
+
+/** Times are simulated seconds. `computing`, `sleeping` and `waiting` add up to `finish`. */
+export interface RankResult {
+  readonly rank: number;
+  readonly host: string;
+  readonly finish: number;
+  readonly computing: number;
+  readonly sleeping: number;
+  /** Inside MPI calls, apart from the arithmetic of reductions. */
+  readonly waiting: number;
+}
+
+/** What `prony replay --json` prints. */
+export interface ReplayResult {
+  /** The latest finish. */
+  readonly makespan: number;
+  readonly dialect: Dialect;
+  readonly ranks: readonly RankResult[];
+}
+
+interface Surroundings {
+  readonly warn: Warn;
+  readonly debugLog: DebugLog;
+  /** Gives the path of the timeline. It is asked once the inputs have opened. */
+  readonly claimTimeline?: () => string;
+}
+
+/** Run `kernel` to its end, then `conclude`. Whatever happens, `close`. */
+export class Replay {
+  readonly kernel: Kernel;
+  readonly #platform: Platform;
+  readonly #trace: Trace;
+  readonly #hosts: Int32Array;
+  readonly #timeline: PajeTimeline | undefined;
+  readonly #application: Application;
+
+  constructor(options: ReplayOptions, { warn, debugLog, claimTimeline }: Surroundings) {
+    const platform = this.#platform = loadPlatform(options.platform, warn);
+    const settings = readSettings(platform, [...options.cfg ?? []], warn);
+    const listed = options.hostfile === undefined
+      ? undefined
+      : readHostfile(options.hostfile, platform);
+    const kernel = this.kernel = new Kernel(settings.precisionSeconds);
+    const { ranks: rankCount, dialect } = options;
+    const trace = this.#trace = openTrace(options.trace, { rankCount, dialect, warn });
+    try {
+      const hosts = this.#hosts = placeRanks(trace.rankCount, platform, listed);
+      debugLog("run")?.(
+        `replaying ${options.trace}, ${hosts.length} ranks, on ${options.platform}`,
+      );
+      const machine = new FlowMachine(kernel, platform, settings.network, debugLog);
+      this.#timeline = claimTimeline && new PajeTimeline(claimTimeline(), kernel, hosts.length);
+      this.#application = new Application({
+        machine,
+        source: trace,
+        hosts,
+        protocol: settings.protocol,
+        collectives: settings.collectives,
+        speedOf: (host) => {
+          const { speeds, initialPstate } = platform.hostKind(host);
+          return speeds[initialPstate]!;
+        },
+        warn,
+        debugLog,
+        observer: this.#timeline,
+      });
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  describe(): string {
+    const rankCount = this.#hosts.length, { now, eventCount } = this.kernel;
+    return `at ${now.toFixed(9)} s of simulated time, after ${eventCount} events, ` +
+      `${rankCount - this.#application.unfinishedCount} of ${rankCount} ranks have finished`;
+  }
+
+  progress(): number {
+    return this.#trace.fractionRead();
+  }
+
+  /** Throws a `VerdictError` if the ranks are in a deadlock. */
+  conclude(): ReplayResult {
+    const application = this.#application;
+    application.warnOfUnreceived();
+    if (application.unfinishedCount > 0) {
+      const states = Array.from(this.#hosts, (_, rank) => application.stateOf(rank));
+      throw new VerdictError(deadlockReport(this.kernel.now, states));
+    }
+    const ranks = Array.from(this.#hosts, (host, rank) => {
+      const finish = application.finishDates[rank]!;
+      const computing = application.computingSeconds(rank);
+      const sleeping = application.sleepingSeconds(rank);
+      const waiting = Math.max(0, finish - computing - sleeping);
+      return { rank, host: this.#platform.hostName(host), finish, computing, sleeping, waiting };
+    });
+    const makespan = ranks.reduce((latest, { finish }) => Math.max(latest, finish), 0);
+    return { makespan, dialect: this.#trace.dialect, ranks };
+  }
+
+  close(): void {
+    this.#trace.close();
+    this.#timeline?.close();
+  }
+}
+
+/** Ranks take the hosts in turn, and start again from the first when they run out. */
+function placeRanks(rankCount: number, platform: Platform, listed?: Int32Array): Int32Array {
+  const hosts = listed ?? platform.hostsInNameOrder(Math.min(rankCount, platform.hostCount));
+  if (hosts.length === 0) {
+    throw new InputError("Cannot place the ranks: add a <host> or a <cluster>", platform);
+  }
+  return new Int32Array(rankCount).map((_, rank) => hosts[rank % hosts.length]!);
+}

@@ -1,0 +1,44 @@
+import { grown } from "../base/arrays.ts";
+import type { StepKind, Steps } from "./collectives/steps.ts";
+
+const KIND = 0, PEER = 1, SIZE = 2, STRIDE = 3;
+
+/** The steps of the collective that one rank is in, and how far it has come. */
+export class StepList implements Steps {
+  #values = new Float64Array(2 * STRIDE);
+  #end = 0;
+  #current = 0;
+
+  get isOver(): boolean {
+    return this.#current === this.#end;
+  }
+
+  get kind(): StepKind {
+    return this.#values[this.#current + KIND]! | 0;
+  }
+
+  get peer(): number {
+    return this.#values[this.#current + PEER]! | 0;
+  }
+
+  get sizeBytes(): number {
+    return this.#values[this.#current + SIZE]!;
+  }
+
+  advance(): void {
+    this.#current += STRIDE;
+  }
+
+  clear(): void {
+    this.#current = this.#end = 0;
+  }
+
+  add(kind: StepKind, peer: number, sizeBytes: number): void {
+    const end = this.#end;
+    if (end === this.#values.length) this.#values = grown(this.#values, 2 * end);
+    this.#values[end + KIND] = kind;
+    this.#values[end + PEER] = peer;
+    this.#values[end + SIZE] = sizeBytes;
+    this.#end = end + STRIDE;
+  }
+}
