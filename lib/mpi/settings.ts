@@ -1,0 +1,103 @@
+/** Turns `--cfg` arguments and a platform's `<config>` into the parameters of the models. */
+
+import type { Warn } from "../base/errors.ts";
+import type { NetworkModel } from "../kernel/network_model.ts";
+import type { HostKind, Platform } from "../platform/platform.ts";
+import { ALGORITHMS, chooseCollectives, SELECTOR_NAMES } from "./collectives/catalogue.ts";
+import type { CollectiveChoice } from "./collectives/participant.ts";
+import type { Overheads, OverheadTable, Protocol } from "./protocol.ts";
+import { Configuration } from "./settings/configuration.ts";
+import { readNetworkModel } from "./settings/network.ts";
+import {
+  badValue,
+  nonNegative,
+  oneOf,
+  overheadTable,
+  positive,
+  yesOrNo,
+} from "./settings/values.ts";
+
+export interface Settings {
+  /** Events less than this apart happen together. */
+  readonly precisionSeconds: number;
+  readonly network: NetworkModel;
+  readonly protocol: Protocol;
+  readonly collectives: CollectiveChoice;
+}
+
+/** `overrides` are the `KEY:VALUE` arguments of `--cfg`. Also sets the platform's loopback. */
+export function readSettings(
+  platform: Platform,
+  overrides: readonly string[],
+  warn: Warn,
+): Settings {
+  const configuration = new Configuration(platform.settings, overrides, warn);
+  platform.setLoopback(
+    configuration.read("network/loopback-bw", positive, 1e10),
+    configuration.read("network/loopback-lat", nonNegative, 0),
+  );
+  const solverPrecision = configuration.get("maxmin/precision");
+  if (solverPrecision && nonNegative(solverPrecision) > 1e-5) {
+    warn(`${solverPrecision.key} has no effect: shares are always exact`, solverPrecision.place);
+  }
+  return {
+    precisionSeconds: configuration.read("surf/precision", positive, 1e-9),
+    network: readNetworkModel(configuration, warn),
+    protocol: readProtocol(configuration, platform),
+    collectives: readCollectives(configuration, warn),
+  };
+}
+
+function readProtocol(configuration: Configuration, platform: Platform): Protocol {
+  const eagerBelowBytes = configuration.read("smpi/async-small-thresh", nonNegative, 0);
+  const detachedBelowBytes = configuration.read("smpi/send-is-detached-thresh", nonNegative, 65536);
+  if (eagerBelowBytes > detachedBelowBytes) {
+    throw badValue(
+      configuration.get("smpi/async-small-thresh")!,
+      `it is above smpi/send-is-detached-thresh (${detachedBelowBytes}), lower it or raise that`,
+    );
+  }
+  return {
+    eagerBelowBytes,
+    detachedBelowBytes,
+    overheadsOf: readOverheads(configuration, platform),
+    testSeconds: configuration.read("smpi/test", nonNegative, 1e-4),
+    probeSeconds: configuration.read("smpi/iprobe", nonNegative, 1e-4),
+    growsInjectedTimes: configuration.read("smpi/grow-injected-times", yesOrNo, true),
+    simulatesComputation: configuration.read("smpi/simulate-computation", yesOrNo, true),
+    endsWithBarrier: configuration.read("smpi/finalization-barrier", yesOrNo, false),
+    barrierBeforeCollectives: configuration.read("smpi/barrier-collectives", yesOrNo, false),
+  };
+}
+
+function readOverheads(configuration: Configuration, platform: Platform): Protocol["overheadsOf"] {
+  const send = configuration.read("smpi/os", overheadTable, []);
+  const isend = configuration.read("smpi/ois", overheadTable, []);
+  const receive = configuration.read("smpi/or", overheadTable, []);
+  const byKind = new Map<HostKind, Overheads>();
+  return (host) => {
+    const kind = platform.hostKind(host);
+    const overheads = byKind.get(kind) ?? {
+      send: ownTable(kind, "smpi/os") ?? send,
+      isend: ownTable(kind, "smpi/ois") ?? isend,
+      receive: ownTable(kind, "smpi/or") ?? receive,
+    };
+    byKind.set(kind, overheads);
+    return overheads;
+  };
+}
+
+function ownTable({ properties, place }: HostKind, key: string): OverheadTable | undefined {
+  const value = properties.get(key);
+  return value === undefined ? undefined : overheadTable({ key, value, place });
+}
+
+function readCollectives(configuration: Configuration, warn: Warn): CollectiveChoice {
+  // An empty value leaves the choice as it was.
+  const chosen = configuration.get("smpi/coll-selector");
+  const selector = chosen?.value ? oneOf(chosen, SELECTOR_NAMES) : "default";
+  return chooseCollectives((collective) => {
+    const own = configuration.get(`smpi/${collective}`);
+    return own?.value ? oneOf(own, Object.keys(ALGORITHMS[collective])) : selector;
+  }, warn);
+}
