@@ -1,0 +1,24 @@
+import { assertEquals } from "@std/assert";
+import { MinHeap } from "../../lib/base/min_heap.ts";
+import { Random } from "../support/random.ts";
+
+Deno.test("a heap gives ids in the order of a stable sort, through moves and removals", () => {
+  for (let seed = 0; seed < 20; seed++) {
+    const random = new Random(seed), heap = new MinHeap();
+    let sorted: { id: number; key: number }[] = [];
+    for (let step = 0; step < 1500; step++) {
+      const id = random.integer(0, 300), key = random.integer(0, 20);
+      if (random.chance(0.15) && sorted.length > 0) assertEquals(heap.pop(), sorted.shift()!.id);
+      else {
+        sorted = sorted.filter((entry) => entry.id !== id);
+        if (random.chance(0.2)) heap.delete(id);
+        else {
+          heap.set(id, key);
+          sorted.push({ id, key });
+          sorted.sort((a, b) => a.key - b.key);
+        }
+      }
+      assertEquals([heap.size, heap.firstKey], [sorted.length, sorted[0]?.key ?? Infinity]);
+    }
+  }
+});

@@ -1,0 +1,72 @@
+import { assertEquals, assertThrows } from "@std/assert";
+import { Kernel } from "../../lib/kernel/kernel.ts";
+
+function recordingKernel(react = (_token: number) => {}) {
+  const kernel = new Kernel(1e-9), fired: [number, number][] = [];
+  const listener = kernel.addListener({
+    onEvent(token) {
+      fired.push([token, kernel.now]);
+      react(token);
+    },
+  });
+  return { kernel, listener, fired };
+}
+
+Deno.test("events fire by date, and the older first at one date", () => {
+  const { kernel, listener, fired } = recordingKernel();
+  [2, 1, 2, 1].forEach((date, token) => kernel.at(date, listener, token));
+  assertEquals(kernel.run(), false);
+  assertEquals(fired, [[1, 1], [3, 1], [0, 2], [2, 2]]);
+});
+
+Deno.test("dates closer than the precision are one instant, but the shortest sleep is not", () => {
+  const { kernel, listener, fired } = recordingKernel();
+  kernel.at(0, listener, 0);
+  kernel.at(0.5e-9, listener, 1);
+  kernel.sleep(1e-20, listener, 2);
+  kernel.run();
+  assertEquals(fired, [[0, 0], [1, 0], [2, 1e-9]]);
+});
+
+Deno.test("a posted event follows all that was already due", () => {
+  const { kernel, listener, fired } = recordingKernel((token) => {
+    if (token === 0) kernel.post(listener, 2);
+  });
+  kernel.at(1, listener, 0);
+  kernel.at(1, listener, 1);
+  kernel.run();
+  assertEquals(fired, [[0, 1], [1, 1], [2, 1]]);
+});
+
+Deno.test("a cancelled event never fires, even one due at the same instant", () => {
+  const { kernel, listener, fired } = recordingKernel(() => {
+    kernel.cancel(due);
+    kernel.cancel(later);
+  });
+  kernel.at(1, listener, 0);
+  const due = kernel.at(1, listener, 1), later = kernel.at(2, listener, 2);
+  kernel.run();
+  assertEquals([fired, kernel.now, kernel.eventCount], [[[0, 1]], 1, 1]);
+});
+
+Deno.test("a stale handle is caught although its slot is in use again", () => {
+  const { kernel, listener } = recordingKernel();
+  const stale = kernel.sleep(1, listener, 0);
+  kernel.cancel(stale);
+  kernel.sleep(1, listener, 1);
+  assertThrows(() => kernel.cancel(stale), Error, "not used after its end");
+});
+
+Deno.test("a run stops at an event's number and goes on from there", () => {
+  const { kernel, listener, fired } = recordingKernel();
+  [1, 1, 3].forEach((date, token) => kernel.at(date, listener, token));
+  assertEquals([kernel.run(1), fired.length], [true, 1]);
+  assertEquals([kernel.run(), fired], [false, [[0, 1], [1, 1], [2, 3]]]);
+});
+
+Deno.test("an event in the past is refused", () => {
+  const { kernel, listener } = recordingKernel();
+  kernel.at(1, listener, 0);
+  kernel.run();
+  assertThrows(() => kernel.at(0.5, listener, 0), Error, "not in the past");
+});
