@@ -33,7 +33,7 @@ export abstract class Cluster extends Zone {
       links.add(
         radical.count + switchCount,
         limiter,
-        (node) => `${name}_link_${this.label(node)}_limiter`,
+        (node) => `${name}_link_${this.#limiterLabel(node)}_limiter`,
       );
     this.#firstLimiter = limiters?.firstLink ?? -1;
   }
@@ -52,10 +52,13 @@ export abstract class Cluster extends Zone {
   }
 
   /** A node in the names of links. SimGrid counts switches down from twice the number of hosts. */
-  protected label(node: number): string {
-    if (node < this.hostCount) return String(node);
-    const counted = 3 * this.hostCount - 1 - node;
-    return counted >= this.hostCount ? String(counted) : `switch${node - this.hostCount}`;
+  protected label(node: number): number {
+    return node < this.hostCount ? node : 3 * this.hostCount - 1 - node;
+  }
+
+  #limiterLabel(node: number): string {
+    // With more switches than hosts, that count runs into the hosts' own numbers.
+    return node < 2 * this.hostCount ? String(this.label(node)) : `switch${node - this.hostCount}`;
   }
 }
 

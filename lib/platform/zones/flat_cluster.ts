@@ -32,7 +32,7 @@ export class FlatCluster extends Cluster {
     if (to !== from) this.addLimiter(to, route);
   }
 
-  protected override label(host: number): string {
-    return String(this.#radical.numberAt(host));
+  protected override label(host: number): number {
+    return this.#radical.numberAt(host);
   }
 }
