@@ -11,7 +11,7 @@ const DERIVED_DATATYPE = -1;
 
 /** The size of each of SimGrid's datatype codes, ten to a row. */
 // deno-fmt-ignore
-const DATATYPE_BYTES = Uint8Array.of(
+export const DATATYPE_BYTES = Uint8Array.of(
   8, 4, 1, 2, 8, 4, 1, 8, 1, 1,
   2, 4, 8, 8, 16, 4, 1, 1, 2, 4,
   8, 1, 2, 4, 8, 8, 16, 32, 8, 8,

@@ -1,6 +1,6 @@
 import type { Warn } from "../../base/errors.ts";
 import { type Action, ActionKind } from "../action.ts";
-import { Arguments } from "./arguments.ts";
+import { Arguments, DATATYPE_BYTES } from "./arguments.ts";
 import { decodeCollective, decodeTypes } from "./collective_lines.ts";
 import { type DialectJudge, Sign, signOf } from "./dialect.ts";
 import { KIND_OF_NAME } from "./names.ts";
@@ -14,20 +14,47 @@ export class Decoder {
   readonly #tokens: Tokenizer;
   readonly #judge: DialectJudge;
   readonly #line: Arguments;
+  readonly #rankCount: number;
 
   constructor(tokens: Tokenizer, judge: DialectJudge, rankCount: number, warn: Warn) {
     this.#tokens = tokens;
     this.#judge = judge;
+    this.#rankCount = rankCount;
     this.#line = new Arguments(tokens, judge, rankCount, warn);
   }
 
+  /** Nearly all lines are computations and typed messages that need few checks: those come first. */
   decode(action: Action): void {
+    const { name, argumentCount, values, isPlain, line } = this.#tokens;
+    action.line = line;
+    if (argumentCount === 1 && name === ActionKind.Compute && values[0]! >= 0) {
+      action.kind = name;
+      action.amount = values[0]!;
+      return;
+    }
+    const isMessage = argumentCount === 4 && name >= ActionKind.Send && name <= ActionKind.Irecv;
+    if (isMessage && isPlain && this.#judge.sign === Sign.Current) {
+      const peer = values[0]! | 0;
+      const type = values[3]! | 0;
+      const sizes = DATATYPE_BYTES;
+      if (peer < this.#rankCount && type < sizes.length) {
+        action.kind = name;
+        action.source = action.destination = peer;
+        action.tag = values[1]! | 0;
+        action.sendCount = action.receiveCount = values[2]! | 0;
+        action.sendElementBytes = action.receiveElementBytes = sizes[type]!;
+        return;
+      }
+    }
+    this.#decodeAny(action);
+  }
+
+  #decodeAny(action: Action): void {
     const tokens = this.#tokens;
     const line = this.#line;
     const sign = signOf(tokens.name, tokens.argumentCount);
     if (sign !== Sign.None && sign !== this.#judge.sign) this.#judge.hear(sign, tokens);
     const kind: ActionKind = action.kind = KIND_OF_NAME[tokens.name]!;
-    action.line = tokens.line;
     switch (kind) {
       case ActionKind.Compute:
       case ActionKind.Sleep:

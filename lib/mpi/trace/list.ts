@@ -15,18 +15,16 @@ export function readList(
   listRelative: boolean,
 ): InputFile[] {
   const decoder = new TextDecoder();
-  const folder = dirname(path);
+  const find = listedFileFinder(dirname(path), listRelative);
   const files: InputFile[] = [];
   for (let start = firstLine; start >= 0; start = window.findLine(0)) {
     const end = window.bytes.indexOf(Character.Newline, start);
     const name = decoder.decode(window.bytes.subarray(start, end)).trimEnd();
-    const besideList = isAbsolute(name) || folder === "." ? name : `${folder}/${name}`;
-    const file = (listRelative ? undefined : InputFile.find(name, "trace")) ??
-      InputFile.find(besideList, "trace");
+    const file = find(name);
     const place = { file: path, line: window.line[0]! };
     if (!file) {
       // A path may well start with a number and a blank, so the file system is asked first.
-      if (files.length === 0 && /^-?\d+\s+[^\s/.]+(\s[^/]*)?$|^\d+ location /.test(name)) break;
+      if (files.length === 0 && /^-?\d+\s+\w+(\s|$)/.test(name)) break;
       const where = listRelative ? "beside the list" : "from the current folder or beside the list";
       const forms = files.length > 0 ? "mend the path" : "a list has a path on each line, and a " +
         'trace has lines such as "0 compute 1e6", in UTF-8 and named .gz if gzipped';
@@ -38,6 +36,30 @@ export function readList(
     window.position[0] = end + 1;
   }
   return files;
+}
+
+function listedFileFinder(
+  listFolder: string,
+  listRelative: boolean,
+): (name: string) => InputFile | undefined {
+  // A failed look-up throws, which is slow: one for a folder spares one for each of its files.
+  const foldersHere = new Map<string, boolean>();
+  return (name) => {
+    if (listFolder === "." || isAbsolute(name)) return InputFile.find(name, "trace");
+    const folder = name.slice(0, name.lastIndexOf("/") + 1) || ".";
+    if (!foldersHere.has(folder)) foldersHere.set(folder, !listRelative && exists(folder));
+    const here = foldersHere.get(folder) ? InputFile.find(name, "trace") : undefined;
+    return here ?? InputFile.find(`${listFolder}/${name}`, "trace");
+  };
+}
+
+function exists(path: string): boolean {
+  try {
+    Deno.statSync(path);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** Plain files are read where they are. Pipes and gzipped files can be read only once, so now. */

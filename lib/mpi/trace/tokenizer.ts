@@ -23,6 +23,8 @@ export class Tokenizer {
   name = 0;
   argumentCount = 0;
   values = new Float64Array(16);
+  /** Whether every argument is a whole number from 0 to 999,999,999. */
+  isPlain = true;
   readonly #text: TraceText;
   readonly #isNumbered: boolean;
 
@@ -41,6 +43,9 @@ export class Tokenizer {
 
   /** Reads the next line of `rank` that is an action, from its stream. False if there is none. */
   read(windows: Windows, stream: number, rank: number): boolean {
+    // Local, since only then does V8 fold them: a module's constants are loaded at each use.
+    const tab = 9, newline = 10, carriageReturn = 13, space = 32, hash = 35, zero = 48;
+    const childNodes = CHILD_NODES;
     this.rank = rank;
     for (;;) {
       const start = windows.findLine(stream);
@@ -49,54 +54,57 @@ export class Tokenizer {
       let at = start;
       let byte = bytes[at]!;
       let first = 0;
-      for (; isDigit(byte); byte = bytes[++at]!) first = first * 10 + (byte - Character.Zero);
+      for (; (byte - zero) >>> 0 < 10; byte = bytes[++at]!) first = first * 10 + (byte - zero);
       if (this.#isNumbered) {
         this.line = first;
       } else {
         this.line = windows.line[stream]!;
-        if (at === start || !endsWord(byte)) throw this.fault(missingRankMessage(bytes, start));
-        if (first !== rank) throw this.#strayLine(first);
+        if (first !== rank || at === start || byte !== space) this.#checkRank(bytes, start, at);
       }
-      while (isBlank(byte)) byte = bytes[++at]!;
+      while (byte === space || byte === tab) byte = bytes[++at]!;
 
       const nameStart = at;
       let node = 1;
-      for (; byte >> 6 === 1; byte = bytes[++at]!) node = CHILD_NODES[(node << 6) + byte - 64]!;
+      for (; byte >> 6 === 1; byte = bytes[++at]!) node = childNodes[(node << 6) + byte - 64]!;
       const name = this.name = NAME_AT_NODE[node]!;
-      if (name < 0 || !endsWord(byte)) {
+      if (name < 0 || (byte !== space && byte !== newline && !isBlank(byte))) {
         throw this.fault(unknownActionMessage(wordAt(bytes, nameStart)));
       }
-      if (name < FIRST_FREE_NAME) {
-        const end = this.#readArguments(bytes, at);
-        if (bytes[end] === Character.Newline) windows.position[stream] = end + 1;
-        else windows.skipLine(stream, end);
-        return true;
+      if (name >= FIRST_FREE_NAME) {
+        windows.skipLine(stream, at);
+        continue;
       }
-      windows.skipLine(stream, at);
-    }
-  }
 
-  /** Returns where the line ends or its comment starts. */
-  #readArguments(bytes: Uint8Array, at: number): number {
-    let count = 0;
-    let byte = bytes[at]!;
-    for (;;) {
-      while (isBlank(byte)) byte = bytes[++at]!;
-      if (byte === Character.Newline || byte === Character.Hash) break;
-      if (count === this.values.length) this.values = grown(this.values, 2 * count);
-      const start = at;
-      let value = 0;
-      // Nine digits stay within 32 bits. Any other number is read again below.
-      for (; isDigit(byte); byte = bytes[++at]!) value = (value * 10 + byte - Character.Zero) | 0;
-      if (endsWord(byte) && at - start <= 9) {
-        this.values[count++] = value;
-      } else {
-        at = this.#readDecimal(bytes, start, count++);
-        byte = bytes[at]!;
+      let values = this.values;
+      let count = 0;
+      this.isPlain = true;
+      while (byte !== newline) {
+        byte = bytes[++at]!;
+        if (byte <= hash) {
+          if (byte === hash) break;
+          if (byte === newline || byte === space || byte === tab) continue;
+          if (byte === carriageReturn) continue;
+        }
+        if (count === values.length) values = this.values = grown(values, 2 * count);
+        const numberStart = at;
+        let value = 0;
+        for (; (byte - zero) >>> 0 < 10; byte = bytes[++at]!) {
+          value = Math.imul(value, 10) + byte - zero | 0;
+        }
+        // Nine digits stay within 32 bits. Any other number is read again.
+        if ((byte === space || byte === newline || isBlank(byte)) && at - numberStart <= 9) {
+          values[count++] = value;
+        } else {
+          this.isPlain = false;
+          at = this.#readDecimal(bytes, numberStart, count++);
+          byte = bytes[at]!;
+        }
       }
+      this.argumentCount = count;
+      if (byte === newline) windows.position[stream] = at + 1;
+      else windows.skipLine(stream, at);
+      return true;
     }
-    this.argumentCount = count;
-    return at;
   }
 
   /** Stores any number as argument `index`, and returns where it ends. */
@@ -147,8 +155,13 @@ export class Tokenizer {
     throw this.fault(`${quote(word)} is not a finite number: ${fix}`);
   }
 
-  #strayLine(rank: number): InputError {
-    return this.fault(
+  #checkRank(bytes: Uint8Array, start: number, digitsEnd: number): void {
+    if (digitsEnd === start || !endsWord(bytes[digitsEnd]!)) {
+      throw this.fault(missingRankMessage(bytes, start));
+    }
+    const rank = Number(wordAt(bytes, start));
+    if (rank === this.rank) return;
+    throw this.fault(
       `This line is rank ${rank}'s, but the list gives the file to rank ${this.rank}: ` +
         "list the files in the order of their ranks (2 before 10), one rank in each",
     );

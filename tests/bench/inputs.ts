@@ -1,0 +1,26 @@
+/** The benchmarks' inputs, which are too large to keep in the repository. */
+
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { join } from "@std/path";
+
+export const PROJECT_FOLDER = join(import.meta.dirname!, "..", "..");
+
+/** The folder that a generator of this folder wrote, run only if it has changed since. */
+export function generatedInputs(generator: string, ...flags: string[]): string {
+  const script = join(import.meta.dirname!, generator);
+  const digest = createHash("sha256").update(Deno.readFileSync(script)).update(flags.join(" "));
+  const folder = join(
+    PROJECT_FOLDER,
+    ".cache",
+    `${generator}-${digest.digest("hex").slice(0, 12)}`,
+  );
+  if (existsSync(folder)) return folder;
+  console.error(`Writing ${folder}`);
+  const unfinished = `${folder}.unfinished`;
+  const args = [script, unfinished, ...flags];
+  const { success } = new Deno.Command("python3", { args, stderr: "inherit" }).outputSync();
+  if (!success) throw new Error(`${generator} failed`);
+  Deno.renameSync(unfinished, folder);
+  return folder;
+}
