@@ -41,5 +41,7 @@ function denoBundle(args: readonly string[]): Promise<string> {
 function portableName(bundleFolder: string, source: string): string {
   if (URL.canParse(source)) return join("packages", new URL(source).pathname);
   const name = relative(inProject(), resolve(Deno.realPathSync(bundleFolder), source));
-  return name.startsWith("..") ? join("packages", ...name.split("/").slice(-3)) : name;
+  if (!name.startsWith("..")) return name;
+  const inNpmCache = /\/npm\/[^/]+\/(.+)/.exec(name)?.[1];
+  return join("packages", inNpmCache ?? name.split("/").slice(-2).join("/"));
 }

@@ -6,8 +6,6 @@ import { InputError, reasonOf } from "../base/errors.ts";
 import { contentId } from "./content_id.ts";
 import { inProject, runTool, writeTextAtomically } from "./project.ts";
 
-const JSR_TIMEOUT_SECONDS = 15;
-
 /** What the packages in use import in their turn. */
 const INDIRECT_PACKAGES = ["@std/fmt", "@std/internal"];
 
@@ -21,12 +19,13 @@ export interface StdSource {
 export async function chooseStd(
   setting: string | undefined = Deno.env.get("PRONY_STD"),
   memoPath: string = inProject(".cache", "std-source"),
+  timeoutSeconds = 20,
 ): Promise<StdSource> {
   if (setting === "offline") return standIns("PRONY_STD=offline");
-  if (setting) return await checkout(resolve(setting));
+  if (setting) return await checkout(resolve(inProject(), setting));
   let memo = await Deno.readTextFile(memoPath).catch(() => undefined);
   if (memo === undefined) {
-    memo = await reachesJsr() ? "jsr" : "offline";
+    memo = await reachesJsr(timeoutSeconds) ? "jsr" : "offline";
     await writeTextAtomically(memoPath, memo);
   }
   if (memo === "jsr") return { flags: [], description: "@std from JSR" };
@@ -40,11 +39,11 @@ function standIns(reason: string): StdSource {
   };
 }
 
-async function reachesJsr(): Promise<boolean> {
+async function reachesJsr(timeoutSeconds: number): Promise<boolean> {
   const packages = Object.values(manifest.imports).filter((target) => target.startsWith("jsr:"));
   const args = ["cache", "--quiet", "--no-config", "--no-lock", ...packages];
   try {
-    await runTool(Deno.execPath(), args, AbortSignal.timeout(JSR_TIMEOUT_SECONDS * 1000));
+    await runTool(Deno.execPath(), args, AbortSignal.timeout(timeoutSeconds * 1000));
     return true;
   } catch {
     return false;

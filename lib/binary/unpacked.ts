@@ -26,11 +26,11 @@ export async function sourceInvocation(stdFlags: readonly string[]): Promise<Inv
   }
   const variables = { PRONY_INTERNAL_LIBRARY: await buildSignalLibrary() };
   const perfFolder = inProject(".cache", "perf");
-  // V8's flags are separated by commas, with no way to quote one.
-  if (perfFolder.includes(",")) return { command: [...start, main], variables };
+  // V8's flags have no way to quote these.
+  if (/[,%]/.test(perfFolder)) return { command: [...start, main], variables };
   await Deno.mkdir(perfFolder, { recursive: true, mode: 0o700 });
   const perfFlags = `--v8-flags=--perf-basic-prof,--perf-basic-prof-path=${perfFolder},` +
-    "--interpreted-frames-native-stack,--no-logfile-per-isolate,--logfile=+";
+    `--interpreted-frames-native-stack,--no-logfile-per-isolate,--logfile=${perfFolder}/v8-%p.log`;
   return {
     command: [...start, perfFlags, main],
     variables: { ...variables, PRONY_INTERNAL_PERF_DIR: perfFolder },

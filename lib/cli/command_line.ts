@@ -3,14 +3,13 @@
 import manifest from "../../deno.json" with { type: "json" };
 import { InputError, PronyError } from "../base/errors.ts";
 import { suggestion } from "../base/suggest.ts";
-import type { ProcessDiagnostics } from "../diagnostics/start.ts";
+import { INTERNAL_ERROR_STATUS, type ProcessDiagnostics } from "../diagnostics/start.ts";
+import { writeStderr } from "../diagnostics/writing.ts";
 import { parseArguments } from "./arguments.ts";
 import { COMMANDS } from "./commands.ts";
 import { configureDiagnostics, DIAGNOSTICS_OPTIONS } from "./diagnostics_options.ts";
 import { commandHelp, HELP_OPTION, overview } from "./help.ts";
-import { writeStderr, writeStdout } from "./output.ts";
-
-const INTERNAL_ERROR_STATUS = 70;
+import { writeStdout } from "./output.ts";
 
 export async function runCommandLine(
   words: readonly string[],

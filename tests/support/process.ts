@@ -5,7 +5,7 @@ export interface RunOptions {
   readonly env?: Readonly<Record<string, string>>;
   /** Passes `env` alone. Otherwise the tests' own variables go too, but not prony's settings. */
   readonly clearEnv?: boolean;
-  readonly stdin?: string | Uint8Array;
+  readonly stdin?: string | Uint8Array<ArrayBuffer>;
   /** The program is then killed and the test fails. */
   readonly timeoutSeconds?: number;
 }

@@ -49,13 +49,14 @@ static char *perf_folder(const char *folder) {
   return is_usable ? perf : NULL;
 }
 
-/* Nothing here may vary from run to run: V8 throws its code cache away when a flag changes. */
+/* V8 drops its code cache when a flag changes, so it is left to put the pid for %p itself. */
 static char *v8_flags(const char *perf) {
   char *flags = formatted("--v8-flags=--max-old-space-size=%" PRIu64, heap_mebibytes());
   if (!perf) return flags;
   return formatted("%s,--perf-basic-prof,--perf-basic-prof-path=%s,"
-                   "--interpreted-frames-native-stack,--no-logfile-per-isolate,--logfile=+",
-                   flags, perf);
+                   "--interpreted-frames-native-stack,--no-logfile-per-isolate,"
+                   "--logfile=%s/v8-%%p.log",
+                   flags, perf, perf);
 }
 
 static char *locate(const struct payload *payload, const char *folder, const char *name) {
