@@ -1,0 +1,68 @@
+/** The cases of fixtures/conformance/replay, whose times were recorded from SimGrid 3.32. */
+
+import { assertAlmostEquals, assertEquals } from "@std/assert";
+import { parseArgs } from "@std/cli/parse-args";
+import { join } from "@std/path";
+import { NO_DEBUG_LOG } from "../../lib/base/debug_log.ts";
+import { Replay } from "../../lib/mpi/replay.ts";
+import { testWithPeer } from "../support/peers.ts";
+import { inProject, TemporaryFolder } from "../support/prony.ts";
+import { dumpTimeline } from "./paje_dump.ts";
+
+const CASES = inProject("fixtures/conformance/replay/cases");
+
+/** SimGrid merges events less than 1e-9 s apart, so its dates are uncertain by that much. */
+function assertSameDate(actual: number, expected: number, what: string): void {
+  assertAlmostEquals(actual, expected, Math.max(2e-9, 1e-6 * expected), what);
+}
+
+function replayCase(folder: string, args: string[], timeline?: string) {
+  const flags = parseArgs(args, {
+    string: ["p", "hostfile", "n", "cfg", "paje"],
+    boolean: ["json"],
+    collect: ["cfg"],
+  });
+  const replay = new Replay({
+    platform: join(folder, String(flags.p)),
+    trace: join(folder, String(flags._[0])),
+    hostfile: flags.hostfile ? join(folder, String(flags.hostfile)) : undefined,
+    ranks: flags.n ? Number(flags.n) : undefined,
+    cfg: flags.cfg as string[] | undefined,
+  }, {
+    warn: () => {},
+    debugLog: NO_DEBUG_LOG,
+    claimTimeline: timeline ? () => timeline : undefined,
+  });
+  try {
+    replay.kernel.run();
+    return replay.conclude();
+  } finally {
+    replay.close();
+  }
+}
+
+for (const name of [...Deno.readDirSync(CASES)].map((entry) => entry.name).sort()) {
+  const folder = join(CASES, name);
+  const expected = JSON.parse(Deno.readTextFileSync(join(folder, "case.json")));
+
+  Deno.test(`${name}: ${expected.about}`, () => {
+    const { makespan, ranks } = replayCase(folder, expected.args);
+    assertSameDate(makespan, expected.makespan, "for the makespan");
+    assertEquals(ranks.length, expected.ranks.length);
+    for (const { rank, host, finish } of ranks) {
+      assertEquals(host, expected.ranks[rank].host);
+      assertSameDate(finish, expected.ranks[rank].finish, `for rank ${rank}`);
+    }
+  });
+
+  if (expected.links === undefined) continue;
+  testWithPeer("pj_dump", `${name}: the timeline has the recorded links`, async () => {
+    using output = new TemporaryFolder();
+    replayCase(folder, expected.args, output.file("out.paje"));
+    const { links } = await dumpTimeline(output.file("out.paje"));
+    assertEquals(links.length, expected.links.length);
+    links.forEach((link, index) =>
+      link.forEach((value, at) => assertSameDate(value, expected.links[index][at], `in ${link}`))
+    );
+  });
+}
