@@ -1,6 +1,8 @@
 /** The files that V8 writes when the launcher asks it to name compiled code. */
 
-export interface V8Files {
+const DESCRIPTORS_SEARCHED = 1024;
+
+interface V8Files {
   /** The address and name of each compiled function. */
   readonly perfMap: string;
   /** V8 insists on a log as well, which nobody reads and which grows without end. */
@@ -13,23 +15,23 @@ export function findV8Files(): V8Files | undefined {
   const folder = Deno.env.get("PRONY_INTERNAL_PERF_DIR");
   if (!folder) return undefined;
   const perfMap = `${folder}/perf-${Deno.pid}.map`;
-  const log = `${folder}/v8-${Deno.pid}.log`;
+  const logName = `/v8-${Deno.pid}.log`;
   return {
     perfMap,
-    logDescriptor: descriptorOf(log),
-    unlink: () => [perfMap, log].forEach((path) => unlessGone(() => Deno.removeSync(path))),
+    logDescriptor: descriptorOf(logName),
+    unlink() {
+      for (const path of [perfMap, folder + logName]) unlessGone(() => Deno.removeSync(path));
+    },
   };
 }
 
-function descriptorOf(path: string): number | undefined {
-  return unlessGone(() => {
-    const name = path.slice(path.lastIndexOf("/"));
-    for (const entry of Deno.readDirSync("/proc/self/fd")) {
-      const target = unlessGone(() => Deno.readLinkSync(`/proc/self/fd/${entry.name}`));
-      if (target?.includes(name)) return Number(entry.name);
-    }
-    return undefined;
-  });
+/** Tries each number in turn, which is quicker than listing them. */
+function descriptorOf(name: string): number | undefined {
+  for (let descriptor = 0; descriptor < DESCRIPTORS_SEARCHED; descriptor++) {
+    const target = unlessGone(() => Deno.readLinkSync(`/proc/self/fd/${descriptor}`));
+    if (target?.includes(name)) return descriptor;
+  }
+  return undefined;
 }
 
 function unlessGone<Result>(action: () => Result): Result | undefined {
