@@ -3,18 +3,13 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "@std/path";
-
-export const PROJECT_FOLDER = join(import.meta.dirname!, "..", "..");
+import { inProject } from "../../lib/binary/project.ts";
 
 /** The folder that a generator of this folder wrote, run only if it has changed since. */
 export function generatedInputs(generator: string, ...flags: string[]): string {
   const script = join(import.meta.dirname!, generator);
   const digest = createHash("sha256").update(Deno.readFileSync(script)).update(flags.join(" "));
-  const folder = join(
-    PROJECT_FOLDER,
-    ".cache",
-    `${generator}-${digest.digest("hex").slice(0, 12)}`,
-  );
+  const folder = inProject(`.cache/${generator}-${digest.digest("hex").slice(0, 12)}`);
   if (existsSync(folder)) return folder;
   console.error(`Writing ${folder}`);
   const unfinished = `${folder}.unfinished`;

@@ -2,22 +2,20 @@
 
 import { cpus } from "node:os";
 import { parseArgs } from "@std/cli/parse-args";
-import { join, resolve } from "@std/path";
 import { reasonOf } from "../../lib/base/errors.ts";
-import { PROJECT_FOLDER } from "./inputs.ts";
-import { measure, type Measurement } from "./measure.ts";
+import { BINARY } from "../support/prony.ts";
+import type { Measurement } from "./measure.ts";
 import { meetsTarget, type Outcome, type Row, type Settings } from "./row.ts";
 import { REPLAY_ROWS } from "./rows/replay.ts";
 import { START_UP_ROW } from "./rows/start_up.ts";
 
 const ROWS: readonly Row[] = [...REPLAY_ROWS, START_UP_ROW];
 
-const USAGE = `Usage: deno task bench [--quick] [--runs N] [--binary FILE] [ROW...]
+const USAGE = `Usage: deno task bench [--quick] [--runs N] [ROW...]
 
-  ROW            a row, or the start of its name: ${ROWS.map((row) => row.name).join(", ")}
-  --quick        run a peer only in the mode known to be its faster one
-  --runs N       take the median of N runs of prony (default 3)
-  --binary FILE  measure this binary, and do not compile dist/prony
+  ROW       a row, or the start of its name: ${ROWS.map((row) => row.name).join(", ")}
+  --quick   run a peer only in the mode known to be its faster one
+  --runs N  take the median of N runs of prony (default 3)
 
 Needs python3, GNU time and SimGrid's smpirun.`;
 
@@ -52,15 +50,10 @@ function runRow(row: Row, settings: Settings): boolean {
   }
 }
 
-function compiledBinary(): string {
-  measure([Deno.execPath(), "task", "compile"], PROJECT_FOLDER);
-  return join(PROJECT_FOLDER, "dist", "prony");
-}
-
 function main(args: string[]): number {
-  const { _: words, quick, help, runs: runsText = "3", binary, ...unknownFlags } = parseArgs(args, {
+  const { _: words, quick, help, runs: runsText = "3", ...unknownFlags } = parseArgs(args, {
     boolean: ["quick", "help"],
-    string: ["runs", "binary"],
+    string: ["runs"],
   });
   const chosen = words.map((word) => ROWS.filter((row) => row.name.startsWith(String(word))));
   const runs = Number(runsText);
@@ -70,8 +63,7 @@ function main(args: string[]): number {
     console.error(USAGE);
     return help ? 0 : 2;
   }
-  const prony = binary ? resolve(String(binary)) : compiledBinary();
-  const settings = { prony, isQuick: Boolean(quick), runs };
+  const settings = { prony: BINARY, isQuick: Boolean(quick), runs };
   console.log(`${cpus().length} cores of ${cpus()[0]?.model}, Deno ${Deno.version.deno}\n`);
   printLine(COLUMNS);
   printLine(WIDTHS.map((width) => "-".repeat(width)));

@@ -33,17 +33,12 @@ export function decodeCollective(tokens: Tokenizer, line: Arguments, action: Act
       if (tokens.argumentCount === 3 && tokens.values[0] === 0) {
         return decodeBuffer(line, 1, action);
       }
-      return decodeBlocks(line, 2, action);
+      action.sendCount = line.count(0);
+      action.receiveCount = line.count(1);
+      return decodeTypes(line, 2, action.sendCount, action.receiveCount, action);
     case ActionKind.Gather:
     case ActionKind.Scatter:
-      line.expect(2, 5, "SENDCOUNT RECVCOUNT [ROOT [SENDTYPE RECVTYPE]]");
-      // Likewise here, where 0 is what many programs pass on the ranks that receive nothing.
-      if (tokens.argumentCount === 4 && line.isRank(1)) {
-        action.root = line.root(1);
-        return decodeBuffer(line, 2, action);
-      }
-      action.root = line.root(2);
-      return decodeBlocks(line, 3, action);
+      return decodeRootedBlocks(tokens, line, action);
     default:
       return decodeVectors(tokens, line, action);
   }
@@ -56,12 +51,22 @@ function decodeBuffer(line: Arguments, typeIndex: number, action: Action): void 
   action.receiveElementBytes = action.sendElementBytes;
 }
 
-function decodeBlocks(line: Arguments, typeIndex: number, action: Action): void {
-  action.sendCount = line.count(0);
-  action.receiveCount = line.count(1);
-  decodeTypes(line, typeIndex, action.sendCount, action.receiveCount, action);
+function decodeRootedBlocks(tokens: Tokenizer, line: Arguments, action: Action): void {
+  line.expect(2, 5, "SENDCOUNT RECVCOUNT [ROOT [SENDTYPE RECVTYPE]]");
+  // A receive count of 0 is left out here too, and many programs pass it away from the root.
+  if (tokens.argumentCount === 4 && line.isRank(1)) {
+    action.root = line.root(1);
+    return decodeBuffer(line, 2, action);
+  }
+  const sent = action.sendCount = line.count(0);
+  const received = action.receiveCount = line.count(1);
+  action.root = line.root(2);
+  // The side that a rank does not use may hold MPI_DATATYPE_NULL, which needs no warning.
+  const usesSendSide = (tokens.rank === action.root) === (action.kind === ActionKind.Scatter);
+  decodeTypes(line, 3, usesSendSide ? sent : 0, usesSendSide ? 0 : received, action);
 }
 
+/** The counts only decide whether a type of unknown size is worth a warning. */
 export function decodeTypes(
   line: Arguments,
   index: number,

@@ -4,7 +4,7 @@ import { dirname, isAbsolute } from "@std/path";
 import { InputError } from "../../base/errors.ts";
 import { InputFile, streamInput } from "../../base/input.ts";
 import { Spool } from "./spool.ts";
-import { Character, MAX_RANKS, quote, type TraceText } from "./text.ts";
+import { Character, LONE_RETURN_MESSAGE, MAX_RANKS, quote, type TraceText } from "./text.ts";
 import type { Windows } from "./windows.ts";
 
 /** The files named by the lines of `window`, or none if the first line belongs to a trace. */
@@ -23,6 +23,7 @@ export function readList(
     const file = find(name);
     const place = { file: path, line: window.line[0]! };
     if (!file) {
+      if (name.includes("\r")) throw new InputError(LONE_RETURN_MESSAGE, place);
       // A path may well start with a number and a blank, so the file system is asked first.
       if (files.length === 0 && /^-?\d+\s+\w+(\s|$)/.test(name)) break;
       const where = listRelative ? "beside the list" : "from the current folder or beside the list";

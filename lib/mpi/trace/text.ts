@@ -2,6 +2,7 @@
 
 export const MAX_RANKS = 2 ** 20;
 export const MAX_LINE_BYTES = 4 * 2 ** 20;
+export const LONE_RETURN_MESSAGE = "Lines end in a lone carriage return: use LF or CRLF";
 
 export const enum Character {
   Tab = 9,

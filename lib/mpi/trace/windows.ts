@@ -1,6 +1,13 @@
 import { grown } from "../../base/arrays.ts";
 import { InputError } from "../../base/errors.ts";
-import { Character, isBlank, isDigit, MAX_LINE_BYTES, type ReadRank } from "./text.ts";
+import {
+  Character,
+  isBlank,
+  isDigit,
+  LONE_RETURN_MESSAGE,
+  MAX_LINE_BYTES,
+  type ReadRank,
+} from "./text.ts";
 
 /**
  * A window of whole lines on each of several streams, all in one array. Every line in a window ends
@@ -61,7 +68,7 @@ export class Windows {
     for (; bytes[at] !== Character.Newline; at++) {
       if (bytes[at] === Character.Return && bytes[at + 1]! > Character.Space) {
         // A comment would swallow the whole file.
-        throw this.#fault(stream, 0, "Lines end in a lone carriage return: use LF or CRLF");
+        throw this.#fault(stream, 0, LONE_RETURN_MESSAGE);
       }
     }
     this.position[stream] = at + 1;

@@ -78,6 +78,7 @@ Deno.test("lines are read as SimGrid records them, with a receive count of 0 lef
   assertReads({
     "gather 9 1 1 -1 ": "gather 9x4 9x4 root 1",
     "gather 0 2 0 0 ": "gather 0x8 0x8 root 2",
+    "gather 9 9 1 1 -1": "gather 9x4 9x0 root 1",
     "scatter 0 9 1 -1 1": "scatter 0x0 9x4 root 1",
     "allgather 0 1 1": "allgather 0x4 0x4",
     "alltoall 0 0 0": "alltoall 0x8 0x8",

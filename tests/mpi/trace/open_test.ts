@@ -70,6 +70,7 @@ Deno.test("what is neither a trace nor a list of one is refused with its place",
   assertRefused({ trace: "9999999999 init\n" }, "trace:1: Rank 9999999999 is past the limit");
   assertRefused({ trace: "# old\r0 init\r" }, "trace:1: Lines end in a lone carriage return");
   assertRefused({ trace: `0 init\n0 init${" ".repeat(5e6)}` }, "trace:2: This line is longer");
+  assertRefused({ list: "a\rb\r", ...RANK_FILES }, "list:1: Lines end in a lone carriage");
   assertRefused({ list: "a\nc\n", ...RANK_FILES }, 'list:2: Cannot find the trace file "c"');
   assertRefused({ list: "b\na\n", ...RANK_FILES }, "b:1: This line is rank 1's");
   assertRefused({ list: "list\n" }, 'list:1: "list" is not a rank');
