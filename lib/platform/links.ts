@@ -71,7 +71,7 @@ export class LinkTable {
     this.count += cables.linkCount;
     if (this.count > MAX_LINKS) {
       throw new InputError(
-        `The platform would have over ${MAX_LINKS} links: lower the numbers in topo_parameters`,
+        `The platform would have over ${MAX_LINKS} links: shorten the radical or lower topo_parameters`,
         kind.place,
       );
     }

@@ -3,6 +3,7 @@
  * keep clear of what SimGrid 3.32 cannot load or gets wrong, so that the two can be compared.
  */
 
+import { product } from "../../lib/platform/zones/cluster.ts";
 import { Random } from "../support/random.ts";
 
 /** A zone that has been written. Its gateways are its hosts and routers. */
@@ -29,10 +30,6 @@ export function randomPlatform(seed: number): { xml: string; hosts: string[] } {
 
 function range(count: number): number[] {
   return Array.from({ length: count }, (_, index) => index);
-}
-
-function product(factors: number[]): number {
-  return factors.reduce((total, factor) => total * factor, 1);
 }
 
 class PlatformWriter {

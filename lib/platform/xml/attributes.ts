@@ -1,4 +1,4 @@
-/** The values of attributes, checked. An empty optional attribute counts as absent. */
+/** The values of attributes, checked. */
 
 import { InputError } from "../../base/errors.ts";
 import { suggestion } from "../../base/suggest.ts";
@@ -9,6 +9,9 @@ import type { CableKind, Sharing } from "../links.ts";
 import type { HostKind } from "../platform.ts";
 import { parseRadical, type Radical } from "../radical.ts";
 import type { Coordinates } from "../zones/star_zone.ts";
+
+/** For these attributes of a cluster, `""` is a way to leave them out. */
+const MAY_BE_EMPTY = /^(bb|limiter|loopback)_/;
 
 export type Properties = ReadonlyMap<string, string>;
 
@@ -30,8 +33,8 @@ export function badValue(element: XmlElement, attribute: string, causeAndFix: st
 
 /** 0 when absent. */
 export function quantityOf(element: XmlElement, attribute: string, dimension: Dimension): number {
-  const text = textOf(element, attribute);
-  if (text === "") return 0;
+  const text = element.attributes[attribute];
+  if (text === undefined || (text === "" && MAY_BE_EMPTY.test(attribute))) return 0;
   return parseQuantity(text, dimension, subjectOf(element, attribute), element.placeOf(attribute));
 }
 

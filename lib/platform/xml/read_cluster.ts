@@ -40,7 +40,7 @@ export function readCluster(
   const names = hostNamesOf(element);
   const topology = choiceOf(element, "topology", ["FLAT", "TORUS", "FAT_TREE", "DRAGONFLY"]);
   const layout = topology === "FLAT"
-    ? flatLayout(element, names.radical.count, declarations)
+    ? flatLayout(element, names.radical.count)
     : SWITCHED_LAYOUTS[topology](element, declarations);
   const ignored = (topology === "FLAT" ? ["topo_parameters"] : ["bb_bw", "bb_lat", "router_id"])
     .find((attribute) => textOf(element, attribute) !== "");
@@ -62,6 +62,11 @@ export function readCluster(
     loopback: loopbackOf(element, declarations),
   });
   declarations.addZone(zone);
+  if (topology === "FLAT") {
+    const router = textOf(element, "router_id") ||
+      `${names.prefix}${zone.name}_router${names.suffix}`;
+    declarations.addRouter(router, { zone, index: radical.count }, element.place);
+  }
   const zoneProperties = new Map([...outerProperties, ...propertiesOf(element)]);
   declarations.hosts.add({ ...names, radical }, hostKindOf(element, zoneProperties), {
     zone,
@@ -118,22 +123,13 @@ function loopbackOf(element: XmlElement, { warn }: Declarations): CableKind | un
   return loopback;
 }
 
-function flatLayout(element: XmlElement, hostCount: number, declarations: Declarations): Layout {
+function flatLayout(element: XmlElement, hostCount: number): Layout {
   const sharing = choiceOf(element, "bb_sharing_policy", ["SHARED", "FATPIPE"]);
   const backbone = optionalCableKind(element, sharing, "bb_bw", "bb_lat");
   if (!backbone && quantityOf(element, "bb_lat", TIME) > 0) {
     throw badValue(element, "bb_lat", "the backbone has no bandwidth, add bb_bw or remove bb_lat");
   }
-  const router = textOf(element, "router_id") ||
-    `${textOf(element, "prefix")}${textOf(element, "id")}_router${textOf(element, "suffix")}`;
-  return {
-    hostCount,
-    build(plan) {
-      const zone = new FlatCluster(plan, backbone);
-      declarations.addRouter(router, { zone, index: hostCount }, element.place);
-      return zone;
-    },
-  };
+  return { hostCount, build: (plan) => new FlatCluster(plan, backbone) };
 }
 
 const SWITCHED_LAYOUTS = {

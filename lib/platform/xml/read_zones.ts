@@ -34,7 +34,7 @@ const ROUTINGS = [
   "None",
 ] as const;
 const ZONE_TAGS = ["zone", "cluster"];
-const POINT_TAGS = ["host", "router", "peer", "cabinet"];
+const POINT_TAGS = ["host", "router"];
 
 /** The zone being read. */
 interface Scope {

@@ -15,6 +15,8 @@ export abstract class Paths {
   /** By point: positions in `hops`. */
   protected readonly leaving: number[][];
   protected readonly arriving: number[][];
+  /** By point: 1 if all its routes go to and from one neighbour, so that no path passes through. */
+  protected readonly isDeadEnd: Uint8Array;
   readonly #searches = new Map<number, Int32Array>();
 
   constructor(protected readonly pointCount: number, routes: RouteTable<number>) {
@@ -25,6 +27,11 @@ export abstract class Paths {
     this.hops.forEach(({ from, to }, hop) => {
       this.leaving[from]!.push(hop);
       this.arriving[to]!.push(hop);
+    });
+    this.isDeadEnd = Uint8Array.from(this.leaving, (leaving, point) => {
+      const arriving = this.arriving[point]!;
+      const hasOneEachWay = leaving.length === 1 && arriving.length === 1;
+      return Number(hasOneEachWay && this.hops[leaving[0]!]!.to === this.hops[arriving[0]!]!.from);
     });
   }
 
@@ -75,7 +82,7 @@ export class DijkstraPaths extends Paths {
         if (distance >= distances[to]!) continue;
         distances[to] = distance;
         lastHops[to] = hop;
-        frontier.set(to, distance * this.pointCount + this.#tieRanks[to]!);
+        if (!this.isDeadEnd[to]) frontier.set(to, distance * this.pointCount + this.#tieRanks[to]!);
       }
     }
     return lastHops;
@@ -109,7 +116,8 @@ export class FloydPaths extends Paths {
         if (distance > known || (distance === known && pivot >= pivots[from]!)) continue;
         pivots[from] = pivot;
         lastHops[from] = pivot < 0 ? hop : lastHops[pivot]!;
-        frontier.set(from, distances[from] = distance);
+        distances[from] = distance;
+        if (!this.isDeadEnd[from]) frontier.set(from, distance);
       }
     }
     return lastHops;
