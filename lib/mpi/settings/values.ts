@@ -2,6 +2,7 @@
 
 import { InputError } from "../../base/errors.ts";
 import { suggestion } from "../../base/suggest.ts";
+import { TIME } from "../../base/units.ts";
 import { constantFactor, type FactorTable } from "../../kernel/network_model.ts";
 import type { Setting } from "../../platform/platform.ts";
 import type { OverheadTable } from "../protocol.ts";
@@ -14,6 +15,13 @@ export function badValue({ key, value, place }: Setting, causeAndFix: string): I
 function decimal(text: string): number {
   const number = /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i.test(text) ? Number(text) : NaN;
   return Number.isFinite(number) ? number : NaN;
+}
+
+/** The numbers in a table may carry a unit of time. Calibrated slopes can be negative. */
+function tableCell(text: string): number {
+  const unit = /[a-z]*$/.exec(text)![0];
+  const worth = unit === "" ? 1 : TIME.units.get(unit) ?? NaN;
+  return decimal(text.slice(0, text.length - unit.length)) * worth;
 }
 
 export function nonNegative(setting: Setting): number {
@@ -45,7 +53,7 @@ export function oneOf<Name extends string>(setting: Setting, names: readonly Nam
 /** The rows of `BOUNDARY:VALUE...;...` by ascending boundary, each in the given shape. */
 function tableRows(setting: Setting, shape: string): number[][] {
   const rows = setting.value.split(";").filter((row) => row.trim() !== "").map((row) => {
-    const cells = row.split(":").filter((cell) => cell.trim() !== "").map(decimal);
+    const cells = row.split(":").filter((cell) => cell.trim() !== "").map(tableCell);
     if (cells.length === shape.split(":").length && cells[0]! >= 0 && !cells.includes(NaN)) {
       return cells;
     }
