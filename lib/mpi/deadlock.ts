@@ -41,7 +41,7 @@ export function deadlockReport(date: number, states: RankStates): string {
 }
 
 /** The unfinished ranks, with those alike grouped. Small groups come first: they are the cause. */
-export function describeRanks(states: RankStates): string[] {
+function describeRanks(states: RankStates): string[] {
   const groups = new Map<string, number[]>();
   states.forEach((state, rank) => {
     if (state === undefined) return;
@@ -69,7 +69,9 @@ function describeGroup(ranks: readonly number[], states: RankStates): string[] {
       return describeRequest(request, states) + origin;
     });
     if (awaited.length > MOST_REQUESTS) wishes.push(`for ${awaited.length - MOST_REQUESTS} more`);
-    const doing = wishes.length > 0 ? `waits ${wishes.join(", and ")}` : "is busy";
+    const doing = wishes.length > 0
+      ? `waits ${wishes.join(", and ")}`
+      : "would take infinite time: check the amount and the host's speed";
     lines.push(`    ${formatPlace(place)}: rank ${rank} ${doing}`);
   }
   if (ranks.length > MOST_EXAMPLES) {

@@ -85,7 +85,7 @@ Deno.test("a rank ends by waiting for all its requests, even those of one name",
 });
 
 Deno.test("sendRecv and collectives wait for their own requests only", () => {
-  // The barrier's two empty messages take 1.016 s each. The irecv completes long before the end.
+  // The barrier's two empty messages take 1.016 s each.
   const late = `sleep 50; send 0 9 ${SMALL}`;
   assertFinishes(
     [

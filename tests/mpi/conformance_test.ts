@@ -1,7 +1,6 @@
 /** The cases of fixtures/conformance/replay, whose times were recorded from SimGrid 3.32. */
 
 import { assertAlmostEquals, assertEquals } from "@std/assert";
-import { parseArgs } from "@std/cli/parse-args";
 import { join } from "@std/path";
 import { NO_DEBUG_LOG } from "../../lib/base/debug_log.ts";
 import { Replay } from "../../lib/mpi/replay.ts";
@@ -17,25 +16,22 @@ function assertSameDate(actual: number, expected: number, what: string): void {
 }
 
 function replayCase(folder: string, args: string[], timeline?: string) {
-  const flags = parseArgs(args, {
-    string: ["p", "hostfile", "n", "cfg", "paje"],
-    boolean: ["json"],
-    collect: ["cfg"],
-  });
+  const valueOf = (flag: string) => args.includes(flag) ? args[args.indexOf(flag) + 1] : undefined;
+  const hostfile = valueOf("--hostfile"), warnings: string[] = [];
   const replay = new Replay({
-    platform: join(folder, String(flags.p)),
-    trace: join(folder, String(flags._[0])),
-    hostfile: flags.hostfile ? join(folder, String(flags.hostfile)) : undefined,
-    ranks: flags.n ? Number(flags.n) : undefined,
-    cfg: flags.cfg as string[] | undefined,
+    platform: join(folder, valueOf("-p")!),
+    trace: join(folder, args.at(-1)!),
+    hostfile: hostfile && join(folder, hostfile),
+    ranks: Number(valueOf("-n")) || undefined,
+    cfg: args.flatMap((argument) => argument.match(/^--cfg=(.*)/)?.[1] ?? []),
   }, {
-    warn: () => {},
+    warn: (message) => warnings.push(message),
     debugLog: NO_DEBUG_LOG,
     claimTimeline: timeline ? () => timeline : undefined,
   });
   try {
     replay.kernel.run();
-    return replay.conclude();
+    return { ...replay.conclude(), warnings };
   } finally {
     replay.close();
   }
@@ -46,7 +42,8 @@ for (const name of [...Deno.readDirSync(CASES)].map((entry) => entry.name).sort(
   const expected = JSON.parse(Deno.readTextFileSync(join(folder, "case.json")));
 
   Deno.test(`${name}: ${expected.about}`, () => {
-    const { makespan, ranks } = replayCase(folder, expected.args);
+    const { makespan, ranks, warnings } = replayCase(folder, expected.args);
+    assertEquals(warnings, []);
     assertSameDate(makespan, expected.makespan, "for the makespan");
     assertEquals(ranks.length, expected.ranks.length);
     for (const { rank, host, finish } of ranks) {

@@ -52,3 +52,8 @@ Deno.test("the report on thousands of ranks fits a screen", () => {
   assert(report.length < 1000, report);
   assertStringIncludes(report, "1500 ranks (1, 3, 5, 7, 9, 11, 13, 15, ...) in recv");
 });
+
+Deno.test("an action that would end at infinity is reported, and gives no result", () => {
+  const report = reportOf(["sleep 1e308; sleep 1e308"]);
+  assertStringIncludes(report, "trace.txt:2: rank 0 would take infinite time");
+});

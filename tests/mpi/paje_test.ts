@@ -92,7 +92,10 @@ testWithPeer("pj_dump", "a timeline cut short after any event still reads", asyn
   );
   for (let events = 0;; events++) {
     const { links, text, isCutShort } = await timelineOf(ranks, [], events);
-    if (isCutShort) continue;
+    if (isCutShort) {
+      assert(links.every(([, , , end]) => end === 5 || end === 6));
+      continue;
+    }
     assertEquals(links, [[0, 1, 1, 5], [1, 0, 0, 6]]);
     return assert(!text.includes("# Partial"));
   }
