@@ -5,38 +5,31 @@ import { InputError } from "../base/errors.ts";
 import { suggestion } from "../base/suggest.ts";
 import type { Arguments, Option } from "./command.ts";
 
-/** Throws for any misuse of a flag, unless the words also ask for help. */
+/** Throws for any misuse of a flag. Words that ask for help are read as nothing but that. */
 export function parseArguments(
   commandName: string,
   words: readonly string[],
   options: readonly Option[],
 ): Arguments {
-  const valued = options.filter((option) => option.value !== undefined);
-  const valuedNames = valued.map((option) => option.name);
-  const unknownFlags: string[] = [];
-  const parsed: Record<string, unknown> = parseArgs(words, {
-    boolean: options.filter((option) => option.value === undefined).map((option) => option.name),
+  const flagCount = words.includes("--") ? words.indexOf("--") : words.length;
+  const head = words.slice(0, flagCount);
+  const asksForHelp = head.includes("--help") || head.includes("-h");
+  const spelledOut = (asksForHelp ? ["--help"] : head)
+    .map((word) => spellOut(word, commandName, options));
+
+  const valued = options.filter(({ value }) => value !== undefined);
+  const valuedNames = valued.map(({ name }) => name);
+  const parsed: Record<string, unknown> = parseArgs([...spelledOut, ...words.slice(flagCount)], {
+    boolean: options.filter(({ value }) => value === undefined).map(({ name }) => name),
     // Naming "_" keeps an operand such as "007" from becoming a number.
     string: [...valuedNames, "_"],
     collect: valuedNames,
-    alias: Object.fromEntries(options.flatMap(({ name, short }) => short ? [[name, short]] : [])),
-    unknown: (word: string, key?: string) => {
-      if (key !== undefined) unknownFlags.push(word.split("=")[0]!);
-      return key === undefined;
-    },
   });
   const values = (name: string): string[] => {
     const given = parsed[name];
     return Array.isArray(given) ? given.map(String) : [];
   };
-
-  if (parsed.help !== true) {
-    // In "-p -x" or "-n -1" the missing value says more than the stray flag does.
-    const misspelt = unknownFlags.find((flag) => !/^-[\d.]/.test(flag));
-    if (misspelt !== undefined) throw unknownFlag(misspelt, commandName, options);
-    for (const option of valued) checkValues(option, values(option.name));
-    if (unknownFlags[0] !== undefined) throw unknownFlag(unknownFlags[0], commandName, options);
-  }
+  for (const option of valued) checkValues(option, values(option.name));
   return {
     operands: values("_"),
     has: (name) => parsed[name] === true || values(name).length > 0,
@@ -45,11 +38,26 @@ export function parseArguments(
   };
 }
 
+/**
+ * Checks a flag and gives its long form. Left to itself, `parseArgs` would read `-platform` as
+ * eight flags, `--json=no` as yes, and the operand in `--json false` as a value.
+ */
+function spellOut(word: string, commandName: string, options: readonly Option[]): string {
+  const parts = /^(-[A-Za-z])(\d.*)$/s.exec(word) ?? /^(-[^=]+)(?:=(.*))?$/s.exec(word);
+  if (!parts) return word;
+  const flag = parts[1]!, attached = parts[2];
+  const option = options.find(({ name, short }) => flag === `--${name}` || flag.slice(1) === short);
+  if (!option) throw unknownFlag(flag, commandName, options);
+  if (option.value !== undefined) {
+    return attached === undefined ? `--${option.name}` : `--${option.name}=${attached}`;
+  }
+  if (attached !== undefined) throw new InputError(`${flag} takes no value: write it alone`);
+  return `--${option.name}=true`;
+}
+
 function checkValues({ name, value, repeatable }: Option, given: readonly string[]): void {
   if (given.includes("")) {
-    throw new InputError(
-      `--${name} needs a value: write --${name} ${value}, or --${name}=${value} if it starts with "-"`,
-    );
+    throw new InputError(`--${name} needs a value: write --${name} ${value}`);
   }
   if (given.length > 1 && !repeatable) {
     throw new InputError(`--${name} is given as both "${given[0]}" and "${given[1]}": keep one`);
@@ -57,9 +65,12 @@ function checkValues({ name, value, repeatable }: Option, given: readonly string
 }
 
 function unknownFlag(flag: string, commandName: string, options: readonly Option[]): InputError {
+  if (/^-[\d.]/.test(flag)) {
+    return new InputError(`Unknown flag "${flag}": write a negative value as --FLAG=${flag}`);
+  }
   const known = options.map(({ name }) => `--${name}`);
-  // A lone letter is close to every short name, so no suggestion would mean anything.
-  const hint = /^-.$/.test(flag) ? "" : suggestion(flag, known);
+  // A lone letter is about as close to one name as to any other.
+  const hint = /^--?.$/.test(flag) ? "" : suggestion(flag, known);
   return new InputError(
     `Unknown flag "${flag}"${hint || "."} "prony ${commandName} --help" lists the flags.`,
   );

@@ -18,8 +18,9 @@ export interface Outcome {
   readonly stderr: string;
 }
 
-/** Variables that would change a run's diagnostics or label. */
-const SETTING = /^(PRONY_(?!STD$|TEST_)|HFI_|SLURM_|OMPI_|PMIX?_|PSC_MPI_|MPI_RANKID|MPIRUN_)/;
+/** Variables that would change the diagnostics or the label of a run, or the folder of a task. */
+const SETTING =
+  /^(PRONY_(?!STD$|TEST_)|HFI_|SLURM_|OMPI_|PMIX?_|PSC_MPI_|MPI_RANKID|MPIRUN_|INIT_CWD)/;
 
 /** A started program. With `await using`, it is killed if the test leaves before it ends. */
 export class Running {

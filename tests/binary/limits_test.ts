@@ -1,0 +1,59 @@
+import { assertEquals, assertStringIncludes } from "@std/assert";
+import { runProny, TemporaryFolder, testWithBinary } from "../support/prony.ts";
+import { assertStarted, heldDemo, inNamespaces, inShell, testInNamespaces } from "./support.ts";
+
+testWithBinary("too low a ulimit -v says what to raise, and that value is enough", async () => {
+  const { status, stderr } = await inShell(`ulimit -v 8000000; "$0" --version`);
+  assertEquals(status, 1);
+  const advised = /8000000 KiB: raise "ulimit -v" to (\d+)/.exec(stderr)[1];
+  assertStarted(await inShell(`ulimit -v ${advised}; "$0" --version`));
+});
+
+testWithBinary("once unpacked, it starts under any ulimit -f", async () => {
+  using folder = new TemporaryFolder();
+  const options = { env: { TMPDIR: folder.path } };
+  assertStarted(await runProny(["--version"], options));
+  for (const blocks of [0, 1, 100, 10_000]) {
+    const script = `rm -rf "$TMPDIR"/prony-*/*/deno; ulimit -f ${blocks}; "$0" --version`;
+    assertStarted(await inShell(script, options));
+  }
+});
+
+testInNamespaces(
+  "a ulimit -f too low to unpack says what to raise, and that is enough",
+  async () => {
+    const { status, stderr } = await inNamespaces("rw", "ulimit -f 100; $PRONY --version");
+    assertEquals(status, 1);
+    const advised = /raise "ulimit -f" to (\d+)/.exec(stderr)[1];
+    assertStarted(await inNamespaces("rw", `ulimit -f ${advised}; $PRONY --version`));
+  },
+);
+
+testWithBinary("PRONY_HEAP_MB sets the size of the heap", async () => {
+  using folder = new TemporaryFolder();
+  await using running = await heldDemo(folder, { env: { PRONY_HEAP_MB: "345" } });
+  const words = Deno.readTextFileSync(`/proc/${running.pid}/cmdline`);
+  assertStringIncludes(words, "--max-old-space-size=345,");
+});
+
+testWithBinary("a PRONY_HEAP_MB that is no usable size is refused", async () => {
+  for (const size of ["2G", "-1", "0", "1.5", "99999999999999999999999"]) {
+    const { status, stderr } = await runProny(["--version"], { env: { PRONY_HEAP_MB: size } });
+    assertEquals(status, 2);
+    assertStringIncludes(stderr, `whole number of mebibytes from 16 to 16777216, not "${size}"`);
+  }
+});
+
+testInNamespaces("the heap is three quarters of the cgroup's limit", async () => {
+  const { stdout } = await inNamespaces(
+    "rw",
+    `mount -t tmpfs none /sys/fs/cgroup; mkdir /sys/fs/cgroup/memory
+    echo ${
+      400 * 2 ** 20
+    } | tee /sys/fs/cgroup/memory.max /sys/fs/cgroup/memory/memory.limit_in_bytes
+    $PRONY examples .; touch brake; mkfifo messages
+    $PRONY replay --brake brake -p fat-tree.xml halo.trace 2> messages &
+    { read -r line; cat /proc/$!/cmdline; rm brake; cat; } < messages`,
+  );
+  assertStringIncludes(stdout, "--max-old-space-size=300,");
+});
