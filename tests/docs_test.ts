@@ -6,7 +6,7 @@ import { existsSync, globSync } from "node:fs";
 import { assertBlocksHold, consoleBlocks } from "./support/console_blocks.ts";
 import { inProject, testWithBinary } from "./support/prony.ts";
 
-const PAGES = ["README.md", ...globSync("docs/**/*.md", { cwd: inProject() }).sort()]
+const PAGES = globSync(["README.md", "docs/**/*.md"], { cwd: inProject() }).sort()
   .map((name) => [name, Deno.readTextFileSync(inProject(name))]);
 
 for (const [name, text] of PAGES) {

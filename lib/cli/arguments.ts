@@ -40,7 +40,7 @@ export function parseArguments(
 
 /**
  * Checks a flag and gives its long form. Left to itself, `parseArgs` would read `-platform` as
- * eight flags, `--json=no` as yes, and the operand in `--json false` as a value.
+ * eight flags, and `--json=no` as yes.
  */
 function spellOut(word: string, commandName: string, options: readonly Option[]): string {
   const parts = /^(-[A-Za-z])(\d.*)$/s.exec(word) ?? /^(-[^=]+)(?:=(.*))?$/s.exec(word);
@@ -48,11 +48,9 @@ function spellOut(word: string, commandName: string, options: readonly Option[])
   const flag = parts[1]!, attached = parts[2];
   const option = options.find(({ name, short }) => flag === `--${name}` || flag.slice(1) === short);
   if (!option) throw unknownFlag(flag, commandName, options);
-  if (option.value !== undefined) {
-    return attached === undefined ? `--${option.name}` : `--${option.name}=${attached}`;
-  }
-  if (attached !== undefined) throw new InputError(`${flag} takes no value: write it alone`);
-  return `--${option.name}=true`;
+  if (attached === undefined) return `--${option.name}`;
+  if (option.value === undefined) throw new InputError(`${flag} takes no value: write it alone`);
+  return `--${option.name}=${attached}`;
 }
 
 function checkValues({ name, value, repeatable }: Option, given: readonly string[]): void {

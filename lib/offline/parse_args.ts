@@ -24,7 +24,8 @@ export function parseArgs(
     if (name === undefined) {
       operands.push(word);
     } else if (options.boolean.includes(name)) {
-      args[name] = attached !== "false";
+      const value = attached ?? (/^(true|false)$/.test(rest[0] ?? "") ? rest.shift() : "true");
+      args[name] = value !== "false";
     } else {
       const value = attached ?? (/^[^-]/.test(rest[0] ?? "") ? rest.shift() : "");
       const earlier = args[name];

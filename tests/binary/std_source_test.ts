@@ -58,9 +58,8 @@ Deno.test("the stand-ins are used when JSR refuses", async () => {
   assertStringIncludes(description, "JSR was out of reach");
 });
 
-Deno.test("the stand-ins are used when JSR never answers", async () => {
-  const never = ({ signal }) =>
-    new Promise((resolve) => signal.addEventListener("abort", () => resolve(new Response())));
+Deno.test("the stand-ins are used when JSR never ends its answer", async () => {
+  const never = () => new Response(new ReadableStream());
   assertEquals((await chooseWith(never, 4)).flags, [STAND_INS]);
 });
 

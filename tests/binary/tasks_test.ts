@@ -107,7 +107,7 @@ Deno.test("without a compiler, install writes a script that runs the bundle", as
   const installed = await task(folder, ["install"], { ...withoutCompiler(folder), HOME: home });
   assertEquals(installed.status, 0, installed.stderr);
   const script = `${home}/.local/bin/prony`;
-  assert(Deno.readTextFileSync(script).startsWith("#!/bin/sh\n"));
+  assertMatch(Deno.readTextFileSync(script), /^#!\/bin\/sh\n.*'--inspect-publish-uid='/s);
 
   const options = { cwd: folder.path, clearEnv: true };
   folder.write("deno.json", "{ broken");
@@ -121,6 +121,7 @@ Deno.test("without a compiler, install writes a script that runs the bundle", as
   );
   await running.waitFor(`:${running.pid} remove the file`);
   running.kill("SIGUSR1");
+  running.kill("SIGQUIT");
   await running.waitFor("state: ");
   Deno.removeSync(folder.file("hold"));
   const { status, stdout, stderr } = await running.finished;

@@ -56,7 +56,6 @@ Deno.test("a flag without its value is refused", () => {
 
 Deno.test("a switch with a value is refused, since --json=no would turn it on", () => {
   assertRefused(() => parse("--json=no"), "--json takes no value");
-  assertEquals(parse("--json", "false").operands, ["false"]);
 });
 
 Deno.test("a flag that takes one value is refused when given two", () => {

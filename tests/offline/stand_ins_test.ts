@@ -55,7 +55,8 @@ Deno.test("paths are joined, split and turned into URLs", () => {
 });
 
 Deno.test("parseArgs reads switches, values, lists and operands", () => {
-  const words = "--quiet 007 --ranks 4 --cfg=a=b --cfg c --cfg --file - -- --json".split(" ");
+  const words = "--json false --quiet 007 --ranks 4 --cfg=a=b --cfg c --cfg --file - -- --json"
+    .split(" ");
   const args = parseArgs(words, {
     boolean: ["quiet", "json"],
     string: ["ranks", "cfg", "file", "absent", "_"],

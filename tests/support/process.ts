@@ -49,6 +49,8 @@ export class Running {
     }).spawn();
     this.pid = this.#child.pid;
     this.finished = this.#collect(options);
+    // A time-out during `waitFor` must fail that test alone, not its whole file.
+    this.finished.catch(() => {});
   }
 
   kill(signal: Deno.Signal): void {
