@@ -55,8 +55,8 @@ testWithBinary("a crash in the solver names its functions, files and lines", asy
     const report = scene.read(`prony-${victim.pid},${HOST}.btr`);
     const frame = report.match(/#\d+ (?:[gs]et )?(#?\w+) at (lib\/solver\/\S+\.ts):(\d+)$/m);
     if (!frame) continue;
-    const [, name, file, line] = frame;
-    assertStringIncludes(Deno.readTextFileSync(inProject(file)).split("\n")[+line - 1], name);
+    const [, name = "", file = "", line = ""] = frame;
+    assertStringIncludes(Deno.readTextFileSync(inProject(file)).split("\n")[+line - 1]!, name);
     return;
   }
   throw new Error("No crash was inside the solver");

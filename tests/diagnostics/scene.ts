@@ -6,7 +6,7 @@ import { BINARY, TemporaryFolder } from "../support/prony.ts";
 
 export const HOST = Deno.hostname();
 
-const HOSTS = 64;
+const HOSTS = 256;
 
 export interface Start {
   readonly flags?: readonly string[];
@@ -16,7 +16,7 @@ export interface Start {
 }
 
 /** Makes stderr a pipe that is full and that nobody reads. */
-export const FULL_STDERR = "mkfifo full-$$; exec 3<>full-$$; " +
+const FULL_STDERR = "mkfifo full-$$; exec 3<>full-$$; " +
   "dd if=/dev/zero of=full-$$ oflag=nonblock bs=4096 2>/dev/null; exec 2>&3";
 
 export class Scene extends TemporaryFolder {
@@ -27,7 +27,7 @@ export class Scene extends TemporaryFolder {
       `<platform version="4.1"><cluster id="c" prefix="n" suffix="" radical="0-${HOSTS - 1}"
          speed="1Gf" bw="1GBps" lat="1us"/></platform>`,
     );
-    this.writeExchanges("short.trace", 3, 1);
+    this.writeExchanges("short.trace", 4, 1);
     this.write("hold", "");
   }
 
@@ -55,20 +55,25 @@ export class Scene extends TemporaryFolder {
     return run;
   }
 
-  /** A run of many minutes, once it has got going. */
+  /** A run of 33 million messages, once it has got going. */
   async busy(start: Start = {}): Promise<Running> {
-    this.writeExchanges("endless.trace", HOSTS, 2000);
-    const run = this.start("endless.trace", withFlags(start, "--brake", "absent"));
+    const run = this.start(this.#endlessTrace(), withFlags(start, "--brake", "absent"));
     await run.waitFor("does not pause");
     return run;
   }
 
-  /** The same with a full stderr, where only the timeline can tell that it has got going. */
+  /** The same with a full stderr. It writes the timeline `t.paje` and the debug file `log`. */
   async busyAndClogged(): Promise<Running> {
-    this.writeExchanges("endless.trace", HOSTS, 2000);
-    const run = this.start("endless.trace", { before: FULL_STDERR, flags: ["--paje", "t.paje"] });
-    await waitUntil(() => this.list().includes("t.paje"));
+    const flags = ["--paje", "t.paje", "--debug", "solver", "--debug-file", this.write("log", "")];
+    const run = this.start(this.#endlessTrace(), { before: FULL_STDERR, flags });
+    await waitUntil(() => this.read("log") !== "");
     return run;
+  }
+
+  #endlessTrace(): string {
+    const name = "endless.trace";
+    if (!this.list().includes(name)) this.writeExchanges(name, HOSTS, 500);
+    return name;
   }
 
   release(): void {

@@ -76,7 +76,8 @@ testWithBinary("a run that is blocked on its output stops, at once if asked twic
   using scene = new Scene();
   for (const [signalCount, remark] of [[1, "did not answer"], [2, "on a second signal"]] as const) {
     const before = `mkfifo out${signalCount}; exec 3<>out${signalCount}`;
-    await using run = await scene.busy({ before, flags: ["--paje", `out${signalCount}`] });
+    const flags = ["--debug", "network", "--debug-file", `out${signalCount}`];
+    await using run = await scene.busy({ before, flags });
     await waitUntil(() => isBlocked(run.pid));
     for (let sent = 0; sent < signalCount; sent++) {
       run.kill("SIGINT");
@@ -153,12 +154,12 @@ testWithBinary("a storm of every signal ends the run by one that stops", async (
 testWithBinary("with stderr a full pipe, a run outlives USR1 and stops on TERM", async () => {
   using scene = new Scene();
   await using run = await scene.busyAndClogged();
-  const timelineBytes = () => Deno.statSync(scene.file("t.paje")).size;
+  const logBytes = () => Deno.statSync(scene.file("log")).size;
   {
     await using _storm = storm(run, "USR1", "QUIT");
     await sleep(1);
-    const sizeBytes = timelineBytes();
-    await waitUntil(() => timelineBytes() > sizeBytes);
+    const sizeBytes = logBytes();
+    await waitUntil(() => logBytes() > sizeBytes);
   }
   run.kill("SIGTERM");
   assertEquals((await run.finished).signal, "SIGTERM");

@@ -76,7 +76,7 @@ testUnless(missingForMounts(), "debug lines end before their disk is full", asyn
   });
   await run.waitFor("nearly full");
   await askForStack(run);
-  assertEquals(count(run.stderr, "warning:"), 1);
+  assertEquals(count(run.stderr, "warning:"), 1, run.stderr);
   // The lines end within 1 MiB of the point where 32 of the 36 are left.
   assert(Deno.statSync(`/proc/${run.pid}/cwd/small/log`).size < 5.1 * 2 ** 20);
 });
