@@ -1,7 +1,7 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { run as runProgram } from "../support/process.ts";
 import { inProject, testWithBinary } from "../support/prony.ts";
-import { askForStack, cacheOf, count, HOST, Scene, type Start } from "./scene.ts";
+import { askForStack, cacheOf, count, HOST, Scene, type Start, TYPESCRIPT_FRAME } from "./scene.ts";
 
 const FATAL_SIGNALS = { SIGILL: 4, SIGTRAP: 5, SIGABRT: 6, SIGBUS: 7, SIGFPE: 8, SIGSEGV: 11 };
 
@@ -33,7 +33,7 @@ testWithBinary("each fatal signal is reported in a private file and on stderr", 
     const name = `prony-${run.pid},${HOST}.btr`;
     const report = scene.read(name);
     assertMatch(report, heading(run.pid, number));
-    assertMatch(report, /^ {2}#\d+ drive at lib\/cli\/driver\.ts:\d+$/m);
+    assertMatch(report, TYPESCRIPT_FRAME);
     assertStringIncludes(report, `\ncause: ${signal} (`);
     assertStringIncludes(report, "\nformat: 1\n");
     assertStringIncludes(report, `\nlabel: ${HOST}.4\nhost: ${HOST}\nrank: 4\njob: 9\n`);

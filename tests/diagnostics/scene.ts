@@ -6,6 +6,9 @@ import { BINARY, TemporaryFolder } from "../support/prony.ts";
 
 export const HOST = Deno.hostname();
 
+/** Which function a signal lands in is a matter of chance. */
+export const TYPESCRIPT_FRAME = / {2}#\d+ \S+ at lib\/\S+\.ts:\d+$/m;
+
 const HOSTS = 256;
 
 export interface Start {

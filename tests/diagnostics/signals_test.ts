@@ -1,7 +1,15 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { Running, sleep, waitUntil } from "../support/process.ts";
 import { BINARY, testWithBinary } from "../support/prony.ts";
-import { askForStack, assertCompleted, count, HOST, portsOf, Scene } from "./scene.ts";
+import {
+  askForStack,
+  assertCompleted,
+  count,
+  HOST,
+  portsOf,
+  Scene,
+  TYPESCRIPT_FRAME,
+} from "./scene.ts";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGXCPU"] as const;
 const SIGUSR1_BIT = 1n << 9n;
@@ -98,7 +106,7 @@ testWithBinary("USR1 and QUIT print the stack and the state, and open no port", 
     const lines = (await askForStack(busy, signal)).trimEnd().split("\n");
     assertEquals(lines[0], `${HOST}.2 stack on ${signal}:`);
     assert(lines.every((line) => line.startsWith(`${HOST}.2 `)));
-    assertMatch(lines.join("\n"), /#\d+ drive at lib\/cli\/driver\.ts:\d+/);
+    assertMatch(lines.join("\n"), TYPESCRIPT_FRAME);
     states.add(lines.at(-1)!);
     await askForStack(braked, signal);
     await sleep(0.5);

@@ -1,9 +1,15 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { testUnless } from "../support/peers.ts";
 import { MISSING_FOR_BINARY, testWithBinary } from "../support/prony.ts";
-import { askForStack, assertCompleted, cacheOf, count, HOST, Scene } from "./scene.ts";
-
-const DRIVER_FRAME = /drive at lib\/cli\/driver\.ts:\d+/;
+import {
+  askForStack,
+  assertCompleted,
+  cacheOf,
+  count,
+  HOST,
+  Scene,
+  TYPESCRIPT_FRAME,
+} from "./scene.ts";
 
 function missingForMounts(): string | undefined {
   if (MISSING_FOR_BINARY) return MISSING_FOR_BINARY;
@@ -27,10 +33,10 @@ testWithBinary("a run keeps no file of V8's, and outlives its cache with its nam
     assert(!Deno.readLinkSync(`/proc/${run.pid}/fd/${name}`).includes(".log"));
   }
   Deno.removeSync(cache, { recursive: true });
-  assertMatch(await askForStack(run), DRIVER_FRAME);
+  assertMatch(await askForStack(run), TYPESCRIPT_FRAME);
   run.kill("SIGBUS");
   await run.finished;
-  assertMatch(scene.read(`prony-${run.pid},${HOST}.btr`), DRIVER_FRAME);
+  assertMatch(scene.read(`prony-${run.pid},${HOST}.btr`), TYPESCRIPT_FRAME);
 });
 
 testWithBinary("a run whose cache is deleted at the brake ends well", async () => {
