@@ -47,7 +47,11 @@ export class Kernel {
   /** How many events have fired. */
   eventCount = 0;
 
-  readonly #listeners: Listener[] = [];
+  /** What the simulation waits for outside itself. Whoever calls `run` must await it first. */
+  outside: Promise<void> | undefined = undefined;
+
+  readonly #listeners: (Listener | undefined)[] = [];
+  readonly #freeListenerIds: ListenerId[] = [];
   readonly #models: Model[] = [];
   readonly #timers = new MinHeap();
   readonly #queue = new IntQueue();
@@ -65,7 +69,16 @@ export class Kernel {
   constructor(readonly precisionSeconds: number = 1e-9) {}
 
   addListener(listener: Listener): ListenerId {
-    return this.#listeners.push(listener) - 1;
+    const id = this.#freeListenerIds.pop() ?? this.#listeners.length;
+    this.#listeners[id] = listener;
+    return id;
+  }
+
+  /** Forgets a listener that has no activity left. */
+  removeListener(id: ListenerId): void {
+    invariant(this.#listeners[id] !== undefined, "a listener is removed once");
+    this.#listeners[id] = undefined;
+    this.#freeListenerIds.push(id);
   }
 
   /** Returns the id under which the model begins its activities. */
@@ -113,6 +126,18 @@ export class Kernel {
     this.#enqueue(this.#slotOf(activity));
   }
 
+  /** For models: the `detail` given to `begin`, or nothing once the activity's event is due. */
+  detailOf(activity: Activity): number | undefined {
+    const slot = this.#slotOf(activity);
+    return this.#owners[slot] === QUEUED ? undefined : this.#details[slot];
+  }
+
+  /** Fires no further event until `work`, such as a scheduler's reply, is done. */
+  pauseFor(work: Promise<void>): void {
+    invariant(this.outside === undefined, "the kernel waits for one thing at a time");
+    this.outside = work.then(() => this.outside = undefined);
+  }
+
   /** Stops an activity. Its event never fires, even if it was already due at this instant. */
   cancel(activity: Activity): void {
     const slot = this.#slotOf(activity);
@@ -126,10 +151,10 @@ export class Kernel {
     this.#release(slot);
   }
 
-  /** Fires events until `eventCount` reaches `lastEvent`. Returns false if none is left first. */
+  /** Fires events up to number `lastEvent`, or until a pause. Returns false if none is left. */
   run(lastEvent: number = Infinity): boolean {
     const queue = this.#queue;
-    while (this.eventCount < lastEvent) {
+    while (this.eventCount < lastEvent && this.outside === undefined) {
       while (queue.length === 0) if (!this.#advance()) return false;
       const slot = queue.shift();
       const isCancelled = this.#owners[slot] === CANCELLED;

@@ -70,3 +70,15 @@ Deno.test("an event in the past is refused", () => {
   kernel.run();
   assertThrows(() => kernel.at(0.5, listener, 0), Error, "not in the past");
 });
+
+Deno.test("no event fires while the kernel waits for the outside", async () => {
+  const reply = Promise.withResolvers<void>();
+  const { kernel, listener, fired } = recordingKernel((token) => {
+    if (token === 0) kernel.pauseFor(reply.promise);
+  });
+  [0, 1].forEach((token) => kernel.at(1, listener, token));
+  assertEquals([kernel.run(), kernel.run(), fired.length], [true, true, 1]);
+  reply.resolve();
+  await kernel.outside;
+  assertEquals([kernel.run(), fired.length], [false, 2]);
+});

@@ -1,0 +1,155 @@
+/** An unchangeable set of host ids, kept as ranges. It iterates in ascending order. */
+export class IdSet implements Iterable<number> {
+  static readonly EMPTY: IdSet = new IdSet([]);
+
+  readonly size: number;
+  /** The first id of each range and the one after its last, ascending. Ranges never touch. */
+  readonly #edges: readonly number[];
+
+  private constructor(edges: readonly number[]) {
+    this.#edges = edges;
+    let size = 0;
+    for (let edge = 0; edge < edges.length; edge += 2) size += edges[edge + 1]! - edges[edge]!;
+    this.size = size;
+  }
+
+  /** The `count` ids from `first` on. */
+  static range(first: number, count: number): IdSet {
+    checkId(first);
+    checkId(count);
+    return count === 0 ? IdSet.EMPTY : new IdSet([first, first + count]);
+  }
+
+  /** The given ids, in any order and with any repeats. */
+  static from(ids: Iterable<number>): IdSet {
+    if (ids instanceof IdSet) return ids;
+    return IdSet.#fromRanges(Array.from(ids, (id) => [checkId(id), id]));
+  }
+
+  /** Reads Batsim's notation, such as `0-2 5 7-8`. Gives `undefined` for any other text. */
+  static parse(text: string): IdSet | undefined {
+    const ranges: [number, number][] = [];
+    for (const word of text.split(/\s+/)) {
+      if (word === "") continue;
+      const match = /^(\d{1,9})(?:-(\d{1,9}))?$/.exec(word);
+      if (match === null) return undefined;
+      const first = Number(match[1]), last = Number(match[2] ?? first);
+      if (last < first) return undefined;
+      ranges.push([first, last]);
+    }
+    return IdSet.#fromRanges(ranges);
+  }
+
+  static #fromRanges(ranges: [first: number, last: number][]): IdSet {
+    const edges: number[] = [];
+    for (const [first, last] of ranges.sort((one, other) => one[0] - other[0])) {
+      if (edges.length === 0 || first > edges.at(-1)!) edges.push(first, last + 1);
+      else edges[edges.length - 1] = Math.max(edges.at(-1)!, last + 1);
+    }
+    return new IdSet(edges);
+  }
+
+  /** The lowest id, or `undefined` if the set is empty. */
+  get first(): number | undefined {
+    return this.#edges[0];
+  }
+
+  has(id: number): boolean {
+    let low = 0, high = this.#edges.length;
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.#edges[middle]! <= id) low = middle + 1;
+      else high = middle;
+    }
+    return low % 2 === 1;
+  }
+
+  /** The `count` lowest ids, or all of them if there are fewer. */
+  lowest(count: number): IdSet {
+    if (checkId(count) >= this.size) return this;
+    const edges: number[] = [];
+    for (let edge = 0, missing = count; missing > 0; edge += 2) {
+      const first = this.#edges[edge]!, taken = Math.min(missing, this.#edges[edge + 1]! - first);
+      edges.push(first, first + taken);
+      missing -= taken;
+    }
+    return new IdSet(edges);
+  }
+
+  union(other: IdSet): IdSet {
+    return other.size === 0 ? this : this.#combine(other, 0b1110);
+  }
+
+  intersection(other: IdSet): IdSet {
+    return this.#combine(other, 0b1000);
+  }
+
+  difference(other: IdSet): IdSet {
+    return other.size === 0 ? this : this.#combine(other, 0b0010);
+  }
+
+  isSubsetOf(other: IdSet): boolean {
+    return this.difference(other).size === 0;
+  }
+
+  isDisjointFrom(other: IdSet): boolean {
+    return other.size === 0 || this.intersection(other).size === 0;
+  }
+
+  /** Calls `visit` with the first and the last id of each range, in ascending order. */
+  forEachRange(visit: (first: number, last: number) => void): void {
+    const edges = this.#edges;
+    for (let edge = 0; edge < edges.length; edge += 2) visit(edges[edge]!, edges[edge + 1]! - 1);
+  }
+
+  toArray(): number[] {
+    const ids: number[] = [];
+    this.forEachRange((first, last) => {
+      for (let id = first; id <= last; id++) ids.push(id);
+    });
+    return ids;
+  }
+
+  [Symbol.iterator](): Iterator<number> {
+    return this.toArray().values();
+  }
+
+  /** Batsim's notation. */
+  toString(): string {
+    let text = "";
+    this.forEachRange((first, last) => {
+      text += (text === "" ? "" : " ") + (first === last ? first : `${first}-${last}`);
+    });
+    return text;
+  }
+
+  toJSON(): string {
+    return this.toString();
+  }
+
+  [Symbol.for("Deno.customInspect")](): string {
+    return `IdSet { ${this} }`;
+  }
+
+  /** Bit n of `table` says whether to keep an id, n being 1 if it is here plus 2 if in `other`. */
+  #combine(other: IdSet, table: number): IdSet {
+    const left = this.#edges, right = other.#edges, edges: number[] = [];
+    for (let onLeft = 0, onRight = 0; onLeft < left.length || onRight < right.length;) {
+      const nextLeft = onLeft < left.length ? left[onLeft]! : PAST_EVERY_EDGE;
+      const nextRight = onRight < right.length ? right[onRight]! : PAST_EVERY_EDGE;
+      if (nextLeft <= nextRight) onLeft++;
+      if (nextRight <= nextLeft) onRight++;
+      const isKept = table >> (onLeft & 1 | (onRight & 1) << 1) & 1;
+      if (isKept !== (edges.length & 1)) edges.push(nextLeft < nextRight ? nextLeft : nextRight);
+    }
+    return new IdSet(edges);
+  }
+}
+
+const ID_LIMIT = 1e9;
+const PAST_EVERY_EDGE = 2 * ID_LIMIT;
+
+function checkId(id: number): number {
+  if (Number.isInteger(id) && id >= 0 && id < ID_LIMIT) return id;
+  throw new RangeError(`Cannot use ${id} as a host id or count: give a whole number from 0 up`);
+}

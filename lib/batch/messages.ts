@@ -1,0 +1,134 @@
+/** What passes between the simulation and a scheduler, however it is carried. */
+
+import type { IdSet } from "../base/id_set.ts";
+import type { HostKind } from "../platform/platform.ts";
+import type { JobSpec, JsonObject, Workload } from "./workload/model.ts";
+
+export type FinalState =
+  | "COMPLETED_SUCCESSFULLY"
+  | "COMPLETED_FAILED"
+  | "COMPLETED_WALLTIME_REACHED"
+  | "COMPLETED_KILLED"
+  | "REJECTED";
+
+/** The hosts that a scheduler knows by id: the compute hosts from 0, then the storage hosts. */
+export interface Resources {
+  readonly computeCount: number;
+  readonly storageCount: number;
+  /** By id: the platform's number for the host. */
+  readonly platformHosts: Int32Array;
+  /** The platform's number for the master, which has no id. */
+  readonly masterHost: number;
+  nameOf(id: number): string;
+  kindOf(id: number): HostKind;
+  /** What the `role` property says once the command line has had its say, or "". */
+  roleOf(id: number): string;
+}
+
+/** What the command line allows. */
+export interface Rules {
+  readonly energy: boolean;
+  readonly computeSharing: boolean;
+  readonly storageSharing: boolean;
+  readonly dynamicJobs: boolean;
+  readonly acknowledgesDynamicJobs: boolean;
+  readonly profileReuse: boolean;
+  readonly forwardsProfiles: boolean;
+  readonly forwardsUnknownEvents: boolean;
+  readonly schedulerConfig: string;
+}
+
+/** How far a job had come when it was killed. */
+export interface Progress {
+  readonly profileName: string;
+  /** From 0 to 1, for a delay or a parallel task. */
+  readonly fraction?: number;
+  /** For a sequence, counted across repeats. -1 for a trace. */
+  readonly stepIndex?: number;
+  readonly step?: Progress;
+}
+
+export type SchedulerEvent =
+  & { readonly date: number }
+  & (
+    | {
+      readonly type: "begins";
+      readonly resources: Resources;
+      readonly rules: Rules;
+      readonly workloads: readonly Workload[];
+    }
+    | { readonly type: "submitted"; readonly job: JobSpec }
+    | {
+      readonly type: "completed";
+      readonly job: JobSpec;
+      readonly state: FinalState;
+      readonly returnCode: number;
+      readonly hosts: IdSet;
+    }
+    | {
+      readonly type: "killed";
+      /** A job that had already ended has no progress. */
+      readonly jobs: readonly { readonly job: JobSpec; readonly progress?: Progress }[];
+    }
+    | { readonly type: "pstate-changed"; readonly hosts: IdSet; readonly pstate: number }
+    | { readonly type: "energy"; readonly joules: number }
+    | { readonly type: "available" | "unavailable"; readonly hosts: IdSet }
+    | { readonly type: "external"; readonly json: JsonObject }
+    | { readonly type: "job-message"; readonly job: JobSpec; readonly message: JsonObject }
+    | { readonly type: "no-more-jobs" | "no-more-events" | "wake-up" | "ends" }
+  );
+
+export interface IoJob {
+  readonly hosts: IdSet;
+  readonly profileName: string;
+  /** The profile's description, if it is new. */
+  readonly profile?: JsonObject;
+}
+
+/** Nothing in a decision has been checked against the simulation. */
+export type Decision =
+  & { readonly date: number }
+  & (
+    | {
+      readonly type: "execute";
+      readonly jobId: string;
+      readonly hosts: IdSet;
+      /** For each executor, a position in `hosts`. */
+      readonly mapping?: readonly number[];
+      readonly storageMapping?: ReadonlyMap<string, number>;
+      readonly ioJob?: IoJob;
+    }
+    | { readonly type: "reject"; readonly jobId: string }
+    | { readonly type: "kill"; readonly jobIds: readonly string[] }
+    | { readonly type: "call-later"; readonly wakeDate: number }
+    | { readonly type: "set-pstate"; readonly hosts: IdSet; readonly pstate: number }
+    | {
+      readonly type: "register-profile";
+      readonly workloadName: string;
+      readonly profileName: string;
+      readonly profile: JsonObject;
+    }
+    | { readonly type: "register-job"; readonly jobId: string; readonly job: JsonObject }
+    | { readonly type: "set-metadata"; readonly jobId: string; readonly metadata: string }
+    | { readonly type: "change-state"; readonly jobId: string; readonly state: string }
+    | { readonly type: "job-message"; readonly jobId: string; readonly message: string }
+    | { readonly type: "query-energy" | "finish-registration" | "continue-registration" }
+  );
+
+/** Dates are exact here. Whoever shows them to a scheduler rounds them to 6 decimals. */
+export interface Request {
+  readonly now: number;
+  readonly events: readonly SchedulerEvent[];
+}
+
+export interface Reply {
+  /** Later than the request's if deciding takes simulated time. */
+  readonly now: number;
+  readonly decisions: readonly Decision[];
+}
+
+/** A scheduler, as the simulation sees it. */
+export interface Decider {
+  /** While a promise is pending, no event fires. */
+  decide(request: Request): Reply | Promise<Reply>;
+}

@@ -1,0 +1,49 @@
+/** What a batch simulation tells whoever keeps its results. Each call is about the present date. */
+
+import type { IdSet } from "../base/id_set.ts";
+import type { FinalState } from "./messages.ts";
+import type { JobSpec } from "./workload/model.ts";
+
+export interface JobRecord {
+  readonly job: JobSpec;
+  readonly state: "SUBMITTED" | "RUNNING" | FinalState;
+  /** Empty until it starts. */
+  readonly hosts: IdSet;
+  readonly startDate: number;
+  readonly finishDate: number;
+  readonly metadata: string;
+  /** With energy, once it has ended: all that its hosts used meanwhile, which is Batsim's figure. */
+  readonly hostJoules: number;
+  /** Likewise: the part of the machine's energy that is billed to this job and to no other. */
+  readonly ownJoules: number;
+}
+
+/** How many compute hosts are in each state. */
+export interface HostCounts {
+  readonly sleeping: number;
+  readonly switchingOn: number;
+  readonly switchingOff: number;
+  readonly idle: number;
+  readonly computing: number;
+  readonly unavailable: number;
+}
+
+/** A request for a power state. */
+export interface PstateSwitch {
+  readonly hosts: IdSet;
+  readonly pstate: number;
+  readonly isTowardsSleep: boolean;
+}
+
+export interface BatchObserver {
+  jobSubmitted(job: JobSpec): void;
+  jobStarted(record: JobRecord): void;
+  /** Its hosts are free again. */
+  jobEnded(record: JobRecord): void;
+  /** Its completion or rejection has been delivered, so nothing about it changes any more. */
+  jobClosed(record: JobRecord): void;
+  /** After every change. `isListed` is true where Batsim writes a row of machine states. */
+  hostsChanged(counts: HostCounts, isListed: boolean): void;
+  switchRequested(request: PstateSwitch): void;
+  switchDone(request: PstateSwitch): void;
+}

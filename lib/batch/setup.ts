@@ -1,0 +1,37 @@
+/** All that one batch simulation is made from. */
+
+import type { DebugLog } from "../base/debug_log.ts";
+import type { Warn } from "../base/errors.ts";
+import type { Energy } from "../kernel/energy.ts";
+import type { Kernel } from "../kernel/kernel.ts";
+import type { TaskMachine } from "../kernel/task_machine.ts";
+import type { CollectiveChoice } from "../mpi/collectives/plan.ts";
+import type { Protocol } from "../mpi/protocol.ts";
+import type { Platform } from "../platform/platform.ts";
+import type { Resources, Rules } from "./messages.ts";
+import type { ExternalEvent, Workflow, Workload } from "./workload/model.ts";
+
+/** The simulated machine. */
+export interface World {
+  readonly kernel: Kernel;
+  readonly platform: Platform;
+  readonly resources: Resources;
+  readonly tasks: TaskMachine;
+  readonly energy: Energy | undefined;
+  readonly protocol: Protocol;
+  readonly collectives: CollectiveChoice;
+  readonly warn: Warn;
+  readonly debugLog: DebugLog;
+}
+
+/** What happens to it. */
+export interface Scenario {
+  readonly rules: Rules;
+  readonly workloads: readonly Workload[];
+  readonly workflows: readonly Workflow[];
+  /** The most unfinished jobs that one workflow may have. Infinite for no limit. */
+  readonly workflowJobLimit: number;
+  readonly ignoresBeyondLastWorkflow: boolean;
+  /** One list per file, each in the order of delivery. */
+  readonly eventLists: readonly (readonly ExternalEvent[])[];
+}

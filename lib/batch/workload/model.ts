@@ -1,0 +1,111 @@
+/** Jobs, profiles and external events, with nothing left of the version that spelled them. */
+
+import type { Place } from "../../base/errors.ts";
+import type { IdSet } from "../../base/id_set.ts";
+
+export type JsonObject = { readonly [key: string]: unknown };
+
+export interface Workload {
+  /** `w0`, `wf0`, or what the scheduler named it. */
+  readonly name: string;
+  /** An absolute path. A workload that the scheduler created has none. */
+  readonly file: string | undefined;
+  /** Its `nb_res`. */
+  readonly hostCount: number;
+  /** In the order of submission. */
+  readonly jobs: readonly JobSpec[];
+  /** Those that a job or a sequence names, and those that the scheduler registers. */
+  readonly profiles: Map<string, Profile>;
+}
+
+export interface JobSpec {
+  readonly workload: Workload;
+  /** `w0!1` */
+  readonly id: string;
+  /** `1` */
+  readonly shortId: string;
+  readonly submitDate: number;
+  readonly hostCount: number;
+  /** Infinite if it has none. */
+  readonly walltimeSeconds: number;
+  readonly profile: Profile;
+  /** `smpi_ranks_to_hosts_mapping`: for each rank, its executor. */
+  readonly executorsByRank: readonly number[] | undefined;
+  /** As it was written, unknown fields included. */
+  readonly json: JsonObject;
+}
+
+interface ProfileBase {
+  readonly name: string;
+  readonly returnCode: number;
+  /** As a Batsim 4 scheduler expects to read it. */
+  readonly json: JsonObject;
+}
+
+export type Profile =
+  & ProfileBase
+  & (
+    | { readonly kind: "delay"; readonly seconds: number }
+    | {
+      readonly kind: "parallel";
+      readonly flops: readonly number[];
+      /** Entry `i * n + j` goes from executor i to executor j. */
+      readonly bytes: readonly number[];
+    }
+    | {
+      readonly kind: "homogeneous";
+      readonly flops: number;
+      readonly bytes: number;
+      /** Whether the amounts are each executor's and pair's, or totals as in version 4 or 5. */
+      readonly spread: "each" | "total" | "total-over-pairs";
+    }
+    | { readonly kind: "sequence"; readonly steps: readonly Profile[]; readonly repeat: number }
+    | {
+      readonly kind: "storage";
+      readonly label: string;
+      readonly readBytes: number;
+      readonly writtenBytes: number;
+      readonly spread: "each" | "total";
+    }
+    | {
+      readonly kind: "staging";
+      readonly from: string;
+      readonly to: string;
+      readonly bytes: number;
+    }
+    | { readonly kind: "mpi" | "usage"; readonly traceList: string }
+    | { readonly kind: "send"; readonly message: JsonObject; readonly sleepSeconds: number }
+    | {
+      readonly kind: "receive";
+      readonly pattern: RegExp;
+      readonly onSuccess: Profile | undefined;
+      readonly onFailure: Profile | undefined;
+      readonly onTimeout: Profile | undefined;
+      readonly pollSeconds: number;
+    }
+  );
+
+export interface WorkflowTask {
+  /** A delay, named `wf0_TASKID`. */
+  readonly profile: Profile;
+  readonly hostCount: number;
+  readonly walltimeSeconds: number;
+  readonly parentCount: number;
+  /** In the order in which they are submitted when they become ready together. */
+  readonly children: readonly WorkflowTask[];
+}
+
+export interface Workflow {
+  /** It has no jobs of its own: each task becomes one when its parents have completed. */
+  readonly workload: Workload;
+  readonly startDate: number;
+  readonly roots: readonly WorkflowTask[];
+  readonly taskCount: number;
+}
+
+export type ExternalEvent =
+  & { readonly date: number; readonly place: Place }
+  & (
+    | { readonly kind: "available" | "unavailable"; readonly hosts: IdSet }
+    | { readonly kind: "other"; readonly json: JsonObject }
+  );

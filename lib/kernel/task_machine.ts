@@ -1,0 +1,236 @@
+import { MinHeap } from "../base/min_heap.ts";
+import type { Platform } from "../platform/platform.ts";
+import { Consumer, FairBottleneck, Resource } from "../solver/fair_bottleneck.ts";
+import type { Energy, Meter } from "./energy.ts";
+import type { Activity, Kernel, ListenerId, Model } from "./kernel.ts";
+import type { Machine } from "./machine.ts";
+import { TaskWork } from "./task_work.ts";
+
+export interface TaskModel {
+  /** Batsim's results depend on this oddity of SimGrid's solver. */
+  readonly repeatsCharge: boolean;
+  /** The TCP window. 0 lifts it. */
+  readonly tcpGammaBytes: number;
+}
+
+class Processor extends Resource {
+  constructor(
+    readonly host: number,
+    readonly speeds: readonly number[],
+    readonly cores: number,
+    public pstate: number,
+  ) {
+    super(speeds[pstate]! * cores, false);
+  }
+}
+
+class Task extends Consumer {
+  /** The first of its resources are the processors of this many executors. */
+  executorCount = 0;
+  networkBound = Infinity;
+  activity: Activity = 0;
+  isRunning = false;
+  /** From 1 down to 0. It was so at `countedAt`, and has fallen at `timedRate` since. */
+  fractionLeft = 1;
+  countedAt = 0;
+  timedRate = 0;
+
+  constructor(readonly id: number, readonly payer: Meter | undefined) {
+    super();
+  }
+}
+
+/**
+ * Hosts and links shared among parallel tasks. A task waits out its largest latency, and then its
+ * computing and its traffic advance together, from 0 to 1.
+ */
+export class TaskMachine implements Model {
+  readonly kernel: Kernel;
+
+  readonly #platform: Platform;
+  readonly #tcpGammaBytes: number;
+  readonly #energy: Energy | undefined;
+  readonly #modelId: number;
+  readonly #solver: FairBottleneck;
+  readonly #work: TaskWork;
+  readonly #processorsByHost = new Map<number, Processor>();
+  readonly #resourcesByLink = new Map<number, Resource>();
+  readonly #tasks: (Task | undefined)[] = [];
+  readonly #freeIds: number[] = [];
+  /** When each task stops waiting or, once running, ends. */
+  readonly #dates = new MinHeap();
+
+  constructor(kernel: Kernel, platform: Platform, model: TaskModel, energy?: Energy) {
+    this.kernel = kernel;
+    this.#platform = platform;
+    this.#tcpGammaBytes = model.tcpGammaBytes > 0 ? model.tcpGammaBytes : Infinity;
+    this.#energy = energy;
+    this.#modelId = kernel.addModel(this);
+    this.#solver = new FairBottleneck(model.repeatsCharge);
+    this.#work = new TaskWork(platform);
+  }
+
+  /** Whether no task is left, here or in the solver. */
+  get isIdle(): boolean {
+    return this.#freeIds.length === this.#tasks.length && this.#solver.consumerCount === 0 &&
+      this.#dates.size === 0;
+  }
+
+  /** An empty description to fill in and hand to `start`. There is only one, which is reused. */
+  newWork(): TaskWork {
+    this.#work.clear();
+    return this.#work;
+  }
+
+  /** Starts a task. `payer` is billed for the power that its computing adds. */
+  start(work: TaskWork, payer: Meter | undefined, listener: ListenerId, token: number): Activity {
+    const task = new Task(this.#freeIds.pop() ?? this.#tasks.length, payer);
+    this.#tasks[task.id] = task;
+    task.executorCount = work.hosts.length;
+    work.hosts.forEach((host, executor) => {
+      task.resources.push(this.#processorOf(host));
+      task.amounts.push(work.flops[executor]!);
+    });
+    for (const link of work.links) {
+      const resource = this.#resourceOf(link);
+      task.resources.push(resource);
+      task.amounts.push(work.bytesOn(link, resource.isFatPipe));
+    }
+    task.networkBound = this.#tcpGammaBytes / (2 * work.latencyTimesBytes);
+    if (work.latencySeconds === 0 && task.resources.length > 0) this.#run(task);
+    else this.#dates.set(task.id, this.kernel.now + work.latencySeconds);
+    return task.activity = this.kernel.begin(this.#modelId, task.id, listener, token);
+  }
+
+  /** The same hosts and links for MPI: each computation and each message is a task. */
+  billedTo(payer: Meter | undefined): Machine {
+    return {
+      kernel: this.kernel,
+      compute: (host, flops, listener, token) => {
+        const work = this.newWork();
+        work.compute(host, flops);
+        return this.start(work, payer, listener, token);
+      },
+      transfer: (source, destination, sizeBytes, listener, token) => {
+        const work = this.newWork();
+        work.send(source, destination, sizeBytes);
+        return this.start(work, payer, listener, token);
+      },
+    };
+  }
+
+  /** From 0 to 1, for a task whose event has not fired. */
+  progressOf(activity: Activity): number {
+    const id = this.kernel.detailOf(activity);
+    return id === undefined ? 1 : 1 - this.#fractionLeft(this.#tasks[id]!);
+  }
+
+  pstateOf(host: number): number {
+    return this.#processorOf(host).pstate;
+  }
+
+  /** Changes a host's speed and power at once, for the tasks already on it too. */
+  setPstate(host: number, pstate: number): void {
+    const processor = this.#processorOf(host);
+    processor.pstate = pstate;
+    processor.capacity = processor.speeds[pstate]! * processor.cores;
+    for (const task of processor.consumers as Task[]) {
+      task.bound = boundOf(task);
+      this.#solver.touch(task);
+    }
+    this.#measure(processor);
+  }
+
+  nextDate(): number {
+    this.#solver.solve(this.#retime);
+    return this.#dates.firstKey;
+  }
+
+  advance(horizon: number): void {
+    while (this.#dates.firstKey <= horizon) {
+      const task = this.#tasks[this.#dates.pop()]!;
+      if (task.isRunning || task.resources.length === 0) {
+        this.cancel(task.id);
+        this.kernel.finish(task.activity);
+      } else this.#run(task);
+    }
+  }
+
+  cancel(id: number): void {
+    const task = this.#tasks[id]!;
+    this.#tasks[id] = undefined;
+    this.#freeIds.push(id);
+    this.#dates.delete(id);
+    if (!task.isRunning) return;
+    this.#solver.remove(task);
+    this.#measureHostsOf(task);
+  }
+
+  #run(task: Task): void {
+    task.isRunning = true;
+    task.bound = boundOf(task);
+    this.#solver.add(task);
+  }
+
+  readonly #retime = (consumer: Consumer): void => {
+    const task = consumer as Task;
+    if (task.rate === task.timedRate) return;
+    task.fractionLeft = this.#fractionLeft(task);
+    task.countedAt = this.kernel.now;
+    task.timedRate = task.rate;
+    const seconds = task.fractionLeft > 0 ? task.fractionLeft / task.rate : 0;
+    this.#dates.set(task.id, this.kernel.now + seconds);
+    this.#measureHostsOf(task);
+  };
+
+  #fractionLeft({ fractionLeft, timedRate, countedAt }: Task): number {
+    return Math.max(0, fractionLeft - timedRate * (this.kernel.now - countedAt));
+  }
+
+  #measureHostsOf(task: Task): void {
+    if (this.#energy === undefined) return;
+    for (let executor = 0; executor < task.executorCount; executor++) {
+      this.#measure(task.resources[executor] as Processor);
+    }
+  }
+
+  #measure({ host, pstate, consumers, amounts }: Processor): void {
+    this.#energy?.update(
+      host,
+      pstate,
+      (consumers as Task[]).map(({ payer, rate }, use) => ({
+        payer,
+        flopsPerSecond: rate * amounts[use]!,
+      })),
+    );
+  }
+
+  #processorOf(host: number): Processor {
+    let processor = this.#processorsByHost.get(host);
+    if (processor === undefined) {
+      const { speeds, cores, initialPstate } = this.#platform.hostKind(host);
+      processor = new Processor(host, speeds, cores, initialPstate);
+      this.#processorsByHost.set(host, processor);
+    }
+    return processor;
+  }
+
+  #resourceOf(link: number): Resource {
+    let resource = this.#resourcesByLink.get(link);
+    if (resource === undefined) {
+      resource = new Resource(this.#platform.linkBandwidth(link), this.#platform.isFatPipe(link));
+      this.#resourcesByLink.set(link, resource);
+    }
+    return resource;
+  }
+}
+
+/** No executor runs faster than one core, and no pair sends more than its TCP window allows. */
+function boundOf({ resources, amounts, executorCount, networkBound }: Task): number {
+  let bound = networkBound;
+  for (let executor = 0; executor < executorCount; executor++) {
+    const { speeds, pstate } = resources[executor] as Processor;
+    bound = Math.min(bound, speeds[pstate]! / amounts[executor]!);
+  }
+  return bound;
+}

@@ -1,0 +1,68 @@
+import type { Platform } from "../platform/platform.ts";
+import { Route } from "../platform/route.ts";
+
+/** The flops and bytes of one parallel task, added up by executor and by link. */
+export class TaskWork {
+  /** The executors that have something to compute. A host may stand here more than once. */
+  readonly hosts: number[] = [];
+  readonly flops: number[] = [];
+  /** The links that carry something. */
+  readonly links: number[] = [];
+  /** The largest over the pairs that exchange something. */
+  latencySeconds = 0;
+  latencyTimesBytes = 0;
+
+  readonly #platform: Platform;
+  readonly #route = new Route();
+  /** By link. Pages never touched cost no memory. */
+  readonly #totalBytes: Float64Array;
+  readonly #largestBytes: Float64Array;
+
+  constructor(platform: Platform) {
+    this.#platform = platform;
+    this.#totalBytes = new Float64Array(platform.linkCount);
+    this.#largestBytes = new Float64Array(platform.linkCount);
+  }
+
+  /** Adds an executor, which uses one core at most. */
+  compute(host: number, flops: number): void {
+    if (flops === 0) return;
+    this.hosts.push(host);
+    this.flops.push(flops);
+  }
+
+  /** Adds all the bytes that go from one executor to another. */
+  send(source: number, destination: number, sizeBytes: number): void {
+    if (sizeBytes === 0) return;
+    const route = this.#route, totals = this.#totalBytes, largest = this.#largestBytes;
+    this.#platform.route(source, destination, route);
+    this.latencySeconds = Math.max(this.latencySeconds, route.latencySeconds);
+    this.latencyTimesBytes = Math.max(this.latencyTimesBytes, route.latencySeconds * sizeBytes);
+    for (let hop = 0; hop < route.length; hop++) {
+      const link = route.links[hop]!;
+      if (totals[link] === 0) this.links.push(link);
+      totals[link]! += sizeBytes;
+      if (sizeBytes > largest[link]!) largest[link] = sizeBytes;
+    }
+  }
+
+  /** Each of the executors, given by their hosts, sends `sizeBytes` to each of the others. */
+  sendAllToAll(hosts: ArrayLike<number>, sizeBytes: number): void {
+    if (sizeBytes === 0) return;
+    for (let from = 0; from < hosts.length; from++) {
+      for (let to = 0; to < hosts.length; to++) {
+        if (from !== to) this.send(hosts[from]!, hosts[to]!, sizeBytes);
+      }
+    }
+  }
+
+  bytesOn(link: number, isFatPipe: boolean): number {
+    return isFatPipe ? this.#largestBytes[link]! : this.#totalBytes[link]!;
+  }
+
+  clear(): void {
+    for (const link of this.links) this.#totalBytes[link] = this.#largestBytes[link] = 0;
+    this.hosts.length = this.flops.length = this.links.length = 0;
+    this.latencySeconds = this.latencyTimesBytes = 0;
+  }
+}
