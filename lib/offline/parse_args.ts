@@ -4,26 +4,27 @@
  */
 
 interface ParseOptions {
-  readonly boolean: readonly string[];
-  readonly string: readonly string[];
-  readonly collect: readonly string[];
+  readonly boolean?: readonly string[];
+  readonly string?: readonly string[];
+  readonly collect?: readonly string[];
 }
 
 export function parseArgs(
   words: readonly string[],
   options: ParseOptions,
 ): Record<string, unknown> {
+  const { boolean: switches = [], collect: lists = [] } = options;
   const operands: string[] = [];
   const args: Record<string, unknown> = { _: operands };
-  for (const name of options.boolean) args[name] = false;
-  for (const name of options.collect) args[name] = [];
+  for (const name of switches) args[name] = false;
+  for (const name of lists) args[name] = [];
 
   const rest = [...words];
   for (let word = rest.shift(); word !== undefined && word !== "--"; word = rest.shift()) {
     const [, name, attached] = /^--(.+?)(?:=(.*))?$/s.exec(word) ?? [];
     if (name === undefined) {
       operands.push(word);
-    } else if (options.boolean.includes(name)) {
+    } else if (switches.includes(name)) {
       const value = attached ?? (/^(true|false)$/.test(rest[0] ?? "") ? rest.shift() : "true");
       args[name] = value !== "false";
     } else {
