@@ -5,10 +5,11 @@ const FULL_BELOW = 1e-5;
 /** A limit this much above another, relatively, cannot be reached first even with rounding. */
 const CLEARLY_ABOVE = 1 + 1e-9;
 /**
- * A fat pipe loses the least of its charges in each round. A stopped consumer's charge below this
- * part of the share is passed over, since the rounds would otherwise hardly ever end.
+ * A fat pipe loses only the least of its charges in a round, so beside a crawling consumer it hardly
+ * ever fills. The rounds stop at this many, and more for each consumer. Others end far sooner.
  */
-const LEAST_FAT_PIPE_CHARGE = 1e-5;
+const MOST_ROUNDS = 1000;
+const MORE_ROUNDS_PER_CONSUMER = 64;
 
 export class Resource {
   /** Oldest first. A consumer is listed once for each of its uses. */
@@ -31,8 +32,6 @@ export class Consumer {
 
   step = 0;
   isLive = false;
-  /** Whether it was live at the start of this round. */
-  hasGrown = false;
   lastVisit = 0;
   /** Positions of the resources that can decide its rate. Empty when out of date. */
   readonly deciding: number[] = [];
@@ -134,7 +133,8 @@ export class FairBottleneck {
 
   #runRounds(): void {
     const resources = this.#resources;
-    for (let resourceCount = resources.length;;) {
+    const lastRound = MOST_ROUNDS + MORE_ROUNDS_PER_CONSUMER * this.#consumers.length;
+    for (let round = 1, resourceCount = resources.length; round <= lastRound; round++) {
       let kept = 0;
       for (let index = 0; index < resourceCount; index++) {
         const resource = resources[index]!;
@@ -146,7 +146,6 @@ export class FairBottleneck {
       }
       if ((resourceCount = kept) === 0) return;
       for (const consumer of this.#consumers) {
-        consumer.hasGrown = consumer.isLive;
         if (consumer.isLive) grow(consumer);
         else if (!this.#repeatsCharge) consumer.step = 0;
       }
@@ -204,11 +203,8 @@ function charge(resource: Resource): void {
 
 function chargeFatPipe(resource: Resource): void {
   let least = resource.share;
-  resource.consumers.forEach(({ step, hasGrown }, position) => {
-    const charged = resource.amounts[position]! * step;
-    if (hasGrown || charged >= LEAST_FAT_PIPE_CHARGE * resource.share) {
-      least = Math.min(least, charged);
-    }
+  resource.consumers.forEach(({ step }, position) => {
+    if (step !== 0) least = Math.min(least, resource.amounts[position]! * step);
   });
   resource.left -= least;
   stopIfFull(resource);
