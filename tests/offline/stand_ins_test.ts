@@ -45,7 +45,16 @@ Deno.test("every assertion fails when it should", async () => {
 
 Deno.test("paths are joined, split and turned into URLs", () => {
   assertEquals(path.join("a", "../b", "c.xml"), "b/c.xml");
-  assertEquals([path.dirname("/a/b.c"), path.dirname("b.c")], ["/a", "."]);
+  const folders = {
+    "/a/b.c": "/a",
+    "a//b//": "a",
+    "../a": "..",
+    "/a": "/",
+    "/": "/",
+    "a/": ".",
+    "": ".",
+  };
+  for (const [name, folder] of Object.entries(folders)) assertEquals(path.dirname(name), folder);
   assertEquals([path.basename("/a/b.c"), path.basename("/a/b.c", ".c")], ["b.c", "b"]);
   assertEquals([path.isAbsolute("/a"), path.isAbsolute("a")], [true, false]);
   assertEquals(path.relative("/a/b", "/a/c"), "../c");
