@@ -32,7 +32,7 @@ export class TaskWork {
   }
 
   /** Adds all the bytes that go from one executor to another. */
-  send(source: number, destination: number, sizeBytes: number): void {
+  send(source: number, destination: number, sizeBytes: number, times: number = 1): void {
     if (sizeBytes === 0) return;
     const route = this.#route, totals = this.#totalBytes, largest = this.#largestBytes;
     this.#platform.route(source, destination, route);
@@ -41,17 +41,23 @@ export class TaskWork {
     for (let hop = 0; hop < route.length; hop++) {
       const link = route.links[hop]!;
       if (totals[link] === 0) this.links.push(link);
-      totals[link]! += sizeBytes;
+      totals[link] = addRepeatedly(totals[link]!, sizeBytes, times);
       if (sizeBytes > largest[link]!) largest[link] = sizeBytes;
     }
   }
 
   /** Each of the executors, given by their hosts, sends `sizeBytes` to each of the others. */
   sendAllToAll(hosts: ArrayLike<number>, sizeBytes: number): void {
-    if (sizeBytes === 0) return;
-    for (let from = 0; from < hosts.length; from++) {
-      for (let to = 0; to < hosts.length; to++) {
-        if (from !== to) this.send(hosts[from]!, hosts[to]!, sizeBytes);
+    const count = hosts.length;
+    if (sizeBytes === 0 || count < 2) return;
+    // Round a star, a ring crosses the same links as all the pairs, each count - 1 times less.
+    const isStar = this.#platform.formStar(hosts);
+    for (let from = 0; from < count; from++) {
+      if (isStar) this.send(hosts[from]!, hosts[(from + 1) % count]!, sizeBytes, count - 1);
+      else {
+        for (let to = 0; to < count; to++) {
+          if (from !== to) this.send(hosts[from]!, hosts[to]!, sizeBytes);
+        }
       }
     }
   }
@@ -65,4 +71,16 @@ export class TaskWork {
     this.hosts.length = this.flops.length = this.links.length = 0;
     this.latencySeconds = this.latencyTimesBytes = 0;
   }
+}
+
+/** Past this, Batsim cannot hold the matrix of a task, so there is no rounding to agree with. */
+const MOST_ADDITIONS = 4096;
+
+/** Rounds as the sum over pairs would, since the solver's rounds can turn on the last bit. */
+function addRepeatedly(total: number, amount: number, times: number): number {
+  const atOnce = total + amount * times;
+  const isExact = Number.isInteger(amount) && Number.isSafeInteger(atOnce);
+  if (isExact || times > MOST_ADDITIONS) return atOnce;
+  for (let time = 0; time < times; time++) total += amount;
+  return total;
 }

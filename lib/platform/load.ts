@@ -12,6 +12,7 @@ import { textOf } from "./xml/attributes.ts";
 import { Declarations } from "./xml/declarations.ts";
 import { readZones } from "./xml/read_zones.ts";
 import { checkPlatform } from "./xml/schema.ts";
+import { FlatCluster } from "./zones/flat_cluster.ts";
 import { connect, MissingRoute } from "./zones/zone.ts";
 
 export function loadPlatform(path: string, warn: Warn): Platform {
@@ -100,6 +101,12 @@ class LoadedPlatform implements Platform {
 
   setLoopback(bytesPerSecond: number, latencySeconds: number): void {
     this.#links.setLoopback(bytesPerSecond, latencySeconds);
+  }
+
+  formStar(hosts: ArrayLike<number>): boolean {
+    const distinct = new Set(Array.from(hosts)), { zone } = this.#hosts.groupOf(hosts[0]!);
+    return zone instanceof FlatCluster && distinct.size === hosts.length &&
+      distinct.values().every((host) => this.#hosts.groupOf(host).zone === zone);
   }
 
   route(source: number, destination: number, route: Route): void {

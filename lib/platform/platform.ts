@@ -53,4 +53,9 @@ export interface Platform {
    * In a Vivaldi zone it may have no link, and then its latency may be 0 too.
    */
   route(source: number, destination: number, route: Route): void;
+  /**
+   * Whether these are different hosts of one flat cluster. A route between two of them is then the
+   * source's own links, a part common to all, and the destination's own links.
+   */
+  formStar(hosts: ArrayLike<number>): boolean;
 }
