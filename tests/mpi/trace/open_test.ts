@@ -3,6 +3,7 @@ import { assert, assertEquals, assertMatch, assertThrows } from "@std/assert";
 import { InputError, SurroundingsError } from "../../../lib/base/errors.ts";
 import { Action } from "../../../lib/mpi/action.ts";
 import { openTrace } from "../../../lib/mpi/trace/open.ts";
+import { testAlone } from "../../support/alone.ts";
 import { type Files, readFiles, readTrace, withFiles } from "./support.ts";
 
 const RANK_FILES = { a: "0 compute 1\n0 barrier\n", b: "1 barrier\n" };
@@ -40,19 +41,23 @@ Deno.test("a trace or a rank's file may be a pipe", async () => {
   Deno.removeSync(folder, { recursive: true });
 });
 
-Deno.test("a listed path starts from the current folder, unless the list's is asked for", () => {
-  const home = Deno.cwd();
-  withFiles({ b: "1 sleep 2" }, (current) => {
-    Deno.chdir(current);
-    try {
-      const files = { list: "a\nb\n", ...RANK_FILES };
-      assertEquals(readFiles(files).actions, [ACTIONS[0], ["sleep 2"]]);
-      assertEquals(readFiles(files, { listRelative: true }).actions, ACTIONS);
-    } finally {
-      Deno.chdir(home);
-    }
-  });
-});
+testAlone(
+  import.meta.url,
+  "a listed path starts from the current folder, unless the list's is asked for",
+  () => {
+    const home = Deno.cwd();
+    withFiles({ b: "1 sleep 2" }, (current) => {
+      Deno.chdir(current);
+      try {
+        const files = { list: "a\nb\n", ...RANK_FILES };
+        assertEquals(readFiles(files).actions, [ACTIONS[0], ["sleep 2"]]);
+        assertEquals(readFiles(files, { listRelative: true }).actions, ACTIONS);
+      } finally {
+        Deno.chdir(home);
+      }
+    });
+  },
+);
 
 Deno.test("a number of ranks may add idle ones to a merged trace, but never drops actions", () => {
   const { actions, warnings } = readFiles({ merged: MERGED }, { rankCount: 3 });
@@ -97,7 +102,7 @@ Deno.test("the fraction read rises to 1, and a file that changes meanwhile stops
   );
 });
 
-Deno.test("a list may name more files than a process may hold open", () => {
+testAlone(import.meta.url, "a list may name more files than a process may hold open", () => {
   const ranks = [...Array(300).keys()];
   const files = Object.fromEntries(ranks.map((rank) => [`r${rank}`, `${rank} barrier\n`]));
   withFiles({ list: Object.keys(files).join("\n"), ...files }, (folder) => {
@@ -110,19 +115,23 @@ Deno.test("a list may name more files than a process may hold open", () => {
   });
 });
 
-Deno.test("a long merged trace leaves no temporary file, and says so if it can have none", () => {
-  const saved = Deno.env.get("TMPDIR");
-  withFiles({ trace: "0 barrier\n".repeat(9000) }, (folder) => {
-    try {
-      Deno.env.set("TMPDIR", folder);
-      const trace = openTrace(`${folder}/trace`, { warn() {} });
-      assertEquals([...Deno.readDirSync(folder)].map(({ name }) => name), ["trace"]);
-      trace.close();
-      Deno.env.set("TMPDIR", `${folder}/missing`);
-      assertThrows(() => readTrace(`${folder}/trace`), SurroundingsError, "Set TMPDIR");
-    } finally {
-      if (saved === undefined) Deno.env.delete("TMPDIR");
-      else Deno.env.set("TMPDIR", saved);
-    }
-  });
-});
+testAlone(
+  import.meta.url,
+  "a long merged trace leaves no temporary file, and says so if it can have none",
+  () => {
+    const saved = Deno.env.get("TMPDIR");
+    withFiles({ trace: "0 barrier\n".repeat(9000) }, (folder) => {
+      try {
+        Deno.env.set("TMPDIR", folder);
+        const trace = openTrace(`${folder}/trace`, { warn() {} });
+        assertEquals([...Deno.readDirSync(folder)].map(({ name }) => name), ["trace"]);
+        trace.close();
+        Deno.env.set("TMPDIR", `${folder}/missing`);
+        assertThrows(() => readTrace(`${folder}/trace`), SurroundingsError, "Set TMPDIR");
+      } finally {
+        if (saved === undefined) Deno.env.delete("TMPDIR");
+        else Deno.env.set("TMPDIR", saved);
+      }
+    });
+  },
+);
