@@ -87,6 +87,13 @@ export class Application implements Stepper {
     this.#calls.cancelTransfers();
   }
 
+  /** Kills it and makes the kernel forget it, for a kernel that outlives it. Call it once. */
+  dispose(): void {
+    this.kill();
+    this.#scheduler.dispose();
+    this.#calls.dispose();
+  }
+
   /** To be called once nothing more can happen. */
   warnOfUnreceived(): void {
     this.#checks.warnOfUnreceived();

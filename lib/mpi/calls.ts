@@ -180,6 +180,10 @@ export class Calls implements RequestWatcher {
     this.#pointToPoint.cancelTransfers();
   }
 
+  dispose(): void {
+    this.#pointToPoint.dispose();
+  }
+
   onMatch(send: Request, receive: Request): void {
     this.checks.noteMatch(send, receive);
   }

@@ -83,6 +83,10 @@ export class PointToPoint implements Listener {
     this.transferCount = 0;
   }
 
+  dispose(): void {
+    this.machine.kernel.removeListener(this.#listener);
+  }
+
   onEvent(handle: number): void {
     const { requests } = this, send = requests.fromHandle(handle);
     this.transferCount--;

@@ -87,6 +87,10 @@ export class RankScheduler implements Listener {
     while (this.#woken.length > 0) this.#woken.shift();
   }
 
+  dispose(): void {
+    this.#kernel.removeListener(this.#listener);
+  }
+
   onEvent(token: number): void {
     if (token === RUN_WOKEN_RANKS) return this.#runWokenRanks();
     const pastime = this.#pastimes[token], seconds = this.#kernel.now - this.#startDates[token]!;
