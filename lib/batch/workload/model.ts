@@ -16,6 +16,8 @@ export interface Workload {
   readonly jobs: readonly JobSpec[];
   /** Those that a job or a sequence names, and those that the scheduler registers. */
   readonly profiles: Map<string, Profile>;
+  /** The file's other profiles. A job that the scheduler registers may still name one. */
+  readonly unusedProfiles?: ReadonlyMap<string, Profile>;
 }
 
 export interface JobSpec {
@@ -35,11 +37,21 @@ export interface JobSpec {
   readonly json: JsonObject;
 }
 
+/** All that lies inside a profile that runs others. */
+export interface Contents {
+  readonly depth: number;
+  /** With every repeat counted. */
+  readonly stepCount: number;
+  /** The profiles that run no others, each once. */
+  readonly leaves: readonly Profile[];
+}
+
 interface ProfileBase {
   readonly name: string;
   readonly returnCode: number;
   /** As a Batsim 4 scheduler expects to read it. */
   readonly json: JsonObject;
+  readonly contents?: Contents;
 }
 
 export type Profile =
@@ -73,7 +85,8 @@ export type Profile =
       readonly to: string;
       readonly bytes: number;
     }
-    | { readonly kind: "mpi" | "usage"; readonly traceList: string }
+    | { readonly kind: "mpi"; readonly traceList: string; readonly rankCount: number }
+    | { readonly kind: "usage"; readonly phasesByRank: readonly (readonly UsagePhase[])[] }
     | { readonly kind: "send"; readonly message: JsonObject; readonly sleepSeconds: number }
     | {
       readonly kind: "receive";
@@ -84,6 +97,13 @@ export type Profile =
       readonly pollSeconds: number;
     }
   );
+
+export interface UsagePhase {
+  /** The part of the host's cores that is used, from 0 to 1. */
+  readonly usage: number;
+  /** On each of those cores. */
+  readonly flops: number;
+}
 
 export interface WorkflowTask {
   /** A delay, named `wf0_TASKID`. */

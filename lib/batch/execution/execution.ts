@@ -1,0 +1,266 @@
+/** One job on its hosts: a walk through its profile, one step at a time, against its walltime. */
+
+import { invariant, type Warn } from "../../base/errors.ts";
+import type { Meter } from "../../kernel/energy.ts";
+import type { Activity, Listener, ListenerId } from "../../kernel/kernel.ts";
+import type { FinalState, Progress } from "../messages.ts";
+import type { World } from "../setup.ts";
+import type { JobSpec, JsonObject, Profile } from "../workload/model.ts";
+import { isTask, type Placement, type TaskProfile } from "./placement.ts";
+import { TraceRun, type TraceSetup } from "./trace_run.ts";
+import { Site } from "./work.ts";
+
+export interface ExecutionWatcher {
+  ended(execution: Execution, state: FinalState, returnCode: number): void;
+  messageFromJob(execution: Execution, message: JsonObject): void;
+}
+
+/** What all executions of one simulation share. */
+export interface ExecutionContext {
+  readonly world: World;
+  readonly watcher: ExecutionWatcher;
+  /** Says each thing once, however many jobs give cause. */
+  readonly warn: Warn;
+}
+
+const enum Token {
+  StepDone,
+  Walltime,
+  /** A `send` or a `recv` acts in an event of its own, never inside the call that began it. */
+  Send,
+  Look,
+}
+
+/** Batsim's codes for a job that was stopped. */
+const STOPPED = -1;
+const KILLED_IN_TASK = -2;
+
+/** A profile that is running one of its parts. Repeats are counted, never laid out. */
+interface Frame {
+  readonly profile: Profile;
+  readonly io: Profile | undefined;
+  readonly outer: Frame | undefined;
+  stepIndex: number;
+}
+
+export class Execution implements Listener {
+  readonly #listener: ListenerId;
+  #site: Site | undefined = undefined;
+  #frame: Frame | undefined = undefined;
+  #step: Profile;
+  #stepStartDate = 0;
+  /** What was left of the walltime when the step began. */
+  #secondsLeft: number;
+  #activity: Activity = 0;
+  #walltimeTimer: Activity = 0;
+  #trace: TraceRun | undefined = undefined;
+  #inbox: string[] | undefined = undefined;
+  #isOver = false;
+
+  constructor(
+    private readonly context: ExecutionContext,
+    readonly job: JobSpec,
+    private readonly placement: Placement,
+    private readonly payer: Meter | undefined,
+  ) {
+    this.#listener = context.world.kernel.addListener(this);
+    this.#secondsLeft = job.walltimeSeconds;
+    this.#step = job.profile;
+    this.#begin(job.profile, placement.io?.profile);
+  }
+
+  /** Stops a job that has not ended, at once. Its watcher hears no more of it. */
+  kill(): { progress: Progress; returnCode: number } {
+    let progress = this.#progressOfStep();
+    for (let frame = this.#frame; frame !== undefined; frame = frame.outer) {
+      progress = { profileName: frame.profile.name, stepIndex: frame.stepIndex, step: progress };
+    }
+    this.#release();
+    return { progress, returnCode: isTask(this.#step) ? KILLED_IN_TASK : STOPPED };
+  }
+
+  /** A message from the scheduler, which waits for a `recv` step. */
+  receive(message: string): void {
+    if (this.#isOver) return;
+    (this.#inbox ??= []).push(message);
+    const step = this.#step, { kernel } = this.context.world;
+    if (step.kind !== "receive" || this.#activity !== 0) return;
+    // Polls that find nothing are not simulated, so a job that never gets a message is a stall.
+    const pollCount = Math.max(1, Math.ceil((kernel.now - this.#stepStartDate) / step.pollSeconds));
+    const date = this.#stepStartDate + pollCount * step.pollSeconds;
+    this.#activity = kernel.at(
+      date > kernel.now && date < Infinity ? date : kernel.now,
+      this.#listener,
+      Token.Look,
+    );
+  }
+
+  /** Why the job has not ended, given that nothing can happen any more. It may take many lines. */
+  whyStuck(): string {
+    const { kind, name } = this.#step;
+    if (kind === "receive") return `profile "${name}" waits for a message from the scheduler`;
+    const deadlock = this.#trace?.deadlock();
+    return deadlock === undefined
+      ? `profile "${name}" would take infinite time: check its amounts and its hosts' speeds`
+      : `the MPI ranks of profile "${name}" are stuck. ${deadlock}`;
+  }
+
+  onEvent(token: Token): void {
+    if (token === Token.Walltime) {
+      this.#walltimeTimer = 0;
+      return this.#end("COMPLETED_WALLTIME_REACHED", STOPPED);
+    }
+    this.#activity = 0;
+    const step = this.#step;
+    if (token === Token.StepDone) this.#finishStep();
+    else if (step.kind === "receive") this.#look(step);
+    else if (step.kind === "send") {
+      this.#wait(step.sleepSeconds);
+      this.context.watcher.messageFromJob(this, step.message);
+    }
+  }
+
+  #begin(profile: Profile, io: Profile | undefined): void {
+    while (profile.kind === "sequence") {
+      this.#frame = { profile, io, outer: this.#frame, stepIndex: 0 };
+      profile = profile.steps[0]!;
+      io = stepOf(io, 0);
+    }
+    const { kernel } = this.context.world;
+    this.#step = profile;
+    this.#stepStartDate = kernel.now;
+    if (io !== undefined && !isTask(profile) && isTask(io)) {
+      this.context.warn(
+        `An IO job adds to parallel tasks only, so it is left out of ${profile.json.type} profiles`,
+      );
+    }
+    switch (profile.kind) {
+      case "delay":
+        return this.#wait(profile.seconds);
+      case "send":
+        this.#activity = kernel.post(this.#listener, Token.Send);
+        return;
+      case "receive":
+        this.#activity = kernel.post(this.#listener, Token.Look);
+        break;
+      case "mpi":
+      case "usage":
+        this.#startTrace(profile);
+        break;
+      default:
+        this.#startTask(profile, io as TaskProfile | undefined);
+    }
+    this.#watchWalltime();
+  }
+
+  /** A wait as long as the time left counts as over the walltime. */
+  #wait(seconds: number): void {
+    if (seconds >= this.#secondsLeft) return this.#watchWalltime();
+    this.#activity = this.context.world.kernel.sleep(seconds, this.#listener, Token.StepDone);
+  }
+
+  #watchWalltime(): void {
+    if (this.#secondsLeft === Infinity) return;
+    const { kernel } = this.context.world;
+    this.#walltimeTimer = kernel.sleep(this.#secondsLeft, this.#listener, Token.Walltime);
+  }
+
+  #startTask(profile: TaskProfile, io: TaskProfile | undefined): void {
+    const { tasks } = this.context.world, work = tasks.newWork();
+    this.#findSite().describe(work, profile, io);
+    this.#activity = tasks.start(work, this.payer, this.#listener, Token.StepDone);
+  }
+
+  #startTrace(profile: TraceSetup["profile"]): void {
+    const { world, warn } = this.context,
+      { hosts } = this.#findSite(),
+      { executorsByRank } = this.job;
+    this.#trace = new TraceRun({
+      world,
+      profile,
+      hostOfRank: (rank) => hosts[executorsByRank?.[rank] ?? rank % hosts.length]!,
+      firstHost: world.resources.platformHosts[this.placement.hosts.first!]!,
+      payer: this.payer,
+      warn,
+      onFinished: () => this.#finishStep(),
+    });
+  }
+
+  #findSite(): Site {
+    return this.#site ??= new Site(this.placement, this.context.world.resources);
+  }
+
+  #look(step: Extract<Profile, { kind: "receive" }>): void {
+    const message = this.#inbox?.shift();
+    if (message === undefined && step.onTimeout === undefined) return;
+    const next = message === undefined
+      ? step.onTimeout
+      : step.pattern.test(message)
+      ? step.onSuccess
+      : step.onFailure;
+    if (next === undefined) return this.#finishStep();
+    this.#closeStep();
+    this.#frame = { profile: step, io: undefined, outer: this.#frame, stepIndex: 0 };
+    this.#begin(next, undefined);
+  }
+
+  #finishStep(): void {
+    this.#closeStep();
+    let { returnCode } = this.#step;
+    for (let frame = this.#frame; frame !== undefined && returnCode === 0; frame = frame.outer) {
+      const { profile } = frame;
+      if (
+        profile.kind === "sequence" && ++frame.stepIndex < profile.steps.length * profile.repeat
+      ) {
+        this.#frame = frame;
+        return this.#begin(stepOf(profile, frame.stepIndex)!, stepOf(frame.io, frame.stepIndex));
+      }
+      returnCode = profile.returnCode;
+    }
+    this.#end(returnCode === 0 ? "COMPLETED_SUCCESSFULLY" : "COMPLETED_FAILED", returnCode);
+  }
+
+  /** Delays count as written, not by the clock, so that a tie does not depend on the start date. */
+  #closeStep(): void {
+    const step = this.#step;
+    const seconds = step.kind === "delay"
+      ? step.seconds
+      : this.context.world.kernel.now - this.#stepStartDate;
+    this.#secondsLeft = Math.max(0, this.#secondsLeft - seconds);
+    this.#cancelAll();
+  }
+
+  #progressOfStep(): Progress {
+    const step = this.#step, profileName = step.name, { kernel, tasks } = this.context.world;
+    if (isTask(step)) return { profileName, fraction: tasks.progressOf(this.#activity) };
+    if (step.kind !== "delay") return { profileName, stepIndex: -1 };
+    const seconds = kernel.now - this.#stepStartDate;
+    return { profileName, fraction: seconds < step.seconds ? seconds / step.seconds : 1 };
+  }
+
+  #end(state: FinalState, returnCode: number): void {
+    this.#release();
+    this.context.watcher.ended(this, state, returnCode);
+  }
+
+  #release(): void {
+    invariant(!this.#isOver, "a job ends once");
+    this.#isOver = true;
+    this.#cancelAll();
+    this.context.world.kernel.removeListener(this.#listener);
+  }
+
+  #cancelAll(): void {
+    const { kernel } = this.context.world;
+    if (this.#activity !== 0) kernel.cancel(this.#activity);
+    if (this.#walltimeTimer !== 0) kernel.cancel(this.#walltimeTimer);
+    this.#activity = this.#walltimeTimer = 0;
+    this.#trace?.dispose();
+    this.#trace = undefined;
+  }
+}
+
+/** `index` counts across repeats. */
+function stepOf(profile: Profile | undefined, index: number): Profile | undefined {
+  return profile?.kind === "sequence" ? profile.steps[index % profile.steps.length] : undefined;
+}

@@ -1,0 +1,171 @@
+/** Where a job runs, and whether its profile can run there. */
+
+import type { IdSet } from "../../base/id_set.ts";
+import type { Resources } from "../messages.ts";
+import type { JobSpec, Profile } from "../workload/model.ts";
+import { leavesOf } from "../workload/profiles.ts";
+
+export interface Placement {
+  readonly hosts: IdSet;
+  /** For each executor, a position in `hosts`. By default each host is one executor. */
+  readonly mapping?: readonly number[];
+  readonly storageMapping?: ReadonlyMap<string, number>;
+  /** Work that is added to each of the job's parallel tasks. */
+  readonly io?: { readonly hosts: IdSet; readonly profile: Profile };
+}
+
+export type TaskProfile = Extract<
+  Profile,
+  { kind: "parallel" | "homogeneous" | "storage" | "staging" }
+>;
+
+export function isTask(profile: Profile): profile is TaskProfile {
+  const { kind } = profile;
+  return kind === "homogeneous" || kind === "parallel" || kind === "storage" || kind === "staging";
+}
+
+/** The id of each executor's host. */
+export function executorsOf({ hosts, mapping }: Pick<Placement, "hosts" | "mapping">): number[] {
+  const ids = hosts.toArray();
+  return mapping?.length ? mapping.map((position) => ids[position]!) : ids;
+}
+
+/** The id that a label stands for. With no mapping: the only storage host, or the one so named. */
+export function storageOf(
+  label: string,
+  { storageMapping }: Placement,
+  resources: Resources,
+): number | undefined {
+  if (storageMapping?.size) return storageMapping.get(label);
+  const { computeCount, storageCount } = resources;
+  if (storageCount === 1) return computeCount;
+  for (let id = computeCount; id < computeCount + storageCount; id++) {
+    const name = resources.nameOf(id);
+    if (name === label || name === `${label}_host`) return id;
+  }
+}
+
+/** Why the job cannot run so, if it cannot. The hosts themselves are known to exist. */
+export function placementFault(
+  job: JobSpec,
+  placement: Placement,
+  resources: Resources,
+): string | undefined {
+  const { profile } = job, { io } = placement;
+  const fault = countFault(job, placement);
+  if (fault !== undefined || (profile.kind === "delay" && io === undefined)) return fault;
+  return workFault(profile, placement, placement, resources) ??
+    (io && (ioShapeFault(profile, io.profile) ?? workFault(io.profile, io, placement, resources)));
+}
+
+function countFault(
+  { hostCount, profile }: JobSpec,
+  { hosts, mapping }: Placement,
+): string | undefined {
+  if (hosts.size === 0) return `it asks for ${hostCount} hosts, but is given none`;
+  const stray = mapping?.findIndex((at) => !(Number.isInteger(at) && at >= 0 && at < hosts.size)) ??
+    -1;
+  if (stray >= 0) {
+    return `its mapping puts executor ${stray} at position ${mapping![stray]}, but its ` +
+      `${hosts.size} hosts (${hosts}) have positions 0 to ${hosts.size - 1}`;
+  }
+  if ((mapping?.length || hosts.size) === hostCount || leavesOf(profile).every(isTotal)) {
+    return undefined;
+  }
+  return mapping?.length
+    ? `it asks for ${hostCount} hosts, but its mapping has ${mapping.length} executors`
+    : `it asks for ${hostCount} hosts, but is given ${hosts.size} (${hosts}). ` +
+      "Only a mapping or a parallel_homogeneous_total profile allows another count";
+}
+
+function isTotal(profile: Profile): boolean {
+  return profile.kind === "homogeneous" && profile.spread !== "each";
+}
+
+function workFault(
+  profile: Profile,
+  site: Pick<Placement, "hosts" | "mapping">,
+  placement: Placement,
+  resources: Resources,
+): string | undefined {
+  const executorCount = site.mapping?.length || site.hosts.size;
+  const executors = resources.storageCount > 0 ? executorsOf(site) : [];
+  for (const leaf of leavesOf(profile)) {
+    const subject = `profile "${leaf.name}"`;
+    if (leaf.kind === "parallel" && leaf.flops.length !== executorCount) {
+      return `${subject} has ${leaf.flops.length} executors, but is given ${executorCount} (on hosts ${site.hosts})`;
+    }
+    const storage = executors.find((id, executor) =>
+      id >= resources.computeCount && computes(leaf, executor)
+    );
+    if (storage !== undefined) {
+      return `${subject} computes on host ${storage} (${
+        resources.nameOf(storage)
+      }), which is a storage host`;
+    }
+    const labels = leaf.kind === "storage"
+      ? [leaf.label]
+      : leaf.kind === "staging"
+      ? [leaf.from, leaf.to]
+      : [];
+    for (const label of labels) {
+      const fault = storageFault(label, placement, resources);
+      if (fault !== undefined) return `${subject} uses the storage "${label}", but ${fault}`;
+    }
+    if (
+      leaf.kind === "staging" && resources.storageCount === 1 && !placement.storageMapping?.size
+    ) {
+      return `${subject} moves data from "${leaf.from}" to "${leaf.to}", but there is one storage host and no storage_mapping`;
+    }
+  }
+}
+
+function computes(profile: Profile, executor: number): boolean {
+  if (profile.kind === "parallel") return profile.flops[executor]! > 0;
+  if (profile.kind === "homogeneous") return profile.flops > 0;
+  return profile.kind === "mpi" || profile.kind === "usage";
+}
+
+function storageFault(
+  label: string,
+  placement: Placement,
+  resources: Resources,
+): string | undefined {
+  const { computeCount, storageCount } = resources, { storageMapping } = placement;
+  if (storageCount === 0) {
+    return "the platform has no storage host: give a host that role with -r HOST:storage";
+  }
+  const id = storageOf(label, placement, resources), last = computeCount + storageCount - 1;
+  if (id === undefined) {
+    return storageMapping?.size
+      ? `its storage_mapping has only ${
+        [...storageMapping.keys()].map((key) => `"${key}"`).join(", ")
+      }`
+      : `there are ${storageCount} storage hosts, none of that name, and no storage_mapping`;
+  }
+  if (Number.isInteger(id) && id >= computeCount && id <= last) return undefined;
+  return `its storage_mapping gives host ${id}, and the storage hosts are ${computeCount} to ${last}`;
+}
+
+/** Each parallel task of the job needs one in the same position of the IO profile. */
+function ioShapeFault(profile: Profile, io: Profile): string | undefined {
+  if (
+    profile.kind === "sequence" && io.kind === "sequence" &&
+    profile.steps.length === io.steps.length
+  ) {
+    for (const [index, step] of profile.steps.entries()) {
+      const fault = ioShapeFault(step, io.steps[index]!);
+      if (fault !== undefined) return fault;
+    }
+    return undefined;
+  }
+  if (profile.kind !== "sequence" && (isTask(io) || !isTask(profile))) return undefined;
+  return `profile "${profile.name}" is ${shapeOf(profile)}, but its IO profile "${io.name}" is ${
+    shapeOf(io)
+  }`;
+}
+
+function shapeOf(profile: Profile): string {
+  if (profile.kind === "sequence") return `a sequence of ${profile.steps.length}`;
+  return isTask(profile) ? "one parallel task" : `of type ${profile.json.type}`;
+}

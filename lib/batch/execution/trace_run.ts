@@ -1,0 +1,123 @@
+/** One replay of an MPI or usage trace, as a step of a job. */
+
+import type { Warn } from "../../base/errors.ts";
+import type { Meter } from "../../kernel/energy.ts";
+import type { Activity, Listener, ListenerId } from "../../kernel/kernel.ts";
+import type { Machine } from "../../kernel/machine.ts";
+import { Application } from "../../mpi/application.ts";
+import { deadlockReport } from "../../mpi/deadlock.ts";
+import { openTrace, type Trace } from "../../mpi/trace/open.ts";
+import type { World } from "../setup.ts";
+import type { Profile, UsagePhase } from "../workload/model.ts";
+
+export interface TraceSetup {
+  readonly world: World;
+  readonly profile: Extract<Profile, { kind: "mpi" | "usage" }>;
+  hostOfRank(rank: number): number;
+  /** The job's lowest host, to which each rank reports that it has finished. */
+  readonly firstHost: number;
+  readonly payer: Meter | undefined;
+  readonly warn: Warn;
+  /** Called from an event of the run's own, so it may dispose of it. */
+  onFinished(): void;
+}
+
+const REPORT_BYTES = 4;
+/** The token of a report. The others are ranks of a usage trace. */
+const REPORT = -1;
+
+export class TraceRun implements Listener {
+  readonly #machine: Machine;
+  readonly #listener: ListenerId;
+  readonly #hosts: Int32Array;
+  readonly #mpi: { readonly trace: Trace; readonly application: Application } | undefined;
+  readonly #phasesByRank: readonly (readonly UsagePhase[])[] = [];
+  /** By rank of a usage trace. */
+  readonly #begunPhaseCounts: Int32Array;
+  readonly #phaseActivities: Int32Array;
+  /** In the order in which they finished, which is that of their reports. */
+  readonly #finishedRanks: number[] = [];
+  #reportedCount = 0;
+  #report: Activity = 0;
+
+  constructor(private readonly setup: TraceSetup) {
+    const { world, profile } = setup;
+    const rankCount = profile.kind === "mpi" ? profile.rankCount : profile.phasesByRank.length;
+    this.#machine = world.tasks.billedTo(setup.payer);
+    this.#listener = world.kernel.addListener(this);
+    this.#hosts = new Int32Array(rankCount).map((_, rank) => setup.hostOfRank(rank));
+    this.#begunPhaseCounts = new Int32Array(rankCount);
+    this.#phaseActivities = new Int32Array(rankCount);
+    if (profile.kind === "mpi") this.#mpi = this.#startMpi(profile.traceList);
+    else {
+      this.#phasesByRank = profile.phasesByRank;
+      for (let rank = 0; rank < rankCount; rank++) this.#beginPhase(rank);
+    }
+  }
+
+  /** Who waits for whom, given that nothing can happen any more. */
+  deadlock(): string | undefined {
+    const application = this.#mpi?.application;
+    if (!application?.unfinishedCount) return undefined;
+    const states = Array.from(this.#hosts, (_, rank) => application.stateOf(rank));
+    return deadlockReport(this.#machine.kernel.now, states);
+  }
+
+  /** Stops all that is under way and gives back all that it holds. Call it once. */
+  dispose(): void {
+    const { kernel } = this.#machine;
+    for (const activity of this.#phaseActivities) if (activity !== 0) kernel.cancel(activity);
+    if (this.#report !== 0) kernel.cancel(this.#report);
+    kernel.removeListener(this.#listener);
+    this.#mpi?.application.dispose();
+    this.#mpi?.trace.close();
+  }
+
+  onEvent(token: number): void {
+    if (token !== REPORT) return this.#beginPhase(token);
+    this.#report = 0;
+    if (++this.#reportedCount < this.#hosts.length) return this.#sendNextReport();
+    this.#mpi?.application.warnOfUnreceived();
+    this.setup.onFinished();
+  }
+
+  #startMpi(traceList: string): { trace: Trace; application: Application } {
+    const { world: { platform, tasks, protocol, collectives, debugLog }, warn } = this.setup;
+    const trace = openTrace(traceList, { listRelative: true, rankCount: this.#hosts.length, warn });
+    const application = new Application({
+      machine: this.#machine,
+      source: trace,
+      hosts: this.#hosts,
+      protocol,
+      collectives,
+      speedOf: (host) => platform.hostKind(host).speeds[tasks.pstateOf(host)]!,
+      warn,
+      debugLog,
+      onRankFinished: (rank) => this.#finishRank(rank),
+    });
+    return { trace, application };
+  }
+
+  #beginPhase(rank: number): void {
+    const { world: { platform, tasks }, payer } = this.setup, host = this.#hosts[rank]!;
+    const phase = this.#phasesByRank[rank]![this.#begunPhaseCounts[rank]!++];
+    this.#phaseActivities[rank] = 0;
+    if (phase === undefined) return this.#finishRank(rank);
+    const coreCount = Math.max(1, Math.round(phase.usage * platform.hostKind(host).cores));
+    const work = tasks.newWork();
+    for (let core = 0; core < coreCount; core++) work.compute(host, phase.flops);
+    this.#phaseActivities[rank] = tasks.start(work, payer, this.#listener, rank);
+  }
+
+  #finishRank(rank: number): void {
+    this.#finishedRanks.push(rank);
+    if (this.#report === 0) this.#sendNextReport();
+  }
+
+  #sendNextReport(): void {
+    const rank = this.#finishedRanks[this.#reportedCount];
+    if (rank === undefined) return;
+    const source = this.#hosts[rank]!, { firstHost } = this.setup;
+    this.#report = this.#machine.transfer(source, firstHost, REPORT_BYTES, this.#listener, REPORT);
+  }
+}

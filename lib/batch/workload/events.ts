@@ -1,0 +1,56 @@
+/** Reads a file of external events: one JSON object on each line, in any order. */
+
+import { InputError, type Place } from "../../base/errors.ts";
+import { IdSet } from "../../base/id_set.ts";
+import { readInputText } from "../../base/input.ts";
+import { suggestion } from "../../base/suggest.ts";
+import { Fields, shown } from "./fields.ts";
+import { JsonText, type OnFault, stopAtFault } from "./json_text.ts";
+import type { ExternalEvent } from "./model.ts";
+
+const HOST_TYPES = ["machine_available", "machine_unavailable"];
+/** Version 5's only type, which exists to be handed to the scheduler. */
+const GENERIC_TYPE = "generic";
+const ORDER_AT_ONE_DATE = { available: 0, unavailable: 1, other: 2 };
+
+/** In the order of delivery. */
+export function readExternalEvents(
+  path: string,
+  { forwardsUnknown }: { readonly forwardsUnknown: boolean },
+  onFault: OnFault = stopAtFault,
+): ExternalEvent[] {
+  const events = readInputText(path, "events").split("\n").flatMap((text, index) => {
+    if (text.trim() === "") return [];
+    const place = { file: path, line: index + 1 };
+    const json = new JsonText(text, path, place.line).parse(onFault);
+    if (json === undefined) return [];
+    const report = (causeAndFix: string) => onFault(new InputError(causeAndFix, place));
+    const fields = Fields.of(json, { report, pathOf: () => [], subjectOf: () => "This event" }, "");
+    return (fields && readEvent(fields, place, forwardsUnknown)) ?? [];
+  });
+  return events.sort((one, other) =>
+    one.date - other.date || ORDER_AT_ONE_DATE[one.kind] - ORDER_AT_ONE_DATE[other.kind]
+  );
+}
+
+function readEvent(
+  fields: Fields,
+  place: Place,
+  forwardsUnknown: boolean,
+): ExternalEvent | undefined {
+  const { json } = fields, { type, resources } = json, date = fields.amount("timestamp");
+  if (typeof type !== "string") return void fields.refuse("type", HOST_TYPES.join(" or "));
+  if (HOST_TYPES.includes(type)) {
+    const isText = typeof resources === "string" || typeof resources === "number";
+    const hosts = isText ? IdSet.parse(String(resources)) : undefined;
+    if (!hosts?.size) return void fields.refuse("resources", 'host ids, such as "0-3 7"');
+    return { kind: type === "machine_available" ? "available" : "unavailable", date, place, hosts };
+  }
+  if (forwardsUnknown || type === GENERIC_TYPE) return { kind: "other", date, place, json };
+  const advice = suggestion(type, HOST_TYPES) || ".";
+  fields.fault(
+    `has the unknown type ${
+      shown(type)
+    }${advice} Add --forward-unknown-events to hand it to the scheduler`,
+  );
+}

@@ -1,0 +1,150 @@
+/** Takes checked values out of JSON objects. */
+
+import { InputError } from "../../base/errors.ts";
+import { suggestion } from "../../base/suggest.ts";
+import type { JsonObject } from "./model.ts";
+
+/** The keys and indices that lead from a document to one of its values. */
+export type JsonPath = readonly (string | number)[];
+
+/**
+ * Where every fault of an input goes. If it returns instead of throwing, reading goes on to the
+ * next fault, and what is read must not be simulated.
+ */
+export type ReportFault = (causeAndFix: string, path: JsonPath) => void;
+
+/** For JSON that comes from no file. */
+export const throwFault: ReportFault = (causeAndFix) => {
+  throw new InputError(causeAndFix);
+};
+
+/** Objects of one kind, such as the jobs of a file, each known by a key. */
+export interface Collection<Key> {
+  readonly report: ReportFault;
+  pathOf(key: Key): JsonPath;
+  /** Starts a sentence: `Job "7"`. */
+  subjectOf(key: Key): string;
+}
+
+export const LARGEST_COUNT = 2 ** 31 - 1;
+const MOST_SHOWN_CHARACTERS = 60;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function isAmount(value: unknown): value is number {
+  return typeof value === "number" && value >= 0 && value < Infinity;
+}
+
+/** A value in a few characters on one line, for a message. */
+export function shown(value: unknown): string {
+  if (Array.isArray(value)) return `a list of ${value.length}`;
+  if (isObject(value)) return "an object";
+  if (typeof value !== "string") return String(value);
+  const isLong = value.length > MOST_SHOWN_CHARACTERS;
+  return JSON.stringify(isLong ? `${value.slice(0, MOST_SHOWN_CHARACTERS)}...` : value);
+}
+
+/** A field is required unless it is given a default. A faulty one yields a harmless value. */
+export class Fields<Key = string> {
+  static of<Key>(json: unknown, collection: Collection<Key>, key: Key): Fields<Key> | undefined {
+    if (isObject(json)) return new Fields(json, collection, key);
+    const subject = collection.subjectOf(key);
+    collection.report(`${subject} is ${shown(json)}: give an object`, collection.pathOf(key));
+  }
+
+  private constructor(
+    readonly json: JsonObject,
+    private readonly collection: Collection<Key>,
+    private readonly key: Key,
+  ) {}
+
+  /** `predicate` goes on from the object's name. `path` starts at the object. */
+  fault(predicate: string, ...path: JsonPath): void {
+    const { collection, key } = this;
+    collection.report(`${collection.subjectOf(key)} ${predicate}`, [
+      ...collection.pathOf(key),
+      ...path,
+    ]);
+  }
+
+  /** Reports a field that is missing or is not what is `wanted`. */
+  refuse(name: string, wanted: string): void {
+    if (this.has(name)) {
+      return this.fault(`has ${shown(this.json[name])} as "${name}": give ${wanted}`, name);
+    }
+    this.fault(`has no "${name}": give ${wanted}`);
+  }
+
+  has(name: string): boolean {
+    return this.json[name] !== undefined;
+  }
+
+  amount(name: string, byDefault?: number): number {
+    const value = this.#valueOf(name, byDefault);
+    if (isAmount(value)) return value;
+    this.refuse(name, "a finite number from 0 up");
+    return 0;
+  }
+
+  amounts(name: string): readonly number[] {
+    const values = this.list(name);
+    const index = values.findIndex((value) => !isAmount(value));
+    if (index >= 0) {
+      this.fault(
+        `has ${shown(values[index])} in "${name}": give finite numbers from 0 up`,
+        name,
+        index,
+      );
+    }
+    return values as readonly number[];
+  }
+
+  count(name: string, least: number, byDefault?: number): number {
+    const value = this.#valueOf(name, byDefault);
+    if (isAmount(value) && Number.isInteger(value) && value >= least && value <= LARGEST_COUNT) {
+      return value;
+    }
+    this.refuse(name, `a whole number from ${least} to ${LARGEST_COUNT}`);
+    return least;
+  }
+
+  text(name: string, byDefault?: string): string {
+    const value = this.#valueOf(name, byDefault);
+    if (typeof value === "string") return value;
+    this.refuse(name, "a text in double quotes");
+    return "";
+  }
+
+  choice<Word extends string>(
+    name: string,
+    words: readonly Word[],
+    byDefault?: Word,
+  ): Word | undefined {
+    const value = this.#valueOf(name, byDefault);
+    if (words.includes(value as Word)) return value as Word;
+    const advice = typeof value === "string" ? suggestion(value, words) : "";
+    if (advice !== "") this.fault(`has the unknown ${name} ${shown(value)}${advice}`, name);
+    else this.refuse(name, `one of ${words.join(", ")}`);
+  }
+
+  list(name: string): readonly unknown[] {
+    const value = this.json[name];
+    if (Array.isArray(value)) return value;
+    this.refuse(name, "a list");
+    return [];
+  }
+
+  object(name: string): JsonObject {
+    const value = this.json[name];
+    if (isObject(value)) return value;
+    this.refuse(name, "an object");
+    return {};
+  }
+
+  #valueOf(name: string, byDefault: unknown): unknown {
+    const value = this.json[name];
+    return value === undefined ? byDefault : value;
+  }
+}

@@ -1,0 +1,45 @@
+/** Reads a workload file. */
+
+import { resolve } from "@std/path";
+import { InputError, type Warn } from "../../base/errors.ts";
+import { readInputText } from "../../base/input.ts";
+import { buildWorkload } from "./build.ts";
+import { createWorkload } from "./dynamic.ts";
+import { shown } from "./fields.ts";
+import { JsonText, type OnFault, stopAtFault } from "./json_text.ts";
+import type { Workload } from "./model.ts";
+
+export function readWorkload(
+  path: string,
+  name: string,
+  warn: Warn,
+  onFault: OnFault = stopAtFault,
+): Workload {
+  const text = readInputText(path, "workload");
+  const source = new JsonText(text, path);
+  const json = source.parse(onFault);
+  if (json === undefined) return createWorkload(name);
+  const workload = buildWorkload(json, {
+    name,
+    file: resolve(path),
+    report: (causeAndFix, at) => onFault(new InputError(causeAndFix, source.placeOf(at))),
+    warn: (message, at) => warn(message, source.placeOf(at)),
+  });
+  if (mayRepeatProfiles(text, workload)) {
+    for (const { key, place } of source.repeatedKeysOf(["profiles"])) {
+      onFault(
+        new InputError(`Profile ${shown(key)} is defined twice: rename or remove one`, place),
+      );
+    }
+  }
+  return workload;
+}
+
+/** Each profile has a type, so one that `JSON.parse` dropped leaves a `"type"` too many. */
+function mayRepeatProfiles(text: string, { jobs, profiles, unusedProfiles }: Workload): boolean {
+  let surplus = -profiles.size - unusedProfiles!.size;
+  for (let at = 0; (at = text.indexOf('ype"', at) + 1) > 0;) {
+    if (text.startsWith('"t', at - 3)) surplus++;
+  }
+  return surplus > 0 && surplus > jobs.filter(({ json }) => json.type !== undefined).length;
+}
