@@ -2,6 +2,7 @@
 
 import type { Diagnostics } from "../diagnostics/diagnostics.ts";
 import type { Kernel } from "../kernel/kernel.ts";
+import { OutsideWait } from "./outside_wait.ts";
 import { type Progressing, ProgressLine } from "./progress.ts";
 
 const SLICE_MILLISECONDS = 50;
@@ -17,15 +18,18 @@ export interface Run extends Progressing {
 /** Throws a `StopError` between two events if a signal asks for a stop. */
 export async function drive(run: Run, diagnostics: Diagnostics): Promise<void> {
   const watch = diagnostics.watch(() => run.describe());
+  const wait = new OutsideWait(() => watch.answerSignals());
   let progress: ProgressLine | undefined;
   try {
     await watch.holdAtBrake();
     progress = new ProgressLine(run);
     while (runSlice(run.kernel, watch.attention)) {
+      if (run.kernel.outside !== undefined) await wait.until(run.kernel.outside);
       await watch.answerSignals();
       progress.refresh();
     }
   } finally {
+    wait.end();
     progress?.erase();
     watch.end();
   }
@@ -36,7 +40,7 @@ function runSlice(kernel: Kernel, attention: Int32Array): boolean {
   const end = performance.now() + SLICE_MILLISECONDS;
   do {
     for (let look = 0; look < LOOKS_BETWEEN_CLOCK_READS; look++) {
-      if (attention[0] !== 0) return true;
+      if (attention[0] !== 0 || kernel.outside !== undefined) return true;
       if (!kernel.run(kernel.eventCount + EVENTS_BETWEEN_LOOKS)) return false;
     }
   } while (performance.now() < end);

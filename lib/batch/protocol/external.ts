@@ -1,0 +1,121 @@
+/** A scheduler in another process, which speaks Batsim 4's protocol over ZeroMQ. */
+
+import { SurroundingsError, type Warn } from "../../base/errors.ts";
+import type { Decider, Reply, Request } from "../messages.ts";
+import { type Connection, Disconnected } from "./connection.ts";
+import { dial } from "./dial.ts";
+import { type Endpoint, parseEndpoint } from "./endpoint.ts";
+import { parseJson } from "./fields.ts";
+import { excerpt, Nonsense } from "./nonsense.ts";
+import { decodeReply } from "./replies.ts";
+import { RequestEncoder } from "./requests.ts";
+import { SchedulerProcess } from "./scheduler_process.ts";
+
+const QUIET_MILLISECONDS = 2000;
+/** How far apart the end of a process and the last of its bytes may be noticed. */
+const LAG_MILLISECONDS = 500;
+
+/** Starts `command`, if there is one. Only then may `endpoint` be absent, for a private one. */
+export function openExternal(
+  endpoint: string | undefined,
+  command: string | undefined,
+  warn: Warn,
+): Decider & { close(): Promise<void> } {
+  const given = endpoint === undefined ? undefined : parseEndpoint(endpoint);
+  const process = command === undefined ? undefined : new SchedulerProcess(command, endpoint);
+  return new ExternalScheduler(given ?? parseEndpoint(process!.endpoint), warn, process);
+}
+
+class ExternalScheduler implements Decider {
+  readonly #endpoint: Endpoint;
+  readonly #warn: Warn;
+  readonly #process: SchedulerProcess | undefined;
+  readonly #encoder = new RequestEncoder();
+  readonly #abandon = new AbortController();
+  #connection: Connection | undefined;
+  #lagTimer: ReturnType<typeof setTimeout> | undefined;
+  #hasSeenEnd = false;
+
+  /** It connects at the first request. `process` is the scheduler's, if prony has started it. */
+  constructor(endpoint: Endpoint, warn: Warn, process?: SchedulerProcess) {
+    this.#endpoint = endpoint;
+    this.#warn = warn;
+    this.#process = process;
+    // A child of the scheduler may keep the socket open, so its closing cannot be relied on.
+    process?.ended.then(() => {
+      if (this.#abandon.signal.aborted) return;
+      this.#lagTimer = setTimeout(() => this.#hangUp(), this.#connection ? LAG_MILLISECONDS : 0);
+    });
+  }
+
+  async decide(request: Request): Promise<Reply> {
+    const requestText = this.#encoder.encode(request);
+    const connection = this.#connection ?? await this.#connect();
+    let replyText: string | undefined;
+    try {
+      replyText = await connection.exchange(requestText);
+      const reply = parseReply(replyText);
+      this.#hasSeenEnd = request.events.at(-1)?.type === "ends";
+      return reply;
+    } catch (error) {
+      const who = `The scheduler at ${this.#endpoint.text}`, when = `at date ${request.now}`;
+      const asked = `\n  request: ${excerpt(requestText)}`;
+      if (error instanceof Nonsense) {
+        const answered = replyText === undefined ? "" : `\n  reply: ${excerpt(replyText)}`;
+        throw new SurroundingsError(
+          `${who} sent nonsense ${when}: ${error.message}${asked}${answered}`,
+        );
+      }
+      if (!(error instanceof Disconnected)) throw error;
+      const ending = await this.#process?.endingWithin(LAG_MILLISECONDS);
+      throw new SurroundingsError(
+        `${who} ${ending ?? "closed the connection"} ${when}, without replying${asked}`,
+      );
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#hangUp();
+    await this.#process?.stop(this.#hasSeenEnd, this.#warn);
+  }
+
+  #hangUp(): void {
+    clearTimeout(this.#lagTimer);
+    if (this.#abandon.signal.aborted) return;
+    this.#abandon.abort();
+    this.#connection?.close();
+  }
+
+  async #connect(): Promise<Connection> {
+    const { text } = this.#endpoint, { signal } = this.#abandon;
+    const advice = this.#process
+      ? "its command runs, but has not bound that address"
+      : "start one there, or name a built-in one, as in --scheduler easy";
+    const notice = setTimeout(
+      () => this.#warn(`Waiting for a scheduler at ${text}: ${advice}`),
+      QUIET_MILLISECONDS,
+    );
+    try {
+      return this.#connection = await dial(this.#endpoint, signal);
+    } catch (error) {
+      if (!(error instanceof Nonsense || signal.aborted)) throw error;
+      const ending = await this.#process?.endingWithin(LAG_MILLISECONDS);
+      throw new SurroundingsError(
+        ending === undefined
+          ? `Cannot use ${text} as a scheduler: ${(error as Error).message}`
+          : `The scheduler ${ending} before it answered at ${text}\n` +
+            `  command: ${excerpt(this.#process!.command)}`,
+      );
+    } finally {
+      clearTimeout(notice);
+    }
+  }
+}
+
+function parseReply(text: string): Reply {
+  // Schedulers written in C may send the end of their string too.
+  const reply = decodeReply(parseJson(text.endsWith("\0") ? text.slice(0, -1) : text));
+  const late = reply.decisions.find(({ date }) => date > reply.now);
+  if (late === undefined) return reply;
+  throw new Nonsense(`the timestamp ${late.date} is later than the reply's "now", ${reply.now}`);
+}

@@ -1,0 +1,106 @@
+import { IdSet } from "../../base/id_set.ts";
+import type { JsonObject } from "../workload/model.ts";
+import { excerpt, Nonsense } from "./nonsense.ts";
+import { NESTING_LIMIT } from "./requests.ts";
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new Nonsense(`it is not JSON: ${excerpt((error as SyntaxError).message)}`);
+  }
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** A JSON value as a message shows it. */
+export function shown(value: unknown): string {
+  if (value === undefined) return "missing";
+  if (typeof value === "number") return String(value);
+  return isTooDeep(value) ? "nested too deep" : excerpt(JSON.stringify(value));
+}
+
+function isTooDeep(value: unknown, depth = 0): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return depth >= NESTING_LIMIT || Object.values(value).some((item) => isTooDeep(item, depth + 1));
+}
+
+/** An object from outside. Asking for a member that is absent or of another type is `Nonsense`. */
+export class Fields {
+  readonly #json: JsonObject;
+  readonly #path: string;
+
+  /** `path` leads to the object from the top of the message, for which it is empty. */
+  constructor(json: unknown, path: string) {
+    if (!isObject(json)) {
+      throw new Nonsense(`${path || "it"} is ${shown(json)}, and must be an object`);
+    }
+    this.#json = json;
+    this.#path = path;
+  }
+
+  keys(): string[] {
+    return Object.keys(this.#json);
+  }
+
+  has(key: string): boolean {
+    return this.#json[key] !== undefined;
+  }
+
+  text(key: string): string {
+    const value = this.#json[key];
+    return typeof value === "string" ? value : this.refuse(key, "text");
+  }
+
+  date(key: string): number {
+    const value = this.#json[key];
+    return Number.isFinite(value) ? value as number : this.refuse(key, "a finite number");
+  }
+
+  /** Written as a number or as text. */
+  whole(key: string): number {
+    const value = this.#json[key];
+    const number = typeof value === "string" && /^\s*-?\d+\s*$/.test(value) ? Number(value) : value;
+    return Number.isSafeInteger(number) ? number as number : this.refuse(key, "a whole number");
+  }
+
+  hosts(key: string): IdSet {
+    const value = this.#json[key];
+    return (typeof value === "string" && IdSet.parse(value)) ||
+      this.refuse(key, 'host ids such as "0-2 5"');
+  }
+
+  texts(key: string): string[] {
+    const value = this.#json[key];
+    const holds = Array.isArray(value) && value.every((item) => typeof item === "string");
+    return holds ? value : this.refuse(key, "a list of texts");
+  }
+
+  object(key: string): Fields {
+    return new Fields(this.#json[key], this.#pathTo(key));
+  }
+
+  objects(key: string): Fields[] {
+    const value = this.#json[key];
+    if (!Array.isArray(value)) return this.refuse(key, "a list");
+    return value.map((item, index) => new Fields(item, `${this.#pathTo(key)}[${index}]`));
+  }
+
+  /** An object that someone else interprets. */
+  json(key: string): JsonObject {
+    const value = this.#json[key];
+    return isObject(value) && !isTooDeep(value) ? value : this.refuse(key, "an object");
+  }
+
+  refuse(key: string, expected: string): never {
+    throw new Nonsense(
+      `${excerpt(this.#pathTo(key))} is ${shown(this.#json[key])}, and must be ${expected}`,
+    );
+  }
+
+  #pathTo(key: string): string {
+    return this.#path === "" ? key : `${this.#path}.${key}`;
+  }
+}

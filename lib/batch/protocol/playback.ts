@@ -1,0 +1,127 @@
+/** Stands in for a scheduler by giving its recorded replies, for as long as the requests agree. */
+
+import { formatPlace, InputError, type Place, VerdictError } from "../../base/errors.ts";
+import { readInputBytes } from "../../base/input.ts";
+import type { Decider, Reply, Request } from "../messages.ts";
+import type { JsonObject } from "../workload/model.ts";
+import { isObject, parseJson, shown } from "./fields.ts";
+import { excerpt, Nonsense } from "./nonsense.ts";
+import { recordedRequestEncoder, RECORDING_HEADER, RECORDING_KIND } from "./recording.ts";
+import { decodeReply } from "./replies.ts";
+
+const NEWLINE = 10;
+/** They are for the scheduler's eyes, and change nothing in the simulation. */
+const UNCOMPARED = /^request\.events\[0\]\.data\.(workloads\..*|config\.sched-config)$/s;
+
+export class Playback implements Decider {
+  readonly #path: string;
+  readonly #bytes: Uint8Array;
+  readonly #decoder = new TextDecoder();
+  readonly #encoder = recordedRequestEncoder();
+  #offset = 0;
+  #line = 0;
+
+  constructor(path: string) {
+    this.#path = path;
+    this.#bytes = readInputBytes(path, RECORDING_KIND);
+    this.#checkHeader(this.#nextLine() ?? "");
+  }
+
+  decide(request: Request): Reply {
+    const requestText = this.#encoder.encode(request);
+    const line = this.#nextLine();
+    if (line === undefined) {
+      throw new VerdictError(
+        `${formatPlace(this.#place())}: The recording ends here, but the run goes on at date ` +
+          `${request.now}\n  request: ${excerpt(requestText)}`,
+      );
+    }
+    try {
+      const exchange = parseJson(line);
+      if (!isObject(exchange) || !isObject(exchange.request)) {
+        throw new Nonsense("it has no request");
+      }
+      const difference = firstDifference(exchange.request, JSON.parse(requestText));
+      if (difference === undefined) return decodeReply(exchange.reply);
+      throw new VerdictError(
+        `${formatPlace(this.#place())}: The run differs from the recording at date ` +
+          `${request.now}, in ${excerpt(difference.path)}\n` +
+          `  recorded: ${shown(difference.recorded)}\n  this run: ${shown(difference.actual)}\n` +
+          `  request: ${excerpt(requestText)}\n` +
+          "Give the inputs and flags of the recorded run, or record again",
+      );
+    } catch (error) {
+      if (!(error instanceof Nonsense)) throw error;
+      throw new InputError(
+        `Cannot play this exchange: ${error.message}. Mend the line, or record again`,
+        this.#place(),
+      );
+    }
+  }
+
+  #checkHeader(line: string): void {
+    const { format, version } = RECORDING_HEADER;
+    let header: unknown;
+    try {
+      header = JSON.parse(line);
+    } catch {
+      // The message below suits any other kind of file.
+    }
+    if (!isObject(header) || header.format !== format) {
+      throw new InputError(
+        "Cannot use this file as a scheduler: give one that --record-decisions wrote, or a " +
+          "plug-in whose name ends in .ts. To start a program, use --scheduler-cmd",
+        this.#place(),
+      );
+    }
+    if (header.version === version) return;
+    throw new InputError(
+      `Cannot play format version ${shown(header.version)}: this prony reads version ${version}, ` +
+        "use a newer one",
+      this.#place(),
+    );
+  }
+
+  /** Skips blank lines. */
+  #nextLine(): string | undefined {
+    while (this.#offset < this.#bytes.length) {
+      const found = this.#bytes.indexOf(NEWLINE, this.#offset);
+      const end = found < 0 ? this.#bytes.length : found;
+      const line = this.#decoder.decode(this.#bytes.subarray(this.#offset, end));
+      this.#offset = end + 1;
+      this.#line++;
+      if (line.trim() !== "") return line;
+    }
+    return undefined;
+  }
+
+  #place(): Place {
+    return { file: this.#path, line: Math.max(1, this.#line) };
+  }
+}
+
+interface Difference {
+  readonly path: string;
+  readonly recorded: unknown;
+  readonly actual: unknown;
+}
+
+function firstDifference(
+  recorded: unknown,
+  actual: unknown,
+  path = "request",
+): Difference | undefined {
+  const isList = Array.isArray(recorded) && Array.isArray(actual);
+  if (!isList && !(isObject(recorded) && isObject(actual))) {
+    const isExcused = typeof recorded === typeof actual && UNCOMPARED.test(path);
+    return recorded === actual || isExcused ? undefined : { path, recorded, actual };
+  }
+  const left = recorded as JsonObject, right = actual as JsonObject;
+  for (const key of new Set([...Object.keys(left), ...Object.keys(right)])) {
+    if (left[key] === right[key]) continue;
+    const inner = isList ? `${path}[${key}]` : `${path}.${key}`;
+    const difference = firstDifference(left[key], right[key], inner);
+    if (difference !== undefined) return difference;
+  }
+  return undefined;
+}

@@ -1,0 +1,50 @@
+/** Saves the exchange with any scheduler: a line that names the format, then a line per request. */
+
+import { createOutput, type OutputFile } from "../../base/output.ts";
+import type { Decider, Reply, Request } from "../messages.ts";
+import { encodeReply } from "./replies.ts";
+import { RequestEncoder } from "./requests.ts";
+
+export const RECORDING_KIND = "recorded decisions";
+export const RECORDING_HEADER = { format: "prony-decisions", version: 1 } as const;
+
+/** Names workloads without their folders, so that the bytes do not depend on where a run was made. */
+export function recordedRequestEncoder(): RequestEncoder {
+  return new RequestEncoder((path) => path.slice(path.lastIndexOf("/") + 1));
+}
+
+export class Recorder implements Decider {
+  readonly #scheduler: Decider;
+  readonly #path: string;
+  readonly #encoder = recordedRequestEncoder();
+  #file: OutputFile | undefined;
+
+  /** An older file stays as it is until the scheduler's first reply. */
+  constructor(scheduler: Decider, path: string) {
+    this.#scheduler = scheduler;
+    this.#path = path;
+  }
+
+  decide(request: Request): Reply | Promise<Reply> {
+    const requestText = this.#encoder.encode(request);
+    const reply = this.#scheduler.decide(request);
+    return reply instanceof Promise
+      ? reply.then((reply) => this.#write(requestText, reply))
+      : this.#write(requestText, reply);
+  }
+
+  close(): void {
+    this.#file?.close();
+  }
+
+  #write(requestText: string, reply: Reply): Reply {
+    if (this.#file === undefined) {
+      this.#file = createOutput(this.#path, RECORDING_KIND);
+      this.#file.text(`${JSON.stringify(RECORDING_HEADER)}\n`);
+    }
+    this.#file.text(`{"request":${requestText},"reply":${encodeReply(reply)}}\n`);
+    // The decisions that led to a crash are those most worth having.
+    this.#file.flush();
+    return reply;
+  }
+}

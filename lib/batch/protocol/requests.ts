@@ -1,0 +1,171 @@
+/** Spells requests as Batsim 4 does. */
+
+import { InputError } from "../../base/errors.ts";
+import type { Progress, Request, Resources, Rules, SchedulerEvent } from "../messages.ts";
+import type { Workload } from "../workload/model.ts";
+
+/** Deeper JSON would exhaust the stack, here or in the scheduler. */
+export const NESTING_LIMIT = 500;
+
+type EventOf<Type> = Extract<SchedulerEvent, { readonly type: Type }>;
+
+const quoted = JSON.stringify;
+
+/** Encodes the requests of one simulation, in order. */
+export class RequestEncoder {
+  readonly #showPath: (path: string) => string;
+  #forwardsProfiles = false;
+
+  constructor(showPath: (workloadPath: string) => string = (path) => path) {
+    this.#showPath = showPath;
+  }
+
+  encode({ now, events }: Request): string {
+    let list = "";
+    for (const event of events) {
+      const [type, data] = this.#spell(event);
+      if (list !== "") list += ",";
+      list += `{"timestamp":${real(event.date)},"type":"${type}","data":${data}}`;
+    }
+    return `{"now":${real(now)},"events":[${list}]}`;
+  }
+
+  #spell(event: SchedulerEvent): [type: string, data: string] {
+    switch (event.type) {
+      case "begins":
+        this.#forwardsProfiles = event.rules.forwardsProfiles;
+        return ["SIMULATION_BEGINS", beginning(event, this.#showPath)];
+      case "submitted": {
+        const { id, json, profile } = event.job;
+        const rest = this.#forwardsProfiles ? `,"profile":${forwarded(profile.json)}` : "";
+        const job = forwarded({ ...json, id });
+        return ["JOB_SUBMITTED", `{"job_id":${quoted(id)},"job":${job}${rest}}`];
+      }
+      case "completed":
+        return [
+          "JOB_COMPLETED",
+          `{"job_id":${quoted(event.job.id)},"job_state":"${event.state}",` +
+          `"return_code":${event.returnCode},"alloc":"${event.hosts}"}`,
+        ];
+      case "killed":
+        return ["JOB_KILLED", killing(event)];
+      case "pstate-changed":
+        return [
+          "RESOURCE_STATE_CHANGED",
+          `{"resources":"${event.hosts}","state":"${event.pstate}"}`,
+        ];
+      case "energy":
+        return ["ANSWER", `{"consumed_energy":${real(event.joules)}}`];
+      case "available":
+      case "unavailable":
+        return ["NOTIFY", `{"type":"event_machine_${event.type}","resources":"${event.hosts}"}`];
+      case "external":
+        return ["NOTIFY", forwarded(event.json)];
+      case "job-message":
+        return ["FROM_JOB_MSG", forwarded({ job_id: event.job.id, msg: event.message })];
+      case "no-more-jobs":
+        return ["NOTIFY", '{"type":"no_more_static_job_to_submit"}'];
+      case "no-more-events":
+        return ["NOTIFY", '{"type":"no_more_external_event_to_occur"}'];
+      case "wake-up":
+        return ["REQUESTED_CALL", "{}"];
+      case "ends":
+        return ["SIMULATION_ENDS", "{}"];
+    }
+  }
+}
+
+/** Six decimals, as C's `printf` gives them. */
+function real(value: number): string {
+  if (Number.isInteger(value)) return `${Math.abs(value) < 1e21 ? value : BigInt(value)}.000000`;
+  // The exact ties are the odd multiples of 1/128. C takes the even digit, `toFixed` the higher.
+  const isTieAboveEven = Math.abs(value * 128) % 4 === 1;
+  return isTieAboveEven ? value.toFixed(7).slice(0, -1) : value.toFixed(6);
+}
+
+/** JSON from a user's file. Whole numbers stay whole, since schedulers insist on that for counts. */
+function forwarded(value: unknown, depth = 0): string {
+  if (typeof value === "number" && Number.isFinite(value) && !Number.isInteger(value)) {
+    return real(value);
+  }
+  if (typeof value !== "object" || value === null) return quoted(value) ?? "null";
+  if (depth > NESTING_LIMIT) {
+    throw new InputError(
+      `Cannot send the scheduler a job, profile or event nested over ${NESTING_LIMIT} deep: ` +
+        "flatten its custom fields",
+    );
+  }
+  if (Array.isArray(value)) return `[${value.map((item) => forwarded(item, depth + 1)).join()}]`;
+  let members = "";
+  for (const [key, member] of Object.entries(value)) {
+    if (member === undefined) continue;
+    members += `${members === "" ? "" : ","}${quoted(key)}:${forwarded(member, depth + 1)}`;
+  }
+  return `{${members}}`;
+}
+
+function beginning(
+  { resources, rules, workloads }: EventOf<"begins">,
+  showPath: (path: string) => string,
+): string {
+  const { computeCount, storageCount } = resources;
+  const byWorkload = (describe: (workload: Workload) => unknown) =>
+    Object.fromEntries(workloads.map((workload) => [workload.name, describe(workload)]));
+  const head = quoted({
+    nb_resources: computeCount + storageCount,
+    nb_compute_resources: computeCount,
+    nb_storage_resources: storageCount,
+    allow_compute_sharing: rules.computeSharing,
+    allow_storage_sharing: rules.storageSharing,
+    config: configuration(rules),
+    compute_resources: hostList(resources, 0, computeCount),
+    storage_resources: hostList(resources, computeCount, storageCount),
+    workloads: byWorkload(({ file }) => showPath(file ?? "")),
+  });
+  const profiles = byWorkload(({ profiles }) =>
+    Object.fromEntries(Array.from(profiles, ([name, { json }]) => [name, json]))
+  );
+  return `${head.slice(0, -1)},"profiles":${forwarded(profiles)}}`;
+}
+
+function configuration(rules: Rules): object {
+  return {
+    "redis-enabled": false,
+    "redis-hostname": "127.0.0.1",
+    "redis-port": 6379,
+    "redis-prefix": "default",
+    "profiles-forwarded-on-submission": rules.forwardsProfiles,
+    "dynamic-jobs-enabled": rules.dynamicJobs,
+    "dynamic-jobs-acknowledged": rules.acknowledgesDynamicJobs,
+    "profile-reuse-enabled": rules.profileReuse,
+    "sched-config": rules.schedulerConfig,
+    "forward-unknown-events": rules.forwardsUnknownEvents,
+  };
+}
+
+function hostList(resources: Resources, firstId: number, count: number): object[] {
+  return Array.from({ length: count }, (_, index) => {
+    const id = firstId + index, kind = resources.kindOf(id);
+    return {
+      id,
+      name: resources.nameOf(id),
+      state: "idle",
+      properties: { ...Object.fromEntries(kind.properties), role: resources.roleOf(id) },
+      zone_properties: Object.fromEntries(kind.zoneProperties),
+    };
+  });
+}
+
+function killing({ jobs }: EventOf<"killed">): string {
+  const trees = jobs.flatMap(({ job, progress }) =>
+    progress === undefined ? [] : `${quoted(job.id)}:${progressTree(progress)}`
+  );
+  return `{"job_ids":${quoted(jobs.map(({ job }) => job.id))},"job_progress":{${trees.join()}}}`;
+}
+
+function progressTree({ profileName, fraction, stepIndex, step }: Progress): string {
+  const name = `"profile_name":${quoted(profileName)}`;
+  if (fraction !== undefined) return `{${name},"progress":${real(fraction)}}`;
+  const current = step === undefined ? "" : `,"current_task":${progressTree(step)}`;
+  return `{${name},"current_task_index":${stepIndex ?? -1}${current}}`;
+}

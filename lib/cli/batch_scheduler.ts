@@ -1,0 +1,138 @@
+/** Chooses who takes the decisions of a batch run, and loads the code for that one alone. */
+
+import { InputError } from "../base/errors.ts";
+import type { Decider } from "../batch/messages.ts";
+import type { Diagnostics } from "../diagnostics/diagnostics.ts";
+import type { Arguments, Option } from "./command.ts";
+
+export const DEFAULT_ENDPOINT = "tcp://localhost:28000";
+
+export const SCHEDULER_OPTIONS: readonly Option[] = [
+  {
+    name: "scheduler",
+    value: "NAME|FILE",
+    help: "a built-in scheduler such as easy, a plug-in FILE.ts, or recorded decisions",
+  },
+  {
+    name: "scheduler-option",
+    value: "KEY=VALUE",
+    repeatable: true,
+    help: "a setting of a built-in scheduler or a plug-in",
+  },
+  {
+    name: "scheduler-cmd",
+    value: "COMMAND",
+    help: "start a Batsim 4 scheduler; {endpoint} becomes a private address",
+  },
+  {
+    name: "socket-endpoint",
+    short: "s",
+    value: "ENDPOINT",
+    help: `where a Batsim 4 scheduler listens (${DEFAULT_ENDPOINT})`,
+  },
+  { name: "record-decisions", value: "FILE", help: "save the exchange, for --scheduler FILE" },
+  { name: "no-sched", help: "use no scheduler: start every job at once on the first hosts" },
+];
+
+const EXCLUSIVE_FLAGS = [
+  ["scheduler", "scheduler-cmd"],
+  ["scheduler", "socket-endpoint"],
+  ["no-sched", "scheduler"],
+  ["no-sched", "scheduler-cmd"],
+] as const;
+const INPUT_FLAGS = ["scheduler", "platform", "workload", "workflow", "events", "sched-cfg-file"];
+const PLUG_IN_NAME = /\.[cm]?[jt]sx?$/;
+
+export interface OpenScheduler {
+  readonly decider: Decider;
+  /** Call it on every way out. */
+  close(): Promise<void>;
+}
+
+export async function openScheduler(
+  args: Arguments,
+  diagnostics: Diagnostics,
+): Promise<OpenScheduler> {
+  for (const [one, other] of EXCLUSIVE_FLAGS) {
+    if (!args.has(one) || !args.has(other)) continue;
+    throw new InputError(`Cannot have both --${one} and --${other}: a run has one scheduler`);
+  }
+  const pattern = args.value("record-decisions");
+  if (pattern === undefined) return await openChosen(args, diagnostics);
+  const path = claimRecording(pattern, args, diagnostics);
+  const { Recorder } = await import("../batch/protocol/recording.ts");
+  const chosen = await openChosen(args, diagnostics);
+  const recorder = new Recorder(chosen.decider, path);
+  return { decider: recorder, close: () => chosen.close().finally(() => recorder.close()) };
+}
+
+async function openChosen(args: Arguments, diagnostics: Diagnostics): Promise<OpenScheduler> {
+  const inProcess = (decider: Decider) => ({ decider, close: () => Promise.resolve() });
+  const name = args.value("scheduler");
+  if (name !== undefined) {
+    const { BUILT_IN_NAMES, loadScheduler } = await import("../batch/schedulers/load.ts");
+    const isCode = BUILT_IN_NAMES.includes(name) || PLUG_IN_NAME.test(name);
+    // A bare word that names no file is a mistyped built-in.
+    if (isCode || (!/[./]/.test(name) && identityOf(name) === undefined)) {
+      return inProcess(await loadScheduler(name, schedulerSettings(args)));
+    }
+  }
+  if (args.has("scheduler-option")) {
+    throw new InputError(
+      "Only a built-in scheduler or a plug-in takes options: --sched-cfg reaches an external one",
+      { file: "--scheduler-option" },
+    );
+  }
+  if (name !== undefined) {
+    return inProcess(new (await import("../batch/protocol/playback.ts")).Playback(name));
+  }
+  if (args.has("no-sched")) {
+    return inProcess((await import("../batch/schedulers/no_scheduler.ts")).noScheduler());
+  }
+  const { openExternal } = await import("../batch/protocol/external.ts");
+  const command = args.value("scheduler-cmd");
+  const endpoint = args.value("socket-endpoint") ??
+    (command?.includes("{endpoint}") ? undefined : DEFAULT_ENDPOINT);
+  const decider = openExternal(endpoint, command, diagnostics.warn);
+  return { decider, close: () => decider.close() };
+}
+
+function schedulerSettings(args: Arguments): Map<string, string> {
+  return new Map(
+    args.values("scheduler-option").map((setting) => {
+      const equals = setting.indexOf("=");
+      if (equals > 0) return [setting.slice(0, equals), setting.slice(equals + 1)];
+      throw new InputError(`Cannot read "${setting}": write KEY=VALUE`, {
+        file: "--scheduler-option",
+      });
+    }),
+  );
+}
+
+function claimRecording(pattern: string, args: Arguments, diagnostics: Diagnostics): string {
+  const place = { file: "--record-decisions" };
+  if (pattern.endsWith(".gz") || PLUG_IN_NAME.test(pattern)) {
+    throw new InputError(
+      `Cannot play back a recording named "${pattern}": end it in .jsonl`,
+      place,
+    );
+  }
+  const path = diagnostics.claimOutput(pattern), identity = identityOf(path);
+  const isThere = (input: string) => identity !== undefined && identityOf(input) === identity;
+  const flag = INPUT_FLAGS.find((flag) => args.values(flag).some(isThere));
+  if (flag === undefined) return path;
+  throw new InputError(
+    `Cannot write over "${path}", which --${flag} reads: name another file`,
+    place,
+  );
+}
+
+/** The same for every name of one file, and `undefined` if there is none. */
+function identityOf(path: string): string | undefined {
+  try {
+    const { dev, ino } = Deno.statSync(path);
+    return `${dev}:${ino}`;
+  } catch {
+    return undefined;
+  }
+}

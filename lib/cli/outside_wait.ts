@@ -1,0 +1,26 @@
+const POLL_MILLISECONDS = 50;
+
+/** Waits for what a kernel has paused for. A signal wakes nothing, so it is polled for meanwhile. */
+export class OutsideWait {
+  readonly #poll: () => Promise<void>;
+  /** One for the whole run: a timer per wait would cost more than a scheduler's reply. */
+  #timer: ReturnType<typeof setInterval> | undefined;
+  #interrupt: ((error: unknown) => void) | undefined;
+
+  constructor(poll: () => Promise<void>) {
+    this.#poll = poll;
+  }
+
+  /** Fails as soon as the work or a poll does. */
+  until(work: Promise<void>): Promise<void> {
+    this.#timer ??= setInterval(() => this.#poll().catch(this.#interrupt), POLL_MILLISECONDS);
+    return new Promise((resolve, reject) => {
+      this.#interrupt = reject;
+      work.then(resolve, reject);
+    });
+  }
+
+  end(): void {
+    clearInterval(this.#timer);
+  }
+}
