@@ -1,6 +1,6 @@
 /** The flags that every simulating command takes. */
 
-import { DEBUG_CATEGORIES } from "../base/debug_log.ts";
+import { DEBUG_CATEGORIES, type DebugCategory } from "../base/debug_log.ts";
 import { readSettings } from "../diagnostics/settings.ts";
 import type { ProcessDiagnostics } from "../diagnostics/start.ts";
 import type { Arguments, Option } from "./command.ts";
@@ -23,6 +23,18 @@ export const DIAGNOSTICS_OPTIONS: Option[] = [
     help: "pause before the first event while FILE exists (PRONY_BRAKE_FILE_NAME)",
   },
   {
+    name: "brake-at",
+    value: "SECONDS",
+    help: "create that file and pause at this simulated time instead (PRONY_BRAKE_AT)",
+  },
+  {
+    name: "brake-at-event",
+    value: "N",
+    help: "the same just before event N, counting from 1 (PRONY_BRAKE_AT_EVENT)",
+  },
+  { name: "debugger", help: 'let "prony attach" in, as any brake does (PRONY_DEBUGGER=1)' },
+  { name: "no-debugger", help: "open no port, even with a brake (PRONY_DEBUGGER=0)" },
+  {
     name: "brake-timeout",
     value: "SECONDS",
     help: "go on regardless after that long (PRONY_BRAKE_TIMEOUT)",
@@ -38,6 +50,12 @@ export const DIAGNOSTICS_OPTIONS: Option[] = [
   },
 ];
 
-export function configureDiagnostics(diagnostics: ProcessDiagnostics, args: Arguments): void {
-  diagnostics.configure(readSettings(args));
+export function configureDiagnostics(
+  diagnostics: ProcessDiagnostics,
+  args: Arguments,
+  impliedCategories: readonly DebugCategory[] = [],
+): void {
+  const settings = readSettings(args);
+  const debugCategories = new Set([...settings.debugCategories, ...impliedCategories]);
+  diagnostics.configure({ ...settings, debugCategories });
 }

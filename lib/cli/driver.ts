@@ -3,6 +3,7 @@
 import type { Diagnostics } from "../diagnostics/diagnostics.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import { OutsideWait } from "./outside_wait.ts";
+import { type Inspectable, Pacer } from "./pacer.ts";
 import { type Progressing, ProgressLine } from "./progress.ts";
 
 const SLICE_MILLISECONDS = 50;
@@ -11,26 +12,26 @@ const SLICE_MILLISECONDS = 50;
 const EVENTS_BETWEEN_LOOKS = 16;
 const LOOKS_BETWEEN_CLOCK_READS = 32;
 
-export interface Run extends Progressing {
-  readonly kernel: Kernel;
-}
+export interface Run extends Progressing, Inspectable {}
 
 /** Throws a `StopError` between two events if a signal asks for a stop. */
 export async function drive(run: Run, diagnostics: Diagnostics): Promise<void> {
   const watch = diagnostics.watch(() => run.describe());
   const wait = new OutsideWait(() => watch.answerSignals());
-  let progress: ProgressLine | undefined;
+  const progress = new ProgressLine(run), { attention, pausing } = watch;
+  const pacer = pausing && new Pacer(run, pausing, () => progress.erase());
   try {
-    await watch.holdAtBrake();
-    progress = new ProgressLine(run);
-    while (runSlice(run.kernel, watch.attention)) {
+    while (
+      pacer ? await pacer.runSlice(attention, SLICE_MILLISECONDS) : runSlice(run.kernel, attention)
+    ) {
       if (run.kernel.outside !== undefined) await wait.until(run.kernel.outside);
       await watch.answerSignals();
       progress.refresh();
     }
   } finally {
     wait.end();
-    progress?.erase();
+    progress.erase();
+    pacer?.end();
     watch.end();
   }
 }

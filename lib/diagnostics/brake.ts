@@ -1,38 +1,97 @@
+import { reasonOf } from "../base/errors.ts";
+import { createIfAbsent } from "./writing.ts";
+
 const REMINDER_MILLISECONDS = 10_000;
 const NAP_MILLISECONDS = 25;
 const LOOK_MILLISECONDS = 200;
 
-export interface Brake {
+interface BrakeSetup {
   readonly path: string;
   readonly timeoutSeconds: number;
+  /** How to attach a debugger, if one can be. */
+  readonly hint: string | undefined;
   say(line: string): void;
 }
 
-/** Returns once the brake file is gone. A signal wakes no timer, so the wait is made of naps. */
-export async function holdAtBrake(brake: Brake, answerSignals: () => Promise<void>): Promise<void> {
-  const { path, timeoutSeconds, say } = brake;
-  if (!exists(path)) return say(`the brake file "${path}" is absent, so the run does not pause.`);
-  const deadline = performance.now() + 1000 * timeoutSeconds;
-  let nextReminder = 0;
-  let nextLook = 0;
-  for (let now = performance.now();; now = performance.now()) {
-    if (now >= nextReminder) {
-      say(`remove the file: "${path}" to continue`);
-      nextReminder = now + REMINDER_MILLISECONDS;
-    }
-    await answerSignals();
-    if (now >= deadline) {
-      say(`the brake timed out after ${timeoutSeconds} s.`);
-      break;
-    }
-    if (now >= nextLook) {
-      if (!exists(path)) break;
-      // The jitter keeps a thousand ranks from asking the file server at once.
-      nextLook = now + LOOK_MILLISECONDS * (0.5 + Math.random());
-    }
-    await new Promise((resolve) => setTimeout(resolve, NAP_MILLISECONDS));
+/** A file that holds the run for as long as it exists. */
+export class Brake {
+  #isOwnFile = false;
+  #isPassed = false;
+
+  constructor(private readonly setup: BrakeSetup) {}
+
+  get path(): string {
+    return this.setup.path;
   }
-  say("continuing.");
+
+  /** Creates the file. One that is there, perhaps made by another run of the job, serves as well. */
+  engage(): void {
+    try {
+      const file = createIfAbsent(this.path);
+      this.#isOwnFile ||= file !== undefined;
+      file?.close();
+    } catch (error) {
+      this.setup.say(
+        `cannot create the brake file "${this.path}": ${
+          reasonOf(error)
+        }. Name another with --brake`,
+      );
+    }
+  }
+
+  /** Returns once the file is gone. A signal wakes no timer, so the wait is made of naps. */
+  async hold(answerSignals: () => Promise<void>, where?: string): Promise<void> {
+    const { path, timeoutSeconds, hint, say } = this.setup;
+    if (!exists(path)) return say(`the brake file "${path}" is absent, so the run does not pause.`);
+    const reminder = `remove the file: "${path}" to continue`;
+    for (const line of [reminder, where && `braked ${where}.`, hint]) if (line) say(line);
+    const deadline = performance.now() + 1000 * timeoutSeconds;
+    let nextReminder = performance.now() + REMINDER_MILLISECONDS;
+    let nextLook = 0;
+    this.#isPassed = false;
+    for (let now = performance.now(); !this.#isPassed; now = performance.now()) {
+      if (now >= nextReminder) {
+        say(reminder);
+        nextReminder = now + REMINDER_MILLISECONDS;
+      }
+      await answerSignals();
+      if (now >= deadline) {
+        say(`the brake timed out after ${timeoutSeconds} s.`);
+        break;
+      }
+      if (now >= nextLook) {
+        if (!exists(path)) {
+          this.#isOwnFile = false;
+          break;
+        }
+        // The jitter keeps a thousand ranks from asking the file server at once.
+        nextLook = now + LOOK_MILLISECONDS * (0.5 + Math.random());
+      }
+      await new Promise((resolve) => setTimeout(resolve, NAP_MILLISECONDS));
+    }
+    say("continuing.");
+  }
+
+  /** Lets this run go on. The file stays, and holds any other. */
+  pass(): void {
+    this.#isPassed = true;
+  }
+
+  /** Removes the file, which lets every run go on that it holds. */
+  release(): void {
+    this.#isOwnFile = false;
+    if (exists(this.path)) Deno.removeSync(this.path);
+    this.pass();
+  }
+
+  /** Leaves no file of the run's own making behind. */
+  tidy(): void {
+    try {
+      if (this.#isOwnFile) this.release();
+    } catch {
+      // An empty file that stays is no reason to fail a run.
+    }
+  }
 }
 
 /** NFS answers `stat` from its cache, but asks the server at each `open`. */

@@ -1,5 +1,7 @@
 import type { DebugLog } from "../base/debug_log.ts";
 import type { Warn } from "../base/errors.ts";
+import type { Brake } from "./brake.ts";
+import type { Debuggee } from "./debuggee.ts";
 
 /** What a command may ask of the real process that it runs in. */
 export interface Diagnostics {
@@ -16,9 +18,27 @@ export interface Diagnostics {
 export interface Watch {
   /** Its one element is not zero while a signal waits for `answerSignals`. */
   readonly attention: Int32Array;
-  /** Waits for as long as the brake file exists, answering signals meanwhile. */
-  holdAtBrake(): Promise<void>;
+  /** Absent unless the run has a brake or may get a debugger. */
+  readonly pausing: Pausing | undefined;
   /** Prints the state if it was asked for, and throws a `StopError` if the run must stop. */
   answerSignals(): Promise<void>;
   end(): void;
+}
+
+/** Where a run is to pause, and the means to. */
+export interface Pausing {
+  readonly brake: Brake | undefined;
+  readonly brakesAtStart: boolean;
+  /** The simulated date and the number of the event before which to brake, or infinity. */
+  readonly brakeDate: number;
+  readonly brakeEvent: number;
+  /**
+   * Waits for as long as the brake file exists, answering signals meanwhile. At a brake point,
+   * which `where` describes, it first creates the file.
+   */
+  hold(where?: string): Promise<void>;
+  /** Writes a brake line. */
+  say(line: string): void;
+  /** Shows the run to any debugger that attaches. */
+  offer(debuggee: Debuggee): void;
 }

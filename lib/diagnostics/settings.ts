@@ -20,7 +20,12 @@ export interface CrashSettings {
 export interface Settings extends CrashSettings {
   readonly debugCategories: ReadonlySet<DebugCategory>;
   readonly debugFile: string | undefined;
+  /** With a brake point, the file that the run creates there. */
   readonly brakeFile: string | undefined;
+  /** The brake points, in simulated seconds and as an event's number, or infinity. */
+  readonly brakeDate: number;
+  readonly brakeEvent: number;
+  readonly wantsDebugger: boolean;
   readonly brakeTimeoutSeconds: number;
 }
 
@@ -48,11 +53,48 @@ export function readSettings(flags: Flags): Settings {
   const timeout = chosen("brake-timeout", "PRONY_BRAKE_TIMEOUT");
   return {
     ...readCrashSettings(flags),
+    ...readBrakeSettings(flags),
     debugCategories: new Set(debug ? parseCategories(debug) : debugFile ? ["run"] : []),
     debugFile,
-    brakeFile: chosen("brake", "PRONY_BRAKE_FILE_NAME", "HFI_BRAKE_FILE_NAME")?.text,
     brakeTimeoutSeconds: timeout ? parseSeconds(timeout) : Infinity,
   };
+}
+
+/** The launcher's `debugger.c` must come to the same `wantsDebugger`, or to yes. */
+function readBrakeSettings(flags: Flags) {
+  const names = ["PRONY_BRAKE_FILE_NAME", "HFI_BRAKE_FILE_NAME"];
+  const file = choose(flags.value("brake"), "--brake", ...names)?.text;
+  const hasPointFlag = flags.has("brake-at") || flags.has("brake-at-event");
+  const point = (flag: string, variable: string) =>
+    choose(flags.value(flag), `--${flag}`, ...hasPointFlag ? [] : [variable]);
+  const date = point("brake-at", "PRONY_BRAKE_AT");
+  const event = point("brake-at-event", "PRONY_BRAKE_AT_EVENT");
+  const defaultFile = `${readCrashSettings(flags).crashFolder}/prony-%p,%h.brake`;
+  const brakeFile = file ?? ((date ?? event) && defaultFile.replace(/^\.\//, ""));
+  return {
+    brakeFile,
+    brakeDate: date ? parseSeconds(date) : Infinity,
+    brakeEvent: event ? parseEventNumber(event) : Infinity,
+    wantsDebugger: readDebuggerChoice(flags) ?? brakeFile !== undefined,
+  };
+}
+
+function readDebuggerChoice(flags: Flags): boolean | undefined {
+  if (flags.has("no-debugger")) return false;
+  if (flags.has("debugger")) return true;
+  const text = Deno.env.get("PRONY_DEBUGGER");
+  if (!text) return undefined;
+  if (text === "0" || text === "1") return text === "1";
+  throw new InputError(`Cannot read "${text}" as a switch: give 1 or 0`, {
+    file: "PRONY_DEBUGGER",
+  });
+}
+
+function parseEventNumber({ text, source }: Choice): number {
+  if (/^\d+$/.test(text) && Number(text) >= 1) return Number(text);
+  throw new InputError(`Cannot read "${text}" as an event's number: they count from 1`, {
+    file: source,
+  });
 }
 
 /** The first that is set wins. An empty one turns the setting off. */

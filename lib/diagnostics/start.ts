@@ -2,13 +2,13 @@
 
 import type { DebugCategory, DebugLog } from "../base/debug_log.ts";
 import { formatPlace, reasonOf, type Warn } from "../base/errors.ts";
-import { type Brake, holdAtBrake } from "./brake.ts";
 import { internalErrorReport, processFacts, writeCrashFile } from "./crash_report.ts";
 import { DebugFile } from "./debug_file.ts";
 import type { Diagnostics, Watch } from "./diagnostics.ts";
 import { expandPattern, identify, type Identity, labelOf } from "./identity.ts";
 import { NativeSignals } from "./native_signals.ts";
 import { OutputClaims } from "./output_claims.ts";
+import { Pauses } from "./pauses.ts";
 import { PlainSignals } from "./plain_signals.ts";
 import { type CrashSettings, readCrashSettings, type Settings } from "./settings.ts";
 import { describeStop, type Signals, StopError } from "./signals.ts";
@@ -41,7 +41,7 @@ export class ProcessDiagnostics implements Diagnostics {
   #crashFolder: string | undefined;
   #debugCategories: ReadonlySet<DebugCategory> = new Set();
   #debugFile: DebugFile | undefined;
-  #brake: Brake | undefined;
+  #pauses: Pauses | undefined;
 
   constructor(identity: Identity) {
     this.#identity = identity;
@@ -77,12 +77,8 @@ export class ProcessDiagnostics implements Diagnostics {
     if (settings.debugFile !== undefined) {
       this.#debugFile = new DebugFile(expandPattern(settings.debugFile, identity), this.warn);
     }
-    if (settings.brakeFile !== undefined) {
-      this.#brake = {
-        path: expandPattern(settings.brakeFile, identity),
-        timeoutSeconds: settings.brakeTimeoutSeconds,
-        say: (line) => this.#signals.say(`${identity.host}:${identity.pid} ${line}\n`),
-      };
+    if (settings.brakeFile !== undefined || settings.wantsDebugger) {
+      this.#pauses = new Pauses(settings, identity, (text) => this.#signals.say(text));
     }
     this.debugLog("run")?.(
       `start at ${new Date().toISOString()}, pid ${identity.pid}: prony ${Deno.args.join(" ")}`,
@@ -108,7 +104,7 @@ export class ProcessDiagnostics implements Diagnostics {
     return {
       attention: signals.attention,
       answerSignals,
-      holdAtBrake: async () => this.#brake && await holdAtBrake(this.#brake, answerSignals),
+      pausing: this.#pauses?.pausing(answerSignals),
       end: signals.listen(),
     };
   }
@@ -133,6 +129,7 @@ export class ProcessDiagnostics implements Diagnostics {
   finish(status: number): void {
     const { stop } = this.#signals.takeRequests();
     this.#claims.release(status !== 0);
+    this.#pauses?.end();
     // A signal that came after the last event has not been named yet.
     if (stop && status !== 128 + stop.number) {
       this.#signals.say(this.#labelled("", describeStop(stop)));

@@ -166,6 +166,16 @@ export class Kernel {
     return true;
   }
 
+  /** Does all that `run` does before it fires an event, so `now` is that event's date. False: none. */
+  prepareEvent(): boolean {
+    const queue = this.#queue;
+    for (;;) {
+      while (queue.length === 0) if (!this.#advance()) return false;
+      if (this.#owners[queue.at(0)] !== CANCELLED) return true;
+      this.#release(queue.shift());
+    }
+  }
+
   /** Moves the clock to the next change. Returns false if there is none. */
   #advance(): boolean {
     const timers = this.#timers, models = this.#models;
