@@ -4,10 +4,10 @@ import { invariant, reasonOf, SurroundingsError } from "./errors.ts";
 
 const BUFFER_BYTES = 1 << 16;
 const POWERS_OF_TEN = Array.from({ length: 17 }, (_, exponent) => Number(`1e${exponent}`));
-const ZERO = 48, MINUS = 45, POINT = 46;
+const ZERO = 48, MINUS = 45, POINT = 46, NEWLINE = 10;
 
 /** What `OutputFile` needs of an open file. */
-type Sink = Pick<Deno.FsFile, "writeSync" | "seekSync" | "close">;
+type Sink = Pick<Deno.FsFile, "writeSync" | "seekSync" | "truncateSync" | "close">;
 
 /** Creates or empties a file. `kind` names it in messages. */
 export function createOutput(path: string, kind: string): OutputFile {
@@ -29,6 +29,9 @@ export class OutputFile {
   #length = 0;
   #flushedBytes = 0;
   #hasFailed = false;
+  /** Where the last record ends, in what was given and in what is on disk. -1 without records. */
+  #recordsEnd = -1;
+  #flushedRecordsEnd = 0;
 
   constructor(private readonly sink: Sink, readonly path: string, private readonly kind: string) {}
 
@@ -95,6 +98,16 @@ export class OutputFile {
     this.#digits(digits === scale ? 0 : digits, decimals);
   }
 
+  /**
+   * Ends a line that is a record. Records under half a buffer reach the disk whole, so neither a
+   * kill nor a full disk leaves part of one.
+   */
+  endRecord(): void {
+    this.byte(NEWLINE);
+    this.#recordsEnd = this.position;
+    if (this.#length >= BUFFER_BYTES / 2) this.flush();
+  }
+
   /** Replaces a byte written earlier. The file must not be a pipe. */
   overwrite(position: number, value: number): void {
     if (position >= this.#flushedBytes) this.#buffer[position - this.#flushedBytes] = value;
@@ -115,6 +128,7 @@ export class OutputFile {
       for (let written = 0; written < length;) {
         written += this.sink.writeSync(this.#buffer.subarray(written, length));
       }
+      this.#flushedRecordsEnd = Math.max(0, this.#recordsEnd);
     });
   }
 
@@ -132,7 +146,16 @@ export class OutputFile {
       write();
     } catch (error) {
       this.#hasFailed = true;
+      if (this.#recordsEnd >= 0) this.#dropBrokenRecord();
       throw writeFailure(this.path, this.kind, error);
+    }
+  }
+
+  #dropBrokenRecord(): void {
+    try {
+      this.sink.truncateSync(this.#flushedRecordsEnd);
+    } catch {
+      // A pipe or a device cannot take anything back.
     }
   }
 

@@ -36,7 +36,10 @@ export interface PstateSwitch {
 }
 
 export interface BatchObserver {
-  jobSubmitted(job: JobSpec): void;
+  /** A workload's first job is due, and sets out for the controller. */
+  workloadBegan(): void;
+  /** `isDynamic` if the scheduler registered it. */
+  jobSubmitted(job: JobSpec, isDynamic: boolean): void;
   jobStarted(record: JobRecord): void;
   /** Its hosts are free again. */
   jobEnded(record: JobRecord): void;

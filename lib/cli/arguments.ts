@@ -14,7 +14,8 @@ export function parseArguments(
   const flagCount = words.includes("--") ? words.indexOf("--") : words.length;
   const head = words.slice(0, flagCount);
   const asksForHelp = head.includes("--help") || head.includes("-h");
-  const spelledOut = (asksForHelp ? ["--help"] : head)
+  const { rest, verbatim } = takeVerbatim(asksForHelp ? ["--help"] : head, options);
+  const spelledOut = rest.flatMap((word) => splitSwitches(word, options))
     .map((word) => spellOut(word, commandName, options));
 
   const valued = options.filter(({ value }) => value !== undefined);
@@ -26,7 +27,7 @@ export function parseArguments(
     collect: valuedNames,
   });
   const values = (name: string): string[] => {
-    const given = parsed[name];
+    const given = verbatim.get(name) ?? parsed[name];
     return Array.isArray(given) ? given.map(String) : [];
   };
   for (const option of valued) checkValues(option, values(option.name));
@@ -38,6 +39,40 @@ export function parseArguments(
   };
 }
 
+function findOption(flag: string, options: readonly Option[]): Option | undefined {
+  return options.find(({ name, short, alias = name }) =>
+    flag === `--${name}` || flag === `--${alias}` || flag.slice(1) === short
+  );
+}
+
+/** Sets aside the values that `parseArgs` would take for flags or operands. */
+function takeVerbatim(words: readonly string[], options: readonly Option[]) {
+  const rest: string[] = [], verbatim = new Map<string, string[]>();
+  for (let index = 0; index < words.length; index++) {
+    const [, flag = "", attached] = /^(--[^=]+)(?:=(.*))?$/s.exec(words[index]!) ?? [];
+    const option = findOption(flag, options);
+    if (option?.verbatimWords === undefined) {
+      rest.push(words[index]!);
+      continue;
+    }
+    const taken = attached === undefined ? [] : [attached];
+    while (taken.length < option.verbatimWords) {
+      if (++index === words.length) throw missingValue(option);
+      taken.push(words[index]!);
+    }
+    verbatim.set(option.name, [...verbatim.get(option.name) ?? [], ...taken]);
+  }
+  return { rest, verbatim };
+}
+
+/** Reads `-Eq` as `-E -q`. */
+function splitSwitches(word: string, options: readonly Option[]): string[] {
+  if (!/^-[A-Za-z]{2,}$/.test(word)) return [word];
+  const flags = [...word.slice(1)].map((letter) => `-${letter}`);
+  const switches = options.filter(({ value }) => value === undefined);
+  return flags.every((flag) => findOption(flag, switches)) ? flags : [word];
+}
+
 /**
  * Checks a flag and gives its long form. Left to itself, `parseArgs` would read `-platform` as
  * eight flags, and `--json=no` as yes.
@@ -46,17 +81,20 @@ function spellOut(word: string, commandName: string, options: readonly Option[])
   const parts = /^(-[A-Za-z])(\d.*)$/s.exec(word) ?? /^(-[^=]+)(?:=(.*))?$/s.exec(word);
   if (!parts) return word;
   const flag = parts[1]!, attached = parts[2];
-  const option = options.find(({ name, short }) => flag === `--${name}` || flag.slice(1) === short);
+  const option = findOption(flag, options);
   if (!option) throw unknownFlag(flag, commandName, options);
   if (attached === undefined) return `--${option.name}`;
   if (option.value === undefined) throw new InputError(`${flag} takes no value: write it alone`);
   return `--${option.name}=${attached}`;
 }
 
-function checkValues({ name, value, repeatable }: Option, given: readonly string[]): void {
-  if (given.includes("")) {
-    throw new InputError(`--${name} needs a value: write --${name} ${value}`);
-  }
+function missingValue({ name, value }: Option): InputError {
+  return new InputError(`--${name} needs a value: write --${name} ${value}`);
+}
+
+function checkValues(option: Option, given: readonly string[]): void {
+  const { name, repeatable, verbatimWords } = option;
+  if (given.includes("") && verbatimWords === undefined) throw missingValue(option);
   if (given.length > 1 && !repeatable) {
     throw new InputError(`--${name} is given as both "${given[0]}" and "${given[1]}": keep one`);
   }

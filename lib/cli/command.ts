@@ -1,13 +1,18 @@
 /** What a command declares. Parsing, `--help` and suggestions all follow from it. */
 
+import type { DebugCategory } from "../base/debug_log.ts";
 import type { Diagnostics } from "../diagnostics/diagnostics.ts";
 
 export interface Option {
   /** The long name, without dashes. */
   readonly name: string;
   readonly short?: string;
+  /** Another long name. */
+  readonly alias?: string;
   /** The placeholder of its value in the help, such as `FILE`. A switch has none. */
   readonly value?: string;
+  /** Takes that many words as they are, even empty or like a flag. `values` lists them in a row. */
+  readonly verbatimWords?: number;
   readonly repeatable?: boolean;
   readonly help: string;
 }
@@ -27,6 +32,8 @@ export interface Command {
   readonly options: readonly Option[];
   /** A command that simulates also takes the diagnostics flags. */
   readonly simulates: boolean;
+  /** The debug categories that its own flags turn on. */
+  debugCategories?(args: Arguments): readonly DebugCategory[];
   /** Ends normally for status 0, and throws a `PronyError` for any other. */
   run(args: Arguments, diagnostics: Diagnostics): void | Promise<void>;
 }

@@ -29,6 +29,9 @@ export async function runCommandLine(
 }
 
 async function dispatch(words: readonly string[], diagnostics: ProcessDiagnostics): Promise<void> {
+  if (Deno.env.get("PRONY_INTERNAL_NAME") === "batsim") {
+    return await runCommand("batch", words, diagnostics);
+  }
   const [first, ...rest] = words;
   if (first === undefined) throw new InputError(overview().trimEnd());
   if (first === "--version" || first === "-V") return writeStdout(version(diagnostics));
@@ -54,7 +57,7 @@ async function runCommand(
     HELP_OPTION,
   ]);
   if (args.has("help")) return writeStdout(commandHelp(name, command, diagnosticsOptions));
-  if (command.simulates) configureDiagnostics(diagnostics, args);
+  if (command.simulates) configureDiagnostics(diagnostics, args, command.debugCategories?.(args));
   await command.run(args, diagnostics);
 }
 

@@ -10,5 +10,6 @@ interface CommandEntry {
 
 export const COMMANDS: ReadonlyMap<string, CommandEntry> = new Map<string, CommandEntry>([
   ["replay", { summary: "replay an MPI trace on a platform", load: () => import("./replay.ts") }],
+  ["batch", { summary: "simulate a job scheduler", load: () => import("./batch.ts") }],
   ["examples", { summary: "write the shipped examples", load: () => import("./examples.ts") }],
 ]);

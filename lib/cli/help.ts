@@ -38,8 +38,9 @@ export function commandHelp(
 
 type Row = readonly [term: string, meaning: string];
 
-function optionRow({ name, short, value, repeatable, help }: Option): Row {
-  const term = `${short ? `-${short}, ` : "    "}--${name}${value ? ` ${value}` : ""}`;
+function optionRow({ name, short, alias, value, repeatable, help }: Option): Row {
+  const otherName = short ? `-${short}, ` : alias ? `--${alias}, ` : "    ";
+  const term = `${otherName}--${name}${value ? ` ${value}` : ""}`;
   return [term, repeatable ? `${help} (may be repeated)` : help];
 }
 

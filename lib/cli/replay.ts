@@ -1,11 +1,11 @@
 /** `prony replay` */
 
-import { InputError } from "../base/errors.ts";
 import type { Diagnostics } from "../diagnostics/diagnostics.ts";
 import { Replay, type ReplayOptions, type ReplayResult } from "../mpi/replay.ts";
 import type { Arguments, Command } from "./command.ts";
 import { drive } from "./driver.ts";
 import { writeStdout } from "./output.ts";
+import { refuseOverwriting } from "./overwriting.ts";
 import { formatSummary } from "./replay_summary.ts";
 import { choice, onlyOperand, requiredValue, wholeNumber } from "./values.ts";
 
@@ -49,10 +49,7 @@ async function simulate(
   const { warn, debugLog } = diagnostics;
   const claimTimeline = pajePattern === undefined ? undefined : () => {
     const path = diagnostics.claimOutput(pajePattern);
-    for (const input of [options.platform, options.trace, options.hostfile]) {
-      if (input === undefined || !isSameFile(input, path)) continue;
-      throw new InputError("--paje would overwrite this input: name another file", { file: input });
-    }
+    refuseOverwriting([options.platform, options.trace, options.hostfile], [path], "--paje");
     return path;
   };
   const replay = new Replay(options, { warn, debugLog, claimTimeline });
@@ -61,14 +58,5 @@ async function simulate(
     return replay.conclude();
   } finally {
     replay.close();
-  }
-}
-
-function isSameFile(onePath: string, otherPath: string): boolean {
-  try {
-    const one = Deno.statSync(onePath), other = Deno.statSync(otherPath);
-    return one.isFile && one.ino !== null && one.ino === other.ino && one.dev === other.dev;
-  } catch {
-    return false; // The output does not exist yet.
   }
 }

@@ -2,6 +2,7 @@
 
 import { reasonOf, SurroundingsError } from "../base/errors.ts";
 import { createOutput, type OutputFile } from "../base/output.ts";
+import { pajeDefinitions } from "../base/paje.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import { ACTION_NAMES, ActionKind } from "./action.ts";
 import type { Observer } from "./setup.ts";
@@ -28,14 +29,8 @@ const EVENTS = [
 const TYPES = "0 1 0 MPI\n2 2 1 MPI_STATE\n4 3 0 1 1 MPI_LINK\n";
 
 function header(): string {
-  const definitions = EVENTS.map(([number, name, fields]) => {
-    const lines = fields.split(" ").map((field) =>
-      `%  ${field} ${field === "Time" ? "date" : field === "Color" ? "color" : "string"}\n`
-    );
-    return `%EventDef Paje${name} ${number}\n${lines.join("")}%EndEventDef\n`;
-  });
   const values = ACTION_NAMES.map((name, kind) => `5 ${name} 2 ${name} "${colorOf(kind)}"\n`);
-  return definitions.join("") + TYPES + values.join("");
+  return pajeDefinitions(EVENTS) + TYPES + values.join("");
 }
 
 function colorOf(kind: ActionKind): string {

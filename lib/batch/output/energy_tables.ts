@@ -1,0 +1,89 @@
+/** The three files that only a run with energy has. */
+
+import { IdSet } from "../../base/id_set.ts";
+import type { Energy } from "../../kernel/energy.ts";
+import type { JobRecord, PstateSwitch } from "../observer.ts";
+import type { World } from "../setup.ts";
+import type { OutputName } from "./files.ts";
+import type { Table } from "./table.ts";
+import type { EnergySummary } from "./tally.ts";
+
+const TOWARDS_COMPUTING = -1, TOWARDS_SLEEP = -2;
+/** Over less time than the dates can show, a mean power is rounding noise. */
+const SHORTEST_INTERVAL_SECONDS = 5e-7;
+
+export class EnergyTables {
+  readonly #consumption: Table;
+  readonly #pstates: Table;
+  readonly #shares: Table;
+  #lastDate = 0;
+  #lastJoules = 0;
+
+  constructor(
+    private readonly world: World,
+    private readonly energy: Energy,
+    open: (name: OutputName, header: string) => Table,
+  ) {
+    this.#consumption = open("consumed_energy.csv", "time,energy,event_type,wattmin,epower");
+    this.#pstates = open("pstate_changes.csv", "time,machine_id,new_pstate");
+    this.#shares = open("energy_shares.csv", "kind,workload_name,job_id,energy");
+    const { resources } = world;
+    const ids = IdSet.range(0, resources.computeCount + resources.storageCount);
+    const idsByPstate = Map.groupBy(ids, (id) => resources.kindOf(id).initialPstate);
+    for (const [pstate, group] of [...idsByPstate].sort(([one], [other]) => one - other)) {
+      this.#writePstate(IdSet.from(group), pstate);
+    }
+  }
+
+  /** At a job's start, a job's end, or either end of a change of power state. */
+  writeConsumption(eventType: "s" | "e" | "p"): void {
+    const table = this.#consumption, { now } = this.world.kernel;
+    const joules = this.energy.total.joulesAt(now), elapsed = now - this.#lastDate;
+    table.real(now);
+    table.real(joules);
+    table.word(eventType);
+    table.real(Math.max(0, this.energy.epsilonWatts));
+    if (elapsed < SHORTEST_INTERVAL_SECONDS) table.word("NA");
+    else table.real(Math.max(0, joules - this.#lastJoules) / elapsed);
+    table.endRow();
+    this.#lastDate = now;
+    this.#lastJoules = joules;
+  }
+
+  switchRequested({ hosts, isTowardsSleep }: PstateSwitch): void {
+    this.writeConsumption("p");
+    this.#writePstate(hosts, isTowardsSleep ? TOWARDS_SLEEP : TOWARDS_COMPUTING);
+  }
+
+  switchDone({ hosts, pstate }: PstateSwitch): void {
+    this.writeConsumption("p");
+    this.#writePstate(hosts, pstate);
+  }
+
+  writeJobShare({ job, ownJoules }: JobRecord): void {
+    this.#writeShare("job", job.workload.name, job.shortId, ownJoules);
+  }
+
+  writeTotals({ unfinishedJobsJoules, idleJoules, totalJoules }: EnergySummary): void {
+    if (unfinishedJobsJoules > 0) this.#writeShare("unfinished", "", "", unfinishedJobsJoules);
+    this.#writeShare("idle", "", "", idleJoules);
+    this.#writeShare("total", "", "", totalJoules);
+  }
+
+  #writeShare(kind: string, workloadName: string, jobId: string, joules: number): void {
+    const table = this.#shares;
+    table.word(kind);
+    table.inertText(workloadName);
+    table.inertText(jobId);
+    table.real(Math.max(0, joules));
+    table.endRow();
+  }
+
+  #writePstate(hosts: IdSet, pstate: number): void {
+    const table = this.#pstates;
+    table.real(this.world.kernel.now);
+    table.ids(hosts);
+    table.integer(pstate);
+    table.endRow();
+  }
+}

@@ -1,0 +1,88 @@
+/** Which files go by one prefix, and the marker that says when they are not whole. */
+
+import { reasonOf, SurroundingsError } from "../../base/errors.ts";
+import { createOutput } from "../../base/output.ts";
+
+const ENERGY_NAMES = ["consumed_energy.csv", "pstate_changes.csv", "energy_shares.csv"] as const;
+const NAMES = [
+  "jobs.csv",
+  "schedule.csv",
+  "machine_states.csv",
+  "schedule.trace",
+  ...ENERGY_NAMES,
+] as const;
+
+export type OutputName = typeof NAMES[number];
+
+export interface OutputChoice {
+  readonly energy: boolean;
+  readonly machineStates: boolean;
+  readonly scheduleTrace: boolean;
+}
+
+export class OutputFiles {
+  readonly markerPath: string;
+  readonly prefix: string;
+  readonly #written: readonly OutputName[];
+
+  /** Changes no file that is already there. `claim` expands a pattern and reserves that path. */
+  constructor(pattern: string, choice: OutputChoice, claim: (pattern: string) => string) {
+    this.#written = [
+      "jobs.csv",
+      "schedule.csv",
+      ...choice.machineStates ? ["machine_states.csv"] as const : [],
+      ...choice.scheduleTrace ? ["schedule.trace"] as const : [],
+      ...choice.energy ? ENERGY_NAMES : [],
+    ];
+    const [jobsPath] = this.#written.map((name) => claim(`${pattern}_${name}`));
+    this.prefix = jobsPath!.slice(0, -"_jobs.csv".length);
+    this.markerPath = `${this.prefix}_partial`;
+  }
+
+  /** Every path that a run writes or removes. */
+  get touchedPaths(): string[] {
+    return [...NAMES.map((name) => this.pathOf(name)), this.markerPath];
+  }
+
+  has(name: OutputName): boolean {
+    return this.#written.includes(name);
+  }
+
+  pathOf(name: OutputName): string {
+    return `${this.prefix}_${name}`;
+  }
+
+  /** The marker comes first and goes last, so that it also stands after SIGKILL. */
+  begin(commandLine: string): void {
+    const marker = createOutput(this.markerPath, "marker of partial results");
+    marker.text(
+      "The results with this prefix are partial: they hold only what had happened so far.\n" +
+        "For whole ones, mend the cause and run again from the start:\n" +
+        `  ${commandLine}\n` +
+        "If no cause follows, the run is still going, or was killed or crashed.\n",
+    );
+    marker.close();
+    for (const name of NAMES) if (!this.has(name)) remove(this.pathOf(name));
+  }
+
+  markWhole(): void {
+    remove(this.markerPath);
+  }
+
+  noteCause(cause: string): void {
+    try {
+      Deno.writeTextFileSync(this.markerPath, `Cause: ${cause}\n`, { append: true });
+    } catch {
+      // The disk is full. The marker stands, and the cause also goes to stderr.
+    }
+  }
+}
+
+function remove(path: string): void {
+  try {
+    Deno.removeSync(path);
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound) return;
+    throw new SurroundingsError(`${path}: Cannot remove this outdated file: ${reasonOf(error)}`);
+  }
+}

@@ -1,0 +1,128 @@
+/** `PREFIX_schedule.trace`: which job each host runs, in Paje and under Batsim's names. */
+
+import { createOutput, type OutputFile } from "../../base/output.ts";
+import { pajeDefinitions } from "../../base/paje.ts";
+import type { JobRecord } from "../observer.ts";
+import type { World } from "../setup.ts";
+
+const EVENTS = [
+  [1, "DefineContainerType", "Type Alias Name"],
+  [2, "CreateContainer", "Time Type Alias Name Container"],
+  [3, "DestroyContainer", "Time Name Type"],
+  [4, "DefineStateType", "Alias Type Name"],
+  [5, "DefineEntityValue", "Alias Type Name Color"],
+  [6, "SetState", "Time Type Container Value"],
+  [7, "DefineEventType", "Type Alias Name"],
+  [8, "NewEvent", "Time Type Container Value"],
+] as const;
+
+const PREAMBLE = `1 0 root_ct "Machines"
+1 root_ct machine_ct "Machine"
+1 0 scheduler_ct "Scheduler"
+1 scheduler_ct killer_ct "Killer"
+7 killer_ct kk "Job kill"
+7 machine_ct km "Job kill"
+4 s machine_ct "Machine state"
+5 w s "Waiting" "0.0 0.0 0.0"
+2 0 root_ct root "Machines" 0
+2 0 scheduler_ct sc "Scheduler" 0
+2 0 killer_ct k "Killer" sc`;
+
+const WAITING = " w";
+
+/** Okabe and Ito's colours, which colour-blind readers can tell apart. */
+const COLOURS = [
+  "0.90 0.62 0.00",
+  "0.34 0.71 0.91",
+  "0.00 0.62 0.45",
+  "0.94 0.89 0.26",
+  "0.00 0.45 0.70",
+  "0.84 0.37 0.00",
+  "0.80 0.47 0.65",
+];
+
+export class Gantt {
+  readonly #file: OutputFile;
+  /** Each running job's state value, with the space before it. */
+  readonly #valuesByJob = new Map<JobRecord, string>();
+  /** The values of each host's jobs, oldest first. A shared host shows its newest. */
+  readonly #valuesByHost: string[][] = [];
+  #jobCount = 0;
+
+  constructor(path: string, private readonly world: World) {
+    this.#file = createOutput(path, "schedule trace");
+    this.#line(pajeDefinitions(EVENTS) + PREAMBLE);
+    const { resources } = world;
+    for (let id = 0; id < resources.computeCount + resources.storageCount; id++) {
+      this.#line(`2 0 machine_ct m${id} ${quoted(resources.nameOf(id))} root\n6 0 s m${id} w`);
+      this.#valuesByHost.push([]);
+    }
+    this.flush();
+  }
+
+  jobStarted(record: JobRecord): void {
+    const number = this.#jobCount++, value = ` j${number}`, start = `6 ${this.#now()} s m`;
+    this.#valuesByJob.set(record, value);
+    this.#line(`5${value} s ${quoted(record.job.id)} "${COLOURS[number % COLOURS.length]}"`);
+    record.hosts.forEachRange((first, last) => {
+      for (let id = first; id <= last; id++) {
+        this.#valuesByHost[id]!.push(value);
+        this.#hostLine(start, id, value);
+      }
+    });
+  }
+
+  jobEnded(record: JobRecord): void {
+    const value = this.#valuesByJob.get(record)!, start = `6 ${this.#now()} s m`;
+    this.#valuesByJob.delete(record);
+    record.hosts.forEachRange((first, last) => {
+      for (let id = first; id <= last; id++) {
+        const values = this.#valuesByHost[id]!;
+        if (values.at(-1) === value) {
+          values.pop();
+          this.#hostLine(start, id, values.at(-1) ?? WAITING);
+        } else values.splice(values.indexOf(value), 1);
+      }
+    });
+    if (record.state === "COMPLETED_KILLED" || record.state === "COMPLETED_WALLTIME_REACHED") {
+      const name = ` ${quoted(record.job.id)}`, now = this.#now();
+      this.#line(`8 ${now} kk k${name}`);
+      for (const id of record.hosts) this.#hostLine(`8 ${now} km m`, id, name);
+    }
+  }
+
+  writeEnd(isPartial: boolean): void {
+    const now = this.#now();
+    this.#valuesByHost.forEach((_, id) => this.#hostLine(`3 ${now} m`, id, " machine_ct"));
+    this.#line(`3 ${now} root root_ct`);
+    if (isPartial) this.#line("# Partial: the run was cut short.");
+  }
+
+  flush(): void {
+    this.#file.flush();
+  }
+
+  close(): void {
+    this.#file.close();
+  }
+
+  #now(): string {
+    return this.world.kernel.now.toFixed(6);
+  }
+
+  #line(text: string): void {
+    this.#file.text(text);
+    this.#file.endRecord();
+  }
+
+  #hostLine(before: string, id: number, after: string): void {
+    this.#file.text(before);
+    this.#file.integer(id);
+    this.#line(after);
+  }
+}
+
+/** Paje has no escapes, so what would end a string or a line is written as in a URL. */
+function quoted(text: string): string {
+  return `"${text.replace(/["%#\p{Cc}]/gu, encodeURIComponent)}"`;
+}

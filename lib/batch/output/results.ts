@@ -1,0 +1,121 @@
+/** Turns what a batch simulation reports into files and totals. */
+
+import type { BatchObserver, HostCounts, JobRecord, PstateSwitch } from "../observer.ts";
+import type { Scenario, World } from "../setup.ts";
+import type { JobSpec } from "../workload/model.ts";
+import { EnergyTables } from "./energy_tables.ts";
+import type { OutputFiles, OutputName } from "./files.ts";
+import { Gantt } from "./gantt.ts";
+import { hasRun } from "./job_times.ts";
+import { JOBS_HEADER, writeJobRow } from "./jobs_table.ts";
+import { SCHEDULE_HEADER, type WallClock, writeScheduleRow } from "./schedule_table.ts";
+import { Table } from "./table.ts";
+import { type Summary, Tally } from "./tally.ts";
+
+const STATES_HEADER = "time,nb_sleeping,nb_switching_on,nb_switching_off,nb_idle,nb_computing";
+
+/** It writes nothing before `open`, so a simulation can be built and checked first. */
+export class Results implements BatchObserver {
+  readonly #tally: Tally;
+  readonly #openFiles: (Table | Gantt)[] = [];
+  #jobs: Table | undefined;
+  #schedule: Table | undefined;
+  #states: Table | undefined;
+  #energy: EnergyTables | undefined;
+  #gantt: Gantt | undefined;
+
+  constructor(private readonly world: World, scenario: Scenario) {
+    this.#tally = new Tally(world, scenario);
+  }
+
+  /** Replaces the files of an earlier run. Call `close` even if it throws. */
+  open(files: OutputFiles): void {
+    const { world } = this;
+    const open = (name: OutputName, header: string) =>
+      this.#keep(new Table(files.pathOf(name), header));
+    this.#schedule = open("schedule.csv", SCHEDULE_HEADER);
+    this.#jobs = open("jobs.csv", JOBS_HEADER);
+    if (files.has("machine_states.csv")) this.#states = open("machine_states.csv", STATES_HEADER);
+    if (world.energy) this.#energy = new EnergyTables(world, world.energy, open);
+    if (files.has("schedule.trace")) {
+      this.#gantt = this.#keep(new Gantt(files.pathOf("schedule.trace"), world));
+    }
+  }
+
+  workloadBegan(): void {
+    this.#tally.workloadBegan();
+  }
+
+  jobSubmitted(job: JobSpec, isDynamic: boolean): void {
+    this.#tally.jobSubmitted(job, isDynamic);
+  }
+
+  jobStarted(record: JobRecord): void {
+    this.#energy?.writeConsumption("s");
+    this.#gantt?.jobStarted(record);
+  }
+
+  jobEnded(record: JobRecord): void {
+    this.#tally.jobEnded();
+    this.#energy?.writeConsumption("e");
+    this.#gantt?.jobEnded(record);
+  }
+
+  jobClosed(record: JobRecord): void {
+    this.#tally.jobClosed(record);
+    if (this.#jobs) writeJobRow(this.#jobs, record, this.#energy !== undefined);
+    if (this.#energy && hasRun(record)) this.#energy.writeJobShare(record);
+  }
+
+  hostsChanged(counts: HostCounts, isListed: boolean): void {
+    this.#tally.hostsChanged(counts);
+    const table = this.#states;
+    if (table === undefined || !isListed) return;
+    table.real(this.world.kernel.now);
+    table.integer(counts.sleeping);
+    table.integer(counts.switchingOn);
+    table.integer(counts.switchingOff);
+    table.integer(counts.idle);
+    table.integer(counts.computing);
+    table.endRow();
+  }
+
+  switchRequested(request: PstateSwitch): void {
+    this.#tally.switchRequested(request);
+    this.#energy?.switchRequested(request);
+  }
+
+  switchDone(request: PstateSwitch): void {
+    this.#energy?.switchDone(request);
+  }
+
+  /** Call it between two events. */
+  flush(): void {
+    for (const file of this.#openFiles) file.flush();
+  }
+
+  /** Completes every file that can be, and then throws the first failure if there was one. */
+  close(isPartial: boolean, clock: WallClock): Summary {
+    const summary = this.#tally.summarise(isPartial), failures: unknown[] = [];
+    const steps = [
+      () => this.#schedule && writeScheduleRow(this.#schedule, summary, clock),
+      () => summary.energy && this.#energy?.writeTotals(summary.energy),
+      () => this.#gantt?.writeEnd(isPartial),
+      ...this.#openFiles.splice(0).map((file) => () => file.close()),
+    ];
+    for (const step of steps) {
+      try {
+        step();
+      } catch (error) {
+        failures.push(error);
+      }
+    }
+    if (failures.length > 0) throw failures[0];
+    return summary;
+  }
+
+  #keep<File extends Table | Gantt>(file: File): File {
+    this.#openFiles.push(file);
+    return file;
+  }
+}

@@ -1,0 +1,80 @@
+/** A CSV file, written cell by cell. */
+
+import type { IdSet } from "../../base/id_set.ts";
+import { createOutput, type OutputFile } from "../../base/output.ts";
+
+const DECIMALS = 6;
+const COMMA = 44, DASH = 45, SPACE = 32;
+const NEEDS_QUOTES = /[",\r\n]/;
+const LOOKS_LIKE_FORMULA = /^(?!-[\d.]+$)\s*[=+\-@]/;
+
+export class Table {
+  readonly #file: OutputFile;
+  #isRowStarted = false;
+
+  /** The header is on disk at once, so that the file reads however the run ends. */
+  constructor(path: string, header: string) {
+    this.#file = createOutput(path, "results");
+    this.#file.text(header);
+    this.endRow();
+    this.flush();
+  }
+
+  integer(value: number): void {
+    this.#startCell().integer(value);
+  }
+
+  real(value: number): void {
+    this.#startCell().fixed(value, DECIMALS);
+  }
+
+  /** Text of our own, which needs no quotes. */
+  word(value: string): void {
+    this.#startCell().text(value);
+  }
+
+  /** A user's text, as every CSV reader will give it back. */
+  text(value: string): void {
+    if (NEEDS_QUOTES.test(value)) this.quoted(value);
+    else this.word(value);
+  }
+
+  quoted(value: string): void {
+    this.word(value === "" ? '""' : `"${value.replaceAll('"', '""')}"`);
+  }
+
+  /** A user's text, behind an apostrophe if a spreadsheet would run it. */
+  inertText(value: string): void {
+    this.text(LOOKS_LIKE_FORMULA.test(value) ? `'${value}` : value);
+  }
+
+  ids(set: IdSet): void {
+    const file = this.#startCell(), lowest = set.first;
+    set.forEachRange((first, last) => {
+      if (first !== lowest) file.byte(SPACE);
+      file.integer(first);
+      if (last === first) return;
+      file.byte(DASH);
+      file.integer(last);
+    });
+  }
+
+  endRow(): void {
+    this.#isRowStarted = false;
+    this.#file.endRecord();
+  }
+
+  flush(): void {
+    this.#file.flush();
+  }
+
+  close(): void {
+    this.#file.close();
+  }
+
+  #startCell(): OutputFile {
+    if (this.#isRowStarted) this.#file.byte(COMMA);
+    this.#isRowStarted = true;
+    return this.#file;
+  }
+}

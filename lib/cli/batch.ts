@@ -1,0 +1,92 @@
+/** `prony batch` */
+
+import { InputError } from "../base/errors.ts";
+import { OutputFiles } from "../batch/output/files.ts";
+import { BATSIM_VERSION } from "../batch/output/schedule_table.ts";
+import type { Diagnostics } from "../diagnostics/diagnostics.ts";
+import { readBatchInputs } from "./batch_inputs.ts";
+import {
+  COMPATIBILITY_OPTIONS,
+  INPUT_OPTIONS,
+  OUTPUT_OPTIONS,
+  VERBOSITIES,
+} from "./batch_options.ts";
+import { runBatch } from "./batch_run.ts";
+import { DEFAULT_ENDPOINT, openScheduler, SCHEDULER_OPTIONS } from "./batch_scheduler.ts";
+import { formatBatchSummary } from "./batch_summary.ts";
+import type { Arguments, Command } from "./command.ts";
+import { writeStdout } from "./output.ts";
+import { refuseOverwriting } from "./overwriting.ts";
+import { choice, wholeNumber } from "./values.ts";
+
+const SIMGRID_VERSION = "3.32.0";
+
+export const command: Command = {
+  usage: "(-p PLATFORM | --hosts N) -w WORKLOAD [--scheduler NAME] [OPTIONS]",
+  description: "Simulates a job scheduler on a cluster, with the flags, inputs, protocol and " +
+    "result files of Batsim 4. Without --scheduler, it connects to a Batsim scheduler.",
+  example: "prony examples demo\n" +
+    "prony batch -p demo/batch-cluster.xml -w demo/jobs.json --scheduler easy -E -e easy",
+  simulates: true,
+  options: [...INPUT_OPTIONS, ...SCHEDULER_OPTIONS, ...OUTPUT_OPTIONS, ...COMPATIBILITY_OPTIONS],
+  debugCategories(args) {
+    const verbosity = verbosityOf(args);
+    if (verbosity === "debug") return ["run", "batch"];
+    return verbosity === "network-only" ? ["batch"] : [];
+  },
+  async run(args, diagnostics) {
+    if (args.has("version")) return writeStdout(`${BATSIM_VERSION}\n`);
+    if (args.has("simgrid-version")) return writeStdout(`${SIMGRID_VERSION}\n`);
+    if (args.has("enable-redis")) {
+      throw new InputError(
+        "Redis is not supported: drop --enable-redis, and jobs reach the scheduler in the " +
+          "messages themselves. Add --forward-profiles-on-submission if it reads their profiles",
+      );
+    }
+    if (args.has("dump-execution-context")) return writeStdout(executionContext(args));
+    if (args.has("sg-log")) diagnostics.warn("--sg-log is ignored: --debug shows prony's own logs");
+    await simulate(args, diagnostics);
+  },
+};
+
+async function simulate(args: Arguments, diagnostics: Diagnostics): Promise<void> {
+  const inputs = readBatchInputs(args, diagnostics.warn, diagnostics.debugLog);
+  const wanted = {
+    energy: args.has("energy"),
+    machineStates: !args.has("disable-machine-state-tracing"),
+    scheduleTrace: !args.has("disable-schedule-tracing"),
+  };
+  const files = new OutputFiles(prefixOf(args), wanted, (name) => diagnostics.claimOutput(name));
+  refuseOverwriting([...inputs.files, args.value("scheduler")], files.touchedPaths, "--export");
+  const scheduler = await openScheduler(args, diagnostics);
+  let summary;
+  try {
+    summary = await runBatch(inputs, scheduler.decider, files, diagnostics);
+  } finally {
+    await scheduler.close();
+  }
+  if (verbosityOf(args) !== "quiet") writeStdout(formatBatchSummary(summary, files.prefix));
+}
+
+function prefixOf(args: Arguments): string {
+  return args.value("export") ?? "out";
+}
+
+function verbosityOf(args: Arguments): typeof VERBOSITIES[number] {
+  const verbosity = choice(args, "verbosity", VERBOSITIES) ?? "information";
+  return args.has("quiet") ? "quiet" : verbosity;
+}
+
+/** What a launcher such as robin asks before it starts the simulator and its scheduler. */
+function executionContext(args: Arguments): string {
+  const context = {
+    socket_endpoint: args.value("socket-endpoint") ?? DEFAULT_ENDPOINT,
+    redis_enabled: false,
+    redis_hostname: args.value("redis-hostname") ?? "127.0.0.1",
+    redis_port: wholeNumber(args, "redis-port", 0) ?? 6379,
+    redis_prefix: args.value("redis-prefix") ?? "default",
+    export_prefix: prefixOf(args),
+    external_scheduler: !["no-sched", "scheduler", "scheduler-cmd"].some((flag) => args.has(flag)),
+  };
+  return `${JSON.stringify(context)}\n`;
+}
