@@ -31,8 +31,10 @@ export function buildWorkload(
   if (!jobs.every((job, index) => index === 0 || bySubmission(jobs[index - 1]!, job) < 0)) {
     jobs.sort(bySubmission);
   }
-  // Those that jobs name are in already, and in a long log they are all there is.
-  for (const profileName of Object.keys(descriptions)) {
+  const profileNames = Object.keys(descriptions);
+  // In a long log, jobs name every profile.
+  if (profileNames.length === profiles.size) return workload;
+  for (const profileName of profileNames) {
     const profile = profiles.get(profileName) ?? reader.read(profileName);
     if (profile === undefined) continue;
     if (!profiles.has(profileName)) unusedProfiles.set(profileName, profile);

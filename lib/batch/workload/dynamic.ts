@@ -1,5 +1,6 @@
 /** Workloads, profiles and jobs that come into being during a run. Their faults have no place. */
 
+import { InputError } from "../../base/errors.ts";
 import { Fields, shown, throwFault } from "./fields.ts";
 import { readJob, readShortId } from "./jobs.ts";
 import type { JobSpec, JsonObject, Profile, Workflow, WorkflowTask, Workload } from "./model.ts";
@@ -19,14 +20,19 @@ function readerOf(workload: Workload, descriptions: JsonObject): ProfileReader {
   return new ProfileReader({ descriptions, findEarlier, file, report: throwFault, warn: () => {} });
 }
 
-/**
- * Batsim forgets a profile when its job ends, so schedulers use names again. The new profile then
- * takes the name, and the jobs that have the old one keep it.
- */
+/** A name that is in use may be registered again only with the same description. */
 export function registerProfile(workload: Workload, name: string, json: JsonObject): Profile {
   const profile = readerOf(workload, { [name]: json }).read(name)!;
-  workload.profiles.set(name, profile);
-  return profile;
+  const namesake = workload.profiles.get(name) ?? profile;
+  if (namesake !== profile && JSON.stringify(namesake.json) !== JSON.stringify(profile.json)) {
+    throw new InputError(
+      `Workload ${workload.name} already has a different profile ${
+        shown(name)
+      }: choose another name`,
+    );
+  }
+  workload.profiles.set(name, namesake);
+  return namesake;
 }
 
 export function parseJob(workload: Workload, fullId: string, json: JsonObject): JobSpec {

@@ -42,8 +42,8 @@ export function leavesOf(profile: Profile): readonly Profile[] {
 export class ProfileReader implements Collection<string>, ProfileSurroundings {
   readonly report: ReportFault;
   readonly traces: TraceFiles;
-  /** A faulty one is `undefined`, so that it is reported once. */
-  readonly #profilesByName = new Map<string, Profile | undefined>();
+  /** A faulty one is `null`, so that it is reported once. */
+  readonly #profilesByName = new Map<string, Profile | null>();
   /** The names being read, outermost first. */
   readonly #open: string[] = [];
   readonly #warnings = new Set<string>();
@@ -63,17 +63,17 @@ export class ProfileReader implements Collection<string>, ProfileSurroundings {
 
   /** One of the descriptions, or nothing if it is faulty. */
   read(name: string): Profile | undefined {
-    let profile = this.#profilesByName.get(name);
-    if (profile !== undefined || this.#profilesByName.has(name)) return profile;
+    const known = this.#profilesByName.get(name);
+    if (known !== undefined) return known ?? undefined;
     const fields = Fields.of(this.source.descriptions[name], this, name);
     this.#open.push(name);
-    profile = fields && readProfile(name, fields, this);
+    let profile = fields && readProfile(name, fields, this);
     this.#open.pop();
     if (profile?.kind === "sequence" || profile?.kind === "receive") {
       const contents = measure(profile, fields!);
       profile = contents && { ...profile, contents };
     }
-    this.#profilesByName.set(name, profile);
+    this.#profilesByName.set(name, profile ?? null);
     return profile;
   }
 

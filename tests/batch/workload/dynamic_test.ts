@@ -16,13 +16,11 @@ Deno.test("a registered sequence may name profiles registered before it", () => 
   assertEquals([...workload.profiles.keys()], ["d", "s"]);
 });
 
-Deno.test("a job keeps its profile when the name is registered again", () => {
+Deno.test("a name is registered again only for the same profile", () => {
   const workload = createWorkload("dyn");
-  const jobs = [1, 2].map((delay) => {
-    registerProfile(workload, "d", { type: "delay", delay });
-    return parseJob(workload, `dyn!${delay}`, JOB);
-  });
-  assertEquals(jobs.map(({ profile }) => profile.seconds), [1, 2]);
+  const register = (delay) => registerProfile(workload, "d", { type: "delay", delay });
+  assertEquals(register(1) === register(1), true);
+  assertThrows(() => register(2), InputError, 'already has a different profile "d"');
 });
 
 Deno.test("a registered job's own id is short, full or absent, but never another", () => {
