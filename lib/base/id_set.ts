@@ -54,6 +54,11 @@ export class IdSet implements Iterable<number> {
     return this.#edges[0];
   }
 
+  /** The highest id, or `undefined` if the set is empty. */
+  get last(): number | undefined {
+    return this.size === 0 ? undefined : this.#edges[this.#edges.length - 1]! - 1;
+  }
+
   has(id: number): boolean {
     let low = 0, high = this.#edges.length;
     while (low < high) {

@@ -6,8 +6,8 @@ import type { HostKind, Platform } from "../platform/platform.ts";
 import { ALGORITHMS, chooseCollectives, SELECTOR_NAMES } from "./collectives/catalogue.ts";
 import type { CollectiveChoice } from "./collectives/participant.ts";
 import type { Overheads, OverheadTable, Protocol } from "./protocol.ts";
-import { Configuration } from "./settings/configuration.ts";
-import { readNetworkModel } from "./settings/network.ts";
+import { BATSIM, Configuration, SMPIRUN } from "./settings/configuration.ts";
+import { readNetworkModel, readTcpGammaAlone } from "./settings/network.ts";
 import {
   badValue,
   nonNegative,
@@ -17,12 +17,15 @@ import {
   yesOrNo,
 } from "./settings/values.ts";
 
-export interface Settings {
+interface CommonSettings {
   /** Events less than this apart happen together. */
   readonly precisionSeconds: number;
-  readonly network: NetworkModel;
   readonly protocol: Protocol;
   readonly collectives: CollectiveChoice;
+}
+
+export interface Settings extends CommonSettings {
+  readonly network: NetworkModel;
 }
 
 /** `overrides` are the `KEY:VALUE` arguments of `--cfg`. Also sets the platform's loopback. */
@@ -31,7 +34,23 @@ export function readSettings(
   overrides: readonly string[],
   warn: Warn,
 ): Settings {
-  const configuration = new Configuration(platform.settings, overrides, warn);
+  const configuration = new Configuration(SMPIRUN, platform.settings, overrides, warn);
+  const common = readCommon(configuration, platform, warn);
+  return { ...common, network: readNetworkModel(configuration, warn) };
+}
+
+/** The same for a batch simulation and its `--sg-cfg`. */
+export function readTaskSettings(
+  platform: Platform,
+  overrides: readonly string[],
+  warn: Warn,
+): CommonSettings & { readonly tcpGammaBytes: number } {
+  const configuration = new Configuration(BATSIM, platform.settings, overrides, warn);
+  const common = readCommon(configuration, platform, warn);
+  return { ...common, tcpGammaBytes: readTcpGammaAlone(configuration, warn) };
+}
+
+function readCommon(configuration: Configuration, platform: Platform, warn: Warn): CommonSettings {
   platform.setLoopback(
     configuration.read("network/loopback-bw", positive, 1e10),
     configuration.read("network/loopback-lat", nonNegative, 0),
@@ -42,7 +61,6 @@ export function readSettings(
   }
   return {
     precisionSeconds: configuration.read("surf/precision", positive, 1e-9),
-    network: readNetworkModel(configuration, warn),
     protocol: readProtocol(configuration, platform),
     collectives: readCollectives(configuration, warn),
   };

@@ -7,7 +7,7 @@ import { parseXml, type XmlElement } from "../base/xml.ts";
 import type { HostTable } from "./hosts.ts";
 import type { LinkTable } from "./links.ts";
 import type { HostKind, Platform, Setting } from "./platform.ts";
-import type { Route } from "./route.ts";
+import { NoRouteError, type Route } from "./route.ts";
 import { textOf } from "./xml/attributes.ts";
 import { Declarations } from "./xml/declarations.ts";
 import { readZones } from "./xml/read_zones.ts";
@@ -124,7 +124,9 @@ class LoadedPlatform implements Platform {
     } catch (error) {
       if (!(error instanceof MissingRoute)) throw error;
       const ends = `"${this.hostName(source)}" to "${this.hostName(destination)}"`;
-      throw new InputError(`No route from ${ends}: ${error.message}`, error.zone.place);
+      const { zone, message } = error;
+      const isUndeclared = zone.routing === "Full" && zone === from.zone && zone === to.zone;
+      throw new NoRouteError(`No route from ${ends}: ${message}`, zone.place, isUndeclared);
     }
   }
 }

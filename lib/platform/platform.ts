@@ -49,7 +49,7 @@ export interface Platform {
   setLoopback(bytesPerSecond: number, latencySeconds: number): void;
 
   /**
-   * Overwrites `route` with the way between two hosts. Throws `InputError` if there is none.
+   * Overwrites `route` with the way between two hosts. Throws `NoRouteError` if there is none.
    * In a Vivaldi zone it may have no link, and then its latency may be 0 too.
    */
   route(source: number, destination: number, route: Route): void;

@@ -1,4 +1,13 @@
 import { grown } from "../base/arrays.ts";
+import { InputError, type Place } from "../base/errors.ts";
+
+/** Nothing leads from one host to another. */
+export class NoRouteError extends InputError {
+  /** @param isUndeclared Whether both are in one Full zone, where SimGrid finds an empty route. */
+  constructor(causeAndFix: string, place: Place, readonly isUndeclared: boolean) {
+    super(causeAndFix, place);
+  }
+}
 
 /** The links that a message crosses, in order. One is reused for many queries. */
 export class Route {

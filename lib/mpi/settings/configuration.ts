@@ -1,44 +1,63 @@
 /** Merges a platform's `<config>` with the command line. */
 
-import { InputError, type Warn } from "../../base/errors.ts";
+import { InputError, type Place, type Warn } from "../../base/errors.ts";
 import type { Setting } from "../../platform/platform.ts";
-import { type Key, resolveKey } from "./keys.ts";
+import { type Key, resolveKey, resolveTaskKey } from "./keys.ts";
 
-const COMMAND_LINE = { file: "--cfg" };
+/** The program whose handling of settings is followed. */
+export interface Launcher {
+  readonly flag: Place;
+  /** It passes these itself, so under it a platform's value for them is never used. */
+  readonly fixed: ReadonlyMap<Key, string | number>;
+  readonly resolveKey: typeof resolveKey;
+}
 
-/** `smpirun` passes these itself, so under it a platform's value for them is never used. */
-const SET_BY_SMPIRUN: ReadonlyMap<Key, string | number> = new Map<Key, string | number>([
-  ["network/model", "SMPI"],
-  ["surf/precision", 1e-9],
-]);
+export const SMPIRUN: Launcher = {
+  flag: { file: "--cfg" },
+  fixed: new Map<Key, string | number>([["network/model", "SMPI"], ["surf/precision", 1e-9]]),
+  resolveKey,
+};
 
-function splitOverride(override: string): Setting[] {
+export const BATSIM: Launcher = {
+  flag: { file: "--sg-cfg" },
+  fixed: new Map(),
+  resolveKey: resolveTaskKey,
+};
+
+function splitOverride(override: string, flag: Place): Setting[] {
   // As in SimGrid, one argument may hold several settings.
   return override.trim().split(/[\s,]+(?=[a-z][\w/-]*:)/i).map((text) => {
     const colon = text.indexOf(":");
     if (colon < 1) {
-      const example = "--cfg=network/model:CM02";
+      const example = `${flag.file}=network/TCP-gamma:0`;
       throw new InputError(
         `Cannot read "${text}": write KEY:VALUE, as in ${example}`,
-        COMMAND_LINE,
+        flag,
       );
     }
-    return { key: text.slice(0, colon), value: text.slice(colon + 1).trim(), place: COMMAND_LINE };
+    return { key: text.slice(0, colon), value: text.slice(colon + 1).trim(), place: flag };
   });
 }
 
 /** The setting in force for each key. The command line wins, and there the last one. */
 export class Configuration {
   readonly #settings = new Map<Key, Setting>();
+  readonly #flag: Place;
 
-  constructor(declared: readonly Setting[], overrides: readonly string[], warn: Warn) {
-    const given = overrides.flatMap(splitOverride);
+  constructor(
+    launcher: Launcher,
+    declared: readonly Setting[],
+    overrides: readonly string[],
+    warn: Warn,
+  ) {
+    this.#flag = launcher.flag;
+    const given = overrides.flatMap((override) => splitOverride(override, launcher.flag));
     const inForce = declared.filter(({ key }) => !given.some((setting) => setting.key === key));
     for (const setting of [...inForce, ...given]) {
-      const key = resolveKey(setting);
+      const key = launcher.resolveKey(setting);
       if (key !== undefined) this.#settings.set(key, setting);
     }
-    for (const [key, fixed] of SET_BY_SMPIRUN) {
+    for (const [key, fixed] of launcher.fixed) {
       const setting = this.#settings.get(key);
       if (setting === undefined || this.isOnCommandLine(key)) continue;
       this.#settings.delete(key);
@@ -56,7 +75,7 @@ export class Configuration {
   }
 
   isOnCommandLine(key: Key): boolean {
-    return this.get(key)?.place === COMMAND_LINE;
+    return this.get(key)?.place === this.#flag;
   }
 
   read<Value>(key: Key, parse: (setting: Setting) => Value, fallback: Value): Value {

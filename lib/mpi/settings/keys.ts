@@ -137,3 +137,24 @@ export function resolveKey({ key: written, value, place }: Setting): Key | undef
   const fix = suggestion(written, known) || ", docs/models.md lists the keys";
   throw new InputError(`Unknown configuration key "${written}"${fix}`, place);
 }
+
+/** Batsim chooses the models itself. The last two are long gone, but its platforms still set them. */
+const IDLE_UNDER_BATSIM = [
+  "cpu/model",
+  "host/model",
+  "network/model",
+  "network/coordinates",
+  "network/sender-gap",
+];
+
+/** As `resolveKey`, where everything runs as parallel tasks. */
+export function resolveTaskKey(setting: Setting): Key | undefined {
+  if (IDLE_UNDER_BATSIM.includes(setting.key.replaceAll("_", "-"))) return;
+  if (setting.key === "host/solver" && setting.value !== "fairbottleneck") {
+    throw new InputError(
+      `Cannot set host/solver to "${setting.value}": that is not modelled, remove the setting`,
+      setting.place,
+    );
+  }
+  return resolveKey(setting);
+}

@@ -96,3 +96,13 @@ export function readNetworkModel(configuration: Configuration, warn: Warn): Netw
     crossTraffic: configuration.read("network/crosstraffic", yesOrNo, model.crossTraffic),
   };
 }
+
+/** The TCP window is all that parallel tasks know of a network model. */
+export function readTcpGammaAlone(configuration: Configuration, warn: Warn): number {
+  const factorKeys = Object.values(FACTOR_KEYS).flat();
+  for (const key of [...factorKeys, "network/weight-S", "network/crosstraffic"] as const) {
+    if (!configuration.isOnCommandLine(key)) continue;
+    warn(`${key} has no effect on parallel tasks, as in Batsim`, configuration.get(key)!.place);
+  }
+  return configuration.read("network/TCP-gamma", nonNegative, CM02.tcpGammaBytes);
+}

@@ -1,0 +1,122 @@
+/** Calls the scheduler, and plays its replies out in simulated time. */
+
+import type { DebugLine } from "../../base/debug_log.ts";
+import type { Kernel, Listener, ListenerId } from "../../kernel/kernel.ts";
+import type { Decider, Decision, Reply, SchedulerEvent } from "../messages.ts";
+import type { World } from "../setup.ts";
+import { describeDecision, formatDate, IllegalDecisionError } from "./illegal.ts";
+import type { Mailbox, Sender } from "./mailbox.ts";
+
+const CALL = 0;
+const SEND = 1;
+
+const NO_REPLY: Reply = { now: 0, decisions: [] };
+
+/** Its messages hold a decision each, and the last of a reply holds none. */
+export class Dialogue implements Listener, Sender<Decision | undefined> {
+  /** From a request until the end of its reply has been delivered. */
+  isBusy = false;
+  /** Whether the scheduler has answered the last request of all. */
+  isOver = false;
+  /** The `now` of the latest request. */
+  requestDate = 0;
+
+  readonly #world: World;
+  readonly #kernel: Kernel;
+  readonly #mailbox: Mailbox;
+  readonly #decider: Decider;
+  readonly #executor: { apply(decision: Decision): void };
+  readonly #listener: ListenerId;
+  readonly #debug: DebugLine | undefined;
+  #events: SchedulerEvent[] = [];
+  #reply = NO_REPLY;
+  #sentCount = 0;
+
+  constructor(
+    world: World,
+    mailbox: Mailbox,
+    decider: Decider,
+    executor: { apply(decision: Decision): void },
+  ) {
+    this.#world = world;
+    this.#kernel = world.kernel;
+    this.#mailbox = mailbox;
+    this.#decider = decider;
+    this.#executor = executor;
+    this.#listener = world.kernel.addListener(this);
+    this.#debug = world.debugLog("batch");
+  }
+
+  get hasNews(): boolean {
+    return this.#events.length > 0;
+  }
+
+  tell(event: SchedulerEvent): void {
+    this.#events.push(event);
+  }
+
+  /** Sends the news, once the sender of the message just delivered has gone on. */
+  call(): void {
+    this.isBusy = true;
+    this.#kernel.post(this.#listener, CALL);
+  }
+
+  onEvent(token: number): void {
+    if (token === CALL) this.#ask();
+    else this.#mailbox.send(this, this.#reply.decisions[this.#sentCount++]);
+  }
+
+  deliver(decision: Decision | undefined): void {
+    if (decision === undefined) {
+      this.isBusy = false;
+      return;
+    }
+    // The next decision queues before any message that this one causes.
+    this.#sendNext();
+    this.#debug?.(`${formatDate(this.#kernel.now)}: decision ${describeDecision(decision)}`);
+    this.#executor.apply(decision);
+  }
+
+  #ask(): void {
+    const events = this.#events, now = this.requestDate = this.#kernel.now;
+    this.#events = [];
+    this.isOver = events[0]!.type === "ends";
+    this.#debug?.(`${formatDate(now)}: request ${events.map(describeEvent).join(", ")}`);
+    const reply = this.#decider.decide({ now, events });
+    if (reply instanceof Promise) this.#kernel.pauseFor(reply.then((came) => this.#play(came)));
+    else this.#play(reply);
+  }
+
+  #play(reply: Reply): void {
+    if (this.isOver) {
+      const late = reply.decisions.find((decision) => "jobId" in decision || "hosts" in decision);
+      if (late) this.#world.warn(`${describeDecision(late)} is ignored: the simulation is over`);
+      return;
+    }
+    this.#reply = reply;
+    this.#sentCount = 0;
+    this.#sendNext();
+  }
+
+  #sendNext(): void {
+    const decision = this.#reply.decisions[this.#sentCount], { now } = this.#kernel;
+    const date = decision === undefined ? this.#reply.now : decision.date;
+    if (date <= now) this.onEvent(SEND);
+    else if (date < Infinity) this.#kernel.at(date, this.#listener, SEND);
+    else {
+      throw new IllegalDecisionError({
+        date: now,
+        subject: decision === undefined ? "the reply's now" : describeDecision(decision),
+        rule: "bad-date",
+        found: `its date is ${date}`,
+        histories: [],
+      });
+    }
+  }
+}
+
+function describeEvent(event: SchedulerEvent): string {
+  if ("job" in event) return `${event.type} ${event.job.id}`;
+  if ("jobs" in event) return `${event.type} ${event.jobs.map(({ job }) => job.id).join(" ")}`;
+  return "hosts" in event ? `${event.type} ${event.hosts}` : event.type;
+}

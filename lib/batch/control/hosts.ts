@@ -1,0 +1,170 @@
+/** What each host is doing, and how many compute hosts do each thing. */
+
+import { IdSet } from "../../base/id_set.ts";
+import type { Resources, Rules } from "../messages.ts";
+import type { HostCounts } from "../observer.ts";
+import { Breach } from "./illegal.ts";
+import { type Job, nameHosts } from "./job.ts";
+
+export const AWAKE = 0;
+export const GOING_DOWN = 1;
+export const ASLEEP = 2;
+export const COMING_UP = 3;
+
+export type Wakefulness = typeof AWAKE | typeof GOING_DOWN | typeof ASLEEP | typeof COMING_UP;
+
+export const WAKEFULNESS_NAMES = ["awake", "going to sleep", "asleep", "waking up"] as const;
+
+// A host's state is one integer: its wakefulness, a bit, and above them how many jobs it runs.
+// So 0 is a host that any job may take.
+const WAKEFULNESS_MASK = 3;
+const UNAVAILABLE = 4;
+const ONE_JOB = 8;
+
+// Hosts are counted by wakefulness, or as unavailable, or as this.
+const COMPUTING = 5;
+
+const MOST_HOLDERS_SHOWN = 3;
+
+export class Hosts {
+  readonly #resources: Resources;
+  readonly #rules: Rules;
+  readonly #states: Int32Array;
+  readonly #counts = new Int32Array(COMPUTING + 1);
+  readonly #all: IdSet;
+
+  constructor(resources: Resources, rules: Rules) {
+    this.#resources = resources;
+    this.#rules = rules;
+    this.#states = new Int32Array(resources.platformHosts.length);
+    this.#all = IdSet.range(0, this.#states.length);
+    this.#counts[AWAKE] = resources.computeCount;
+  }
+
+  counts(): HostCounts {
+    const counts = this.#counts;
+    return {
+      sleeping: counts[ASLEEP]!,
+      switchingOn: counts[COMING_UP]!,
+      switchingOff: counts[GOING_DOWN]!,
+      idle: counts[AWAKE]!,
+      computing: counts[COMPUTING]!,
+      unavailable: counts[UNAVAILABLE]!,
+    };
+  }
+
+  /** Why these are not all ids of hosts, or nothing if they are. */
+  unknownAmong(hosts: IdSet): string | undefined {
+    const count = this.#states.length;
+    if (hosts.size === 0 || hosts.last! < count) return undefined;
+    const known = count === 0 ? "there is no host" : `ids go from 0 to ${count - 1}`;
+    return `the platform lacks ${nameHosts(hosts.difference(this.#all))}, ${known}`;
+  }
+
+  checkKnown(hosts: IdSet): void {
+    const fault = hosts.size === 0 ? "it names no host" : this.unknownAmong(hosts);
+    if (fault !== undefined) throw new Breach("unknown-host", fault);
+  }
+
+  /** Throws unless a job may start on these known hosts. `jobs` is read only then. */
+  checkFree(hosts: IdSet, jobs: Iterable<Job>): void {
+    const states = this.#states;
+    hosts.forEachRange((first, last) => {
+      for (let id = first; id <= last; id++) {
+        if (states[id] === 0 || this.#takesAnotherJob(id)) continue;
+        throw this.#refusal(id, hosts, jobs);
+      }
+    });
+  }
+
+  occupy(hosts: IdSet): void {
+    this.#addJobs(hosts, ONE_JOB);
+  }
+
+  vacate(hosts: IdSet): void {
+    this.#addJobs(hosts, -ONE_JOB);
+  }
+
+  hasJobs(id: number): boolean {
+    return this.#states[id]! >= ONE_JOB;
+  }
+
+  wakefulnessOf(id: number): Wakefulness {
+    return (this.#states[id]! & WAKEFULNESS_MASK) as Wakefulness;
+  }
+
+  setWakefulness(id: number, wakefulness: Wakefulness): void {
+    this.#set(id, this.#states[id]! & ~WAKEFULNESS_MASK | wakefulness);
+  }
+
+  setAvailable(hosts: IdSet, isAvailable: boolean): void {
+    for (const id of hosts) {
+      this.#set(id, this.#states[id]! & ~UNAVAILABLE | (isAvailable ? 0 : UNAVAILABLE));
+    }
+  }
+
+  #addJobs(hosts: IdSet, change: number): void {
+    const states = this.#states, { computeCount } = this.#resources;
+    let turned = 0; // Between idle and computing.
+    hosts.forEachRange((first, last) => {
+      for (let id = first; id <= last; id++) {
+        const before = states[id]!, after = states[id] = before + change;
+        if ((before === 0 || after === 0) && id < computeCount) turned++;
+      }
+    });
+    if (change < 0) turned = -turned;
+    this.#counts[COMPUTING]! += turned;
+    this.#counts[AWAKE]! -= turned;
+  }
+
+  #set(id: number, state: number): void {
+    if (id < this.#resources.computeCount) {
+      this.#counts[categoryOf(this.#states[id]!)]!--;
+      this.#counts[categoryOf(state)]!++;
+    }
+    this.#states[id] = state;
+  }
+
+  #takesAnotherJob(id: number): boolean {
+    if (categoryOf(this.#states[id]!) !== COMPUTING) return false;
+    const { computeSharing, storageSharing } = this.#rules;
+    return id < this.#resources.computeCount ? computeSharing : storageSharing;
+  }
+
+  /** Names `first` and the other hosts that are refused for the same reason. */
+  #refusal(first: number, hosts: IdSet, jobs: Iterable<Job>): Breach {
+    const category = categoryOf(this.#states[first]!);
+    const refused = IdSet.from(
+      hosts.toArray().filter((id) =>
+        categoryOf(this.#states[id]!) === category && !this.#takesAnotherJob(id)
+      ),
+    );
+    const subject = `${nameHosts(refused)} ${refused.size === 1 ? "is" : "are"}`;
+    if (category === UNAVAILABLE) return new Breach("unavailable-host", `${subject} unavailable`);
+    if (category !== COMPUTING) {
+      return new Breach("sleeping-host", `${subject} ${WAKEFULNESS_NAMES[category]}`);
+    }
+    return busyBreach("busy-host", refused, jobs);
+  }
+}
+
+/** Names the jobs that run on these hosts. */
+export function busyBreach(
+  rule: "busy-host" | "busy-sleep",
+  hosts: IdSet,
+  jobs: Iterable<Job>,
+): Breach {
+  const holders = [...jobs].filter((job) =>
+    job.state === "RUNNING" && !job.hosts.isDisjointFrom(hosts)
+  );
+  const shown = holders.slice(0, MOST_HOLDERS_SHOWN), hiddenCount = holders.length - shown.length;
+  const names = shown.map(({ job }) => job.id).join(", ") +
+    (hiddenCount > 0 ? ` and ${hiddenCount} more` : "");
+  const verb = hosts.size === 1 ? "is" : "are";
+  return new Breach(rule, `${nameHosts(hosts)} ${verb} busy with ${names}`, shown);
+}
+
+function categoryOf(state: number): number {
+  if (state & UNAVAILABLE) return UNAVAILABLE;
+  return state >= ONE_JOB ? COMPUTING : state;
+}

@@ -1,0 +1,96 @@
+/** What a scheduler may not decide, and how that is reported. */
+
+import { VerdictError } from "../../base/errors.ts";
+import type { Decision } from "../messages.ts";
+import type { HistoryEntry, Job } from "./job.ts";
+
+const RULES = {
+  "unknown-job": "a decision names a job that exists",
+  "job-state": "a decision suits the state of its job",
+  "unknown-host": "a decision names at least one host, and only hosts that exist",
+  "unavailable-host": "a job starts only on available hosts",
+  "sleeping-host": "a job starts only on hosts that are awake",
+  "busy-host": "without sharing, a host runs one job at a time",
+  "placement": "a job's hosts suit its res and its profile",
+  "past-wake-up": "a wake-up is not dated before the request that it answers",
+  "bad-date": "a date is a finite number",
+  "power-state": "a host switches only between the power states that it has",
+  "busy-sleep": "only hosts without jobs go to sleep",
+  "needs-energy": "power states and energy queries need -E",
+  "registration": "jobs and profiles are registered with --enable-dynamic-jobs, before " +
+    "registration_finished",
+  "description": "a new job or profile is valid, and a new job's id is free",
+} as const;
+
+export type Rule = keyof typeof RULES;
+
+const PROTOCOL_NAMES: Record<Decision["type"], string> = {
+  "execute": "EXECUTE_JOB",
+  "reject": "REJECT_JOB",
+  "kill": "KILL_JOB",
+  "call-later": "CALL_ME_LATER",
+  "set-pstate": "SET_RESOURCE_STATE",
+  "register-profile": "REGISTER_PROFILE",
+  "register-job": "REGISTER_JOB",
+  "set-metadata": "SET_JOB_METADATA",
+  "change-state": "CHANGE_JOB_STATE",
+  "job-message": "TO_JOB_MSG",
+  "query-energy": "QUERY",
+  "finish-registration": "NOTIFY registration_finished",
+  "continue-registration": "NOTIFY continue_registration",
+};
+
+/** Thrown by the part that finds a rule broken. The controller adds the decision and the date. */
+export class Breach extends Error {
+  /**
+   * @param found What was asked for, against what is the case.
+   * @param jobs Those that have a part in it, besides the one that the decision names.
+   */
+  constructor(readonly rule: Rule, readonly found: string, readonly jobs: readonly Job[] = []) {
+    super(found);
+  }
+}
+
+export interface Illegality {
+  readonly date: number;
+  /** The decision in words, or the reply if no one decision is at fault. */
+  readonly subject: string;
+  readonly rule: Rule;
+  readonly found: string;
+  /** The job that the decision is about comes first. */
+  readonly histories: readonly { readonly jobId: string; readonly entries: HistoryEntry[] }[];
+}
+
+export class IllegalDecisionError extends VerdictError {
+  constructor(readonly illegality: Illegality) {
+    super(formatIllegality(illegality));
+  }
+}
+
+function formatIllegality({ date, subject, rule, found, histories }: Illegality): string {
+  return [
+    `Illegal decision at ${formatDate(date)}: ${subject}: ${found}`,
+    `  Rule: ${RULES[rule]}`,
+    ...histories.flatMap(({ jobId, entries }) => [
+      `  History of job ${jobId}:${entries.length === 0 ? " not submitted yet" : ""}`,
+      ...entries.map(({ date, what }) => `    ${formatDate(date)}  ${what}`),
+    ]),
+  ].join("\n");
+}
+
+export function formatDate(date: number): string {
+  return `${date.toFixed(6)} s`;
+}
+
+/** Such as `EXECUTE_JOB w0!1 on hosts 0-3`. */
+export function describeDecision(decision: Decision): string {
+  const words = [PROTOCOL_NAMES[decision.type]];
+  if ("jobId" in decision) words.push(decision.jobId);
+  if ("jobIds" in decision) words.push(decision.jobIds.join(" "));
+  if ("profileName" in decision) words.push(`${decision.workloadName}!${decision.profileName}`);
+  if ("pstate" in decision) words.push(`to ${decision.pstate}`);
+  if ("state" in decision) words.push(`to ${decision.state}`);
+  if ("hosts" in decision) words.push(`on hosts "${decision.hosts}"`);
+  if ("wakeDate" in decision) words.push(`for ${formatDate(decision.wakeDate)}`);
+  return words.join(" ");
+}

@@ -1,0 +1,76 @@
+import { IdSet } from "../../base/id_set.ts";
+import type { Meter } from "../../kernel/energy.ts";
+import type { Execution } from "../execution/runner.ts";
+import type { JobRecord } from "../observer.ts";
+import type { JobSpec } from "../workload/model.ts";
+
+/** Whoever submitted a job and waits for its end. */
+export interface JobOwner {
+  jobClosed(job: Job): void;
+}
+
+/** One thing that happened to a job. */
+export interface HistoryEntry {
+  readonly date: number;
+  readonly what: string;
+}
+
+/** All that the controller knows of a job. A date is NaN until the thing has happened. */
+export class Job implements JobRecord {
+  state: JobRecord["state"] = "SUBMITTED";
+  hosts: IdSet = IdSet.EMPTY;
+  /** When the controller learnt of it, which may be later than its own `submitDate`. */
+  arrivalDate = NaN;
+  startDate = NaN;
+  finishDate = NaN;
+  killRequestDate = NaN;
+  returnCode = 0;
+  metadata = "";
+  hostJoules = 0;
+  ownJoules = 0;
+  /** Whether the scheduler registered it. */
+  isDynamic = false;
+  owner: JobOwner | undefined = undefined;
+  /** While it runs. A job that the scheduler merely declared to be running has none. */
+  execution: Execution | undefined = undefined;
+  meter: Meter | undefined = undefined;
+  /** What the scheduler has sent it before its start. */
+  earlyMessages: string[] | undefined = undefined;
+
+  constructor(readonly job: JobSpec) {}
+
+  get isWaiting(): boolean {
+    return this.state === "SUBMITTED" && !Number.isNaN(this.arrivalDate);
+  }
+
+  /** Its state, to follow "it". */
+  describeState(): string {
+    if (this.isWaiting) return "is waiting";
+    if (this.state === "SUBMITTED") return `is not submitted until ${this.job.submitDate} s`;
+    if (this.state === "RUNNING") return "is running";
+    return this.state === "REJECTED" ? "was rejected" : `has ended as ${this.state}`;
+  }
+
+  history(): HistoryEntry[] {
+    const { hostCount, profile } = this.job;
+    const arrival = this.isDynamic ? "registered" : "submitted";
+    const where = this.hosts.size > 0 ? `started on ${nameHosts(this.hosts)}` : "declared running";
+    return [
+      {
+        date: this.arrivalDate,
+        what: `${arrival} with res ${hostCount} and profile "${profile.name}"`,
+      },
+      { date: this.startDate, what: where },
+      { date: this.killRequestDate, what: "named in a kill" },
+      {
+        date: this.finishDate,
+        what: this.state === "REJECTED" ? "rejected" : `ended as ${this.state}`,
+      },
+    ].filter(({ date }) => !Number.isNaN(date)).sort((one, other) => one.date - other.date);
+  }
+}
+
+/** `host 3` or `hosts 0-2 5`. */
+export function nameHosts(hosts: IdSet): string {
+  return `${hosts.size === 1 ? "host" : "hosts"} ${hosts}`;
+}

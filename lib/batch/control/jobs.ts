@@ -1,0 +1,248 @@
+/** The life of jobs, from their submission until the controller learns of their end. */
+
+import type { DebugLine } from "../../base/debug_log.ts";
+import { type Energy, Meter } from "../../kernel/energy.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
+import { placementFault } from "../execution/placement.ts";
+import { type Execution, JobRunner } from "../execution/runner.ts";
+import type { Decision, FinalState, Progress } from "../messages.ts";
+import type { JobSpec, JsonObject } from "../workload/model.ts";
+import type { Context } from "./context.ts";
+import { Breach, formatDate } from "./illegal.ts";
+import { type Job, type JobOwner, nameHosts } from "./job.ts";
+import type { Sender } from "./mailbox.ts";
+
+const COMPLETED_STATES: readonly FinalState[] = [
+  "COMPLETED_SUCCESSFULLY",
+  "COMPLETED_FAILED",
+  "COMPLETED_WALLTIME_REACHED",
+  "COMPLETED_KILLED",
+];
+
+interface Victim {
+  readonly job: Job;
+  /** False if it had ended by itself. */
+  readonly wasRunning: boolean;
+  readonly progress: Progress | undefined;
+}
+
+export class Jobs {
+  submittedCount = 0;
+  runningCount = 0;
+  closedCount = 0;
+
+  readonly #context: Context;
+  readonly #kernel: Kernel;
+  readonly #runner: JobRunner;
+  readonly #debug: DebugLine | undefined;
+
+  readonly #completion: Sender<Job> = { deliver: (job) => this.#announceEnd(job) };
+  readonly #killer: Sender<Victim[]> = { deliver: (victims) => this.#announceKill(victims) };
+  readonly #messenger: Sender<{ job: JobSpec; message: JsonObject }> = {
+    deliver: ({ job, message }) => {
+      this.#context.livelock.noteDynamicJob();
+      this.#context.scheduler.tell({ date: this.#kernel.now, type: "job-message", job, message });
+    },
+  };
+
+  constructor(context: Context) {
+    const { world, registry, mailbox } = this.#context = context;
+    this.#kernel = world.kernel;
+    this.#debug = world.debugLog("batch");
+    this.#runner = new JobRunner(world, {
+      ended: (execution: Execution, state: FinalState, returnCode: number) =>
+        this.#onEnd(registry.get(execution.job.id), state, returnCode),
+      messageFromJob: ({ job }: Execution, message: JsonObject) => {
+        const firstHost = registry.get(job.id).hosts.first!;
+        mailbox.send(this.#messenger, { job, message }, mailbox.secondsFrom(firstHost));
+      },
+    });
+  }
+
+  /** A job of a workload or, with an `owner`, of a workflow. */
+  submit(spec: JobSpec, owner: JobOwner | undefined): void {
+    const job = this.#context.registry.enter(spec);
+    job.owner = owner;
+    this.#admit(job, true);
+  }
+
+  register(id: string, json: JsonObject): void {
+    const { registry, rules } = this.#context;
+    const job = registry.enter(registry.parseJob(id, json));
+    job.isDynamic = true;
+    this.#admit(job, rules.acknowledgesDynamicJobs);
+  }
+
+  execute(decision: Extract<Decision, { type: "execute" }>): void {
+    const { world, registry, hosts, observer } = this.#context;
+    const job = registry.get(decision.jobId), { ioJob } = decision;
+    if (!job.isWaiting) throw wrongState(job, "a waiting job can start");
+    hosts.checkKnown(decision.hosts);
+    if (ioJob !== undefined && ioJob.hosts.size > 0) hosts.checkKnown(ioJob.hosts);
+    hosts.checkFree(decision.hosts, registry);
+    const placement = {
+      hosts: decision.hosts,
+      mapping: decision.mapping,
+      storageMapping: decision.storageMapping,
+      io: ioJob && { hosts: ioJob.hosts, profile: registry.ioProfile(job.job, ioJob) },
+    };
+    const fault = placementFault(job.job, placement, world.resources);
+    if (fault !== undefined) throw new Breach("placement", fault);
+
+    job.hosts = decision.hosts;
+    this.#markRunning(job);
+    hosts.occupy(job.hosts);
+    if (world.energy !== undefined) this.#startBilling(job, world.energy);
+    observer.jobStarted(job);
+    observer.hostsChanged(hosts.counts(), true);
+    this.#debug?.(`${formatDate(job.startDate)}: ${job.job.id} starts on ${nameHosts(job.hosts)}`);
+    const execution = job.execution = this.#runner.start(job.job, placement, job.meter);
+    job.earlyMessages?.forEach((message) => execution.receive(message));
+  }
+
+  reject(id: string): void {
+    const job = this.#context.registry.get(id);
+    if (!job.isWaiting) throw wrongState(job, "a waiting job can be rejected");
+    job.state = "REJECTED";
+    job.finishDate = this.#kernel.now;
+    this.#close(job);
+  }
+
+  kill(ids: readonly string[]): void {
+    const victims: Victim[] = [];
+    for (const id of ids) {
+      const job = this.#context.registry.get(id);
+      if (Number.isNaN(job.startDate)) {
+        throw wrongState(job, "a job that has started can be killed");
+      }
+      if (!Number.isNaN(job.killRequestDate)) continue;
+      job.killRequestDate = this.#kernel.now;
+      const wasRunning = job.state === "RUNNING", outcome = job.execution?.kill();
+      if (wasRunning) this.#stop(job, "COMPLETED_KILLED", outcome?.returnCode ?? -1);
+      victims.push({ job, wasRunning, progress: outcome?.progress });
+    }
+    if (victims.length > 0) this.#context.mailbox.send(this.#killer, victims);
+  }
+
+  /** Bookkeeping for jobs that the scheduler plays out itself. Nothing comes back. */
+  changeState(id: string, state: string): void {
+    const job = this.#context.registry.get(id);
+    const completed = COMPLETED_STATES.find((name) => name === state);
+    if (job.isWaiting && state === "REJECTED") this.reject(id);
+    else if (job.isWaiting && state === "RUNNING") this.#markRunning(job);
+    else if (job.state === "RUNNING" && completed !== undefined) {
+      job.execution?.kill();
+      this.#stop(job, completed, 0);
+      this.#close(job);
+    } else {
+      throw wrongState(
+        job,
+        `a waiting job can become RUNNING or REJECTED, and a running one ` +
+          COMPLETED_STATES.join(" or "),
+      );
+    }
+  }
+
+  sendMessage(id: string, message: string): void {
+    const job = this.#context.registry.get(id);
+    if (job.state === "SUBMITTED") (job.earlyMessages ??= []).push(message);
+    else job.execution?.receive(message);
+  }
+
+  #admit(job: Job, isAnnounced: boolean): void {
+    const date = job.arrivalDate = this.#kernel.now;
+    this.submittedCount++;
+    this.#noteChange(job);
+    this.#context.observer.jobSubmitted(job.job, job.isDynamic);
+    if (isAnnounced) this.#context.scheduler.tell({ date, type: "submitted", job: job.job });
+  }
+
+  #markRunning(job: Job): void {
+    job.state = "RUNNING";
+    job.startDate = this.#kernel.now;
+    this.runningCount++;
+    this.#noteChange(job);
+  }
+
+  #onEnd(job: Job, state: FinalState, returnCode: number): void {
+    const { mailbox } = this.#context;
+    this.#stop(job, state, returnCode);
+    // A workflow is told first, by a message from the master to itself.
+    const relaySeconds = job.owner === undefined ? 0 : mailbox.masterSeconds;
+    mailbox.send(this.#completion, job, mailbox.secondsFrom(job.hosts.first!) + relaySeconds);
+  }
+
+  /** Fixes the job's end and frees its hosts. */
+  #stop(job: Job, state: FinalState, returnCode: number): void {
+    const { world: { energy }, hosts, observer } = this.#context;
+    job.state = state;
+    job.returnCode = returnCode;
+    job.finishDate = this.#kernel.now;
+    this.runningCount--;
+    this.#debug?.(`${formatDate(job.finishDate)}: ${job.job.id} ends as ${state}`);
+    if (job.execution === undefined) return;
+    job.execution = undefined;
+    hosts.vacate(job.hosts);
+    if (energy !== undefined) this.#endBilling(job, energy);
+    observer.jobEnded(job);
+    observer.hostsChanged(hosts.counts(), true);
+  }
+
+  #announceEnd(job: Job): void {
+    this.#context.scheduler.tell({
+      date: this.#kernel.now,
+      type: "completed",
+      job: job.job,
+      state: job.state as FinalState,
+      returnCode: job.returnCode,
+      hosts: job.hosts,
+    });
+    this.#close(job);
+  }
+
+  #announceKill(victims: readonly Victim[]): void {
+    for (const { job, wasRunning } of victims) if (wasRunning) this.#announceEnd(job);
+    const jobs = victims.map(({ job: { job }, progress }) =>
+      progress ? { job, progress } : { job }
+    );
+    this.#context.scheduler.tell({ date: this.#kernel.now, type: "killed", jobs });
+  }
+
+  #close(job: Job): void {
+    this.closedCount++;
+    this.#noteChange(job);
+    this.#context.observer.jobClosed(job);
+    job.owner?.jobClosed(job);
+  }
+
+  #noteChange({ isDynamic }: Job): void {
+    if (isDynamic) this.#context.livelock.noteDynamicJob();
+    else this.#context.livelock.noteInput();
+  }
+
+  #startBilling(job: Job, energy: Energy): void {
+    const { platformHosts } = this.#context.world.resources, meter = job.meter = new Meter();
+    for (const id of job.hosts.toArray()) {
+      job.hostJoules -= energy.hostJoules(platformHosts[id]!);
+      energy.occupy(platformHosts[id]!, meter);
+    }
+  }
+
+  #endBilling(job: Job, energy: Energy): void {
+    const { platformHosts } = this.#context.world.resources, meter = job.meter!;
+    let joules = 0; // Added in the same order as at the start, so that no time gives exactly 0.
+    for (const id of job.hosts.toArray()) {
+      joules += energy.hostJoules(platformHosts[id]!);
+      energy.vacate(platformHosts[id]!, meter);
+    }
+    job.hostJoules += joules;
+    job.ownJoules = meter.joulesAt(this.#kernel.now);
+    job.meter = undefined;
+  }
+}
+
+function wrongState(job: Job, allowed: string): Breach {
+  return new Breach("job-state", `job ${job.job.id} ${job.describeState()}, and only ${allowed}`, [
+    job,
+  ]);
+}

@@ -1,0 +1,140 @@
+/** Changes of power state, and the transitions into and out of sleep. */
+
+import { InputError } from "../../base/errors.ts";
+import { IdSet } from "../../base/id_set.ts";
+import type { Listener, ListenerId } from "../../kernel/kernel.ts";
+import type { HostKind } from "../../platform/platform.ts";
+import type { PstateSwitch } from "../observer.ts";
+import { type PowerStates, readPowerStates } from "../power_states.ts";
+import type { Context } from "./context.ts";
+import { ASLEEP, AWAKE, busyBreach, COMING_UP, GOING_DOWN, WAKEFULNESS_NAMES } from "./hosts.ts";
+import { Breach } from "./illegal.ts";
+import type { Sender } from "./mailbox.ts";
+
+interface Switch extends PstateSwitch {
+  /** How many of its hosts have not reported yet. */
+  pendingCount: number;
+}
+
+export class Power implements Listener, Sender<Switch> {
+  /** How many requests are not complete. */
+  switchCount = 0;
+
+  readonly #context: Context;
+  readonly #listener: ListenerId;
+  readonly #statesByKind = new Map<HostKind, PowerStates>();
+  /** For the hosts in transition. */
+  readonly #switchesById = new Map<number, Switch>();
+
+  constructor(context: Context) {
+    const { world: { kernel, resources, energy }, hosts } = this.#context = context;
+    this.#listener = kernel.addListener(this);
+    for (let id = 0; id < resources.platformHosts.length; id++) {
+      const { initialPstate, speeds, place } = resources.kindOf(id);
+      if (energy !== undefined && this.#statesOf(id).sleeps.has(initialPstate)) {
+        hosts.setWakefulness(id, ASLEEP);
+      } else if (id < resources.computeCount && speeds[initialPstate] === 0) {
+        const name = resources.nameOf(id);
+        throw new InputError(
+          `Compute host "${name}" has a speed of 0: give it one, or another role, as with ` +
+            `-r ${name}:storage`,
+          place,
+        );
+      }
+    }
+  }
+
+  totalJoules(): number {
+    const { energy, kernel } = this.#context.world;
+    if (energy === undefined) throw lacksEnergy();
+    return energy.total.joulesAt(kernel.now);
+  }
+
+  request(targets: IdSet, pstate: number): void {
+    const { world: { energy, resources, tasks }, hosts, observer } = this.#context;
+    if (energy === undefined) throw lacksEnergy();
+    hosts.checkKnown(targets);
+    const ids = targets.toArray();
+    for (const id of ids) this.#check(id, pstate);
+    const isTowardsSleep = this.#statesOf(ids[0]!).sleeps.has(pstate);
+    const request = { hosts: targets, pstate, isTowardsSleep, pendingCount: 0 };
+    this.switchCount++;
+    observer.switchRequested(request);
+    for (const id of ids) {
+      const host = resources.platformHosts[id]!, { sleeps } = this.#statesOf(id);
+      const entered = sleeps.get(pstate), left = sleeps.get(tasks.pstateOf(host));
+      if (entered === undefined && left === undefined) {
+        tasks.setPstate(host, pstate);
+        continue;
+      }
+      hosts.setWakefulness(id, entered ? GOING_DOWN : COMING_UP);
+      tasks.setPstate(host, entered ? entered.goingDown : left!.comingUp);
+      this.#switchesById.set(id, request);
+      request.pendingCount++;
+      const work = tasks.newWork();
+      work.compute(host, 1);
+      tasks.start(work, undefined, this.#listener, id);
+    }
+    if (request.pendingCount === 0) this.#complete(request);
+    else observer.hostsChanged(hosts.counts(), true);
+  }
+
+  /** A host's transition is over. */
+  onEvent(id: number): void {
+    const { world: { resources, tasks }, hosts, observer, mailbox } = this.#context;
+    const request = this.#switchesById.get(id)!;
+    this.#switchesById.delete(id);
+    tasks.setPstate(resources.platformHosts[id]!, request.pstate);
+    hosts.setWakefulness(id, hosts.wakefulnessOf(id) === GOING_DOWN ? ASLEEP : AWAKE);
+    observer.hostsChanged(hosts.counts(), false);
+    mailbox.send(this, request, mailbox.secondsFrom(id));
+  }
+
+  deliver(request: Switch): void {
+    if (--request.pendingCount === 0) this.#complete(request);
+  }
+
+  #complete(request: Switch): void {
+    const { world: { kernel }, hosts, observer, scheduler } = this.#context;
+    this.switchCount--;
+    observer.switchDone(request);
+    observer.hostsChanged(hosts.counts(), true);
+    const { pstate } = request;
+    scheduler.tell({ date: kernel.now, type: "pstate-changed", hosts: request.hosts, pstate });
+  }
+
+  #check(id: number, pstate: number): void {
+    const { world: { resources, tasks }, hosts, registry } = this.#context;
+    const { computing, sleeps } = this.#statesOf(id), wakefulness = hosts.wakefulnessOf(id);
+    const isSleep = sleeps.has(pstate);
+    if (!isSleep && !computing.includes(pstate)) {
+      const sleep = sleeps.size > 0 ? `, and sleeps in ${IdSet.from(sleeps.keys())}` : "";
+      throw new Breach(
+        "power-state",
+        `host ${id} cannot be put in state ${pstate}, it computes in ` +
+          `${IdSet.from(computing)}${sleep}`,
+      );
+    }
+    if (wakefulness !== AWAKE && (wakefulness !== ASLEEP || isSleep)) {
+      const present = tasks.pstateOf(resources.platformHosts[id]!);
+      const fix = wakefulness === ASLEEP ? "wake it first" : "wait until it is done";
+      throw new Breach(
+        "power-state",
+        `host ${id} is ${WAKEFULNESS_NAMES[wakefulness]} in state ${present} and cannot go to ` +
+          `state ${pstate}, ${fix}`,
+      );
+    }
+    if (isSleep && hosts.hasJobs(id)) throw busyBreach("busy-sleep", IdSet.range(id, 1), registry);
+  }
+
+  #statesOf(id: number): PowerStates {
+    const kind = this.#context.world.resources.kindOf(id);
+    const states = this.#statesByKind.get(kind) ?? readPowerStates(kind);
+    this.#statesByKind.set(kind, states);
+    return states;
+  }
+}
+
+function lacksEnergy(): Breach {
+  return new Breach("needs-energy", "this run lacks -E");
+}

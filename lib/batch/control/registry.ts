@@ -1,0 +1,131 @@
+/** The workloads and jobs by name, with those that the scheduler adds. */
+
+import { InputError } from "../../base/errors.ts";
+import { suggestion } from "../../base/suggest.ts";
+import type { IoJob } from "../messages.ts";
+import type { Scenario } from "../setup.ts";
+import { createWorkload, findProfile, parseJob, registerProfile } from "../workload/dynamic.ts";
+import type { JobSpec, JsonObject, Profile, Workload } from "../workload/model.ts";
+import { Breach } from "./illegal.ts";
+import { Job } from "./job.ts";
+
+export class Registry implements Iterable<Job> {
+  /** Whether the scheduler may still register jobs, which keeps the simulation from ending. */
+  isOpen: boolean;
+
+  readonly #scenario: Scenario;
+  readonly #jobs = new Map<string, Job>();
+  readonly #workloads = new Map<string, Workload>();
+  /** A job is entered when it is submitted, unless its workload is one of these. */
+  readonly #enteredAhead = new Set<Workload>();
+
+  constructor(scenario: Scenario) {
+    this.#scenario = scenario;
+    this.isOpen = scenario.rules.dynamicJobs;
+    for (const workload of scenario.workloads) this.#workloads.set(workload.name, workload);
+    for (const { workload } of scenario.workflows) this.#workloads.set(workload.name, workload);
+  }
+
+  [Symbol.iterator](): Iterator<Job> {
+    return this.#jobs.values();
+  }
+
+  workloads(): Workload[] {
+    return [...this.#workloads.values()];
+  }
+
+  enter(spec: JobSpec): Job {
+    const entered = this.#enteredAhead.size > 0 ? this.#jobs.get(spec.id) : undefined;
+    if (entered !== undefined) return entered;
+    const job = new Job(spec);
+    this.#jobs.set(spec.id, job);
+    return job;
+  }
+
+  /** Also finds a job whose submission is still to come. */
+  find(id: string): Job | undefined {
+    const job = this.#jobs.get(id);
+    if (job !== undefined) return job;
+    const workload = this.#workloads.get(workloadNameIn(id));
+    if (workload === undefined || workload.jobs.length === 0) return undefined;
+    if (this.#enteredAhead.has(workload)) return undefined;
+    this.#enteredAhead.add(workload);
+    for (const spec of workload.jobs) this.enter(spec);
+    return this.#jobs.get(id);
+  }
+
+  get(id: string): Job {
+    const job = this.find(id);
+    if (job !== undefined) return job;
+    const [example] = this.#jobs.keys();
+    const hint = id.includes("!") ? "" : `, write ids in full, like "${example ?? "w0!1"}"`;
+    throw new Breach("unknown-job", `there is no job "${id}"${hint}`);
+  }
+
+  reopen(): void {
+    this.#checkEnabled();
+    this.isOpen = true;
+  }
+
+  registerProfile(workloadName: string, name: string, json: JsonObject): void {
+    this.#checkOpen();
+    const workload = this.#workloads.get(workloadName) ?? createWorkload(workloadName);
+    this.#workloads.set(workloadName, workload);
+    described(() => registerProfile(workload, name, json));
+  }
+
+  /** Reads a job that the scheduler describes. It is not entered yet. */
+  parseJob(id: string, json: JsonObject): JobSpec {
+    this.#checkOpen();
+    const workload = this.#workloads.get(workloadNameIn(id));
+    if (workload === undefined) {
+      const known = [...this.#workloads.keys()].join(", ") || "none";
+      throw new Breach(
+        "description",
+        `"${id}" is not WORKLOAD!JOB for a known workload (${known}), register a profile in a ` +
+          `new workload first`,
+      );
+    }
+    const spec = described(() => parseJob(workload, id, json));
+    const workflow = this.#scenario.workflows.find((each) => each.workload === workload);
+    const isTask = /^(0|[1-9]\d*)$/.test(spec.shortId) &&
+      Number(spec.shortId) < (workflow?.taskCount ?? 0);
+    if (isTask || this.find(id)) throw new Breach("description", `the id "${id}" is taken`);
+    return spec;
+  }
+
+  ioProfile({ workload }: JobSpec, { profileName, profile }: IoJob): Profile {
+    if (profile) return described(() => registerProfile(workload, profileName, profile));
+    const known = findProfile(workload, profileName);
+    if (known !== undefined) return known;
+    const hint = suggestion(profileName, [...workload.profiles.keys()]) || ", describe it";
+    throw new Breach(
+      "description",
+      `workload ${workload.name} has no profile "${profileName}" for the IO job${hint}`,
+    );
+  }
+
+  #checkEnabled(): void {
+    if (this.#scenario.rules.dynamicJobs) return;
+    throw new Breach("registration", "this run lacks --enable-dynamic-jobs");
+  }
+
+  #checkOpen(): void {
+    this.#checkEnabled();
+    if (this.isOpen) return;
+    throw new Breach("registration", "registration is finished, send continue_registration first");
+  }
+}
+
+function workloadNameIn(jobId: string): string {
+  return jobId.slice(0, Math.max(0, jobId.indexOf("!")));
+}
+
+/** What would be bad input in a file is an illegal decision from a scheduler. */
+function described<Value>(read: () => Value): Value {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof InputError ? new Breach("description", error.message) : error;
+  }
+}

@@ -1,0 +1,70 @@
+/** The report on a simulation that cannot reach its end. */
+
+import { VerdictError } from "../../base/errors.ts";
+import type { Context } from "./context.ts";
+import { formatDate } from "./illegal.ts";
+import { type Job, nameHosts } from "./job.ts";
+import type { WorkflowFeed } from "./workflow_feed.ts";
+
+const MOST_JOBS_SHOWN = 20;
+
+export interface Stall {
+  readonly date: number;
+  readonly cause: string;
+  /** Who waits, and for what. */
+  readonly waits: readonly string[];
+}
+
+export class StallError extends VerdictError {
+  constructor(readonly stall: Stall) {
+    const { date, cause, waits } = stall;
+    super([`Stall at ${formatDate(date)}: ${cause}`, ...waits].join("\n  "));
+  }
+}
+
+export function listWaits(context: Context, workflows: readonly WorkflowFeed[]): string[] {
+  const jobs = [...context.registry], waiting = jobs.filter((job) => job.isWaiting);
+  const waits = [
+    ...listJobs(jobs.filter(({ state }) => state === "RUNNING"), "running", describeRunning),
+    ...listJobs(waiting, "waiting", (job) => describeWaiting(job, context)),
+  ];
+  for (const { workflow: { workload, taskCount }, submittedCount, isWaiting } of workflows) {
+    if (!isWaiting || submittedCount === taskCount) continue;
+    waits.push(
+      `workflow ${workload.name} waits for its jobs to end, with ${submittedCount} of ` +
+        `${taskCount} tasks submitted`,
+    );
+  }
+  if (context.registry.isOpen) {
+    waits.push("the simulation waits for the scheduler to send NOTIFY registration_finished");
+  }
+  if (waiting.length > 0) waits.push(describeHosts(context));
+  return waits;
+}
+
+function listJobs(jobs: readonly Job[], state: string, describe: (job: Job) => string): string[] {
+  const lines = jobs.slice(0, MOST_JOBS_SHOWN).map((job) => `job ${job.job.id} ${describe(job)}`);
+  const hiddenCount = jobs.length - lines.length;
+  return hiddenCount > 0 ? [...lines, `and ${hiddenCount} more ${state}`] : lines;
+}
+
+function describeRunning({ hosts, startDate, execution }: Job): string {
+  const since = `since ${formatDate(startDate)}`;
+  return execution === undefined
+    ? `is declared running ${since}, and waits for a CHANGE_JOB_STATE that ends it`
+    : `runs on ${nameHosts(hosts)} ${since}, and ${execution.whyStuck().replaceAll("\n", "\n  ")}`;
+}
+
+function describeWaiting({ job: { hostCount }, arrivalDate }: Job, { world }: Context): string {
+  const { computeCount } = world.resources;
+  const hint = hostCount > computeCount ? `, but there are only ${computeCount}: reject it` : "";
+  return `waits since ${formatDate(arrivalDate)} for the scheduler to give it ${hostCount} ` +
+    `${hostCount === 1 ? "host" : "hosts"}${hint}`;
+}
+
+function describeHosts({ hosts }: Context): string {
+  const { idle, switchingOn, switchingOff, ...others } = hosts.counts();
+  const parts = Object.entries({ ...others, switching: switchingOn + switchingOff })
+    .filter(([, count]) => count > 0).map(([state, count]) => `, ${count} ${state}`);
+  return `compute hosts: ${idle} idle${parts.join("")}`;
+}

@@ -1,0 +1,46 @@
+/** The calls that a scheduler asks for. */
+
+import type { Listener, ListenerId } from "../../kernel/kernel.ts";
+import type { Context } from "./context.ts";
+import { Breach, formatDate } from "./illegal.ts";
+import type { Sender } from "./mailbox.ts";
+
+const SHORTEST_WAIT_SECONDS = 1e-5;
+/** Schedulers see dates with 6 decimals, so their present may be this far behind ours. */
+const ROUNDING_SECONDS = 1e-6;
+
+export class WakeUps implements Listener, Sender<undefined> {
+  pendingCount = 0;
+
+  readonly #context: Context;
+  readonly #listener: ListenerId;
+
+  constructor(context: Context) {
+    this.#context = context;
+    this.#listener = context.world.kernel.addListener(this);
+  }
+
+  /** `requestDate` is the `now` of the request that the scheduler is answering. */
+  add(wakeDate: number, requestDate: number): void {
+    const { kernel } = this.#context.world;
+    if (!Number.isFinite(wakeDate)) throw new Breach("bad-date", `its date is ${wakeDate}`);
+    if (wakeDate < requestDate && wakeDate < Number(requestDate.toFixed(6))) {
+      throw new Breach(
+        "past-wake-up",
+        `it asks for ${wakeDate} s, and the request's now was ${formatDate(requestDate)}`,
+      );
+    }
+    this.pendingCount++;
+    if (wakeDate < kernel.now - ROUNDING_SECONDS) kernel.post(this.#listener, 0);
+    else kernel.at(Math.max(wakeDate, kernel.now + SHORTEST_WAIT_SECONDS), this.#listener, 0);
+  }
+
+  onEvent(): void {
+    this.#context.mailbox.send(this, undefined);
+  }
+
+  deliver(): void {
+    this.pendingCount--;
+    this.#context.scheduler.tell({ date: this.#context.world.kernel.now, type: "wake-up" });
+  }
+}

@@ -1,0 +1,107 @@
+/** Gives the hosts of a platform their roles and ids. */
+
+import { InputError, type Place, type Warn } from "../base/errors.ts";
+import { suggestion } from "../base/suggest.ts";
+import type { Platform } from "../platform/platform.ts";
+import type { Resources } from "./messages.ts";
+
+export const DEFAULT_MASTER = "master_host";
+
+const ROLES = ["master", "storage", "compute_node"];
+const ROLE_FLAG = { file: "--add-role-to-hosts" };
+
+export interface RoleOptions {
+  readonly masterHost?: string | undefined;
+  /** Each is `HOST,HOST:ROLE`. */
+  readonly roles: readonly string[];
+  /** How many compute hosts to keep. All of them if it is 0 or absent. */
+  readonly computeLimit?: number | undefined;
+}
+
+/** `order` lists every host of the platform. Ids follow it, compute hosts first. */
+export function assignRoles(
+  platform: Platform,
+  order: Int32Array,
+  options: RoleOptions,
+  warn: Warn,
+): Resources {
+  const given = rolesGiven(platform, options, warn);
+  const roleOf = (host: number) =>
+    given.get(host) ?? platform.hostKind(host).properties.get("role") ?? "";
+  const masters: number[] = [], storage: number[] = [], compute: number[] = [];
+  for (const host of order) {
+    const role = roleOf(host);
+    if (role === "" || role === "compute_node") compute.push(host);
+    else if (role === "storage") storage.push(host);
+    else if (role === "master") masters.push(host);
+    else throw unknownRole(role, platform.hostKind(host).place);
+  }
+  const masterHost = onlyMaster(platform, masters, options.masterHost ?? DEFAULT_MASTER, warn);
+  const computeCount = options.computeLimit || compute.length;
+  if (computeCount > compute.length) {
+    throw new InputError(
+      `Cannot keep ${computeCount} compute hosts: the platform has ${compute.length}, lower ` +
+        `--mmax, leave out --mmax-workload or use a larger platform`,
+      { file: platform.file },
+    );
+  }
+  const platformHosts = Int32Array.from(compute.slice(0, computeCount).concat(storage));
+  return {
+    computeCount,
+    storageCount: storage.length,
+    platformHosts,
+    masterHost,
+    nameOf: (id) => platform.hostName(platformHosts[id]!),
+    kindOf: (id) => platform.hostKind(platformHosts[id]!),
+    roleOf: (id) => roleOf(platformHosts[id]!),
+  };
+}
+
+/** The roles that the command line gives, by host. They replace the platform's. */
+function rolesGiven(platform: Platform, options: RoleOptions, warn: Warn): Map<number, string> {
+  const given = new Map([[platform.findHost(options.masterHost ?? DEFAULT_MASTER), "master"]]);
+  for (const text of options.roles) {
+    const colon = text.lastIndexOf(":"), role = text.slice(colon + 1);
+    if (colon < 1) {
+      throw new InputError(
+        `Cannot read "${text}": write HOSTS:ROLE, as in disk1,disk2:storage`,
+        ROLE_FLAG,
+      );
+    }
+    if (!ROLES.includes(role)) throw unknownRole(role, ROLE_FLAG);
+    for (const name of text.slice(0, colon).split(",")) {
+      const host = platform.findHost(name);
+      if (host >= 0) given.set(host, role);
+      else warn(`No host "${name}" to make ${role}${platform.suggestHost(name)}`, ROLE_FLAG);
+    }
+  }
+  return given;
+}
+
+function unknownRole(role: string, place: Place): InputError {
+  const fix = suggestion(role, ROLES) || `, choose among ${ROLES.join(", ")}`;
+  return new InputError(`Unknown role "${role}"${fix}`, place);
+}
+
+function onlyMaster(platform: Platform, masters: number[], asked: string, warn: Warn): number {
+  const place = { file: platform.file };
+  const [name, otherName] = masters.slice(0, 2).map((host) => platform.hostName(host));
+  if (name === undefined) {
+    throw new InputError(
+      `No host is the master: name one other than "${asked}" with -m HOST` +
+        platform.suggestHost(asked),
+      place,
+    );
+  }
+  if (otherName !== undefined) {
+    throw new InputError(
+      `Both "${name}" and "${otherName}" are the master: keep one, and give the other a role ` +
+        `with -r HOST:compute_node`,
+      place,
+    );
+  }
+  if (asked !== DEFAULT_MASTER && platform.findHost(asked) < 0) {
+    warn(`No host "${asked}": the master is "${name}"`, { file: "--master-host" });
+  }
+  return masters[0]!;
+}

@@ -1,0 +1,155 @@
+/** One batch simulation: the controller that stands between the machine and the scheduler. */
+
+import type { Kernel } from "../kernel/kernel.ts";
+import type { Context } from "./control/context.ts";
+import { Dialogue } from "./control/dialogue.ts";
+import { Hosts } from "./control/hosts.ts";
+import { Breach, describeDecision, formatDate, IllegalDecisionError } from "./control/illegal.ts";
+import { Inputs } from "./control/inputs.ts";
+import { Jobs } from "./control/jobs.ts";
+import { LivelockWatch } from "./control/livelock.ts";
+import { Mailbox } from "./control/mailbox.ts";
+import { Power } from "./control/power.ts";
+import { Registry } from "./control/registry.ts";
+import { listWaits, StallError } from "./control/stall.ts";
+import { WakeUps } from "./control/wake_ups.ts";
+import type { Decider, Decision } from "./messages.ts";
+import type { BatchObserver } from "./observer.ts";
+import type { Scenario, World } from "./setup.ts";
+
+/** Run its kernel until no event is left, then `conclude`. An illegal decision ends the run. */
+export class BatchSimulation {
+  readonly kernel: Kernel;
+
+  readonly #context: Context;
+  readonly #dialogue: Dialogue;
+  readonly #jobs: Jobs;
+  readonly #power: Power;
+  readonly #wakeUps: WakeUps;
+  readonly #inputs: Inputs;
+
+  constructor(world: World, scenario: Scenario, decider: Decider, observer: BatchObserver) {
+    const { rules } = scenario, { resources } = world;
+    this.kernel = world.kernel;
+    const mailbox = new Mailbox(world, { onEmptyQueue: () => this.#callIfDue() });
+    const scheduler = this.#dialogue = new Dialogue(world, mailbox, decider, {
+      apply: (decision) => this.#apply(decision),
+    });
+    const hosts = new Hosts(resources, rules), registry = new Registry(scenario);
+    const livelock = new LivelockWatch();
+    this.#context = { world, rules, observer, mailbox, hosts, registry, livelock, scheduler };
+    this.#jobs = new Jobs(this.#context);
+    this.#power = new Power(this.#context);
+    this.#wakeUps = new WakeUps(this.#context);
+    this.#inputs = new Inputs(this.#context, scenario, this.#jobs);
+
+    observer.hostsChanged(hosts.counts(), false);
+    scheduler.tell({ date: 0, type: "begins", resources, rules, workloads: registry.workloads() });
+    scheduler.call();
+  }
+
+  describe(): string {
+    const { now, eventCount, outside } = this.kernel;
+    const { submittedCount, runningCount, closedCount } = this.#jobs;
+    return `at ${formatDate(now)} of simulated time, after ${eventCount} events, ` +
+      `${closedCount} of ${this.#knownJobCount()} jobs have ended, ${runningCount} run and ` +
+      `${submittedCount - runningCount - closedCount} wait` +
+      (outside === undefined ? "" : "; the scheduler's reply is awaited");
+  }
+
+  progress(): number {
+    return this.#jobs.closedCount / Math.max(1, this.#knownJobCount());
+  }
+
+  /** Throws a `VerdictError` if the simulation has stalled before its end. */
+  conclude(): void {
+    if (!this.#dialogue.isOver) throw this.#stall("nothing is left to happen");
+  }
+
+  #knownJobCount(): number {
+    const { jobCount, droppedCount } = this.#inputs;
+    return Math.max(this.#jobs.submittedCount, jobCount - droppedCount);
+  }
+
+  #callIfDue(): void {
+    const dialogue = this.#dialogue, { now } = this.kernel;
+    if (dialogue.isBusy) return;
+    if (!dialogue.hasNews) {
+      if (!this.#isFinished()) return;
+      dialogue.tell({ date: now, type: "ends" });
+    }
+    const { livelock, mailbox } = this.#context;
+    const isAlone = this.#jobs.runningCount === 0 && !this.#inputs.hasMoreToCome;
+    const fault = livelock.noteCall(now - mailbox.busySeconds, isAlone);
+    if (fault !== undefined) throw this.#stall(fault);
+    dialogue.call();
+  }
+
+  #isFinished(): boolean {
+    return this.#jobs.closedCount === this.#jobs.submittedCount && this.#inputs.isFinished &&
+      !this.#context.registry.isOpen && this.#wakeUps.pendingCount === 0 &&
+      this.#power.switchCount === 0;
+  }
+
+  #stall(cause: string): StallError {
+    const waits = listWaits(this.#context, this.#inputs.workflows);
+    return new StallError({ date: this.kernel.now, cause, waits });
+  }
+
+  #apply(decision: Decision): void {
+    try {
+      this.#dispatch(decision);
+    } catch (error) {
+      if (!(error instanceof Breach)) throw error;
+      const named = "jobId" in decision ? this.#context.registry.find(decision.jobId) : undefined;
+      const jobs = new Set(named === undefined ? error.jobs : [named, ...error.jobs]);
+      throw new IllegalDecisionError({
+        date: this.kernel.now,
+        subject: describeDecision(decision),
+        rule: error.rule,
+        found: error.found,
+        histories: [...jobs].map((job) => ({ jobId: job.job.id, entries: job.history() })),
+      });
+    }
+  }
+
+  #dispatch(decision: Decision): void {
+    const { registry, scheduler } = this.#context;
+    switch (decision.type) {
+      case "execute":
+        return this.#jobs.execute(decision);
+      case "reject":
+        return this.#jobs.reject(decision.jobId);
+      case "kill":
+        return this.#jobs.kill(decision.jobIds);
+      case "call-later":
+        return this.#wakeUps.add(decision.wakeDate, this.#dialogue.requestDate);
+      case "set-pstate":
+        return this.#power.request(decision.hosts, decision.pstate);
+      case "query-energy":
+        return scheduler.tell({
+          date: this.kernel.now,
+          type: "energy",
+          joules: this.#power.totalJoules(),
+        });
+      case "register-profile":
+        return registry.registerProfile(
+          decision.workloadName,
+          decision.profileName,
+          decision.profile,
+        );
+      case "register-job":
+        return this.#jobs.register(decision.jobId, decision.job);
+      case "finish-registration":
+        return void (registry.isOpen = false);
+      case "continue-registration":
+        return registry.reopen();
+      case "set-metadata":
+        return void (registry.get(decision.jobId).metadata = decision.metadata);
+      case "change-state":
+        return this.#jobs.changeState(decision.jobId, decision.state);
+      case "job-message":
+        return this.#jobs.sendMessage(decision.jobId, decision.message);
+    }
+  }
+}

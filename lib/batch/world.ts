@@ -1,0 +1,59 @@
+/** Builds the simulated machine. */
+
+import type { DebugLog } from "../base/debug_log.ts";
+import { invariant, type Warn } from "../base/errors.ts";
+import { Energy } from "../kernel/energy.ts";
+import { Kernel } from "../kernel/kernel.ts";
+import { TaskMachine } from "../kernel/task_machine.ts";
+import { readTaskSettings } from "../mpi/settings.ts";
+import { loadPlatform, parsePlatform } from "../platform/load.ts";
+import type { Platform } from "../platform/platform.ts";
+import { assignRoles, DEFAULT_MASTER, type RoleOptions } from "./resources.ts";
+import type { World } from "./setup.ts";
+
+export interface WorldOptions extends RoleOptions {
+  readonly platformFile?: string | undefined;
+  /** Without a platform file: this many identical hosts. */
+  readonly hostCount?: number | undefined;
+  readonly energy: boolean;
+  readonly repeatsCharge: boolean;
+  /** The `KEY:VALUE` arguments of `--sg-cfg`. */
+  readonly simgridSettings: readonly string[];
+}
+
+export function createWorld(options: WorldOptions, warn: Warn, debugLog: DebugLog): World {
+  const { platformFile, hostCount = 0, repeatsCharge } = options;
+  const isDescribed = platformFile !== undefined;
+  const platform = isDescribed ? loadPlatform(platformFile, warn) : identicalHosts(hostCount, warn);
+  const { precisionSeconds, tcpGammaBytes, protocol, collectives } = readTaskSettings(
+    platform,
+    options.simgridSettings,
+    warn,
+  );
+  const order = isDescribed
+    ? platform.hostsInNameOrder(platform.hostCount)
+    : new Int32Array(platform.hostCount).map((_, host) => host);
+  const resources = assignRoles(platform, order, options, warn);
+  const kernel = new Kernel(precisionSeconds);
+  const energy = options.energy ? new Energy(kernel, platform, resources.platformHosts) : undefined;
+  const tasks = new TaskMachine(kernel, platform, { repeatsCharge, tcpGammaBytes }, energy);
+  return { kernel, platform, resources, tasks, energy, protocol, collectives, warn, debugLog };
+}
+
+/** One flop in a transition state takes 10 s on the way down and 100 s on the way up. */
+function identicalHosts(count: number, warn: Warn): Platform {
+  invariant(Number.isInteger(count) && count > 0, "there is a platform file or a host count");
+  const text = `<platform version="4.1"><zone id="site" routing="Full">
+    <cluster id="nodes" prefix="node" suffix="" radical="0-${count - 1}" router_id="switch"
+        speed="1Gf,1f,0.1f,0.01f" bw="10Gbps" lat="0s">
+      <prop id="wattage_per_state" value="100:100:200,10:10:10,100:100:100,125:125:125"/>
+      <prop id="sleep_pstates" value="1:2:3"/>
+    </cluster>
+    <zone id="front" routing="Full"><host id="${DEFAULT_MASTER}" speed="1Gf"/></zone>
+    <link id="control" bandwidth="10Gbps" latency="0s"/>
+    <zoneRoute src="nodes" dst="front" gw_src="switch" gw_dst="${DEFAULT_MASTER}">
+      <link_ctn id="control"/>
+    </zoneRoute>
+  </zone></platform>`;
+  return parsePlatform(text.replaceAll("\n", " "), "--hosts", warn);
+}
