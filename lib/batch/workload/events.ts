@@ -19,12 +19,16 @@ export function readExternalEvents(
   { forwardsUnknown }: { readonly forwardsUnknown: boolean },
   onFault: OnFault = stopAtFault,
 ): ExternalEvent[] {
-  const events = readInputText(path, "events").split("\n").flatMap((text, index) => {
+  const events = readInputText(path, "events").split(/\r\n?|\n/).flatMap((text, index) => {
     if (text.trim() === "") return [];
     const place = { file: path, line: index + 1 };
+    const report = (causeAndFix: string) => onFault(new InputError(causeAndFix, place));
+    if (!/^\s*\{.*\}\s*$/s.test(text)) {
+      report("Cannot read this line: write one whole JSON object on each, with nothing around it");
+      return [];
+    }
     const json = new JsonText(text, path, place.line).parse(onFault);
     if (json === undefined) return [];
-    const report = (causeAndFix: string) => onFault(new InputError(causeAndFix, place));
     const fields = Fields.of(json, { report, pathOf: () => [], subjectOf: () => "This event" }, "");
     return (fields && readEvent(fields, place, forwardsUnknown)) ?? [];
   });

@@ -71,10 +71,12 @@ export class Fields<Key = string> {
 
   /** Reports a field that is missing or is not what is `wanted`. */
   refuse(name: string, wanted: string): void {
-    if (this.has(name)) {
-      return this.fault(`has ${shown(this.json[name])} as "${name}": give ${wanted}`, name);
-    }
-    this.fault(`has no "${name}": give ${wanted}`);
+    const value = this.json[name];
+    if (value === undefined) return this.fault(`has no "${name}": give ${wanted}`);
+    const isQuotedNumber = typeof value === "string" && /^[\d.]+$/.test(value) &&
+      wanted.includes("number");
+    const hint = isQuotedNumber ? ", without quotes" : "";
+    this.fault(`has ${shown(value)} as "${name}": give ${wanted}${hint}`, name);
   }
 
   has(name: string): boolean {

@@ -42,6 +42,8 @@ Deno.test("a faulty event is refused with its line", () => {
         ':2: This event has "3-1" as "resources"',
       ],
       [{ type: "generic", timestamp: -1 }, 'has -1 as "timestamp"'],
+      ["[", ":2: Cannot read this line: write one whole JSON object on each"],
+      [{ type: "generic", timestamp: "1" }, "without quotes"],
       ['{"type" 1}', ":2: Cannot read the JSON: add a colon"],
     ]
   ) assertThrows(() => read(["", line]), InputError, message);
