@@ -2,7 +2,7 @@
 export class IdSet implements Iterable<number> {
   static readonly EMPTY: IdSet = new IdSet([]);
 
-  readonly size: number;
+  readonly #size: number;
   /** The first id of each range and the one after its last, ascending. Ranges never touch. */
   readonly #edges: readonly number[];
 
@@ -10,7 +10,7 @@ export class IdSet implements Iterable<number> {
     this.#edges = edges;
     let size = 0;
     for (let edge = 0; edge < edges.length; edge += 2) size += edges[edge + 1]! - edges[edge]!;
-    this.size = size;
+    this.#size = size;
   }
 
   /** The `count` ids from `first` on. */
@@ -23,7 +23,7 @@ export class IdSet implements Iterable<number> {
   /** The given ids, in any order and with any repeats. */
   static from(ids: Iterable<number>): IdSet {
     if (ids instanceof IdSet) return ids;
-    return IdSet.#fromRanges(Array.from(ids, (id) => [checkId(id), id]));
+    return IdSet.fromRanges(Array.from(ids, (id) => [id, id]));
   }
 
   /** Reads Batsim's notation, such as `0-2 5 7-8`. Gives `undefined` for any other text. */
@@ -37,16 +37,22 @@ export class IdSet implements Iterable<number> {
       if (last < first) return undefined;
       ranges.push([first, last]);
     }
-    return IdSet.#fromRanges(ranges);
+    return IdSet.fromRanges(ranges);
   }
 
-  static #fromRanges(ranges: [first: number, last: number][]): IdSet {
+  /** The ids of the given ranges, both ends included, in any order and with any overlaps. */
+  static fromRanges(ranges: readonly (readonly [first: number, last: number])[]): IdSet {
     const edges: number[] = [];
-    for (const [first, last] of ranges.sort((one, other) => one[0] - other[0])) {
+    for (const [first, last] of ranges.toSorted((one, other) => one[0] - other[0])) {
+      if (checkId(last) < checkId(first)) continue;
       if (edges.length === 0 || first > edges.at(-1)!) edges.push(first, last + 1);
       else edges[edges.length - 1] = Math.max(edges.at(-1)!, last + 1);
     }
     return new IdSet(edges);
+  }
+
+  get size(): number {
+    return this.#size;
   }
 
   /** The lowest id, or `undefined` if the set is empty. */

@@ -1,0 +1,109 @@
+/** Lets a scheduler written against the public API answer the simulation's requests. */
+
+import { invariant } from "../../base/errors.ts";
+import type { Decider, Decision, Reply, Request, SchedulerEvent } from "../messages.ts";
+import type { JobSpec } from "../workload/model.ts";
+import type { Scheduler, SchedulerFactory } from "./api.ts";
+import { ClusterView, releaseHosts, type Session } from "./cluster.ts";
+import { rounded } from "./dates.ts";
+import { HostBook } from "./hosts.ts";
+import { TrackedJob } from "./jobs.ts";
+
+export class SchedulerAdapter implements Decider {
+  readonly #factory: SchedulerFactory;
+  readonly #options: ReadonlyMap<string, string>;
+  #session: Session | undefined;
+  #scheduler: Scheduler = {};
+
+  constructor(factory: SchedulerFactory, options: ReadonlyMap<string, string>) {
+    this.#factory = factory;
+    this.#options = options;
+  }
+
+  decide({ now, events }: Request): Reply {
+    const session = this.#session ??= openSession(events[0]);
+    const decisions: Decision[] = [];
+    session.now = rounded(now);
+    session.decisions = decisions;
+    for (const event of events) {
+      this.#deliver(session, event, rounded(event.date));
+    }
+    if (session.decisions) this.#scheduler.decide?.();
+    session.decisions = undefined;
+    return { now: session.now, decisions };
+  }
+
+  #deliver(session: Session, event: SchedulerEvent, date: number): void {
+    const scheduler = this.#scheduler, { hosts } = session;
+    switch (event.type) {
+      case "submitted": {
+        const { view } = track(session, event.job);
+        return scheduler.onSubmitted?.(view, date);
+      }
+      case "completed": {
+        const job = track(session, event.job);
+        releaseHosts(session, job);
+        job.state = event.state;
+        job.returnCode = event.returnCode;
+        forgetIfOver(session, job);
+        return scheduler.onCompleted?.(job.view, date);
+      }
+      case "killed": {
+        const kills = event.jobs.map(({ job: spec, progress }) => {
+          const job = track(session, spec);
+          job.isBeingKilled = false;
+          forgetIfOver(session, job);
+          return { job: job.view, progress: structuredClone(progress) };
+        });
+        return scheduler.onKilled?.(kills, date);
+      }
+      case "pstate-changed":
+        hosts.endSwitch(event.hosts, event.pstate);
+        return scheduler.onPstateChanged?.(event.hosts, event.pstate, date);
+      case "energy":
+        return scheduler.onEnergy?.(rounded(event.joules), date);
+      case "wake-up":
+        return scheduler.onCall?.(date);
+      case "available":
+        hosts.unavailable = hosts.unavailable.difference(event.hosts);
+        return scheduler.onAvailable?.(event.hosts, date);
+      case "unavailable":
+        hosts.unavailable = hosts.unavailable.union(event.hosts);
+        return scheduler.onUnavailable?.(event.hosts, date);
+      case "external":
+        return scheduler.onExternalEvent?.(structuredClone(event.json), date);
+      case "job-message": {
+        const { view } = track(session, event.job);
+        return scheduler.onJobMessage?.(view, structuredClone(event.message), date);
+      }
+      case "no-more-jobs":
+        return scheduler.onNoMoreJobs?.(date);
+      case "no-more-events":
+        return scheduler.onNoMoreEvents?.(date);
+      case "begins": {
+        const cluster = new ClusterView(session, event.rules, event.workloads, this.#options);
+        this.#scheduler = this.#factory(cluster);
+        return;
+      }
+      case "ends":
+        session.decisions = undefined;
+        return scheduler.onEnd?.(date);
+    }
+  }
+}
+
+function openSession(first: SchedulerEvent | undefined): Session {
+  invariant(first?.type === "begins", "a scheduler first hears that the simulation begins");
+  const hosts = new HostBook(first.resources, first.rules);
+  return { now: 0, decisions: undefined, hosts, jobs: new Map() };
+}
+
+function track({ jobs }: Session, spec: JobSpec): TrackedJob {
+  let job = jobs.get(spec.id);
+  if (!job) jobs.set(spec.id, job = new TrackedJob(spec));
+  return job;
+}
+
+function forgetIfOver({ jobs }: Session, job: TrackedJob): void {
+  if (job.returnCode !== undefined && !job.isBeingKilled) jobs.delete(job.description.id);
+}

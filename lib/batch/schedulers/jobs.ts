@@ -1,0 +1,96 @@
+/** A job as a scheduler knows it, which lags behind the simulation's record. */
+
+import { IdSet } from "../../base/id_set.ts";
+import type { JobSpec } from "../workload/model.ts";
+import type { Job, JobState, JsonFields } from "./api.ts";
+import { wrongArgument } from "./arguments.ts";
+import { rounded } from "./dates.ts";
+
+/** As much of a job as is known even before the simulation has heard of it. */
+export type JobDescription =
+  & Pick<JobSpec, "id" | "submitDate" | "hostCount" | "walltimeSeconds" | "json">
+  & {
+    readonly workload: { readonly name: string };
+    readonly profile: { readonly name: string; readonly json: JsonFields };
+  };
+
+export class TrackedJob {
+  readonly view: Job = new JobView(this);
+  state: JobState = "SUBMITTED";
+  hosts: IdSet = IdSet.EMPTY;
+  startDate: number | undefined = undefined;
+  returnCode: number | undefined = undefined;
+  holdsHosts = false;
+  /** From the first `kill` to its answer. */
+  isBeingKilled = false;
+  wasKilled = false;
+
+  constructor(readonly description: JobDescription) {}
+}
+
+/** Shows a job and lets nothing be changed through it. */
+export class JobView implements Job {
+  readonly #job: TrackedJob;
+  #fields: JsonFields | undefined;
+  #profile: JsonFields | undefined;
+
+  constructor(job: TrackedJob) {
+    this.#job = job;
+  }
+
+  /** What lies behind an argument of `cluster.method`. */
+  static tracked(method: string, value: unknown): TrackedJob {
+    if (typeof value === "object" && value !== null && #job in value) return value.#job;
+    throw wrongArgument(method, "a job as onSubmitted or registerJob gave it", value);
+  }
+
+  get id(): string {
+    return this.#job.description.id;
+  }
+  get workloadName(): string {
+    return this.#job.description.workload.name;
+  }
+  get submitDate(): number {
+    return rounded(this.#job.description.submitDate);
+  }
+  get hostCount(): number {
+    return this.#job.description.hostCount;
+  }
+  get walltime(): number {
+    return rounded(this.#job.description.walltimeSeconds);
+  }
+  get profileName(): string {
+    return this.#job.description.profile.name;
+  }
+  get profile(): JsonFields {
+    return this.#profile ??= structuredClone(this.#job.description.profile.json);
+  }
+  get fields(): JsonFields {
+    return this.#fields ??= structuredClone(this.#job.description.json);
+  }
+  get state(): JobState {
+    return this.#job.state;
+  }
+  get hosts(): IdSet {
+    return this.#job.hosts;
+  }
+  get startDate(): number | undefined {
+    return this.#job.startDate;
+  }
+  get returnCode(): number | undefined {
+    return this.#job.returnCode;
+  }
+
+  toString(): string {
+    return this.id;
+  }
+
+  toJSON(): JsonFields {
+    const { id, submitDate, hostCount, walltime, profileName, state, hosts, startDate } = this;
+    return { id, submitDate, hostCount, walltime, profileName, state, hosts, startDate };
+  }
+
+  [Symbol.for("Deno.customInspect")](): string {
+    return `Job ${Deno.inspect(this.toJSON(), { breakLength: Infinity })}`;
+  }
+}

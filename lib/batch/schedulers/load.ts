@@ -1,0 +1,59 @@
+/** From the value of `--scheduler` to something that decides. */
+
+import { InputError } from "../../base/errors.ts";
+import { suggestion } from "../../base/suggest.ts";
+import type { Decider } from "../messages.ts";
+import { SchedulerAdapter } from "./adapter.ts";
+import type { Cluster, Scheduler } from "./api.ts";
+import { conservative } from "./policies/conservative.ts";
+import { easy } from "./policies/easy.ts";
+import { easyClassic } from "./policies/easy_classic.ts";
+import { type OptionName, readSettings, type Settings } from "./policies/options.ts";
+import { powerSaver } from "./policies/power_saver.ts";
+import { fcfs, filler, preempt, sequencer } from "./policies/simple.ts";
+
+type BuiltIn = [(cluster: Cluster, settings: Settings) => Scheduler, readonly OptionName[]];
+
+/** batsched takes these two whatever its variant, so scripts pass them to any. */
+const COMMON: readonly OptionName[] = ["queue_order", "rjms_delay"];
+
+const BUILT_INS: ReadonlyMap<string, BuiltIn> = new Map<string, BuiltIn>([
+  ["fcfs", [fcfs, COMMON]],
+  ["filler", [filler, COMMON]],
+  ["sequencer", [sequencer, COMMON]],
+  ["easy", [easy, COMMON]],
+  ["conservative", [conservative, COMMON]],
+  ["easy-classic", [easyClassic, COMMON]],
+  ["preempt", [preempt, []]],
+  ["power-saver", [powerSaver, [...COMMON, "sleep_delay"]]],
+]);
+
+export const BUILT_IN_NAMES: readonly string[] = [...BUILT_INS.keys()];
+
+const NAMES_IN_BATSCHED: ReadonlyMap<string, string> = new Map([
+  ["easy_bf", "easy"],
+  ["conservative_bf", "conservative"],
+  ["fcfs_fast", "fcfs"],
+]);
+
+export async function loadScheduler(
+  nameOrFile: string,
+  options: ReadonlyMap<string, string>,
+): Promise<Decider> {
+  const builtIn = BUILT_INS.get(nameOrFile);
+  if (builtIn) {
+    const [policy, optionNames] = builtIn;
+    const settings = readSettings(nameOrFile, optionNames, options);
+    return new SchedulerAdapter((cluster) => policy(cluster, settings), options);
+  }
+  if (/\.m?[jt]s$/.test(nameOrFile)) {
+    const { loadPlugIn } = await import("./plug_in.ts");
+    return new SchedulerAdapter(await loadPlugIn(nameOrFile), options);
+  }
+  const hint = suggestion(NAMES_IN_BATSCHED.get(nameOrFile) ?? nameOrFile, BUILT_IN_NAMES);
+  throw new InputError(
+    `Unknown scheduler "${nameOrFile}"${hint || "."} Give a .ts or .js file, a file of recorded ` +
+      `decisions, or one of ${BUILT_IN_NAMES.join(", ")}`,
+    { file: "--scheduler" },
+  );
+}

@@ -1,0 +1,112 @@
+/** Loads a user's scheduler, and keeps its failures apart from ours. */
+
+import { resolve, toFileUrl } from "@std/path";
+import { InputError, type PronyError, SurroundingsError } from "../../base/errors.ts";
+import { readInputBytes } from "../../base/input.ts";
+import { suggestion } from "../../base/suggest.ts";
+import type { Scheduler, SchedulerFactory } from "./api.ts";
+import { shown } from "./arguments.ts";
+
+const HANDLER_NAMES = Object.keys(
+  {
+    onSubmitted: true,
+    onCompleted: true,
+    onKilled: true,
+    onPstateChanged: true,
+    onEnergy: true,
+    onCall: true,
+    onAvailable: true,
+    onUnavailable: true,
+    onExternalEvent: true,
+    onJobMessage: true,
+    onNoMoreJobs: true,
+    onNoMoreEvents: true,
+    decide: true,
+    onEnd: true,
+  } satisfies Record<keyof Scheduler, true>,
+);
+
+export async function loadPlugIn(file: string): Promise<SchedulerFactory> {
+  // A file that is not there is bad usage, not a failure of the plug-in.
+  readInputBytes(file, "scheduler");
+  const { default: factory } = await import(toFileUrl(resolve(file)).href).catch((error) => {
+    throw failure(file, "failed to load", error);
+  });
+  if (typeof factory !== "function") {
+    throw misshapen(
+      file,
+      `has no function as its default export: write "export default function (cluster) { ... }"`,
+    );
+  }
+  return (cluster) => {
+    const guard = (name: string, call: () => unknown) =>
+      callPlugIn(file, () => `in ${name} at date ${cluster.now}`, call);
+    const scheduler = guard("its default export", () => factory(cluster));
+    return Object.fromEntries(
+      handlersOf(file, scheduler).map(([name, handler]) => [
+        name,
+        (...args: unknown[]) => void guard(name, () => handler.apply(scheduler, args)),
+      ]),
+    );
+  };
+}
+
+function callPlugIn(file: string, moment: () => string, call: () => unknown): unknown {
+  let result: unknown;
+  try {
+    result = call();
+  } catch (error) {
+    throw failure(file, `threw ${moment()}`, error);
+  }
+  if (!(result instanceof Promise)) return result;
+  // Left unhandled, its rejection would pass for a crash of ours.
+  result.catch(() => {});
+  throw misshapen(
+    file,
+    `returned a promise ${moment()}: a scheduler is synchronous, so remove "async" and await ` +
+      "what you need at the top of the file",
+  );
+}
+
+type Handler = (...args: unknown[]) => unknown;
+
+function handlersOf(file: string, scheduler: unknown): [name: string, handler: Handler][] {
+  const members: Record<string, unknown> = Object(scheduler);
+  const present = HANDLER_NAMES.filter((name) => members[name] !== undefined);
+  const absent = HANDLER_NAMES.filter((name) => !present.includes(name));
+  const names = [members, Object.getPrototypeOf(members) ?? {}].flatMap(Object.getOwnPropertyNames);
+  for (const name of names) {
+    const hint = /^on[A-Z]/.test(name) && !present.includes(name) && suggestion(name, absent);
+    if (hint) throw misshapen(file, `has a handler "${name}" that no event calls${hint}`);
+  }
+  if (present.length === 0) {
+    throw misshapen(
+      file,
+      `returned ${shown(scheduler)} from its default export: return an object with handlers, ` +
+        "such as onSubmitted and decide",
+    );
+  }
+  return present.map((name) => {
+    const handler = members[name];
+    if (typeof handler === "function") return [name, handler as Handler];
+    throw misshapen(file, `has ${shown(handler)} as "${name}": make it a function`);
+  });
+}
+
+function misshapen(file: string, faultAndFix: string): SurroundingsError {
+  return new SurroundingsError(`${file}: The scheduler ${faultAndFix}`);
+}
+
+/** An `InputError` is how a plug-in refuses its options, so it stays what it is. */
+function failure(file: string, what: string, error: unknown): PronyError {
+  if (error instanceof InputError) return error;
+  return misshapen(file, `${what}:\n${error instanceof Error ? ownStack(error) : shown(error)}`);
+}
+
+/** The frames that are not ours. */
+function ownStack(error: Error): string {
+  const lines = String(error.stack ?? error).split("\n");
+  const entry = lines.findIndex((line) => /^\s+at .*\/schedulers\/plug_in\.ts:/.test(line));
+  return lines.slice(0, entry < 0 ? undefined : entry)
+    .filter((line) => !/^\s+at .*(\/lib\/(batch|base)\/|\bext:)/.test(line)).join("\n");
+}

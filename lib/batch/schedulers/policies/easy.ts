@@ -1,0 +1,126 @@
+/** EASY backfilling where the head of the queue reserves particular hosts, as in batsched. */
+
+import { IdSet } from "../../../base/id_set.ts";
+import type { Cluster, Job, Scheduler } from "../api.ts";
+import { admit, Holdings } from "./backfilling.ts";
+import { after, type ExactDate, exactly, isBefore } from "./exact_date.ts";
+import type { Settings } from "./options.ts";
+import { JobQueue, type Waiting } from "./queue.ts";
+
+/** What the plan is carried out on. */
+export interface Launcher {
+  /** The hosts that no job has been given. */
+  readonly vacantHosts: IdSet;
+  start(job: Job, hosts: IdSet): void;
+}
+
+export function easy(cluster: Cluster, settings: Settings): Scheduler {
+  return new Easy(cluster, settings, cluster);
+}
+
+export class Easy implements Scheduler {
+  readonly #cluster: Cluster;
+  readonly #launcher: Launcher;
+  readonly #queue: JobQueue;
+  readonly #running = new Holdings();
+  #arrivals: Waiting[] = [];
+  #hasCompletion = false;
+  /** The job that holds the reservation. */
+  #head: Waiting | undefined;
+  #reservedDate: ExactDate = exactly(0);
+  /** The vacant hosts outside the reservation. They are worked out only when a job needs them. */
+  #spareHosts: IdSet | undefined;
+  /** What was vacant when the reservation was made, and what running jobs free by its date. */
+  #vacantThen: IdSet = IdSet.EMPTY;
+  readonly #freedByThen: IdSet[] = [];
+  /** How many more hosts those are than the head needs, so at least as many as are spare. */
+  #surplus = 0;
+
+  constructor(cluster: Cluster, settings: Settings, launcher: Launcher) {
+    this.#cluster = cluster;
+    this.#launcher = launcher;
+    this.#queue = new JobQueue(settings, "by id");
+  }
+
+  onSubmitted(job: Job, date: number): void {
+    const waiting = admit(this.#cluster, this.#queue, job, date);
+    if (waiting) this.#arrivals.push(waiting);
+  }
+
+  onCompleted(job: Job): void {
+    this.#running.remove(job);
+    this.#hasCompletion = true;
+  }
+
+  decide(): void {
+    const queue = this.#queue, launcher = this.#launcher;
+    if (this.#hasCompletion || queue.first !== this.#head) this.#placeHead();
+    if (this.#hasCompletion) queue.fill(launcher.vacantHosts.size, this.#backfill);
+    else {
+      for (const waiting of this.#arrivals) {
+        if (waiting.isQueued && waiting.hostCount <= launcher.vacantHosts.size) {
+          this.#backfill(waiting);
+        }
+      }
+    }
+    this.#hasCompletion = false;
+    if (this.#arrivals.length > 0) this.#arrivals = [];
+  }
+
+  #placeHead(): void {
+    const queue = this.#queue, launcher = this.#launcher;
+    while (queue.first && queue.first.hostCount <= launcher.vacantHosts.size) {
+      this.#start(queue.first, launcher.vacantHosts);
+    }
+    this.#head = queue.first;
+    if (!this.#head) return;
+    this.#vacantThen = launcher.vacantHosts;
+    this.#spareHosts = undefined;
+    this.#freedByThen.length = 0;
+    let date = exactly(this.#cluster.now), surplus = this.#vacantThen.size - this.#head.hostCount;
+    for (const holding of this.#running.byEnd) {
+      if (isBefore(date, holding)) {
+        if (surplus >= 0) break;
+        date = holding;
+      }
+      surplus += holding.hosts.size;
+      this.#freedByThen.push(holding.hosts);
+    }
+    this.#reservedDate = date;
+    this.#surplus = surplus;
+  }
+
+  readonly #backfill = (waiting: Waiting): boolean => {
+    const end = after(exactly(this.#cluster.now), waiting.seconds);
+    if (!isBefore(this.#reservedDate, end)) {
+      const hosts = this.#start(waiting, this.#launcher.vacantHosts);
+      this.#spareHosts = this.#spareHosts?.difference(hosts);
+      return true;
+    }
+    if (waiting.hostCount > this.#surplus) return false;
+    const spare = this.#spareHosts ??= this.#launcher.vacantHosts.difference(this.#reservedHosts());
+    if (waiting.hostCount > spare.size) return false;
+    this.#spareHosts = spare.difference(this.#start(waiting, spare));
+    return true;
+  };
+
+  #reservedHosts(): IdSet {
+    return unionOf(this.#freedByThen, 0, this.#freedByThen.length).union(this.#vacantThen)
+      .lowest(this.#head!.hostCount);
+  }
+
+  #start(waiting: Waiting, among: IdSet): IdSet {
+    const hosts = among.lowest(waiting.hostCount);
+    this.#queue.remove(waiting);
+    this.#running.add(waiting.job, hosts, after(exactly(this.#cluster.now), waiting.seconds));
+    this.#launcher.start(waiting.job, hosts);
+    return hosts;
+  }
+}
+
+/** By halves, so that the ranges of many small sets are not gone through once for each. */
+function unionOf(sets: readonly IdSet[], from: number, to: number): IdSet {
+  if (to - from === 1) return sets[from]!;
+  const middle = (from + to) >> 1;
+  return unionOf(sets, from, middle).union(unionOf(sets, middle, to));
+}

@@ -1,0 +1,45 @@
+/** The `--scheduler-option`s of the built-in policies, under batsched's names where it has them. */
+
+import { InputError } from "../../../base/errors.ts";
+import { suggestion } from "../../../base/suggest.ts";
+import { QUEUE_ORDERS, type QueueOrder } from "./queue.ts";
+
+export type OptionName = "queue_order" | "rjms_delay" | "sleep_delay";
+
+export interface Settings {
+  readonly order: QueueOrder;
+  /** What a policy adds to every walltime in its plans. */
+  readonly marginSeconds: number;
+  readonly sleepDelaySeconds: number;
+}
+
+const PLACE = { file: "--scheduler-option" };
+
+export function readSettings(
+  policy: string,
+  known: readonly OptionName[],
+  options: ReadonlyMap<string, string>,
+): Settings {
+  for (const name of options.keys()) {
+    if (known.some((option) => option === name)) continue;
+    const hint = suggestion(name === "order" ? "queue_order" : name, known) || ".";
+    const choices = known.length === 0 ? "none" : known.join(", ");
+    throw new InputError(`"${policy}" has no option "${name}"${hint} It takes ${choices}`, PLACE);
+  }
+  const order = options.get("queue_order") ?? "fcfs", orders = Object.keys(QUEUE_ORDERS);
+  if (!orders.includes(order)) {
+    const hint = suggestion(order, orders) || ".";
+    throw new InputError(`Unknown queue_order "${order}"${hint} Use ${orders.join(", ")}`, PLACE);
+  }
+  return {
+    order: order as QueueOrder,
+    marginSeconds: seconds(options, "rjms_delay"),
+    sleepDelaySeconds: seconds(options, "sleep_delay"),
+  };
+}
+
+function seconds(options: ReadonlyMap<string, string>, name: OptionName): number {
+  const text = options.get(name) ?? "0", value = Number(text);
+  if (text.trim() !== "" && value >= 0 && value < Infinity) return value;
+  throw new InputError(`${name} takes a number of seconds from 0 up, not "${text}"`, PLACE);
+}
