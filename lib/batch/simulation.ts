@@ -63,7 +63,7 @@ export class BatchSimulation {
 
   /** Throws a `VerdictError` if the simulation has stalled before its end. */
   conclude(): void {
-    if (!this.#dialogue.isOver) throw this.#stall("nothing is left to happen");
+    if (!this.#dialogue.isOver) throw this.#stall("nothing is left to happen", true);
   }
 
   #knownJobCount(): number {
@@ -81,7 +81,7 @@ export class BatchSimulation {
     const { livelock, mailbox } = this.#context;
     const isAlone = this.#jobs.runningCount === 0 && !this.#inputs.hasMoreToCome;
     const fault = livelock.noteCall(now - mailbox.busySeconds, isAlone);
-    if (fault !== undefined) throw this.#stall(fault);
+    if (fault !== undefined) throw this.#stall(fault, false);
     dialogue.call();
   }
 
@@ -91,8 +91,8 @@ export class BatchSimulation {
       this.#power.switchCount === 0;
   }
 
-  #stall(cause: string): StallError {
-    const waits = listWaits(this.#context, this.#inputs.workflows);
+  #stall(cause: string, isDry: boolean): StallError {
+    const waits = listWaits(this.#context, this.#inputs.workflows, isDry);
     return new StallError({ date: this.kernel.now, cause, waits });
   }
 

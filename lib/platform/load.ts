@@ -13,6 +13,7 @@ import { Declarations } from "./xml/declarations.ts";
 import { readZones } from "./xml/read_zones.ts";
 import { checkPlatform } from "./xml/schema.ts";
 import { FlatCluster } from "./zones/flat_cluster.ts";
+import { DeclaredZone } from "./zones/declared_zone.ts";
 import { connect, MissingRoute } from "./zones/zone.ts";
 
 export function loadPlatform(path: string, warn: Warn): Platform {
@@ -125,7 +126,8 @@ class LoadedPlatform implements Platform {
       if (!(error instanceof MissingRoute)) throw error;
       const ends = `"${this.hostName(source)}" to "${this.hostName(destination)}"`;
       const { zone, message } = error;
-      const isUndeclared = zone.routing === "Full" && zone === from.zone && zone === to.zone;
+      const isUndeclared = zone instanceof DeclaredZone && zone.routing === "Full" &&
+        zone === from.zone && zone === to.zone;
       throw new NoRouteError(`No route from ${ends}: ${message}`, zone.place, isUndeclared);
     }
   }

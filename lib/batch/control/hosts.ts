@@ -32,6 +32,7 @@ export class Hosts {
   readonly #states: Int32Array;
   readonly #counts = new Int32Array(COMPUTING + 1);
   readonly #all: IdSet;
+  #busyStorageCount = 0;
 
   constructor(resources: Resources, rules: Rules) {
     this.#resources = resources;
@@ -50,6 +51,7 @@ export class Hosts {
       idle: counts[AWAKE]!,
       computing: counts[COMPUTING]!,
       unavailable: counts[UNAVAILABLE]!,
+      busyStorage: this.#busyStorageCount,
     };
   }
 
@@ -105,14 +107,15 @@ export class Hosts {
 
   #addJobs(hosts: IdSet, change: number): void {
     const states = this.#states, { computeCount } = this.#resources;
-    let turned = 0; // Between idle and computing.
+    const sign = Math.sign(change);
+    let turned = 0; // From idle to computing.
     hosts.forEachRange((first, last) => {
       for (let id = first; id <= last; id++) {
         const before = states[id]!, after = states[id] = before + change;
-        if ((before === 0 || after === 0) && id < computeCount) turned++;
+        if (id < computeCount) turned += before === 0 || after === 0 ? sign : 0;
+        else if (before < ONE_JOB || after < ONE_JOB) this.#busyStorageCount += sign;
       }
     });
-    if (change < 0) turned = -turned;
     this.#counts[COMPUTING]! += turned;
     this.#counts[AWAKE]! -= turned;
   }

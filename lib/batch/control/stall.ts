@@ -22,10 +22,16 @@ export class StallError extends VerdictError {
   }
 }
 
-export function listWaits(context: Context, workflows: readonly WorkflowFeed[]): string[] {
+/** @param isDry Whether no event is left, so that the jobs that run will never end. */
+export function listWaits(
+  context: Context,
+  workflows: readonly WorkflowFeed[],
+  isDry: boolean,
+): string[] {
   const jobs = [...context.registry], waiting = jobs.filter((job) => job.isWaiting);
+  const running = jobs.filter(({ state }) => state === "RUNNING");
   const waits = [
-    ...listJobs(jobs.filter(({ state }) => state === "RUNNING"), "running", describeRunning),
+    ...listJobs(running, "running", (job) => describeRunning(job, isDry)),
     ...listJobs(waiting, "waiting", (job) => describeWaiting(job, context)),
   ];
   for (const { workflow: { workload, taskCount }, submittedCount, isWaiting } of workflows) {
@@ -48,11 +54,12 @@ function listJobs(jobs: readonly Job[], state: string, describe: (job: Job) => s
   return hiddenCount > 0 ? [...lines, `and ${hiddenCount} more ${state}`] : lines;
 }
 
-function describeRunning({ hosts, startDate, execution }: Job): string {
+function describeRunning({ hosts, startDate, execution }: Job, isDry: boolean): string {
   const since = `since ${formatDate(startDate)}`;
+  const why = isDry ? `, and ${execution?.whyStuck().replaceAll("\n", "\n  ")}` : "";
   return execution === undefined
     ? `is declared running ${since}, and waits for a CHANGE_JOB_STATE that ends it`
-    : `runs on ${nameHosts(hosts)} ${since}, and ${execution.whyStuck().replaceAll("\n", "\n  ")}`;
+    : `runs on ${nameHosts(hosts)} ${since}${why}`;
 }
 
 function describeWaiting({ job: { hostCount }, arrivalDate }: Job, { world }: Context): string {
@@ -63,8 +70,13 @@ function describeWaiting({ job: { hostCount }, arrivalDate }: Job, { world }: Co
 }
 
 function describeHosts({ hosts }: Context): string {
-  const { idle, switchingOn, switchingOff, ...others } = hosts.counts();
-  const parts = Object.entries({ ...others, switching: switchingOn + switchingOff })
+  const { idle, computing, sleeping, unavailable, switchingOn, switchingOff } = hosts.counts();
+  const parts = Object.entries({
+    computing,
+    sleeping,
+    unavailable,
+    switching: switchingOn + switchingOff,
+  })
     .filter(([, count]) => count > 0).map(([state, count]) => `, ${count} ${state}`);
   return `compute hosts: ${idle} idle${parts.join("")}`;
 }

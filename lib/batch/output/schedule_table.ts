@@ -41,7 +41,7 @@ export function writeScheduleRow(table: Table, summary: Summary, clock: WallCloc
   table.real(clock.schedulingSeconds);
   table.real(clock.simulationSeconds);
   table.real(ratio(successful, jobs));
-  table.real(hostSeconds.computing);
+  table.real(hostSeconds.computing + hostSeconds.busyStorage);
   table.real(hostSeconds.idle);
   table.real(hostSeconds.sleeping);
   table.real(hostSeconds.switchingOff);

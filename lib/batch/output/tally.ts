@@ -63,7 +63,15 @@ class Accumulator implements Spread {
 }
 
 function noHosts(): { -readonly [State in keyof HostCounts]: number } {
-  return { sleeping: 0, switchingOn: 0, switchingOff: 0, idle: 0, computing: 0, unavailable: 0 };
+  return {
+    sleeping: 0,
+    switchingOn: 0,
+    switchingOff: 0,
+    idle: 0,
+    computing: 0,
+    unavailable: 0,
+    busyStorage: 0,
+  };
 }
 
 export class Tally {
@@ -140,12 +148,14 @@ export class Tally {
     seconds.idle += elapsed * held.idle;
     seconds.computing += elapsed * held.computing;
     seconds.unavailable += elapsed * held.unavailable;
+    seconds.busyStorage += elapsed * held.busyStorage;
     held.sleeping = counts.sleeping;
     held.switchingOn = counts.switchingOn;
     held.switchingOff = counts.switchingOff;
     held.idle = counts.idle;
     held.computing = counts.computing;
     held.unavailable = counts.unavailable;
+    held.busyStorage = counts.busyStorage;
   }
 
   switchRequested({ hosts }: PstateSwitch): void {
