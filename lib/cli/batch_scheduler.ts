@@ -1,9 +1,11 @@
 /** Chooses who takes the decisions of a batch run, and loads the code for that one alone. */
 
 import { InputError } from "../base/errors.ts";
+import { InputFile } from "../base/input.ts";
 import type { Decider } from "../batch/messages.ts";
 import type { Diagnostics } from "../diagnostics/diagnostics.ts";
 import type { Arguments, Option } from "./command.ts";
+import { refuseOverwriting } from "./overwriting.ts";
 
 export const DEFAULT_ENDPOINT = "tcp://localhost:28000";
 
@@ -40,18 +42,19 @@ const EXCLUSIVE_FLAGS = [
   ["no-sched", "scheduler"],
   ["no-sched", "scheduler-cmd"],
 ] as const;
-const INPUT_FLAGS = ["scheduler", "platform", "workload", "workflow", "events", "sched-cfg-file"];
 const PLUG_IN_NAME = /\.[cm]?[jt]sx?$/;
 
-export interface OpenScheduler {
+interface OpenScheduler {
   readonly decider: Decider;
   /** Call it on every way out. */
   close(): Promise<void>;
 }
 
+/** `inputFiles` are those that a recording must not replace. */
 export async function openScheduler(
   args: Arguments,
   diagnostics: Diagnostics,
+  inputFiles: Iterable<string | undefined>,
 ): Promise<OpenScheduler> {
   for (const [one, other] of EXCLUSIVE_FLAGS) {
     if (!args.has(one) || !args.has(other)) continue;
@@ -59,7 +62,9 @@ export async function openScheduler(
   }
   const pattern = args.value("record-decisions");
   if (pattern === undefined) return await openChosen(args, diagnostics);
-  const path = claimRecording(pattern, args, diagnostics);
+  checkRecordingName(pattern);
+  const path = diagnostics.claimOutput(pattern);
+  refuseOverwriting([...inputFiles, args.value("scheduler")], [path], "--record-decisions");
   const { Recorder } = await import("../batch/protocol/recording.ts");
   const chosen = await openChosen(args, diagnostics);
   const recorder = new Recorder(chosen.decider, path);
@@ -73,7 +78,7 @@ async function openChosen(args: Arguments, diagnostics: Diagnostics): Promise<Op
     const { BUILT_IN_NAMES, loadScheduler } = await import("../batch/schedulers/load.ts");
     const isCode = BUILT_IN_NAMES.includes(name) || PLUG_IN_NAME.test(name);
     // A bare word that names no file is a mistyped built-in.
-    if (isCode || (!/[./]/.test(name) && identityOf(name) === undefined)) {
+    if (isCode || (!/[./]/.test(name) && InputFile.find(name, "scheduler") === undefined)) {
       return inProcess(await loadScheduler(name, schedulerSettings(args)));
     }
   }
@@ -109,30 +114,9 @@ function schedulerSettings(args: Arguments): Map<string, string> {
   );
 }
 
-function claimRecording(pattern: string, args: Arguments, diagnostics: Diagnostics): string {
-  const place = { file: "--record-decisions" };
-  if (pattern.endsWith(".gz") || PLUG_IN_NAME.test(pattern)) {
-    throw new InputError(
-      `Cannot play back a recording named "${pattern}": end it in .jsonl`,
-      place,
-    );
-  }
-  const path = diagnostics.claimOutput(pattern), identity = identityOf(path);
-  const isThere = (input: string) => identity !== undefined && identityOf(input) === identity;
-  const flag = INPUT_FLAGS.find((flag) => args.values(flag).some(isThere));
-  if (flag === undefined) return path;
-  throw new InputError(
-    `Cannot write over "${path}", which --${flag} reads: name another file`,
-    place,
-  );
-}
-
-/** The same for every name of one file, and `undefined` if there is none. */
-function identityOf(path: string): string | undefined {
-  try {
-    const { dev, ino } = Deno.statSync(path);
-    return `${dev}:${ino}`;
-  } catch {
-    return undefined;
-  }
+function checkRecordingName(pattern: string): void {
+  if (!pattern.endsWith(".gz") && !PLUG_IN_NAME.test(pattern)) return;
+  throw new InputError(`Cannot play back a recording named "${pattern}": end it in .jsonl`, {
+    file: "--record-decisions",
+  });
 }

@@ -53,7 +53,9 @@ export class Connection {
     } catch (error) {
       if (!(error instanceof Disconnected)) throw error;
       if (this.#end === 0) return false;
-      throw new Nonsense("it hung up during the handshake, as any socket but REP or ROUTER does");
+      throw new Nonsense(
+        "it hung up during the handshake. Its socket must be REP or ROUTER, with no security",
+      );
     }
   }
 
