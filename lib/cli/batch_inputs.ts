@@ -16,7 +16,7 @@ import { wholeNumber } from "./values.ts";
 export interface BatchInputs {
   readonly world: World;
   readonly scenario: Scenario;
-  /** The files that the flags name, and the trace lists that their profiles name. */
+  /** The files that the flags name, and the lists of MPI traces that their profiles name. */
   readonly files: readonly string[];
 }
 
@@ -126,7 +126,7 @@ function traceListsOf(workloads: readonly Workload[]): Set<string> {
   const lists = new Set<string>();
   for (const { profiles } of workloads) {
     for (const profile of profiles.values()) {
-      if (profile.kind === "mpi" || profile.kind === "usage") lists.add(profile.traceList);
+      if (profile.kind === "mpi") lists.add(profile.traceList);
     }
   }
   return lists;

@@ -6,10 +6,11 @@ import { reasonOf } from "../../lib/base/errors.ts";
 import { BINARY } from "../support/prony.ts";
 import type { Measurement } from "./measure.ts";
 import { meetsTarget, type Outcome, type Row, type Settings } from "./row.ts";
+import { batchRows } from "./rows/batch.ts";
 import { REPLAY_ROWS } from "./rows/replay.ts";
 import { START_UP_ROW } from "./rows/start_up.ts";
 
-const ROWS: readonly Row[] = [...REPLAY_ROWS, START_UP_ROW];
+const ROWS: readonly Row[] = [...REPLAY_ROWS, ...batchRows(), START_UP_ROW];
 
 const USAGE = `Usage: deno task bench [--quick] [--runs N] [ROW...]
 

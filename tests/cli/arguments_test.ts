@@ -102,3 +102,16 @@ Deno.test("a missing flag, a missing operand and a spare operand are named", () 
   assertRefused(() => onlyOperand(parse(), "TRACE"), "Missing TRACE");
   assertRefused(() => onlyOperand(parse("a", "b"), "TRACE"), `one TRACE, but found 2: "a", "b"`);
 });
+
+Deno.test("verbatim words may be empty or look like flags, and switches may share a dash", () => {
+  const options = [
+    { name: "start", alias: "WS", value: "A B", verbatimWords: 2, repeatable: true, help: "" },
+    { name: "energy", short: "E", help: "" },
+    { name: "quiet", short: "q", help: "" },
+  ];
+  const args = parseArguments("batch", ["--WS", "", "-q", "x", "--start=a", "b", "-qE"], options);
+  assertEquals([args.values("start"), args.operands], [["", "-q", "a", "b"], ["x"]]);
+  assertEquals([args.has("energy"), args.has("quiet")], [true, true]);
+  assertRefused(() => parseArguments("batch", ["--WS", "a"], options), "write --start A B");
+  assertRefused(() => parseArguments("batch", ["-qx"], options), 'Unknown flag "-qx"');
+});

@@ -3,7 +3,6 @@
 import type { IdSet } from "../../base/id_set.ts";
 import { createOutput, type OutputFile } from "../../base/output.ts";
 
-const DECIMALS = 6;
 const COMMA = 44, DASH = 45, SPACE = 32;
 const NEEDS_QUOTES = /[",\r\n]/;
 const LOOKS_LIKE_FORMULA = /^(?!-[\d.]+$)\s*[=+\-@]/;
@@ -25,7 +24,8 @@ export class Table {
   }
 
   real(value: number): void {
-    this.#startCell().fixed(value, DECIMALS);
+    // Two dates of one instant may differ in their last bits, which must not show as -0.000000.
+    this.#startCell().sixDecimals(value < 0 && value > -5e-7 ? 0 : value);
   }
 
   /** Text of our own, which needs no quotes. */

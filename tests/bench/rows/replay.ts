@@ -30,7 +30,7 @@ function replayWithProny(prony: string, name: Input): Measurement {
   return run;
 }
 
-function replayWithSimGrid(name: Input, mode: Mode): Measurement {
+export function replayWithSimGrid(name: Input, mode: Mode): Measurement {
   const inputs = ["-platform", "platform.xml", "-hostfile", "hosts", "-replay", "trace.list"];
   const setting = `--cfg=network/optim:${mode}`;
   const run = measure(["smpirun", "-no-privatize", ...inputs, setting], folderOf(name));
