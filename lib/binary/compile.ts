@@ -3,7 +3,7 @@
 import { join } from "@std/path";
 import { SurroundingsError } from "../base/errors.ts";
 import { bundleProgram, bundleWhole } from "./bundle.ts";
-import { buildLauncher, buildSignalLibrary } from "./native.ts";
+import { buildLauncher, buildPreloadLibrary, buildSignalLibrary } from "./native.ts";
 import { pack, type PackedFile } from "./pack.ts";
 import { inScratchFolder, writeAtomically } from "./project.ts";
 import { missingForBinary } from "./toolchain.ts";
@@ -43,7 +43,7 @@ function launcherBytes(): Promise<Uint8Array> {
 }
 
 async function packedFiles(stdFlags: readonly string[]): Promise<PackedFile[]> {
-  const library = await buildSignalLibrary();
+  const [library, preload] = await Promise.all([buildSignalLibrary(), buildPreloadLibrary()]);
   // One after the other, since the first bundle of a machine also fetches esbuild.
   const program = await bundleProgram(stdFlags);
   const whole = await bundleWhole(stdFlags);
@@ -52,6 +52,7 @@ async function packedFiles(stdFlags: readonly string[]): Promise<PackedFile[]> {
     // Deno goes by our name, which is then the one that ps, top and pgrep show.
     { name: "prony", kind: "native", bytes: await Deno.readFile(Deno.execPath()) },
     { name: "signals.so", kind: "native", bytes: await Deno.readFile(library) },
+    { name: "preload.so", kind: "native", bytes: await Deno.readFile(preload) },
     { name: "whole.js", kind: "last resort", bytes: encoder.encode(whole) },
     ...[...program].map(([name, text]): PackedFile => (
       { name, kind: "data", bytes: encoder.encode(text) }

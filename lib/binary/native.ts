@@ -1,4 +1,4 @@
-/** Compiles the two parts written in C: the launcher and the signal library. */
+/** Compiles the parts written in C: the launcher, and the signal library in its two forms. */
 
 import { existsSync } from "node:fs";
 import { SurroundingsError } from "../base/errors.ts";
@@ -9,12 +9,22 @@ import { compiler } from "./toolchain.ts";
 const COMMON_FLAGS = ["-O2", "-Wall", "-Wextra", "-Werror"];
 const LIBRARY_FLAGS = [...COMMON_FLAGS, "-shared", "-fPIC", "-fno-omit-frame-pointer"];
 
+const NATIVE = "lib/diagnostics/native";
+const PRELOAD = "lib/diagnostics/preload";
+/** The launcher labels its lines, and brakes a program that takes no library. */
+const SHARED_WITH_LAUNCHER = /\/(brake|identity|process|say|text)\.c$/;
+const SHARED_WITH_PRELOAD =
+  /\.h$|^(crash_file|crash_lines|line_reader|memory_map|perf_map|process|say|signals|stack_walk|text)\.c$/;
+
 /** Deno itself needs glibc 2.27. The library must not raise that floor. */
 const NEWEST_GLIBC_MINOR = 27;
 
 /** Links statically if it can, since a dynamic launcher needs a glibc as new as the builder's. */
 export async function buildLauncher(path: string): Promise<"static" | "dynamic"> {
-  const args = [...COMMON_FLAGS, "-s", ...filesIn("lib/binary/launcher", /\.c$/), "-o", path];
+  const shared = [NATIVE, PRELOAD].flatMap((folder) => filesIn(folder, /\.c$/))
+    .filter((source) => SHARED_WITH_LAUNCHER.test(source));
+  const units = [...filesIn("lib/binary/launcher", /\.c$/), ...shared];
+  const args = [...COMMON_FLAGS, "-s", ...units, "-o", path];
   try {
     await runTool(compiler(), ["-static", ...args]);
     return "static";
@@ -25,15 +35,25 @@ export async function buildLauncher(path: string): Promise<"static" | "dynamic">
   }
 }
 
+export function buildSignalLibrary(): Promise<string> {
+  return buildLibrary("signals", LIBRARY_FLAGS, filesIn(NATIVE, /\.[ch]$/));
+}
+
+/** The form that `prony exec` preloads. It exports nothing but the calls that it wraps. */
+export function buildPreloadLibrary(): Promise<string> {
+  const sources = [...filesIn(PRELOAD, /\.[ch]$/), ...filesIn(NATIVE, SHARED_WITH_PRELOAD)];
+  const flags = [...LIBRARY_FLAGS, "-fvisibility=hidden", "-Wl,-z,defs,-z,now"];
+  return buildLibrary("preload", flags, sources);
+}
+
 /** Returns the library's path in the checkout's cache, where it is built once per set of sources. */
-export async function buildSignalLibrary(): Promise<string> {
-  const sources = filesIn("lib/diagnostics/native", /\.[ch]$/);
+async function buildLibrary(name: string, flags: string[], sources: string[]): Promise<string> {
   const texts = sources.map((source) => Deno.readTextFileSync(inProject(source)));
-  const path = inProject(".cache", `signals-${contentId([...LIBRARY_FLAGS, ...texts])}.so`);
+  const path = inProject(".cache", `${name}-${contentId([...flags, ...texts])}.so`);
   if (existsSync(path)) return path;
   await writeAtomically(path, async (unfinishedPath) => {
     const units = sources.filter((source) => source.endsWith(".c"));
-    await runTool(compiler(), [...LIBRARY_FLAGS, ...units, "-o", unfinishedPath]);
+    await runTool(compiler(), [...flags, ...units, "-o", unfinishedPath]);
     await requireOldGlibc(unfinishedPath);
   });
   return path;

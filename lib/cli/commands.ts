@@ -11,5 +11,7 @@ interface CommandEntry {
 export const COMMANDS: ReadonlyMap<string, CommandEntry> = new Map<string, CommandEntry>([
   ["replay", { summary: "replay an MPI trace on a platform", load: () => import("./replay.ts") }],
   ["batch", { summary: "simulate a job scheduler", load: () => import("./batch.ts") }],
+  ["types", { summary: "write the declarations for plug-ins", load: () => import("./types.ts") }],
+  ["exec", { summary: "give a native program the diagnostics", load: () => import("./exec.ts") }],
   ["examples", { summary: "write the shipped examples", load: () => import("./examples.ts") }],
 ]);

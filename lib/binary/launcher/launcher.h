@@ -74,6 +74,28 @@ uint64_t heap_mebibytes(void);
 /* Whether files of `total_bytes`, none above `largest_bytes`, can be written in the folder. */
 bool has_room(const char *folder, uint64_t total_bytes, uint64_t largest_bytes);
 
+/* exec_options.c */
+
+/* Paths are still patterns, and NULL where the setting is off. */
+struct exec_options {
+  char **command;
+  bool logs_start;
+  const char *debug_file, *brake_file, *crash_folder;
+  int64_t brake_timeout_milliseconds;
+};
+
+/* `words` follow "exec". Returns false if they ask for help or misuse a flag. */
+bool read_exec_options(char **words, struct exec_options *options);
+
+/* exec_target.c */
+
+/* Returns a message for the user, or NULL if nothing is in the way. */
+const char *why_not_preload(const char *program);
+
+/* exec.c */
+
+_Noreturn void become_program(const struct exec_options *options);
+
 /* runtime.c */
 
 /* `folder` is a result of `unpack_to_cache`. Returns only on failure, with errno set. */

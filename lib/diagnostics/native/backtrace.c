@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "crash_lines.h"
 #include "process.h"
 
 // Cuts a last `:NUMBER` off a string, and gives the number.
@@ -79,18 +80,10 @@ static void find_sources(struct backtrace *room) {
   }
 }
 
-// As glibc writes it, `MODULE(+OFFSET)[ADDRESS]`, which is what addr2line needs.
 static void add_native_frame(struct text *text, const struct stack *stack, uintptr_t address) {
   const struct code_region *region = code_region_at(&stack->memory, address);
-  if (region && *region->module) {
-    text_add(text, region->module);
-    text_add(text, "(+");
-    text_add_hexadecimal(text, address - region->module_start);
-    text_add(text, ")");
-  }
-  text_add(text, "[");
-  text_add_hexadecimal(text, address);
-  text_add(text, "]");
+  if (region) add_native_place(text, region->module, address - region->module_start, address);
+  else add_native_place(text, NULL, 0, address);
 }
 
 // A file that is not in the table has no line: V8 knows only that of the transpiled code.

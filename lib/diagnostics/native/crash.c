@@ -7,53 +7,15 @@
 
 #include "backtrace.h"
 #include "crash_file.h"
+#include "crash_lines.h"
 #include "process.h"
 #include "signals.h"
-
-static const int FATAL_SIGNALS[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
-enum { FATAL_SIGNAL_COUNT = sizeof FATAL_SIGNALS / sizeof *FATAL_SIGNALS };
 
 static struct sigaction former_actions[FATAL_SIGNAL_COUNT];
 static bool is_installed;
 static char crash_folder[PATH_MAX];
 // Given up in a crash, so that the report has one even if the run has used all the others.
 static int spare_descriptor = -1;
-
-static void add_heading(struct text *report, int number, struct registers registers) {
-  text_add(report, "prony:");
-  text_add_decimal(report, (uint64_t)getpid());
-  text_add(report, " terminated with signal ");
-  text_add_decimal(report, (uint64_t)number);
-  text_add(report, " at PC=");
-  text_add_hexadecimal(report, registers.program_counter);
-  text_add(report, " SP=");
-  text_add_hexadecimal(report, registers.stack_pointer);
-  text_add(report, ". Backtrace:\n");
-}
-
-static void add_cause(struct text *report, const siginfo_t *info) {
-  text_add(report, "cause: ");
-  add_signal_name(report, info->si_signo);
-  if (info->si_code <= 0 && info->si_pid != getpid()) {
-    text_add(report, ", sent by process ");
-    text_add_decimal(report, (uint64_t)info->si_pid);
-  } else if (info->si_code > 0 && info->si_code != SI_KERNEL) {
-    text_add(report, ", at address ");
-    text_add_hexadecimal(report, (uintptr_t)info->si_addr);
-  }
-  text_add(report, "\n");
-}
-
-static void add_time(struct text *report) {
-  uint64_t milliseconds = (uint64_t)milliseconds_on(CLOCK_REALTIME);
-  text_add(report, "time: ");
-  text_add_decimal(report, milliseconds / 1000);
-  text_add(report, ".");
-  for (unsigned unit = 100; unit > 0; unit /= 10) {
-    text_add_decimal(report, milliseconds / unit % 10);
-  }
-  text_add(report, "\n");
-}
 
 static void on_fatal_signal(int number, siginfo_t *info, void *context) {
   static atomic_flag has_crashed = ATOMIC_FLAG_INIT;

@@ -84,7 +84,7 @@ static int write_file(const char *folder, const struct text *report) {
   return error;
 }
 
-void write_crash_file(const char *folder, struct text *report) {
+const char *write_crash_file(const char *folder, struct text *report) {
   int error = write_file(folder, report);
   text_add(report, process.label);
   text_add(report, error ? " warning: Cannot write a crash file in \"" : " this report is in \"");
@@ -92,4 +92,5 @@ void write_crash_file(const char *folder, struct text *report) {
   text_add(report, error ? "\": " : "\"");
   if (error) add_reason(report, error);
   text_add(report, "\n");
+  return error ? NULL : path;
 }

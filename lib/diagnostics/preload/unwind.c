@@ -1,0 +1,85 @@
+#define _GNU_SOURCE
+#include "unwind.h"
+
+#include <elf.h>
+#include <execinfo.h>
+#include <setjmp.h>
+#include <ucontext.h>
+
+#include "../native/process.h"
+#include "../native/signals.h"
+#include "dispositions.h"
+
+// Room for the handler's own frames, which come first.
+enum { MOST_ADDRESSES = MOST_FRAMES + 16 };
+
+static struct memory_map memory;
+static void *addresses[MOST_ADDRESSES];
+static sigjmp_buf escape;
+static pid_t unwinding_thread;
+
+void prepare_unwinding(void) { backtrace(addresses, 1); }
+
+static void give_up(int number) {
+  (void)number;
+  if (current_thread() == unwinding_thread) siglongjmp(escape, 1);
+}
+
+// A smashed stack makes the unwinder fault. The addresses found until then are kept.
+static void collect_addresses(void) {
+  struct sigaction guard = {.sa_handler = give_up, .sa_flags = SA_ONSTACK}, segv, bus;
+  unwinding_thread = current_thread();
+  __sigaction(SIGSEGV, &guard, &segv);
+  __sigaction(SIGBUS, &guard, &bus);
+  sigset_t held;
+  sigprocmask(SIG_BLOCK, NULL, &held);
+  if (sigsetjmp(escape, false) == 0) {
+    unblock_signal(SIGSEGV);
+    unblock_signal(SIGBUS);
+    backtrace(addresses, MOST_ADDRESSES);
+  }
+  sigprocmask(SIG_SETMASK, &held, NULL);
+  __sigaction(SIGSEGV, &segv, NULL);
+  __sigaction(SIGBUS, &bus, NULL);
+}
+
+static void add_frame(struct native_stack *stack, uintptr_t address) {
+  struct native_frame frame = {.address = address};
+  const struct code_region *region = code_region_at(&memory, address);
+  if (region && region->module[0] == '/') {
+    bool has_fixed_addresses = ((const Elf64_Ehdr *)region->module_start)->e_type == ET_EXEC;
+    frame.module = region->module;
+    frame.offset = has_fixed_addresses ? address : address - region->module_start;
+  }
+  if (stack->depth < MOST_FRAMES) stack->frames[stack->depth++] = frame;
+}
+
+// After a call through a wild pointer no table applies, but the caller is on top of the stack.
+static uintptr_t step_out_of_wild_call(struct native_stack *stack, greg_t *machine) {
+  uintptr_t top = (uintptr_t)machine[REG_RSP];
+  bool is_wild = !code_region_at(&memory, (uintptr_t)machine[REG_RIP]) && stack_at(&memory, top);
+  if (is_wild && code_region_at(&memory, *(const uintptr_t *)top)) {
+    add_frame(stack, *(const uintptr_t *)top);
+    machine[REG_RIP] = *(const greg_t *)top - 1;
+    machine[REG_RSP] += sizeof top;
+  }
+  return (uintptr_t)machine[REG_RIP];
+}
+
+void unwind(struct native_stack *stack, void *context) {
+  static struct line_reader reader;
+  greg_t *machine = ((ucontext_t *)context)->uc_mcontext.gregs;
+  greg_t program_counter = machine[REG_RIP], stack_pointer = machine[REG_RSP];
+  read_memory_map(&memory, &reader, (uintptr_t)stack_pointer);
+  add_frame(stack, (uintptr_t)program_counter);
+  uintptr_t interrupted = step_out_of_wild_call(stack, machine);
+  collect_addresses();
+  machine[REG_RIP] = program_counter;
+  machine[REG_RSP] = stack_pointer;
+
+  size_t index = 0;
+  while (index < MOST_ADDRESSES && (uintptr_t)addresses[index] != interrupted) index++;
+  while (++index < MOST_ADDRESSES && addresses[index]) {
+    add_frame(stack, (uintptr_t)addresses[index]);
+  }
+}
