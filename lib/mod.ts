@@ -9,6 +9,24 @@ import { formatPlace, InputError, type Warn } from "./base/errors.ts";
 import { Replay, type ReplayOptions, type ReplayResult } from "./mpi/replay.ts";
 
 export { InputError, PronyError, SurroundingsError, VerdictError } from "./base/errors.ts";
+export { IdSet } from "./base/id_set.ts";
+export type {
+  Cluster,
+  ClusterSettings,
+  Host,
+  Job,
+  JobFields,
+  JobProgress,
+  JobState,
+  JsonFields,
+  Kill,
+  PowerState,
+  Scheduler,
+  SchedulerFactory,
+  StartOptions,
+  WorkloadDescription,
+} from "./batch/schedulers/api.ts";
+export type { Dialect } from "./mpi/trace/dialect.ts";
 export type { RankResult, ReplayOptions, ReplayResult } from "./mpi/replay.ts";
 
 /**

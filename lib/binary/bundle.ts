@@ -1,19 +1,23 @@
 /** Turns the sources into the files that the runtime loads, each by its name. */
 
 import type { EncodedSourceMap } from "@jridgewell/trace-mapping";
-import { join, relative, resolve } from "@std/path";
+import { basename, join, relative, resolve } from "@std/path";
 import { readTextTree } from "../base/text_tree.ts";
+import { declarations } from "./declarations.ts";
 import { lineTable } from "./line_table.ts";
 import { inProject, inScratchFolder, runTool } from "./project.ts";
 
-const ENTRY_POINTS = ["main.ts"];
+const ENTRY_POINTS = ["main.ts", "lib/mod.ts"];
 
-/** `main.js`, the chunks that it loads on demand, their maps, `lines.txt` and `examples.json`. */
+/** Gives plug-ins the program's own copy of the public module, so that `instanceof` holds. */
+const IMPORT_MAP = JSON.stringify({ imports: { prony: "./mod.js" } });
+
+/** `main.js`, `mod.js`, the chunks that they load, their maps, and the data that goes with them. */
 export function bundleProgram(stdFlags: readonly string[]): Promise<Map<string, string>> {
   return inScratchFolder(async (folder) => {
     const flags = ["--sourcemap=linked", "--code-splitting", "--outdir", folder];
     await denoBundle([...stdFlags, ...flags, ...ENTRY_POINTS]);
-    const files = new Map(readTextTree(folder));
+    const files = new Map(readTextTree(folder).map(([path, text]) => flattened(path, text)));
     let lines = "";
     for (const [name, text] of files) {
       if (!name.endsWith(".map")) continue;
@@ -23,6 +27,8 @@ export function bundleProgram(stdFlags: readonly string[]): Promise<Map<string, 
       lines += lineTable(name.slice(0, -".map".length), map);
     }
     files.set("lines.txt", lines);
+    files.set("imports.json", IMPORT_MAP);
+    files.set("prony.d.ts", await declarations(stdFlags));
     files.set("examples.json", JSON.stringify(readTextTree(inProject("fixtures/examples"))));
     return files;
   });
@@ -31,6 +37,12 @@ export function bundleProgram(stdFlags: readonly string[]): Promise<Map<string, 
 /** The program as one module, which starts slower but can be run without any folder. */
 export function bundleWhole(stdFlags: readonly string[]): Promise<string> {
   return denoBundle([...stdFlags, "main.ts"]);
+}
+
+/** The binary unpacks into one folder, so `lib/mod.js` and its map move up beside the chunks. */
+function flattened(path: string, text: string): [name: string, text: string] {
+  if (!path.startsWith("lib/")) return [path, text];
+  return [basename(path), text.replaceAll(/"\.\.\//g, path.endsWith(".map") ? '"' : '"./')];
 }
 
 function denoBundle(args: readonly string[]): Promise<string> {

@@ -54,7 +54,8 @@ async function checkout(folder: string): Promise<StdSource> {
   const declared = Object.entries(manifest.imports);
   const packages = declared.map(([name]) => name).filter((name) => name.startsWith("@std/"));
   const imports = Object.fromEntries([
-    ...declared.filter(([name]) => !packages.includes(name)),
+    ...declared.filter(([name]) => !packages.includes(name))
+      .map(([name, target]) => [name, new URL(target, toFileUrl(inProject("deno.json"))).href]),
     ...[...packages, ...INDIRECT_PACKAGES].flatMap((name) => exportsOf(name, folder)),
   ]);
   const text = JSON.stringify({ imports }, null, 2);

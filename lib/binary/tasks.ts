@@ -3,6 +3,7 @@
 import { resolve } from "@std/path";
 import { InputError, PronyError } from "../base/errors.ts";
 import { compile } from "./compile.ts";
+import { declarations } from "./declarations.ts";
 import { install } from "./install.ts";
 import { inProject, writeTextAtomically } from "./project.ts";
 import { chooseStd } from "./std_source.ts";
@@ -28,6 +29,9 @@ async function runTask(task: string | undefined, args: string[]): Promise<number
       await writeTextAtomically(inProject(".cache", "prony"), script, 0o755);
       return 0;
     }
+    case "declarations":
+      console.log((await declarations(flags)).trimEnd());
+      return 0;
     case "check":
       return await deno(["check", ...flags, "main.ts", "lib"]);
     case "test":

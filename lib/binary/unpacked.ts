@@ -45,6 +45,7 @@ export function bundleInvocation(folder: string, scriptPath: string): Invocation
       `${folder}/prony`,
       ...RUN_WORDS,
       ...isolation,
+      `--import-map=${folder}/imports.json`,
       ...HIDDEN_INSPECTOR_FLAGS,
       `${folder}/main.js`,
     ],
@@ -54,6 +55,7 @@ export function bundleInvocation(folder: string, scriptPath: string): Invocation
       DENO_NO_PACKAGE_JSON: "1",
       DENO_DISABLE_NODE_SHIM: "1",
       PRONY_INTERNAL_EXAMPLES: `${folder}/examples.json`,
+      PRONY_INTERNAL_TYPES: `${folder}/prony.d.ts`,
       PRONY_INTERNAL_EXECUTABLE: scriptPath,
     },
   };

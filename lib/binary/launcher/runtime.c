@@ -74,6 +74,7 @@ static void set_variables(const struct payload *payload, const char *folder,
   setenv("PRONY_INTERNAL_LIBRARY", locate(payload, native_folder, "signals.so"), true);
   setenv("PRONY_INTERNAL_LINES", locate(payload, folder, "lines.txt"), true);
   setenv("PRONY_INTERNAL_EXAMPLES", locate(payload, folder, "examples.json"), true);
+  setenv("PRONY_INTERNAL_TYPES", locate(payload, folder, "prony.d.ts"), true);
   setenv("PRONY_INTERNAL_NAME", basename(started_as), true);
   const char *executable = realpath("/proc/self/exe", NULL);
   if (executable) setenv("PRONY_INTERNAL_EXECUTABLE", executable, true);
@@ -96,6 +97,7 @@ void become_runtime(const struct payload *payload, const char *folder, bool with
   *next++ = v8_flags(perf);
   /* A file in memory has no extension, and no folder in which to find the other chunks. */
   if (!folder) *next++ = "--ext=js";
+  else *next++ = formatted("--import-map=%s/imports.json", folder);
   *next++ = locate(payload, folder, folder ? "main.js" : "whole.js");
   memcpy(next, words + 1, word_count * sizeof *words);
   execv(runtime, command);
