@@ -23,24 +23,6 @@ function writeFailure(path: string, kind: string, error: unknown): SurroundingsE
   return new SurroundingsError(`${path}: Cannot write the ${kind}: ${reasonOf(error)}`);
 }
 
-/** Puts three digits, and returns where they end. The shifts divide by 100 and 10 in this range. */
-function putTriple(buffer: Uint8Array, start: number, value: number): number {
-  const hundreds = value * 41 >> 12, rest = value - 100 * hundreds, tens = rest * 103 >> 10;
-  buffer[start] = ZERO + hundreds;
-  buffer[start + 1] = ZERO + tens;
-  buffer[start + 2] = ZERO + rest - 10 * tens;
-  return start + 3;
-}
-
-/** Likewise for a number under 1000, without zeros before it. */
-function putLeading(buffer: Uint8Array, start: number, value: number): number {
-  if (value >= 100) return putTriple(buffer, start, value);
-  const tens = value * 103 >> 10;
-  if (tens > 0) buffer[start++] = ZERO + tens;
-  buffer[start] = ZERO + value - 10 * tens;
-  return start + 1;
-}
-
 /** A failed write throws `SurroundingsError` once, and whatever follows it is dropped. */
 export class OutputFile {
   readonly #buffer = new Uint8Array(BUFFER_BYTES);
@@ -91,11 +73,6 @@ export class OutputFile {
 
   /** A whole number, in full. */
   integer(value: number): void {
-    if (value >= 0 && value < 1000 && value === (value | 0)) {
-      this.#reserve(3);
-      this.#length = putLeading(this.#buffer, this.#length, value);
-      return;
-    }
     if (!Number.isSafeInteger(value)) return this.text(BigInt(value).toString());
     if (value < 0) this.byte(MINUS);
     const magnitude = Math.abs(value);
@@ -119,25 +96,6 @@ export class OutputFile {
     this.integer(digits === scale ? whole + 1 : whole);
     this.byte(POINT);
     this.#digits(digits === scale ? 0 : digits, decimals);
-  }
-
-  /** The same as `fixed(value, 6)`, and quicker for the usual magnitudes. */
-  sixDecimals(value: number): void {
-    const whole = value | 0, scaled = (value - whole) * 1e6, millionths = scaled + 0.5 | 0;
-    const isPlain = value >= 0 && value < 1e9 && millionths < 1e6 && millionths - scaled < 0.499;
-    if (!isPlain) return this.fixed(value, 6);
-    this.#reserve(16);
-    const buffer = this.#buffer, high = whole / 1e6 | 0, thousands = whole / 1000 | 0;
-    let end = this.#length;
-    if (high > 0) end = putTriple(buffer, putLeading(buffer, end, high), thousands - 1000 * high);
-    else if (thousands > 0) end = putLeading(buffer, end, thousands);
-    end = thousands > 0
-      ? putTriple(buffer, end, whole - 1000 * thousands)
-      : putLeading(buffer, end, whole);
-    buffer[end] = POINT;
-    const thousandths = millionths / 1000 | 0;
-    end = putTriple(buffer, end + 1, thousandths);
-    this.#length = putTriple(buffer, end, millionths - 1000 * thousandths);
   }
 
   /**

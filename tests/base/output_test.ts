@@ -81,15 +81,3 @@ Deno.test("short writes lose nothing, and a full disk is reported once", () => {
   output.text("j");
   output.close();
 });
-
-Deno.test("the quick six decimals are those of fixed", () => {
-  const random = new Random(2);
-  const values = [0, -1, 0.9999996, 999999999.9999999, 1e9, 2 ** 32 + 0.5, 2 ** -7, 3 * 2 ** -7];
-  for (let count = 0; count < 5000; count++) {
-    values.push(count, count * 1001.001, (count + 0.5) / 1e6, random.magnitude(1e-8, 1e11));
-  }
-  assertEquals(
-    written((output) => values.forEach((value) => output.sixDecimals(value))),
-    written((output) => values.forEach((value) => output.fixed(value, 6))),
-  );
-});

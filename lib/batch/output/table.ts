@@ -3,6 +3,7 @@
 import type { IdSet } from "../../base/id_set.ts";
 import { createOutput, type OutputFile } from "../../base/output.ts";
 
+const DECIMALS = 6;
 const COMMA = 44, DASH = 45, SPACE = 32;
 const NEEDS_QUOTES = /[",\r\n]/;
 const LOOKS_LIKE_FORMULA = /^(?!-[\d.]+$)\s*[=+\-@]/;
@@ -25,7 +26,7 @@ export class Table {
 
   real(value: number): void {
     // Two dates of one instant may differ in their last bits, which must not show as -0.000000.
-    this.#startCell().sixDecimals(value < 0 && value > -5e-7 ? 0 : value);
+    this.#startCell().fixed(value < 0 && value > -5e-7 ? 0 : value, DECIMALS);
   }
 
   /** Text of our own, which needs no quotes. */
