@@ -88,7 +88,7 @@ function readRules(args: Arguments): Rules {
   const configFile = args.value("sched-cfg-file");
   return {
     energy: args.has("energy"),
-    computeSharing: args.has("enable-compute-sharing"),
+    computeSharing: args.has("enable-compute-sharing") || args.has("no-sched"),
     storageSharing: !args.has("disable-storage-sharing"),
     dynamicJobs: args.has("enable-dynamic-jobs"),
     acknowledgesDynamicJobs: args.has("acknowledge-dynamic-jobs"),
