@@ -58,7 +58,7 @@ async function simulate(args: Arguments, diagnostics: Diagnostics): Promise<void
   };
   const files = new OutputFiles(prefixOf(args), wanted, (name) => diagnostics.claimOutput(name));
   refuseOverwriting([...inputs.files, args.value("scheduler")], files.touchedPaths, "--export");
-  const scheduler = await openScheduler(args, diagnostics);
+  const scheduler = await openScheduler(args, diagnostics, inputs.files);
   let summary;
   try {
     summary = await runBatch(inputs, scheduler.decider, files, diagnostics);

@@ -16,11 +16,15 @@ const AWKWARD = JSON.stringify({
 
 testWithZmq("any scheduler's recording gives the same jobs from another folder", async (folder) => {
   const here = folder.write("here/w.json", AWKWARD), there = folder.write("there/é.json", AWKWARD);
+  const plugIn = folder.write(
+    "none.ts",
+    "export default (cluster) => ({ onSubmitted: (job) => cluster.reject(job) });",
+  );
   const schedulers = [
     ["--scheduler", "easy"],
     ["--scheduler", "preempt"],
     ["--scheduler-cmd", FCFS_COMMAND],
-    ["--no-sched"],
+    ["--scheduler", plugIn],
   ];
   for (const scheduler of schedulers) {
     const recording = ["--record-decisions", "saved.jsonl"];
@@ -78,4 +82,12 @@ testWithBinary("a recording is not lost to a run that reads it or cannot start",
   await assertEnds(spawnBatch(folder, ["--scheduler", "saved", ...recording]), 2, "saved");
   await assertEnds(spawnBatch(folder, ["--scheduler-cmd", "false {endpoint}", ...recording]), 1);
   assertEquals(folder.read("saved"), VERSION_1);
+});
+
+testWithBinary("--no-sched lets jobs overlap, and a second scheduler is refused", async () => {
+  using folder = new TemporaryFolder();
+  await assertEnds(spawnBatch(folder, ["--no-sched"]), 0);
+  assertMatch(folder.read("out_jobs.csv"), /^2,.*SUCCESSFULLY.*,0-1,/m);
+  const both = spawnBatch(folder, ["--no-sched", "--scheduler", "easy"]);
+  await assertEnds(both, 2, "Cannot have both --no-sched and --scheduler");
 });
