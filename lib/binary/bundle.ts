@@ -3,6 +3,7 @@
 import type { EncodedSourceMap } from "@jridgewell/trace-mapping";
 import { basename, join, relative, resolve } from "@std/path";
 import { readTextTree } from "../base/text_tree.ts";
+import { withConstantsRestored } from "./constants.ts";
 import { declarations } from "./declarations.ts";
 import { lineTable } from "./line_table.ts";
 import { inProject, inScratchFolder, runTool } from "./project.ts";
@@ -20,6 +21,7 @@ export function bundleProgram(stdFlags: readonly string[]): Promise<Map<string, 
     const files = new Map(readTextTree(folder).map(([path, text]) => flattened(path, text)));
     let lines = "";
     for (const [name, text] of files) {
+      if (name.endsWith(".js")) files.set(name, withConstantsRestored(text));
       if (!name.endsWith(".map")) continue;
       const map: EncodedSourceMap = JSON.parse(text);
       map.sources = map.sources.map((source) => source && portableName(folder, source));

@@ -40,7 +40,6 @@ export const ACTION_NAMES = [
   "reducescatter",
 ] as const;
 
-// A const enum, so that a switch on it compiles to a jump table.
 export const enum ActionKind {
   Init,
   Finalize,
