@@ -41,32 +41,25 @@ export class MinHeap {
 
   /** Adds `id`, or moves it if present. */
   set(id: number, key: number): void {
-    if (id >= this.#index.positions.length) {
-      this.#index.positions = grown(this.#index.positions, 2 * id);
-    }
-    let position = this.#index.positions[id]! - 1;
-    if (position < 0) {
+    const index = this.#index;
+    if (id >= index.positions.length) index.positions = grown(index.positions, 2 * id);
+    let hole = index.positions[id]! - 1;
+    if (hole < 0) {
       if (this.size === this.#ids.length) this.#grow();
-      position = this.size++;
-    }
-    this.#ids[position] = id;
-    this.#keys[position] = key;
-    this.#sequences[position] = this.#nextSequence++;
-    this.#place(position, position);
+      hole = this.size++;
+    } else if (key >= this.#keys[hole]!) hole = this.#sink(hole);
+    this.#rise(hole, id, key, this.#nextSequence++);
   }
 
   /** Removes `id` if present. */
   delete(id: number): void {
-    if (!this.has(id)) return;
-    const position = this.#index.positions[id]! - 1;
-    this.#index.positions[id] = 0;
-    if (position < --this.size) this.#place(this.size, position);
+    if (this.has(id)) this.#removeAt(this.#index.positions[id]! - 1);
   }
 
   /** Removes and returns the id with the least key. */
   pop(): number {
     const id = this.#ids[0]!;
-    this.delete(id);
+    this.#removeAt(0);
     return id;
   }
 
@@ -85,35 +78,44 @@ export class MinHeap {
     this.#sequences = grown(this.#sequences, 2 * this.size);
   }
 
-  /** Moves the entry at `from` into the hole at `start`, then up or down to where it belongs. */
-  #place(from: number, start: number): void {
+  #removeAt(position: number): void {
+    this.#index.positions[this.#ids[position]!] = 0;
+    const last = --this.size;
+    if (position === last) return;
+    this.#rise(this.#sink(position), this.#ids[last]!, this.#keys[last]!, this.#sequences[last]!);
+  }
+
+  /** Moves a hole all the way down, which takes no branch that is hard to predict. */
+  #sink(hole: number): number {
     const ids = this.#ids, keys = this.#keys, sequences = this.#sequences;
     const positions = this.#index.positions, size = this.size;
-    const id = ids[from]!, key = keys[from]!, sequence = sequences[from]!;
-    let hole = start;
-    for (;;) {
-      let next = (hole - 1) >> 1;
-      const rises = hole > 0 && hole <= start &&
-        (key < keys[next]! || (key === keys[next] && sequence < sequences[next]!));
-      if (!rises) {
-        next = 2 * hole + 1;
-        if (hole < start || next >= size) break;
-        const right = next + 1;
-        if (
-          right < size && (keys[right]! < keys[next]! ||
-            (keys[right] === keys[next] && sequences[right]! < sequences[next]!))
-        ) next = right;
-        if (key < keys[next]! || (key === keys[next] && sequence < sequences[next]!)) break;
+    for (let child = 2 * hole + 1; child < size; child = 2 * hole + 1) {
+      if (child + 1 < size) {
+        const left = keys[child]!, right = keys[child + 1]!;
+        child += left === right ? +(sequences[child + 1]! < sequences[child]!) : +(right < left);
       }
-      ids[hole] = ids[next]!;
-      keys[hole] = keys[next]!;
-      sequences[hole] = sequences[next]!;
-      positions[ids[hole]!] = hole + 1;
-      hole = next;
+      positions[ids[hole] = ids[child]!] = hole + 1;
+      keys[hole] = keys[child]!;
+      sequences[hole] = sequences[child]!;
+      hole = child;
     }
-    ids[hole] = id;
+    return hole;
+  }
+
+  /** Puts an entry in a hole, or as far above it as it belongs. */
+  #rise(hole: number, id: number, key: number, sequence: number): void {
+    const ids = this.#ids, keys = this.#keys, sequences = this.#sequences;
+    const positions = this.#index.positions;
+    while (hole > 0) {
+      const parent = (hole - 1) >> 1, parentKey = keys[parent]!;
+      if (parentKey < key || (parentKey === key && sequences[parent]! < sequence)) break;
+      positions[ids[hole] = ids[parent]!] = hole + 1;
+      keys[hole] = parentKey;
+      sequences[hole] = sequences[parent]!;
+      hole = parent;
+    }
+    positions[ids[hole] = id] = hole + 1;
     keys[hole] = key;
     sequences[hole] = sequence;
-    positions[id] = hole + 1;
   }
 }
