@@ -6,6 +6,7 @@ import type { Decider, Decision, Reply, SchedulerEvent } from "../messages.ts";
 import type { World } from "../setup.ts";
 import { describeDecision, formatDate, IllegalDecisionError } from "./illegal.ts";
 import type { Mailbox, Sender } from "./mailbox.ts";
+import { RecordedEvents } from "./recorded_events.ts";
 
 const CALL = 0;
 const SEND = 1;
@@ -27,6 +28,7 @@ export class Dialogue implements Listener, Sender<Decision | undefined> {
   readonly #decider: Decider;
   readonly #executor: { apply(decision: Decision): void };
   readonly #listener: ListenerId;
+  readonly #recorded: RecordedEvents;
   readonly #debug: DebugLine | undefined;
   #events: SchedulerEvent[] = [];
   #reply = NO_REPLY;
@@ -44,6 +46,7 @@ export class Dialogue implements Listener, Sender<Decision | undefined> {
     this.#decider = decider;
     this.#executor = executor;
     this.#listener = world.kernel.addListener(this);
+    this.#recorded = new RecordedEvents(world.kernel.recorder);
     this.#debug = world.debugLog("batch");
   }
 
@@ -74,6 +77,7 @@ export class Dialogue implements Listener, Sender<Decision | undefined> {
     // The next decision queues before any message that this one causes.
     this.#sendNext();
     this.#debug?.(`${formatDate(this.#kernel.now)}: decision ${describeDecision(decision)}`);
+    this.#recorded.decision(decision);
     this.#executor.apply(decision);
   }
 
@@ -82,12 +86,14 @@ export class Dialogue implements Listener, Sender<Decision | undefined> {
     this.#events = [];
     this.isOver = events[0]!.type === "ends";
     this.#debug?.(`${formatDate(now)}: request ${events.map(describeEvent).join(", ")}`);
+    this.#recorded.call(events);
     const reply = this.#decider.decide({ now, events });
     if (reply instanceof Promise) this.#kernel.pauseFor(reply.then((came) => this.#play(came)));
     else this.#play(reply);
   }
 
   #play(reply: Reply): void {
+    this.#recorded.reply(reply.decisions.length);
     if (this.isOver) {
       const late = reply.decisions.find((decision) => "jobId" in decision || "hosts" in decision);
       if (late) this.#world.warn(`${describeDecision(late)} is ignored: the simulation is over`);

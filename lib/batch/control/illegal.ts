@@ -19,7 +19,7 @@ const RULES = {
   "needs-energy": "power states and energy queries need -E",
   "registration": "jobs and profiles are registered with --enable-dynamic-jobs, before " +
     "registration_finished",
-  "description": "a new job or profile is valid, and a new job's id is free",
+  "description": "a new job or profile is valid, and its name is free",
 } as const;
 
 export type Rule = keyof typeof RULES;

@@ -11,6 +11,7 @@ import type { Context } from "./context.ts";
 import { Breach, formatDate } from "./illegal.ts";
 import { type Job, type JobOwner, nameHosts } from "./job.ts";
 import type { Sender } from "./mailbox.ts";
+import { RecordedEvents } from "./recorded_events.ts";
 
 const COMPLETED_STATES: readonly FinalState[] = [
   "COMPLETED_SUCCESSFULLY",
@@ -34,6 +35,7 @@ export class Jobs {
   readonly #context: Context;
   readonly #kernel: Kernel;
   readonly #runner: JobRunner;
+  readonly #recorded: RecordedEvents;
   readonly #debug: DebugLine | undefined;
 
   readonly #completion: Sender<Job> = { deliver: (job) => this.#announceEnd(job) };
@@ -48,6 +50,7 @@ export class Jobs {
   constructor(context: Context) {
     const { world, registry, mailbox } = this.#context = context;
     this.#kernel = world.kernel;
+    this.#recorded = new RecordedEvents(world.kernel.recorder);
     this.#debug = world.debugLog("batch");
     this.#runner = new JobRunner(world, {
       ended: (execution: Execution, state: FinalState, returnCode: number) =>
@@ -90,6 +93,7 @@ export class Jobs {
     if (fault !== undefined) throw new Breach("placement", fault);
 
     job.hosts = decision.hosts;
+    this.#recorded.start(job.job.id, job.hosts);
     this.#markRunning(job);
     hosts.occupy(job.hosts);
     if (world.energy !== undefined) this.#startBilling(job, world.energy);
@@ -104,6 +108,7 @@ export class Jobs {
     const job = this.#context.registry.get(id);
     if (!job.isWaiting) throw wrongState(job, "a waiting job can be rejected");
     job.state = "REJECTED";
+    this.#recorded.end(id, job.state);
     job.finishDate = this.#kernel.now;
     this.#close(job);
   }
@@ -151,6 +156,7 @@ export class Jobs {
 
   #admit(job: Job, isAnnounced: boolean): void {
     const date = job.arrivalDate = this.#kernel.now;
+    this.#recorded.submission(job.job.id, job.job.hostCount);
     this.submittedCount++;
     this.#noteChange(job);
     this.#context.observer.jobSubmitted(job.job, job.isDynamic);
@@ -176,6 +182,7 @@ export class Jobs {
   #stop(job: Job, state: FinalState, returnCode: number): void {
     const { world: { energy }, hosts, observer } = this.#context;
     job.state = state;
+    this.#recorded.end(job.job.id, state);
     job.returnCode = returnCode;
     job.finishDate = this.#kernel.now;
     this.runningCount--;
@@ -211,6 +218,7 @@ export class Jobs {
   #close(job: Job): void {
     this.closedCount++;
     this.#noteChange(job);
+    this.#context.registry.noteClosed(job.job);
     this.#context.observer.jobClosed(job);
     job.owner?.jobClosed(job);
   }

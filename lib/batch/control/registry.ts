@@ -18,6 +18,8 @@ export class Registry implements Iterable<Job> {
   readonly #workloads = new Map<string, Workload>();
   /** A job is entered when it is submitted, unless its workload is one of these. */
   readonly #enteredAhead = new Set<Workload>();
+  /** Batsim has forgotten these by now, so a scheduler may give their names to others. */
+  readonly #spentProfiles = new Set<Profile>();
 
   constructor(scenario: Scenario) {
     this.#scenario = scenario;
@@ -62,6 +64,11 @@ export class Registry implements Iterable<Job> {
     throw new Breach("unknown-job", `there is no job "${id}"${hint}`);
   }
 
+  noteClosed({ profile }: JobSpec): void {
+    const { dynamicJobs, profileReuse } = this.#scenario.rules;
+    if (dynamicJobs && !profileReuse) this.#spentProfiles.add(profile);
+  }
+
   reopen(): void {
     this.#checkEnabled();
     this.isOpen = true;
@@ -71,6 +78,8 @@ export class Registry implements Iterable<Job> {
     this.#checkOpen();
     const workload = this.#workloads.get(workloadName) ?? createWorkload(workloadName);
     this.#workloads.set(workloadName, workload);
+    const namesake = workload.profiles.get(name);
+    if (namesake && this.#spentProfiles.delete(namesake)) workload.profiles.delete(name);
     described(() => registerProfile(workload, name, json));
   }
 

@@ -1,0 +1,99 @@
+/** What a batch simulation tells the flight recorder. */
+
+import type { IdSet } from "../../base/id_set.ts";
+import type { FlightRecorder } from "../../diagnostics/recorder.ts";
+import type { Decision, FinalState, SchedulerEvent } from "../messages.ts";
+
+/** A set of hosts takes the first of these forms that it fits. */
+const HOST_FORMS = ["{0}", "{0}-{1}", "{2} hosts between {0} and {1}"];
+
+const withHosts = (words: string) => HOST_FORMS.map((form) => words.replace("HOSTS", form));
+
+const PLAIN_TEMPLATES = [
+  "job {n} is submitted, and asks for {0} hosts",
+  "the scheduler is called with {0} events, the last of them: {n}",
+  "the scheduler replies with {0} decisions",
+  "the scheduler decides: {n}",
+  "the scheduler asks to be called at {0} s",
+  "job {n} is rejected",
+  "job {n} ends successfully",
+  "job {n} ends in failure",
+  "job {n} ends at its walltime",
+  "job {n} is killed",
+];
+const TEMPLATES = [
+  ...PLAIN_TEMPLATES,
+  ...withHosts("job {n} starts on HOSTS"),
+  ...withHosts("power state {3} is requested for HOSTS"),
+];
+
+/** Positions in `TEMPLATES`. */
+const enum Kind {
+  Submission,
+  Call,
+  Reply,
+  Decision,
+  CallLater,
+  Rejection,
+  Success,
+  Failure,
+  Walltime,
+  Kill,
+  Start,
+  Switch = Start + 3,
+}
+
+const END_KINDS: Readonly<Record<FinalState, Kind>> = {
+  REJECTED: Kind.Rejection,
+  COMPLETED_SUCCESSFULLY: Kind.Success,
+  COMPLETED_FAILED: Kind.Failure,
+  COMPLETED_WALLTIME_REACHED: Kind.Walltime,
+  COMPLETED_KILLED: Kind.Kill,
+};
+
+export class RecordedEvents {
+  readonly #firstKind: number;
+
+  constructor(private readonly recorder: FlightRecorder) {
+    this.#firstKind = recorder.define(TEMPLATES);
+  }
+
+  submission(jobId: string, hostCount: number): void {
+    this.#add(Kind.Submission, jobId, hostCount);
+  }
+
+  call(events: readonly SchedulerEvent[]): void {
+    this.#add(Kind.Call, events[events.length - 1]!.type, events.length);
+  }
+
+  reply(decisionCount: number): void {
+    this.#add(Kind.Reply, "", decisionCount);
+  }
+
+  /** Those that start or reject a job are recorded by their effect. */
+  decision(decision: Decision): void {
+    const { type } = decision;
+    if (type === "execute" || type === "reject") return;
+    if (type === "call-later") this.#add(Kind.CallLater, "", decision.wakeDate);
+    else if (type === "set-pstate") this.#addHosts(Kind.Switch, decision.hosts, decision.pstate);
+    else this.#add(Kind.Decision, type, 0);
+  }
+
+  start(jobId: string, hosts: IdSet): void {
+    this.recorder.name(jobId);
+    this.#addHosts(Kind.Start, hosts, 0);
+  }
+
+  end(jobId: string, state: FinalState): void {
+    this.#add(END_KINDS[state], jobId, 0);
+  }
+
+  #add(kind: Kind, name: string, number: number): void {
+    this.recorder.name(name).add(this.#firstKind + kind, number, 0, 0, 0);
+  }
+
+  #addHosts(kind: Kind, { first = NaN, last = NaN, size }: IdSet, number: number): void {
+    const form = size === 1 ? 0 : size === last - first + 1 ? 1 : 2;
+    this.recorder.add(this.#firstKind + kind + form, first, last, size, number);
+  }
+}
