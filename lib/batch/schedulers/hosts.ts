@@ -4,6 +4,7 @@ import { IdSet } from "../../base/id_set.ts";
 import { readWattages } from "../../kernel/wattage.ts";
 import type { HostKind } from "../../platform/platform.ts";
 import type { Resources } from "../messages.ts";
+import { readPowerStates } from "../power_states.ts";
 import type { Host, PowerState } from "./api.ts";
 
 export class HostBook {
@@ -116,16 +117,15 @@ export class HostBook {
 }
 
 function describePowerStates(kind: HostKind): readonly PowerState[] {
-  const kinds = kind.speeds.map((): PowerState["kind"] => "computing");
-  for (const triple of kind.properties.get("sleep_pstates")?.split(",") ?? []) {
-    triple.split(":").forEach((word, position) => {
-      kinds[parseInt(word)] = position === 0 ? "sleep" : "transition";
-    });
-  }
+  const { computing, sleeps } = readPowerStates(kind);
   return Object.freeze(
     readWattages(kind).map(({ idle, epsilon, full }, pstate) =>
       Object.freeze({
-        kind: kinds[pstate]!,
+        kind: sleeps.has(pstate)
+          ? "sleep"
+          : computing.includes(pstate)
+          ? "computing"
+          : "transition",
         speed: kind.speeds[pstate]!,
         idleWatts: idle,
         epsilonWatts: epsilon,

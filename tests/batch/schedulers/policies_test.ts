@@ -1,0 +1,87 @@
+import { assert, assertEquals, assertRejects } from "@std/assert";
+import { InputError } from "../../../lib/base/errors.ts";
+import { SchedulerAdapter } from "../../../lib/batch/schedulers/adapter.ts";
+import { rounded } from "../../../lib/batch/schedulers/dates.ts";
+import { loadScheduler } from "../../../lib/batch/schedulers/load.ts";
+import { after, exactly, isBefore } from "../../../lib/batch/schedulers/policies/exact_date.ts";
+import { Random } from "../../support/random.ts";
+import slowPolicy, { ORDERS } from "./slow_policies.ts";
+import { randomJobs } from "./support.ts";
+
+/** Plays jobs to a scheduler, one request per date, and lists what becomes of them. */
+function schedule(decider, hostCount, jobs): string[] {
+  const resources = { computeCount: hostCount, storageCount: 0 };
+  const specs = new Map(jobs.map(({ id, res, walltime = Infinity, ...rest }) => [
+    `w0!${id}`,
+    { id: `w0!${id}`, hostCount: res, walltimeSeconds: walltime, ...rest },
+  ]));
+  decider.decide({ now: 0, events: [{ date: 0, type: "begins", resources, rules: {} }] });
+  let due = [...specs.values()].map((job) => ({ date: job.subtime, type: "submitted", job }));
+  const fates = [];
+  while (due.length > 0) {
+    const now = Math.min(...due.map(({ date }) => date));
+    const { decisions } = decider.decide({ now, events: due.filter(({ date }) => date === now) });
+    due = due.filter(({ date }) => date > now);
+    for (const { type, jobId, hosts } of decisions) {
+      fates.push(`${jobId} ${type === "execute" ? `at ${now} on ${hosts}` : type}`);
+      if (type !== "execute") continue;
+      const job = specs.get(jobId), date = now + Math.min(job.seconds, job.walltimeSeconds);
+      due.push({ date, type: "completed", job, hosts, returnCode: 0 });
+    }
+  }
+  return fates.sort();
+}
+
+for (const policy of ["fcfs", "filler", "sequencer", "easy", "conservative", "easy-classic"]) {
+  Deno.test(`${policy} decides as its slow twin`, async () => {
+    for (let seed = 0; seed < 40; seed++) {
+      const random = new Random(seed), hostCount = random.pick([1, 5, 32, 33, 64, 70]);
+      const jobs = randomJobs(random, 45, hostCount);
+      const options = new Map([
+        ["queue_order", random.chance(0.5) ? "fcfs" : random.pick(ORDERS)],
+        ["rjms_delay", random.pick(["0", "0", "5"])],
+      ]);
+      const twin = new SchedulerAdapter(slowPolicy, new Map([...options, ["policy", policy]]));
+      const fates = schedule(await loadScheduler(policy, options), hostCount, jobs);
+      assertEquals(fates.length, jobs.length, `seed ${seed}`);
+      assertEquals(fates, schedule(twin, hostCount, jobs), `seed ${seed}`);
+    }
+  });
+}
+
+Deno.test("easy reserves hosts where easy-classic reserves a count", async () => {
+  // Job 1 holds host 1 and job 2 hosts 2-3 until 10, and host 0 is free from 1. Job 3 needs three
+  // hosts at 10: under easy these are 0-2, so the long job 4 waits. By count, one host is spare.
+  const jobs = [[0, 1, 1], [0, 1, 10], [0, 2, 10], [2, 3, 5], [3, 1, 50]]
+    .map(([subtime, res, seconds], id) => ({ id, subtime, res, seconds, walltime: seconds }));
+  const lastTwo = async (name) => schedule(await loadScheduler(name, new Map()), 4, jobs).slice(3);
+  assertEquals(await lastTwo("easy"), ["w0!3 at 10 on 0-2", "w0!4 at 10 on 3"]);
+  assertEquals(await lastTwo("easy-classic"), ["w0!3 at 10 on 1-3", "w0!4 at 3 on 0"]);
+});
+
+Deno.test("a mistyped scheduler, option or value is refused with the nearest one", async () => {
+  const refuses = (name, options, text) =>
+    assertRejects(() => loadScheduler(name, new Map(Object.entries(options))), InputError, text);
+  await refuses("easy_bf", {}, 'did you mean "easy"?');
+  await refuses("easy", { rjms_dealy: "5" }, 'did you mean "rjms_delay"?');
+  await refuses("easy", { sleep_delay: "5" }, 'has no option "sleep_delay"');
+  await refuses("easy", { queue_order: "asc_siz" }, 'did you mean "asc_size"?');
+  await refuses("easy", { rjms_delay: "-1" }, 'from 0 up, not "-1"');
+  await refuses("power-saver", { sleep_delay: "" }, 'from 0 up, not ""');
+});
+
+Deno.test("dates are rounded as printf does, and added without rounding", () => {
+  // 1/128 and 3/128 are exact ties, which go to the even digit.
+  assertEquals([1 / 128, 3 / 128, 0.1 + 0.2, Infinity].map(rounded), [
+    0.007812,
+    0.023438,
+    0.3,
+    Infinity,
+  ]);
+  for (let count = 0; count < 5000; count++) {
+    const nearTie = 1000.0000005 + count * 1e-6;
+    assertEquals(rounded(nearTie), Number(nearTie.toFixed(6)));
+  }
+  // As binary fractions, 0.1 is a little above a tenth and 10.1 a little below its decimal value.
+  assert(isBefore(after(exactly(10.1), 20), after(exactly(0.1), 30)));
+});
