@@ -46,7 +46,13 @@ export const INPUT_OPTIONS: readonly Option[] = [
 ];
 
 export const OUTPUT_OPTIONS: readonly Option[] = [
-  { name: "export", short: "e", value: "PREFIX", help: "write PREFIX_jobs.csv etc (default: out)" },
+  {
+    name: "export",
+    output: { defaults: ["out"] },
+    short: "e",
+    value: "PREFIX",
+    help: "write PREFIX_jobs.csv etc (default: out)",
+  },
   { name: "disable-schedule-tracing", help: "write no PREFIX_schedule.trace" },
   { name: "disable-machine-state-tracing", help: "write no PREFIX_machine_states.csv" },
   { name: "verbosity", short: "v", value: "LEVEL", help: VERBOSITIES.join(", ") },

@@ -1,6 +1,7 @@
 /** One batch simulation, from checked inputs to files that are whole or marked as partial. */
 
 import { PronyError } from "../base/errors.ts";
+import { shellWord } from "../base/shell.ts";
 import type { Decider, Reply, Request } from "../batch/messages.ts";
 import type { OutputFiles } from "../batch/output/files.ts";
 import { Results } from "../batch/output/results.ts";
@@ -68,9 +69,7 @@ function explained(failures: readonly unknown[], files: OutputFiles): unknown {
 /** As a shell would take it. */
 function commandLine(): string {
   const words = Deno.args[0] === "batch" ? Deno.args : ["batch", ...Deno.args];
-  const quote = (word: string) =>
-    /^[\w%+,./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-  return `prony ${words.map(quote).join(" ")}`;
+  return `prony ${words.map(shellWord).join(" ")}`;
 }
 
 class TimedDecider implements Decider, WallClock {

@@ -32,7 +32,12 @@ export const SCHEDULER_OPTIONS: readonly Option[] = [
     value: "ENDPOINT",
     help: `where a Batsim 4 scheduler listens (${DEFAULT_ENDPOINT})`,
   },
-  { name: "record-decisions", value: "FILE", help: "save the exchange, for --scheduler FILE" },
+  {
+    name: "record-decisions",
+    output: {},
+    value: "FILE",
+    help: "save the exchange, for --scheduler FILE",
+  },
   { name: "no-sched", help: "use no scheduler: start every job at once on the first hosts" },
 ];
 

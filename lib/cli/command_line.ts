@@ -10,6 +10,7 @@ import { COMMANDS } from "./commands.ts";
 import { configureDiagnostics, DIAGNOSTICS_OPTIONS } from "./diagnostics_options.ts";
 import { commandHelp, HELP_OPTION, overview } from "./help.ts";
 import { writeStdout } from "./output.ts";
+import { describeRun } from "./run_description.ts";
 
 export async function runCommandLine(
   words: readonly string[],
@@ -51,13 +52,13 @@ async function runCommand(
   if (!entry) throw unknownCommand(name);
   const { command } = await entry.load();
   const diagnosticsOptions = command.simulates ? DIAGNOSTICS_OPTIONS : [];
-  const args = parseArguments(name, words, [
-    ...command.options,
-    ...diagnosticsOptions,
-    HELP_OPTION,
-  ]);
+  const options = [...command.options, ...diagnosticsOptions, HELP_OPTION];
+  const args = parseArguments(name, words, options);
   if (args.has("help")) return writeStdout(commandHelp(name, command, diagnosticsOptions));
-  if (command.simulates) configureDiagnostics(diagnostics, args, command.debugCategories?.(args));
+  if (command.simulates) {
+    const run = describeRun(name, args, options);
+    configureDiagnostics(diagnostics, args, run, command.debugCategories?.(args));
+  }
   await command.run(args, diagnostics);
 }
 

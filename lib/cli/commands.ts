@@ -12,6 +12,10 @@ export const COMMANDS: ReadonlyMap<string, CommandEntry> = new Map<string, Comma
   ["replay", { summary: "replay an MPI trace on a platform", load: () => import("./replay.ts") }],
   ["batch", { summary: "simulate a job scheduler", load: () => import("./batch.ts") }],
   ["types", { summary: "write the declarations for plug-ins", load: () => import("./types.ts") }],
+  ["attach", { summary: "debug a live run", load: () => import("./attach.ts") }],
+  ["crashes", { summary: "group the crash reports of a job", load: () => import("./crashes.ts") }],
   ["exec", { summary: "give a native program the diagnostics", load: () => import("./exec.ts") }],
   ["examples", { summary: "write the shipped examples", load: () => import("./examples.ts") }],
+  ["ps", { summary: "list your runs on this host", load: () => import("./ps.ts") }],
+  ["stack", { summary: "print the stack of a busy run", load: () => import("./stack.ts") }],
 ]);

@@ -1,6 +1,7 @@
 /** The flags that every simulating command takes. */
 
 import { DEBUG_CATEGORIES, type DebugCategory } from "../base/debug_log.ts";
+import type { RunDescription } from "../diagnostics/recorder_session.ts";
 import { readSettings } from "../diagnostics/settings.ts";
 import type { ProcessDiagnostics } from "../diagnostics/start.ts";
 import type { Arguments, Option } from "./command.ts";
@@ -14,6 +15,7 @@ export const DIAGNOSTICS_OPTIONS: Option[] = [
   },
   {
     name: "debug-file",
+    output: {},
     value: "PATTERN",
     help: "append them there; %h host, %p pid, %r rank, %j job (PRONY_DEBUG_FILENAME)",
   },
@@ -40,6 +42,11 @@ export const DIAGNOSTICS_OPTIONS: Option[] = [
     help: "go on regardless after that long (PRONY_BRAKE_TIMEOUT)",
   },
   {
+    name: "watchdog",
+    value: "SECONDS",
+    help: "print the stack when no event has fired for that long (PRONY_WATCHDOG)",
+  },
+  {
     name: "crash-dir",
     value: "PATTERN",
     help: "where crash files go, by default the current folder (PRONY_BACKTRACE_DIR)",
@@ -53,9 +60,10 @@ export const DIAGNOSTICS_OPTIONS: Option[] = [
 export function configureDiagnostics(
   diagnostics: ProcessDiagnostics,
   args: Arguments,
+  run: RunDescription,
   impliedCategories: readonly DebugCategory[] = [],
 ): void {
   const settings = readSettings(args);
   const debugCategories = new Set([...settings.debugCategories, ...impliedCategories]);
-  diagnostics.configure({ ...settings, debugCategories });
+  diagnostics.configure({ ...settings, debugCategories }, run);
 }

@@ -16,14 +16,17 @@ export interface Run extends Progressing, Inspectable {}
 
 /** Throws a `StopError` between two events if a signal asks for a stop. */
 export async function drive(run: Run, diagnostics: Diagnostics): Promise<void> {
-  const watch = diagnostics.watch(() => run.describe());
+  const watch = diagnostics.watch(() => run.describe(), run.kernel.recorder);
   const wait = new OutsideWait(() => watch.answerSignals());
   const progress = new ProgressLine(run), { attention, pausing } = watch;
   const pacer = pausing && new Pacer(run, pausing, () => progress.erase());
+  const noteProgress = () => watch.noteProgress(run.progress?.() ?? NaN);
   try {
+    noteProgress();
     while (
       pacer ? await pacer.runSlice(attention, SLICE_MILLISECONDS) : runSlice(run.kernel, attention)
     ) {
+      noteProgress();
       if (run.kernel.outside !== undefined) await wait.until(run.kernel.outside);
       await watch.answerSignals();
       progress.refresh();

@@ -21,7 +21,12 @@ export const command: Command = {
     { name: "ranks", short: "n", value: "N", help: "how many ranks (default: the trace's own)" },
     { name: "cfg", value: "KEY:VALUE", repeatable: true, help: "a setting, named as in SimGrid" },
     { name: "dialect", value: "2018|current", help: "the trace's spelling (default: detected)" },
-    { name: "paje", value: "FILE", help: "write a timeline of every action and message" },
+    {
+      name: "paje",
+      value: "FILE",
+      output: {},
+      help: "write a timeline of every action and message",
+    },
     { name: "json", help: "print every rank's times as JSON, in place of the summary" },
   ],
   async run(args, diagnostics) {

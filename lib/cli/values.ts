@@ -44,3 +44,12 @@ export function onlyOperand({ operands }: Arguments, placeholder: string): strin
   if (!operands[0]) throw new InputError(`Missing ${placeholder}: add it after the command's name`);
   return operands[0];
 }
+
+/** The operand of a command that looks at a live run. */
+export function pidOperand(args: Arguments): number {
+  const text = onlyOperand(args, "PID");
+  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+  throw new InputError(
+    `Cannot read "${text}" as a process id: "prony ps" lists those of your runs`,
+  );
+}

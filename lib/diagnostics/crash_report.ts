@@ -1,13 +1,14 @@
 /** The report of an internal error. `native/crash.c` writes the same format for a fatal signal. */
 
 import { type Identity, labelOf } from "./identity.ts";
+import { readSystemFile } from "./run_folder.ts";
 import { createIfAbsent, writeText } from "./writing.ts";
 import manifest from "../../deno.json" with { type: "json" };
 
-const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 1;
 const MOST_NAMES = 100;
 
-/** The lines that end every report. They never hold the environment, which may hold secrets. */
+/** The lines that say which process this is. They never hold the environment, which may hold secrets. */
 export function processFacts(identity: Identity): string {
   const facts = {
     format: FORMAT_VERSION,
@@ -32,7 +33,14 @@ export function internalErrorReport(error: unknown, identity: Identity): string 
     frames.join("") +
     `cause: ${cause.replaceAll("\n", "\n  ")}\n` +
     `time: ${(Date.now() / 1000).toFixed(3)}\n` +
-    processFacts(identity);
+    processFacts(identity) + memoryLine();
+}
+
+function memoryLine(): string {
+  const status = readSystemFile("/proc/self/status");
+  const [resident, peak] = [/^VmRSS:\s*(\d+)/m, /^VmHWM:\s*(\d+)/m]
+    .map((pattern) => Math.floor(Number(pattern.exec(status)?.[1] ?? 0) / 1024));
+  return peak ? `memory: ${resident} MiB resident, ${peak} MiB at the peak\n` : "";
 }
 
 /** Drops the column, and the folder that prony's own sources happen to lie in. */

@@ -2,6 +2,7 @@ import type { DebugLog } from "../base/debug_log.ts";
 import type { Warn } from "../base/errors.ts";
 import type { Brake } from "./brake.ts";
 import type { Debuggee } from "./debuggee.ts";
+import type { FlightRecorder } from "./recorder.ts";
 
 /** What a command may ask of the real process that it runs in. */
 export interface Diagnostics {
@@ -10,8 +11,10 @@ export interface Diagnostics {
   readonly warn: Warn;
   /** Expands an output path's pattern, creates its folders, and claims it against other runs. */
   claimOutput(pattern: string): string;
+  /** From now on SIGINT calls `handler`, and stops nothing. */
+  onInterrupt(handler: () => void): void;
   /** Begins to watch a simulation, whose state `describe` gives in one line. */
-  watch(describe: () => string): Watch;
+  watch(describe: () => string, recorder: FlightRecorder): Watch;
 }
 
 /** A running simulation's contact with the brake and with signals. */
@@ -22,6 +25,8 @@ export interface Watch {
   readonly pausing: Pausing | undefined;
   /** Prints the state if it was asked for, and throws a `StopError` if the run must stop. */
   answerSignals(): Promise<void>;
+  /** Tells `prony ps` the share of the work that is done, or NaN. */
+  noteProgress(share: number): void;
   end(): void;
 }
 

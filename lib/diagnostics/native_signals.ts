@@ -15,6 +15,9 @@ const SYMBOLS = {
   },
   prony_handle_signals: { parameters: [], result: "void" },
   prony_set_crash_folder: { parameters: ["buffer"], result: "void" },
+  prony_set_recording: { parameters: ["buffer", "buffer", "usize"], result: "void" },
+  prony_start_watchdog: { parameters: ["f64"], result: "void" },
+  prony_take_interrupts: { parameters: [], result: "i32" },
   prony_say: { parameters: ["buffer"], result: "void" },
   prony_raise: { parameters: ["i32"], result: "void" },
 } as const;
@@ -25,7 +28,10 @@ const STOP_SIGNAL = 1;
 const WANTS_STATE = 2;
 const DEFERS_STOPS = 3;
 const IS_STOPPING = 4;
-const FIELD_COUNT = 5;
+const EXPECTS_EXIT = 5;
+const FIELD_COUNT = 6;
+
+const INTERRUPT_POLL_MILLISECONDS = 50;
 
 /** All that the handlers will need, since they cannot ask later. */
 export interface Preparation {
@@ -66,6 +72,19 @@ export class NativeSignals implements Signals {
     this.#library.prony_set_crash_folder(cString(folder));
   }
 
+  setRecording(bytes: Uint8Array<ArrayBuffer>, leftovers: readonly string[]): void {
+    const paths = cString(leftovers.join("\0"))!;
+    this.#library.prony_set_recording(bytes, paths, BigInt(paths.length));
+  }
+
+  startWatchdog(seconds: number): void {
+    this.#library.prony_start_watchdog(seconds);
+  }
+
+  expectExit(): void {
+    this.#requests[EXPECTS_EXIT] = 1;
+  }
+
   deferStops(): void {
     this.#requests[DEFERS_STOPS] = 1;
   }
@@ -83,6 +102,12 @@ export class NativeSignals implements Signals {
     const stop = STOP_SIGNALS.find(({ number }) => number === Atomics.load(requests, STOP_SIGNAL));
     if (stop) requests[IS_STOPPING] = 1;
     return { stop, wantsState: Atomics.exchange(requests, WANTS_STATE, 0) !== 0 };
+  }
+
+  onInterrupt(handler: () => void): void {
+    const look = () => this.#library.prony_take_interrupts() > 0 && handler();
+    look();
+    setInterval(look, INTERRUPT_POLL_MILLISECONDS);
   }
 
   say(text: string): void {

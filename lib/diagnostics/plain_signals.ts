@@ -49,6 +49,12 @@ export class PlainSignals implements Signals {
 
   setCrashFolder(): void {}
 
+  setRecording(): void {}
+
+  startWatchdog(): void {}
+
+  expectExit(): void {}
+
   /** A listener would make a blocked read deaf to signals, so stops wait only during `listen`. */
   deferStops(): void {}
 
@@ -70,6 +76,10 @@ export class PlainSignals implements Signals {
     const wantsState = this.#wantsState;
     this.#wantsState = false;
     return { stop: this.#stop, wantsState };
+  }
+
+  onInterrupt(handler: () => void): void {
+    Deno.addSignalListener("SIGINT", handler);
   }
 
   say(text: string): void {

@@ -27,6 +27,9 @@ export interface Settings extends CrashSettings {
   readonly brakeEvent: number;
   readonly wantsDebugger: boolean;
   readonly brakeTimeoutSeconds: number;
+  readonly watchdogSeconds: number;
+  /** The crash folder, if the user has named one. */
+  readonly recordingFolder: string | undefined;
 }
 
 /** A value, and the flag or variable that gave it. */
@@ -51,12 +54,16 @@ export function readSettings(flags: Flags): Settings {
   const debugFlag = flags.has("debug") ? flags.values("debug").join(",") : undefined;
   const debug = choose(debugFlag, "--debug", "PRONY_DEBUG");
   const timeout = chosen("brake-timeout", "PRONY_BRAKE_TIMEOUT");
+  const watchdog = chosen("watchdog", "PRONY_WATCHDOG");
   return {
     ...readCrashSettings(flags),
     ...readBrakeSettings(flags),
     debugCategories: new Set(debug ? parseCategories(debug) : debugFile ? ["run"] : []),
     debugFile,
     brakeTimeoutSeconds: timeout ? parseSeconds(timeout) : Infinity,
+    // Zero turns it off.
+    watchdogSeconds: (watchdog && parseSeconds(watchdog)) || Infinity,
+    recordingFolder: chosen("crash-dir", "PRONY_BACKTRACE_DIR")?.text,
   };
 }
 

@@ -25,6 +25,12 @@ export interface Signals {
   readonly attention: Int32Array;
   /** Where fatal signals are reported. With no folder they are left alone. */
   setCrashFolder(folder: string | undefined): void;
+  /** Reports draw on these bytes, which must outlive them. A crash file replaces `leftovers`. */
+  setRecording(bytes: Uint8Array<ArrayBuffer>, leftovers: readonly string[]): void;
+  /** Reports whenever the recording shows no event for that long. */
+  startWatchdog(seconds: number): void;
+  /** Until this call, an exit is taken for a failure of the runtime. */
+  expectExit(): void;
   /** From now on a stop signal is a request. Until then it ends the process at once. */
   deferStops(): void;
   /** Lets handlers run that need the event loop, until the returned function is called. */
@@ -32,6 +38,8 @@ export interface Signals {
   /** Gives such handlers their turn. */
   yieldToHandlers(): Promise<void> | undefined;
   takeRequests(): Requests;
+  /** From now on INT calls `handler`, and stops nothing. */
+  onInterrupt(handler: () => void): void;
   /** Writes on stderr, but drops the text sooner than wait long on a full pipe. */
   say(text: string): void;
   /** Ends the process by the signal, so that a shell or Slurm sees the cause. */

@@ -10,6 +10,8 @@ import { NativeSignals } from "./native_signals.ts";
 import { OutputClaims } from "./output_claims.ts";
 import { Pauses } from "./pauses.ts";
 import { PlainSignals } from "./plain_signals.ts";
+import type { FlightRecorder } from "./recorder.ts";
+import { RecorderSession, type RunDescription } from "./recorder_session.ts";
 import { type CrashSettings, readCrashSettings, type Settings } from "./settings.ts";
 import { describeStop, type Signals, StopError } from "./signals.ts";
 import { findV8Files } from "./v8_files.ts";
@@ -30,6 +32,8 @@ export function startDiagnostics(): ProcessDiagnostics {
   };
   addEventListener("error", (event) => crash(event.error));
   addEventListener("unhandledrejection", (event) => crash(event.reason));
+  // A plug-in may end the process too.
+  addEventListener("unload", () => diagnostics.expectExit());
   return diagnostics;
 }
 
@@ -42,6 +46,7 @@ export class ProcessDiagnostics implements Diagnostics {
   #debugCategories: ReadonlySet<DebugCategory> = new Set();
   #debugFile: DebugFile | undefined;
   #pauses: Pauses | undefined;
+  #session: RecorderSession | undefined;
 
   constructor(identity: Identity) {
     this.#identity = identity;
@@ -69,10 +74,11 @@ export class ProcessDiagnostics implements Diagnostics {
     writeStderr(this.#labelled("", `warning: ${place ? `${formatPlace(place)}: ` : ""}${message}`));
   };
 
-  configure(settings: Settings): void {
+  configure(settings: Settings, run: RunDescription): void {
     const identity = this.#identity;
     this.#crashFolder = crashFolderOf(settings, identity);
     this.#signals.setCrashFolder(this.#crashFolder);
+    this.#startRecording(settings, run);
     this.#debugCategories = settings.debugCategories;
     if (settings.debugFile !== undefined) {
       this.#debugFile = new DebugFile(expandPattern(settings.debugFile, identity), this.warn);
@@ -92,8 +98,8 @@ export class ProcessDiagnostics implements Diagnostics {
     return path;
   }
 
-  watch(describe: () => string): Watch {
-    const signals = this.#signals;
+  watch(describe: () => string, recorder: FlightRecorder): Watch {
+    const signals = this.#signals, session = this.#session;
     const answerSignals = async () => {
       await signals.yieldToHandlers();
       const { stop, wantsState } = signals.takeRequests();
@@ -101,17 +107,29 @@ export class ProcessDiagnostics implements Diagnostics {
       if (stop) throw new StopError(stop, this.#label, describe());
     };
     signals.deferStops();
+    if (session) recorder.writeInto(session.bytes);
+    session?.setState("running");
+    const pausing = this.#pauses?.pausing(answerSignals), stopListening = signals.listen();
     return {
       attention: signals.attention,
       answerSignals,
-      pausing: this.#pauses?.pausing(answerSignals),
-      end: signals.listen(),
+      pausing: pausing && session ? session.noting(pausing) : pausing,
+      noteProgress: (share) => session?.noteProgress(share),
+      end() {
+        stopListening();
+        session?.setState("finishing");
+      },
     };
+  }
+
+  onInterrupt(handler: () => void): void {
+    this.#signals.onInterrupt(handler);
   }
 
   /** Writes the crash report of a bug in prony. */
   reportInternalError(error: unknown): void {
-    const report = internalErrorReport(error, this.#identity);
+    const report = internalErrorReport(error, this.#identity) +
+      (this.#session?.reportLines() ?? "");
     let outcome = "";
     try {
       if (this.#crashFolder !== undefined) {
@@ -130,6 +148,7 @@ export class ProcessDiagnostics implements Diagnostics {
     const { stop } = this.#signals.takeRequests();
     this.#claims.release(status !== 0);
     this.#pauses?.end();
+    this.expectExit();
     // A signal that came after the last event has not been named yet.
     if (stop && status !== 128 + stop.number) {
       this.#signals.say(this.#labelled("", describeStop(stop)));
@@ -137,6 +156,23 @@ export class ProcessDiagnostics implements Diagnostics {
     const outcome = stop ? describeStop(stop) : `status ${status}`;
     this.debugLog("run")?.(`end after ${(performance.now() / 1000).toFixed(3)} s, ${outcome}`);
     if (stop) this.#signals.raise(stop);
+  }
+
+  /** The process is about to end of its own accord, so it leaves no recording and no report. */
+  expectExit(): void {
+    this.#signals.expectExit();
+    this.#session?.removeFile();
+  }
+
+  #startRecording({ recordingFolder, watchdogSeconds }: Settings, run: RunDescription): void {
+    // For the benchmark that compares with no diagnostics. The launcher never lets it through.
+    if (Deno.env.get("PRONY_INTERNAL_UNRECORDED")) return;
+    const folder = recordingFolder && expandPattern(recordingFolder, this.#identity);
+    const session = this.#session = new RecorderSession(run, folder, this.#identity);
+    this.#signals.setRecording(session.bytes, session.leftovers);
+    if (watchdogSeconds === Infinity) return;
+    this.#signals.startWatchdog(watchdogSeconds);
+    if (this.missing) this.warn("There is no watchdog, since the signal library is missing");
   }
 
   #labelled(topic: string, message: string): string {

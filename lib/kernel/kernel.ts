@@ -4,10 +4,13 @@ import { grown } from "../base/arrays.ts";
 import { InputError, invariant } from "../base/errors.ts";
 import { IntQueue } from "../base/int_queue.ts";
 import { MinHeap } from "../base/min_heap.ts";
+import { FlightRecorder } from "../diagnostics/recorder.ts";
 
 /** Whoever waits for activities. Events are data: a listener and an integer of its choice. */
 export interface Listener {
   onEvent(token: number): void;
+  /** For a debugger: what the event will mean, such as "rank 3 ends its sleep". */
+  describeEvent?(token: number): string;
 }
 
 export type ListenerId = number;
@@ -23,6 +26,19 @@ export interface Model {
   advance(horizon: number): void;
   /** Drops an unfinished activity, known by the `detail` given to `Kernel.begin`. */
   cancel(detail: number): void;
+  /** For a debugger: when an activity would end at the present rates, if it has one. */
+  endDateOf?(detail: number): number | undefined;
+}
+
+/** An event that is still to fire. */
+export interface PendingEvent {
+  readonly words: string;
+  readonly date: number | undefined;
+  /** Whether a model ends it, and may yet move its date. */
+  readonly isEstimate: boolean;
+  /** The model that ends it, or a negative number, and the model's own id for it. */
+  readonly model: number;
+  readonly detail: number;
 }
 
 // A handle is a slot and the slot's generation, in 31 bits so that it is never boxed.
@@ -46,6 +62,8 @@ export class Kernel {
   now = 0;
   /** How many events have fired. */
   eventCount = 0;
+  /** Where listeners note what they do, for a crash report. */
+  readonly recorder: FlightRecorder = new FlightRecorder();
 
   /** What the simulation waits for outside itself. Whoever calls `run` must await it first. */
   outside: Promise<void> | undefined = undefined;
@@ -160,7 +178,7 @@ export class Kernel {
       const isCancelled = this.#owners[slot] === CANCELLED;
       this.#release(slot);
       if (isCancelled) continue;
-      this.eventCount++;
+      this.recorder.beginEvent(++this.eventCount, this.now);
       this.#listeners[this.#listenerIds[slot]!]!.onEvent(this.#tokens[slot]!);
     }
     return true;
@@ -174,6 +192,29 @@ export class Kernel {
       if (this.#owners[queue.at(0)] !== CANCELLED) return true;
       this.#release(queue.shift());
     }
+  }
+
+  /** For a debugger: those that are due, in their order, and then the others by date. */
+  pendingEvents(): PendingEvent[] {
+    const describe = (slot: number): PendingEvent => {
+      const model = this.#owners[slot]!, detail = this.#details[slot]!;
+      const listener = this.#listeners[this.#listenerIds[slot]!];
+      const date = model === TIMER ? this.#timers.keyOf(slot) : this.now;
+      return {
+        words: listener?.describeEvent?.(this.#tokens[slot]!) ?? "an activity ends",
+        date: model >= 0 ? this.#models[model]!.endDateOf?.(detail) : date,
+        isEstimate: model >= 0,
+        model,
+        detail,
+      };
+    };
+    const slotsOf = (length: number, slotAt: (position: number) => number) =>
+      Array.from({ length }, (_, position) => slotAt(position));
+    const due = slotsOf(this.#queue.length, (position) => this.#queue.at(position))
+      .filter((slot) => this.#owners[slot] === QUEUED);
+    const later = slotsOf(this.#slotCount, Number).filter((slot) => this.#owners[slot]! >= TIMER);
+    const dateOf = ({ date }: PendingEvent) => date ?? Number.MAX_VALUE;
+    return due.map(describe).concat(later.map(describe).sort((a, b) => dateOf(a) - dateOf(b)));
   }
 
   /** Moves the clock to the next change. Returns false if there is none. */

@@ -2,6 +2,7 @@
 
 import type { DebugLine } from "../base/debug_log.ts";
 import { formatPlace } from "../base/errors.ts";
+import type { FlightRecorder } from "../diagnostics/recorder.ts";
 import { Action, ACTION_NAMES, ActionKind, type ActionSource, NO_RANK } from "./action.ts";
 import { Calls } from "./calls.ts";
 import { Checks } from "./checks.ts";
@@ -10,6 +11,7 @@ import { StepKind } from "./collectives/steps.ts";
 import type { RankState } from "./deadlock.ts";
 import { PendingRequests, Scope } from "./pending_requests.ts";
 import { Pastime, RankScheduler, type Stepper } from "./rank_scheduler.ts";
+import { Recorded, TEMPLATES } from "./recorded_events.ts";
 import { ANY_SIZE, type Request, RequestFlag, Requests } from "./requests.ts";
 import { type ApplicationSetup, Context, type Observer } from "./setup.ts";
 import { StepList } from "./step_list.ts";
@@ -35,6 +37,8 @@ export class Application implements Stepper {
   readonly #source: ActionSource;
   readonly #observer: Observer | undefined;
   readonly #debug: DebugLine | undefined;
+  readonly #recorder: FlightRecorder;
+  readonly #firstRecordKind: number;
   readonly #action: Action;
   readonly #requests = new Requests();
   readonly #pending: PendingRequests;
@@ -58,6 +62,8 @@ export class Application implements Stepper {
     this.#source = setup.source;
     this.#observer = setup.observer;
     this.#debug = setup.debugLog("mpi");
+    this.#recorder = setup.machine.kernel.recorder;
+    this.#firstRecordKind = this.#recorder.define(TEMPLATES);
     this.#action = new Action(rankCount);
     this.#pending = new PendingRequests(rankCount, this.#requests);
     this.#scheduler = new RankScheduler(setup.machine, setup.hosts, this);
@@ -150,6 +156,7 @@ export class Application implements Stepper {
   #begin(rank: number, action: Action): boolean {
     const calls = this.#calls, { kind } = action;
     this.#lines[rank] = action.line;
+    this.#record(rank, action);
     this.#enter(rank, kind);
     switch (kind) {
       case ActionKind.Init:
@@ -191,6 +198,19 @@ export class Application implements Stepper {
       default:
         return this.#beginCollective(rank, action);
     }
+  }
+
+  #record(rank: number, action: Action): void {
+    let kind: number = action.kind, peer = 0, amount = action.amount;
+    if (kind === ActionKind.Recv || kind === ActionKind.Irecv) {
+      peer = action.source;
+      if (peer < 0) kind = Recorded.ReceiveFromAny;
+    } else if (kind >= ActionKind.Send && kind <= ActionKind.SendRecv) {
+      peer = action.destination;
+      amount = action.sendCount * action.sendElementBytes;
+      if (peer < 0) kind = Recorded.SendToNobody;
+    }
+    this.#recorder.add(this.#firstRecordKind + kind, rank, peer, amount, action.line);
   }
 
   #enter(rank: number, kind: ActionKind): void {
@@ -311,6 +331,7 @@ export class Application implements Stepper {
     this.#stages[rank] = Stage.Finished;
     this.finishDates[rank] = this.setup.machine.kernel.now;
     this.unfinishedCount--;
+    this.#recorder.add(this.#firstRecordKind + Recorded.Finish, rank, 0, 0, 0);
     this.#observer?.finish(rank);
     this.setup.onRankFinished?.(rank);
     return false;

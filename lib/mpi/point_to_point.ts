@@ -5,6 +5,7 @@ import type { Machine } from "../kernel/machine.ts";
 import { NO_RANK } from "./action.ts";
 import { Matcher } from "./matcher.ts";
 import type { Protocol } from "./protocol.ts";
+import { Recorded, TEMPLATES } from "./recorded_events.ts";
 import { type Request, RequestFlag, type Requests } from "./requests.ts";
 
 /** What travels with each message, besides its contents. */
@@ -22,6 +23,7 @@ export class PointToPoint implements Listener {
 
   readonly #matcher: Matcher;
   readonly #listener: ListenerId;
+  readonly #arrivalKind: number;
   readonly #eagerBelowBytes: number;
   readonly #detachedBelowBytes: number;
 
@@ -35,6 +37,7 @@ export class PointToPoint implements Listener {
   ) {
     this.#matcher = new Matcher(requests);
     this.#listener = machine.kernel.addListener(this);
+    this.#arrivalKind = machine.kernel.recorder.define(TEMPLATES) + Recorded.Arrival;
     this.#eagerBelowBytes = protocol.eagerBelowBytes;
     this.#detachedBelowBytes = protocol.detachedBelowBytes;
   }
@@ -89,11 +92,20 @@ export class PointToPoint implements Listener {
 
   onEvent(handle: number): void {
     const { requests } = this, send = requests.fromHandle(handle);
+    const source = requests.sources[send]!, destination = requests.destinations[send]!;
+    const { recorder } = this.machine.kernel;
+    recorder.add(this.#arrivalKind, source, destination, requests.sizesBytes[send]!, 0);
     this.transferCount--;
     requests.activities[send] = 0;
     requests.flags[send]! |= RequestFlag.Arrived;
     if (!requests.has(send, RequestFlag.Detached)) this.#complete(send);
     if (requests.partners[send] !== 0) this.#complete(requests.partners[send]!);
+  }
+
+  describeEvent(handle: number): string {
+    const { sources, destinations, sizesBytes } = this.requests;
+    const send = this.requests.fromHandle(handle);
+    return `${sizesBytes[send]} B from rank ${sources[send]} reach rank ${destinations[send]}`;
   }
 
   #pair(send: Request, receive: Request): void {

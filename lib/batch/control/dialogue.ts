@@ -69,6 +69,14 @@ export class Dialogue implements Listener, Sender<Decision | undefined> {
     else this.#mailbox.send(this, this.#reply.decisions[this.#sentCount++]);
   }
 
+  describeEvent(token: number): string {
+    if (token === CALL) {
+      return `the scheduler is told: ${this.#events.map(describeEvent).join(", ")}`;
+    }
+    const decision = this.#reply.decisions[this.#sentCount];
+    return decision ? `the scheduler sends ${describeDecision(decision)}` : "the scheduler is done";
+  }
+
   deliver(decision: Decision | undefined): void {
     if (decision === undefined) {
       this.isBusy = false;

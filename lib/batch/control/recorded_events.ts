@@ -10,9 +10,9 @@ const HOST_FORMS = ["{0}", "{0}-{1}", "{2} hosts between {0} and {1}"];
 const withHosts = (words: string) => HOST_FORMS.map((form) => words.replace("HOSTS", form));
 
 const PLAIN_TEMPLATES = [
-  "job {n} is submitted, and asks for {0} hosts",
-  "the scheduler is called with {0} events, the last of them: {n}",
-  "the scheduler replies with {0} decisions",
+  "job {n} is submitted (hosts: {0})",
+  "the scheduler is called (news: {0}, the last: {n})",
+  "the scheduler replies (decisions: {0})",
   "the scheduler decides: {n}",
   "the scheduler asks to be called at {0} s",
   "job {n} is rejected",

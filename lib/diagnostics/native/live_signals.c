@@ -5,15 +5,17 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#include "backtrace.h"
+#include "live_reports.h"
 #include "process.h"
+#include "recording.h"
 #include "signals.h"
 
-static const int LIVE_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGXCPU, SIGUSR1, SIGQUIT};
+// URG is how `prony stack` asks.
+static const int LIVE_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGXCPU, SIGUSR1, SIGQUIT, SIGURG};
 enum { LIVE_SIGNAL_COUNT = sizeof LIVE_SIGNALS / sizeof *LIVE_SIGNALS };
 
 #define TIMER_SIGNAL (SIGRTMAX - 2)
-enum timer { PAUSE_TIMER, STOP_TIMER, TIMER_COUNT };
+enum timer { PAUSE_TIMER, STOP_TIMER, WATCHDOG_TIMER, TIMER_COUNT };
 
 enum {
   // After each stack, requests for another wait this long, so that a storm leaves time for the run.
@@ -24,9 +26,11 @@ enum {
   TICK_MILLISECONDS = 500,
   MOST_BLOCKED_TICKS = 3,
   MOST_UNANSWERED_TICKS = 10,
+  WATCHDOG_TICK_MILLISECONDS = 50,
 };
 
-static int timers[TIMER_COUNT] = {-1, -1};
+static int timers[TIMER_COUNT] = {-1, -1, -1};
+static int64_t watchdog_milliseconds;
 static int64_t stop_milliseconds;
 
 // Raw system calls, because glibc kept these in librt until 2.34.
@@ -58,7 +62,10 @@ static _Noreturn void stop_at_once(int number, const char *remark) {
 
 static void request_stop(int number) {
   struct requests *requests = &process.requests;
-  if (!requests->defers_stops) stop_at_once(number, "\n");
+  if (!requests->defers_stops) {
+    remove_recording_file();
+    stop_at_once(number, "\n");
+  }
   int64_t now = milliseconds_on(CLOCK_MONOTONIC);
   if (requests->stop_signal == 0) {
     stop_milliseconds = now;
@@ -86,20 +93,6 @@ static void check_on_stop(void) {
   start_timer(STOP_TIMER, TICK_MILLISECONDS);
 }
 
-static void report_stack(int number, const void *context) {
-  static struct backtrace room;
-  static char report_bytes[65536];
-  struct text report = TEXT_IN(report_bytes);
-  text_add(&report, process.label);
-  text_add(&report, " stack on ");
-  add_signal_name(&report, number);
-  text_add(&report, ":\n");
-  add_backtrace(&report, process.label, &room, registers_of(context));
-  prony_say(report.bytes);
-  process.requests.wants_state = 1;
-  process.requests.attention = 1;
-}
-
 // The mask in a handler's context is the one that its thread gets back on return.
 static sigset_t *mask_after_return(void *context) { return &((ucontext_t *)context)->uc_sigmask; }
 
@@ -109,6 +102,8 @@ static void on_live_signal(int number, siginfo_t *info, void *context) {
   if (current_thread() != process.main_thread) {
     sigaddset(mask_after_return(context), number);
     syscall(SYS_tgkill, getpid(), process.main_thread, number);
+  } else if (number == SIGURG) {
+    answer_with_stack(context);
   } else if (number == SIGUSR1 || number == SIGQUIT) {
     report_stack(number, context);
     if (start_timer(PAUSE_TIMER, PAUSE_MILLISECONDS)) sigaddset(mask_after_return(context), number);
@@ -124,6 +119,9 @@ static void on_timer(int number, siginfo_t *info, void *context) {
   int saved_errno = errno;
   if (info->si_value.sival_int == STOP_TIMER) {
     check_on_stop();
+  } else if (info->si_value.sival_int == WATCHDOG_TIMER) {
+    check_for_stall(watchdog_milliseconds, context);
+    start_timer(WATCHDOG_TIMER, WATCHDOG_TICK_MILLISECONDS);
   } else {
     sigdelset(mask_after_return(context), SIGUSR1);
     sigdelset(mask_after_return(context), SIGQUIT);
@@ -146,6 +144,12 @@ void prony_handle_signals(void) {
     else handle_signal(number, on_live_signal, NULL);
     unblock_signal(number);
   }
+}
+
+void prony_start_watchdog(double seconds) {
+  watchdog_milliseconds = seconds < 1e15 ? (int64_t)(1000 * seconds + 0.5) : INT64_MAX;
+  create_timer(WATCHDOG_TIMER);
+  start_timer(WATCHDOG_TIMER, 1);
 }
 
 // The handlers are about to be unmapped, in a process that has done its work.
