@@ -88,8 +88,11 @@ function onlyMaster(platform: Platform, masters: number[], asked: string, warn: 
   const [name, otherName] = masters.slice(0, 2).map((host) => platform.hostName(host));
   if (name === undefined) {
     throw new InputError(
-      `No host is the master: name one other than "${asked}" with -m HOST` +
-        platform.suggestHost(asked),
+      platform.findHost(asked) < 0
+        ? `No host is the master: -m is "${asked}", which does not exist${
+          platform.suggestHost(asked)
+        }`
+        : `No host is the master: -r gives "${asked}" another role, name one with -m HOST`,
       place,
     );
   }

@@ -32,7 +32,8 @@ export function readBatchInputs(args: Arguments, warn: Warn, debugLog: DebugLog)
   const workflowJobLimit = wholeNumber(args, "workflow-jobs-limit", 0) || Infinity;
   const sources = workflowSources(args), rules = readRules(args);
 
-  const workloads = args.values("workload").map((file, at) => readWorkload(file, `w${at}`, warn));
+  const workloads = args.values("workload").map((file, at) => readWorkload(file, `w${at}`, warn))
+    .map((workload) => args.has("no-sched") ? allAtDateZero(workload) : workload);
   const workflows = sources.map(({ file, name, startDate }) => readWorkflow(file, name, startDate));
   const eventLists = args.values("events")
     .map((file) => readExternalEvents(file, { forwardsUnknown: rules.forwardsUnknownEvents }));
@@ -63,6 +64,11 @@ export function readBatchInputs(args: Arguments, warn: Warn, debugLog: DebugLog)
       ...traceListsOf(workloads),
     ],
   };
+}
+
+/** Without a scheduler Batsim starts every job at date 0, whatever its `subtime`. */
+function allAtDateZero(workload: Workload): Workload {
+  return { ...workload, jobs: workload.jobs.map((job) => ({ ...job, submitDate: 0 })) };
 }
 
 function checkCombination(args: Arguments): void {
