@@ -1,5 +1,6 @@
 /** One batch simulation: the controller that stands between the machine and the scheduler. */
 
+import type { Views } from "../base/views.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import type { Context } from "./control/context.ts";
 import { Dialogue } from "./control/dialogue.ts";
@@ -16,6 +17,7 @@ import { WakeUps } from "./control/wake_ups.ts";
 import type { Decider, Decision } from "./messages.ts";
 import type { BatchObserver } from "./observer.ts";
 import type { Scenario, World } from "./setup.ts";
+import { batchViews } from "./views.ts";
 
 /** Run its kernel until no event is left, then `conclude`. An illegal decision ends the run. */
 export class BatchSimulation {
@@ -55,6 +57,10 @@ export class BatchSimulation {
       `${closedCount} of ${this.#knownJobCount()} jobs have ended, ${runningCount} run and ` +
       `${submittedCount - runningCount - closedCount} wait` +
       (outside === undefined ? "" : "; the scheduler's reply is awaited");
+  }
+
+  views(): Views {
+    return batchViews(this.#context);
   }
 
   progress(): number {

@@ -1,6 +1,7 @@
 /** Fires a run's events one by one, so that it can be stopped before any of them. */
 
-import type { Debuggee, Views } from "../diagnostics/debuggee.ts";
+import type { Views } from "../base/views.ts";
+import type { Debuggee } from "../diagnostics/debuggee.ts";
 import type { Pausing } from "../diagnostics/diagnostics.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 
@@ -22,7 +23,8 @@ export class Pacer {
   /** Pending while the brake is on. A debugger may have events fire meanwhile. */
   #hold: Promise<void> | undefined;
   #wake = (): void => {};
-  #reportStop = (): void => {};
+  #isLeavingBrake = false;
+  #isBetweenEvents = false;
 
   constructor(
     private readonly run: Inspectable,
@@ -71,9 +73,8 @@ export class Pacer {
   }
 
   #position(): string {
-    const { eventCount, now, outside } = this.run.kernel;
-    return `${outside ? "waiting for the scheduler, " : ""}before event ${eventCount + 1}, ` +
-      `at ${now} s`;
+    const { eventCount, now } = this.run.kernel;
+    return `before event ${eventCount + 1}, at ${Number(now.toFixed(9))} s`;
   }
 
   #reachBrakePoint(): void {
@@ -86,36 +87,47 @@ export class Pacer {
 
   #brake(where?: string): void {
     this.clearLine();
+    this.#isLeavingBrake = false;
     this.#hold = this.pausing.hold(where).then(() => this.#hold = undefined);
     // A stop signal is thrown where the hold is next awaited, or else by the driver.
     this.#hold.catch(() => {});
   }
 
   async #stayAtBrake(): Promise<void> {
-    this.#reportStop();
+    this.#isBetweenEvents = true;
     await Promise.race([this.#hold, new Promise<void>((resolve) => this.#wake = resolve)]);
+    this.#isBetweenEvents = false;
   }
 
   #stopBetweenEvents(): void {
     this.#stopCount = Infinity;
+    if (this.#hold !== undefined) return;
+    this.#isBetweenEvents = true;
     // deno-lint-ignore no-debugger
-    if (this.#hold === undefined) debugger;
+    debugger;
+    this.#isBetweenEvents = false;
   }
 
   #debuggee(): Debuggee {
     const { run, pausing } = this, { brake } = pausing;
+    const brakeFile = () => this.#hold && !this.#isLeavingBrake ? brake?.path : undefined;
     return {
       views: { now: () => [run.describe()], ...run.views?.() },
-      brakeFile: () => this.#hold && brake?.path,
-      position: () => this.#position(),
+      brakeFile,
+      stop: () =>
+        this.#isBetweenEvents ? { position: this.#position(), brakeFile: brakeFile() } : undefined,
       runEvents: (count) => {
         this.#stopCount = run.kernel.eventCount + count;
+        this.#isBetweenEvents = false;
         this.#wake();
-        return new Promise((resolve) => this.#reportStop = resolve);
       },
       forgetStop: () => this.#stopCount = Infinity,
-      passBrake: () => brake?.pass(),
-      releaseBrake: () => brake?.release(),
+      leaveBrake: (releases) => {
+        if (releases) brake?.release();
+        else brake?.pass();
+        this.#isLeavingBrake = true;
+        this.#isBetweenEvents = false;
+      },
     };
   }
 }

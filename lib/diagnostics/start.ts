@@ -12,6 +12,7 @@ import { Pauses } from "./pauses.ts";
 import { PlainSignals } from "./plain_signals.ts";
 import type { FlightRecorder } from "./recorder.ts";
 import { RecorderSession, type RunDescription } from "./recorder_session.ts";
+import { ADDRESS_SUFFIX, ownRunFile } from "./run_folder.ts";
 import { type CrashSettings, readCrashSettings, type Settings } from "./settings.ts";
 import { describeStop, type Signals, StopError } from "./signals.ts";
 import { findV8Files } from "./v8_files.ts";
@@ -164,11 +165,14 @@ export class ProcessDiagnostics implements Diagnostics {
     this.#session?.removeFile();
   }
 
-  #startRecording({ recordingFolder, watchdogSeconds }: Settings, run: RunDescription): void {
+  #startRecording(settings: Settings, run: RunDescription): void {
+    const { recordingFolder, wantsDebugger, watchdogSeconds } = settings;
     // For the benchmark that compares with no diagnostics. The launcher never lets it through.
     if (Deno.env.get("PRONY_INTERNAL_UNRECORDED")) return;
     const folder = recordingFolder && expandPattern(recordingFolder, this.#identity);
     const session = this.#session = new RecorderSession(run, folder, this.#identity);
+    const addressFile = wantsDebugger && ownRunFile(ADDRESS_SUFFIX);
+    if (addressFile) session.leftovers.unshift(addressFile);
     this.#signals.setRecording(session.bytes, session.leftovers);
     if (watchdogSeconds === Infinity) return;
     this.#signals.startWatchdog(watchdogSeconds);

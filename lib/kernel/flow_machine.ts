@@ -8,6 +8,7 @@ import type { Machine } from "./machine.ts";
 import { factorFor, type NetworkModel } from "./network_model.ts";
 import { Paths } from "./paths.ts";
 import { Processors } from "./processors.ts";
+import type { Flow } from "./traffic.ts";
 
 /** A message waits out its latency and then drains as a flow. Links and hosts are max-min fair. */
 export class FlowMachine implements Machine, Model {
@@ -94,6 +95,26 @@ export class FlowMachine implements Machine, Model {
     this.#latencies.delete(variable);
     this.#solver.remove(variable);
     if (this.#debugNetwork) this.#logEnd(variable, "is cancelled");
+  }
+
+  endDateOf(variable: number): number | undefined {
+    return this.#solver.endDateOf(variable);
+  }
+
+  /** The messages under way, at the rates of the last solve. */
+  flows(): Flow[] {
+    const links = this.#paths.linksByConstraint();
+    return this.kernel.pendingEvents().flatMap(({ model, detail, words, date }) => {
+      if (model !== this.#modelId) return [];
+      const weights = this.#solver.weightsOf(detail);
+      const isComputation = weights.some(([constraint]) => !links.has(constraint));
+      if (isComputation) return [];
+      const bytesPerSecond = date === undefined ? 0 : this.#solver.rateOf(detail);
+      const bytesPerSecondByLink = new Map(
+        weights.map(([constraint, weight]) => [links.get(constraint)!, weight * bytesPerSecond]),
+      );
+      return [{ event: words, bytesPerSecond, endDate: date, bytesPerSecondByLink }];
+    });
   }
 
   #begin(variable: number, listener: ListenerId, token: number): Activity {

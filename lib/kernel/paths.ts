@@ -69,6 +69,15 @@ export class Paths implements Usage {
     slots[slot + BOUND] = this.bound;
   }
 
+  /** The shared links that have been used so far. */
+  linksByConstraint(): Map<number, number> {
+    const links = new Map<number, number>();
+    this.#constraintsByLink.forEach((constraint, link) => {
+      if (this.#bandwidths[link] !== 0 && constraint >= 0) links.set(constraint, link);
+    });
+    return links;
+  }
+
   #build(source: number, destination: number): void {
     const route = this.#route, { weightS, tcpGammaBytes, crossTraffic } = this.#model;
     if (this.#entryCount > MOST_ENTRIES) {

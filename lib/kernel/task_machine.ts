@@ -5,6 +5,7 @@ import type { Energy, Meter } from "./energy.ts";
 import type { Activity, Kernel, ListenerId, Model } from "./kernel.ts";
 import type { Machine } from "./machine.ts";
 import { TaskWork } from "./task_work.ts";
+import type { Flow } from "./traffic.ts";
 
 export interface TaskModel {
   /** Batsim's results depend on this oddity of SimGrid's solver. */
@@ -164,6 +165,28 @@ export class TaskMachine implements Model {
     if (!task.isRunning) return;
     this.#solver.remove(task);
     this.#measureHostsOf(task);
+  }
+
+  endDateOf(id: number): number | undefined {
+    return this.#tasks[id]!.timedRate > 0 ? this.#dates.keyOf(id) : undefined;
+  }
+
+  /** The tasks that use the network, at the rates of the last solve. */
+  flows(): Flow[] {
+    const links = new Map(Array.from(this.#resourcesByLink, ([link, each]) => [each, link]));
+    return this.kernel.pendingEvents().flatMap(({ model, detail, words, date }) => {
+      if (model !== this.#modelId) return [];
+      const { resources, amounts, executorCount, timedRate } = this.#tasks[detail]!;
+      if (resources.length === executorCount) return [];
+      const bytesPerSecondByLink = new Map<number, number>();
+      let bytesPerSecond = 0;
+      for (let use = executorCount; use < resources.length; use++) {
+        const resource = resources[use]!, load = timedRate * amounts[use]!;
+        bytesPerSecond = Math.max(bytesPerSecond, load);
+        if (!resource.isFatPipe) bytesPerSecondByLink.set(links.get(resource)!, load);
+      }
+      return [{ event: words, bytesPerSecond, endDate: date, bytesPerSecondByLink }];
+    });
   }
 
   #run(task: Task): void {

@@ -40,6 +40,27 @@ export function deadlockReport(date: number, states: RankStates): string {
   ].join("\n");
 }
 
+/** What a rank of a live run is doing, to follow its name. */
+export function describeRank(rank: number, states: RankStates): string {
+  const state = states[rank];
+  if (state === undefined) return "has finished";
+  if (!state.place.line) return "has not begun";
+  const wishes = listWishes(state, states);
+  return `is in ${state.action} at ${formatPlace(state.place)}${wishes && `, and ${wishes}`}`;
+}
+
+/** Empty if the rank waits for no message. */
+function listWishes({ place, awaited }: RankState, states: RankStates): string {
+  const wishes = awaited.slice(0, MOST_REQUESTS).map((request) => {
+    const origin = request.place.line === place.line
+      ? ""
+      : ` (posted at ${formatPlace(request.place)})`;
+    return describeRequest(request, states) + origin;
+  });
+  if (awaited.length > MOST_REQUESTS) wishes.push(`for ${awaited.length - MOST_REQUESTS} more`);
+  return wishes.length > 0 ? `waits ${wishes.join(", and ")}` : "";
+}
+
 /** The unfinished ranks, with those alike grouped. Small groups come first: they are the cause. */
 function describeRanks(states: RankStates): string[] {
   const groups = new Map<string, number[]>();
@@ -61,18 +82,10 @@ function describeRanks(states: RankStates): string[] {
 function describeGroup(ranks: readonly number[], states: RankStates): string[] {
   const lines = [`  ${formatRanks(ranks)} in ${states[ranks[0]!]!.action}:`];
   for (const rank of ranks.slice(0, MOST_EXAMPLES)) {
-    const { place, awaited } = states[rank]!;
-    const wishes = awaited.slice(0, MOST_REQUESTS).map((request) => {
-      const origin = request.place.line === place.line
-        ? ""
-        : ` (posted at ${formatPlace(request.place)})`;
-      return describeRequest(request, states) + origin;
-    });
-    if (awaited.length > MOST_REQUESTS) wishes.push(`for ${awaited.length - MOST_REQUESTS} more`);
-    const doing = wishes.length > 0
-      ? `waits ${wishes.join(", and ")}`
-      : "would take infinite time: check the amount and the host's speed";
-    lines.push(`    ${formatPlace(place)}: rank ${rank} ${doing}`);
+    const state = states[rank]!;
+    const doing = listWishes(state, states) ||
+      "would take infinite time: check the amount and the host's speed";
+    lines.push(`    ${formatPlace(state.place)}: rank ${rank} ${doing}`);
   }
   if (ranks.length > MOST_EXAMPLES) {
     lines.push(`    and ${ranks.length - MOST_EXAMPLES} more alike`);

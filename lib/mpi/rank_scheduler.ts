@@ -18,6 +18,7 @@ export const enum Pastime {
   Polling,
 }
 
+const PASTIME_WORDS = ["a computation", "a sleep", "an overhead of MPI", "a poll"];
 const RUN_WOKEN_RANKS = -1;
 
 /**
@@ -99,6 +100,11 @@ export class RankScheduler implements Listener {
     if (pastime === Pastime.Computing) this.computingSeconds[token]! += seconds;
     else if (pastime === Pastime.Sleeping) this.sleepingSeconds[token]! += seconds;
     this.wake(token);
+  }
+
+  describeEvent(token: number): string {
+    if (token === RUN_WOKEN_RANKS) return `the woken ranks go on, ${this.#woken.length} so far`;
+    return `rank ${token} ends ${PASTIME_WORDS[this.#pastimes[token]!]}`;
   }
 
   #begin(rank: number, activity: Activity, pastime: Pastime): void {

@@ -2,13 +2,15 @@
 
 import type { DebugLog } from "../base/debug_log.ts";
 import { InputError, VerdictError, type Warn } from "../base/errors.ts";
+import type { Views } from "../base/views.ts";
 import { FlowMachine } from "../kernel/flow_machine.ts";
 import { Kernel } from "../kernel/kernel.ts";
+import { machineViews } from "../kernel/views.ts";
 import { loadPlatform } from "../platform/load.ts";
 import { readHostfile } from "../platform/placement.ts";
 import type { Platform } from "../platform/platform.ts";
 import { Application } from "./application.ts";
-import { deadlockReport } from "./deadlock.ts";
+import { deadlockReport, describeRank } from "./deadlock.ts";
 import { PajeTimeline } from "./paje.ts";
 import { readSettings } from "./settings.ts";
 import { type Dialect, openTrace, type Trace } from "./trace/open.ts";
@@ -59,6 +61,7 @@ interface Surroundings {
 export class Replay {
   readonly kernel: Kernel;
   readonly #platform: Platform;
+  readonly #machine: FlowMachine;
   readonly #trace: Trace;
   readonly #hosts: Int32Array;
   readonly #timeline: PajeTimeline | undefined;
@@ -78,7 +81,7 @@ export class Replay {
       debugLog("run")?.(
         `replaying ${options.trace}, ${hosts.length} ranks, on ${options.platform}`,
       );
-      const machine = new FlowMachine(kernel, platform, settings.network, debugLog);
+      const machine = this.#machine = new FlowMachine(kernel, platform, settings.network, debugLog);
       this.#timeline = claimTimeline && new PajeTimeline(claimTimeline(), kernel, hosts.length);
       this.#application = new Application({
         machine,
@@ -106,6 +109,18 @@ export class Replay {
       `${rankCount - this.#application.unfinishedCount} of ${rankCount} ranks have finished`;
   }
 
+  views(): Views {
+    const ranks = () => {
+      const states = this.#states();
+      return Array.from(
+        this.#hosts,
+        (host, rank) =>
+          `rank ${rank} on ${this.#platform.hostName(host)} ${describeRank(rank, states)}`,
+      );
+    };
+    return { ranks, ...machineViews(this.#machine, this.#platform) };
+  }
+
   progress(): number {
     return this.#trace.fractionRead();
   }
@@ -115,8 +130,7 @@ export class Replay {
     const application = this.#application;
     application.warnOfUnreceived();
     if (application.unfinishedCount > 0) {
-      const states = Array.from(this.#hosts, (_, rank) => application.stateOf(rank));
-      throw new VerdictError(deadlockReport(this.kernel.now, states));
+      throw new VerdictError(deadlockReport(this.kernel.now, this.#states()));
     }
     const ranks = Array.from(this.#hosts, (host, rank) => {
       const finish = application.finishDates[rank]!;
@@ -132,6 +146,10 @@ export class Replay {
   close(): void {
     this.#trace.close();
     this.#timeline?.close();
+  }
+
+  #states() {
+    return Array.from(this.#hosts, (_, rank) => this.#application.stateOf(rank));
   }
 }
 

@@ -164,6 +164,26 @@ export class MaxMin {
     return level / penalties[variable]!;
   }
 
+  /** When a variable would be done at the rate of the last solve, if that gave it one. */
+  endDateOf(variable: number): number | undefined {
+    const { dates, now } = this.#deadlines;
+    if (this.#variables.isBundled[variable] === 1) {
+      const bundle = this.#bundleOf(variable);
+      return now + bundle.workLeftOf(variable) / bundle.level;
+    }
+    return dates.has(variable) ? dates.keyOf(variable) : undefined;
+  }
+
+  /** A variable's constraints, each with the weight that it was created with. */
+  weightsOf(variable: number): [constraint: number, weight: number][] {
+    const { firstElements, elementCounts, penalties } = this.#variables;
+    const { constraints, coefficients } = this.#elements;
+    return Array.from({ length: elementCounts[variable]! }, (_, index) => {
+      const element = firstElements[variable]! + index;
+      return [constraints[element]!, coefficients[element]! * penalties[variable]!];
+    });
+  }
+
   #mend(): void {
     const constraints = this.#constraints, queue = constraints.queue;
     this.solveCount++;

@@ -66,4 +66,8 @@ export class Feed<Item> implements Listener, Sender<number> {
     while (end < items.length && source.dateOf(items[end]!) <= this.#wakeDate) end++;
     this.#mailbox.send(this, end);
   }
+
+  describeEvent(): string {
+    return "the next jobs of a workload, or external events, are due";
+  }
 }

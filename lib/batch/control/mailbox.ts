@@ -78,6 +78,10 @@ export class Mailbox implements Listener {
     else this.#arrive(this.#first!);
   }
 
+  describeEvent(stage: number): string {
+    return `a message to the controller ${stage === ARRIVED ? "arrives" : "ends its latency"}`;
+  }
+
   #arrive({ sender, content, latencySeconds, next }: Message): void {
     this.busySeconds += latencySeconds;
     if (next === undefined) this.#first = this.#last = undefined;

@@ -90,6 +90,10 @@ export class Power implements Listener, Sender<Switch> {
     mailbox.send(this, request, mailbox.secondsFrom(id));
   }
 
+  describeEvent(id: number): string {
+    return `host ${id} ends its switch of power state`;
+  }
+
   deliver(request: Switch): void {
     if (--request.pendingCount === 0) this.#complete(request);
   }

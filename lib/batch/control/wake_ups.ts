@@ -39,6 +39,10 @@ export class WakeUps implements Listener, Sender<undefined> {
     this.#context.mailbox.send(this, undefined);
   }
 
+  describeEvent(): string {
+    return "a call that the scheduler asked for is due";
+  }
+
   deliver(): void {
     this.pendingCount--;
     this.#context.scheduler.tell({ date: this.#context.world.kernel.now, type: "wake-up" });

@@ -77,6 +77,10 @@ export class WorkflowFeed implements Listener, Sender<Content>, JobOwner {
     }
   }
 
+  describeEvent(): string {
+    return `workflow ${this.workflow.workload.name} goes on`;
+  }
+
   jobClosed({ job, state }: Job): void {
     const { children } = this.#unfinished.get(job)!;
     this.#unfinished.delete(job);

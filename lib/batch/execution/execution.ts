@@ -120,6 +120,11 @@ export class Execution implements Listener {
     }
   }
 
+  describeEvent(token: Token): string {
+    const step = `${token === Token.StepDone ? "ends" : "acts on"} profile "${this.#step.name}"`;
+    return `job ${this.job.id} ${token === Token.Walltime ? "reaches its walltime" : step}`;
+  }
+
   #begin(profile: Profile, io: Profile | undefined): void {
     while (profile.kind === "sequence") {
       this.#frame = { profile, io, outer: this.#frame, stepIndex: 0 };

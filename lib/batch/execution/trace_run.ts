@@ -81,6 +81,12 @@ export class TraceRun implements Listener {
     this.setup.onFinished();
   }
 
+  describeEvent(token: number): string {
+    return token === REPORT
+      ? "a rank of a traced job reports its end"
+      : `rank ${token} of a traced job begins its next phase`;
+  }
+
   #startMpi(traceList: string): { trace: Trace; application: Application } {
     const { world: { platform, tasks, protocol, collectives, debugLog }, warn } = this.setup;
     const trace = openTrace(traceList, { listRelative: true, rankCount: this.#hosts.length, warn });

@@ -96,6 +96,10 @@ const char *why_not_preload(const char *program);
 
 _Noreturn void become_program(const struct exec_options *options);
 
+/* debugger.c */
+
+bool wants_debugger(char **words);
+
 /* runtime.c */
 
 /* `folder` is a result of `unpack_to_cache`. Returns only on failure, with errno set. */

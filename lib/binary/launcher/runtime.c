@@ -95,6 +95,11 @@ void become_runtime(const struct payload *payload, const char *folder, bool with
   if (!command) return;
   char **next = mempcpy(command, FIXED_WORDS, sizeof FIXED_WORDS);
   *next++ = v8_flags(perf);
+  if (wants_debugger(words)) {
+    *next++ = "--inspect=127.0.0.1:0";
+    /* Otherwise the secret address goes to stderr, and to anyone who asks the port for it. */
+    *next++ = "--inspect-publish-uid=";
+  }
   /* A file in memory has no extension, and no folder in which to find the other chunks. */
   if (!folder) *next++ = "--ext=js";
   else *next++ = formatted("--import-map=%s/imports.json", folder);

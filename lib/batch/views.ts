@@ -1,0 +1,30 @@
+/** What a debugger sees of a batch simulation. */
+
+import type { Views } from "../base/views.ts";
+import { machineViews } from "../kernel/views.ts";
+import type { Context } from "./control/context.ts";
+import { formatDate } from "./control/illegal.ts";
+import { type Job, nameHosts } from "./control/job.ts";
+
+export function batchViews({ world, registry }: Context): Views {
+  return {
+    jobs: () => {
+      const jobs = [...registry];
+      return [
+        ...jobs.filter(({ state }) => state === "RUNNING").map(describeRunning),
+        ...jobs.filter(({ isWaiting }) => isWaiting).map(describeWaiting),
+      ];
+    },
+    ...machineViews(world.tasks, world.platform),
+  };
+}
+
+function describeRunning({ job, hosts, startDate }: Job): string {
+  return `job ${job.id} runs on ${nameHosts(hosts)} since ${formatDate(startDate)}, ` +
+    `profile "${job.profile.name}"`;
+}
+
+function describeWaiting({ job, arrivalDate }: Job): string {
+  return `job ${job.id} waits for ${job.hostCount} ${job.hostCount === 1 ? "host" : "hosts"} ` +
+    `since ${formatDate(arrivalDate)}, profile "${job.profile.name}"`;
+}
