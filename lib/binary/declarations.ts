@@ -70,7 +70,7 @@ function publicPart(text: string, exported: ReadonlySet<string>): string {
   }
   const declared = new Set(statements.map((statement) => NAME.exec(statement)?.[1]));
   const unmerged = statements.flatMap((it) =>
-    /^import .*\{(.*)\}/m.exec(it)?.[1]!.match(/\w+/g) ?? []
+    /^import .*\{(.*)\}/m.exec(it)?.[1]?.match(/\w+/g) ?? []
   )
     .find((name) => needed.has(name) && !declared.has(name));
   if (unmerged !== undefined) {

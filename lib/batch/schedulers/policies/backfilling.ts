@@ -18,29 +18,28 @@ export function admit(
 }
 
 interface Holding extends ExactDate {
+  readonly job: Job;
   readonly hosts: IdSet;
+  next: Holding | undefined;
 }
 
-/** The running jobs, by the end of their walltime. */
+/** The running jobs, by the end of their walltime. Walking a list costs less than shifting an array. */
 export class Holdings {
-  readonly byEnd: Holding[] = [];
-  /** In the same order. The engine searches a plain array faster than it hashes an object. */
-  readonly #jobs: Job[] = [];
+  first: Holding | undefined;
 
   add(job: Job, hosts: IdSet, { high, low }: ExactDate): void {
-    const { byEnd } = this, jobs = this.#jobs, holding = { high, low, hosts };
-    let position = byEnd.length;
-    for (; position > 0 && isBefore(holding, byEnd[position - 1]!); position--) {
-      byEnd[position] = byEnd[position - 1]!;
-      jobs[position] = jobs[position - 1]!;
-    }
-    byEnd[position] = holding;
-    jobs[position] = job;
+    const holding: Holding = { high, low, job, hosts, next: undefined };
+    let previous: Holding | undefined, next = this.first;
+    for (; next && isBefore(next, holding); next = next.next) previous = next;
+    holding.next = next;
+    if (previous) previous.next = holding;
+    else this.first = holding;
   }
 
   remove(job: Job): void {
-    const position = this.#jobs.indexOf(job);
-    this.#jobs.splice(position, 1);
-    this.byEnd.splice(position, 1);
+    let previous: Holding | undefined, holding = this.first!;
+    for (; holding.job !== job; holding = holding.next!) previous = holding;
+    if (previous) previous.next = holding.next;
+    else this.first = holding.next;
   }
 }

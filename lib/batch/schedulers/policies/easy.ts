@@ -4,6 +4,7 @@ import { IdSet } from "../../../base/id_set.ts";
 import type { Cluster, Job, Scheduler } from "../api.ts";
 import { admit, Holdings } from "./backfilling.ts";
 import { after, type ExactDate, exactly, isBefore } from "./exact_date.ts";
+import { addIds, bitsFor, idOfRank } from "./host_bits.ts";
 import type { Settings } from "./options.ts";
 import { JobQueue, type Waiting } from "./queue.ts";
 
@@ -30,15 +31,14 @@ export class Easy implements Scheduler {
   #reservedDate: ExactDate = exactly(0);
   /** The vacant hosts outside the reservation. They are worked out only when a job needs them. */
   #spareHosts: IdSet | undefined;
-  /** What was vacant when the reservation was made, and what running jobs free by its date. */
-  #vacantThen: IdSet = IdSet.EMPTY;
-  readonly #freedByThen: IdSet[] = [];
-  /** How many more hosts those are than the head needs, so at least as many as are spare. */
+  /** How many more hosts are free by then than the head needs. No more than that are spare. */
   #surplus = 0;
+  readonly #freeByThen: Int32Array;
 
   constructor(cluster: Cluster, settings: Settings, launcher: Launcher) {
     this.#cluster = cluster;
     this.#launcher = launcher;
+    this.#freeByThen = bitsFor(cluster.computeHosts.size);
     this.#queue = new JobQueue(settings, "by id");
   }
 
@@ -74,17 +74,15 @@ export class Easy implements Scheduler {
     }
     this.#head = queue.first;
     if (!this.#head) return;
-    this.#vacantThen = launcher.vacantHosts;
     this.#spareHosts = undefined;
-    this.#freedByThen.length = 0;
-    let date = exactly(this.#cluster.now), surplus = this.#vacantThen.size - this.#head.hostCount;
-    for (const holding of this.#running.byEnd) {
+    let date = exactly(this.#cluster.now),
+      surplus = launcher.vacantHosts.size - this.#head.hostCount;
+    for (let holding = this.#running.first; holding; holding = holding.next) {
       if (isBefore(date, holding)) {
         if (surplus >= 0) break;
         date = holding;
       }
       surplus += holding.hosts.size;
-      this.#freedByThen.push(holding.hosts);
     }
     this.#reservedDate = date;
     this.#surplus = surplus;
@@ -98,15 +96,21 @@ export class Easy implements Scheduler {
       return true;
     }
     if (waiting.hostCount > this.#surplus) return false;
-    const spare = this.#spareHosts ??= this.#launcher.vacantHosts.difference(this.#reservedHosts());
+    const spare = this.#spareHosts ??= this.#findSpareHosts();
     if (waiting.hostCount > spare.size) return false;
     this.#spareHosts = spare.difference(this.#start(waiting, spare));
     return true;
   };
 
-  #reservedHosts(): IdSet {
-    return unionOf(this.#freedByThen, 0, this.#freedByThen.length).union(this.#vacantThen)
-      .lowest(this.#head!.hostCount);
+  /** The head takes the lowest of the hosts that are free by its date. */
+  #findSpareHosts(): IdSet {
+    const free = this.#freeByThen.fill(0), { vacantHosts } = this.#launcher;
+    addIds(free, vacantHosts);
+    for (let holding = this.#running.first; holding; holding = holding.next) {
+      if (isBefore(this.#reservedDate, holding)) break;
+      addIds(free, holding.hosts);
+    }
+    return vacantHosts.difference(IdSet.range(0, idOfRank(free, this.#head!.hostCount)));
   }
 
   #start(waiting: Waiting, among: IdSet): IdSet {
@@ -116,11 +120,4 @@ export class Easy implements Scheduler {
     this.#launcher.start(waiting.job, hosts);
     return hosts;
   }
-}
-
-/** By halves, so that the ranges of many small sets are not gone through once for each. */
-function unionOf(sets: readonly IdSet[], from: number, to: number): IdSet {
-  if (to - from === 1) return sets[from]!;
-  const middle = (from + to) >> 1;
-  return unionOf(sets, from, middle).union(unionOf(sets, middle, to));
 }

@@ -25,7 +25,8 @@ export function easyClassic(cluster: Cluster, settings: Settings): Scheduler {
     head = queue.first;
     if (!head) return;
     spareCount = cluster.freeHosts.size - head.hostCount;
-    for (const { high: end, hosts } of running.byEnd) {
+    for (let holding = running.first; holding; holding = holding.next) {
+      const { high: end, hosts } = holding;
       if (spareCount >= 0 && end > shadowDate) return;
       shadowDate = end;
       spareCount += hosts.difference(cluster.unavailableHosts).size;

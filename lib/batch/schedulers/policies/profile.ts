@@ -1,6 +1,7 @@
 /** Which hosts are free from now on, as slices of time with one bit per host. */
 
 import { IdSet } from "../../../base/id_set.ts";
+import { addIds, bitsFor, intersect, lowestIds } from "./host_bits.ts";
 import { after, type ExactDate, exactly, isBefore } from "./exact_date.ts";
 
 interface Slice {
@@ -26,9 +27,9 @@ export class FreeProfile {
   readonly #scratch: Int32Array;
 
   constructor(hostCount: number) {
-    this.#freeFromPivot = new Int32Array(Math.ceil(hostCount / 32));
-    this.#scratch = this.#freeFromPivot.slice();
-    setBits(this.#scratch, IdSet.range(0, hostCount));
+    this.#freeFromPivot = bitsFor(hostCount);
+    this.#scratch = bitsFor(hostCount);
+    addIds(this.#scratch, IdSet.range(0, hostCount));
     this.#slices.push(this.#newSlice(exactly(0), hostCount, this.#scratch));
   }
 
@@ -100,7 +101,7 @@ export class FreeProfile {
     const slices = this.#slices, bits = this.#scratch;
     if (!isBefore(slices[0]!.start, end)) return;
     const from = this.#split(start), to = this.#split(end);
-    setBits(bits, hosts);
+    addIds(bits.fill(0), hosts);
     const firstWord = hosts.first! >> 5, endWord = bits.findLastIndex((word) => word !== 0) + 1;
     for (let index = from; index < to; index++) {
       const slice = slices[index]!, { free } = slice;
@@ -145,45 +146,4 @@ export class FreeProfile {
     slice.free.set(free);
     return slice;
   }
-}
-
-/** Returns how many bits the result has. */
-function intersect(result: Int32Array, one: Int32Array, other: Int32Array): number {
-  let count = 0;
-  for (let word = 0; word < result.length; word++) {
-    let bits = result[word] = one[word]! & other[word]!;
-    if (bits === 0) continue;
-    bits = bits - (bits >>> 1 & 0x55555555) | 0;
-    bits = (bits & 0x33333333) + (bits >>> 2 & 0x33333333);
-    count += Math.imul(bits + (bits >>> 4) & 0x0f0f0f0f, 0x01010101) >>> 24;
-  }
-  return count;
-}
-
-function setBits(bits: Int32Array, ids: IdSet): void {
-  bits.fill(0);
-  ids.forEachRange((first, last) => {
-    for (let id = first; id <= last; id = (id | 31) + 1) {
-      bits[id >> 5]! |= -1 << (id & 31) & -1 >>> 31 - Math.min(last - (id & ~31), 31);
-    }
-  });
-}
-
-function lowestIds(bits: Int32Array, count: number): IdSet {
-  const ranges: [first: number, last: number][] = [];
-  // One word past the end closes a range that reaches it.
-  for (let word = 0, carry = 0, first = 0, missing = count; word <= bits.length; word++) {
-    const value = word < bits.length ? bits[word]! : 0;
-    for (let edges = value ^ (value << 1 | carry); edges !== 0; edges &= edges - 1) {
-      const bit = edges & -edges, id = word * 32 + 31 - Math.clz32(bit);
-      if (value & bit) first = id;
-      else {
-        const taken = Math.min(missing, id - first);
-        ranges.push([first, first + taken - 1]);
-        if ((missing -= taken) === 0) return IdSet.fromRanges(ranges);
-      }
-    }
-    carry = value >>> 31;
-  }
-  return IdSet.fromRanges(ranges);
 }
