@@ -29,6 +29,7 @@ export interface RunDescription extends Pick<Notes, "inputs" | "rerunHead" | "re
 
 export class RecorderSession {
   readonly bytes: Uint8Array<ArrayBuffer>;
+  /** What goes at a clean exit, or once a crash file is written. */
   readonly leftovers: string[];
   readonly #gauges: Float64Array;
   readonly #notes: Notes;

@@ -201,16 +201,17 @@ export class Application implements Stepper {
   }
 
   #record(rank: number, action: Action): void {
-    let kind: number = action.kind, peer = 0, amount = action.amount;
+    const { kind } = action;
+    let recorded = Recorded.FirstAction + kind, peer = 0, amount = action.amount;
     if (kind === ActionKind.Recv || kind === ActionKind.Irecv) {
       peer = action.source;
-      if (peer < 0) kind = Recorded.ReceiveFromAny;
+      if (peer < 0) recorded = Recorded.ReceiveFromAny;
     } else if (kind >= ActionKind.Send && kind <= ActionKind.SendRecv) {
       peer = action.destination;
       amount = action.sendCount * action.sendElementBytes;
-      if (peer < 0) kind = Recorded.SendToNobody;
+      if (peer < 0) recorded = Recorded.SendToNobody;
     }
-    this.#recorder.add(this.#firstRecordKind + kind, rank, peer, amount, action.line);
+    this.#recorder.add(this.#firstRecordKind + recorded, rank, peer, amount, action.line);
   }
 
   #enter(rank: number, kind: ActionKind): void {

@@ -1,6 +1,6 @@
 /** What an MPI application tells the flight recorder. */
 
-import { ACTION_NAMES, ActionKind } from "./action.ts";
+import { ACTION_NAMES } from "./action.ts";
 
 const TO_PEER = " of {2} bytes to rank {1}";
 const DETAILS: Partial<Record<typeof ACTION_NAMES[number], string>> = {
@@ -14,18 +14,20 @@ const DETAILS: Partial<Record<typeof ACTION_NAMES[number], string>> = {
   irecv: " from rank {1}",
 };
 
-/** An action's template is at its kind, and these follow. */
+/** Positions in `TEMPLATES`. */
 export const enum Recorded {
-  ReceiveFromAny = ActionKind.ReduceScatter + 1,
+  ReceiveFromAny,
   SendToNobody,
   Arrival,
   Finish,
+  /** Each kind of action follows. */
+  FirstAction,
 }
 
 export const TEMPLATES: readonly string[] = [
-  ...ACTION_NAMES.map((name) => `rank {0} enters ${name}${DETAILS[name] ?? ""} (line {3})`),
   "rank {0} enters a receive that names no rank (line {3})",
   "rank {0} enters a send to no rank (line {3})",
   "a message of {2} bytes from rank {0} reaches rank {1}",
   "rank {0} finishes",
+  ...ACTION_NAMES.map((name) => `rank {0} enters ${name}${DETAILS[name] ?? ""} (line {3})`),
 ];
