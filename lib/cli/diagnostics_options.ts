@@ -55,6 +55,13 @@ export const DIAGNOSTICS_OPTIONS: Option[] = [
     name: "no-backtrace",
     help: "leave fatal signals alone, write no crash file (PRONY_BACKTRACE=0)",
   },
+  { name: "sanitize", help: "also make the checks that cost time, with stacks (PRONY_SANITIZE=1)" },
+  {
+    name: "suppress",
+    value: "LIST",
+    repeatable: true,
+    help: "pass over the sanitizer's findings of these names (PRONY_SUPPRESS)",
+  },
 ];
 
 export function configureDiagnostics(
