@@ -1,0 +1,87 @@
+/** Groups the crashes of a job by where they happened. The result is what `--json` prints. */
+
+import { withoutCopies } from "./copies.ts";
+import type { Crash } from "./crash.ts";
+import { readCrashes, type SkippedFile } from "./files.ts";
+import { describeFrame } from "./frame.ts";
+import { sortHosts } from "./host_list.ts";
+import { nameFrames } from "./symbols.ts";
+import { stackKey, topFrames } from "./top_frames.ts";
+
+/** The process of a group that reported first. What its report does not tell is left out. */
+export type FirstCrash = Pick<
+  Crash,
+  "file" | "host" | "pid" | "rank" | "timeSeconds" | "message" | "lastEvents" | "rerun"
+>;
+
+export interface CrashGroup {
+  /** Of processes. */
+  readonly count: number;
+  readonly hosts: readonly string[];
+  readonly signal: number | null;
+  /** The top frames of the first process, innermost first. */
+  readonly frames: readonly string[];
+  /** Those of the other access of a race. */
+  readonly otherFrames?: readonly string[];
+  readonly cause: string;
+  /** Whether some report names no host, as those in a shared log do not. */
+  readonly hasUnknownHosts: boolean;
+  /** False for a finding after which the process went on. */
+  readonly isFatal: boolean;
+  readonly ranks: readonly number[];
+  readonly files: readonly string[];
+  readonly first: FirstCrash;
+  /** Whether `first` is the earliest of all groups. */
+  readonly isEarliest: boolean;
+}
+
+export interface CrashGroups {
+  /** The largest first. */
+  readonly groups: readonly CrashGroup[];
+  readonly fileCount: number;
+  readonly skipped: readonly SkippedFile[];
+}
+
+/** Reads files and folders as `readCrashes` does. Throws only for a path that does not exist. */
+export async function groupCrashes(paths: readonly string[]): Promise<CrashGroups> {
+  const { crashes, skipped, fileCount } = readCrashes(paths);
+  const distinct = withoutCopies(crashes).sort((a, b) => secondsOf(a) - secondsOf(b));
+  await nameFrames(distinct);
+  const groups = Array.from(Map.groupBy(distinct, groupKey).values(), summarise);
+  return { groups: groups.sort((a, b) => b.count - a.count), fileCount, skipped };
+}
+
+function secondsOf({ timeSeconds, fileSeconds }: Crash): number {
+  return timeSeconds ?? fileSeconds;
+}
+
+function groupKey({ writer, signal, cause, rerun, frames, otherFrames = [] }: Crash): string {
+  // A killed run has no frames. The ranks of one job differ only in the numbers of their commands.
+  const command = writer === "recorder" ? rerun?.replace(/\d+/g, "") : "";
+  // Which access of a race comes second is a matter of chance.
+  const stacks = [stackKey(frames), stackKey(otherFrames)].sort();
+  return [signal ?? cause, command, ...stacks].join("\0");
+}
+
+/** `members` are in the order of time, and so are the groups by their first. */
+function summarise(members: readonly Crash[], index: number): CrashGroup {
+  const { signal, cause, frames, otherFrames, isSurvived, ...first } = members[0]!;
+  const { file, host, pid, rank, timeSeconds, message, lastEvents, rerun } = first;
+  const processes = members.map((crash) =>
+    crash.isSurvived && crash.pid !== undefined ? `${crash.file} ${crash.rank} ${crash.pid}` : crash
+  );
+  return {
+    count: new Set(processes).size,
+    hosts: sortHosts(members.flatMap(({ host }) => host ?? [])),
+    signal: signal ?? null,
+    frames: topFrames(frames).map(describeFrame),
+    otherFrames: otherFrames && topFrames(otherFrames).map(describeFrame),
+    cause,
+    hasUnknownHosts: members.some(({ host }) => host === undefined),
+    isFatal: !isSurvived,
+    ranks: [...new Set(members.flatMap(({ rank }) => rank ?? []))].sort((a, b) => a - b),
+    files: [...new Set(members.map(({ file }) => file))],
+    first: { file, host, pid, rank, timeSeconds, message, lastEvents, rerun },
+    isEarliest: index === 0,
+  };
+}

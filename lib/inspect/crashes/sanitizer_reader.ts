@@ -1,0 +1,69 @@
+/** Reads the reports of ThreadSanitizer, AddressSanitizer and any sanitizer that writes like them. */
+
+import {
+  type Emit,
+  MOST_FRAMES,
+  registersKey,
+  type Report,
+  type ReportReader,
+  signalNumber,
+} from "./crash.ts";
+import { type Frame, parseSanitizerFrame } from "./frame.ts";
+
+const HEADING = /(?:==(\d+)== ?)?(WARNING|ERROR): (\w+Sanitizer): (.*)$/;
+/** Where the name of a fault ends and its particulars begin. */
+const PARTICULARS = / (on|at) (unknown |address|0x|pc ).*| \(pid=.*|:? ?[([]?0x.*|: .*| \(.*=.*/;
+
+export class SanitizerReader implements ReportReader {
+  #report: Report | undefined;
+  #stacks: Frame[][] = [];
+  #isInStack = false;
+
+  constructor(readonly emit: Emit) {}
+
+  read(line: string): void {
+    const heading = line.includes("Sanitizer: ") ? HEADING.exec(line) : null;
+    if (heading) return this.#start(heading);
+    if (!this.#report) return;
+    const [, number, text] = /^ {3,}#(\d+) +(.*)$/s.exec(line) ?? [];
+    if (text !== undefined) {
+      if (number === "0" || this.#stacks.length === 0) this.#stacks.push([]);
+      const stack = this.#stacks.at(-1)!;
+      if (stack.length < MOST_FRAMES) stack.push(parseSanitizerFrame(text));
+      this.#isInStack = true;
+    } else if (line.startsWith("SUMMARY: ") || line === "") {
+      this.#isInStack = false;
+      if (line !== "" || this.#stacks.length >= 2) this.#finish(true);
+    }
+  }
+
+  end(): void {
+    this.#finish(!this.#isInStack && this.#stacks.length > 0);
+  }
+
+  #start([, pid, level, tool, text = ""]: RegExpExecArray): void {
+    this.end();
+    const fault = text.replace(PARTICULARS, "");
+    const [, programCounter, stackPointer] = /\(pc (\w+) bp \w+ sp (\w+)/.exec(text) ?? [];
+    const anyPid = pid ?? /\(pid=(\d+)\)/.exec(text)?.[1];
+    this.#report = {
+      writer: "sanitizer",
+      cause: `${tool}: ${fault}`,
+      signal: signalNumber(fault === "stack-overflow" ? "SEGV" : fault),
+      frames: [],
+      isSurvived: level === "WARNING",
+      pid: anyPid === undefined ? undefined : Number(anyPid),
+      registers: programCounter && registersKey(programCounter, stackPointer!),
+    };
+  }
+
+  #finish(isWhole: boolean): void {
+    if (!this.#report) return;
+    const [frames = [], second] = this.#stacks;
+    const otherFrames = /\brace\b/.test(this.#report.cause) ? second : undefined;
+    this.emit({ ...this.#report, frames, otherFrames, isCutOff: !isWhole });
+    this.#report = undefined;
+    this.#stacks = [];
+    this.#isInStack = false;
+  }
+}

@@ -1,0 +1,94 @@
+/** Names native frames with binutils, where this host has them and the programs. */
+
+import type { Crash } from "./crash.ts";
+import type { Frame } from "./frame.ts";
+import { isRuntime, topFrames } from "./top_frames.ts";
+
+const WORDS_PER_CALL = 1000;
+const PATIENCE_MILLISECONDS = 30_000;
+
+/** Changes the frames in place. */
+export async function nameFrames(crashes: readonly Crash[]): Promise<void> {
+  const unnamed = new Map<string, { frame: Frame; address: string; crash: Crash }[]>();
+  const mangled: Frame[] = [];
+  for (const crash of crashes) {
+    for (const frame of [crash.frames, crash.otherFrames ?? []].flatMap(topFrames)) {
+      const { name, module, offset } = frame;
+      if (name?.startsWith("_Z")) mangled.push(frame);
+      if (name !== undefined || !module || !offset || isRuntime(frame)) continue;
+      // A caller's address is that of the instruction after the call. Sanitizers see to that.
+      const isAfterCall = crash.writer !== "sanitizer" && frame !== crash.frames[0];
+      const address = `0x${
+        (BigInt(offset) - (isAfterCall && Number(offset) > 0 ? 1n : 0n)).toString(16)
+      }`;
+      const frames = unnamed.get(module) ?? [];
+      unnamed.set(module, frames);
+      frames.push({ frame, address, crash });
+    }
+  }
+  for (const [module, all] of unnamed) {
+    // A program that was built again since would give wrong names.
+    const builtSeconds = modifiedSeconds(module);
+    const frames = all.filter(({ crash }) =>
+      builtSeconds <= (crash.timeSeconds ?? crash.fileSeconds)
+    );
+    const answers = await ask(
+      "addr2line",
+      ["-Cfe", module],
+      frames.map(({ address }) => address),
+      2,
+    );
+    for (const { frame, address } of frames) {
+      const [name = "?", place = ""] = answers.get(address) ?? [];
+      if (name.startsWith("?")) continue;
+      frame.name = name;
+      frame.place = /^.*:[1-9]\d*/.exec(place)?.[0];
+    }
+  }
+  const answers = await ask("c++filt", [], mangled.map(({ name }) => name!), 1);
+  for (const frame of mangled) {
+    const [name = frame.name] = answers.get(frame.name!) ?? [];
+    if (name !== frame.name) [frame.symbol, frame.name] = [frame.name, name];
+  }
+}
+
+function modifiedSeconds(path: string): number {
+  try {
+    const { isFile, mtime } = Deno.statSync(path);
+    return isFile && mtime ? mtime.getTime() / 1000 : Infinity;
+  } catch {
+    return Infinity;
+  }
+}
+
+/** The tool's lines for each word. A tool that is absent or fails gives none. */
+async function ask(
+  tool: string,
+  flags: readonly string[],
+  words: readonly string[],
+  linesPerWord: number,
+): Promise<Map<string, string[]>> {
+  const answers = new Map<string, string[]>();
+  // To binutils, a word that starts with @ names a file of further words.
+  if (flags.some((flag) => flag.startsWith("@"))) return answers;
+  const distinct = [...new Set(words)];
+  for (let start = 0; start < distinct.length; start += WORDS_PER_CALL) {
+    const asked = distinct.slice(start, start + WORDS_PER_CALL);
+    const lines = await outputLines(tool, [...flags, ...asked]);
+    if (lines.length !== asked.length * linesPerWord) break;
+    for (const word of asked) answers.set(word, lines.splice(0, linesPerWord));
+  }
+  return answers;
+}
+
+async function outputLines(tool: string, args: string[]): Promise<string[]> {
+  try {
+    const signal = AbortSignal.timeout(PATIENCE_MILLISECONDS);
+    // With this variable, addr2line would ask a server for missing symbols.
+    const env = { DEBUGINFOD_URLS: "" };
+    const { stdout } = await new Deno.Command(tool, { args, env, signal }).output();
+    return new TextDecoder().decode(stdout).split("\n").slice(0, -1);
+  } catch {
+    return [];
+  }
+}

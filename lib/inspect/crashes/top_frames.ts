@@ -1,0 +1,49 @@
+/** Which frames say where a process died, and when two stacks count as the same. */
+
+import { fileName, type Frame } from "./frame.ts";
+
+const COMPARED_FRAMES = 5;
+
+/** The C library's inner functions differ with the processor and the system, for the same fault. */
+const SYSTEM_MODULE =
+  /^(lib(c|pthread|gcc_s|stdc\+\+|(a|t|l|ub|hwa)san)[.-]|libclang_rt|ld-(linux|\d)|vgpreload_|linux-vdso|\[vdso)/;
+const SYSTEM_FUNCTION =
+  /^(_start$|\(below main\)|(abort|raise|gsignal|start_thread|_*clone3?|malloc_printerr)$|_int_(free|malloc|realloc)|__(GI_|libc_|pthread_|assert_|interceptor_|asan|tsan|sanitizer|restore_rt))/;
+const SYSTEM_SOURCE = /libsanitizer\/|compiler-rt\/|\bsysdeps\/|^vg_replace_/;
+const RUNTIME_MODULE = /^(memfd:)?(prony|deno)( \(deleted\))?$/;
+
+function isSystem({ kind, name = "", place = "", module = "" }: Frame): boolean {
+  return kind === undefined &&
+    (SYSTEM_MODULE.test(fileName(module)) || SYSTEM_FUNCTION.test(name) ||
+      SYSTEM_SOURCE.test(place));
+}
+
+/** Deno has no symbols, and which of its helpers a signal lands in is a matter of chance. */
+export function isRuntime({ kind, module = "" }: Frame): boolean {
+  return kind === "engine" || RUNTIME_MODULE.test(fileName(module));
+}
+
+/** The innermost frames of the program itself, or failing that of whatever ran. */
+export function topFrames(frames: readonly Frame[]): Frame[] {
+  const own: Frame[] = [], runtime: Frame[] = [];
+  for (const frame of frames) {
+    if (isSystem(frame)) continue;
+    const isNowhere = frame.name === undefined && frame.module === undefined;
+    if (isNowhere || isRuntime(frame)) runtime.push(frame);
+    else if (own.push(frame) === COMPARED_FRAMES) break;
+  }
+  return (own.length > 0 ? own : runtime.length > 0 ? runtime : frames).slice(0, COMPARED_FRAMES);
+}
+
+/** Equal for stacks that go through the same functions. */
+export function stackKey(frames: readonly Frame[]): string {
+  return topFrames(frames).map(frameKey).join("\n");
+}
+
+function frameKey({ kind, name, place = "", module = "", offset }: Frame, depth: number): string {
+  // Without a name, a function is known only by the call that leads to it.
+  if (name === undefined) return depth === 0 ? fileName(module) : `${fileName(module)}+${offset}`;
+  if (kind !== "script") return name.replace(/( \[clone )?\.(cold|part|isra|constprop)\b.*/, "");
+  const needsLine = name === "(anonymous)" && depth > 0;
+  return `${name} ${needsLine ? place : place.replace(/(:\d+)+$/, "")}`;
+}
