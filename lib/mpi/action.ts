@@ -1,6 +1,8 @@
-/** What a rank does next, whoever tells it: a trace today, with nothing of its spelling left. */
+/** What a rank does next, whoever tells it: a trace, with nothing of its spelling left, or a program. */
 
 import type { Place } from "../base/errors.ts";
+import type { Group } from "./group.ts";
+import type { Request } from "./requests.ts";
 
 export const ANY_SOURCE = -555;
 export const ANY_TAG = -444;
@@ -87,6 +89,12 @@ export class Action {
   tag = 0;
   /** A `wait` or `test` that names no request takes the rank's newest. */
   takesNewest = false;
+  /** A program's waits and tests name their very requests, where a trace only describes them. */
+  requests: readonly Request[] | undefined = undefined;
+  /** None for all ranks. Peers stay ranks of the application; roots and counts are the group's. */
+  group: Group | undefined = undefined;
+  /** The group's context. */
+  context = 0;
   root = 0;
   /** Elements sent; in a collective, those of one block. Also the count of `bcast` and reductions. */
   sendCount = 0;
@@ -95,13 +103,22 @@ export class Action {
   receiveCount = 0;
   receiveElementBytes = 0;
   /** Elements for each rank, in `scatterv` and `alltoallv`. */
-  readonly sendCounts: Float64Array;
+  sendCounts: Float64Array;
   /** Elements from each rank, in `gatherv`, `allgatherv`, `alltoallv` and `reducescatter`. */
-  readonly receiveCounts: Float64Array;
+  receiveCounts: Float64Array;
 
-  constructor(rankCount: number) {
+  constructor(private readonly rankCount: number) {
     this.sendCounts = new Float64Array(rankCount);
     this.receiveCounts = new Float64Array(rankCount);
+  }
+
+  use(group: Group | undefined): void {
+    this.group = group;
+    this.context = group?.context ?? 0;
+    const size = group?.members.length ?? this.rankCount;
+    if (size === this.sendCounts.length) return;
+    this.sendCounts = new Float64Array(this.sendCounts.buffer, 0, size);
+    this.receiveCounts = new Float64Array(this.receiveCounts.buffer, 0, size);
   }
 }
 

@@ -9,11 +9,12 @@ import { Checks } from "./checks.ts";
 import { planBarrier, planCollective } from "./collectives/plan.ts";
 import { StepKind } from "./collectives/steps.ts";
 import type { RankState } from "./deadlock.ts";
+import { type Group, isOfCollective } from "./group.ts";
 import { PendingRequests, Scope } from "./pending_requests.ts";
 import { Pastime, RankScheduler, type Stepper } from "./rank_scheduler.ts";
 import { Recorded, TEMPLATES } from "./recorded_events.ts";
 import { ANY_SIZE, type Request, RequestFlag, Requests } from "./requests.ts";
-import { type ApplicationSetup, Context, type Observer } from "./setup.ts";
+import type { ApplicationSetup, Observer } from "./setup.ts";
 import { StepList } from "./step_list.ts";
 
 /** What a rank does once its current call is over. */
@@ -75,7 +76,13 @@ export class Application implements Stepper {
     this.#unpostedReceives = new Int32Array(rankCount);
     this.#reductionFlops = new Float64Array(rankCount);
     this.#stepLists = new Array(rankCount).fill(undefined);
+    if (setup.live) return;
     for (let rank = 0; rank < rankCount; rank++) this.#scheduler.wake(rank);
+  }
+
+  /** How long the next test of any rank will take. */
+  get testSeconds(): number {
+    return this.#calls.testSeconds;
   }
 
   /** Time in `compute` actions and in the arithmetic of reductions. */
@@ -116,7 +123,7 @@ export class Application implements Stepper {
       awaited: this.#calls.awaitedBy(rank).map((request) => ({
         isSend: requests.has(request, RequestFlag.Send),
         peer: requests.peerOf(request),
-        tag: requests.contexts[request] === Context.Program ? requests.tags[request] : undefined,
+        tag: isOfCollective(requests.contexts[request]!) ? undefined : requests.tags[request],
         place: this.#source.placeOf(rank, requests.lines[request]!),
       })),
     };
@@ -133,7 +140,7 @@ export class Application implements Stepper {
       case Stage.NextAction:
         return this.#source.next(rank, this.#action)
           ? this.#begin(rank, this.#action)
-          : this.#beginFinalWait(rank);
+          : !this.setup.live?.pause(rank) && this.#beginFinalWait(rank);
       case Stage.ReceiveAndWait:
         this.#stages[rank] = Stage.NextAction;
         this.#calls.receive(rank, this.#requests.fromHandle(this.#unpostedReceives[rank]!));
@@ -184,20 +191,24 @@ export class Application implements Stepper {
         return this.#beginSendRecv(rank, action);
       case ActionKind.Wait:
       case ActionKind.Test: {
-        const request = action.takesNewest
-          ? this.#pending.newest(rank)
-          : this.#pending.find(rank, action.source, action.destination, action.tag);
+        const request = action.requests?.[0] ?? this.#findRequest(rank, action);
         // The program's tests and waits may have completed requests in another order than ours.
         if (request === 0) return true;
         return kind === ActionKind.Wait ? calls.wait(rank, request) : calls.test(rank, request);
       }
       case ActionKind.WaitAll:
+        if (action.requests) return calls.waitAllOf(rank, action.requests);
         return calls.waitAll(rank, Scope.Program);
       case ActionKind.WaitAny:
-        return calls.waitAny(rank);
+        return action.requests ? calls.waitAnyOf(rank, action.requests) : calls.waitAny(rank);
       default:
         return this.#beginCollective(rank, action);
     }
+  }
+
+  #findRequest(rank: number, action: Action): Request {
+    if (action.takesNewest) return this.#pending.newest(rank);
+    return this.#pending.find(rank, action.source, action.destination, action.tag);
   }
 
   #record(rank: number, action: Action): void {
@@ -234,19 +245,21 @@ export class Application implements Stepper {
     const flags = RequestFlag.Send |
       (action.kind === ActionKind.SynchronousSend ? RequestFlag.Synchronous : 0);
     const sizeBytes = action.sendCount * sendElementBytes;
-    const send = requests.open(flags, Context.Program, rank, destination, tag, sizeBytes);
+    const send = requests.open(flags, action.context, rank, destination, tag, sizeBytes);
     requests.elementsBytes[send] = sendElementBytes;
     if (this.#observer !== undefined && destination !== NO_RANK) {
       requests.links[send] = this.#observer.startLink(rank);
     }
+    this.setup.live?.onOpen(send);
     return this.#label(rank, send, scope);
   }
 
   #openReceive(rank: number, action: Action, tag: number, scope: Scope): Request {
     const requests = this.#requests, { receiveCount, receiveElementBytes } = action;
     const sizeBytes = receiveCount < 0 ? ANY_SIZE : receiveCount * receiveElementBytes;
-    const receive = requests.open(0, Context.Program, action.source, rank, tag, sizeBytes);
+    const receive = requests.open(0, action.context, action.source, rank, tag, sizeBytes);
     requests.elementsBytes[receive] = receiveElementBytes;
+    this.setup.live?.onOpen(receive);
     return this.#label(rank, receive, scope);
   }
 
@@ -261,20 +274,21 @@ export class Application implements Stepper {
       this.#observer?.endLink(rank, this.#observer.startLink(rank));
       return true;
     }
-    const receive = this.#openReceive(rank, action, 0, Scope.Call);
+    const receive = this.#openReceive(rank, action, action.tag, Scope.Call);
     this.#unpostedReceives[rank] = this.#requests.handleOf(receive);
     this.#stages[rank] = Stage.ReceiveAndWait;
-    return this.#calls.send(rank, this.#openSend(rank, action, 0, Scope.Call));
+    return this.#calls.send(rank, this.#openSend(rank, action, action.tag, Scope.Call));
   }
 
   #beginCollective(rank: number, action: Action): boolean {
-    const { collectives, protocol } = this.setup, { kind } = action;
-    const rankCount = this.#stages.length, steps = this.#newSteps(rank);
+    const { collectives, protocol } = this.setup, { kind, group } = action;
+    const position = group?.positionOf(rank) ?? rank, steps = this.#newSteps(rank, group);
+    const rankCount = group?.members.length ?? this.#stages.length;
     this.#checks.noteCollective(rank, action);
     if (protocol.barrierBeforeCollectives && kind !== ActionKind.Barrier) {
-      planBarrier(collectives, rank, rankCount, steps);
+      planBarrier(collectives, position, rankCount, steps);
     }
-    planCollective(collectives, action, rank, rankCount, steps);
+    planCollective(collectives, action, position, rankCount, steps);
     const reduces = (kind >= ActionKind.Reduce && kind <= ActionKind.Exscan) ||
       kind === ActionKind.ReduceScatter;
     this.#reductionFlops[rank] = reduces ? action.amount : 0;
@@ -282,9 +296,9 @@ export class Application implements Stepper {
     return true;
   }
 
-  #newSteps(rank: number): StepList {
+  #newSteps(rank: number, group?: Group): StepList {
     const steps = this.#stepLists[rank] ??= new StepList();
-    steps.clear();
+    steps.clear(group);
     return steps;
   }
 
@@ -304,12 +318,12 @@ export class Application implements Stepper {
     switch (kind) {
       case StepKind.Send:
       case StepKind.Isend: {
-        const send = requests.open(RequestFlag.Send, Context.Collectives, rank, peer, 0, sizeBytes);
+        const send = requests.open(RequestFlag.Send, steps.context, rank, peer, 0, sizeBytes);
         return calls.send(rank, this.#label(rank, send, scope));
       }
       case StepKind.Recv:
       case StepKind.Irecv: {
-        const receive = requests.open(0, Context.Collectives, peer, rank, 0, ANY_SIZE);
+        const receive = requests.open(0, steps.context, peer, rank, 0, ANY_SIZE);
         return calls.receive(rank, this.#label(rank, receive, scope));
       }
       case StepKind.WaitForPeer:

@@ -3,12 +3,13 @@
 import type { Kernel } from "../kernel/kernel.ts";
 import { NO_RANK } from "./action.ts";
 import type { Checks } from "./checks.ts";
+import { isOfCollective } from "./group.ts";
 import { type PendingRequests, Scope } from "./pending_requests.ts";
 import { PointToPoint, type RequestWatcher } from "./point_to_point.ts";
 import type { Overheads, OverheadTable } from "./protocol.ts";
 import { Pastime, type RankScheduler } from "./rank_scheduler.ts";
 import { type Request, RequestFlag, type Requests } from "./requests.ts";
-import { type ApplicationSetup, Context, type Observer } from "./setup.ts";
+import type { ApplicationSetup, Observer } from "./setup.ts";
 
 /** What a rank is blocked on, or else what it does when it next runs. */
 const enum Phase {
@@ -16,6 +17,7 @@ const enum Phase {
   AwaitOne,
   AwaitAll,
   AwaitAny,
+  AwaitChosen,
   PostSend,
   TakeOne,
   TakeAll,
@@ -49,6 +51,8 @@ export class Calls implements RequestWatcher {
   /** In a wait for all: how many are incomplete, and when the overheads so far will be paid. */
   readonly #incompleteCounts: Int32Array;
   readonly #paidDates: Float64Array;
+  /** By rank, in a wait for any of some requests. */
+  readonly #chosen = new Map<number, readonly Request[]>();
 
   // SimGrid keeps one counter of each for all ranks, and recorded times depend on that.
   #testMultiplier = 1;
@@ -66,7 +70,14 @@ export class Calls implements RequestWatcher {
     const { machine, hosts, protocol } = setup;
     this.#kernel = machine.kernel;
     this.#observer = setup.observer;
-    this.#pointToPoint = new PointToPoint(machine, hosts, protocol, requests, this);
+    this.#pointToPoint = new PointToPoint(
+      machine,
+      hosts,
+      protocol,
+      requests,
+      this,
+      setup.live?.pickSender,
+    );
     const overheads = Array.from(hosts, (host) => protocol.overheadsOf(host));
     const hasAny = overheads.some((of) => of.send.length + of.isend.length + of.receive.length > 0);
     this.#overheads = hasAny ? overheads : undefined;
@@ -74,6 +85,10 @@ export class Calls implements RequestWatcher {
     this.#subjects = new Int32Array(hosts.length);
     this.#incompleteCounts = new Int32Array(hosts.length);
     this.#paidDates = new Float64Array(hosts.length);
+  }
+
+  get testSeconds(): number {
+    return this.#testMultiplier * this.setup.protocol.testSeconds;
   }
 
   /** Posts a send, and waits for it if its scope is blocking. */
@@ -140,10 +155,24 @@ export class Calls implements RequestWatcher {
     return false;
   }
 
+  waitAllOf(rank: number, chosen: readonly Request[]): boolean {
+    for (const request of chosen) this.pending.moveToCall(rank, request);
+    return this.waitAll(rank, Scope.Call);
+  }
+
+  /** Takes the first of the list that is complete, or else the first to complete. */
+  waitAnyOf(rank: number, chosen: readonly Request[]): boolean {
+    const complete = chosen.find((request) => this.requests.has(request, RequestFlag.Complete));
+    if (complete !== undefined) return this.wait(rank, complete);
+    this.#chosen.set(rank, chosen);
+    this.#phases[rank] = Phase.AwaitChosen;
+    return false;
+  }
+
   test(rank: number, request: Request): boolean {
     if (this.pending.isSpent(request)) return this.wait(rank, request);
     this.pending.moveToBack(rank, request);
-    const seconds = this.#testMultiplier * this.setup.protocol.testSeconds;
+    const seconds = this.testSeconds;
     if (seconds <= 0) return this.#lookAfterTest(rank, request);
     this.scheduler.sleep(rank, seconds, Pastime.Overhead);
     return this.#suspend(rank, Phase.LookAfterTest, request);
@@ -167,6 +196,7 @@ export class Calls implements RequestWatcher {
   awaitedBy(rank: number): Request[] {
     const { pending } = this, phase = this.#phases[rank];
     if (phase === Phase.AwaitOne || phase === Phase.LookAfterPoll) return [this.#subjectOf(rank)];
+    if (phase === Phase.AwaitChosen) return [...this.#chosen.get(rank)!];
     if (phase !== Phase.AwaitAll && phase !== Phase.AwaitAny) return [];
     const scope = phase === Phase.AwaitAll ? this.#subjects[rank]! : Scope.Program;
     const awaited: Request[] = [];
@@ -186,12 +216,14 @@ export class Calls implements RequestWatcher {
 
   onMatch(send: Request, receive: Request): void {
     this.checks.noteMatch(send, receive);
+    this.setup.live?.onMatch(send, receive);
   }
 
   onComplete(request: Request): void {
     const { requests } = this;
     const rank = requests.ownerOf(request), scope = requests.scopes[request];
     const phase = this.#phases[rank];
+    this.setup.live?.onComplete(request);
     if (scope === Scope.Program) this.pending.noteComplete(rank, request);
     if (phase === Phase.AwaitAll) {
       if (scope !== this.#subjects[rank]) return;
@@ -200,7 +232,8 @@ export class Calls implements RequestWatcher {
       if (--this.#incompleteCounts[rank]! === 0) this.#endWaitAll(rank);
     } else if (
       phase === Phase.AwaitAny ||
-      (phase === Phase.AwaitOne && this.#subjects[rank] === requests.handleOf(request))
+      (phase === Phase.AwaitOne && this.#subjects[rank] === requests.handleOf(request)) ||
+      (phase === Phase.AwaitChosen && this.#chosen.get(rank)!.includes(request))
     ) {
       this.#suspend(rank, Phase.TakeOne, request);
       if (!this.#payToTake(rank, request)) this.scheduler.wake(rank);
@@ -277,13 +310,15 @@ export class Calls implements RequestWatcher {
 
   #takeTested(rank: number, request: Request): void {
     this.#testMultiplier = 1;
+    // A program, unlike a trace, knows that its test succeeded.
+    if (this.setup.live) return this.#take(rank, request);
     this.#endLink(rank, request);
     this.pending.spend(rank, request);
   }
 
   #endLink(rank: number, request: Request): void {
     const { requests } = this, message = requests.messageOf(request);
-    if (message === 0 || requests.contexts[message] !== Context.Program) return;
+    if (message === 0 || isOfCollective(requests.contexts[message]!)) return;
     this.#observer?.endLink(rank, requests.links[message]!);
   }
 

@@ -3,8 +3,9 @@
 import type { DebugLine } from "../base/debug_log.ts";
 import { formatPlace } from "../base/errors.ts";
 import { type Action, ACTION_NAMES, ActionKind } from "./action.ts";
+import { isOfCollective } from "./group.ts";
 import { ANY_SIZE, type Request, RequestFlag, type Requests } from "./requests.ts";
-import { type ApplicationSetup, Context } from "./setup.ts";
+import type { ApplicationSetup } from "./setup.ts";
 
 const MOST_UNRECEIVED_LISTED = 5;
 const NO_ROOT = -1;
@@ -51,7 +52,7 @@ export class Checks {
       const date = this.setup.machine.kernel.now.toFixed(9);
       this.#debug(`${date} ${this.#describe(send)} matches ${this.#placeText(receive)}`);
     }
-    if (contexts[send] !== Context.Program) return;
+    if (isOfCollective(contexts[send]!)) return;
     const roomBytes = sizesBytes[receive]!;
     if (this.#sizesAgree && roomBytes !== ANY_SIZE && roomBytes < sizesBytes[send]!) {
       this.#sizesAgree = false;
@@ -95,7 +96,7 @@ export class Checks {
     const sends = this.requests.select(RequestFlag.Detached | RequestFlag.Unmatched);
     const { contexts, sources, lines } = this.requests, { source, warn } = this.setup;
     // A collective that is left short has been reported as a mismatch or a deadlock.
-    const unreceived = sends.filter((send) => contexts[send] === Context.Program);
+    const unreceived = sends.filter((send) => !isOfCollective(contexts[send]!));
     for (const send of unreceived.slice(0, MOST_UNRECEIVED_LISTED)) {
       const place = source.placeOf(sources[send]!, lines[send]!);
       warn(`The ${this.#describe(send)} is never received`, place);
@@ -106,9 +107,7 @@ export class Checks {
 
   #describe(send: Request): string {
     const { contexts, sources, destinations, tags, sizesBytes } = this.requests;
-    const channel = contexts[send] === Context.Program
-      ? `with tag ${tags[send]}`
-      : "in a collective";
+    const channel = !isOfCollective(contexts[send]!) ? `with tag ${tags[send]}` : "in a collective";
     return `message of ${sizesBytes[send]} bytes from rank ${sources[send]} ` +
       `to rank ${destinations[send]} ${channel}`;
   }

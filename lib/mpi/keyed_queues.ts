@@ -26,6 +26,13 @@ export class KeyedQueues {
     return this.#queueCount === 0 ? 0 : this.#find(hashOf(a, b, c, d), a, b, c, d);
   }
 
+  /** The queue that starts with this node. */
+  list(first: number): number[] {
+    const queue = [first];
+    for (let node = first; (node = this.#nodes[node * STRIDE + NEXT]!) !== first;) queue.push(node);
+    return queue;
+  }
+
   push(node: number, a: number, b: number, c: number, d: number): void {
     const base = node * STRIDE, hash = hashOf(a, b, c, d);
     if (base >= this.#nodes.length) this.#nodes = grown(this.#nodes, 2 * base);

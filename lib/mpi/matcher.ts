@@ -17,7 +17,10 @@ export class Matcher {
   readonly #wildSends: { readonly pattern: number; readonly queues: KeyedQueues }[] = [];
   #nextSequence = 0;
 
-  constructor(private readonly requests: Requests) {}
+  constructor(
+    private readonly requests: Requests,
+    private readonly pickSender?: (count: number) => number,
+  ) {}
 
   /** Takes the receive that a new send matches, or queues the send and gives none. */
   postSend(send: Request): Request {
@@ -62,7 +65,14 @@ export class Matcher {
   probe(receive: Request): Request {
     const pattern = (this.requests.sources[receive] === ANY_SOURCE ? WILD_SOURCE : 0) |
       (this.requests.tags[receive] === ANY_TAG ? WILD_TAG : 0);
-    return this.#first(pattern === EXACT ? this.#sends : this.#sendsBy(pattern), receive, EXACT);
+    if (pattern === EXACT) return this.#first(this.#sends, receive, EXACT);
+    const queues = this.#sendsBy(pattern), oldest = this.#first(queues, receive, EXACT);
+    if (oldest === 0 || this.pickSender === undefined) return oldest;
+    // One sender's messages never overtake each other.
+    const bySender = [
+      ...Map.groupBy(queues.list(oldest), (send) => this.requests.sources[send]).values(),
+    ];
+    return bySender[this.pickSender(bySender.length)]![0]!;
   }
 
   #sendsBy(pattern: number): KeyedQueues {

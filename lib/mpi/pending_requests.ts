@@ -113,6 +113,14 @@ export class PendingRequests {
     this.add(rank, Scope.Program, request);
   }
 
+  /** Hands one of the program's requests to the waits of the current call. */
+  moveToCall(rank: number, request: Request): void {
+    this.#unlist(request);
+    if (this.requests.has(request, RequestFlag.Complete)) this.#done.remove(request);
+    this.requests.scopes[request] = Scope.Call;
+    this.add(rank, Scope.Call, request);
+  }
+
   /** Keeps a request that a test has completed. */
   spend(rank: number, request: Request): void {
     const spent = rank * DONE_LISTS + SPENT;

@@ -34,8 +34,9 @@ export class PointToPoint implements Listener {
     protocol: Protocol,
     private readonly requests: Requests,
     private readonly watcher: RequestWatcher,
+    pickSender?: (count: number) => number,
   ) {
-    this.#matcher = new Matcher(requests);
+    this.#matcher = new Matcher(requests, pickSender);
     this.#listener = machine.kernel.addListener(this);
     this.#arrivalKind = machine.kernel.recorder.define(TEMPLATES) + Recorded.Arrival;
     this.#eagerBelowBytes = protocol.eagerBelowBytes;

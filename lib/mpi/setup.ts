@@ -5,12 +5,18 @@ import type { Warn } from "../base/errors.ts";
 import type { Machine } from "../kernel/machine.ts";
 import type { ActionKind, ActionSource } from "./action.ts";
 import type { CollectiveChoice } from "./collectives/plan.ts";
+import type { RequestWatcher } from "./point_to_point.ts";
 import type { Protocol } from "./protocol.ts";
+import type { Request } from "./requests.ts";
 
-/** The contexts of a trace, which has one communicator. */
-export const enum Context {
-  Program,
-  Collectives,
+/** Ranks that decide as they go. After giving its source an action, it calls `step` itself. */
+export interface LiveProgram extends RequestWatcher {
+  /** The rank's call is over, and the source has no other. Returns false if it never will. */
+  pause(rank: number): boolean;
+  /** Of the requests that actions make themselves, and not through a collective. */
+  onOpen(request: Request): void;
+  /** Chooses among so many senders for a receive from any. Without it, the oldest wins. */
+  readonly pickSender?: (count: number) => number;
 }
 
 /** Told what the ranks do, at the kernel's current date. */
@@ -37,6 +43,7 @@ export interface ApplicationSetup {
   readonly warn: Warn;
   readonly debugLog: DebugLog;
   readonly observer?: Observer;
+  readonly live?: LiveProgram;
   /** May kill the application. */
   onRankFinished?(rank: number): void;
 }

@@ -1,10 +1,13 @@
 import { grown } from "../base/arrays.ts";
 import type { StepKind, Steps } from "./collectives/steps.ts";
+import { Context, type Group } from "./group.ts";
 
 const KIND = 0, PEER = 1, SIZE = 2, STRIDE = 3;
 
 /** The steps of the collective that one rank is in, and how far it has come. */
 export class StepList implements Steps {
+  context: number = Context.Collectives;
+  #members: Int32Array | undefined = undefined;
   #values = new Float64Array(2 * STRIDE);
   #end = 0;
   #current = 0;
@@ -29,7 +32,10 @@ export class StepList implements Steps {
     this.#current += STRIDE;
   }
 
-  clear(): void {
+  /** Steps are added with peers of the group, and read with those of the application. */
+  clear(group?: Group): void {
+    this.context = (group?.context ?? 0) + Context.Collectives;
+    this.#members = group?.members;
     this.#current = this.#end = 0;
   }
 
@@ -37,7 +43,7 @@ export class StepList implements Steps {
     const end = this.#end;
     if (end === this.#values.length) this.#values = grown(this.#values, 2 * end);
     this.#values[end + KIND] = kind;
-    this.#values[end + PEER] = peer;
+    this.#values[end + PEER] = this.#members === undefined ? peer : this.#members[peer]!;
     this.#values[end + SIZE] = sizeBytes;
     this.#end = end + STRIDE;
   }

@@ -24,6 +24,8 @@ export const DATATYPE_BYTES = Uint8Array.of(
 export class Arguments {
   /** The size of an element when a line gives no datatype. */
   defaultElementBytes = 1;
+  /** How many ranks the line's communicator has. */
+  memberCount: number;
   readonly #tokens: Tokenizer;
   readonly #judge: DialectJudge;
   readonly #rankCount: number;
@@ -33,7 +35,7 @@ export class Arguments {
   constructor(tokens: Tokenizer, judge: DialectJudge, rankCount: number, warn: Warn) {
     this.#tokens = tokens;
     this.#judge = judge;
-    this.#rankCount = rankCount;
+    this.#rankCount = this.memberCount = rankCount;
     this.#warn = warn;
   }
 
@@ -46,7 +48,7 @@ export class Arguments {
   wrongNumber(usage: string): InputError {
     const { argumentCount, name } = this.#tokens;
     const vectors = usage.includes("*")
-      ? `, where * is one value for each of the ${this.#rankCount} ranks ` +
+      ? `, where * is one value for each of the ${this.memberCount} ranks ` +
         "(a collective on a smaller communicator cannot be replayed)"
       : "";
     const form = `RANK ${NAMES[name]} ${usage}`.trimEnd();
@@ -71,17 +73,19 @@ export class Arguments {
   /** Reads one count per rank, and returns their sum. */
   counts(first: number, into: Float64Array): number {
     let sum = 0;
-    for (let rank = 0; rank < this.#rankCount; rank++) sum += into[rank] = this.count(first + rank);
+    for (let rank = 0; rank < this.memberCount; rank++) {
+      sum += into[rank] = this.count(first + rank);
+    }
     return sum;
   }
 
-  isRank(index: number): boolean {
+  isRank(index: number, rankCount = this.memberCount): boolean {
     const value = this.#tokens.values[index]!;
-    return (value | 0) === value && value >= 0 && value < this.#rankCount;
+    return (value | 0) === value && value >= 0 && value < rankCount;
   }
 
   root(index: number): number {
-    return index < this.#tokens.argumentCount ? this.#rank("root", index) : 0;
+    return index < this.#tokens.argumentCount ? this.#rank("root", index, this.memberCount) : 0;
   }
 
   /** SimGrid records any source as it does no rank at all. */
@@ -128,9 +132,9 @@ export class Arguments {
     this.#warn(message, this.#tokens.place);
   }
 
-  #rank(role: string, index: number): number {
-    if (this.isRank(index)) return this.#tokens.values[index]! | 0;
-    throw this.#refuse(role, index, `a rank from 0 to ${this.#rankCount - 1}`);
+  #rank(role: string, index: number, rankCount = this.#rankCount): number {
+    if (this.isRank(index, rankCount)) return this.#tokens.values[index]! | 0;
+    throw this.#refuse(role, index, `a rank from 0 to ${rankCount - 1}`);
   }
 
   #refuse(role: string, index: number, expected: string): InputError {

@@ -3,7 +3,8 @@ import { type Action, ActionKind } from "../action.ts";
 import { Arguments, DATATYPE_BYTES } from "./arguments.ts";
 import { decodeCollective, decodeTypes } from "./collective_lines.ts";
 import { type DialectJudge, Sign, signOf } from "./dialect.ts";
-import { KIND_OF_NAME } from "./names.ts";
+import { GroupLines } from "./groups.ts";
+import { DEFINE_GROUP, KIND_OF_NAME, USE_GROUP } from "./names.ts";
 import type { Tokenizer } from "./tokenizer.ts";
 
 /** The receive count of a message whose size the program found by probing. */
@@ -15,6 +16,8 @@ export class Decoder {
   readonly #judge: DialectJudge;
   readonly #line: Arguments;
   readonly #rankCount: number;
+  /** Absent until a line speaks of a communicator. */
+  #groups: GroupLines | undefined = undefined;
 
   constructor(tokens: Tokenizer, judge: DialectJudge, rankCount: number, warn: Warn) {
     this.#tokens = tokens;
@@ -23,17 +26,20 @@ export class Decoder {
     this.#line = new Arguments(tokens, judge, rankCount, warn);
   }
 
-  /** Nearly all lines are computations and typed messages that need few checks: those come first. */
-  decode(action: Action): void {
+  /**
+   * Returns whether the line is an action. Nearly all are computations and typed messages that need
+   * few checks: those come first.
+   */
+  decode(action: Action): boolean {
     const { name, argumentCount, values, isPlain, line } = this.#tokens;
     action.line = line;
     if (argumentCount === 1 && name === ActionKind.Compute && values[0]! >= 0) {
       action.kind = name;
       action.amount = values[0]!;
-      return;
+      return true;
     }
     const isMessage = argumentCount === 4 && name >= ActionKind.Send && name <= ActionKind.Irecv;
-    if (isMessage && isPlain && this.#judge.sign === Sign.Current) {
+    if (isMessage && isPlain && this.#groups === undefined && this.#judge.sign === Sign.Current) {
       const peer = values[0]! | 0;
       const type = values[3]! | 0;
       const sizes = DATATYPE_BYTES;
@@ -43,10 +49,16 @@ export class Decoder {
         action.tag = values[1]! | 0;
         action.sendCount = action.receiveCount = values[2]! | 0;
         action.sendElementBytes = action.receiveElementBytes = sizes[type]!;
-        return;
+        return true;
       }
     }
+    if (name === DEFINE_GROUP || name === USE_GROUP) {
+      this.#groups ??= new GroupLines(this.#tokens, this.#line, this.#rankCount);
+    }
+    if (this.#groups?.absorb(action)) return false;
     this.#decodeAny(action);
+    this.#groups?.checkPeers(action);
+    return true;
   }
 
   #decodeAny(action: Action): void {

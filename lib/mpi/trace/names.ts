@@ -17,15 +17,19 @@ const NAMES_OF_2018: Readonly<Record<string, ActionKind>> = {
   scatterV: ActionKind.Scatterv,
   reduceScatter: ActionKind.ReduceScatter,
 };
+const GROUP_NAMES = ["prony_comm", "prony_use"];
 const FREE_NAMES = ["comm_size", "comm_split", "comm_dup", "location"];
 
-/** Today's names, in the order of their kinds; those of 2018; those of lines that cost nothing. */
+/** Today's names, in the order of their kinds; our own; those of 2018; lines that cost nothing. */
 export const NAMES: readonly string[] = [
   ...ACTION_NAMES,
+  ...GROUP_NAMES,
   ...Object.keys(NAMES_OF_2018),
   ...FREE_NAMES,
 ];
-export const FIRST_NAME_OF_2018 = ACTION_NAMES.length;
+export const DEFINE_GROUP = ACTION_NAMES.length;
+export const USE_GROUP = DEFINE_GROUP + 1;
+export const FIRST_NAME_OF_2018 = USE_GROUP + 1;
 export const FIRST_FREE_NAME = NAMES.length - FREE_NAMES.length;
 export const KIND_OF_NAME = Uint8Array.from(NAMES, (name, id) => NAMES_OF_2018[name] ?? id);
 

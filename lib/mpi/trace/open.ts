@@ -102,9 +102,10 @@ class TraceReader implements Trace {
   }
 
   next(rank: number, action: Action): boolean {
-    if (!this.#tokens.read(this.#windows, rank, rank)) return false;
-    this.#decoder.decode(action);
-    return true;
+    while (this.#tokens.read(this.#windows, rank, rank)) {
+      if (this.#decoder.decode(action)) return true;
+    }
+    return false;
   }
 
   placeOf(rank: number, line: number): Place {

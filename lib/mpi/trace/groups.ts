@@ -1,0 +1,114 @@
+/** The two lines by which a trace speaks of communicators. SimGrid has nothing like them. */
+
+import { type Action, ActionKind } from "../action.ts";
+import { Group } from "../group.ts";
+import type { Arguments } from "./arguments.ts";
+import { DEFINE_GROUP, NAMES, USE_GROUP } from "./names.ts";
+import type { Tokenizer } from "./tokenizer.ts";
+
+const MAX_ID = 2 ** 29;
+
+/** The line, without its rank, that defines a group: runs of members as first, count and step. */
+export function definitionOf({ id, members }: Group): string {
+  let line = `${NAMES[DEFINE_GROUP]} ${id}`;
+  for (let start = 0, end = 1; start < members.length; start = end++) {
+    const step = end < members.length ? members[end]! - members[start]! : 1;
+    while (end < members.length && members[end]! - members[end - 1]! === step) end++;
+    line += ` ${members[start]} ${end - start} ${step}`;
+  }
+  return line;
+}
+
+export class GroupLines {
+  /** By id, with the numbers that spelled it first, since every member repeats them. */
+  readonly #defined = new Map<number, { group: Group; spelling: string; place: string }>();
+  /** By rank. */
+  readonly #current: (Group | undefined)[];
+
+  constructor(
+    private readonly tokens: Tokenizer,
+    private readonly line: Arguments,
+    private readonly rankCount: number,
+  ) {
+    this.#current = new Array(rankCount).fill(undefined);
+  }
+
+  /** Takes in the line last read. Returns false if it is an action, which then has its group. */
+  absorb(action: Action): boolean {
+    const { name, rank } = this.tokens;
+    if (name === DEFINE_GROUP) this.#define();
+    else if (name === USE_GROUP) this.#current[rank] = this.#find();
+    else {
+      action.use(this.#current[rank]);
+      this.line.memberCount = action.sendCounts.length;
+      return false;
+    }
+    return true;
+  }
+
+  /** Refuses a decoded action that names a rank outside its group. */
+  checkPeers({ kind, group, source, destination }: Action): void {
+    if (group === undefined || kind < ActionKind.Send || kind > ActionKind.SendRecv) return;
+    const peers = [
+      kind >= ActionKind.Recv ? source : -1,
+      kind <= ActionKind.Isend || kind === ActionKind.SendRecv ? destination : -1,
+    ];
+    const stranger = peers.find((peer) => peer >= 0 && group.positionOf(peer) < 0);
+    if (stranger === undefined) return;
+    throw this.tokens.fault(
+      `Rank ${stranger} is not in communicator ${group.id}: name a peer by its rank in the trace`,
+    );
+  }
+
+  #define(): void {
+    const { tokens } = this, { argumentCount, values, place } = tokens;
+    if (argumentCount < 4 || argumentCount % 3 !== 1) {
+      throw this.line.wrongNumber("ID FIRST COUNT STEP [FIRST COUNT STEP]...");
+    }
+    const id = values[0]!, runs = values.subarray(1, argumentCount), spelling = runs.join();
+    if (!Number.isInteger(id) || id < 1 || id > MAX_ID) {
+      throw tokens.fault(`A communicator cannot be numbered ${id}: give 1 to ${MAX_ID}`);
+    }
+    const known = this.#defined.get(id);
+    if (known?.spelling === spelling) return;
+    const group = new Group(id, this.#expand(runs));
+    if (!group.isDistinct) throw tokens.fault(`Communicator ${id} has a rank twice: list it once`);
+    if (known === undefined) {
+      this.#defined.set(id, { group, spelling, place: `${place.file}:${place.line}` });
+    } else if (known.group.members.join() !== group.members.join()) {
+      throw tokens.fault(
+        `Communicator ${id} has other ranks at ${known.place}: give each its own number`,
+      );
+    }
+  }
+
+  #expand(runs: Float64Array): Int32Array {
+    const members: number[] = [];
+    for (let at = 0; at < runs.length; at += 3) {
+      const first = runs[at]!, count = runs[at + 1]!, step = runs[at + 2]!;
+      const isRank = (rank: number) => rank >= 0 && rank < this.rankCount;
+      if (
+        ![first, count, step].every(Number.isInteger) || count < 1 || !isRank(first) ||
+        !isRank(first + (count - 1) * step) || members.length + count > this.rankCount
+      ) {
+        throw this.tokens.fault(
+          `Cannot take ${count} ranks from ${first} in steps of ${step}: ` +
+            `a communicator has some of the ranks 0 to ${this.rankCount - 1}, each once`,
+        );
+      }
+      for (let index = 0; index < count; index++) members.push(first + index * step);
+    }
+    return Int32Array.from(members);
+  }
+
+  #find(): Group | undefined {
+    const { tokens } = this;
+    this.line.expect(1, 1, "ID");
+    const id = tokens.values[0]!, group = this.#defined.get(id)?.group;
+    if (id === 0 || (group !== undefined && group.positionOf(tokens.rank) >= 0)) return group;
+    throw tokens.fault(
+      `Rank ${tokens.rank} is in no communicator ${id}: ` +
+        `list it in a "${NAMES[DEFINE_GROUP]} ${id}" line of its own before this one`,
+    );
+  }
+}
