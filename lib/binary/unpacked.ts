@@ -16,6 +16,15 @@ export interface Invocation {
  */
 const HIDDEN_INSPECTOR_FLAGS = ["--inspect=127.0.0.1:0", "--inspect-publish-uid="];
 
+/** Sets `inspect` for the runs that may want a debugger. `launcher/debugger.c` is more exact. */
+const CHOOSE_INSPECTOR = [
+  "wish=$PRONY_BRAKE_FILE_NAME$HFI_BRAKE_FILE_NAME$PRONY_BRAKE_AT$PRONY_BRAKE_AT_EVENT",
+  'case " $* " in *" --brake"*) wish=1 ;; esac',
+  "case $PRONY_DEBUGGER in 0) wish= ;; 1) wish=1 ;; esac",
+  'case " $* " in *" --no-debugger "*) wish= ;; *" --debugger "*) wish=1 ;; esac',
+  `inspect=\${wish:+${HIDDEN_INSPECTOR_FLAGS.join(" ")}}`,
+];
+
 const RUN_WORDS = ["run", "--quiet", "--allow-all"];
 
 export async function sourceInvocation(stdFlags: readonly string[]): Promise<Invocation> {
@@ -63,14 +72,17 @@ export function bundleInvocation(folder: string, scriptPath: string): Invocation
 
 /** A script that becomes prony, keeping its pid. `firstLines` are shell code to run before. */
 export function shellScript({ command, variables }: Invocation, firstLines: string[] = []): string {
+  const words = command.map(quoted), hasInspector = command.includes(HIDDEN_INSPECTOR_FLAGS[0]!);
+  if (!hasInspector) words.splice(-1, 0, "$inspect");
   return [
     "#!/bin/sh",
     ...firstLines,
+    ...hasInspector ? [] : CHOOSE_INSPECTOR,
     "trap '' XFSZ",
     'export PRONY_INTERNAL_NAME="${0##*/}"',
     ...Object.entries(variables).map(([name, value]) => `export ${name}=${quoted(value)}`),
     '[ -z "$PRONY_HEAP_MB" ] || export DENO_V8_FLAGS="--max-old-space-size=$PRONY_HEAP_MB"',
-    `exec ${command.map(quoted).join(" ")} "$@"\n`,
+    `exec ${words.join(" ")} "$@"\n`,
   ].join("\n");
 }
 

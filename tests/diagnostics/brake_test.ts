@@ -16,7 +16,8 @@ testWithBinary("one brake file holds several runs until it is removed", async ()
     const name = `${HOST}:${run.pid}`;
     assertEquals(await run.finished, {
       ...unbraked,
-      stderr: `${name} remove the file: "hold" to continue\n${name} continuing.\n`,
+      stderr: `${name} remove the file: "hold" to continue\n` +
+        `${name} to debug it, run on ${HOST}: prony attach ${run.pid}\n${name} continuing.\n`,
     });
   }
 });

@@ -43,7 +43,7 @@ testWithBinary("without the signal library", async (test) => {
   });
 
   await test.step("USR1 opens no port, QUIT gives the state, an ignored HUP stays so", async () => {
-    await using run = await scene.braked({ env, before: "trap '' HUP" });
+    await using run = await scene.braked({ env, flags: ["--no-debugger"], before: "trap '' HUP" });
     for (let round = 0; round < 4; round++) {
       run.kill("SIGUSR1");
       run.kill("SIGHUP");

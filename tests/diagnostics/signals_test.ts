@@ -30,7 +30,16 @@ async function isBlocked(pid: number): Promise<boolean> {
 }
 
 function startBare(scene: Scene): Running {
-  const words = ["replay", "-p", "platform.xml", "--json", "--brake", "hold", "short.trace"];
+  const words = [
+    "replay",
+    "-p",
+    "platform.xml",
+    "--json",
+    "--brake",
+    "hold",
+    "--no-debugger",
+    "short.trace",
+  ];
   const run = new Running([BINARY, ...words], { cwd: scene.path });
   while (!isLaunched(run.pid)) continue;
   return run;
@@ -98,8 +107,8 @@ testWithBinary("a run that is blocked on its output stops, at once if asked twic
 
 testWithBinary("USR1 and QUIT print the stack and the state, and open no port", async () => {
   using scene = new Scene();
-  await using busy = await scene.busy({ env: { PMIX_RANK: "2" } });
-  await using braked = await scene.braked();
+  await using busy = await scene.busy({ env: { PMIX_RANK: "2", PRONY_DEBUGGER: "0" } });
+  await using braked = await scene.braked({ flags: ["--no-debugger"] });
   const states = new Set<string>();
   // Deno sets up its own USR1 within a second, if it is given the chance.
   for (const signal of ["SIGUSR1", "SIGQUIT", "SIGUSR1", "SIGUSR1"] as const) {

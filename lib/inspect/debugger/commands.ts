@@ -112,6 +112,7 @@ const COMMANDS: readonly DebuggerCommand[] = [
   view("flows", "the traffic under way, the fastest first"),
   view("links", "the links in use, the busiest first"),
   view("events", "the next events"),
+  { names: ["kill"], help: "end the run, by SIGTERM", run: ({ target }) => target.kill() },
   { names: ["help", "h", "?"], help: "show this list", run: helpLines },
 ];
 

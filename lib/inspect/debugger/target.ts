@@ -17,7 +17,8 @@ export class Target {
   readonly breakpoints: Breakpoints;
   /** Set while V8 holds the run. At the brake it does not, so signals and `rm` work as ever. */
   pause: Pause | undefined;
-  #isInterrupted = false;
+  /** Set it to make the wait for a stop end soon. */
+  isInterrupted = false;
   #notice = (): void => {};
 
   constructor(readonly connection: Connection, say: (line: string) => void) {
@@ -59,15 +60,9 @@ export class Target {
     return this.ask((debuggee) => debuggee.stop());
   }
 
-  /** Makes the wait for a stop end soon. */
-  interrupt(): void {
-    this.#isInterrupted = true;
-  }
-
   /** Stops the run if it goes on. */
-  async halt(): Promise<void> {
-    this.interrupt();
-    await this.#waitForStop();
+  halt(): Promise<void> {
+    return this.#waitForStop(true);
   }
 
   /** Also removes the brake file if `releases`. */
@@ -95,6 +90,17 @@ export class Target {
     }
   }
 
+  /** A run that is paused in an event stays so, lest that event do harm, until it is cut short. */
+  async kill(): Promise<never> {
+    const mayResume = this.pause !== undefined && await this.stop() !== undefined;
+    await this.connection.call("Runtime.evaluate", {
+      expression: "Deno.kill(Deno.pid, 'SIGTERM')",
+    });
+    if (mayResume) await this.connection.call("Debugger.disable");
+    await this.connection.closed;
+    throw new RunEnded();
+  }
+
   #place(): string {
     const frames = this.pause!.callFrames;
     return `${frames.length} ${formatLine(this.sources.lineAt(frames[0]!.location))}`;
@@ -103,19 +109,18 @@ export class Target {
   /** At the brake `prepare` alone sets the run going, and it may be paused before that returns. */
   async #resume(method: string, prepare?: () => Promise<unknown>): Promise<void> {
     const wasPaused = this.pause !== undefined;
-    this.#isInterrupted = false;
     await prepare?.();
     if (wasPaused) {
       this.pause = undefined;
       await this.connection.call(method);
     }
-    await this.#waitForStop();
+    await this.#waitForStop(false);
   }
 
-  async #waitForStop(): Promise<void> {
+  async #waitForStop(halts: boolean): Promise<void> {
     let deadline = Infinity;
     while (!await this.stop() && !this.pause) {
-      if (this.#isInterrupted && deadline === Infinity) {
+      if ((halts || this.isInterrupted) && deadline === Infinity) {
         deadline = performance.now() + PATIENCE_MILLISECONDS;
         await this.ask((debuggee) => debuggee.runEvents(0));
       }

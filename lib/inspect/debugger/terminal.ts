@@ -57,7 +57,7 @@ class Terminal {
     const giveUp = Promise.withResolvers<boolean>();
     let interruptCount = 0;
     const interrupt = () => {
-      target.interrupt();
+      target.isInterrupted = true;
       if (++interruptCount === INTERRUPTS_TO_LEAVE) giveUp.resolve(true);
     };
     onInterrupt(interrupt);
@@ -73,6 +73,7 @@ class Terminal {
         interruptCount = -Infinity;
         const next = await Promise.race([lines.next(), ended]);
         interruptCount = 0;
+        target.isInterrupted = false;
         if (next === undefined) throw new RunEnded();
         if (next.done) return;
         const line = next.value.trim();
