@@ -51,6 +51,7 @@ export const command: Command = {
 
 async function simulate(args: Arguments, diagnostics: Diagnostics): Promise<void> {
   const inputs = readBatchInputs(args, diagnostics.warn, diagnostics.debugLog);
+  diagnostics.noteInputs(inputs.files);
   const wanted = {
     energy: args.has("energy"),
     machineStates: !args.has("disable-machine-state-tracing"),

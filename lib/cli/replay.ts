@@ -59,6 +59,7 @@ async function simulate(
   };
   const replay = new Replay(options, { warn, debugLog, claimTimeline });
   try {
+    diagnostics.noteInputs(replay.traceFiles());
     await drive(replay, diagnostics);
     return replay.conclude();
   } finally {

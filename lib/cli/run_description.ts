@@ -23,7 +23,7 @@ export function describeRun(
   const named = kept.flatMap(({ name, output }) => output ? [] : args.values(name));
   return {
     command,
-    inputs: [...new Set([...named, ...operands])].map(inputLine).join(""),
+    paths: new Set([...named, ...operands]),
     rerunHead: `${changeOfFolder()}${words.map(shellWord).join(" ")} --brake-at-event `,
     rerunTail: tail.map((word) => ` ${shellWord(word)}`).join(""),
   };
@@ -51,16 +51,5 @@ function changeOfFolder(): string {
     return `cd ${shellWord(Deno.cwd())} && `;
   } catch {
     return ""; // It has been removed, so every path that works is absolute.
-  }
-}
-
-/** Nothing for a word that names no file. */
-function inputLine(path: string): string {
-  try {
-    const { isFile, isFifo, size, mtime } = Deno.statSync(path);
-    if (isFifo) return `input: ${shellWord(path)}, a pipe\n`;
-    return isFile ? `input: ${shellWord(path)}, ${size} bytes, ${mtime?.toISOString()}\n` : "";
-  } catch {
-    return "";
   }
 }

@@ -13,6 +13,8 @@ export interface Diagnostics {
   claimOutput(pattern: string): string;
   /** From now on SIGINT calls `handler`, and stops nothing. */
   onInterrupt(handler: () => void): void;
+  /** Names the files that the run reads, for crash reports. The command line's are known already. */
+  noteInputs(paths: readonly string[]): void;
   /** Begins to watch a simulation, whose state `describe` gives in one line. */
   watch(describe: () => string, recorder: FlightRecorder): Watch;
 }

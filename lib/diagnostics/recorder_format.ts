@@ -1,8 +1,8 @@
 /**
  * The bytes of a flight recording, format 1. `native/recording.h` has the same layout.
  *
- * In order: a signature line, the gauges, the brake file's path, the templates, the answer to
- * `prony stack`, the ring of records, and the notes. Texts are UTF-8 and end in a zero byte.
+ * In order: a signature line, the gauges, the brake file's path, the templates, the listed inputs,
+ * the answer to `prony stack`, the ring of records, and the notes. Texts are UTF-8, and end in zero.
  */
 
 export const SIGNATURE_START = "prony flight recording, format ";
@@ -41,7 +41,9 @@ export const GAUGES_OFFSET = 64;
 export const BRAKE_FILE: Area = { start: 256, end: 4608 };
 /** One line for each kind of record. */
 export const TEMPLATES: Area = { start: BRAKE_FILE.end, end: 16384 };
-export const ANSWER: Area = { start: TEMPLATES.end, end: 49152 };
+/** The `input: …` lines of files that other inputs name. */
+export const LISTED_INPUTS: Area = { start: TEMPLATES.end, end: 24576 };
+export const ANSWER: Area = { start: LISTED_INPUTS.end, end: 57344 };
 
 /** A record is doubles (date, event, four numbers), then bytes (kind, name's length, name). */
 export const RECORD_BYTES = 80;
@@ -58,7 +60,7 @@ export const NOTES_OFFSET = RING_OFFSET + RING_RECORDS * RECORD_BYTES;
 export interface Notes {
   /** The `key: value` lines that say which process this is. */
   readonly facts: string;
-  /** An `input: …` line for each input. */
+  /** An `input: …` line for each input on the command line. */
   readonly inputs: string;
   /** A shell command that runs it again, in two halves that go round an event's number. */
   readonly rerunHead: string;

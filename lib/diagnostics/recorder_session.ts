@@ -1,6 +1,7 @@
 /** The flight recording of this process, from the reading of its flags to its end. */
 
 import { resolve } from "@std/path";
+import { shellWord } from "../base/shell.ts";
 import { processFacts } from "./crash_report.ts";
 import type { Pausing } from "./diagnostics.ts";
 import type { Identity } from "./identity.ts";
@@ -10,6 +11,7 @@ import {
   encodeNotes,
   Gauge,
   gaugesOf,
+  LISTED_INPUTS,
   type Notes,
   NOTES_OFFSET,
   RUN_STATES,
@@ -21,10 +23,14 @@ import { simulationLines } from "./recorder_words.ts";
 import { bootId, processKey } from "./run_folder.ts";
 
 const MILLISECONDS_BETWEEN_MEMORY_READS = 250;
+/** A trace may list a million files. */
+const MOST_LISTED_INPUTS = 32;
 
 /** What the command line tells of a run. */
-export interface RunDescription extends Pick<Notes, "inputs" | "rerunHead" | "rerunTail"> {
+export interface RunDescription extends Pick<Notes, "rerunHead" | "rerunTail"> {
   readonly command: string;
+  /** Its words that may name inputs. */
+  readonly paths: ReadonlySet<string>;
 }
 
 export class RecorderSession {
@@ -33,11 +39,13 @@ export class RecorderSession {
   readonly leftovers: string[];
   readonly #gauges: Float64Array;
   readonly #notes: Notes;
+  readonly #paths: ReadonlySet<string>;
   #nextMemoryRead = 0;
 
   constructor(run: RunDescription, crashFolder: string | undefined, identity: Identity) {
     const facts = `${processFacts(identity)}command: ${run.command}\n`;
-    const notes = encodeNotes(this.#notes = { ...run, facts, bootId: bootId() });
+    const inputs = Array.from(this.#paths = run.paths, inputLine).join("");
+    const notes = encodeNotes(this.#notes = { ...run, facts, inputs, bootId: bootId() });
     const key = processKey(identity.pid);
     const file = createRecordingFile(NOTES_OFFSET + notes.length, crashFolder, identity, key);
     this.leftovers = [...file.leftovers];
@@ -49,6 +57,15 @@ export class RecorderSession {
     gauges[Gauge.WallSeconds] = Date.now() / 1000;
     // Last, so that `prony ps` never takes half a header for a whole one.
     new TextEncoder().encodeInto(SIGNATURE, bytes);
+  }
+
+  /** Adds those that the command line does not name. */
+  noteInputs(paths: readonly string[]): void {
+    const listed = [...new Set(paths)].filter((path) => !this.#paths.has(path));
+    const lines = listed.slice(0, MOST_LISTED_INPUTS).map(inputLine);
+    const rest = () =>
+      listed.length > lines.length ? `more inputs: ${listed.length - lines.length}\n` : "";
+    while (!writeArea(this.bytes, LISTED_INPUTS, lines.join("") + rest())) lines.pop();
   }
 
   setState(state: RunState, brakeFile = ""): void {
@@ -91,5 +108,16 @@ function absolute(path: string): string {
     return resolve(path);
   } catch {
     return path; // The current folder has been removed.
+  }
+}
+
+/** Nothing for a word that names no file. */
+function inputLine(path: string): string {
+  try {
+    const { isFile, isFifo, size, mtime } = Deno.statSync(path);
+    if (isFifo) return `input: ${shellWord(path)}, a pipe\n`;
+    return isFile ? `input: ${shellWord(path)}, ${size} bytes, ${mtime?.toISOString()}\n` : "";
+  } catch {
+    return "";
   }
 }

@@ -4,6 +4,7 @@ import {
   Gauge,
   gaugesOf,
   KIND_OFFSET,
+  LISTED_INPUTS,
   NAME_BYTES,
   NAME_LENGTH_OFFSET,
   NAME_OFFSET,
@@ -63,7 +64,7 @@ export function rerunCommand(recording: Uint8Array, { rerunHead, rerunTail }: No
 export function simulationLines(recording: Uint8Array, notes: Notes): string {
   const gauges = gaugesOf(recording);
   const events = lastEvents(recording, EVENTS_IN_A_REPORT).map((line) => `  ${line}\n`).join("");
-  return notes.inputs +
+  return notes.inputs + readArea(recording, LISTED_INPUTS) +
     `simulated time: ${formatNumber(gauges[Gauge.SimulatedSeconds]!)} s\n` +
     `event: ${formatNumber(gauges[Gauge.EventNumber]!)}\n` +
     (events && `last events:\n${events}`) +

@@ -99,6 +99,10 @@ export class ProcessDiagnostics implements Diagnostics {
     return path;
   }
 
+  noteInputs(paths: readonly string[]): void {
+    this.#session?.noteInputs(paths);
+  }
+
   watch(describe: () => string, recorder: FlightRecorder): Watch {
     const signals = this.#signals, session = this.#session;
     const answerSignals = async () => {

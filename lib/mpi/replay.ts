@@ -121,6 +121,11 @@ export class Replay {
     return { ranks, ...machineViews(this.#machine, this.#platform) };
   }
 
+  /** By rank. */
+  traceFiles(): string[] {
+    return Array.from(this.#hosts, (_, rank) => this.#trace.placeOf(rank, 1).file);
+  }
+
   progress(): number {
     return this.#trace.fractionRead();
   }

@@ -9,6 +9,8 @@ export interface Settings {
   readonly isQuick: boolean;
   /** How many times to run prony; the median counts. */
   readonly runs: number;
+  /** Whether the cost of the diagnostics is counted in instructions, and not timed. */
+  readonly countsInstructions: boolean;
 }
 
 /** A bound on a ratio of two figures taken in the same run. */

@@ -165,7 +165,7 @@ testWithBinary("a full stderr keeps neither the file nor the end from a crash", 
 
 testWithBinary("an internal error gives a report and status 70", async () => {
   using scene = new Scene();
-  // The bug is put into this run's own unpacked copy: every invariant that holds now throws.
+  // The bug is put into this run's own unpacked copy: one of the kernel's invariants is reversed.
   const env = { TMPDIR: scene.path };
   await scene.runShort({ env });
   const cache = cacheOf(scene);
@@ -173,7 +173,7 @@ testWithBinary("an internal error gives a report and status 70", async () => {
     if (!name.endsWith(".js")) continue;
     const path = `${cache}/${name}`;
     const { mtime } = Deno.statSync(path);
-    Deno.writeTextFileSync(path, Deno.readTextFileSync(path).replace("(!holds)", "( holds)"));
+    Deno.writeTextFileSync(path, Deno.readTextFileSync(path).replace("t(date >= 0", "t(date <  0"));
     Deno.utimeSync(path, mtime!, mtime!);
   }
   scene.write("precious", "mine");

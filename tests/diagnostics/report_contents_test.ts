@@ -3,6 +3,7 @@ import { shellWord } from "../../lib/base/shell.ts";
 import { run as runProgram } from "../support/process.ts";
 import { testWithBinary } from "../support/prony.ts";
 import { EVENTS_BEFORE_MISHAP, jobEvents, RecorderScene } from "./recorder_scene.ts";
+import { Scene } from "./scene.ts";
 
 const SEGFAULT = "Deno.kill(Deno.pid, 'SIGSEGV'); for (;;);";
 /** Deno takes a parameter of no type for impossible. */
@@ -44,6 +45,19 @@ testWithBinary("the command in a crash file brakes just before the fatal event",
   for (const name of outputs) assertEquals(scene.read(name), "kept");
   assertEquals(scene.list("d"), [`rerun-${crashed.pid}-x.jsonl`, "x.jsonl"]);
   assert(scene.list().includes(`rerun-${crashed.pid}-out_jobs.csv`));
+});
+
+testWithBinary("a report lists the first files of a trace, and counts the others", async () => {
+  using scene = new Scene();
+  const names = Array.from({ length: 40 }, (_, rank) => `r${rank}`);
+  names.forEach((name, rank) => scene.write(name, `${rank} init\n`));
+  scene.write("short.trace", names.join("\n"));
+  await using run = await scene.braked();
+  run.kill("SIGSEGV");
+  const { stderr } = await run.finished;
+  assertMatch(stderr, /\ninput: short\.trace, .*\ninput: r0, 7 bytes, /);
+  assertMatch(stderr, /\ninput: r31, 8 bytes, .*\nmore inputs: 8\n/);
+  assertStringIncludes(stderr, " --brake-at-event 1 short.trace\n");
 });
 
 testWithBinary("an exhausted heap gets a full report", async () => {

@@ -12,7 +12,7 @@
 enum { EVENTS_IN_A_REPORT = 40, BILLION = 1000000000 };
 enum note { FACTS, INPUTS, RERUN_HEAD, RERUN_TAIL };
 
-_Static_assert(offsetof(struct recording, ring) == 49152 && sizeof(struct record) == 80,
+_Static_assert(offsetof(struct recording, ring) == 57344 && sizeof(struct record) == 80,
                "The layout is that of format 1");
 
 struct recording *recording;
@@ -109,6 +109,7 @@ static const char *note(enum note wanted) {
 void add_simulation_lines(struct text *text) {
   if (!recording) return;
   text_add(text, note(INPUTS));
+  text_add(text, recording->listed_inputs);
   add_position(text, "");
   add_last_events(text, "", EVENTS_IN_A_REPORT);
   text_add(text, "rerun: this command brakes just before that event\n  ");

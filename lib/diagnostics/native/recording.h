@@ -24,6 +24,7 @@ struct recording {
       resident_bytes, answer_count, other_gauges[16];
   char brake_file[4352];
   char templates[11776];
+  char listed_inputs[8192];
   char answer[32768];
   struct record ring[RING_RECORDS];
   char notes[]; // The facts, the inputs, and the two halves of the command, each ending in zero.

@@ -1,0 +1,161 @@
+/** What the default diagnostics cost in time, and in files over a long run. */
+
+import { join } from "@std/path";
+import { TemporaryFolder } from "../../support/prony.ts";
+import expected from "../expected.json" with { type: "json" };
+import { generatedInputs } from "../inputs.ts";
+import { measure, type Measurement } from "../measure.ts";
+import type { Row, Settings } from "../row.ts";
+
+/** For each of `--runs`. A few per cent show only over many. */
+const PAIRS_PER_RUN = 7;
+/** The same on both sides, since V8 paces its collector by it. */
+const HEAP_MEBIBYTES = 4096;
+const CPU_TIMER = ["bash", "-c", 'TIMEFORMAT="cpu %3U %3S"; time "$@"', "bash"];
+const COUNTER = [
+  "valgrind",
+  "--tool=cachegrind",
+  "--cache-sim=no",
+  "--cachegrind-out-file=/dev/null",
+  "--trace-children=yes",
+  // V8 compiles on other threads, which must get their turn.
+  "--fair-sched=yes",
+];
+
+interface Benchmark {
+  readonly name: string;
+  /** The words after `prony`, and the folder to run in. Outputs go to `scratch`. */
+  prepare(scratch: TemporaryFolder): { words: string[]; folder: string };
+}
+
+const replayOf = (name: string): Benchmark => ({
+  name,
+  prepare() {
+    const folder = join(generatedInputs("make-replay-inputs"), name);
+    const words = Deno.readTextFileSync(join(folder, "args")).trim().split(" ");
+    return { words: ["replay", ...words], folder };
+  },
+});
+
+const batchOf = (name: string): Benchmark => ({
+  name,
+  prepare(scratch) {
+    const stem = join(generatedInputs("make-batch-inputs"), name);
+    const inputs = ["-p", `${stem}.xml`, "-w", `${stem}.json`];
+    const flags = ["--scheduler", "easy", ...name.startsWith("energy") ? ["-E"] : []];
+    return { words: ["batch", ...inputs, ...flags], folder: scratch.path };
+  },
+});
+
+/** The binary as it is, and its own runtime and bundle with no perf map, library or recorder. */
+function commandsOf(prony: string, scratch: TemporaryFolder) {
+  const variables = [
+    `TMPDIR=${scratch.path}`,
+    `PRONY_RUN_DIR=${scratch.path}`,
+    `PRONY_HEAP_MB=${HEAP_MEBIBYTES}`,
+  ];
+  const usual = ["env", ...variables, prony];
+  measure([...usual, "--version"]);
+  const base = `prony-${Deno.uid()}`, unpacked = scratch.file(base, scratch.list(base)[0]!);
+  const bare = [
+    ...["env", `DENO_DIR=${scratch.file("bare")}`, "PRONY_INTERNAL_UNRECORDED=1"],
+    ...["DENO_NO_UPDATE_CHECK=1", "DENO_NO_PACKAGE_JSON=1", "DENO_DISABLE_NODE_SHIM=1"],
+    ...[`${unpacked}/prony`, "run", "--quiet", "-A", "--no-config", "--no-lock", "--no-remote"],
+    `--v8-flags=--max-old-space-size=${HEAP_MEBIBYTES}`,
+    ...["--no-npm", `--import-map=${unpacked}/imports.json`, `${unpacked}/main.js`],
+  ];
+  return { usual, bare };
+}
+
+/** With CPU time in place of wall time. */
+function timed(command: readonly string[], folder: string): Measurement {
+  const run = measure([...CPU_TIMER, ...command], folder);
+  const [, user, system] = /cpu ([\d.]+) ([\d.]+)\n$/.exec(run.stderr)!;
+  return { ...run, seconds: Number(user) + Number(system) };
+}
+
+function instructionsOf(command: readonly string[], folder: string): number {
+  const { stderr } = measure([...COUNTER, ...command], folder);
+  return Number(/I +refs: +([\d,]+)\n$/.exec(stderr)![1]!.replaceAll(",", ""));
+}
+
+function costRow({ name, prepare }: Benchmark): Row {
+  return {
+    name: `cost-${name}`,
+    run({ prony, runs, countsInstructions }: Settings) {
+      using scratch = new TemporaryFolder();
+      const { words, folder } = prepare(scratch), { usual, bare } = commandsOf(prony, scratch);
+      const pair = (index: number) => {
+        // Each goes first in turn, so that a drift of the machine's speed cancels out.
+        const early = index % 2 === 0 ? timed([...bare, ...words], folder) : undefined;
+        const ours = timed([...usual, ...words], folder);
+        const reference = early ?? timed([...bare, ...words], folder);
+        if (ours.stdout !== reference.stdout) throw new Error("The two results differ");
+        return { ours, reference, ratio: ours.seconds / reference.seconds };
+      };
+      // The first fills both caches of compiled code.
+      const first = pair(0), target = { atMost: 1.03 };
+      if (countsInstructions) {
+        const ratio = instructionsOf([...usual, ...words], folder) /
+          instructionsOf([...bare, ...words], folder);
+        return { ...first, ratio, referenceName: "off, instructions", target };
+      }
+      const pairs = Array.from({ length: PAIRS_PER_RUN * runs }, (_, index) => pair(index));
+      const median = pairs.sort((a, b) => a.ratio - b.ratio)[pairs.length >> 1]!;
+      return { ...median, referenceName: "off, CPU time", target };
+    },
+  };
+}
+
+const JOBS_IN_A_SHORT_RUN = 50_000;
+const TIMES_LONGER = 10;
+
+/** At its end it prints the size of the recording, and of all that is open but has no name. */
+const WEIGHING_SCHEDULER = `export default (cluster) => ({
+  onSubmitted: (job) => cluster.start(job),
+  onEnd() {
+    const entries = (folder) => [...Deno.readDirSync(folder)].map(({ name }) => folder + "/" + name);
+    const isUnlinked = (path) => {
+      try {
+        return Deno.readLinkSync(path).endsWith(" (deleted)");
+      } catch {
+        return false;
+      }
+    };
+    const files = [
+      ...entries(Deno.env.get("PRONY_RUN_DIR") + "/prony-runs-" + Deno.uid()),
+      ...entries("/proc/self/fd").filter(isUnlinked),
+    ];
+    const sizes = new Map(files.map((path) => Deno.statSync(path)).map((f) => [f.ino, f.size]));
+    console.log([...sizes.values()].reduce((sum, size) => sum + size));
+  },
+});`;
+
+/** With the bytes of the diagnostics' files in place of the peak of memory. */
+function weigh(command: readonly string[], scratch: TemporaryFolder, length: number): Measurement {
+  const jobs = Array.from({ length }, (_, id) => ({ id, subtime: 2 * id, res: 1, profile: "p" }));
+  const profiles = { p: { type: "delay", delay: 1 } };
+  const workload = scratch.write("w.json", JSON.stringify({ nb_res: 1, jobs, profiles }));
+  const scheduler = scratch.write("weigh.js", WEIGHING_SCHEDULER);
+  const flags = ["-q", "--hosts", "1", "-w", workload, "--scheduler", scheduler];
+  const run = measure([...command, "batch", ...flags], scratch.path);
+  return { ...run, peakBytes: Number(run.stdout) };
+}
+
+const FILES_ROW: Row = {
+  name: "cost-in-files",
+  run({ prony }) {
+    using scratch = new TemporaryFolder();
+    const { usual } = commandsOf(prony, scratch);
+    const reference = weigh(usual, scratch, JOBS_IN_A_SHORT_RUN);
+    const ours = weigh(usual, scratch, TIMES_LONGER * JOBS_IN_A_SHORT_RUN);
+    const ratio = ours.peakBytes / reference.peakBytes;
+    return { ours, reference, referenceName: "a tenth as long", ratio, target: { atMost: 1.1 } };
+  },
+};
+
+export const DIAGNOSTICS_ROWS: readonly Row[] = [
+  ...Object.keys(expected.replay).map(replayOf).map(costRow),
+  ...Object.keys(expected.batch).map(batchOf).map(costRow),
+  FILES_ROW,
+];
