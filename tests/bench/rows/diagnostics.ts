@@ -58,7 +58,7 @@ function commandsOf(prony: string, scratch: TemporaryFolder) {
   measure([...usual, "--version"]);
   const base = `prony-${Deno.uid()}`, unpacked = scratch.file(base, scratch.list(base)[0]!);
   const bare = [
-    ...["env", `DENO_DIR=${scratch.file("bare")}`, "PRONY_INTERNAL_UNRECORDED=1"],
+    ...["env", `DENO_DIR=${scratch.file("bare")}`, "PRONY_INTERNAL_BARE=1"],
     ...["DENO_NO_UPDATE_CHECK=1", "DENO_NO_PACKAGE_JSON=1", "DENO_DISABLE_NODE_SHIM=1"],
     ...[`${unpacked}/prony`, "run", "--quiet", "-A", "--no-config", "--no-lock", "--no-remote"],
     `--v8-flags=--max-old-space-size=${HEAP_MEBIBYTES}`,
