@@ -12,7 +12,7 @@ const LIBRARY_FLAGS = [...COMMON_FLAGS, "-shared", "-fPIC", "-fno-omit-frame-poi
 const NATIVE = "lib/diagnostics/native";
 const PRELOAD = "lib/diagnostics/preload";
 /** The launcher labels its lines, and brakes a program that takes no library. */
-const SHARED_WITH_LAUNCHER = /\/(brake|identity|process|say|text)\.c$/;
+const SHARED_WITH_LAUNCHER = /\/(brake|identity|job_starters|process|say|text)\.c$/;
 const SHARED_WITH_PRELOAD =
   /\.h$|^(crash_file|crash_lines|line_reader|memory_map|perf_map|process|say|signals|stack_walk|text)\.c$/;
 

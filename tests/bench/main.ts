@@ -7,11 +7,18 @@ import { BINARY } from "../support/prony.ts";
 import type { Measurement } from "./measure.ts";
 import { meetsTarget, type Outcome, type Row, type Settings } from "./row.ts";
 import { batchRows } from "./rows/batch.ts";
+import { CRASHES_ROW } from "./rows/crashes.ts";
 import { DIAGNOSTICS_ROWS } from "./rows/diagnostics.ts";
 import { REPLAY_ROWS } from "./rows/replay.ts";
 import { START_UP_ROW } from "./rows/start_up.ts";
 
-const ROWS: readonly Row[] = [...REPLAY_ROWS, ...batchRows(), START_UP_ROW, ...DIAGNOSTICS_ROWS];
+const ROWS: readonly Row[] = [
+  ...REPLAY_ROWS,
+  ...batchRows(),
+  START_UP_ROW,
+  CRASHES_ROW,
+  ...DIAGNOSTICS_ROWS,
+];
 
 const USAGE = `Usage: deno task bench [--quick] [--count] [--runs N] [ROW...]
 

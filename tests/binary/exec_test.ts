@@ -207,6 +207,10 @@ testWithBinary(
       assertStringIncludes(stderr, `write "${name} prony exec -- PROGRAM"`);
       assertEquals(stdout, "[]\n");
     }
+    const inScript = ["bash", "-c", "exec -a srun printenv LD_PRELOAD"];
+    const { stdout, stderr } = await start(folder, inScript, { LD_PRELOAD: "libm.so.6" }).finished;
+    assertStringIncludes(stderr, 'write "srun prony exec -- PROGRAM"');
+    assertEquals(stdout, "libm.so.6\n");
   },
 );
 

@@ -63,7 +63,9 @@ static void print_frames(int number) {
 static void crash_with_handler(void (*handler)(int)) {
   struct sigaction present;
   sigaction(SIGSEGV, NULL, &present);
-  if (present.sa_handler == SIG_DFL) sigaction(SIGSEGV, &(struct sigaction){.sa_handler = handler}, NULL);
+  if (present.sa_handler == SIG_DFL) {
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = handler}, NULL);
+  }
   write_through(NULL);
 }
 

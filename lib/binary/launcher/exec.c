@@ -75,7 +75,7 @@ static void log_start(const char *label, char **command) {
 /* Only the library is unpacked: a compute node is spared the hundred megabytes of the runtime. */
 static const char *unpack_library(void) {
   struct payload payload = open_payload();
-  struct packed_file library = *find_file(&payload, "preload.so");
+  struct packed_file library = *find_file(&payload, PRELOAD_LIBRARY_NAME);
   payload.files = &library;
   payload.file_count = 1;
   const char *folder = unpack_to_cache(&payload, true);
@@ -93,7 +93,9 @@ static const char *absolute_pattern(const char *pattern) {
   const char *folder = *pattern == '/' ? NULL : getcwd(NULL, 0);
   if (!folder) return pattern;
   const char *escaped = "";
-  for (; *folder; folder++) escaped = formatted(*folder == '%' ? "%s%c%%" : "%s%c", escaped, *folder);
+  for (; *folder; folder++) {
+    escaped = formatted(*folder == '%' ? "%s%c%%" : "%s%c", escaped, *folder);
+  }
   return strcmp(pattern, ".") == 0 ? escaped : formatted("%s/%s", escaped, pattern);
 }
 

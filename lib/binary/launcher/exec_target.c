@@ -9,22 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *const JOB_STARTERS[] = {
-    "mpirun", "mpiexec", "mpirun_rsh", "srun", "orterun", "prterun", "oshrun", "aprun", "jsrun",
-};
+#include "../../diagnostics/preload/job_starters.h"
 
 enum { MOST_INTERPRETERS = 4 };
-
-/* Debian adds a suffix, as in mpirun.openmpi. */
-static bool starts_jobs(const char *name) {
-  size_t length = strcspn(name, ".");
-  if (strcmp(name + length, ".sh") == 0) return false;
-  for (size_t index = 0; index < COUNT(JOB_STARTERS); index++) {
-    const char *starter = JOB_STARTERS[index];
-    if (strlen(starter) == length && strncmp(name, starter, length) == 0) return true;
-  }
-  return false;
-}
 
 static const char *find_program(const char *name) {
   if (strchr(name, '/')) return name;
@@ -77,9 +64,9 @@ static const char *file_obstacle(const char *path, int interpreters_left) {
 const char *why_not_preload(const char *program) {
   const char *name = basename(program);
   if (starts_jobs(name)) {
-    return formatted("The ranks of %s get no diagnostics this way, since other hosts lack the "
-                     "library: write \"%s prony exec -- PROGRAM\"",
-                     name, name);
+    static char advice[512];
+    add_job_starter_advice(&TEXT_IN(advice), name);
+    return advice;
   }
   const char *path = find_program(program);
   const char *obstacle = path ? file_obstacle(path, MOST_INTERPRETERS) : NULL;

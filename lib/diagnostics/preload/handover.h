@@ -1,6 +1,8 @@
 // The variables by which `prony exec` instructs the library that it preloads.
 #pragma once
 
+#define PRELOAD_LIBRARY_NAME "preload.so"
+
 // A pattern, since a child of the program has a pid of its own. Unset for no crash files.
 #define CRASH_FOLDER_VARIABLE "PRONY_INTERNAL_EXEC_CRASH_FOLDER"
 

@@ -1,10 +1,13 @@
 // What the preloaded library does before the program's `main`.
 #define _GNU_SOURCE
 #include <errno.h>
+#include <string.h>
 
+#include "../native/prony.h"
 #include "brake.h"
 #include "dispositions.h"
 #include "handover.h"
+#include "job_starters.h"
 #include "report.h"
 
 // Empties the variable, so that what this program starts or becomes does not pause again.
@@ -21,6 +24,22 @@ static void brake_once(const struct identity *identity) {
   hold_at_brake(brake, identity);
 }
 
+// A wrapper script has started mpirun or srun. The launcher put this library last in the list.
+static void stay_on_this_host(const struct identity *identity) {
+  char bytes[1024];
+  struct text warning = TEXT_IN(bytes);
+  add_label(&warning, identity);
+  text_add(&warning, " warning: ");
+  add_job_starter_advice(&warning, program_invocation_short_name);
+  text_add(&warning, "\n");
+  prony_say(bytes);
+  char *libraries = variable("LD_PRELOAD");
+  char *slash = libraries ? strrchr(libraries, '/') : NULL;
+  if (!slash || strcmp(slash + 1, PRELOAD_LIBRARY_NAME) != 0) return;
+  char *separator = strrchr(libraries, ':');
+  *(separator ? separator : libraries) = '\0';
+}
+
 __attribute__((constructor)) static void start(void) {
   int programs_errno = errno;
   struct identity identity;
@@ -30,6 +49,7 @@ __attribute__((constructor)) static void start(void) {
     prepare_report(&identity, crash_folder);
     watch_fatal_signals();
   }
+  if (starts_jobs(program_invocation_short_name)) stay_on_this_host(&identity);
   brake_once(&identity);
   errno = programs_errno;
 }

@@ -113,7 +113,8 @@ function readText(file: string): Reading {
   }
   for (const report of isCrashFile(file) ? log.reports : []) {
     report.host ??= /-\d+,([^/]+)\.btr(\.gz)?$/.exec(file)?.[1];
-    if (report.writer === "prony" && log.endsInMidLine) report.isCutOff = true;
+    const lacksEnd = log.endsInMidLine || (report.lastEvents && report.rerun === undefined);
+    if (report.writer === "prony" && lacksEnd) report.isCutOff = true;
   }
   const reports = log.reports.filter(({ isCutOff, isTooNew }) => !isCutOff && !isTooNew);
   if (reports.length === log.reports.length) return { reports };

@@ -1,4 +1,4 @@
-/** Reads the reports of ThreadSanitizer, AddressSanitizer and any sanitizer that writes like them. */
+/** Reads the reports of ThreadSanitizer, AddressSanitizer and others that write like them. */
 
 import {
   type Emit,

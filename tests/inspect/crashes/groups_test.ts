@@ -124,14 +124,15 @@ Deno.test("files that are cut off, foreign or too new are named, and the rest is
     "whole.btr": whole,
     "core": `\x7fELF\n${pronyReport("n1", 2)}`,
     "empty.btr": "",
+    "half.btr": `${whole}last events:\n  event 1 at 0 s: start\n`,
     "later.btr": whole.replace("format: 1", "format: 99"),
     "noise": Uint8Array.from({ length: 100_000 }, (_, index) => index * 7 % 251),
     "not.gz": "plain",
     "not.rec": "plain",
   });
   assertEquals(counts, [1]);
-  assertStringIncludes(text, "6 files:\n");
-  for (const name of ["core", "empty.btr", "noise", "not.gz", "not.rec"]) {
+  assertStringIncludes(text, "7 files:\n");
+  for (const name of ["core", "empty.btr", "half.btr", "noise", "not.gz", "not.rec"]) {
     assertStringIncludes(text, `\n  ${name}: `);
   }
   assertStringIncludes(text, "later.btr: has a report of a later format");
