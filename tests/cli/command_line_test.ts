@@ -26,7 +26,7 @@ testWithBinary(
       assertEquals(status, 0);
       for (const option of command.options) assertStringIncludes(stdout, `--${option.name} `);
       assertStringIncludes(stdout.split("Example:")[1], `prony ${name} `);
-      assertEquals(stdout.includes("--brake"), command.simulates);
+      assertEquals(stdout.includes("--brake"), command.simulates || name === "exec");
       assertEquals(stdout.split("\n").filter((line) => line.length > 100), []);
       assertEquals((await runProny(["help", name])).stdout, stdout);
     }
