@@ -88,6 +88,7 @@ export class Pacer {
   #brake(where?: string): void {
     this.clearLine();
     this.#isLeavingBrake = false;
+    if (where !== undefined) this.pausing.brake?.engage();
     this.#hold = this.pausing.hold(where).then(() => this.#hold = undefined);
     // A stop signal is thrown where the hold is next awaited, or else by the driver.
     this.#hold.catch(() => {});

@@ -1,4 +1,5 @@
 import { reasonOf } from "../base/errors.ts";
+import { ownRunFile } from "./run_folder.ts";
 import { createIfAbsent } from "./writing.ts";
 
 const REMINDER_MILLISECONDS = 10_000;
@@ -15,33 +16,26 @@ interface BrakeSetup {
 
 /** A file that holds the run for as long as it exists. */
 export class Brake {
+  path: string;
   #isOwnFile = false;
   #isPassed = false;
 
-  constructor(private readonly setup: BrakeSetup) {}
-
-  get path(): string {
-    return this.setup.path;
+  constructor(private readonly setup: BrakeSetup) {
+    this.path = setup.path;
   }
 
-  /** Creates the file. One that is there, perhaps made by another run of the job, serves as well. */
+  /** Creates the file. A pause may have taken hours to reach, so another file will do for it. */
   engage(): void {
-    try {
-      const file = createIfAbsent(this.path);
-      this.#isOwnFile ||= file !== undefined;
-      file?.close();
-    } catch (error) {
-      this.setup.say(
-        `cannot create the brake file "${this.path}": ${
-          reasonOf(error)
-        }. Name another with --brake`,
-      );
-    }
+    const fault = this.#create();
+    if (fault === undefined) return;
+    this.setup.say(`cannot create the brake file "${this.path}": ${fault}.`);
+    this.path = ownRunFile(".brake") ?? this.path;
+    this.#create();
   }
 
   /** Returns once the file is gone. A signal wakes no timer, so the wait is made of naps. */
   async hold(answerSignals: () => Promise<void>, where?: string): Promise<void> {
-    const { path, timeoutSeconds, hint, say } = this.setup;
+    const { path } = this, { timeoutSeconds, hint, say } = this.setup;
     if (!exists(path)) return say(`the brake file "${path}" is absent, so the run does not pause.`);
     const reminder = `remove the file: "${path}" to continue`;
     for (const line of [reminder, where && `braked ${where}.`, hint]) if (line) say(line);
@@ -90,6 +84,20 @@ export class Brake {
       if (this.#isOwnFile) this.release();
     } catch {
       // An empty file that stays is no reason to fail a run.
+    }
+  }
+
+  /** Gives the fault, if any. A file that another run of the job has made serves as well. */
+  #create(): string | undefined {
+    try {
+      const file = createIfAbsent(this.path);
+      this.#isOwnFile ||= file !== undefined;
+      file?.close();
+      return Deno.lstatSync(this.path).isSymlink ? "it is a link" : undefined;
+    } catch (error) {
+      // It has been removed already, which is a release.
+      if (this.#isOwnFile && error instanceof Deno.errors.NotFound) return undefined;
+      return reasonOf(error);
     }
   }
 }

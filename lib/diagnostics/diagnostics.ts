@@ -39,10 +39,7 @@ export interface Pausing {
   /** The simulated date and the number of the event before which to brake, or infinity. */
   readonly brakeDate: number;
   readonly brakeEvent: number;
-  /**
-   * Waits for as long as the brake file exists, answering signals meanwhile. At a brake point,
-   * which `where` describes, it first creates the file.
-   */
+  /** Waits while the brake file exists, and answers signals. `where` describes a brake point. */
   hold(where?: string): Promise<void>;
   /** Writes a brake line. */
   say(line: string): void;

@@ -34,10 +34,7 @@ export class Pauses {
       brakesAtStart: brake !== undefined && brakeDate === Infinity && brakeEvent === Infinity,
       brakeDate,
       brakeEvent,
-      hold: async (where) => {
-        if (where !== undefined) brake?.engage();
-        await brake?.hold(answerSignals, where);
-      },
+      hold: async (where) => await brake?.hold(answerSignals, where),
       say: this.#say,
       offer: (debuggee) => Object.assign(globalThis, { prony: debuggee }),
     };

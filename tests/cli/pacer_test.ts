@@ -73,8 +73,15 @@ testWithBinary("the run creates its brake file, but never through a link", async
   assertEquals((await run.finished).status, 0);
 
   Deno.symlinkSync("target", stage.file("link"));
-  const { stderr } = await stage.start([...REPLAY, "--brake-at", "1", "--brake", "link"]).finished;
-  assertStringIncludes(stderr, "does not pause");
+  const { stderr } = await stage.start([
+    ...REPLAY,
+    "--brake-at",
+    "1",
+    "--brake",
+    "link",
+    ...BRIEFLY,
+  ]).finished;
+  assertLines(stderr, /cannot create the brake file "link"/, /remove the file: ".*\/prony-runs-/);
   assert(!stage.list().includes("target"));
 });
 

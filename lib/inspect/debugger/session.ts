@@ -12,6 +12,8 @@ const LINES_AROUND = 5;
 export class Session {
   #frameIndex = 0;
   #describedPause: Pause | undefined;
+  /** None between two events, where V8 may hold the run too, in code of no interest. */
+  #frames: readonly CallFrame[] = [];
 
   constructor(readonly target: Target) {}
 
@@ -25,9 +27,14 @@ export class Session {
     this.#frameIndex = 0;
     const stop = await this.target.stop(), { pause, breakpoints } = this.target;
     this.#describedPause = pause;
+    const isInSource = pause?.callFrames.some(({ location }) =>
+      this.target.sources.lineAt(location)
+    );
+    this.#frames = pause && isInSource && !stop ? pause.callFrames : [];
     if (stop?.brakeFile) return [`At the brake "${stop.brakeFile}", ${stop.position}.`];
     if (stop) return [`Stopped ${stop.position}.`];
     if (!pause) return ["The run goes on."];
+    if (!isInSource) return ["Stopped while the run waits for something outside it."];
     const number = breakpoints.numberAmong(pause.hitBreakpoints ?? []);
     const thrown = /exception|Rejection/.test(pause.reason) && pause.data;
     const cause = number ? `Breakpoint ${number},` : thrown ? `${firstLine(thrown)}, in` : "In";
@@ -61,14 +68,14 @@ export class Session {
 
   backtrace(): string[] {
     this.#frame();
-    return this.target.pause!.callFrames.map((frame, index) =>
+    return this.#frames.map((frame, index) =>
       `${index === this.#frameIndex ? ">" : " "} #${index} ${this.#describeFrame(frame)}`
     );
   }
 
   selectFrame(choose: (current: number) => number): string[] {
     this.#frame();
-    const index = choose(this.#frameIndex), frame = this.target.pause!.callFrames[index];
+    const index = choose(this.#frameIndex), frame = this.#frames[index];
     if (!frame) throw new InputError(`There is no frame ${index}: "backtrace" lists them`);
     this.#frameIndex = index;
     return [`#${index} ${this.#describeFrame(frame)}`, ...this.#excerpt(0)];
@@ -83,8 +90,7 @@ export class Session {
 
   async print(expression: string): Promise<string[]> {
     if (expression === "") throw new InputError("Missing expression: write print EXPRESSION");
-    const { connection, pause } = this.target;
-    return [await evaluate(connection, expression, pause?.callFrames[this.#frameIndex])];
+    return [await evaluate(this.target.connection, expression, this.#frames[this.#frameIndex])];
   }
 
   locals(): Promise<string[]> {
@@ -114,9 +120,9 @@ export class Session {
   }
 
   #frame(): CallFrame {
-    const frame = this.target.pause?.callFrames[this.#frameIndex];
+    const frame = this.#frames[this.#frameIndex];
     if (frame) return frame;
-    throw new InputError(`No code runs at the brake: use "event", or "break" and then "continue"`);
+    throw new InputError(`No event is under way: use "event", or "break" and then "continue"`);
   }
 
   #describeFrame({ functionName, location }: CallFrame): string {
@@ -132,7 +138,7 @@ export class Session {
   /** `FILE:LINE`, or a line of the selected frame's file. */
   #readPlace(text: string): { fileName: string; line: number } {
     const [, named, line] = /^(?:(.+):)?([1-9]\d*)$/.exec(text) ?? [];
-    const frame = this.target.pause?.callFrames[this.#frameIndex];
+    const frame = this.#frames[this.#frameIndex];
     const fileName = named ?? (frame && this.target.sources.lineAt(frame.location)?.file.name);
     if (line && fileName) return { fileName, line: Number(line) };
     throw new InputError(`Cannot read "${text}" as a place: write FILE:LINE, such as mine.ts:12`);

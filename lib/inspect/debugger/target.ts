@@ -92,11 +92,11 @@ export class Target {
 
   /** A run that is paused in an event stays so, lest that event do harm, until it is cut short. */
   async kill(): Promise<never> {
-    const mayResume = this.pause !== undefined && await this.stop() !== undefined;
+    const isInEvent = this.pause?.callFrames.some((frame) => frame.functionName === "onEvent");
     await this.connection.call("Runtime.evaluate", {
       expression: "Deno.kill(Deno.pid, 'SIGTERM')",
     });
-    if (mayResume) await this.connection.call("Debugger.disable");
+    if (!isInEvent) await this.connection.call("Debugger.disable");
     await this.connection.closed;
     throw new RunEnded();
   }

@@ -227,7 +227,7 @@ testWithBinary("a bad command is explained, and the session goes on", async () =
     "break mine.ts:999": /no code at or after line 999/,
     "break jobs.ts:5": /Several files .* lib\/batch\/control\/jobs\.ts/,
     "delete 7": /no breakpoint 7/,
-    "step": /No code runs at the brake/,
+    "step": /No event is under way/,
     "event 0": /at least 1/,
     "print nothing.at.all": /^ReferenceError/,
   };
