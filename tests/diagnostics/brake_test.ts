@@ -50,7 +50,7 @@ testWithBinary("the brake times out, whatever kind of file holds it", async () =
   ));
   for (const outcome of outcomes) {
     assertCompleted(outcome);
-    assert(/to continue\n.* timed out after 0.2 s.\n.* continuing.\n$/.test(outcome.stderr));
+    assert(/attach \d+\n.* timed out after 0.2 s.\n.* continuing.\n$/.test(outcome.stderr));
   }
 });
 
