@@ -1,6 +1,7 @@
 /** This user's runs on this host. */
 
 import { InputError } from "../base/errors.ts";
+import { shellWord } from "../base/shell.ts";
 import {
   ADDRESS_SUFFIX,
   isAlive,
@@ -29,9 +30,11 @@ export function findRun(pid: number): LiveRun {
   const files = recordingFiles().filter((file) => file.pid === pid);
   const [run] = files.filter(isAlive).flatMap((file) => openRun(file) ?? []);
   if (run) return run;
-  const left = files.find(({ path }) => exists(path));
+  const left = files.map(({ path }) => realPath(path)).find(Boolean);
   if (left) {
-    throw new InputError(`Run ${pid} has ended: "prony crashes ${left.path}" reads what it left`);
+    throw new InputError(
+      `Run ${pid} has ended: "prony crashes ${shellWord(left)}" reads what it left`,
+    );
   }
   const cause = processKey(pid)
     ? `Process ${pid} is not a prony simulation of yours, or it had no room for its recording`
@@ -39,9 +42,11 @@ export function findRun(pid: number): LiveRun {
   throw new InputError(`${cause}. "prony ps" lists your runs on this host`);
 }
 
-/** The recordings that killed runs have left, or links to them. */
+/** The recordings that killed runs have left, wherever they lie. */
 export function leftRecordings(): string[] {
-  return recordingFiles().filter((file) => !isAlive(file)).map(({ path }) => path).filter(exists);
+  return recordingFiles().filter((file) => !isAlive(file)).flatMap(({ path }) =>
+    realPath(path) ?? []
+  );
 }
 
 function recordingFiles(): RunFile[] {
@@ -54,7 +59,7 @@ function openRun(file: RunFile): LiveRun | undefined {
     const recording = readRecording(file.path);
     if (!recording.isLive || recording.pid !== file.pid) return undefined;
     const addresses = [...runFolders(false)].map((folder) => runFile(folder, file, ADDRESS_SUFFIX));
-    return { ...recording, addressFile: addresses.find(exists) ?? addresses[0]! };
+    return { ...recording, addressFile: addresses.find(realPath) ?? addresses[0]! };
   } catch (error) {
     // It has only just begun, or has ended since the folder was read.
     if (error instanceof InputError) return undefined;
@@ -62,10 +67,11 @@ function openRun(file: RunFile): LiveRun | undefined {
   }
 }
 
-function exists(path: string): boolean {
+/** A recording in a crash folder is known here by a link. Nothing if there is no such file. */
+function realPath(path: string): string | undefined {
   try {
-    return Deno.statSync(path).isFile;
+    return Deno.realPathSync(path);
   } catch {
-    return false;
+    return undefined;
   }
 }

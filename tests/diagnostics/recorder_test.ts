@@ -78,6 +78,7 @@ testWithBinary(
     const recording = readRecording(scene.file("d", `prony-${pid},${HOST}.2.rec`));
     assertEquals(jobEvents(recording.lastEvents().join("\n")), EVENTS_BEFORE_MISHAP);
     assertEquals(scene.read("d/precious"), "mine");
+    assertStringIncludes((await scene.prony("ps")).stderr, `prony crashes ${scene.file("d")}\n`);
   },
 );
 
