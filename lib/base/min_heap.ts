@@ -69,7 +69,16 @@ export class MinHeap {
   }
 
   addToEveryKey(amount: number): void {
-    for (let position = 0; position < this.size; position++) this.#keys[position]! += amount;
+    const keys = this.#keys, size = this.size;
+    for (let position = 0; position < size; position++) keys[position]! += amount;
+  }
+
+  /** Gives every id a new key. It takes linear time if their order hardly changes. */
+  rekey(keyOf: (id: number) => number): void {
+    for (let position = 0; position < this.size; position++) {
+      const id = this.#ids[position]!;
+      this.#rise(position, id, keyOf(id), this.#sequences[position]!);
+    }
   }
 
   #grow(): void {

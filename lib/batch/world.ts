@@ -8,6 +8,7 @@ import { TaskMachine } from "../kernel/task_machine.ts";
 import { readTaskSettings } from "../mpi/settings.ts";
 import { loadPlatform, parsePlatform } from "../platform/load.ts";
 import type { Platform } from "../platform/platform.ts";
+import { Sanitizer } from "../sanitizer/sanitizer.ts";
 import { assignRoles, DEFAULT_MASTER, type RoleOptions } from "./resources.ts";
 import type { World } from "./setup.ts";
 
@@ -19,10 +20,12 @@ export interface WorldOptions extends RoleOptions {
   readonly repeatsCharge: boolean;
   /** The `KEY:VALUE` arguments of `--sg-cfg`. */
   readonly simgridSettings: readonly string[];
+  readonly sanitizer?: Sanitizer;
 }
 
 export function createWorld(options: WorldOptions, warn: Warn, debugLog: DebugLog): World {
-  const { platformFile, hostCount = 0, repeatsCharge } = options;
+  const { platformFile, hostCount = 0, repeatsCharge, sanitizer = new Sanitizer({ warn }) } =
+    options;
   const isDescribed = platformFile !== undefined;
   const platform = isDescribed ? loadPlatform(platformFile, warn) : identicalHosts(hostCount, warn);
   const { precisionSeconds, tcpGammaBytes, protocol, collectives } = readTaskSettings(
@@ -34,10 +37,22 @@ export function createWorld(options: WorldOptions, warn: Warn, debugLog: DebugLo
     ? platform.hostsInNameOrder(platform.hostCount)
     : new Int32Array(platform.hostCount).map((_, host) => host);
   const resources = assignRoles(platform, order, options, warn);
-  const kernel = new Kernel(precisionSeconds);
+  // With no Batsim run to agree with, equal dates are exact ties.
+  const kernel = new Kernel(precisionSeconds, isDescribed);
   const energy = options.energy ? new Energy(kernel, platform, resources.platformHosts) : undefined;
   const tasks = new TaskMachine(kernel, platform, { repeatsCharge, tcpGammaBytes }, energy);
-  return { kernel, platform, resources, tasks, energy, protocol, collectives, warn, debugLog };
+  return {
+    kernel,
+    platform,
+    resources,
+    tasks,
+    energy,
+    protocol,
+    collectives,
+    sanitizer,
+    warn,
+    debugLog,
+  };
 }
 
 /** One flop in a transition state takes 10 s on the way down and 100 s on the way up. */

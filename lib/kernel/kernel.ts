@@ -18,7 +18,7 @@ export type ListenerId = number;
 /** A positive handle, valid until the activity's event fires or it is cancelled. */
 export type Activity = number;
 
-/** Activities whose ends depend on each other, such as the flows of a network. */
+/** Activities whose ends depend on each other. Their dates are values of `Kernel.reading`. */
 export interface Model {
   /** Takes in the changes of this instant, and gives the date of its next change, or infinity. */
   nextDate(): number;
@@ -26,6 +26,8 @@ export interface Model {
   advance(horizon: number): void;
   /** Drops an unfinished activity, known by the `detail` given to `Kernel.begin`. */
   cancel(detail: number): void;
+  /** Under a kernel that counts down: takes `seconds` off all its dates. */
+  setBack?(seconds: number): void;
   /** For a debugger: when an activity would end at the present rates, if it has one. */
   endDateOf?(detail: number): number | undefined;
 }
@@ -52,6 +54,9 @@ const QUEUED = -2;
 const CANCELLED = -3;
 const FREE = -4;
 
+/** With more activities than this, a countdown is set back less often, at the same cost a step. */
+const ACTIVITIES_SET_BACK_PER_STEP = 256;
+
 /**
  * The clock jumps to the next date at which something ends. All that ends within the precision of
  * that date is queued, oldest timer first, and then fires in turn; what the listeners `post` goes
@@ -60,6 +65,8 @@ const FREE = -4;
 export class Kernel {
   /** Simulated seconds. */
   now = 0;
+  /** The present, on the scale of the timers and models: `now`, unless the kernel counts down. */
+  reading = 0;
   /** How many events have fired. */
   eventCount = 0;
   /** Where listeners note what they do, for a crash report. */
@@ -83,8 +90,18 @@ export class Kernel {
   #slotCount = 0;
   #firstFreeSlot = -1;
 
-  /** @param precisionSeconds Dates closer than this are one instant. */
-  constructor(readonly precisionSeconds: number = 1e-9) {}
+  /** For a countdown only. By slot: how many activities began before it. */
+  #ages = new Float64Array(64);
+  #beginCount = 0;
+  #stepsSinceSetBack = 0;
+
+  /**
+   * @param precisionSeconds Dates closer than this are one instant.
+   * @param countsDown Whether to keep time as Batsim does: each step is added to `now`, where it is
+   * rounded, and taken off what every activity has left. That decides which of two events at one
+   * date comes first, and so what a scheduler does.
+   */
+  constructor(readonly precisionSeconds: number = 1e-9, readonly countsDown: boolean = false) {}
 
   addListener(listener: Listener): ListenerId {
     const id = this.#freeListenerIds.pop() ?? this.#listeners.length;
@@ -113,16 +130,18 @@ export class Kernel {
 
   /** An event after `seconds`. A sleep that is not zero lasts at least the precision. */
   sleep(seconds: number, listener: ListenerId, token: number): Activity {
-    const duration = seconds > 0 ? Math.max(seconds, this.precisionSeconds) : seconds;
-    return this.at(this.now + duration, listener, token);
+    const isLengthened = seconds > 0 && seconds < this.precisionSeconds && !this.countsDown;
+    const duration = isLengthened ? this.precisionSeconds : seconds;
+    return this.#addTimer(this.reading + duration, listener, token);
   }
 
   /** An event at `date`. If that is now, it comes once the queue of this instant has run dry. */
   at(date: number, listener: ListenerId, token: number): Activity {
-    invariant(date >= this.now, "an event is not in the past");
-    const activity = this.begin(TIMER, 0, listener, token);
-    this.#timers.set(activity & SLOT_MASK, date);
-    return activity;
+    return this.#addTimer(
+      this.countsDown ? this.reading + (date - this.now) : date,
+      listener,
+      token,
+    );
   }
 
   /** For models: opens an activity that `model` will `finish`. */
@@ -136,6 +155,7 @@ export class Kernel {
     this.#details[slot] = detail;
     this.#listenerIds[slot] = listener;
     this.#tokens[slot] = token;
+    if (this.countsDown) this.#ages[slot] = this.#beginCount++;
     return generation << SLOT_BITS | slot;
   }
 
@@ -199,10 +219,11 @@ export class Kernel {
     const describe = (slot: number): PendingEvent => {
       const model = this.#owners[slot]!, detail = this.#details[slot]!;
       const listener = this.#listeners[this.#listenerIds[slot]!];
-      const date = model === TIMER ? this.#timers.keyOf(slot) : this.now;
+      const timed = model === TIMER ? this.#timers.keyOf(slot) : this.reading;
+      const reading = model >= 0 ? this.#models[model]!.endDateOf?.(detail) : timed;
       return {
         words: listener?.describeEvent?.(this.#tokens[slot]!) ?? "an activity ends",
-        date: model >= 0 ? this.#models[model]!.endDateOf?.(detail) : date,
+        date: reading === undefined ? undefined : reading + (this.now - this.reading),
         isEstimate: model >= 0,
         model,
         detail,
@@ -217,6 +238,13 @@ export class Kernel {
     return due.map(describe).concat(later.map(describe).sort((a, b) => dateOf(a) - dateOf(b)));
   }
 
+  #addTimer(reading: number, listener: ListenerId, token: number): Activity {
+    invariant(reading >= this.reading, "an event is not in the past");
+    const activity = this.begin(TIMER, 0, listener, token);
+    this.#timers.set(activity & SLOT_MASK, reading);
+    return activity;
+  }
+
   /** Moves the clock to the next change. Returns false if there is none. */
   #advance(): boolean {
     const timers = this.#timers, models = this.#models;
@@ -225,13 +253,32 @@ export class Kernel {
       date = Math.min(date, models[index]!.nextDate());
     }
     if (date === Infinity) return false;
-    invariant(date >= 0, "a date is a number");
-    if (date > this.now) this.now = date;
+    invariant(date > -Infinity, "a date is a number");
+    if (date > this.reading) {
+      if (this.countsDown) this.#countDownTo(date);
+      else this.now = this.reading = date;
+    }
     // Just under the precision, so that the shortest sleep is still a step of its own.
-    const horizon = this.now + this.precisionSeconds * (1 - 1e-6);
+    const horizon = this.reading + this.precisionSeconds * (1 - 1e-6);
     for (let index = 0; index < models.length; index++) models[index]!.advance(horizon);
     while (timers.firstKey <= horizon) this.#enqueue(timers.pop());
+    if (this.countsDown && this.#queue.length > 1) this.#sortQueueByAge();
     return true;
+  }
+
+  #countDownTo(reading: number): void {
+    this.now += reading - this.reading;
+    this.reading = reading;
+    if (++this.#stepsSinceSetBack * ACTIVITIES_SET_BACK_PER_STEP < this.#slotCount) return;
+    this.#stepsSinceSetBack = this.reading = 0;
+    this.#timers.addToEveryKey(-reading);
+    for (const model of this.#models) model.setBack!(reading);
+  }
+
+  #sortQueueByAge(): void {
+    const queue = this.#queue, ages = this.#ages;
+    const slots = Array.from({ length: queue.length }, () => queue.shift());
+    for (const slot of slots.sort((one, other) => ages[one]! - ages[other]!)) queue.push(slot);
   }
 
   #enqueue(slot: number): void {
@@ -265,6 +312,7 @@ export class Kernel {
       this.#details = grown(this.#details, 2 * slot);
       this.#listenerIds = grown(this.#listenerIds, 2 * slot);
       this.#tokens = grown(this.#tokens, 2 * slot);
+      this.#ages = grown(this.#ages, 2 * slot);
     }
     return slot;
   }

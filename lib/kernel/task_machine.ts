@@ -14,6 +14,9 @@ export interface TaskModel {
   readonly tcpGammaBytes: number;
 }
 
+/** Under a countdown a task does not end early with other events, unless this little is left. */
+const NOTHING_LEFT = 1e-14;
+
 class Processor extends Resource {
   constructor(
     readonly host: number,
@@ -58,8 +61,8 @@ export class TaskMachine implements Model {
   readonly #resourcesByLink = new Map<number, Resource>();
   readonly #tasks: (Task | undefined)[] = [];
   readonly #freeIds: number[] = [];
-  /** When each task stops waiting or, once running, ends. */
-  readonly #dates = new MinHeap();
+  readonly #latencyEnds = new MinHeap();
+  readonly #ends = new MinHeap();
 
   constructor(kernel: Kernel, platform: Platform, model: TaskModel, energy?: Energy) {
     this.kernel = kernel;
@@ -74,7 +77,7 @@ export class TaskMachine implements Model {
   /** Whether no task is left, here or in the solver. */
   get isIdle(): boolean {
     return this.#freeIds.length === this.#tasks.length && this.#solver.consumerCount === 0 &&
-      this.#dates.size === 0;
+      this.#latencyEnds.size + this.#ends.size === 0;
   }
 
   /** An empty description to fill in and hand to `start`. There is only one, which is reused. */
@@ -99,7 +102,7 @@ export class TaskMachine implements Model {
     }
     task.networkBound = this.#tcpGammaBytes / (2 * work.latencyTimesBytes);
     if (work.latencySeconds === 0 && task.resources.length > 0) this.#run(task);
-    else this.#dates.set(task.id, this.kernel.now + work.latencySeconds);
+    else this.#latencyEnds.set(task.id, this.kernel.reading + work.latencySeconds);
     return task.activity = this.kernel.begin(this.#modelId, task.id, listener, token);
   }
 
@@ -123,7 +126,7 @@ export class TaskMachine implements Model {
   /** From 0 to 1, for a task whose event has not fired. */
   progressOf(activity: Activity): number {
     const id = this.kernel.detailOf(activity);
-    return id === undefined ? 1 : 1 - this.#fractionLeft(this.#tasks[id]!);
+    return id === undefined ? 1 : 1 - fractionLeftAt(this.#tasks[id]!, this.kernel.reading);
   }
 
   pstateOf(host: number): number {
@@ -144,31 +147,48 @@ export class TaskMachine implements Model {
 
   nextDate(): number {
     this.#solver.solve(this.#retime);
-    return this.#dates.firstKey;
+    return Math.min(this.#latencyEnds.firstKey, this.#ends.firstKey);
   }
 
   advance(horizon: number): void {
-    while (this.#dates.firstKey <= horizon) {
-      const task = this.#tasks[this.#dates.pop()]!;
-      if (task.isRunning || task.resources.length === 0) {
-        this.cancel(task.id);
-        this.kernel.finish(task.activity);
-      } else this.#run(task);
+    const { countsDown, reading } = this.kernel;
+    while (this.#ends.firstKey <= horizon) {
+      const task = this.#tasks[this.#ends.firstId]!;
+      const isEarly = countsDown && this.#ends.firstKey > reading;
+      if (isEarly && fractionLeftAt(task, reading) >= NOTHING_LEFT) break;
+      this.#finish(task);
     }
+    while (this.#latencyEnds.firstKey <= horizon) {
+      const task = this.#tasks[this.#latencyEnds.pop()]!;
+      if (task.resources.length === 0) this.#finish(task);
+      else this.#run(task);
+    }
+  }
+
+  setBack(seconds: number): void {
+    this.#latencyEnds.addToEveryKey(-seconds);
+    // Batsim rounds the fraction at each step, not the time left, and that moves ends by 1e-9 s.
+    this.#ends.rekey((id) => {
+      const task = this.#tasks[id]!;
+      task.fractionLeft = fractionLeftAt(task, seconds);
+      task.countedAt = 0;
+      return endOf(task);
+    });
   }
 
   cancel(id: number): void {
     const task = this.#tasks[id]!;
     this.#tasks[id] = undefined;
     this.#freeIds.push(id);
-    this.#dates.delete(id);
+    this.#latencyEnds.delete(id);
+    this.#ends.delete(id);
     if (!task.isRunning) return;
     this.#solver.remove(task);
     this.#measureHostsOf(task);
   }
 
   endDateOf(id: number): number | undefined {
-    return this.#tasks[id]!.timedRate > 0 ? this.#dates.keyOf(id) : undefined;
+    return this.#tasks[id]!.timedRate > 0 ? this.#ends.keyOf(id) : undefined;
   }
 
   /** The tasks that use the network, at the rates of the last solve. */
@@ -189,6 +209,11 @@ export class TaskMachine implements Model {
     });
   }
 
+  #finish(task: Task): void {
+    this.cancel(task.id);
+    this.kernel.finish(task.activity);
+  }
+
   #run(task: Task): void {
     task.isRunning = true;
     task.bound = boundOf(task);
@@ -198,17 +223,12 @@ export class TaskMachine implements Model {
   readonly #retime = (consumer: Consumer): void => {
     const task = consumer as Task;
     if (task.rate === task.timedRate) return;
-    task.fractionLeft = this.#fractionLeft(task);
-    task.countedAt = this.kernel.now;
+    task.fractionLeft = fractionLeftAt(task, this.kernel.reading);
+    task.countedAt = this.kernel.reading;
     task.timedRate = task.rate;
-    const seconds = task.fractionLeft > 0 ? task.fractionLeft / task.rate : 0;
-    this.#dates.set(task.id, this.kernel.now + seconds);
+    this.#ends.set(task.id, endOf(task));
     this.#measureHostsOf(task);
   };
-
-  #fractionLeft({ fractionLeft, timedRate, countedAt }: Task): number {
-    return Math.max(0, fractionLeft - timedRate * (this.kernel.now - countedAt));
-  }
 
   #measureHostsOf(task: Task): void {
     if (this.#energy === undefined) return;
@@ -246,6 +266,16 @@ export class TaskMachine implements Model {
     }
     return resource;
   }
+}
+
+function fractionLeftAt({ fractionLeft, timedRate, countedAt }: Task, reading: number): number {
+  return reading === countedAt
+    ? fractionLeft
+    : Math.max(0, fractionLeft - timedRate * (reading - countedAt));
+}
+
+function endOf({ fractionLeft, timedRate, countedAt }: Task): number {
+  return countedAt + (fractionLeft > 0 ? fractionLeft / timedRate : 0);
 }
 
 /** No executor runs faster than one core, and no pair sends more than its TCP window allows. */

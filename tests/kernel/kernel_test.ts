@@ -82,3 +82,30 @@ Deno.test("no event fires while the kernel waits for the outside", async () => {
   await kernel.outside;
   assertEquals([kernel.run(), fired.length], [false, 2]);
 });
+
+Deno.test("under a countdown, steps too small for the clock still shorten what is left", () => {
+  // At 2^24 s the clock's last bit is 3.7e-9 s, so 100 steps of 1e-10 s do not move it. A sleep
+  // that spans them thus ends 1e-8 s before one that starts after them, for the same date.
+  const kernel = new Kernel(1e-9, true), fired: [string, number][] = [];
+  const log = kernel.addListener({
+    onEvent: (token) => fired.push([["spanning", "later"][token]!, kernel.now - 2 ** 24]),
+  });
+  const stepper = kernel.addListener({
+    onEvent(stepsLeft) {
+      if (stepsLeft === 100) kernel.sleep(1, log, 0);
+      if (stepsLeft === 0) kernel.at(2 ** 24 + 1, log, 1);
+      else kernel.sleep(1e-10, stepper, stepsLeft - 1);
+    },
+  });
+  kernel.at(2 ** 24, stepper, 100);
+  kernel.run();
+  assertEquals(fired, [["spanning", 1 - 3 * 2 ** -28], ["later", 1]]);
+});
+
+Deno.test("under a countdown, what ends together fires in the order it began", () => {
+  const kernel = new Kernel(1e-9, true), fired: number[] = [];
+  const listener = kernel.addListener({ onEvent: (token) => fired.push(token) });
+  [1 + 5e-10, 1, 1 + 2e-10].forEach((seconds, token) => kernel.sleep(seconds, listener, token));
+  kernel.run();
+  assertEquals([fired, kernel.now], [[0, 1, 2], 1]);
+});

@@ -53,7 +53,8 @@ export class Feed<Item> implements Listener, Sender<number> {
     const date = this.#source.dateOf(next);
     if (date <= this.#wakeDate) return this.onEvent();
     // Batsim counts the sleep from the last waking, so it runs late by the time the send took.
-    this.#kernel.at(Math.max(now, date + (now - this.#wakeDate)), this.#listener, 0);
+    if (now === this.#wakeDate) this.#kernel.at(date, this.#listener, 0);
+    else this.#kernel.sleep(date - this.#wakeDate, this.#listener, 0);
   }
 
   /** Sends all that is due. */
@@ -61,8 +62,9 @@ export class Feed<Item> implements Listener, Sender<number> {
     const source = this.#source, { items } = source;
     let end = this.#takenCount;
     if (end === 0) source.begin?.();
-    // A timer may fire early by the kernel's precision.
-    this.#wakeDate = Math.max(this.#kernel.now, source.dateOf(items[end]!));
+    // A timer may fire a little early. Batsim then sleeps again before others of the same date.
+    const { now, countsDown } = this.#kernel, date = source.dateOf(items[end++]!);
+    this.#wakeDate = countsDown ? now : Math.max(now, date);
     while (end < items.length && source.dateOf(items[end]!) <= this.#wakeDate) end++;
     this.#mailbox.send(this, end);
   }

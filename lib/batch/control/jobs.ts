@@ -1,8 +1,9 @@
 /** The life of jobs, from their submission until the controller learns of their end. */
 
 import type { DebugLine } from "../../base/debug_log.ts";
+import { invariant } from "../../base/errors.ts";
 import { type Energy, Meter } from "../../kernel/energy.ts";
-import type { Kernel } from "../../kernel/kernel.ts";
+import type { Kernel, ListenerId } from "../../kernel/kernel.ts";
 import { placementFault } from "../execution/placement.ts";
 import { type Execution, JobRunner } from "../execution/runner.ts";
 import type { Decision, FinalState, Progress } from "../messages.ts";
@@ -37,6 +38,9 @@ export class Jobs {
   readonly #runner: JobRunner;
   readonly #recorded: RecordedEvents;
   readonly #debug: DebugLine | undefined;
+  /** Jobs that ended at this instant and have yet to say so. */
+  readonly #metered: Job[] = [];
+  readonly #meterReader: ListenerId;
 
   readonly #completion: Sender<Job> = { deliver: (job) => this.#announceEnd(job) };
   readonly #killer: Sender<Victim[]> = { deliver: (victims) => this.#announceKill(victims) };
@@ -52,12 +56,19 @@ export class Jobs {
     this.#kernel = world.kernel;
     this.#recorded = new RecordedEvents(world.kernel.recorder);
     this.#debug = world.debugLog("batch");
+    this.#meterReader = world.kernel.addListener({
+      onEvent: (position) => {
+        this.#sendEnd(this.#metered[position]!);
+        if (position === this.#metered.length - 1) this.#metered.length = 0;
+      },
+      describeEvent: (position) => `job ${this.#metered[position]!.job.id} reports its end`,
+    });
     this.#runner = new JobRunner(world, {
       ended: (execution: Execution, state: FinalState, returnCode: number) =>
         this.#onEnd(registry.get(execution.job.id), state, returnCode),
       messageFromJob: ({ job }: Execution, message: JsonObject) => {
         const firstHost = registry.get(job.id).hosts.first!;
-        mailbox.send(this.#messenger, { job, message }, mailbox.secondsFrom(firstHost));
+        mailbox.send(this.#messenger, { job, message }, mailbox.delayFrom(firstHost));
       },
     });
   }
@@ -171,16 +182,24 @@ export class Jobs {
   }
 
   #onEnd(job: Job, state: FinalState, returnCode: number): void {
-    const { mailbox } = this.#context;
     this.#stop(job, state, returnCode);
+    // Reading the meters keeps a job of Batsim's from sending until all else due has sent.
+    if (this.#context.world.energy === undefined || !this.#kernel.countsDown) this.#sendEnd(job);
+    else this.#kernel.post(this.#meterReader, this.#metered.push(job) - 1);
+  }
+
+  #sendEnd(job: Job): void {
+    const { mailbox } = this.#context;
     // A workflow is told first, by a message from the master to itself.
-    const relaySeconds = job.owner === undefined ? 0 : mailbox.masterSeconds;
-    mailbox.send(this.#completion, job, mailbox.secondsFrom(job.hosts.first!) + relaySeconds);
+    const host = job.hosts.first!;
+    const delay = job.owner ? mailbox.relayedDelayFrom(host) : mailbox.delayFrom(host);
+    mailbox.send(this.#completion, job, delay);
   }
 
   /** Fixes the job's end and frees its hosts. */
   #stop(job: Job, state: FinalState, returnCode: number): void {
     const { world: { energy }, hosts, observer } = this.#context;
+    invariant(job.state === "RUNNING", "a job's hosts are released once");
     job.state = state;
     this.#recorded.end(job.job.id, state);
     job.returnCode = returnCode;

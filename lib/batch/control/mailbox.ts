@@ -1,8 +1,9 @@
 /** The one queue through which everything reaches the controller on the master. */
 
-import type { Kernel, Listener, ListenerId } from "../../kernel/kernel.ts";
+import type { Listener, ListenerId } from "../../kernel/kernel.ts";
 import { NoRouteError, Route } from "../../platform/route.ts";
 import type { World } from "../setup.ts";
+import { type Delay, Wire } from "./wire.ts";
 
 export interface Sender<Content> {
   /** What the controller does with the message when it arrives. */
@@ -19,71 +20,65 @@ export interface Controller {
 interface Message {
   readonly sender: Sender<unknown>;
   readonly content: unknown;
-  readonly latencySeconds: number;
+  readonly delay: Delay;
   next: Message | undefined;
 }
 
-const LATENCY_OVER = 0;
-const ARRIVED = 1;
+const NO_DELAY: Delay = { latencySeconds: 0, byteSeconds: 0 };
 
 /** Messages travel one at a time, in the order in which they were sent. */
 export class Mailbox implements Listener {
-  /** The latency of a message that the master sends to itself. */
-  readonly masterSeconds: number;
   /** How long the messages delivered so far have travelled. */
   busySeconds = 0;
 
   readonly #world: World;
-  readonly #kernel: Kernel;
   readonly #controller: Controller;
   readonly #listener: ListenerId;
+  readonly #wire: Wire;
   readonly #route = new Route();
-  /** NaN until a host first sends. */
-  readonly #latenciesById: Float64Array;
+  readonly #masterDelay: Delay;
+  readonly #delaysById = new Map<number, Delay>();
   /** The message under way. */
   #first: Message | undefined = undefined;
   #last: Message | undefined = undefined;
 
   constructor(world: World, controller: Controller) {
     this.#world = world;
-    this.#kernel = world.kernel;
     this.#controller = controller;
     this.#listener = world.kernel.addListener(this);
-    this.#latenciesById = new Float64Array(world.resources.platformHosts.length).fill(NaN);
-    this.masterSeconds = this.#routeLatency(world.resources.masterHost);
+    this.#wire = new Wire(world.kernel);
+    this.#masterDelay = this.#routeDelay(world.resources.masterHost);
   }
 
-  /** The latency of a message from the host with this id. */
-  secondsFrom(id: number): number {
-    if (Number.isNaN(this.#latenciesById[id])) {
-      this.#latenciesById[id] = this.#routeLatency(this.#world.resources.platformHosts[id]!);
+  /** The delay of a message from the host with this id. */
+  delayFrom(id: number): Delay {
+    let delay = this.#delaysById.get(id);
+    if (delay === undefined) {
+      delay = this.#routeDelay(this.#world.resources.platformHosts[id]!);
+      this.#delaysById.set(id, delay);
     }
-    return this.#latenciesById[id]!;
+    return delay;
   }
 
-  send<Content>(
-    sender: Sender<Content>,
-    content: Content,
-    latencySeconds: number = this.masterSeconds,
-  ): void {
-    const message = { sender, content, latencySeconds, next: undefined };
+  /** The same when the master then passes the message on to itself. */
+  relayedDelayFrom(id: number): Delay {
+    const { latencySeconds, byteSeconds } = this.delayFrom(id), relay = this.#masterDelay;
+    return {
+      latencySeconds: latencySeconds + relay.latencySeconds,
+      byteSeconds: byteSeconds + relay.byteSeconds,
+    };
+  }
+
+  send<Content>(sender: Sender<Content>, content: Content, delay: Delay = this.#masterDelay): void {
+    const message = { sender, content, delay, next: undefined };
     if (this.#last === undefined) this.#depart(message);
     else this.#last.next = message;
     this.#last = message;
   }
 
-  onEvent(stage: number): void {
-    // The message's one byte takes a step of its own, so all else due at this date comes first.
-    if (stage === LATENCY_OVER) this.#kernel.at(this.#kernel.now, this.#listener, ARRIVED);
-    else this.#arrive(this.#first!);
-  }
-
-  describeEvent(stage: number): string {
-    return `a message to the controller ${stage === ARRIVED ? "arrives" : "ends its latency"}`;
-  }
-
-  #arrive({ sender, content, latencySeconds, next }: Message): void {
-    this.busySeconds += latencySeconds;
+  onEvent(): void {
+    const { sender, content, delay, next } = this.#first!;
+    this.busySeconds += delay.latencySeconds + delay.byteSeconds;
     if (next === undefined) this.#first = this.#last = undefined;
     else this.#depart(next);
     sender.deliver(content);
@@ -91,19 +86,26 @@ export class Mailbox implements Listener {
     sender.resume?.();
   }
 
-  #depart(message: Message): void {
-    this.#first = message;
-    const stage = message.latencySeconds > 0 ? LATENCY_OVER : ARRIVED;
-    this.#kernel.at(this.#kernel.now + message.latencySeconds, this.#listener, stage);
+  describeEvent(): string {
+    return "a message to the controller arrives";
   }
 
-  #routeLatency(host: number): number {
+  #depart(message: Message): void {
+    this.#first = message;
+    this.#wire.carry(message.delay, this.#listener);
+  }
+
+  #routeDelay(host: number): Delay {
+    const { kernel, platform, resources } = this.#world, route = this.#route;
+    if (!kernel.countsDown) return NO_DELAY;
     try {
-      this.#world.platform.route(host, this.#world.resources.masterHost, this.#route);
-      return this.#route.latencySeconds;
+      platform.route(host, resources.masterHost, route);
     } catch (error) {
-      if (error instanceof NoRouteError && error.isUndeclared) return 0; // As in Batsim.
+      if (error instanceof NoRouteError && error.isUndeclared) return NO_DELAY; // As in Batsim.
       throw error;
     }
+    const links = route.links.subarray(0, route.length);
+    const bytesPerSecond = Math.min(...Array.from(links, (link) => platform.linkBandwidth(link)));
+    return { latencySeconds: route.latencySeconds, byteSeconds: 1 / bytesPerSecond };
   }
 }

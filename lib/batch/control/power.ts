@@ -87,7 +87,7 @@ export class Power implements Listener, Sender<Switch> {
     tasks.setPstate(resources.platformHosts[id]!, request.pstate);
     hosts.setWakefulness(id, hosts.wakefulnessOf(id) === GOING_DOWN ? ASLEEP : AWAKE);
     observer.hostsChanged(hosts.counts(), false);
-    mailbox.send(this, request, mailbox.secondsFrom(id));
+    mailbox.send(this, request, mailbox.delayFrom(id));
   }
 
   describeEvent(id: number): string {

@@ -108,7 +108,8 @@ export class Scene {
   }
 
   decide({ now, events }) {
-    const dated = (event) => nameOf(event) + (event.date === now ? "" : `@${rounded(event.date)}`);
+    const dated = (event) =>
+      nameOf(event) + (rounded(event.date) === rounded(now) ? "" : `@${rounded(event.date)}`);
     if (this.requests.length < 1000) {
       this.requests.push(`${rounded(now)}: ${events.map(dated).join(", ")}`);
       this.events.push(...events);
