@@ -12,6 +12,7 @@ export const DEBUG_CATEGORIES = {
   run: "the start and end of the run, and the inputs it reads",
   mpi: "each action of each rank, and each match of a send with a receive",
   batch: "each request to the scheduler, each decision, and each job's start and end",
+  actors: "each call that an actor of a program makes",
   network: "each flow as it starts and ends",
   solver: "each recomputation of the network's shares",
 } as const;

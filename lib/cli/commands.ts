@@ -11,6 +11,7 @@ interface CommandEntry {
 export const COMMANDS: ReadonlyMap<string, CommandEntry> = new Map<string, CommandEntry>([
   ["replay", { summary: "replay an MPI trace on a platform", load: () => import("./replay.ts") }],
   ["batch", { summary: "simulate a job scheduler", load: () => import("./batch.ts") }],
+  ["run", { summary: "simulate a program of your own", load: () => import("./run.ts") }],
   ["types", { summary: "write the declarations for plug-ins", load: () => import("./types.ts") }],
   ["attach", { summary: "debug a live run", load: () => import("./attach.ts") }],
   ["crashes", { summary: "group the crash reports of a job", load: () => import("./crashes.ts") }],

@@ -12,7 +12,10 @@ const SLICE_MILLISECONDS = 50;
 const EVENTS_BETWEEN_LOOKS = 16;
 const LOOKS_BETWEEN_CLOCK_READS = 32;
 
-export interface Run extends Progressing, Inspectable {}
+export interface Run extends Progressing, Inspectable {
+  /** Allows it to fire many events within one pause of the kernel, until `attention[0]` is set. */
+  runAhead?(attention: Int32Array): void;
+}
 
 /** Throws a `StopError` between two events if a signal asks for a stop. */
 export async function drive(run: Run, diagnostics: Diagnostics): Promise<void> {
@@ -21,6 +24,7 @@ export async function drive(run: Run, diagnostics: Diagnostics): Promise<void> {
   const progress = new ProgressLine(run), { attention, pausing } = watch;
   const pacer = pausing && new Pacer(run, pausing, () => progress.erase());
   const noteProgress = () => watch.noteProgress(run.progress?.() ?? NaN);
+  if (!pacer) run.runAhead?.(attention);
   try {
     noteProgress();
     while (

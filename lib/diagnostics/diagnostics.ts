@@ -15,6 +15,8 @@ export interface Diagnostics {
   onInterrupt(handler: () => void): void;
   /** Names the files that the run reads, for crash reports. The command line's are known already. */
   noteInputs(paths: readonly string[]): void;
+  /** From now on, what is thrown where nothing catches it goes to `handler`, and is no crash. */
+  onStrayError(handler: (error: unknown) => void): void;
   /** Begins to watch a simulation, whose state `describe` gives in one line. */
   watch(describe: () => string, recorder: FlightRecorder): Watch;
 }

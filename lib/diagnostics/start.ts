@@ -26,19 +26,24 @@ export function startDiagnostics(): ProcessDiagnostics {
   Error.stackTraceLimit = FRAMES_OF_AN_ERROR;
   const diagnostics = new ProcessDiagnostics(identify(Deno.hostname(), Deno.pid, Deno.env.get));
   // What is thrown in a callback reaches no `catch` of the command.
-  const crash = (error: unknown) => {
+  const crash = (event: Event, error: unknown) => {
+    if (diagnostics.strayErrorHandler) {
+      event.preventDefault();
+      return diagnostics.strayErrorHandler(error);
+    }
     diagnostics.reportInternalError(error);
     diagnostics.finish(INTERNAL_ERROR_STATUS);
     Deno.exit(INTERNAL_ERROR_STATUS);
   };
-  addEventListener("error", (event) => crash(event.error));
-  addEventListener("unhandledrejection", (event) => crash(event.reason));
+  addEventListener("error", (event) => crash(event, event.error));
+  addEventListener("unhandledrejection", (event) => crash(event, event.reason));
   // A plug-in may end the process too.
   addEventListener("unload", () => diagnostics.expectExit());
   return diagnostics;
 }
 
 export class ProcessDiagnostics implements Diagnostics {
+  strayErrorHandler: ((error: unknown) => void) | undefined;
   readonly #identity: Identity;
   readonly #label: string;
   readonly #signals: Signals;
@@ -131,6 +136,10 @@ export class ProcessDiagnostics implements Diagnostics {
 
   onInterrupt(handler: () => void): void {
     this.#signals.onInterrupt(handler);
+  }
+
+  onStrayError(handler: (error: unknown) => void): void {
+    this.strayErrorHandler = handler;
   }
 
   /** Writes the crash report of a bug in prony. */

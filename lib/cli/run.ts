@@ -1,0 +1,66 @@
+/** `prony run` */
+
+import { InputError } from "../base/errors.ts";
+import type { Diagnostics } from "../diagnostics/diagnostics.ts";
+import type { SimulationOptions, SimulationResult } from "../programs/api.ts";
+import { ProgramRun } from "../programs/program_run.ts";
+import type { Arguments, Command } from "./command.ts";
+import { drive } from "./driver.ts";
+import { writeStdout } from "./output.ts";
+import { explore } from "./run_exploration.ts";
+import { loadProgram, unlessStuck } from "./run_loading.ts";
+import { formatSummary } from "./run_summary.ts";
+import { openSanitizer } from "./sanitizer_options.ts";
+import { requiredValue, wholeNumber } from "./values.ts";
+
+export const command: Command = {
+  usage: "-p PLATFORM [OPTIONS] PROGRAM.ts [-- ARGS]",
+  description: "Simulates a program of your own, made of actors or of MPI ranks, on a SimGrid " +
+    "platform. ARGS become sim.args.",
+  example: "prony run -p flat.xml master-workers.ts -- 100",
+  simulates: true,
+  options: [
+    { name: "platform", short: "p", value: "PLATFORM", help: "the platform, in SimGrid's XML" },
+    { name: "cfg", value: "KEY:VALUE", repeatable: true, help: "a setting, named as in SimGrid" },
+    { name: "seed", value: "SEED", help: "the seed of sim.random (default: 0)" },
+    { name: "shuffle", value: "SEED", help: "take simultaneous events in another order" },
+    { name: "explore", value: "N", help: "try N shuffles, and stop at the first that fails" },
+    { name: "json", help: "print every actor's times as JSON; console.log then goes to stderr" },
+  ],
+  async run(args, diagnostics) {
+    const [file, ...programArgs] = args.operands;
+    if (!file) throw new InputError("Missing PROGRAM.ts: add it after the command's name");
+    const options: SimulationOptions = {
+      platform: requiredValue(args, "platform", "PLATFORM"),
+      cfg: args.values("cfg"),
+      args: programArgs,
+      seed: wholeNumber(args, "seed", 0),
+      shuffle: wholeNumber(args, "shuffle", 0),
+    };
+    if (args.has("explore")) {
+      const simulateSeed = (shuffle: number, query: string) =>
+        simulate(file, query, { ...options, shuffle }, args, diagnostics);
+      return await explore(args, simulateSeed);
+    }
+    // Standard output must stay one JSON document.
+    if (args.has("json")) console.log = console.info = console.debug = console.error;
+    const result = await simulate(file, "", options, args, diagnostics);
+    writeStdout(args.has("json") ? `${JSON.stringify(result)}\n` : formatSummary(result));
+  },
+};
+
+async function simulate(
+  file: string,
+  query: string,
+  options: SimulationOptions,
+  args: Arguments,
+  diagnostics: Diagnostics,
+): Promise<SimulationResult> {
+  const { warn, debugLog } = diagnostics;
+  const run = new ProgramRun(options, { warn, debugLog, sanitizer: openSanitizer(args, warn) });
+  diagnostics.onStrayError((error) => run.noteStrayError(error));
+  debugLog("run")?.(`running ${file} on ${options.platform}`);
+  await unlessStuck(file, loadProgram(file, query).then((program) => run.setUp(program)));
+  await drive(run, diagnostics);
+  return await run.conclude();
+}

@@ -1,0 +1,31 @@
+const WARM_UP_DRAWS = 15;
+
+/** The "small fast chaotic" generator, with 128 bits of state. A seed's sequence never changes. */
+export class Generator {
+  readonly #state: Uint32Array;
+
+  /** @param seed A whole number below 2^53. */
+  constructor(seed: number) {
+    this.#state = Uint32Array.of(0, seed, seed / 2 ** 32, 1);
+    for (let draw = 0; draw < WARM_UP_DRAWS; draw++) this.#nextBits();
+  }
+
+  /** From 0 up to, but not including, 1. */
+  fraction(): number {
+    return ((this.#nextBits() >>> 5) * 2 ** 26 + (this.#nextBits() >>> 6)) / 2 ** 53;
+  }
+
+  /** From 0 up to, but not including, `count`. */
+  below(count: number): number {
+    return Math.floor(this.fraction() * count);
+  }
+
+  #nextBits(): number {
+    const state = this.#state, second = state[1]!, third = state[2]!;
+    const bits = (state[0]! + second + state[3]!++) >>> 0;
+    state[0] = second ^ second >>> 9;
+    state[1] = third + (third << 3);
+    state[2] = (third << 21 | third >>> 11) + bits;
+    return bits;
+  }
+}

@@ -1,0 +1,125 @@
+/** One program on one platform, from the files to the result. */
+
+import type { DebugLog } from "../base/debug_log.ts";
+import type { Warn } from "../base/errors.ts";
+import type { Views } from "../base/views.ts";
+import { FlowMachine } from "../kernel/flow_machine.ts";
+import { Kernel } from "../kernel/kernel.ts";
+import { machineViews } from "../kernel/views.ts";
+import { readSettings } from "../mpi/settings.ts";
+import { loadPlatform } from "../platform/load.ts";
+import type { Finding } from "../sanitizer/report.ts";
+import type { Sanitizer } from "../sanitizer/sanitizer.ts";
+import type { Program, SimulationOptions, SimulationResult } from "./api.ts";
+import { findDeadlock } from "./deadlock.ts";
+import { Killed, placeOf, thrownFault } from "./faults.ts";
+import { Runtime } from "./runtime.ts";
+import { Simulation } from "./simulation.ts";
+import { Stage } from "./stage.ts";
+import { Phase, type Strand } from "./strand.ts";
+
+interface Surroundings {
+  readonly warn: Warn;
+  readonly debugLog: DebugLog;
+  readonly sanitizer: Sanitizer;
+}
+
+/** `setUp`, run `kernel` to its end while awaiting its pauses, then `conclude`. */
+export class ProgramRun {
+  readonly kernel: Kernel;
+  readonly #runtime: Runtime;
+  readonly #stage: Stage;
+  readonly #simulation: Simulation;
+
+  constructor(options: SimulationOptions, { warn, debugLog, sanitizer }: Surroundings) {
+    const platform = loadPlatform(options.platform, warn);
+    const settings = readSettings(platform, options.cfg ?? [], warn);
+    this.kernel = new Kernel(settings.precisionSeconds);
+    const machine = new FlowMachine(this.kernel, platform, settings.network, debugLog);
+    const shuffleSeed = options.shuffle;
+    this.#runtime = new Runtime({ machine, platform, sanitizer, debugLog, shuffleSeed });
+    this.#stage = new Stage(this.#runtime);
+    this.#simulation = new Simulation(this.#stage, options);
+  }
+
+  async setUp(program: Program): Promise<void> {
+    const runtime = this.#runtime;
+    try {
+      await program(this.#simulation);
+    } catch (error) {
+      runtime.noteFailure(thrownFault("The program threw before any actor started", error));
+    }
+    runtime.isSettingUp = false;
+    runtime.throwAnyFailure();
+    if (runtime.isWindingUp) runtime.killDaemons();
+  }
+
+  /** For a driver that need not stop between two given events. */
+  runAhead(attention: Int32Array): void {
+    this.#runtime.turns.runAhead(attention);
+  }
+
+  /** Takes what the program threw where nothing catches it, such as in a helper never awaited. */
+  noteStrayError(error: unknown): void {
+    if (error instanceof Killed) return;
+    const heading = "The program threw in a function that nothing awaits, which may need an " +
+      `"await" before its call`;
+    this.#runtime.noteFailure(thrownFault(heading, error));
+  }
+
+  describe(): string {
+    const { now, eventCount } = this.kernel, { finishedCount, strands } = this.#runtime;
+    return `at ${now.toFixed(9)} s of simulated time, after ${eventCount} events, ` +
+      `${finishedCount} of ${strands.length} actors have finished`;
+  }
+
+  views(): Views {
+    const { strands, machine, platform } = this.#runtime;
+    return {
+      actors: () => strands.map((strand) => this.#describeStrand(strand)),
+      mailboxes: () =>
+        this.#stage.mailboxes.values().flatMap(({ waiting }) => waiting.toArray())
+          .map((party) => `${party.strand.who} has ${party.describe()} waiting`).toArray(),
+      ...machineViews(machine, platform),
+    };
+  }
+
+  /** Throws a `VerdictError` if the actors are in a deadlock. */
+  async conclude(): Promise<SimulationResult> {
+    const runtime = this.#runtime, { strands } = runtime;
+    runtime.throwAnyFailure();
+    if (runtime.finishedCount < strands.length) runtime.report(await findDeadlock(runtime));
+    if (runtime.sanitizer.isThorough) runtime.report(...this.#firstUnreceived());
+    for (const check of runtime.onRunEnd) check();
+    const actors = strands.map(({ name, hostName, startDate, finishDate, wasKilled }) => (
+      { name, host: hostName, start: startDate, finish: finishDate, killed: wasKilled }
+    ));
+    return { makespan: actors.reduce((latest, { finish }) => Math.max(latest, finish), 0), actors };
+  }
+
+  #firstUnreceived(): Finding[] {
+    const full = this.#stage.mailboxes.values().filter(({ hasMail }) => hasMail).toArray();
+    const first = full[0]?.waiting.first;
+    if (first === undefined) return [];
+    const count = full.reduce((sum, { waiting }) => sum + waiting.length, 0);
+    const { strand, frames, date } = first, what = `calls ${first.describe()}`;
+    return [{
+      name: "unreceived-message",
+      detail: `The run ends with ${count} ${count === 1 ? "message" : "messages"} in mailboxes`,
+      operation: { who: strand.who, host: strand.hostName, date, frames, what },
+    }];
+  }
+
+  #describeStrand(strand: Strand): string {
+    const heading = `${strand.id}: ${strand.who} on ${strand.hostName}`;
+    if (strand.phase === Phase.Finished) {
+      return `${heading} ${strand.wasKilled ? "was killed" : "finished"} at ${strand.finishDate} s`;
+    }
+    if (strand === this.#runtime.turns.current) return `${heading} runs`;
+    const waits = strand.waits.toArray().map(({ reason, frames }) => {
+      const place = placeOf(frames);
+      return reason.describe() + (place ? ` at ${place.file}:${place.line}` : "");
+    });
+    return `${heading} ${waits.length > 0 ? `is in ${waits.join(" and ")}` : "is about to start"}`;
+  }
+}
