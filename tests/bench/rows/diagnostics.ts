@@ -18,8 +18,6 @@ const COUNTER = [
   "--cache-sim=no",
   "--cachegrind-out-file=/dev/null",
   "--trace-children=yes",
-  // V8 compiles on other threads, which must get their turn.
-  "--fair-sched=yes",
 ];
 
 interface Benchmark {
@@ -64,7 +62,32 @@ function commandsOf(prony: string, scratch: TemporaryFolder) {
     `--v8-flags=--max-old-space-size=${HEAP_MEBIBYTES}`,
     ...["--no-npm", `--import-map=${unpacked}/imports.json`, `${unpacked}/main.js`],
   ];
-  return { usual, bare };
+  return { usual, bare, runtime: `${unpacked}/prony` };
+}
+
+const LAUNCH_PRINTER = `const words = Deno.readTextFileSync("/proc/self/cmdline").split("\\0");
+const variables = Object.entries(Deno.env.toObject()).map((pair) => pair.join("="));
+console.log(JSON.stringify([
+  variables.filter((text) => /^(DENO|PRONY)_/.test(text)),
+  words.slice(1, words.indexOf("batch")),
+]));
+Deno.exit(0);`;
+
+/** What the launcher starts, so that a flag can be added to it. */
+function launchedBy(usual: readonly string[], runtime: string, scratch: TemporaryFolder): string[] {
+  const workload = scratch.write("none.json", '{"nb_res": 1, "jobs": [], "profiles": {}}');
+  const flags = [
+    "--hosts",
+    "1",
+    "-w",
+    workload,
+    "--scheduler",
+    scratch.write("p.js", LAUNCH_PRINTER),
+  ];
+  const [variables, words] = JSON.parse(
+    measure([...usual, "batch", ...flags], scratch.path).stdout,
+  );
+  return ["env", ...variables, runtime, ...words];
 }
 
 /** With CPU time in place of wall time. */
@@ -74,8 +97,12 @@ function timed(command: readonly string[], folder: string): Measurement {
   return { ...run, seconds: Number(user) + Number(system) };
 }
 
+/** On one thread. Otherwise the count depends on when V8's compiler gets its turn. */
 function instructionsOf(command: readonly string[], folder: string): number {
-  const { stderr } = measure([...COUNTER, ...command], folder);
+  const steady = command.map((word) => word.replace(/^--v8-flags=/, "$&--single-threaded,"));
+  // Another flag needs another cache of compiled code.
+  measure(steady, folder);
+  const { stderr } = measure([...COUNTER, ...steady], folder);
   return Number(/I +refs: +([\d,]+)\n$/.exec(stderr)![1]!.replaceAll(",", ""));
 }
 
@@ -84,7 +111,8 @@ function costRow({ name, prepare }: Benchmark): Row {
     name: `cost-${name}`,
     run({ prony, runs, countsInstructions }: Settings) {
       using scratch = new TemporaryFolder();
-      const { words, folder } = prepare(scratch), { usual, bare } = commandsOf(prony, scratch);
+      const { words, folder } = prepare(scratch),
+        { usual, bare, runtime } = commandsOf(prony, scratch);
       const pair = (index: number) => {
         // Each goes first in turn, so that a drift of the machine's speed cancels out.
         const early = index % 2 === 0 ? timed([...bare, ...words], folder) : undefined;
@@ -96,7 +124,7 @@ function costRow({ name, prepare }: Benchmark): Row {
       // The first fills both caches of compiled code.
       const first = pair(0), target = { atMost: 1.03 };
       if (countsInstructions) {
-        const ratio = instructionsOf([...usual, ...words], folder) /
+        const ratio = instructionsOf([...launchedBy(usual, runtime, scratch), ...words], folder) /
           instructionsOf([...bare, ...words], folder);
         return { ...first, ratio, referenceName: "off, instructions", target };
       }
