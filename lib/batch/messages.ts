@@ -2,6 +2,7 @@
 
 import type { IdSet } from "../base/id_set.ts";
 import type { HostKind } from "../platform/platform.ts";
+import type { Frames } from "../sanitizer/stack.ts";
 import type { JobSpec, JsonObject, Workload } from "./workload/model.ts";
 
 export type FinalState =
@@ -87,7 +88,11 @@ export interface IoJob {
 
 /** Nothing in a decision has been checked against the simulation. */
 export type Decision =
-  & { readonly date: number }
+  & {
+    readonly date: number;
+    /** Where a plug-in took it, under `--sanitize`. */
+    readonly frames?: Frames;
+  }
   & (
     | {
       readonly type: "execute";

@@ -8,6 +8,7 @@ import type { TaskMachine } from "../kernel/task_machine.ts";
 import type { CollectiveChoice } from "../mpi/collectives/plan.ts";
 import type { Protocol } from "../mpi/protocol.ts";
 import type { Platform } from "../platform/platform.ts";
+import type { Sanitizer } from "../sanitizer/sanitizer.ts";
 import type { Resources, Rules } from "./messages.ts";
 import type { ExternalEvent, Workflow, Workload } from "./workload/model.ts";
 
@@ -20,6 +21,7 @@ export interface World {
   readonly energy: Energy | undefined;
   readonly protocol: Protocol;
   readonly collectives: CollectiveChoice;
+  readonly sanitizer: Sanitizer;
   readonly warn: Warn;
   readonly debugLog: DebugLog;
 }

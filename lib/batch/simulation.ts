@@ -5,14 +5,15 @@ import type { Kernel } from "../kernel/kernel.ts";
 import type { Context } from "./control/context.ts";
 import { Dialogue } from "./control/dialogue.ts";
 import { Hosts } from "./control/hosts.ts";
-import { Breach, describeDecision, formatDate, IllegalDecisionError } from "./control/illegal.ts";
+import { Breach, formatDate } from "./control/illegal.ts";
 import { Inputs } from "./control/inputs.ts";
 import { Jobs } from "./control/jobs.ts";
 import { LivelockWatch } from "./control/livelock.ts";
 import { Mailbox } from "./control/mailbox.ts";
 import { Power } from "./control/power.ts";
 import { Registry } from "./control/registry.ts";
-import { listWaits, StallError } from "./control/stall.ts";
+import { firstDeadlock, listWaits, StallError } from "./control/stall.ts";
+import { judge, keepFrames } from "./control/verdict.ts";
 import { WakeUps } from "./control/wake_ups.ts";
 import type { Decider, Decision } from "./messages.ts";
 import type { BatchObserver } from "./observer.ts";
@@ -99,23 +100,19 @@ export class BatchSimulation {
 
   #stall(cause: string, isDry: boolean): StallError {
     const waits = listWaits(this.#context, this.#inputs.workflows, isDry);
-    return new StallError({ date: this.kernel.now, cause, waits });
+    const deadlock = isDry ? firstDeadlock(this.#context) : undefined;
+    return new StallError({ date: this.kernel.now, cause, waits, deadlock });
   }
 
   #apply(decision: Decision): void {
+    const { world, registry } = this.#context;
     try {
       this.#dispatch(decision);
+      if (decision.frames !== undefined) keepFrames(registry, decision);
     } catch (error) {
       if (!(error instanceof Breach)) throw error;
-      const named = "jobId" in decision ? this.#context.registry.find(decision.jobId) : undefined;
-      const jobs = new Set(named === undefined ? error.jobs : [named, ...error.jobs]);
-      throw new IllegalDecisionError({
-        date: this.kernel.now,
-        subject: describeDecision(decision),
-        rule: error.rule,
-        found: error.found,
-        histories: [...jobs].map((job) => ({ jobId: job.job.id, entries: job.history() })),
-      });
+      const verdict = judge(this.#context, decision, error);
+      if (world.sanitizer.wants(verdict.findings[0]!.name)) throw verdict;
     }
   }
 

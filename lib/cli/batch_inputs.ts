@@ -11,6 +11,7 @@ import type { Workload } from "../batch/workload/model.ts";
 import { readWorkload } from "../batch/workload/read.ts";
 import { createWorld } from "../batch/world.ts";
 import type { Arguments } from "./command.ts";
+import { openSanitizer } from "./sanitizer_options.ts";
 import { wholeNumber } from "./values.ts";
 
 export interface BatchInputs {
@@ -46,6 +47,7 @@ export function readBatchInputs(args: Arguments, warn: Warn, debugLog: DebugLog)
     energy: rules.energy,
     repeatsCharge: !args.has("no-repeated-charge"),
     simgridSettings: [...args.values("sg-cfg")],
+    sanitizer: openSanitizer(args, warn),
   };
   const ignoresBeyondLastWorkflow = args.has("ignore-beyond-last-workflow");
   return {

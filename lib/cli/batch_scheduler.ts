@@ -6,6 +6,7 @@ import type { Decider } from "../batch/messages.ts";
 import type { Diagnostics } from "../diagnostics/diagnostics.ts";
 import type { Arguments, Option } from "./command.ts";
 import { refuseOverwriting } from "./overwriting.ts";
+import { asksToSanitize } from "./sanitizer_options.ts";
 
 export const DEFAULT_ENDPOINT = "tcp://localhost:28000";
 
@@ -84,7 +85,7 @@ async function openChosen(args: Arguments, diagnostics: Diagnostics): Promise<Op
     const isCode = BUILT_IN_NAMES.includes(name) || PLUG_IN_NAME.test(name);
     // A bare word that names no file is a mistyped built-in.
     if (isCode || (!/[./]/.test(name) && InputFile.find(name, "scheduler") === undefined)) {
-      return inProcess(await loadScheduler(name, schedulerSettings(args)));
+      return inProcess(await loadScheduler(name, schedulerSettings(args), asksToSanitize(args)));
     }
   }
   if (args.has("scheduler-option")) {

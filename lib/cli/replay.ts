@@ -7,6 +7,7 @@ import { drive } from "./driver.ts";
 import { writeStdout } from "./output.ts";
 import { refuseOverwriting } from "./overwriting.ts";
 import { formatSummary } from "./replay_summary.ts";
+import { openSanitizer } from "./sanitizer_options.ts";
 import { choice, onlyOperand, requiredValue, wholeNumber } from "./values.ts";
 
 export const command: Command = {
@@ -30,7 +31,7 @@ export const command: Command = {
     { name: "json", help: "print every rank's times as JSON, in place of the summary" },
   ],
   async run(args, diagnostics) {
-    const result = await simulate(readOptions(args), args.value("paje"), diagnostics);
+    const result = await simulate(args, diagnostics);
     writeStdout(args.has("json") ? `${JSON.stringify(result)}\n` : formatSummary(result));
   },
 };
@@ -47,17 +48,17 @@ function readOptions(args: Arguments): ReplayOptions {
 }
 
 async function simulate(
-  options: ReplayOptions,
-  pajePattern: string | undefined,
+  args: Arguments,
   diagnostics: Diagnostics,
 ): Promise<ReplayResult> {
-  const { warn, debugLog } = diagnostics;
+  const { warn, debugLog } = diagnostics, sanitizer = openSanitizer(args, warn);
+  const options = readOptions(args), pajePattern = args.value("paje");
   const claimTimeline = pajePattern === undefined ? undefined : () => {
     const path = diagnostics.claimOutput(pajePattern);
     refuseOverwriting([options.platform, options.trace, options.hostfile], [path], "--paje");
     return path;
   };
-  const replay = new Replay(options, { warn, debugLog, claimTimeline });
+  const replay = new Replay(options, { warn, debugLog, sanitizer, claimTimeline });
   try {
     diagnostics.noteInputs(replay.traceFiles());
     await drive(replay, diagnostics);

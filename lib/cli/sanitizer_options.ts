@@ -11,14 +11,11 @@ export function openSanitizer(args: Arguments, warn: Warn): Sanitizer {
     : ["PRONY_SUPPRESS", [Deno.env.get("PRONY_SUPPRESS") ?? ""]];
   const names = lists.flatMap((list) => list.split(",")).map((name) => name.trim());
   const suppressed = readSuppressed(names.filter((name) => name !== ""), { file });
-  return new Sanitizer({
-    isThorough: args.has("sanitize") || isAskedByVariable(),
-    suppressed,
-    warn,
-  });
+  return new Sanitizer({ isThorough: asksToSanitize(args), suppressed, warn });
 }
 
-function isAskedByVariable(): boolean {
+export function asksToSanitize(args: Arguments): boolean {
+  if (args.has("sanitize")) return true;
   const text = Deno.env.get("PRONY_SANITIZE") || "0";
   if (text === "0" || text === "1") return text === "1";
   throw new InputError(`Cannot read "${text}": set it to 1 or 0`, { file: "PRONY_SANITIZE" });

@@ -1,6 +1,7 @@
 /** What a rank does next, whoever tells it: a trace, with nothing of its spelling left, or a program. */
 
 import type { Place } from "../base/errors.ts";
+import type { Frames } from "../sanitizer/stack.ts";
 import type { Group } from "./group.ts";
 import type { Request } from "./requests.ts";
 
@@ -128,5 +129,7 @@ export interface ActionSource {
   /** Fills `action` with the rank's next one, whose ranks are in range. False after its last. */
   next(rank: number, action: Action): boolean;
   placeOf(rank: number, line: number): Place;
+  /** For a report, where there is more to show than the place. */
+  framesOf?(rank: number, line: number): Frames;
   close(): void;
 }

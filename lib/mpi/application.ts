@@ -3,12 +3,14 @@
 import type { DebugLine } from "../base/debug_log.ts";
 import { formatPlace } from "../base/errors.ts";
 import type { FlightRecorder } from "../diagnostics/recorder.ts";
+import type { Kernel } from "../kernel/kernel.ts";
+import type { Finding } from "../sanitizer/report.ts";
 import { Action, ACTION_NAMES, ActionKind, type ActionSource, NO_RANK } from "./action.ts";
 import { Calls } from "./calls.ts";
 import { Checks } from "./checks.ts";
 import { planBarrier, planCollective } from "./collectives/plan.ts";
 import { StepKind } from "./collectives/steps.ts";
-import type { RankState } from "./deadlock.ts";
+import { deadlockOfRanks, type RankState } from "./deadlock.ts";
 import { type Group, isOfCollective } from "./group.ts";
 import { PendingRequests, Scope } from "./pending_requests.ts";
 import { Pastime, RankScheduler, type Stepper } from "./rank_scheduler.ts";
@@ -35,6 +37,7 @@ export class Application implements Stepper {
   readonly finishDates: Float64Array;
   unfinishedCount: number;
 
+  readonly #kernel: Kernel;
   readonly #source: ActionSource;
   readonly #observer: Observer | undefined;
   readonly #debug: DebugLine | undefined;
@@ -60,6 +63,7 @@ export class Application implements Stepper {
     const rankCount = setup.hosts.length;
     this.finishDates = new Float64Array(rankCount);
     this.unfinishedCount = rankCount;
+    this.#kernel = setup.machine.kernel;
     this.#source = setup.source;
     this.#observer = setup.observer;
     this.#debug = setup.debugLog("mpi");
@@ -68,7 +72,7 @@ export class Application implements Stepper {
     this.#action = new Action(rankCount);
     this.#pending = new PendingRequests(rankCount, this.#requests);
     this.#scheduler = new RankScheduler(setup.machine, setup.hosts, this);
-    this.#checks = new Checks(setup, this.#requests);
+    this.#checks = new Checks(setup, this.#requests, this.#pending);
     this.#calls = new Calls(setup, this.#requests, this.#pending, this.#scheduler, this.#checks);
     this.#stages = new Uint8Array(rankCount);
     this.#kinds = new Uint8Array(rankCount);
@@ -112,6 +116,15 @@ export class Application implements Stepper {
     this.#checks.warnOfUnreceived();
   }
 
+  /** Once nothing more can happen: a deadlock, or else a collective that a rank never called. */
+  verdict(): Finding | undefined {
+    const absence = this.#checks.collectives.absence();
+    if (this.unfinishedCount === 0) return absence;
+    const states = Array.from(this.#stages, (_, rank) => this.stateOf(rank));
+    const deadlock = deadlockOfRanks(this.setup, states);
+    return absence ? { ...deadlock, detail: `${deadlock.detail}\n${absence.detail}` } : deadlock;
+  }
+
   /** Where a rank stands, or nothing if it has finished. */
   stateOf(rank: number): RankState | undefined {
     const requests = this.#requests, stage = this.#stages[rank]!;
@@ -119,6 +132,7 @@ export class Application implements Stepper {
     const name = ACTION_NAMES[this.#kinds[rank]!]!;
     return {
       action: stage >= Stage.FinalBarrier ? `the final ${name}` : name,
+      line: this.#lines[rank]!,
       place: this.#source.placeOf(rank, this.#lines[rank]!),
       awaited: this.#calls.awaitedBy(rank).map((request) => ({
         isSend: requests.has(request, RequestFlag.Send),
@@ -179,10 +193,12 @@ export class Application implements Stepper {
       case ActionKind.SynchronousSend:
         return calls.send(rank, this.#openSend(rank, action, action.tag, Scope.Blocking));
       case ActionKind.Isend:
+        this.#checks.ledger?.notePost(rank, action);
         return calls.send(rank, this.#openSend(rank, action, action.tag, Scope.Program));
       case ActionKind.Recv:
       case ActionKind.Irecv: {
         const scope = kind === ActionKind.Recv ? Scope.Blocking : Scope.Program;
+        if (scope === Scope.Program) this.#checks.ledger?.notePost(rank, action);
         const receive = this.#openReceive(rank, action, action.tag, scope);
         if (action.receiveCount < 0) return calls.pollAndReceive(rank, receive);
         return calls.receive(rank, receive);
@@ -192,6 +208,7 @@ export class Application implements Stepper {
       case ActionKind.Wait:
       case ActionKind.Test: {
         const request = action.requests?.[0] ?? this.#findRequest(rank, action);
+        this.#checks.noteUse(rank, action, request);
         // The program's tests and waits may have completed requests in another order than ours.
         if (request === 0) return true;
         return kind === ActionKind.Wait ? calls.wait(rank, request) : calls.test(rank, request);
@@ -266,6 +283,7 @@ export class Application implements Stepper {
   #label(rank: number, request: Request, scope: Scope): Request {
     this.#requests.scopes[request] = scope;
     this.#requests.lines[request] = this.#lines[rank]!;
+    this.#requests.dates[request] = this.#kernel.now;
     return request;
   }
 
@@ -284,7 +302,7 @@ export class Application implements Stepper {
     const { collectives, protocol } = this.setup, { kind, group } = action;
     const position = group?.positionOf(rank) ?? rank, steps = this.#newSteps(rank, group);
     const rankCount = group?.members.length ?? this.#stages.length;
-    this.#checks.noteCollective(rank, action);
+    this.#checks.collectives.noteCall(rank, action);
     if (protocol.barrierBeforeCollectives && kind !== ActionKind.Barrier) {
       planBarrier(collectives, position, rankCount, steps);
     }
@@ -337,7 +355,7 @@ export class Application implements Stepper {
 
   #beginFinalWait(rank: number): boolean {
     this.#stages[rank] = Stage.FinalBarrier;
-    this.#checks.noteLastAction(rank);
+    this.#checks.noteLastAction(rank, this.#lines[rank]!);
     if (this.#pending.hasLive(rank)) this.#enter(rank, ActionKind.WaitAll);
     return this.#calls.waitAll(rank, Scope.Program);
   }

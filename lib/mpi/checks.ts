@@ -1,145 +1,153 @@
-/** Warnings about a trace that can be replayed, but perhaps not as its program ran. */
+/** What the ranks do wrong, or perhaps not as their program did. */
 
+import { grown } from "../base/arrays.ts";
 import type { DebugLine } from "../base/debug_log.ts";
-import { formatPlace } from "../base/errors.ts";
-import { type Action, ACTION_NAMES, ActionKind } from "./action.ts";
+import { formatPlace, type Place } from "../base/errors.ts";
+import type { Site } from "../sanitizer/report.ts";
+import { type Action, ActionKind } from "./action.ts";
+import { CollectiveChecks } from "./collective_checks.ts";
 import { isOfCollective } from "./group.ts";
+import { type PendingRequests, Scope } from "./pending_requests.ts";
 import { ANY_SIZE, type Request, RequestFlag, type Requests } from "./requests.ts";
 import type { ApplicationSetup } from "./setup.ts";
+import { describeTransfer, siteOf } from "./sites.ts";
+import { WaitLedger } from "./wait_ledger.ts";
 
-const MOST_UNRECEIVED_LISTED = 5;
-const NO_ROOT = -1;
+const MOST_LISTED = 5;
 
-/** A collective as the first rank to reach it called it. */
-interface Collective {
-  readonly kind: ActionKind;
-  readonly root: number;
-  readonly rank: number;
-  readonly line: number;
-  absentCount: number;
-}
-
-function rootOf({ kind, root }: Action): number {
-  const hasRoot = kind === ActionKind.Bcast || kind === ActionKind.Reduce ||
-    (kind >= ActionKind.Gather && kind <= ActionKind.Scatterv);
-  return hasRoot ? root : NO_ROOT;
-}
-
-function nameOf(kind: ActionKind, root: number): string {
-  return ACTION_NAMES[kind] + (root === NO_ROOT ? "" : ` with root ${root}`);
-}
-
-/** Each kind of fault is reported once, where it first shows. */
 export class Checks {
+  readonly collectives: CollectiveChecks;
+  /** Only for a trace, under `--sanitize`. A program's waits name their very requests. */
+  readonly ledger: WaitLedger | undefined;
   readonly #debug: DebugLine | undefined;
-  /** By rank, how many collectives it has entered. */
-  readonly #collectiveCounts: Float64Array;
-  /** By their number, those that some rank has yet to enter. */
-  readonly #openCollectives = new Map<number, Collective>();
-  #finishedRank = -1;
-  #collectivesAgree = true;
-  #sizesAgree = true;
+  /** By rank, how many waits and tests found no request, because the replay took it earlier. */
+  readonly #missedWaitCounts: Float64Array;
+  /** By request, the line that posted it if it has been tested, which may have completed it. */
+  #testedLines = new Float64Array(0);
+  #leakCount = 0;
   #typesAgree = true;
 
-  constructor(private readonly setup: ApplicationSetup, private readonly requests: Requests) {
+  constructor(
+    private readonly setup: ApplicationSetup,
+    private readonly requests: Requests,
+    private readonly pending: PendingRequests,
+  ) {
+    this.collectives = new CollectiveChecks(setup);
+    this.ledger = setup.sanitizer.isThorough && !setup.live ? new WaitLedger(setup) : undefined;
     this.#debug = setup.debugLog("mpi");
-    this.#collectiveCounts = new Float64Array(setup.hosts.length);
+    this.#missedWaitCounts = new Float64Array(setup.hosts.length);
   }
 
   noteMatch(send: Request, receive: Request): void {
     const { contexts, sizesBytes, elementsBytes } = this.requests;
     if (this.#debug !== undefined) {
       const date = this.setup.machine.kernel.now.toFixed(9);
-      this.#debug(`${date} ${this.#describe(send)} matches ${this.#placeText(receive)}`);
+      this.#debug(`${date} ${this.#describe(send)} matches ${formatPlace(this.#placeOf(receive))}`);
     }
     if (isOfCollective(contexts[send]!)) return;
     const roomBytes = sizesBytes[receive]!;
-    if (this.#sizesAgree && roomBytes !== ANY_SIZE && roomBytes < sizesBytes[send]!) {
-      this.#sizesAgree = false;
-      this.#warnOfMatch(send, receive, `This receive of ${roomBytes} bytes truncates`);
+    const sentBytes = elementsBytes[send]!, receivedBytes = elementsBytes[receive]!;
+    // Elements of no size are of a derived type, whose size was not recorded.
+    if (roomBytes !== ANY_SIZE && roomBytes < sizesBytes[send]! && receivedBytes > 0) {
+      this.#reportTruncation(send, receive);
     }
     // Bytes match any type.
-    const sentBytes = elementsBytes[send]!, receivedBytes = elementsBytes[receive]!;
     if (
       sentBytes !== receivedBytes && sentBytes > 1 && receivedBytes > 1 && sizesBytes[send]! > 0 &&
       this.#typesAgree
     ) {
       this.#typesAgree = false;
-      const fault = `This receive of ${receivedBytes}-byte elements gets ${sentBytes}-byte ones in`;
-      this.#warnOfMatch(send, receive, fault);
+      this.setup.warn(
+        `This receive of ${receivedBytes}-byte elements gets ${sentBytes}-byte ones in the ` +
+          `${this.#describe(send)}, sent at ${formatPlace(this.#placeOf(send))}. ` +
+          "The sender's size decides the time. Later cases are not reported",
+        this.#placeOf(receive),
+      );
     }
   }
 
-  noteCollective(rank: number, action: Action): void {
-    if (!this.#collectivesAgree) return;
-    const number = this.#collectiveCounts[rank]!++, { kind, line } = action, root = rootOf(action);
-    let first = this.#openCollectives.get(number);
-    if (first === undefined) {
-      first = { kind, root, rank, line, absentCount: this.#collectiveCounts.length };
-      if (this.#finishedRank >= 0) return this.#warnOfAbsence(first, this.#finishedRank);
-      this.#openCollectives.set(number, first);
+  /** Of a `wait` or a `test`, and the request that it has found, if any. */
+  noteUse(rank: number, action: Action, request: Request): void {
+    this.ledger?.noteUse(rank, action);
+    if (request === 0) this.#missedWaitCounts[rank]!++;
+    else if (action.kind === ActionKind.Test) {
+      if (request >= this.#testedLines.length) {
+        this.#testedLines = grown(this.#testedLines, 2 * request);
+      }
+      this.#testedLines[request] = this.requests.lines[request]!;
     }
-    if (first.kind !== kind || first.root !== root) {
-      const place = formatPlace(this.setup.source.placeOf(rank, line));
-      this.#warnOfCollective(first, `rank ${rank} calls ${nameOf(kind, root)} at ${place}`);
-    } else if (--first.absentCount === 0) this.#openCollectives.delete(number);
   }
 
-  noteLastAction(rank: number): void {
-    this.#finishedRank = rank;
-    const missed = this.#openCollectives.get(this.#collectiveCounts[rank]!);
-    if (missed !== undefined) this.#warnOfAbsence(missed, rank);
+  noteLastAction(rank: number, line: number): void {
+    this.collectives.noteLastAction(rank, line);
+    if (!this.setup.live) this.#warnOfLeaks(rank);
   }
 
   /** To be called once nothing more can happen. A send that still blocks is a deadlock instead. */
   warnOfUnreceived(): void {
     const sends = this.requests.select(RequestFlag.Detached | RequestFlag.Unmatched);
-    const { contexts, sources, lines } = this.requests, { source, warn } = this.setup;
-    // A collective that is left short has been reported as a mismatch or a deadlock.
+    const { contexts } = this.requests, { sanitizer } = this.setup;
+    // A collective that is left short is reported as a mismatch or a deadlock.
     const unreceived = sends.filter((send) => !isOfCollective(contexts[send]!));
-    for (const send of unreceived.slice(0, MOST_UNRECEIVED_LISTED)) {
-      const place = source.placeOf(sources[send]!, lines[send]!);
-      warn(`The ${this.#describe(send)} is never received`, place);
+    for (const send of unreceived.slice(0, MOST_LISTED)) {
+      const message = `The ${this.#describe(send)} is never received`;
+      sanitizer.warn("unreceived-message", message, this.#placeOf(send));
     }
-    const unlistedCount = unreceived.length - MOST_UNRECEIVED_LISTED;
-    if (unlistedCount > 0) warn(`In all, ${unreceived.length} messages are never received`);
+    if (unreceived.length > MOST_LISTED) {
+      const total = `In all, ${unreceived.length} messages are never received`;
+      sanitizer.warn("unreceived-message", total);
+    }
+    if (this.#leakCount > MOST_LISTED) {
+      sanitizer.warn("request-leak", `In all, ${this.#leakCount} requests are never waited for`);
+    }
+  }
+
+  #warnOfLeaks(rank: number): void {
+    const { requests, pending } = this;
+    let excusedCount = this.#missedWaitCounts[rank]!;
+    for (let left = pending.oldest(rank, Scope.Program); left; left = pending.after(left)) {
+      if (this.#testedLines[left] === requests.lines[left] || excusedCount-- > 0) continue;
+      if (++this.#leakCount > MOST_LISTED) continue;
+      this.setup.sanitizer.warn(
+        "request-leak",
+        `The request of rank ${rank} to ${this.#transferOf(left)} is never waited for`,
+        this.#placeOf(left),
+      );
+    }
+  }
+
+  #reportTruncation(send: Request, receive: Request): void {
+    const { sanitizer } = this.setup, { sizesBytes } = this.requests;
+    if (!sanitizer.wants("truncation")) return;
+    const room = `${sizesBytes[receive]} bytes`;
+    sanitizer.report({
+      name: "truncation",
+      detail: `A receive of ${room} truncates the ${this.#describe(send)}`,
+      operation: this.#site(receive, `has room for ${room} to ${this.#transferOf(receive)}`),
+      created: this.#site(send, `sent the message of ${sizesBytes[send]} bytes`),
+    });
   }
 
   #describe(send: Request): string {
     const { contexts, sources, destinations, tags, sizesBytes } = this.requests;
-    const channel = !isOfCollective(contexts[send]!) ? `with tag ${tags[send]}` : "in a collective";
+    const channel = isOfCollective(contexts[send]!) ? "in a collective" : `with tag ${tags[send]}`;
     return `message of ${sizesBytes[send]} bytes from rank ${sources[send]} ` +
       `to rank ${destinations[send]} ${channel}`;
   }
 
-  #placeText(request: Request): string {
-    const { requests } = this;
-    return formatPlace(
-      this.setup.source.placeOf(requests.ownerOf(request), requests.lines[request]!),
-    );
+  #transferOf(request: Request): string {
+    const { requests } = this, isSend = requests.has(request, RequestFlag.Send);
+    return describeTransfer(isSend, requests.peerOf(request), requests.tags[request]);
   }
 
-  #warnOfMatch(send: Request, receive: Request, fault: string): void {
-    const { destinations, lines } = this.requests;
-    this.setup.warn(
-      `${fault} the ${this.#describe(send)}, sent at ${this.#placeText(send)}. ` +
-        "The sender's size decides the time. Later cases are not reported",
-      this.setup.source.placeOf(destinations[receive]!, lines[receive]!),
-    );
+  #placeOf(request: Request): Place {
+    return this.setup.source.placeOf(this.requests.ownerOf(request), this.requests.lines[request]!);
   }
 
-  #warnOfAbsence(collective: Collective, absentRank: number): void {
-    this.#warnOfCollective(collective, `rank ${absentRank} finishes without calling it`);
-  }
-
-  #warnOfCollective({ kind, root, rank, line }: Collective, difference: string): void {
-    this.#collectivesAgree = false;
-    this.#openCollectives.clear();
-    this.setup.warn(
-      `Collectives differ between ranks: rank ${rank} calls ${nameOf(kind, root)} here, but ` +
-        `${difference}. If the program uses sub-communicators, which traces do not record, ` +
-        "the replayed times are wrong",
-      this.setup.source.placeOf(rank, line),
-    );
+  #site(request: Request, what: string): Site {
+    const { requests } = this, rank = requests.ownerOf(request);
+    const action = requests.has(request, RequestFlag.Send) ? "send" : "recv";
+    const step = { rank, line: requests.lines[request]!, date: requests.dates[request]!, action };
+    return siteOf(this.setup, step, what);
   }
 }

@@ -1,7 +1,10 @@
 /** Says who waits for whom. */
 
 import { formatPlace, type Place } from "../base/errors.ts";
-import { ANY_SOURCE, ANY_TAG } from "./action.ts";
+import { deadlockFinding, type Waiter } from "../sanitizer/deadlock.ts";
+import type { Finding } from "../sanitizer/report.ts";
+import type { ApplicationSetup } from "./setup.ts";
+import { describeTransfer, siteOf } from "./sites.ts";
 
 interface AwaitedRequest {
   readonly isSend: boolean;
@@ -14,6 +17,8 @@ interface AwaitedRequest {
 
 export interface RankState {
   readonly action: string;
+  /** As the source numbers it. */
+  readonly line: number;
   readonly place: Place;
   readonly awaited: readonly AwaitedRequest[];
 }
@@ -21,23 +26,27 @@ export interface RankState {
 /** By rank. A rank that has finished has none. */
 type RankStates = readonly (RankState | undefined)[];
 
-// Limits that keep a report on a million ranks to one screen.
-const MOST_GROUPS = 8;
-const MOST_EXAMPLES = 3;
 const MOST_REQUESTS = 2;
-const MOST_LISTED = 8;
 
-export function deadlockReport(date: number, states: RankStates): string {
-  const stuckCount = states.filter((state) => state !== undefined).length;
-  const cycle = findCycle(states).map(String);
-  const shownCycle = cycle.length > MOST_LISTED
-    ? [...cycle.slice(0, MOST_LISTED / 2), "...", cycle.at(-1)]
-    : cycle;
-  return [
-    `Deadlock at ${date.toFixed(9)} s: ${stuckCount} of ${states.length} ranks can never finish`,
-    ...describeRanks(states),
-    ...cycle.length > 0 ? [`  cycle of ranks: ${[...shownCycle, cycle[0]].join(" -> ")}`] : [],
-  ].join("\n");
+/** At least one rank has not finished. */
+export function deadlockOfRanks(setup: ApplicationSetup, states: RankStates): Finding {
+  const date = setup.machine.kernel.now;
+  const waiters = states.flatMap((state, rank): Waiter[] => {
+    if (state === undefined) return [];
+    const { action, line, awaited } = state, first = awaited[0];
+    const isForsaken = first !== undefined && hasFinished(first.peer, states);
+    const what = () =>
+      listWishes(state, states) ||
+      "would take infinite time: check the amount and the host's speed";
+    return [{
+      id: rank,
+      name: String(rank),
+      doing: `in ${action}${isForsaken ? ", waiting for a rank that has finished" : ""}`,
+      waitsFor: awaited.map(({ peer }) => peer),
+      sites: () => [siteOf(setup, { rank, line, date, action }, what())],
+    }];
+  });
+  return deadlockFinding({ date, noun: "rank", totalCount: states.length, waiters });
 }
 
 /** What a rank of a live run is doing, to follow its name. */
@@ -61,73 +70,11 @@ function listWishes({ place, awaited }: RankState, states: RankStates): string {
   return wishes.length > 0 ? `waits ${wishes.join(", and ")}` : "";
 }
 
-/** The unfinished ranks, with those alike grouped. Small groups come first: they are the cause. */
-function describeRanks(states: RankStates): string[] {
-  const groups = new Map<string, number[]>();
-  states.forEach((state, rank) => {
-    if (state === undefined) return;
-    const first = state.awaited[0];
-    const key = [state.action, first?.isSend, first && hasFinished(first.peer, states)].join();
-    const ranks = groups.get(key);
-    if (ranks === undefined) groups.set(key, [rank]);
-    else ranks.push(rank);
-  });
-  const sorted = [...groups.values()].sort((one, other) => one.length - other.length);
-  const lines = sorted.slice(0, MOST_GROUPS).flatMap((ranks) => describeGroup(ranks, states));
-  const others = sorted.slice(MOST_GROUPS).flat().sort((one, other) => one - other);
-  if (others.length > 0) lines.push(`  ${formatRanks(others)} in other actions`);
-  return lines;
-}
-
-function describeGroup(ranks: readonly number[], states: RankStates): string[] {
-  const lines = [`  ${formatRanks(ranks)} in ${states[ranks[0]!]!.action}:`];
-  for (const rank of ranks.slice(0, MOST_EXAMPLES)) {
-    const state = states[rank]!;
-    const doing = listWishes(state, states) ||
-      "would take infinite time: check the amount and the host's speed";
-    lines.push(`    ${formatPlace(state.place)}: rank ${rank} ${doing}`);
-  }
-  if (ranks.length > MOST_EXAMPLES) {
-    lines.push(`    and ${ranks.length - MOST_EXAMPLES} more alike`);
-  }
-  return lines;
-}
-
 function describeRequest({ isSend, peer, tag }: AwaitedRequest, states: RankStates): string {
-  const who = peer === ANY_SOURCE ? "any rank" : `rank ${peer}`;
-  const what = tag === undefined ? "" : tag === ANY_TAG ? " with any tag" : ` with tag ${tag}`;
   const fate = hasFinished(peer, states) ? `, but rank ${peer} has finished` : "";
-  return `to ${isSend ? "send to" : "receive from"} ${who}${what}${fate}`;
+  return `to ${describeTransfer(isSend, peer, tag)}${fate}`;
 }
 
 function hasFinished(peer: number, states: RankStates): boolean {
   return peer >= 0 && states[peer] === undefined;
-}
-
-/** Ascending ranks as `ranks 0-3, 7`. */
-function formatRanks(ranks: readonly number[]): string {
-  if (ranks.length === 1) return `rank ${ranks[0]}`;
-  const ranges: string[] = [];
-  for (let first = 0, last = 0; first < ranks.length; first = ++last) {
-    if (ranges.length === MOST_LISTED) return `${ranks.length} ranks (${ranges.join(", ")}, ...)`;
-    while (ranks[last + 1] === ranks[last]! + 1) last++;
-    ranges.push(first === last ? `${ranks[first]}` : `${ranks[first]}-${ranks[last]}`);
-  }
-  return `ranks ${ranges.join(", ")}`;
-}
-
-/** Follows each rank to the first unfinished one that it waits for. Empty if no walk comes round. */
-function findCycle(states: RankStates): number[] {
-  const walkOf = new Int32Array(states.length).fill(-1);
-  for (let start = 0; start < states.length; start++) {
-    const path: number[] = [];
-    let rank: number | undefined = start;
-    while (rank !== undefined && walkOf[rank] === -1) {
-      walkOf[rank] = start;
-      path.push(rank);
-      rank = states[rank]?.awaited.find(({ peer }) => states[peer] !== undefined)?.peer;
-    }
-    if (rank !== undefined && walkOf[rank] === start) return path.slice(path.indexOf(rank));
-  }
-  return [];
 }

@@ -1,7 +1,7 @@
 /** One trace on one platform, from the files to the result. */
 
 import type { DebugLog } from "../base/debug_log.ts";
-import { InputError, VerdictError, type Warn } from "../base/errors.ts";
+import { InputError, type Warn } from "../base/errors.ts";
 import type { Views } from "../base/views.ts";
 import { FlowMachine } from "../kernel/flow_machine.ts";
 import { Kernel } from "../kernel/kernel.ts";
@@ -9,8 +9,10 @@ import { machineViews } from "../kernel/views.ts";
 import { loadPlatform } from "../platform/load.ts";
 import { readHostfile } from "../platform/placement.ts";
 import type { Platform } from "../platform/platform.ts";
+import { SanitizerError } from "../sanitizer/report.ts";
+import { Sanitizer } from "../sanitizer/sanitizer.ts";
 import { Application } from "./application.ts";
-import { deadlockReport, describeRank } from "./deadlock.ts";
+import { describeRank } from "./deadlock.ts";
 import { PajeTimeline } from "./paje.ts";
 import { readSettings } from "./settings.ts";
 import { type Dialect, openTrace, type Trace } from "./trace/open.ts";
@@ -53,6 +55,7 @@ export interface ReplayResult {
 interface Surroundings {
   readonly warn: Warn;
   readonly debugLog: DebugLog;
+  readonly sanitizer?: Sanitizer;
   /** Gives the path of the timeline. It is asked once the inputs have opened. */
   readonly claimTimeline?: () => string;
 }
@@ -67,7 +70,8 @@ export class Replay {
   readonly #timeline: PajeTimeline | undefined;
   readonly #application: Application;
 
-  constructor(options: ReplayOptions, { warn, debugLog, claimTimeline }: Surroundings) {
+  constructor(options: ReplayOptions, surroundings: Surroundings) {
+    const { warn, debugLog, claimTimeline, sanitizer = new Sanitizer({ warn }) } = surroundings;
     const platform = this.#platform = loadPlatform(options.platform, warn);
     const settings = readSettings(platform, [...options.cfg ?? []], warn);
     const listed = options.hostfile === undefined
@@ -93,6 +97,8 @@ export class Replay {
           const { speeds, initialPstate } = platform.hostKind(host);
           return speeds[initialPstate]!;
         },
+        hostName: (host) => platform.hostName(host),
+        sanitizer,
         warn,
         debugLog,
         observer: this.#timeline,
@@ -130,13 +136,12 @@ export class Replay {
     return this.#trace.fractionRead();
   }
 
-  /** Throws a `VerdictError` if the ranks are in a deadlock. */
+  /** Throws a `VerdictError` if the ranks are in a deadlock, or one has missed a collective. */
   conclude(): ReplayResult {
     const application = this.#application;
     application.warnOfUnreceived();
-    if (application.unfinishedCount > 0) {
-      throw new VerdictError(deadlockReport(this.kernel.now, this.#states()));
-    }
+    const verdict = application.verdict();
+    if (verdict !== undefined) throw new SanitizerError([verdict]);
     const ranks = Array.from(this.#hosts, (host, rank) => {
       const finish = application.finishDates[rank]!;
       const computing = application.computingSeconds(rank);

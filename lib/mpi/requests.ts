@@ -51,6 +51,7 @@ export class Requests {
   // The owner's notes, which matching and transfers never read.
   scopes = new Uint8Array(FIRST_CAPACITY);
   lines = new Float64Array(FIRST_CAPACITY);
+  dates = new Float64Array(FIRST_CAPACITY);
   elementsBytes = new Uint8Array(FIRST_CAPACITY);
   links = new Float64Array(FIRST_CAPACITY);
 
@@ -155,6 +156,7 @@ export class Requests {
     this.sequences = grown(this.sequences, capacity);
     this.scopes = grown(this.scopes, capacity);
     this.lines = grown(this.lines, capacity);
+    this.dates = grown(this.dates, capacity);
     this.elementsBytes = grown(this.elementsBytes, capacity);
     this.links = grown(this.links, capacity);
     this.#generations = grown(this.#generations, capacity);

@@ -3,6 +3,7 @@
 import type { DebugLog } from "../base/debug_log.ts";
 import type { Warn } from "../base/errors.ts";
 import type { Machine } from "../kernel/machine.ts";
+import type { Sanitizer } from "../sanitizer/sanitizer.ts";
 import type { ActionKind, ActionSource } from "./action.ts";
 import type { CollectiveChoice } from "./collectives/plan.ts";
 import type { RequestWatcher } from "./point_to_point.ts";
@@ -40,6 +41,10 @@ export interface ApplicationSetup {
   readonly collectives: CollectiveChoice;
   /** Flops per second of one core. A rank that polls keeps one busy. */
   speedOf(host: number): number;
+  hostName(host: number): string;
+  /** In a batch simulation. */
+  readonly jobId?: string;
+  readonly sanitizer: Sanitizer;
   readonly warn: Warn;
   readonly debugLog: DebugLog;
   readonly observer?: Observer;

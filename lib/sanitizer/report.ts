@@ -39,7 +39,9 @@ export class SanitizerError extends VerdictError {
 
 const RULE = "==================";
 
-function formatFinding({ name, detail, operation, earlier = [], created = [] }: Finding): string {
+export function formatFinding(
+  { name, detail, operation, earlier = [], created = [] }: Finding,
+): string {
   const sites = [operation, earlier, created].flat();
   // An operation with no line, such as an actor's end, is best known by what led to it.
   const top = sites.values().flatMap(({ frames }) => userFrames(frames)).next().value;

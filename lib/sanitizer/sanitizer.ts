@@ -16,6 +16,7 @@ export class Sanitizer {
   readonly isThorough: boolean;
   readonly #suppressed: ReadonlySet<FindingName>;
   readonly #warn: Warn;
+  readonly #said = new Set<string>();
 
   constructor({ isThorough = false, suppressed = [], warn }: SanitizerSettings) {
     this.isThorough = isThorough;
@@ -36,6 +37,9 @@ export class Sanitizer {
 
   /** For a finding that leaves the result sound, such as a leak in a recorded trace. */
   warn(name: FindingName, message: string, place?: Place): void {
-    if (this.wants(name)) this.#warn(`${message} [${name}]`, place);
+    // A thousand jobs may replay one trace.
+    const key = JSON.stringify([message, place]);
+    if (this.wants(name) && !this.#said.has(key)) this.#warn(`${message} [${name}]`, place);
+    this.#said.add(key);
   }
 }

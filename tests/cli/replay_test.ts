@@ -58,7 +58,7 @@ testWithPeer("pj_dump", "a deadlock exits 3, and leaves a timeline that reads", 
   const { status, stdout, stderr } = await replayIn(folder, ranks, "--paje", "new/out.paje");
   assertEquals([status, stdout], [3, ""]);
   assertMatch(stderr, /trace.txt:2: .*with tag 1 is never received/);
-  assertStringIncludes(stderr, "trace.txt:4: rank 1 waits to receive from rank 0 with tag 2");
+  assertMatch(stderr, /rank 1 waits to receive from rank 0 with tag 2.*\n +#0 recv trace.txt:4/);
   assertEquals((await dumpTimeline(folder.file("new/out.paje"))).links, [[0, 1, 0, 2]]);
 });
 

@@ -6,6 +6,7 @@ import { Application } from "../../lib/mpi/application.ts";
 import { readSettings } from "../../lib/mpi/settings.ts";
 import { openTrace } from "../../lib/mpi/trace/open.ts";
 import { loadPlatform } from "../../lib/platform/load.ts";
+import { Sanitizer } from "../../lib/sanitizer/sanitizer.ts";
 import { TemporaryFolder } from "../support/prony.ts";
 import { assertFinishes, LARGE, replayRanks, SMALL, writeInputs } from "./slow_cluster.ts";
 
@@ -49,6 +50,8 @@ function sharedMachine(folder: TemporaryFolder, ranks: string[], cfg: string[]) 
       ...{ machine, source, protocol, collectives, warn, onRankFinished },
       hosts: Int32Array.from(hosts),
       speedOf: () => 1,
+      hostName: String,
+      sanitizer: new Sanitizer({ warn }),
       debugLog: NO_DEBUG_LOG,
     });
     return Object.assign(application, { [Symbol.dispose]: () => source.close() });

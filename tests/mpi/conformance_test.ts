@@ -4,6 +4,7 @@ import { assertAlmostEquals, assertEquals } from "@std/assert";
 import { join } from "@std/path";
 import { NO_DEBUG_LOG } from "../../lib/base/debug_log.ts";
 import { Replay } from "../../lib/mpi/replay.ts";
+import { Sanitizer } from "../../lib/sanitizer/sanitizer.ts";
 import { testWithPeer } from "../support/peers.ts";
 import { inProject, TemporaryFolder } from "../support/prony.ts";
 import { dumpTimeline } from "./paje_dump.ts";
@@ -18,6 +19,7 @@ function assertSameDate(actual: number, expected: number, what: string): void {
 function replayCase(folder: string, args: string[], timeline?: string) {
   const valueOf = (flag: string) => args.includes(flag) ? args[args.indexOf(flag) + 1] : undefined;
   const hostfile = valueOf("--hostfile"), warnings: string[] = [];
+  const warn = (message: string) => warnings.push(message);
   const replay = new Replay({
     platform: join(folder, valueOf("-p")!),
     trace: join(folder, args.at(-1)!),
@@ -25,7 +27,8 @@ function replayCase(folder: string, args: string[], timeline?: string) {
     ranks: Number(valueOf("-n")) || undefined,
     cfg: args.flatMap((argument) => argument.match(/^--cfg=(.*)/)?.[1] ?? []),
   }, {
-    warn: (message) => warnings.push(message),
+    warn,
+    sanitizer: new Sanitizer({ isThorough: true, warn }),
     debugLog: NO_DEBUG_LOG,
     claimTimeline: timeline ? () => timeline : undefined,
   });
@@ -43,7 +46,9 @@ for (const name of [...Deno.readDirSync(CASES)].map((entry) => entry.name).sort(
 
   Deno.test(`${name}: ${expected.about}`, () => {
     const { makespan, ranks, warnings } = replayCase(folder, expected.args);
-    assertEquals(warnings, []);
+    const leaks = warnings.filter((warning) => warning.endsWith("[request-leak]"));
+    assertEquals(warnings, leaks);
+    assertEquals(leaks.length > 0, expected.about.includes("never waited for"));
     assertSameDate(makespan, expected.makespan, "for the makespan");
     assertEquals(ranks.length, expected.ranks.length);
     for (const { rank, host, finish } of ranks) {

@@ -37,13 +37,20 @@ export function writeInputs(folder: TemporaryFolder, ranks: readonly string[]): 
 }
 
 /** Messages name the trace as `trace.txt`. */
-export function replayRanks(ranks: readonly string[], cfg: readonly string[] = []) {
+export function replayRanks(
+  ranks: readonly string[],
+  cfg: readonly string[] = [],
+  sanitizing = {},
+) {
   using folder = new TemporaryFolder();
   const shorten = (message: string) => message.replaceAll(`${folder.path}/`, "");
   const warnings: string[] = [];
   try {
     const onWarning = (message: string) => warnings.push(shorten(message));
-    return { ...replay({ ...writeInputs(folder, ranks), cfg, onWarning }), warnings };
+    return {
+      ...replay({ ...writeInputs(folder, ranks), cfg, onWarning, ...sanitizing }),
+      warnings,
+    };
   } catch (error) {
     if (error instanceof Error) error.message = shorten(error.message);
     throw error;

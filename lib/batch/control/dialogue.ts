@@ -4,9 +4,10 @@ import type { DebugLine } from "../../base/debug_log.ts";
 import type { Kernel, Listener, ListenerId } from "../../kernel/kernel.ts";
 import type { Decider, Decision, Reply, SchedulerEvent } from "../messages.ts";
 import type { World } from "../setup.ts";
-import { describeDecision, formatDate, IllegalDecisionError } from "./illegal.ts";
+import { describeDecision, formatDate } from "./illegal.ts";
 import type { Mailbox, Sender } from "./mailbox.ts";
 import { RecordedEvents } from "./recorded_events.ts";
+import { badDate } from "./verdict.ts";
 
 const CALL = 0;
 const SEND = 1;
@@ -117,15 +118,7 @@ export class Dialogue implements Listener, Sender<Decision | undefined> {
     const date = decision === undefined ? this.#reply.now : decision.date;
     if (date <= now) this.onEvent(SEND);
     else if (date < Infinity) this.#kernel.at(date, this.#listener, SEND);
-    else {
-      throw new IllegalDecisionError({
-        date: now,
-        subject: decision === undefined ? "the reply's now" : describeDecision(decision),
-        rule: "bad-date",
-        found: `its date is ${date}`,
-        histories: [],
-      });
-    }
+    else throw badDate(this.#world, decision, date);
   }
 }
 

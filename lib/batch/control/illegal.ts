@@ -1,10 +1,9 @@
-/** What a scheduler may not decide, and how that is reported. */
+/** What a scheduler may not decide. */
 
-import { VerdictError } from "../../base/errors.ts";
 import type { Decision } from "../messages.ts";
-import type { HistoryEntry, Job } from "./job.ts";
+import type { Job } from "./job.ts";
 
-const RULES = {
+export const RULES = {
   "unknown-job": "a decision names a job that exists",
   "job-state": "a decision suits the state of its job",
   "unknown-host": "a decision names at least one host, and only hosts that exist",
@@ -49,33 +48,6 @@ export class Breach extends Error {
   constructor(readonly rule: Rule, readonly found: string, readonly jobs: readonly Job[] = []) {
     super(found);
   }
-}
-
-export interface Illegality {
-  readonly date: number;
-  /** The decision in words, or the reply if no one decision is at fault. */
-  readonly subject: string;
-  readonly rule: Rule;
-  readonly found: string;
-  /** The job that the decision is about comes first. */
-  readonly histories: readonly { readonly jobId: string; readonly entries: HistoryEntry[] }[];
-}
-
-export class IllegalDecisionError extends VerdictError {
-  constructor(readonly illegality: Illegality) {
-    super(formatIllegality(illegality));
-  }
-}
-
-function formatIllegality({ date, subject, rule, found, histories }: Illegality): string {
-  return [
-    `Illegal decision at ${formatDate(date)}: ${subject}: ${found}`,
-    `  Rule: ${RULES[rule]}`,
-    ...histories.flatMap(({ jobId, entries }) => [
-      `  History of job ${jobId}:${entries.length === 0 ? " not submitted yet" : ""}`,
-      ...entries.map(({ date, what }) => `    ${formatDate(date)}  ${what}`),
-    ]),
-  ].join("\n");
 }
 
 export function formatDate(date: number): string {

@@ -1,5 +1,6 @@
 import { IdSet } from "../../base/id_set.ts";
 import type { Meter } from "../../kernel/energy.ts";
+import type { Frames } from "../../sanitizer/stack.ts";
 import type { Execution } from "../execution/runner.ts";
 import type { JobRecord } from "../observer.ts";
 import type { JobSpec } from "../workload/model.ts";
@@ -10,7 +11,7 @@ export interface JobOwner {
 }
 
 /** One thing that happened to a job. */
-export interface HistoryEntry {
+interface HistoryEntry {
   readonly date: number;
   readonly what: string;
 }
@@ -36,6 +37,8 @@ export class Job implements JobRecord {
   meter: Meter | undefined = undefined;
   /** What the scheduler has sent it before its start. */
   earlyMessages: string[] | undefined = undefined;
+  /** Where a plug-in made these things happen to it, under `--sanitize`. */
+  frames: Partial<Record<"creation" | "start" | "end", Frames>> | undefined = undefined;
 
   constructor(readonly job: JobSpec) {}
 

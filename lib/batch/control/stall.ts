@@ -1,6 +1,7 @@
 /** The report on a simulation that cannot reach its end. */
 
 import { VerdictError } from "../../base/errors.ts";
+import { type Finding, formatFinding } from "../../sanitizer/report.ts";
 import type { Context } from "./context.ts";
 import { formatDate } from "./illegal.ts";
 import { type Job, nameHosts } from "./job.ts";
@@ -13,12 +14,15 @@ export interface Stall {
   readonly cause: string;
   /** Who waits, and for what. */
   readonly waits: readonly string[];
+  /** Among the ranks of a job. */
+  readonly deadlock: Finding | undefined;
 }
 
 export class StallError extends VerdictError {
   constructor(readonly stall: Stall) {
-    const { date, cause, waits } = stall;
-    super([`Stall at ${formatDate(date)}: ${cause}`, ...waits].join("\n  "));
+    const { date, cause, waits, deadlock } = stall;
+    const text = [`Stall at ${formatDate(date)}: ${cause}`, ...waits].join("\n  ");
+    super(deadlock === undefined ? text : `${text}\n${formatFinding(deadlock)}`);
   }
 }
 
@@ -48,6 +52,11 @@ export function listWaits(
   return waits;
 }
 
+/** That of the first job that has one. Call it only once no event is left. */
+export function firstDeadlock({ registry }: Context): Finding | undefined {
+  return Iterator.from(registry).map(({ execution }) => execution?.deadlock()).find(Boolean);
+}
+
 function listJobs(jobs: readonly Job[], state: string, describe: (job: Job) => string): string[] {
   const lines = jobs.slice(0, MOST_JOBS_SHOWN).map((job) => `job ${job.job.id} ${describe(job)}`);
   const hiddenCount = jobs.length - lines.length;
@@ -56,7 +65,7 @@ function listJobs(jobs: readonly Job[], state: string, describe: (job: Job) => s
 
 function describeRunning({ hosts, startDate, execution }: Job, isDry: boolean): string {
   const since = `since ${formatDate(startDate)}`;
-  const why = isDry ? `, and ${execution?.whyStuck().replaceAll("\n", "\n  ")}` : "";
+  const why = isDry ? `, and ${execution?.whyStuck()}` : "";
   return execution === undefined
     ? `is declared running ${since}, and waits for a CHANGE_JOB_STATE that ends it`
     : `runs on ${nameHosts(hosts)} ${since}${why}`;

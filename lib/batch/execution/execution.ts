@@ -3,6 +3,7 @@
 import { invariant, type Warn } from "../../base/errors.ts";
 import type { Meter } from "../../kernel/energy.ts";
 import type { Activity, Listener, ListenerId } from "../../kernel/kernel.ts";
+import type { Finding } from "../../sanitizer/report.ts";
 import type { FinalState, Progress } from "../messages.ts";
 import type { World } from "../setup.ts";
 import type { JobSpec, JsonObject, Profile } from "../workload/model.ts";
@@ -95,14 +96,18 @@ export class Execution implements Listener {
     );
   }
 
-  /** Why the job has not ended, given that nothing can happen any more. It may take many lines. */
+  /** Why the job has not ended, given that nothing can happen any more. */
   whyStuck(): string {
     const { kind, name } = this.#step;
     if (kind === "receive") return `profile "${name}" waits for a message from the scheduler`;
-    const deadlock = this.#trace?.deadlock();
-    return deadlock === undefined
+    return this.deadlock() === undefined
       ? `profile "${name}" would take infinite time: check its amounts and its hosts' speeds`
-      : `the MPI ranks of profile "${name}" are stuck. ${deadlock}`;
+      : `the MPI ranks of profile "${name}" are stuck`;
+  }
+
+  /** Among its MPI ranks, given that nothing can happen any more. */
+  deadlock(): Finding | undefined {
+    return this.#trace?.deadlock();
   }
 
   onEvent(token: Token): void {
@@ -182,6 +187,7 @@ export class Execution implements Listener {
       { executorsByRank } = this.job;
     this.#trace = new TraceRun({
       world,
+      jobId: this.job.id,
       profile,
       hostOfRank: (rank) => hosts[executorsByRank?.[rank] ?? rank % hosts.length]!,
       firstHost: world.resources.platformHosts[this.placement.hosts.first!]!,

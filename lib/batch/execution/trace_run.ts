@@ -5,13 +5,14 @@ import type { Meter } from "../../kernel/energy.ts";
 import type { Activity, Listener, ListenerId } from "../../kernel/kernel.ts";
 import type { Machine } from "../../kernel/machine.ts";
 import { Application } from "../../mpi/application.ts";
-import { deadlockReport } from "../../mpi/deadlock.ts";
 import { openTrace, type Trace } from "../../mpi/trace/open.ts";
+import type { Finding } from "../../sanitizer/report.ts";
 import type { World } from "../setup.ts";
 import type { Profile, UsagePhase } from "../workload/model.ts";
 
 export interface TraceSetup {
   readonly world: World;
+  readonly jobId: string;
   readonly profile: Extract<Profile, { kind: "mpi" | "usage" }>;
   hostOfRank(rank: number): number;
   /** The job's lowest host, to which each rank reports that it has finished. */
@@ -56,11 +57,8 @@ export class TraceRun implements Listener {
   }
 
   /** Who waits for whom, given that nothing can happen any more. */
-  deadlock(): string | undefined {
-    const application = this.#mpi?.application;
-    if (!application?.unfinishedCount) return undefined;
-    const states = Array.from(this.#hosts, (_, rank) => application.stateOf(rank));
-    return deadlockReport(this.#machine.kernel.now, states);
+  deadlock(): Finding | undefined {
+    return this.#mpi?.application.verdict();
   }
 
   /** Stops all that is under way and gives back all that it holds. Call it once. */
@@ -78,6 +76,8 @@ export class TraceRun implements Listener {
     this.#report = 0;
     if (++this.#reportedCount < this.#hosts.length) return this.#sendNextReport();
     this.#mpi?.application.warnOfUnreceived();
+    const verdict = this.#mpi?.application.verdict();
+    if (verdict !== undefined) this.setup.world.sanitizer.report(verdict);
     this.setup.onFinished();
   }
 
@@ -88,7 +88,8 @@ export class TraceRun implements Listener {
   }
 
   #startMpi(traceList: string): { trace: Trace; application: Application } {
-    const { world: { platform, tasks, protocol, collectives, debugLog }, warn } = this.setup;
+    const { world, jobId, warn } = this.setup;
+    const { platform, tasks, protocol, collectives, sanitizer, debugLog } = world;
     const trace = openTrace(traceList, { listRelative: true, rankCount: this.#hosts.length, warn });
     const application = new Application({
       machine: this.#machine,
@@ -97,6 +98,9 @@ export class TraceRun implements Listener {
       protocol,
       collectives,
       speedOf: (host) => platform.hostKind(host).speeds[tasks.pstateOf(host)]!,
+      hostName: (host) => platform.hostName(host),
+      jobId,
+      sanitizer,
       warn,
       debugLog,
       onRankFinished: (rank) => this.#finishRank(rank),

@@ -15,13 +15,17 @@ export class SchedulerAdapter implements Decider {
   #session: Session | undefined;
   #scheduler: Scheduler = {};
 
-  constructor(factory: SchedulerFactory, options: ReadonlyMap<string, string>) {
+  constructor(
+    factory: SchedulerFactory,
+    options: ReadonlyMap<string, string>,
+    private readonly keepsStacks = false,
+  ) {
     this.#factory = factory;
     this.#options = options;
   }
 
   decide({ now, events }: Request): Reply {
-    const session = this.#session ??= openSession(events[0]);
+    const session = this.#session ??= openSession(events[0], this.keepsStacks);
     const decisions: Decision[] = [];
     session.now = rounded(now);
     session.decisions = decisions;
@@ -92,10 +96,10 @@ export class SchedulerAdapter implements Decider {
   }
 }
 
-function openSession(first: SchedulerEvent | undefined): Session {
+function openSession(first: SchedulerEvent | undefined, keepsStacks: boolean): Session {
   invariant(first?.type === "begins", "a scheduler first hears that the simulation begins");
   const hosts = new HostBook(first.resources, first.rules);
-  return { now: 0, decisions: undefined, hosts, jobs: new Map() };
+  return { now: 0, decisions: undefined, hosts, keepsStacks, jobs: new Map() };
 }
 
 function track({ jobs }: Session, spec: JobSpec): TrackedJob {

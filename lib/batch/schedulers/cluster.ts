@@ -1,6 +1,7 @@
 /** The object that a scheduler holds. It turns calls into decisions, which the simulation judges. */
 
 import type { IdSet } from "../../base/id_set.ts";
+import { captureStack } from "../../sanitizer/stack.ts";
 import type { Decision, Rules } from "../messages.ts";
 import type { Workload } from "../workload/model.ts";
 import type * as api from "./api.ts";
@@ -23,6 +24,8 @@ export interface Session {
   /** The reply so far. There is none between two requests. */
   decisions: Decision[] | undefined;
   readonly hosts: HostBook;
+  /** Whether each decision says where it was taken. */
+  readonly keepsStacks: boolean;
   /** By id: those of which an event may still come. */
   readonly jobs: Map<string, TrackedJob>;
 }
@@ -222,7 +225,8 @@ export class ClusterView implements api.Cluster {
   }
 
   #decide(decision: Decision): void {
-    this.#reply().push(decision);
+    const { keepsStacks } = this.#session;
+    this.#reply().push(keepsStacks ? { ...decision, frames: captureStack() } : decision);
   }
 
   #reply(): Decision[] {

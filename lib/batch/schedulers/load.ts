@@ -39,6 +39,7 @@ const NAMES_IN_BATSCHED: ReadonlyMap<string, string> = new Map([
 export async function loadScheduler(
   nameOrFile: string,
   options: ReadonlyMap<string, string>,
+  keepsStacks = false,
 ): Promise<Decider> {
   const builtIn = BUILT_INS.get(nameOrFile);
   if (builtIn) {
@@ -48,7 +49,7 @@ export async function loadScheduler(
   }
   if (/\.m?[jt]s$/.test(nameOrFile)) {
     const { loadPlugIn } = await import("./plug_in.ts");
-    return new SchedulerAdapter(await loadPlugIn(nameOrFile), options);
+    return new SchedulerAdapter(await loadPlugIn(nameOrFile), options, keepsStacks);
   }
   const hint = suggestion(NAMES_IN_BATSCHED.get(nameOrFile) ?? nameOrFile, BUILT_IN_NAMES);
   throw new InputError(

@@ -11,12 +11,13 @@ export interface WorkloadOrigin {
   readonly file: string | undefined;
   readonly report: ReportFault;
   readonly warn: ReportFault;
+  readonly placeOfJob?: Workload["placeOfJob"];
 }
 
 /** `json` holds `nb_res`, `jobs` and `profiles`. */
 export function buildWorkload(
   json: unknown,
-  { name, file, report, warn }: WorkloadOrigin,
+  { name, file, report, warn, placeOfJob }: WorkloadOrigin,
 ): Workload {
   const fields = Fields.of(json, { report, pathOf: () => [], subjectOf: () => "The workload" }, "");
   const hostCount = fields?.count("nb_res", 1) ?? 1;
@@ -25,7 +26,7 @@ export function buildWorkload(
   const reader = new ProfileReader({ descriptions, file, report, warn });
   const profiles = new Map<string, Profile>(), unusedProfiles = new Map<string, Profile>();
   const jobs: JobSpec[] = [];
-  const workload = { name, file, hostCount, jobs, profiles, unusedProfiles };
+  const workload = { name, file, hostCount, jobs, profiles, unusedProfiles, placeOfJob };
 
   readJobs(jobDescriptions, workload, reader, jobs);
   if (!jobs.every((job, index) => index === 0 || bySubmission(jobs[index - 1]!, job) < 0)) {

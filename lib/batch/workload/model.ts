@@ -10,6 +10,8 @@ export interface Workload {
   readonly name: string;
   /** An absolute path. A workload that the scheduler created has none. */
   readonly file: string | undefined;
+  /** Where a job of that file stands in it. It takes time. */
+  placeOfJob?(job: JobSpec): Place;
   /** Its `nb_res`. */
   readonly hostCount: number;
   /** In the order of submission. */

@@ -9,6 +9,9 @@ import { shown } from "./fields.ts";
 import { JsonText, type OnFault, stopAtFault } from "./json_text.ts";
 import type { Workload } from "./model.ts";
 
+/** A report gives no line for a job of a longer file, whose text is not worth its memory. */
+const LONGEST_KEPT_TEXT = 4e6;
+
 export function readWorkload(
   path: string,
   name: string,
@@ -22,6 +25,7 @@ export function readWorkload(
   const workload = buildWorkload(json, {
     name,
     file: resolve(path),
+    placeOfJob: jobFinder(path, json, text.length <= LONGEST_KEPT_TEXT ? source : undefined),
     report: (causeAndFix, at) => onFault(new InputError(causeAndFix, source.placeOf(at))),
     warn: (message, at) => warn(message, source.placeOf(at)),
   });
@@ -33,6 +37,11 @@ export function readWorkload(
     }
   }
   return workload;
+}
+
+function jobFinder(file: string, json: unknown, source?: JsonText): Workload["placeOfJob"] {
+  const { jobs } = Object(json);
+  return (job) => source?.placeOf(["jobs", jobs.indexOf(job.json)]) ?? { file };
 }
 
 /** Each profile has a type, so one that `JSON.parse` dropped leaves a `"type"` too many. */

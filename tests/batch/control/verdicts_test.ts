@@ -1,7 +1,7 @@
 import { assertEquals, assertStringIncludes, assertThrows } from "@std/assert";
 import { IdSet } from "../../../lib/base/id_set.ts";
-import { IllegalDecisionError } from "../../../lib/batch/control/illegal.ts";
 import { StallError } from "../../../lib/batch/control/stall.ts";
+import { IllegalDecisionError } from "../../../lib/batch/control/verdict.ts";
 import { delay } from "../execution/support.ts";
 import { callLater, changeState, execute, job, kill, reject, Scene, setPstate } from "./support.ts";
 
@@ -18,14 +18,25 @@ function illegal(decisions, options = {}) {
 Deno.test("an illegal decision names the job, the rule, both values and the histories", () => {
   const error = illegal(execute("b", "0"));
   assertEquals(error.exitStatus, 3);
-  assertEquals(error.message.split("\n"), [
-    'Illegal decision at 20.000000 s: EXECUTE_JOB w0!b on hosts "0": host 0 is busy with w0!a',
+  assertEquals(error.message.replace(/\S*w\.json/g, "w.json").split("\n").slice(1, -1), [
+    "WARNING: PronySanitizer: illegal-decision: illegal decision of the scheduler",
+    '  Illegal decision at 20.000000 s: EXECUTE_JOB w0!b on hosts "0": host 0 is busy with w0!a',
     "  Rule: without sharing, a host runs one job at a time",
     "  History of job w0!b:",
     '    20.000000 s  submitted with res 1 and profile "ten"',
     "  History of job w0!a:",
     '    15.000000 s  submitted with res 1 and profile "ten"',
     "    15.000000 s  started on host 0",
+    "",
+    '  the scheduler sends EXECUTE_JOB w0!b on hosts "0" (on master_host at 20.000000000 s)',
+    "",
+    "  job w0!a started on host 0 (on node0 at 15.000000000 s)",
+    "",
+    "  job w0!b was created by its submission (on master_host at 20.000000000 s):",
+    "    #0 workload w.json:1",
+    "",
+    "SUMMARY: PronySanitizer: illegal-decision w.json:1 in workload " +
+    "(illegal decision of the scheduler)",
   ]);
 });
 
@@ -89,9 +100,9 @@ for (
   ]
 ) {
   Deno.test(`a decision breaks the rule ${rule}: ${found}`, () => {
-    const { illegality } = illegal(decisions, options);
-    assertStringIncludes(illegality.found, found);
-    assertEquals(illegality.rule, rule);
+    const { breach } = illegal(decisions, options);
+    assertStringIncludes(breach.found, found);
+    assertEquals(breach.rule, rule);
   });
 }
 

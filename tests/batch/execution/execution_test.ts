@@ -1,4 +1,5 @@
-import { assert, assertEquals, assertStringIncludes } from "@std/assert";
+import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { formatFinding } from "../../../lib/sanitizer/report.ts";
 import { Random } from "../../support/random.ts";
 import { Bench, delay, each, sequence } from "./support.ts";
 
@@ -122,7 +123,10 @@ Deno.test("an MPI deadlock lasts until the walltime, or else is explained", () =
   assertEquals(bench.run("stuck", "0-1", { walltime: 5 }), [5, "WALLTIME_REACHED", -1]);
   const execution = bench.start("stuck", "0-1");
   bench.kernel.run();
-  assertStringIncludes(execution.whyStuck(), "stuck1:2: rank 1 waits to receive from rank 0");
+  assertMatch(
+    formatFinding(execution.deadlock()),
+    /rank 1 of job \S+ waits to receive from rank 0.*\n +#0 recv .*stuck1:2/,
+  );
 });
 
 Deno.test("jobs that are killed at any event end once and leave nothing behind", () => {
