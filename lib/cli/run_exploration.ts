@@ -26,7 +26,9 @@ export async function explore(
   console.log = console.info = console.debug = () => {};
   let shortest = Infinity, longest = 0;
   for (let seed = 1; seed <= count; seed++) {
-    const { makespan } = await simulate(seed, `?prony-seed=${seed}`).catch((error) => {
+    // The runtime caches a file's source map under its first address, for later runs too.
+    const query = seed === 1 ? "" : `?prony-seed=${seed}`;
+    const { makespan } = await simulate(seed, query).catch((error) => {
       throw withCommand(error, seed, count);
     });
     shortest = Math.min(shortest, makespan);

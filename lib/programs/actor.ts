@@ -3,7 +3,7 @@
 import { captureStack } from "../sanitizer/stack.ts";
 import type * as api from "./api.ts";
 import { TransferError } from "./api.ts";
-import { programFault, whoAndWhen } from "./faults.ts";
+import { faultNear, programFault, whoAndWhen } from "./faults.ts";
 import { BarrierState, join, SemaphoreState } from "./gates.ts";
 import { Party } from "./mailboxes.ts";
 import { ConditionState, MutexState } from "./mutexes.ts";
@@ -121,7 +121,9 @@ export class Actor extends Handle<Strand> implements api.Actor {
 
   lock(mutex: api.Mutex): Promise<void> {
     if (!this.#enter("lock")) return this.#never();
-    return promiseOf(this.#stage.mutexes.lock(this.#strand, this.#mutex("lock", mutex)));
+    const { runtime, mutexes } = this.#stage;
+    const frames = runtime.affordsStack() ? captureStack() : undefined;
+    return promiseOf(mutexes.lock(this.#strand, this.#mutex("lock", mutex), frames));
   }
 
   tryLock(mutex: api.Mutex): boolean {
@@ -131,7 +133,9 @@ export class Actor extends Handle<Strand> implements api.Actor {
 
   unlock(mutex: api.Mutex): void {
     this.#enter("unlock");
-    this.#stage.mutexes.unlock(this.#strand, this.#mutex("unlock", mutex));
+    const { runtime, mutexes } = this.#stage;
+    const frames = runtime.affordsStack() ? captureStack() : undefined;
+    mutexes.unlock(this.#strand, this.#mutex("unlock", mutex), frames);
   }
 
   acquire(semaphore: api.Semaphore, options?: api.WaitOptions): Promise<void> {
@@ -211,6 +215,7 @@ export class Actor extends Handle<Strand> implements api.Actor {
 
   #inBackground<Value>(task: Task): Activity<Value> {
     const background = this.#background ??= new Set();
+    this.#strand.onKill ??= () => background.forEach(cancel);
     this.#tidier ??= { onTaskDone: (done) => background.delete(done) };
     background.add(task);
     task.watchers = new Set([this.#tidier]);
@@ -267,10 +272,11 @@ export class Actor extends Handle<Strand> implements api.Actor {
         cancel(task);
         continue;
       }
-      throw programFault(
+      throw faultNear(
+        strand,
         `The ${whoAndWhen(strand, runtime.kernel.now)}, returns before its ${task.describe()} is ` +
           "done: wait for it or cancel it. To send without ever waiting, use post",
-        task.frames ?? strand.origin,
+        task.frames,
       );
     }
     mutexes.onEnd(strand);

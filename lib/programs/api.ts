@@ -1,5 +1,7 @@
 /** What a simulated program is written against. Units are seconds, bytes and flops. */
 
+import type { Communicator, MpiOptions } from "./mpi/api.ts";
+
 /** The default export of a program. It sets the scene, and the simulation starts once it returns. */
 export type Program = (sim: Simulation) => void | Promise<void>;
 
@@ -23,6 +25,13 @@ export interface Simulation {
     body: (actor: Actor) => Result | Promise<Result>,
     options?: SpawnOptions,
   ): SpawnedActor<Result>;
+
+  /** Starts the ranks of an MPI application, each as an actor that runs `body`. */
+  mpi<Result>(
+    rankCount: number,
+    body: (world: Communicator, actor: Actor) => Result | Promise<Result>,
+    options?: MpiOptions,
+  ): SpawnedActor<Result>[];
 
   /** Makes a mutex. Here and below, the name is for reports only. */
   mutex(name?: string): Mutex;
@@ -184,6 +193,10 @@ export interface SimulationOptions {
   readonly seed?: number;
   /** A whole number that chooses another order for simultaneous events. */
   readonly shuffle?: number;
+  /** The file for a timeline of the ranks of `sim.mpi`. */
+  readonly paje?: string;
+  /** The folder for a trace of those ranks. */
+  readonly record?: string;
 }
 
 /** When one actor ran, in simulated seconds. */

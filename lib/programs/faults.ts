@@ -34,12 +34,12 @@ export function thrownFault(heading: string, error: unknown): Error {
 }
 
 export function outsideFault(strand: Strand, date: number): SurroundingsError {
-  return programFault(
+  return faultNear(
+    strand,
     `The ${whoAndWhen(strand, date)}, awaits something outside the simulation, such as a timer, ` +
       "a file or a promise of the program's own. Use sleep for time, and a mailbox or a " +
       "semaphore to wait for another actor. Read files with Deno.readTextFileSync, or before " +
-      "the actors start. The line shown is where it was spawned.",
-    strand.origin,
+      "the actors start",
   );
 }
 
@@ -56,9 +56,13 @@ export function abandonedFault(wait: Wait): SurroundingsError {
 }
 
 function waitFault({ strand, date, reason, frames }: Wait, faultAndFix: string): SurroundingsError {
-  const hint = frames ? "" : ". The line shown is where it was spawned; --sanitize finds the call";
-  return programFault(
-    `The ${whoAndWhen(strand, date)}, called ${reason.describe()} and ${faultAndFix}${hint}`,
-    frames ?? strand.origin,
-  );
+  const text = `The ${whoAndWhen(strand, date)}, called ${reason.describe()} and ${faultAndFix}`;
+  return faultNear(strand, text, frames);
+}
+
+/** At the call if its frames were kept, and else at the strand's spawn. */
+export function faultNear(strand: Strand, text: string, frames?: Frames): SurroundingsError {
+  if (frames) return programFault(text, frames);
+  const note = strand.origin ? "The line is that of its spawn" : "--sanitize gives a line";
+  return programFault(`${text}. ${note}.`, strand.origin);
 }

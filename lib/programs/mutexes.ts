@@ -1,7 +1,7 @@
 /** Mutexes and condition variables. Who holds what is the sanitizer's knowledge. */
 
 import { LockChecks } from "../sanitizer/locks.ts";
-import type { Moment, Site } from "../sanitizer/report.ts";
+import type { Site } from "../sanitizer/report.ts";
 import { captureStack, type Frames } from "../sanitizer/stack.ts";
 import { Line, type Spot } from "./line.ts";
 import type { Runtime } from "./runtime.ts";
@@ -84,11 +84,11 @@ export class Mutexes {
     return this.#byId[mutex.id] = mutex;
   }
 
-  lock(strand: Strand, mutex: MutexState): Wait {
+  lock(strand: Strand, mutex: MutexState, frames: Frames | undefined): Wait {
     const request = new LockRequest(this, mutex, undefined);
-    const wait = request.wait = this.runtime.block(strand, request);
+    const wait = request.wait = this.runtime.block(strand, request, Infinity, frames);
     const isMisuse = this.#holds(strand, mutex);
-    if (this.#request(mutex, strand, wait.frames ?? (isMisuse ? captureStack() : undefined))) {
+    if (this.#request(mutex, strand, frames ?? (isMisuse ? captureStack() : undefined))) {
       this.seek(request);
     } else this.runtime.wake(wait);
     return wait;
@@ -101,8 +101,8 @@ export class Mutexes {
     return true;
   }
 
-  unlock(strand: Strand, mutex: MutexState): void {
-    if (this.#holds(strand, mutex)) this.#release(strand, mutex, this.runtime.framesIfCheap());
+  unlock(strand: Strand, mutex: MutexState, frames: Frames | undefined): void {
+    if (this.#holds(strand, mutex)) this.#release(strand, mutex, frames);
     // Killed inside `waitOn`, it reaches the `unlock` of its `finally` block without the mutex.
     else if (strand.phase !== Phase.Unwinding) this.#release(strand, mutex, captureStack());
   }
@@ -112,10 +112,11 @@ export class Mutexes {
   }
 
   waitOn(strand: Strand, condition: ConditionState, mutex: MutexState, timeout: number): Wait {
-    this.unlock(strand, mutex);
+    const frames = this.runtime.framesIfCheap();
+    this.unlock(strand, mutex, frames);
     const request = new LockRequest(this, mutex, condition);
     request.standIn(condition.requests);
-    return request.wait = this.runtime.block(strand, request, timeout);
+    return request.wait = this.runtime.block(strand, request, timeout, frames);
   }
 
   notify(condition: ConditionState): void {
@@ -154,7 +155,7 @@ export class Mutexes {
   }
 
   #release(strand: Strand, mutex: MutexState, frames: Frames | undefined): void {
-    const moment: Moment = this.runtime.momentOf(strand, frames);
+    const moment = this.runtime.momentOf(strand, frames);
     try {
       if (this.checks.release(mutex.id, strand.id, moment)) this.#passOn(mutex);
     } catch (error) {

@@ -13,6 +13,7 @@ import type { Sanitizer } from "../sanitizer/sanitizer.ts";
 import type { Program, SimulationOptions, SimulationResult } from "./api.ts";
 import { findDeadlock } from "./deadlock.ts";
 import { Killed, placeOf, thrownFault } from "./faults.ts";
+import { type ClaimOutput, Launcher } from "./mpi/launcher.ts";
 import { Runtime } from "./runtime.ts";
 import { Simulation } from "./simulation.ts";
 import { Stage } from "./stage.ts";
@@ -22,16 +23,21 @@ interface Surroundings {
   readonly warn: Warn;
   readonly debugLog: DebugLog;
   readonly sanitizer: Sanitizer;
+  readonly claimOutput?: ClaimOutput;
 }
 
-/** `setUp`, run `kernel` to its end while awaiting its pauses, then `conclude`. */
+/** `setUp`, run `kernel` to its end while awaiting its pauses, then `conclude` and `close`. */
 export class ProgramRun {
   readonly kernel: Kernel;
   readonly #runtime: Runtime;
   readonly #stage: Stage;
+  readonly #launcher: Launcher;
   readonly #simulation: Simulation;
 
-  constructor(options: SimulationOptions, { warn, debugLog, sanitizer }: Surroundings) {
+  constructor(
+    options: SimulationOptions,
+    { warn, debugLog, sanitizer, claimOutput }: Surroundings,
+  ) {
     const platform = loadPlatform(options.platform, warn);
     const settings = readSettings(platform, options.cfg ?? [], warn);
     this.kernel = new Kernel(settings.precisionSeconds);
@@ -39,7 +45,9 @@ export class ProgramRun {
     const shuffleSeed = options.shuffle;
     this.#runtime = new Runtime({ machine, platform, sanitizer, debugLog, shuffleSeed });
     this.#stage = new Stage(this.#runtime);
-    this.#simulation = new Simulation(this.#stage, options);
+    const { paje, record } = options, stage = this.#stage;
+    this.#launcher = new Launcher({ stage, settings, warn, debugLog, paje, record, claimOutput });
+    this.#simulation = new Simulation(stage, this.#launcher, options);
   }
 
   async setUp(program: Program): Promise<void> {
@@ -90,11 +98,16 @@ export class ProgramRun {
     runtime.throwAnyFailure();
     if (runtime.finishedCount < strands.length) runtime.report(await findDeadlock(runtime));
     if (runtime.sanitizer.isThorough) runtime.report(...this.#firstUnreceived());
-    for (const check of runtime.onRunEnd) check();
+    this.#launcher.conclude();
     const actors = strands.map(({ name, hostName, startDate, finishDate, wasKilled }) => (
       { name, host: hostName, start: startDate, finish: finishDate, killed: wasKilled }
     ));
     return { makespan: actors.reduce((latest, { finish }) => Math.max(latest, finish), 0), actors };
+  }
+
+  /** Whatever has happened. */
+  close(): void {
+    this.#launcher.close();
   }
 
   #firstUnreceived(): Finding[] {

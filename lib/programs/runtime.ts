@@ -41,7 +41,10 @@ interface SpecialTurn {
 
 /** A stack costs several turns. So few cost nothing, and give a short program full reports. */
 const FREE_STACKS = 1000;
-const MOST_CALLS_PER_TURN = 1_000_000;
+/** For each strand. These serve only to show a forgotten `await`. */
+const SURE_CALLS_WITH_STACKS = 200;
+/** Besides one per strand. More is a loop that has no `await`. */
+const MOST_CALLS_PER_TURN = 200_000;
 const MOST_TURNS_PER_INSTANT = 10_000_000;
 const EXTRA_TURNS_PER_STRAND = 1000;
 
@@ -56,8 +59,6 @@ export class Runtime {
   readonly turns: Turns<Wait | SpecialTurn>;
   /** By id. */
   readonly strands: Strand[] = [];
-  /** Called once every strand has finished. They may `report`. */
-  readonly onRunEnd: (() => void)[] = [];
   finishedCount = 0;
   /** True while the program's default export runs. */
   isSettingUp = true;
@@ -93,7 +94,9 @@ export class Runtime {
   /** Its first turn comes at this instant. */
   start(setup: StrandSetup): Strand {
     const { strands } = this, hostName = this.platform.hostName(setup.host);
-    const strand = new Strand(strands.length, setup, hostName, this.kernel.now, captureStack());
+    const keepsOrigin = this.sanitizer.isThorough || strands.length < FREE_STACKS;
+    const origin = keepsOrigin ? captureStack() : undefined;
+    const strand = new Strand(strands.length, setup, hostName, this.kernel.now, origin);
     strands.push(strand);
     if (!strand.isDaemon) this.#ordinaryCount++;
     this.turns.add({ strand, body: setup.body });
@@ -116,11 +119,19 @@ export class Runtime {
   }
 
   /** Return the wait's `promise` to the user. It may be woken at once. */
-  block<Value>(strand: Strand, reason: Reason, timeoutSeconds = Infinity): Wait<Value> {
-    const wait = new Wait<Value>(strand, reason, this.kernel.now, this.framesIfCheap());
+  block<Value>(
+    strand: Strand,
+    reason: Reason,
+    timeoutSeconds = Infinity,
+    frames?: Frames,
+  ): Wait<Value> {
+    const isRoutine = reason.isSure && ++strand.sureCallCount > SURE_CALLS_WITH_STACKS;
+    if (!isRoutine) frames ??= this.framesIfCheap();
+    const wait = new Wait<Value>(strand, reason, this.kernel.now, frames);
     wait.spot = strand.waits.push(wait);
+    strand.onBlock?.();
     if (timeoutSeconds !== Infinity) this.#setTimeout(wait, timeoutSeconds);
-    if (this.#waitsOfTurn.push(wait) > MOST_CALLS_PER_TURN) {
+    if (this.#waitsOfTurn.push(wait) > MOST_CALLS_PER_TURN + this.strands.length) {
       this.#waitsOfTurn.length = 0;
       this.fail(unawaitedFault(new Wait(strand, reason, wait.date, captureStack())));
     }
@@ -159,6 +170,7 @@ export class Runtime {
       if (state === WaitState.Pending) reason.cancel?.();
       else reason.revoke?.();
     }
+    strand.onKill?.();
     if (strand !== this.turns.current) return this.turns.add({ strand });
     this.#unwind(strand);
     throw new Killed(`${strand.who} is killed`);
@@ -166,8 +178,12 @@ export class Runtime {
 
   /** The user's frames under `--sanitize` and early in a run, else nothing. */
   framesIfCheap(): Frames | undefined {
-    if (this.sanitizer.isThorough) return captureStack();
-    return this.#freeStacks > 0 && this.#freeStacks-- > 0 ? captureStack() : undefined;
+    return this.affordsStack() ? captureStack() : undefined;
+  }
+
+  /** For a caller that captures the stack itself, since each of our frames adds to the cost. */
+  affordsStack(): boolean {
+    return this.sanitizer.isThorough || this.#freeStacks > 0 && this.#freeStacks-- > 0;
   }
 
   /** With no strand, the program as it sets up. */
@@ -317,7 +333,7 @@ export class Runtime {
     this.finishedCount++;
     this.#note(strand, "comes to its end");
     strand.onEnd?.(strand);
-    strand.onEnd = strand.unawaited = undefined;
+    strand.onEnd = strand.onKill = strand.unawaited = undefined;
     while (strand.joiners?.first) this.wake(strand.joiners.shift()!, strand.result);
     if (!strand.isDaemon && --this.#ordinaryCount === 0) this.killDaemons();
     else if (this.isWindingUp && this.strands.at(-1)!.phase === Phase.Alive) this.killDaemons();

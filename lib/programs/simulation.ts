@@ -6,6 +6,8 @@ import type * as api from "./api.ts";
 import { programFault } from "./faults.ts";
 import { BarrierState, SemaphoreState } from "./gates.ts";
 import { Generator } from "./generator.ts";
+import type { Communicator, MpiOptions } from "./mpi/api.ts";
+import type { Launcher } from "./mpi/launcher.ts";
 import { ConditionState, type MutexState } from "./mutexes.ts";
 import { Handle, type Stage } from "./stage.ts";
 
@@ -45,12 +47,14 @@ class Barrier extends Named<BarrierState> implements api.Barrier {
 export class Simulation implements api.Simulation {
   readonly args: readonly string[];
   readonly #stage: Stage;
+  readonly #launcher: Launcher;
   readonly #generator: Generator;
   #hosts: readonly string[] | undefined;
 
-  constructor(stage: Stage, { args = [], seed = 0 }: api.SimulationOptions) {
+  constructor(stage: Stage, launcher: Launcher, { args = [], seed = 0 }: api.SimulationOptions) {
     this.args = Object.freeze([...args]);
     this.#stage = stage;
+    this.#launcher = launcher;
     this.#generator = new Generator(seed);
   }
 
@@ -91,6 +95,15 @@ export class Simulation implements api.Simulation {
     const strand = runtime.start({ name, host: hostId, isDaemon: daemon, body: () => body(actor) });
     const actor: Actor = new Actor(this.#stage, strand);
     return actor as api.SpawnedActor<Result>;
+  }
+
+  mpi<Result>(
+    rankCount: number,
+    body: (world: Communicator, actor: api.Actor) => Result | Promise<Result>,
+    options?: MpiOptions,
+  ): api.SpawnedActor<Result>[] {
+    this.#checkCaller("sim.mpi");
+    return this.#launcher.launch(rankCount, body, options) as api.SpawnedActor<Result>[];
   }
 
   mutex(name = "unnamed"): api.Mutex {

@@ -42,14 +42,19 @@ export class Strand {
   unawaited: Wait[] | undefined = undefined;
   joiners: Line<Wait> | undefined = undefined;
   onEnd: StrandSetup["onEnd"];
+  onBlock: (() => void) | undefined = undefined;
+  /** Called at the very moment of a kill, once its waits are given up. */
+  onKill: (() => void) | undefined = undefined;
+  /** How many of its calls could not block for ever, such as `compute`. */
+  sureCallCount = 0;
 
   constructor(
     readonly id: number,
     setup: StrandSetup,
     readonly hostName: string,
     readonly startDate: number,
-    /** Where it was spawned. */
-    readonly origin: Frames,
+    /** Where it was spawned, unless it is one of very many. */
+    readonly origin: Frames | undefined,
   ) {
     this.name = setup.name;
     this.host = setup.host;

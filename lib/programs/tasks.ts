@@ -55,6 +55,7 @@ export abstract class Task implements Reason {
 
 /** A computation or a sleep. */
 export class Delay extends Task implements Appointment {
+  readonly isSure = true;
   #activity: KernelActivity = 0;
   #token = 0;
   #amount = 0;

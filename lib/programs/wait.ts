@@ -11,6 +11,8 @@ export interface Reason {
   readonly call: string;
   /** The call with what matters of its arguments, such as `receive("requests")`. */
   describe(): string;
+  /** Whether it ends whatever the others do, so that no finding can be about it. */
+  readonly isSure?: boolean;
   /** The wait is given up, by a time-out or a kill: forget it. */
   cancel?(): void;
   /** Replaces the usual answer to a time-out, which is `cancel` and a `TimeoutError`. */

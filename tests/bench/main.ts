@@ -1,89 +1,157 @@
-/** `deno task bench`: prints a table, and fails if a result is wrong or a target is missed. */
+/** `deno task bench`: prints tables, and fails if a result is wrong or a target is missed. */
 
 import { cpus } from "node:os";
 import { parseArgs } from "@std/cli/parse-args";
 import { reasonOf } from "../../lib/base/errors.ts";
 import { BINARY } from "../support/prony.ts";
-import type { Measurement } from "./measure.ts";
-import { meetsTarget, type Outcome, type Row, type Settings } from "./row.ts";
-import { batchRows } from "./rows/batch.ts";
+import { measure, type Measurement, medianOf } from "./measure.ts";
+import { meetsTarget, once, type Outcome, type Row, type Settings } from "./row.ts";
+import { BATCH_GROWTH_ROWS, BATCH_ROWS } from "./rows/batch.ts";
 import { CRASHES_ROW } from "./rows/crashes.ts";
 import { DIAGNOSTICS_ROWS } from "./rows/diagnostics.ts";
+import { PROGRAM_ROWS } from "./rows/programs.ts";
+import { REPLAY_GROWTH_ROWS } from "./rows/growth.ts";
 import { REPLAY_ROWS } from "./rows/replay.ts";
 import { START_UP_ROW } from "./rows/start_up.ts";
 
-const ROWS: readonly Row[] = [
-  ...REPLAY_ROWS,
-  ...batchRows(),
-  START_UP_ROW,
-  CRASHES_ROW,
-  ...DIAGNOSTICS_ROWS,
-];
+const TABLES: Record<string, readonly Row[]> = {
+  speed: [...REPLAY_ROWS, ...BATCH_ROWS],
+  growth: [...BATCH_GROWTH_ROWS, ...REPLAY_GROWTH_ROWS],
+  other: [
+    ...PROGRAM_ROWS,
+    START_UP_ROW,
+    CRASHES_ROW,
+    ...DIAGNOSTICS_ROWS,
+  ],
+};
+const ROWS = Object.values(TABLES).flat();
+const QUICK_ROWS = [...TABLES.speed!, ...TABLES.growth!].filter((row) => !row.isVariant);
 
-const USAGE = `Usage: deno task bench [--quick] [--count] [--runs N] [ROW...]
+const USAGE = `Usage: deno task bench [--quick] [--floor] [--seed N] [--count] [--runs N] [ROW...]
 
-  ROW       a row, or the start of its name: ${ROWS.map((row) => row.name).join(", ")}
-  --quick   run a peer only in the mode known to be its faster one
+  ROW       a table, a row, or the start of a row's name
+  --quick   speed and growth only, with no variants, each size once, and SimGrid's faster mode
+  --floor   also give each input's floor: start-up, plus reading its bytes
+  --seed N  generate other inputs
   --count   give the diagnostics' cost in instructions, with valgrind (very slow)
   --runs N  take the median of N runs of prony (default 3)
 
+${
+  Object.entries(TABLES).map(([name, rows]) => `${name}: ${rows.map((row) => row.name).join(", ")}`)
+    .join("\n")
+}
+
 Needs python3, GNU time and SimGrid's smpirun.`;
 
-const COLUMNS = ["Row", "prony", "Reference", "Its figures", "Ratio", "Target", "Verdict"];
-const WIDTHS = [22, 17, 17, 17, 6, 7, 7];
+/** With their widths, since each line is printed as soon as it is known. */
+const COLUMNS = {
+  "Row": Math.max(...ROWS.map((row) => row.name.length)),
+  "prony": 17,
+  "Reference": 17,
+  "Its figures": 17,
+  "Ratio": 6,
+  "Target": 7,
+  "Memory": 12,
+  "Check": 7,
+  "Verdict": 7,
+  "Floor": 8,
+};
+type Column = keyof typeof COLUMNS;
+type Cells = Partial<Record<Column, string>>;
+const RUNS_OF_A_FLOOR = 7;
 
-function printLine(cells: readonly string[]): void {
-  console.log(`| ${WIDTHS.map((width, i) => (cells[i] ?? "").padEnd(width)).join(" | ")} |`);
+function printLine(columns: readonly Column[], cellOf: (column: Column) => string): void {
+  console.log(`| ${columns.map((name) => cellOf(name).padEnd(COLUMNS[name])).join(" | ")} |`);
 }
 
 function figures({ seconds, peakBytes }: Measurement): string {
   return `${seconds.toPrecision(3)} s, ${Math.round(peakBytes / 1e6)} MB`;
 }
 
-function cellsOf(outcome: Outcome): string[] {
-  const { ours, reference, referenceName, ratio, target } = outcome;
-  const bound = "atLeast" in target ? `>= ${target.atLeast}` : `<= ${target.atMost}`;
-  const verdict = meetsTarget(outcome) ? "met" : "MISSED";
-  return [figures(ours), referenceName, figures(reference), ratio.toPrecision(4), bound, verdict];
+function floorOf(inputs: readonly string[], settings: Settings): string {
+  const version = () => measure([settings.prony, "--version"]);
+  const startUp = once(settings, "start-up", () => medianOf(RUNS_OF_A_FLOOR, version));
+  const start = performance.now();
+  for (const path of inputs) Deno.readFileSync(path);
+  return `${(startUp.seconds + (performance.now() - start) / 1000).toFixed(3)} s`;
+}
+
+function cellsOf(outcome: Outcome): Cells {
+  const { ours, reference, target } = outcome;
+  return {
+    "prony": ours && figures(ours),
+    "Reference": outcome.referenceName,
+    "Its figures": reference && figures(reference),
+    "Ratio": outcome.ratio.toPrecision(4),
+    "Target": "atLeast" in target ? `>= ${target.atLeast}` : `<= ${target.atMost}`,
+    "Memory": outcome.memory?.words,
+    "Check": outcome.check,
+    "Verdict": meetsTarget(outcome) ? "met" : "MISSED",
+  };
 }
 
 /** Prints a row, and says whether it met its target. */
-function runRow(row: Row, settings: Settings): boolean {
+function runRow(row: Row, columns: readonly Column[], settings: Settings): boolean {
+  let cells: Cells = { Verdict: "FAILED" };
   try {
-    const outcome = row.run(settings);
-    printLine([row.name, ...cellsOf(outcome)]);
-    return meetsTarget(outcome);
+    const outcome = row.run(settings), { inputs } = outcome;
+    const floor = inputs && columns.includes("Floor") ? floorOf(inputs, settings) : undefined;
+    cells = { ...cellsOf(outcome), Floor: floor };
   } catch (error) {
-    printLine([row.name, "", "", "", "", "", "FAILED"]);
     console.error(`${row.name}: ${reasonOf(error)}`);
-    return false;
   }
+  printLine(columns, (column) => column === "Row" ? row.name : cells[column] ?? "");
+  return cells.Verdict === "met";
+}
+
+/** A whole name stands for that row alone, though others may start with it. */
+function rowsNamed(word: string): readonly Row[] {
+  if (Object.hasOwn(TABLES, word)) return TABLES[word]!;
+  const exact = ROWS.find((row) => row.name === word);
+  return exact ? [exact] : ROWS.filter((row) => row.name.startsWith(word));
+}
+
+function runTables(rows: readonly Row[], showsFloor: boolean, settings: Settings): boolean {
+  console.log(`${cpus().length} cores of ${cpus()[0]?.model}, Deno ${Deno.version.deno}`);
+  return Object.entries(TABLES).flatMap(([name, table]) => {
+    const chosen = table.filter((row) => rows.includes(row));
+    if (chosen.length === 0) return [];
+    const columns = (Object.keys(COLUMNS) as Column[])
+      .filter((column) => column !== "Floor" || (showsFloor && name === "speed"));
+    console.log(`\n${name}\n`);
+    printLine(columns, (column) => column);
+    printLine(columns, (column) => "-".repeat(COLUMNS[column]));
+    return chosen.map((row) => runRow(row, columns, settings));
+  }).every(Boolean);
 }
 
 function main(args: string[]): number {
-  const { _: words, quick, count, help, runs: runsText = "3", ...unknownFlags } = parseArgs(args, {
-    boolean: ["quick", "count", "help"],
-    string: ["runs"],
-  });
-  const chosen = words.map((word) => ROWS.filter((row) => row.name.startsWith(String(word))));
-  const runs = Number(runsText);
-  const isMisused = Object.keys(unknownFlags).length > 0 || !Number.isInteger(runs) || runs < 1 ||
-    chosen.some((rows) => rows.length === 0);
+  const { _: words, quick, floor, count, help, runs = "3", seed, ...unknownFlags } = parseArgs(
+    args,
+    {
+      boolean: ["quick", "floor", "count", "help"],
+      string: ["runs", "seed"],
+    },
+  );
+  const chosen = words.map((word) => rowsNamed(String(word)));
+  const isMisused = Object.keys(unknownFlags).length > 0 || !/^[1-9]\d*$/.test(`${runs}`) ||
+    !/^\d+$/.test(`${seed ?? 0}`) || chosen.some((rows) => rows.length === 0);
   if (help || isMisused) {
     console.error(USAGE);
     return help ? 0 : 2;
   }
-  const settings = {
+  const settings: Settings = {
     prony: BINARY,
     isQuick: Boolean(quick),
-    runs,
+    runs: Number(runs),
     countsInstructions: Boolean(count),
+    seed: seed === undefined ? undefined : Number(seed),
+    measured: new Map(),
   };
-  console.log(`${cpus().length} cores of ${cpus()[0]?.model}, Deno ${Deno.version.deno}\n`);
-  printLine(COLUMNS);
-  printLine(WIDTHS.map((width) => "-".repeat(width)));
-  const rows = words.length > 0 ? chosen.flat() : ROWS;
-  return rows.map((row) => runRow(row, settings)).every(Boolean) ? 0 : 1;
+  // The first run of a binary unpacks it.
+  measure([BINARY, "--version"]);
+  const rows = words.length > 0 ? chosen.flat() : quick ? QUICK_ROWS : ROWS;
+  return runTables(rows, Boolean(floor), settings) ? 0 : 1;
 }
 
 Deno.exit(main(Deno.args));

@@ -1,20 +1,14 @@
 import { assertEquals } from "@std/assert";
 import { fromFileUrl } from "@std/path";
 import { loadPlatform } from "../../lib/platform/load.ts";
-import { missingPeers, testUnless } from "../support/peers.ts";
+import { PYTHON, testWithSimGridBinding } from "../support/peers.ts";
 import { run } from "../support/process.ts";
 import { randomPlatform } from "./random_platform.ts";
 import { routeBetween } from "./support.ts";
 
-/** Debian's bindings belong to the system's Python. */
-const PYTHON = "/usr/bin/python3";
 const SCRIPT = fromFileUrl(new URL("simgrid_routes.py", import.meta.url));
 
-const hasBindings = !missingPeers(PYTHON) &&
-  (await run([PYTHON, "-c", "import simgrid"])).status === 0;
-
-testUnless(
-  hasBindings ? undefined : "needs python3-simgrid",
+testWithSimGridBinding(
   "every route of random platforms has SimGrid's links and latency",
   async () => {
     const path = Deno.makeTempFileSync({ suffix: ".xml" });

@@ -2,11 +2,8 @@
 
 import { IdSet } from "../../base/id_set.ts";
 import { suggestion } from "../../base/suggest.ts";
+import { shown } from "../../base/user_code.ts";
 import type { JsonFields } from "./api.ts";
-
-export function shown(value: unknown): string {
-  return Deno.inspect(value, { depth: 0, breakLength: Infinity, iterableLimit: 8 });
-}
 
 export function wrongArgument(method: string, expected: string, value: unknown): TypeError {
   return new TypeError(`cluster.${method} takes ${expected}, not ${shown(value)}`);

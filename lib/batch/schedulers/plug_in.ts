@@ -1,11 +1,9 @@
 /** Loads a user's scheduler, and keeps its failures apart from ours. */
 
-import { resolve, toFileUrl } from "@std/path";
 import { InputError, type PronyError, SurroundingsError } from "../../base/errors.ts";
-import { readInputBytes } from "../../base/input.ts";
 import { suggestion } from "../../base/suggest.ts";
+import { importDefault, shown, shownWithOwnStack } from "../../base/user_code.ts";
 import type { Scheduler, SchedulerFactory } from "./api.ts";
-import { shown } from "./arguments.ts";
 
 const HANDLER_NAMES = Object.keys(
   {
@@ -27,11 +25,11 @@ const HANDLER_NAMES = Object.keys(
 );
 
 export async function loadPlugIn(file: string): Promise<SchedulerFactory> {
-  // A file that is not there is bad usage, not a failure of the plug-in.
-  readInputBytes(file, "scheduler");
-  const { default: factory } = await import(toFileUrl(resolve(file)).href).catch((error) => {
-    throw failure(file, "failed to load", error);
-  });
+  const factory = await importDefault(
+    file,
+    "scheduler",
+    (error) => failure(file, "failed to load", error),
+  );
   if (typeof factory !== "function") {
     throw misshapen(
       file,
@@ -100,13 +98,5 @@ function misshapen(file: string, faultAndFix: string): SurroundingsError {
 /** An `InputError` is how a plug-in refuses its options, so it stays what it is. */
 function failure(file: string, what: string, error: unknown): PronyError {
   if (error instanceof InputError) return error;
-  return misshapen(file, `${what}:\n${error instanceof Error ? ownStack(error) : shown(error)}`);
-}
-
-/** The frames that are not ours. */
-function ownStack(error: Error): string {
-  const lines = String(error.stack ?? error).split("\n");
-  const entry = lines.findIndex((line) => /^\s+at .*\/schedulers\/plug_in\.ts:/.test(line));
-  return lines.slice(0, entry < 0 ? undefined : entry)
-    .filter((line) => !/^\s+at .*(\/lib\/(batch|base)\/|\bext:)/.test(line)).join("\n");
+  return misshapen(file, `${what}:\n${shownWithOwnStack(error)}`);
 }
