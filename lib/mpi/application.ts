@@ -264,6 +264,7 @@ export class Application implements Stepper {
     const sizeBytes = action.sendCount * sendElementBytes;
     const send = requests.open(flags, action.context, rank, destination, tag, sizeBytes);
     requests.elementsBytes[send] = sendElementBytes;
+    requests.dates[send] = this.#kernel.now;
     if (this.#observer !== undefined && destination !== NO_RANK) {
       requests.links[send] = this.#observer.startLink(rank);
     }
@@ -276,6 +277,7 @@ export class Application implements Stepper {
     const sizeBytes = receiveCount < 0 ? ANY_SIZE : receiveCount * receiveElementBytes;
     const receive = requests.open(0, action.context, action.source, rank, tag, sizeBytes);
     requests.elementsBytes[receive] = receiveElementBytes;
+    requests.dates[receive] = this.#kernel.now;
     this.setup.live?.onOpen(receive);
     return this.#label(rank, receive, scope);
   }
@@ -283,7 +285,6 @@ export class Application implements Stepper {
   #label(rank: number, request: Request, scope: Scope): Request {
     this.#requests.scopes[request] = scope;
     this.#requests.lines[request] = this.#lines[rank]!;
-    this.#requests.dates[request] = this.#kernel.now;
     return request;
   }
 
@@ -356,6 +357,8 @@ export class Application implements Stepper {
   #beginFinalWait(rank: number): boolean {
     this.#stages[rank] = Stage.FinalBarrier;
     this.#checks.noteLastAction(rank, this.#lines[rank]!);
+    // A trace may have lost a wait. A program has left it out.
+    if (this.setup.live) return true;
     if (this.#pending.hasLive(rank)) this.#enter(rank, ActionKind.WaitAll);
     return this.#calls.waitAll(rank, Scope.Program);
   }
