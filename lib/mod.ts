@@ -30,6 +30,19 @@ export type {
 } from "./batch/schedulers/api.ts";
 export type { Dialect } from "./mpi/trace/dialect.ts";
 export type { RankResult, ReplayOptions, ReplayResult } from "./mpi/replay.ts";
+export type {
+  BlockOptions,
+  Communicator,
+  Message,
+  MpiOptions,
+  MpiRequest,
+  ReceiveOptions,
+  Reduction,
+  ReductionOptions,
+  RootOptions,
+  SendOptions,
+  SizeOptions,
+} from "./programs/mpi/api.ts";
 export { TimeoutError, TransferError } from "./programs/api.ts";
 export type {
   Activity,
@@ -82,10 +95,14 @@ export async function simulate(
   // On demand, since every scheduler plug-in loads this module.
   const { ProgramRun } = await import("./programs/program_run.ts");
   const run = new ProgramRun(options, surroundingsOf(options));
-  await run.setUp(program);
-  run.runAhead(new Int32Array(1));
-  while (run.kernel.run()) await run.kernel.outside;
-  return await run.conclude();
+  try {
+    await run.setUp(program);
+    run.runAhead(new Int32Array(1));
+    while (run.kernel.run()) await run.kernel.outside;
+    return await run.conclude();
+  } finally {
+    run.close();
+  }
 }
 
 /** What `replay` and `simulate` both take. */

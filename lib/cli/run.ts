@@ -1,5 +1,6 @@
 /** `prony run` */
 
+import { dirname, join } from "@std/path";
 import { InputError } from "../base/errors.ts";
 import type { Diagnostics } from "../diagnostics/diagnostics.ts";
 import type { SimulationOptions, SimulationResult } from "../programs/api.ts";
@@ -7,6 +8,7 @@ import { ProgramRun } from "../programs/program_run.ts";
 import type { Arguments, Command } from "./command.ts";
 import { drive } from "./driver.ts";
 import { writeStdout } from "./output.ts";
+import { refuseOverwriting } from "./overwriting.ts";
 import { explore } from "./run_exploration.ts";
 import { loadProgram, unlessStuck } from "./run_loading.ts";
 import { formatSummary } from "./run_summary.ts";
@@ -25,6 +27,8 @@ export const command: Command = {
     { name: "seed", value: "SEED", help: "the seed of sim.random (default: 0)" },
     { name: "shuffle", value: "SEED", help: "take simultaneous events in another order" },
     { name: "explore", value: "N", help: "try N shuffles, and stop at the first that fails" },
+    { name: "paje", value: "FILE", output: {}, help: "write a timeline of the MPI ranks" },
+    { name: "record", value: "DIR", output: {}, help: "write a trace of the MPI ranks, to replay" },
     { name: "json", help: "print every actor's times as JSON; console.log then goes to stderr" },
   ],
   async run(args, diagnostics) {
@@ -36,6 +40,8 @@ export const command: Command = {
       args: programArgs,
       seed: wholeNumber(args, "seed", 0),
       shuffle: wholeNumber(args, "shuffle", 0),
+      paje: args.value("paje"),
+      record: args.value("record"),
     };
     if (args.has("explore")) {
       const simulateSeed = (shuffle: number, query: string) =>
@@ -57,10 +63,21 @@ async function simulate(
   diagnostics: Diagnostics,
 ): Promise<SimulationResult> {
   const { warn, debugLog } = diagnostics;
-  const run = new ProgramRun(options, { warn, debugLog, sanitizer: openSanitizer(args, warn) });
+  const claimOutput = (pattern: string, flag: string, siblings: readonly string[]) => {
+    const path = diagnostics.claimOutput(pattern);
+    const outputs = [path, ...siblings.map((name) => join(dirname(path), name))];
+    refuseOverwriting([options.platform, file], outputs, flag);
+    return path;
+  };
+  const sanitizer = openSanitizer(args, warn);
+  const run = new ProgramRun(options, { warn, debugLog, sanitizer, claimOutput });
   diagnostics.onStrayError((error) => run.noteStrayError(error));
   debugLog("run")?.(`running ${file} on ${options.platform}`);
-  await unlessStuck(file, loadProgram(file, query).then((program) => run.setUp(program)));
-  await drive(run, diagnostics);
-  return await run.conclude();
+  try {
+    await unlessStuck(file, loadProgram(file, query).then((program) => run.setUp(program)));
+    await drive(run, diagnostics);
+    return await run.conclude();
+  } finally {
+    run.close();
+  }
 }

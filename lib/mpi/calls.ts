@@ -223,7 +223,7 @@ export class Calls implements RequestWatcher {
     const { requests } = this;
     const rank = requests.ownerOf(request), scope = requests.scopes[request];
     const phase = this.#phases[rank];
-    this.setup.live?.onComplete(request);
+    this.setup.live?.onComplete(request, requests.has(request, RequestFlag.Detached));
     if (scope === Scope.Program) this.pending.noteComplete(rank, request);
     if (phase === Phase.AwaitAll) {
       if (scope !== this.#subjects[rank]) return;

@@ -142,7 +142,7 @@ export class CollectiveChecks {
     call.rank = rank;
     call.position = group?.positionOf(rank) ?? rank;
     call.date = this.setup.machine.kernel.now;
-    call.read(action, isThorough);
+    call.read(action, isThorough || this.setup.live !== undefined);
     const number = counts[call.position]!++;
     let collective = open.get(number);
     if (collective === undefined) {

@@ -1,13 +1,13 @@
 /** One trace on one platform, from the files to the result. */
 
 import type { DebugLog } from "../base/debug_log.ts";
-import { InputError, type Warn } from "../base/errors.ts";
+import type { Warn } from "../base/errors.ts";
 import type { Views } from "../base/views.ts";
 import { FlowMachine } from "../kernel/flow_machine.ts";
 import { Kernel } from "../kernel/kernel.ts";
 import { machineViews } from "../kernel/views.ts";
 import { loadPlatform } from "../platform/load.ts";
-import { readHostfile } from "../platform/placement.ts";
+import { placeRanks, readHostfile } from "../platform/placement.ts";
 import type { Platform } from "../platform/platform.ts";
 import { SanitizerError } from "../sanitizer/report.ts";
 import { Sanitizer } from "../sanitizer/sanitizer.ts";
@@ -161,13 +161,4 @@ export class Replay {
   #states() {
     return Array.from(this.#hosts, (_, rank) => this.#application.stateOf(rank));
   }
-}
-
-/** Ranks take the hosts in turn, and start again from the first when they run out. */
-function placeRanks(rankCount: number, platform: Platform, listed?: Int32Array): Int32Array {
-  const hosts = listed ?? platform.hostsInNameOrder(Math.min(rankCount, platform.hostCount));
-  if (hosts.length === 0) {
-    throw new InputError("Cannot place the ranks: add a <host> or a <cluster>", platform);
-  }
-  return new Int32Array(rankCount).map((_, rank) => hosts[rank % hosts.length]!);
 }

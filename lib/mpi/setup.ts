@@ -6,16 +6,18 @@ import type { Machine } from "../kernel/machine.ts";
 import type { Sanitizer } from "../sanitizer/sanitizer.ts";
 import type { ActionKind, ActionSource } from "./action.ts";
 import type { CollectiveChoice } from "./collectives/plan.ts";
-import type { RequestWatcher } from "./point_to_point.ts";
 import type { Protocol } from "./protocol.ts";
 import type { Request } from "./requests.ts";
 
 /** Ranks that decide as they go. After giving its source an action, it calls `step` itself. */
-export interface LiveProgram extends RequestWatcher {
+export interface LiveProgram {
   /** The rank's call is over, and the source has no other. Returns false if it never will. */
   pause(rank: number): boolean;
   /** Of the requests that actions make themselves, and not through a collective. */
   onOpen(request: Request): void;
+  /** These two are also told of the requests of collectives. */
+  onMatch(send: Request, receive: Request): void;
+  onComplete(request: Request, isDetached: boolean): void;
   /** Chooses among so many senders for a receive from any. Without it, the oldest wins. */
   readonly pickSender?: (count: number) => number;
 }

@@ -48,3 +48,12 @@ export function readHostfile(path: string, platform: Platform): Int32Array {
   hosts.forEach((host, position) => entries.fill(host, filled, filled += repeats[position]!));
   return entries;
 }
+
+/** Ranks take the hosts in turn, and start again from the first when they run out. */
+export function placeRanks(rankCount: number, platform: Platform, listed?: Int32Array): Int32Array {
+  const hosts = listed ?? platform.hostsInNameOrder(Math.min(rankCount, platform.hostCount));
+  if (hosts.length === 0) {
+    throw new InputError("Cannot place the ranks: add a <host> or a <cluster>", platform);
+  }
+  return new Int32Array(rankCount).map((_, rank) => hosts[rank % hosts.length]!);
+}

@@ -19,6 +19,11 @@ export function definitionOf({ id, members }: Group): string {
   return line;
 }
 
+/** The line that puts a rank's later actions on a group. */
+export function selectionOf(group: Group | undefined): string {
+  return `${NAMES[USE_GROUP]} ${group?.id ?? 0}`;
+}
+
 export class GroupLines {
   /** By id, with the numbers that spelled it first, since every member repeats them. */
   readonly #defined = new Map<number, { group: Group; spelling: string; place: string }>();

@@ -1,0 +1,185 @@
+/** One rank's handle on a communicator: it turns the program's calls into the engine's actions. */
+
+import { ActionKind, ANY_SOURCE, ANY_TAG, NO_RANK } from "../../mpi/action.ts";
+import { Handle } from "../stage.ts";
+import type { Communicator, Message, MpiRequest, ReceiveOptions, SendOptions } from "./api.ts";
+import { CallChecks, MAX_BYTES } from "./arguments.ts";
+import { Collectives, counted, type Part } from "./collectives.ts";
+import { Operation } from "./operation.ts";
+import type { Rank } from "./rank.ts";
+import { TAG_LIMIT } from "./recording.ts";
+import type { Round, Rounds } from "./rounds.ts";
+import { copyOf } from "./values.ts";
+
+/** A color and a key, as two `int`s. */
+const SPLIT_BYTES = 8;
+
+type Peer = number | null;
+
+class RequestHandle<Value> extends Handle<Operation> implements MpiRequest<Value> {
+  readonly kind: MpiRequest["kind"] = Handle.stateOf(this).kind;
+}
+
+export class RankCommunicator extends Collectives implements Communicator {
+  readonly #owner: Rank;
+  readonly #rounds: Rounds;
+
+  constructor(owner: Rank, rounds: Rounds) {
+    super(rounds.group?.positionOf(owner.number) ?? owner.number, rounds.size);
+    this.#owner = owner;
+    this.#rounds = rounds;
+  }
+
+  send(destination: Peer, value: unknown, options?: SendOptions): Promise<void> {
+    const send = this.#sending(this.#sendChecks("send", options), destination, value, options);
+    return this.#owner.post(ActionKind.Send, send, () => {});
+  }
+
+  ssend(destination: Peer, value: unknown, options?: SendOptions): Promise<void> {
+    const send = this.#sending(this.#sendChecks("ssend", options), destination, value, options);
+    return this.#owner.post(ActionKind.SynchronousSend, send, () => {});
+  }
+
+  isend(destination: Peer, value: unknown, options?: SendOptions) {
+    const send = this.#sending(this.#sendChecks("isend", options), destination, value, options);
+    return this.#owner.post(ActionKind.Isend, send, () => this.#handle<undefined>(send));
+  }
+
+  recv<Value>(source: Peer | "any", options?: ReceiveOptions): Promise<Message<Value>> {
+    const receive = this.#receiving(this.#receiveChecks("recv", options), source, options);
+    return this.#owner.post(ActionKind.Recv, receive, () => receive.message() as Message<Value>);
+  }
+
+  irecv<Value>(source: Peer | "any", options?: ReceiveOptions): Promise<MpiRequest<Value>> {
+    const receive = this.#receiving(this.#receiveChecks("irecv", options), source, options);
+    return this.#owner.post(ActionKind.Irecv, receive, () => this.#handle<Value>(receive));
+  }
+
+  sendRecv<Value>(
+    destination: Peer,
+    value: Value,
+    source: Peer | "any",
+    options?: SendOptions & Pick<ReceiveOptions, "maxBytes">,
+  ): Promise<Message<Value>> {
+    const check = this.checksFor("sendRecv").options(options, "tag", "bytes", "maxBytes");
+    const send = this.#sending(check, destination, value, options);
+    const receive = this.#receiving(check, source, options);
+    return this.#owner.exchange(send, receive) as Promise<Message<Value>>;
+  }
+
+  wait<Value>(request: MpiRequest<Value>) {
+    return this.#owner.wait(request) as Promise<Message<Value>>;
+  }
+
+  waitAll<Value>(requests: readonly MpiRequest<Value>[]) {
+    return this.#owner.waitAll(requests) as Promise<Message<Value>[]>;
+  }
+
+  waitAny<Value>(requests: readonly MpiRequest<Value>[]) {
+    return this.#owner.waitAny(requests) as Promise<Message<Value> & { index: number }>;
+  }
+
+  test<Value>(request: MpiRequest<Value>) {
+    return this.#owner.test(request) as Promise<Message<Value> | undefined>;
+  }
+
+  split(color: number, key?: number): Promise<Communicator>;
+  split(color: Peer, key?: number): Promise<Communicator | undefined>;
+  split(color: Peer, key = 0): Promise<Communicator | undefined> {
+    const check = this.checksFor("split"), most = Number.MAX_SAFE_INTEGER;
+    if (color !== null) check.whole("the color", color, 0, most);
+    return this.takePart({
+      kind: ActionKind.Allgather,
+      name: "split",
+      value: { color, key: check.whole("the key", key, -most, most) },
+      count: counted(SPLIT_BYTES),
+      result: (round) => {
+        const rounds = (round.made ??= this.#divide(round))[this.rank];
+        return rounds && new RankCommunicator(this.#owner, rounds);
+      },
+    });
+  }
+
+  dup(): Promise<Communicator> {
+    return this.takePart({
+      kind: ActionKind.Barrier,
+      name: "dup",
+      count: counted(0),
+      result: (round) => {
+        round.made ??= [this.#subset(Array.from({ length: this.size }, (_, position) => position))];
+        return new RankCommunicator(this.#owner, round.made[0]!);
+      },
+    });
+  }
+
+  protected takePart<Result>(part: Part<Result>): Promise<Result> {
+    return this.#owner.takePart(this.#rounds, this.rank, part);
+  }
+
+  protected checksFor(call: string): CallChecks {
+    return new CallChecks(this.#owner.job.stage.checks, call);
+  }
+
+  #divide(round: Round): (Rounds | undefined)[] {
+    const wishes = round.values as { color: Peer; key: number }[];
+    const made = new Array<Rounds | undefined>(this.size).fill(undefined);
+    for (const [color, positions] of Map.groupBy(wishes.keys(), (at) => wishes[at]!.color)) {
+      if (color === null) continue;
+      positions.sort((one, other) => wishes[one]!.key - wishes[other]!.key);
+      const rounds = this.#subset(positions);
+      for (const position of positions) made[position] = rounds;
+    }
+    return made;
+  }
+
+  #subset(positions: readonly number[]): Rounds {
+    const { group } = this.#rounds;
+    return this.#owner.job.newRounds(Int32Array.from(positions, (at) => group?.members[at] ?? at));
+  }
+
+  #handle<Value>(operation: Operation): MpiRequest<Value> {
+    return new RequestHandle(this.#owner.job.stage, operation);
+  }
+
+  #sendChecks(call: string, options: unknown): CallChecks {
+    return this.checksFor(call).options(options, "tag", "bytes");
+  }
+
+  #receiveChecks(call: string, options: unknown): CallChecks {
+    return this.checksFor(call).options(options, "tag", "maxBytes");
+  }
+
+  #sending(
+    check: CallChecks,
+    destination: Peer,
+    value: unknown,
+    { tag = 0, bytes }: SendOptions = {},
+  ): Operation {
+    const peer = this.#peerOf(check, "the destination", destination),
+      sizeBytes = check.bytes(value, bytes);
+    check.whole("the tag", tag, 0, TAG_LIMIT - 1);
+    const { group } = this.#rounds;
+    return new Operation("send", group, this.#owner.number, peer, tag, sizeBytes, copyOf(value));
+  }
+
+  #receiving(
+    check: CallChecks,
+    source: Peer | "any",
+    { tag = 0, maxBytes }: ReceiveOptions = {},
+  ): Operation {
+    return new Operation(
+      "receive",
+      this.#rounds.group,
+      this.#owner.number,
+      source === "any" ? ANY_SOURCE : this.#peerOf(check, "the source", source),
+      tag === "any" ? ANY_TAG : check.whole("the tag", tag, 0, TAG_LIMIT - 1),
+      check.bytes(undefined, maxBytes ?? MAX_BYTES),
+    );
+  }
+
+  #peerOf(check: CallChecks, role: string, peer: Peer): number {
+    if (peer === null) return NO_RANK;
+    check.whole(role, peer, 0, this.size - 1);
+    return this.#rounds.group?.members[peer] ?? peer;
+  }
+}

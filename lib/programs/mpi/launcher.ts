@@ -1,0 +1,141 @@
+/** `sim.mpi`: places the ranks, starts their actors, and owns the timeline and the recording. */
+
+import { dirname, join } from "@std/path";
+import type { DebugLog } from "../../base/debug_log.ts";
+import type { Warn } from "../../base/errors.ts";
+import { ActionKind } from "../../mpi/action.ts";
+import { PajeTimeline } from "../../mpi/paje.ts";
+import type { Settings } from "../../mpi/settings.ts";
+import { MAX_RANKS } from "../../mpi/trace/text.ts";
+import { placeRanks } from "../../platform/placement.ts";
+import { Actor } from "../actor.ts";
+import type * as api from "../api.ts";
+import type { Stage } from "../stage.ts";
+import type { Communicator, MpiOptions } from "./api.ts";
+import { CallChecks } from "./arguments.ts";
+import { RankCommunicator } from "./communicator.ts";
+import { Job } from "./job.ts";
+import type { Rank } from "./rank.ts";
+import { Recording, RECORDING_LIST, recordingFiles } from "./recording.ts";
+import { Rounds } from "./rounds.ts";
+
+/** Gives the path for an output of `flag`, beside which the `siblings` will be written too. */
+export type ClaimOutput = (pattern: string, flag: string, siblings: readonly string[]) => string;
+
+export interface LauncherSetup extends Pick<api.SimulationOptions, "paje" | "record"> {
+  readonly stage: Stage;
+  readonly settings: Settings;
+  readonly warn: Warn;
+  readonly debugLog: DebugLog;
+  readonly claimOutput?: ClaimOutput;
+}
+
+type Body = (world: Communicator, actor: api.Actor) => unknown;
+
+/** Its computations and sleeps go through the engine, to be timed, drawn and recorded as such. */
+class RankActor extends Actor {
+  readonly #rank: Rank;
+
+  constructor(rank: Rank) {
+    super(rank.job.stage, rank.strand);
+    this.#rank = rank;
+  }
+
+  override compute(flops: number): Promise<void> {
+    this.#rank.job.stage.checks.amount("compute", "flops", flops);
+    return this.#rank.pass(ActionKind.Compute, flops);
+  }
+
+  override sleep(seconds: number): Promise<void> {
+    this.#rank.job.stage.checks.amount("sleep", "seconds", seconds);
+    return this.#rank.pass(ActionKind.Sleep, seconds);
+  }
+}
+
+export class Launcher {
+  readonly #jobs: Job[] = [];
+
+  constructor(private readonly setup: LauncherSetup) {}
+
+  launch(rankCount: number, body: Body, options: MpiOptions = {}): api.SpawnedActor[] {
+    const { stage, settings, warn, debugLog, paje, record } = this.setup, { runtime } = stage;
+    const check = new CallChecks(stage.checks, "sim.mpi");
+    check.whole("the number of ranks", rankCount, 1, MAX_RANKS);
+    if (typeof body !== "function") check.wrong("a function after the number of ranks", body);
+    const hosts = this.#place(rankCount, check.options(options, "hosts"), options.hosts);
+    if (this.#jobs.length > 0 && (paje ?? record) !== undefined) {
+      runtime.refuse("A timeline or a recording holds one set of ranks: call sim.mpi only once");
+    }
+    const job = new Job({ stage, settings, hosts, warn, debugLog, ...this.#openOutputs(hosts) });
+    this.#jobs.push(job);
+    const world = new Rounds(undefined, rankCount);
+    return job.ranks.map((rank) => this.#start(rank, hosts[rank.number]!, world, body));
+  }
+
+  /** Once every actor has finished. */
+  conclude(): void {
+    const { paje, record, warn } = this.setup;
+    for (const job of this.#jobs) job.conclude();
+    if (this.#jobs.length === 0 && (paje ?? record) !== undefined) {
+      warn("No timeline or recording is written: they show ranks, and sim.mpi was never called");
+    }
+  }
+
+  close(): void {
+    for (const job of this.#jobs) job.close();
+  }
+
+  #place(rankCount: number, check: CallChecks, names: MpiOptions["hosts"]): Int32Array {
+    const { checks, runtime } = this.setup.stage;
+    if (names !== undefined && (!Array.isArray(names) || names.length === 0)) {
+      check.wrong("hosts as an array of at least one name", names);
+    }
+    const listed = names && Int32Array.from(names, (name) => checks.host(check.call, name));
+    return placeRanks(rankCount, runtime.platform, listed);
+  }
+
+  #openOutputs(hosts: Int32Array) {
+    const { stage: { runtime }, paje, record, claimOutput = makeRoom } = this.setup;
+    try {
+      let recording: Recording | undefined, timeline: PajeTimeline | undefined;
+      if (record !== undefined) {
+        const files = recordingFiles(hosts.length);
+        const folder = dirname(claimOutput(join(record, RECORDING_LIST), "--record", files));
+        recording = new Recording(folder, Array.from(hosts, (it) => runtime.platform.hostName(it)));
+      }
+      if (paje !== undefined) {
+        timeline = new PajeTimeline(claimOutput(paje, "--paje", []), runtime.kernel, hosts.length);
+      }
+      return { recording, timeline };
+    } catch (error) {
+      return runtime.fail(error);
+    }
+  }
+
+  #start(rank: Rank, host: number, world: Rounds, body: Body): Actor {
+    const { job } = rank, name = `rank ${rank.number}`;
+    const strand = rank.strand = job.runtime.start({
+      name,
+      who: name,
+      host,
+      async body() {
+        job.draw(rank.number, ActionKind.Init);
+        const result = await body(new RankCommunicator(rank, world), actor);
+        await rank.finalize();
+        return result;
+      },
+    });
+    const actor: Actor = new RankActor(rank), { onEnd } = strand;
+    strand.onBlock = () => rank.isInCall || job.draw(rank.number, ActionKind.Sleep);
+    strand.onEnd = () => {
+      onEnd?.(strand);
+      if (strand.wasKilled) job.kill();
+    };
+    return actor;
+  }
+}
+
+function makeRoom(path: string): string {
+  Deno.mkdirSync(dirname(path), { recursive: true });
+  return path;
+}

@@ -1,0 +1,344 @@
+/** One rank: it hands the program's call to the engine, and wakes the program when that is over. */
+
+import { type Action, ACTION_NAMES, ActionKind, NO_RANK } from "../../mpi/action.ts";
+import type { Group } from "../../mpi/group.ts";
+import type { Moment } from "../../sanitizer/report.ts";
+import { captureStack, type Frames } from "../../sanitizer/stack.ts";
+import { Handle } from "../stage.ts";
+import type { Strand } from "../strand.ts";
+import type { Reason, Wait } from "../wait.ts";
+import type { Message } from "./api.ts";
+import type { Part } from "./collectives.ts";
+import { labelMismatch, reuse } from "./findings.ts";
+import type { Job } from "./job.ts";
+import { Operation } from "./operation.ts";
+import type { Round, Rounds } from "./rounds.ts";
+
+const MOST_NAMED = 2;
+
+interface Call<Result> {
+  /** As the program calls it. */
+  readonly name: string;
+  /** None for the end of the rank. */
+  readonly kind: ActionKind | undefined;
+  readonly group?: Group;
+  /** Those that it posts, in the engine's order, or that it waits for. */
+  readonly operations?: readonly Operation[];
+  readonly round?: Round;
+  /** Runs once the call has its `moment`, just before the engine sees it. */
+  start?(): void;
+  fill?(action: Action): void;
+  conclude(): Result;
+}
+
+export class Rank implements Reason {
+  strand!: Strand;
+  /** Numbers the calls, as lines do the actions of a trace. */
+  line = 0;
+  /** Of the latest call. */
+  moment!: Moment;
+  #call: Call<unknown> | undefined = undefined;
+  #wait: Wait | undefined = undefined;
+  #isHandedOver = false;
+  #openedCount = 0;
+  #returnDate = 0;
+
+  constructor(readonly job: Job, readonly number: number) {}
+
+  get call(): string {
+    return this.#call!.name;
+  }
+
+  get isInCall(): boolean {
+    return this.#call !== undefined;
+  }
+
+  pass(kind: ActionKind.Compute | ActionKind.Sleep, amount: number): Promise<void> {
+    const name = ACTION_NAMES[kind];
+    return this.#make({
+      name,
+      kind,
+      fill: (action) => action.amount = amount,
+      conclude: () => this.job.recording?.pass(this.number, name, amount),
+    });
+  }
+
+  post<Result>(kind: ActionKind, operation: Operation, result: () => Result): Promise<Result> {
+    operation.isImmediate = kind === ActionKind.Isend || kind === ActionKind.Irecv;
+    return this.#make({
+      name: ACTION_NAMES[kind].toLowerCase(),
+      kind,
+      group: operation.group,
+      operations: [operation],
+      fill: (action) => operation.describeIn(action),
+      conclude: () => {
+        this.job.recording?.post(kind, operation);
+        if (!operation.isImmediate) this.#take(operation);
+        return result();
+      },
+    });
+  }
+
+  exchange(send: Operation, receive: Operation): Promise<Message> {
+    // The engine copies these in no time, and opens no request.
+    const isLocal = send.peer === this.number && receive.peer === this.number;
+    return this.#make({
+      name: "sendRecv",
+      kind: ActionKind.SendRecv,
+      group: send.group,
+      operations: [receive, send],
+      fill(action) {
+        send.describeIn(action);
+        receive.describeIn(action);
+      },
+      conclude: () => {
+        if (isLocal) send.pairWith(receive);
+        else {
+          send.isImmediate = receive.isImmediate = true;
+          this.job.recording?.post(ActionKind.Isend, send);
+          this.job.recording?.post(ActionKind.Irecv, receive);
+          this.#takeAll([send, receive], true);
+        }
+        return receive.message();
+      },
+    });
+  }
+
+  wait(request: unknown): Promise<Message> {
+    const [operation] = this.#own("wait", [request]) as [Operation];
+    return this.#waitFor("wait", ActionKind.Wait, [operation], (live) => {
+      this.#takeAll(live, false);
+      return operation.message();
+    });
+  }
+
+  waitAll(requests: unknown): Promise<Message[]> {
+    const operations = this.#own("waitAll", requests);
+    return this.#waitFor("waitAll", ActionKind.WaitAll, operations, (live) => {
+      this.#takeAll(live, true);
+      return operations.map((operation) => operation.message());
+    });
+  }
+
+  waitAny(requests: unknown): Promise<Message & { index: number }> {
+    const operations = this.#own("waitAny", requests);
+    if (operations.length === 0) {
+      this.job.stage.checks.wrong("waitAny", "at least one request", requests);
+    }
+    return this.#waitFor("waitAny", ActionKind.WaitAny, operations, (live) => {
+      const first = firstDone(live);
+      if (first !== undefined) this.#takeAll([first], false);
+      const index = first === undefined ? 0 : operations.indexOf(first);
+      return { ...operations[index]!.message(), index };
+    });
+  }
+
+  test(request: unknown): Promise<Message | undefined> {
+    const [operation] = this.#own("test", [request]) as [Operation];
+    const seconds = this.job.application.testSeconds;
+    return this.#waitFor("test", ActionKind.Test, [operation], (live) => {
+      if (live.length > 0) this.job.recording?.pass(this.number, "sleep", seconds);
+      if (operation.completion === 0) return undefined;
+      this.#takeAll(live, false);
+      return operation.message();
+    });
+  }
+
+  takePart<Result>(rounds: Rounds, position: number, part: Part<Result>): Promise<Result> {
+    const { job } = this, { kind, name, label = name } = part, { group } = rounds;
+    const round = rounds.next(position);
+    const fill = (action: Action) => {
+      action.root = part.root ?? 0;
+      action.amount = part.flops ?? 0;
+      action.sendElementBytes = action.receiveElementBytes = part.elementBytes ?? 1;
+      part.count(action, round);
+    };
+    return this.#make({
+      name,
+      kind,
+      group,
+      round,
+      start: () => {
+        const first = round.first ??= { kind, label, moment: this.moment };
+        // Other differences are the engine's to find.
+        if (first.kind === kind && first.label !== label) {
+          job.runtime.report(labelMismatch(label, this.moment, first.label, first.moment));
+        }
+        rounds.enter(position, part.value, part.sizesBytes, this.line, this.moment.frames);
+        job.openRounds.add(round);
+      },
+      fill,
+      conclude: () => {
+        if (round.absentCount === 0) job.openRounds.delete(round);
+        job.recording?.collective(this.number, kind, group, fill);
+        return part.result(round);
+      },
+    });
+  }
+
+  /** After the program's function has returned. */
+  finalize(): Promise<void> | undefined {
+    // A call that it never awaited is the runtime's to report.
+    if (this.strand.waits.length > 0) return undefined;
+    return this.#make({ name: "finalize", kind: undefined, conclude() {} });
+  }
+
+  /** For the engine: the action of the present call, once. */
+  next(action: Action): boolean {
+    const call = this.#call;
+    if (call?.kind === undefined || this.#isHandedOver) return false;
+    this.#isHandedOver = true;
+    action.kind = call.kind;
+    action.line = this.line;
+    action.requests = undefined;
+    action.use(call.group);
+    call.fill?.(action);
+    return true;
+  }
+
+  /** For the engine, which has opened a request for it: the call's next operation. */
+  open(): Operation {
+    const operation = this.#call!.operations![this.#openedCount++]!;
+    operation.strandId = this.strand.id;
+    operation.line = this.line;
+    operation.posting = this.moment;
+    return operation;
+  }
+
+  /** For the engine, which has run out of actions. False if the rank is at its end. */
+  pause(): boolean {
+    if (this.#call !== undefined && this.#call.kind === undefined) return false;
+    this.conclude();
+    return true;
+  }
+
+  conclude(): void {
+    const call = this.#call, { runtime } = this.job;
+    if (call === undefined) return;
+    this.#returnDate = runtime.kernel.now;
+    let result: unknown;
+    try {
+      result = call.conclude();
+    } catch (error) {
+      // A reduction has failed. The stack is that of the code that awaits it.
+      const message = error instanceof Error ? error.message : String(error);
+      this.#call = undefined;
+      return runtime.wakeWithError(this.#wait!, () => new Error(message, { cause: error }));
+    }
+    this.#call = undefined;
+    runtime.wake(this.#wait!, result);
+  }
+
+  /** Those of a call that are not kept with `--sanitize` can still be had while it runs. */
+  framesNow(): Frames | undefined {
+    const isRunning = this.job.runtime.turns.current === this.strand;
+    return this.moment?.frames ?? (isRunning ? captureStack() : undefined);
+  }
+
+  describe(): string {
+    // A reason is also asked for after its call is over, if nobody awaited that.
+    const call = this.#call;
+    if (call === undefined) return "a call of MPI";
+    const peers = this.waitsFor().map((id) => this.job.runtime.strands[id]!);
+    const gone = peers.find(({ finishDate }) => finishDate >= 0);
+    const wishes = this.#awaited().map((operation) => `to ${operation.describe()}`);
+    if (call.round && peers.length > 0) wishes.push(`for ${(gone ?? peers[0]!).who} to call it`);
+    if (wishes.length > MOST_NAMED) {
+      wishes.splice(MOST_NAMED, Infinity, `for ${wishes.length - MOST_NAMED} more`);
+    }
+    const fate = gone ? `, but ${gone.who} has finished` : "";
+    return wishes.length > 0 ? `${call.name}, ${wishes.join(", and ")}${fate}` : call.name;
+  }
+
+  waitsFor(): readonly number[] {
+    const peers = this.#call?.round?.someAbsent() ?? this.#awaited().map(({ peer }) => peer);
+    return peers.filter((peer) => peer >= 0).map((peer) => this.job.ranks[peer]!.strand.id);
+  }
+
+  explanation() {
+    return this.#awaited().filter(({ isImmediate }) => isImmediate).slice(0, MOST_NAMED)
+      .map((operation) => operation.creation());
+  }
+
+  cancel(): void {
+    this.#call = undefined;
+  }
+
+  #awaited(): Operation[] {
+    return (this.#call?.operations ?? [])
+      .filter(({ completion, peer }) => completion === 0 && peer !== NO_RANK);
+  }
+
+  #make<Result>(call: Call<Result>): Promise<Result> {
+    const { job, strand } = this, { runtime } = job;
+    if (!runtime.enter(strand, call.name)) return runtime.never();
+    if (this.#call !== undefined) {
+      runtime.refuse(
+        `${call.name} is called while ${this.#call.name} is under way: write "await" before each ` +
+          "call of a rank. To overlap messages, use isend and irecv",
+      );
+    }
+    job.recording?.pass(this.number, "sleep", runtime.kernel.now - this.#returnDate);
+    this.#call = call;
+    this.#isHandedOver = false;
+    this.#openedCount = 0;
+    const wait = this.#wait = runtime.block<unknown>(strand, this);
+    this.line++;
+    this.moment = runtime.momentOf(strand, wait.frames);
+    call.start?.();
+    job.step(this.number, call.kind === undefined);
+    return wait.promise as Promise<Result>;
+  }
+
+  /** `conclude` gets those that were still to complete: all, unless a finding is suppressed. */
+  #waitFor<Result>(
+    name: string,
+    kind: ActionKind,
+    operations: readonly Operation[],
+    conclude: (live: readonly Operation[]) => Result,
+  ): Promise<Result> {
+    const { runtime } = this.job, distinct = new Set<Operation>();
+    for (const operation of operations) {
+      if (operation.taking !== undefined || distinct.has(operation)) {
+        runtime.report(reuse(operation, name, runtime.momentOf(this.strand, captureStack())));
+      } else distinct.add(operation);
+    }
+    const live = [...distinct], first = kind === ActionKind.WaitAny ? firstDone(live) : undefined;
+    return this.#make({
+      name,
+      kind: live.length > 0 ? kind : ActionKind.WaitAll,
+      operations: live,
+      fill: (action) => action.requests = (first ? [first] : live).map(({ request }) => request),
+      conclude: () => conclude(live),
+    });
+  }
+
+  #own(name: string, requests: unknown): Operation[] {
+    const { checks } = this.job.stage;
+    if (!Array.isArray(requests)) return checks.wrong(name, "an array of requests", requests);
+    return Array.from(requests, (request) => {
+      const operation = Handle.open(this.job.stage, request);
+      if (operation instanceof Operation && operation.strandId === this.strand.id) return operation;
+      return checks.wrong(name, "what this rank's isend or irecv gives", request);
+    });
+  }
+
+  #takeAll(operations: readonly Operation[], isForAll: boolean): void {
+    this.job.recording?.wait(this.number, operations, isForAll);
+    for (const operation of operations) this.#take(operation);
+  }
+
+  #take(operation: Operation): void {
+    operation.taking = { call: this.call, moment: this.moment };
+    this.job.forgetIfSettled(operation);
+  }
+}
+
+function firstDone(operations: readonly Operation[]): Operation | undefined {
+  let first: Operation | undefined;
+  for (const operation of operations) {
+    const { completion } = operation;
+    if (completion > 0 && completion < (first?.completion ?? Infinity)) first = operation;
+  }
+  return first;
+}
