@@ -59,7 +59,13 @@ async function runCommand(
     const run = describeRun(name, args, options);
     configureDiagnostics(diagnostics, args, run, command.debugCategories?.(args));
   }
-  await command.run(args, diagnostics);
+  if (!args.has("stats")) return await command.run(args, diagnostics);
+  const stats = diagnostics.stats = new (await import("./stats.ts")).Stats();
+  try {
+    await command.run(args, diagnostics);
+  } finally {
+    writeStderr(stats.report());
+  }
 }
 
 function unknownCommand(name: string): InputError {

@@ -7,6 +7,7 @@ import type { ProcessDiagnostics } from "../diagnostics/start.ts";
 import type { Arguments, Option } from "./command.ts";
 
 export const DIAGNOSTICS_OPTIONS: Option[] = [
+  { name: "stats", help: "print the speed, the solver's work and the peak memory on stderr" },
   {
     name: "debug",
     value: "LIST",

@@ -25,6 +25,7 @@ export async function drive(run: Run, diagnostics: Diagnostics): Promise<void> {
   const pacer = pausing && new Pacer(run, pausing, () => progress.erase());
   const noteProgress = () => watch.noteProgress(run.progress?.() ?? NaN);
   if (!pacer) run.runAhead?.(attention);
+  diagnostics.stats?.beginSimulation();
   try {
     noteProgress();
     while (
@@ -36,6 +37,7 @@ export async function drive(run: Run, diagnostics: Diagnostics): Promise<void> {
       progress.refresh();
     }
   } finally {
+    diagnostics.stats?.endSimulation(run.kernel.eventCount, run.kernel.solvers);
     wait.end();
     progress.erase();
     pacer?.end();

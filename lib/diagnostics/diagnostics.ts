@@ -4,8 +4,25 @@ import type { Brake } from "./brake.ts";
 import type { Debuggee } from "./debuggee.ts";
 import type { FlightRecorder } from "./recorder.ts";
 
+/** What a solver has done so far. */
+export interface SolverWork {
+  /** The calls that had anything to do. */
+  readonly solveCount: number;
+  /** How often they looked at a flow, a computation or a task, and how often they set its rate. */
+  readonly touchCount: number;
+  readonly levelChangeCount: number;
+}
+
+/** Told when a simulation begins and ends. */
+export interface Meter {
+  beginSimulation(): void;
+  endSimulation(eventCount: number, solvers: readonly SolverWork[]): void;
+}
+
 /** What a command may ask of the real process that it runs in. */
 export interface Diagnostics {
+  /** Set under `--stats`. */
+  stats?: Meter;
   readonly debugLog: DebugLog;
   /** Writes a warning on stderr. */
   readonly warn: Warn;

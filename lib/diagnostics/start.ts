@@ -4,7 +4,7 @@ import type { DebugCategory, DebugLog } from "../base/debug_log.ts";
 import { formatPlace, reasonOf, type Warn } from "../base/errors.ts";
 import { internalErrorReport, processFacts, writeCrashFile } from "./crash_report.ts";
 import { DebugFile } from "./debug_file.ts";
-import type { Diagnostics, Watch } from "./diagnostics.ts";
+import type { Diagnostics, Meter, Watch } from "./diagnostics.ts";
 import { expandPattern, identify, type Identity, labelOf } from "./identity.ts";
 import { NativeSignals } from "./native_signals.ts";
 import { OutputClaims } from "./output_claims.ts";
@@ -43,6 +43,7 @@ export function startDiagnostics(): ProcessDiagnostics {
 }
 
 export class ProcessDiagnostics implements Diagnostics {
+  stats?: Meter;
   strayErrorHandler: ((error: unknown) => void) | undefined;
   readonly #identity: Identity;
   readonly #label: string;

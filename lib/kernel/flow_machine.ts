@@ -34,6 +34,7 @@ export class FlowMachine implements Machine, Model {
     this.#platform = platform;
     this.#network = network;
     this.#modelId = kernel.addModel(this);
+    kernel.solvers.push(this.#solver);
     this.#paths = new Paths(platform, network, this.#solver);
     this.#processors = new Processors(platform, this.#solver);
     this.#debugNetwork = debugLog("network");

@@ -4,6 +4,7 @@ import { grown } from "../base/arrays.ts";
 import { InputError, invariant } from "../base/errors.ts";
 import { IntQueue } from "../base/int_queue.ts";
 import { MinHeap } from "../base/min_heap.ts";
+import type { SolverWork } from "../diagnostics/diagnostics.ts";
 import { FlightRecorder } from "../diagnostics/recorder.ts";
 
 /** Whoever waits for activities. Events are data: a listener and an integer of its choice. */
@@ -71,6 +72,8 @@ export class Kernel {
   eventCount = 0;
   /** Where listeners note what they do, for a crash report. */
   readonly recorder: FlightRecorder = new FlightRecorder();
+  /** Those of the models, for `--stats`. */
+  readonly solvers: SolverWork[] = [];
 
   /** What the simulation waits for outside itself. Whoever calls `run` must await it first. */
   outside: Promise<void> | undefined = undefined;

@@ -57,8 +57,8 @@ export class TaskMachine implements Model {
   readonly #modelId: number;
   readonly #solver: FairBottleneck;
   readonly #work: TaskWork;
-  readonly #processorsByHost = new Map<number, Processor>();
-  readonly #resourcesByLink = new Map<number, Resource>();
+  readonly #processorsByHost: (Processor | undefined)[] = [];
+  readonly #resourcesByLink: (Resource | undefined)[] = [];
   readonly #tasks: (Task | undefined)[] = [];
   readonly #freeIds: number[] = [];
   readonly #latencyEnds = new MinHeap();
@@ -71,6 +71,7 @@ export class TaskMachine implements Model {
     this.#energy = energy;
     this.#modelId = kernel.addModel(this);
     this.#solver = new FairBottleneck(model.repeatsCharge);
+    kernel.solvers.push(this.#solver);
     this.#work = new TaskWork(platform);
   }
 
@@ -90,15 +91,16 @@ export class TaskMachine implements Model {
   start(work: TaskWork, payer: Meter | undefined, listener: ListenerId, token: number): Activity {
     const task = new Task(this.#freeIds.pop() ?? this.#tasks.length, payer);
     this.#tasks[task.id] = task;
-    task.executorCount = work.hosts.length;
-    work.hosts.forEach((host, executor) => {
-      task.resources.push(this.#processorOf(host));
-      task.amounts.push(work.flops[executor]!);
-    });
-    for (const link of work.links) {
-      const resource = this.#resourceOf(link);
+    const { hosts, flops, links } = work;
+    task.executorCount = hosts.length;
+    for (let executor = 0; executor < hosts.length; executor++) {
+      task.resources.push(this.#processorOf(hosts[executor]!));
+      task.amounts.push(flops[executor]!);
+    }
+    for (let index = 0; index < links.length; index++) {
+      const resource = this.#resourceOf(links[index]!);
       task.resources.push(resource);
-      task.amounts.push(work.bytesOn(link, resource.isFatPipe));
+      task.amounts.push(work.bytesOn(links[index]!, resource.isFatPipe));
     }
     task.networkBound = this.#tcpGammaBytes / (2 * work.latencyTimesBytes);
     if (work.latencySeconds === 0 && task.resources.length > 0) this.#run(task);
@@ -167,6 +169,10 @@ export class TaskMachine implements Model {
 
   setBack(seconds: number): void {
     this.#latencyEnds.addToEveryKey(-seconds);
+    if (this.#ends.size > 0) this.#countDown(seconds);
+  }
+
+  #countDown(seconds: number): void {
     // Batsim rounds the fraction at each step, not the time left, and that moves ends by 1e-9 s.
     this.#ends.rekey((id) => {
       const task = this.#tasks[id]!;
@@ -193,7 +199,7 @@ export class TaskMachine implements Model {
 
   /** The tasks that use the network, at the rates of the last solve. */
   flows(): Flow[] {
-    const links = new Map(Array.from(this.#resourcesByLink, ([link, each]) => [each, link]));
+    const links = new Map(this.#resourcesByLink.flatMap((each, link) => [[each, link] as const]));
     return this.kernel.pendingEvents().flatMap(({ model, detail, words, date }) => {
       if (model !== this.#modelId) return [];
       const { resources, amounts, executorCount, timedRate } = this.#tasks[detail]!;
@@ -238,31 +244,24 @@ export class TaskMachine implements Model {
   }
 
   #measure({ host, pstate, consumers, amounts }: Processor): void {
-    this.#energy?.update(
-      host,
-      pstate,
-      (consumers as Task[]).map(({ payer, rate }, use) => ({
-        payer,
-        flopsPerSecond: rate * amounts[use]!,
-      })),
-    );
+    this.#energy?.update(host, pstate, consumers as Task[], amounts);
   }
 
   #processorOf(host: number): Processor {
-    let processor = this.#processorsByHost.get(host);
+    let processor = this.#processorsByHost[host];
     if (processor === undefined) {
       const { speeds, cores, initialPstate } = this.#platform.hostKind(host);
       processor = new Processor(host, speeds, cores, initialPstate);
-      this.#processorsByHost.set(host, processor);
+      this.#processorsByHost[host] = processor;
     }
     return processor;
   }
 
   #resourceOf(link: number): Resource {
-    let resource = this.#resourcesByLink.get(link);
+    let resource = this.#resourcesByLink[link];
     if (resource === undefined) {
       resource = new Resource(this.#platform.linkBandwidth(link), this.#platform.isFatPipe(link));
-      this.#resourcesByLink.set(link, resource);
+      this.#resourcesByLink[link] = resource;
     }
     return resource;
   }

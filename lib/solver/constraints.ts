@@ -24,6 +24,8 @@ export class Constraints {
   memberCounts: Int32Array = new Int32Array(64);
   /** While queued: the level at which it fills, or negative if that is not known. */
   fillLevels: Float64Array = new Float64Array(64);
+  /** How many members it must move one by one before a bundle is worth its making. */
+  bundleDebts: Float64Array = new Float64Array(64);
   /** The head of its list of elements. */
   heads: Int32Array = new Int32Array(64);
 
@@ -45,7 +47,15 @@ export class Constraints {
     this.heads[constraint] = head;
     this.#keys[constraint] = Infinity;
     this.setLevel(constraint, Infinity);
+    this.noteEmpty(constraint);
     return constraint;
+  }
+
+  /** Clears the sums of their rounding. A new crowd may all end together, and need no bundle. */
+  noteEmpty(constraint: number): void {
+    this.loads[constraint] = 0;
+    this.coefficientSums[constraint] = 0;
+    this.bundleDebts[constraint] = 1;
   }
 
   /** A change of load spreads through full and overflowing constraints only. */
@@ -110,6 +120,7 @@ export class Constraints {
     this.levels = grown(this.levels, length);
     this.memberCounts = grown(this.memberCounts, length);
     this.fillLevels = grown(this.fillLevels, length);
+    this.bundleDebts = grown(this.bundleDebts, length);
     this.heads = grown(this.heads, length);
     this.#keys = grown(this.#keys, length);
   }

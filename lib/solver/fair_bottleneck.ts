@@ -19,6 +19,7 @@ export class Resource {
   left = 0;
   share = 0;
   lastVisit = 0;
+  isVacated = false;
 
   constructor(public capacity: number, readonly isFatPipe: boolean) {}
 }
@@ -33,8 +34,9 @@ export class Consumer {
   step = 0;
   isLive = false;
   lastVisit = 0;
-  /** Positions of the resources that can decide its rate. Empty when out of date. */
-  readonly deciding: number[] = [];
+  /** Positions of the resources that can decide its rate. None when out of date. */
+  deciding: readonly number[] | undefined = undefined;
+  hasChanged = false;
 }
 
 /**
@@ -44,12 +46,18 @@ export class Consumer {
  */
 export class FairBottleneck {
   consumerCount = 0;
+  /** How many solves had a change to take in, and the consumers in their rounds and components. */
+  solveCount = 0;
+  touchCount = 0;
+  levelChangeCount = 0;
 
   readonly #repeatsCharge: boolean;
-  readonly #changed = new Set<Consumer>();
-  readonly #vacated = new Set<Resource>();
-  readonly #consumers: Consumer[] = [];
-  readonly #resources: Resource[] = [];
+  /** Since the last solve. A consumer that was then removed stays listed, without its mark. */
+  #changed: Consumer[] = [];
+  #vacated: Resource[] = [];
+  /** The component being solved. */
+  #consumers: Consumer[] = [];
+  #resources: Resource[] = [];
   #visit = 0;
 
   /** @param repeatsCharge Whether a stopped consumer's last step is charged in every later round. */
@@ -58,66 +66,86 @@ export class FairBottleneck {
   }
 
   add(consumer: Consumer): void {
-    consumer.resources.forEach((resource, position) => {
+    const { resources, amounts } = consumer;
+    for (let position = 0; position < resources.length; position++) {
+      const resource = resources[position]!;
       if (resource.consumers.length === 1) this.touch(resource.consumers[0]!);
       resource.consumers.push(consumer);
-      resource.amounts.push(consumer.amounts[position]!);
-    });
+      resource.amounts.push(amounts[position]!);
+    }
     this.touch(consumer);
     this.consumerCount++;
   }
 
   remove(consumer: Consumer): void {
-    for (const resource of consumer.resources) {
-      const { consumers, amounts } = resource;
-      for (let at = consumers.lastIndexOf(consumer) + 1; at < consumers.length; at++) {
+    const { resources } = consumer;
+    for (let position = 0; position < resources.length; position++) {
+      const resource = resources[position]!, { consumers, amounts } = resource;
+      let at = consumers.length;
+      while (consumers[at - 1] !== consumer) at--;
+      for (; at < consumers.length; at++) {
         consumers[at - 1] = consumers[at]!;
         amounts[at - 1] = amounts[at]!;
       }
       consumers.pop();
       amounts.pop();
       if (consumers.length === 1) this.touch(consumers[0]!);
-      else if (consumers.length > 1) this.#vacated.add(resource);
+      else if (consumers.length > 1 && !resource.isVacated) {
+        resource.isVacated = true;
+        this.#vacated.push(resource);
+      }
     }
-    this.#changed.delete(consumer);
+    consumer.hasChanged = false;
     consumer.rate = 0;
     this.consumerCount--;
   }
 
   /** To be called when a consumer's bound, or the capacity of one of its resources, has changed. */
   touch(consumer: Consumer): void {
-    consumer.deciding.length = 0;
-    this.#changed.add(consumer);
+    consumer.deciding = undefined;
+    this.#markChanged(consumer);
   }
 
   /** Solves the components that have changed, and names each of their consumers to `solved`. */
   solve(solved: (consumer: Consumer) => void): void {
-    if (this.#changed.size === 0 && this.#vacated.size === 0) return;
+    if (this.#changed.length > 0 || this.#vacated.length > 0) this.#solveChanges(solved);
+  }
+
+  #markChanged(consumer: Consumer): void {
+    if (!consumer.hasChanged) this.#changed.push(consumer);
+    consumer.hasChanged = true;
+  }
+
+  #solveChanges(solved: (consumer: Consumer) => void): void {
     this.#visit++;
-    for (const { consumers } of this.#vacated) {
-      if (consumers.length > 0) this.#changed.add(consumers[0]!);
+    this.solveCount++;
+    for (const resource of this.#vacated) {
+      resource.isVacated = false;
+      if (resource.consumers.length > 0) this.#markChanged(resource.consumers[0]!);
     }
     for (const consumer of this.#changed) {
+      if (!consumer.hasChanged) continue;
+      consumer.hasChanged = false;
       if (consumer.lastVisit === this.#visit) continue;
       this.#gatherComponent(consumer);
       this.#runRounds();
+      this.levelChangeCount += this.#consumers.length;
       for (const member of this.#consumers) solved(member);
     }
-    this.#changed.clear();
-    this.#vacated.clear();
+    this.#changed = [];
+    this.#vacated = [];
   }
 
   #gatherComponent(start: Consumer): void {
-    const consumers = this.#consumers, resources = this.#resources, visit = this.#visit;
-    consumers.length = resources.length = 0;
-    consumers.push(start);
+    const consumers = this.#consumers = [start], visit = this.#visit;
+    const resources: Resource[] = this.#resources = [];
     start.lastVisit = visit;
     for (const consumer of consumers) {
       consumer.rate = 0;
       consumer.isLive = true;
-      if (consumer.deciding.length === 0) findDecidingResources(consumer);
-      for (const position of consumer.deciding) {
-        const resource = consumer.resources[position]!;
+      const deciding = consumer.deciding ??= findDecidingResources(consumer);
+      for (let index = 0; index < deciding.length; index++) {
+        const resource = consumer.resources[deciding[index]!]!;
         if (resource.lastVisit === visit) continue;
         resource.lastVisit = visit;
         resource.left = resource.capacity;
@@ -138,13 +166,13 @@ export class FairBottleneck {
       let kept = 0;
       for (let index = 0; index < resourceCount; index++) {
         const resource = resources[index]!;
-        let liveCount = 0;
-        for (const consumer of resource.consumers) if (consumer.isLive) liveCount++;
+        const liveCount = countLive(resource.consumers);
         if (liveCount === 0) continue;
         resource.share = resource.isFatPipe ? resource.left : resource.left / liveCount;
         resources[kept++] = resource;
       }
       if ((resourceCount = kept) === 0) return;
+      this.touchCount += this.#consumers.length;
       for (const consumer of this.#consumers) {
         if (consumer.isLive) grow(consumer);
         else if (!this.#repeatsCharge) consumer.step = 0;
@@ -161,28 +189,39 @@ export class FairBottleneck {
  * Of the resources that nobody else uses, only the tightest can matter, and equal ones go through
  * the same numbers. A task on 1,000 like hosts is thus solved as a task on one.
  */
-function findDecidingResources({ resources, amounts, deciding }: Consumer): void {
+function findDecidingResources({ resources, amounts }: Consumer): number[] {
   let tightest = Infinity;
-  resources.forEach(({ consumers, capacity }, position) => {
+  for (let position = 0; position < resources.length; position++) {
+    const { consumers, capacity } = resources[position]!;
     if (consumers.length === 1) tightest = Math.min(tightest, capacity / amounts[position]!);
-  });
+  }
+  const deciding: number[] = [];
   let keptCapacity = -1, keptAmount = -1;
-  resources.forEach(({ consumers, capacity }, position) => {
+  for (let position = 0; position < resources.length; position++) {
+    const { consumers, capacity } = resources[position]!;
     if (consumers.length === 1) {
       const amount = amounts[position]!;
       const hasRoom = capacity - amount * tightest * CLEARLY_ABOVE > FULL_BELOW;
-      if (hasRoom || (capacity === keptCapacity && amount === keptAmount)) return;
+      if (hasRoom || (capacity === keptCapacity && amount === keptAmount)) continue;
       keptCapacity = capacity;
       keptAmount = amount;
     }
     deciding.push(position);
-  });
+  }
+  return deciding;
+}
+
+function countLive(consumers: readonly Consumer[]): number {
+  let count = 0;
+  for (let index = 0; index < consumers.length; index++) if (consumers[index]!.isLive) count++;
+  return count;
 }
 
 function grow(consumer: Consumer): void {
-  const { resources, amounts } = consumer;
+  const { resources, amounts } = consumer, deciding = consumer.deciding!;
   let step = consumer.bound - consumer.rate;
-  for (const position of consumer.deciding) {
+  for (let index = 0; index < deciding.length; index++) {
+    const position = deciding[index]!;
     const offered = resources[position]!.share / amounts[position]!;
     if (offered < step) step = offered;
   }

@@ -32,8 +32,9 @@ const WIDEST_TIE = 1e-8;
  * reaches below it, and each mend may put others in doubt.
  */
 export class MaxMin {
-  /** How many solves had anything to mend, and how many levels they changed. */
+  /** How many solves had anything to mend, the elements they read and the levels they changed. */
   solveCount = 0;
+  touchCount = 0;
   levelChangeCount = 0;
 
   readonly #elements = new Elements();
@@ -122,10 +123,7 @@ export class MaxMin {
         const coefficient = elements.coefficients[element]!;
         constraints.coefficientSums[constraint]! -= coefficient;
         constraints.addLoad(constraint, -coefficient * level);
-        if (elements.unlink(element)) {
-          constraints.loads[constraint] = 0;
-          constraints.coefficientSums[constraint] = 0;
-        }
+        if (elements.unlink(element)) constraints.noteEmpty(constraint);
       }
       this.#deadlines.dates.delete(variable);
     }
@@ -225,7 +223,8 @@ export class MaxMin {
     let guess = isBelow ? 0 : constraints.levels[constraint]!;
     for (;; isBelow = true) {
       let load = 0, stoppedLoad = 0, risingSum = 0, highestStopped = 0, lowestRising = Infinity;
-      for (let element = next[head]!; element !== head; element = next[element]!) {
+      let count = 0;
+      for (let element = next[head]!; element !== head; element = next[element]!, count++) {
         const variable = variableOf[element]!, coefficient = coefficients[element]!;
         if (elementCounts[variable] === BUNDLE) this.#bundleOf(variable).watch(element);
         const level = levels[variable]!;
@@ -239,6 +238,7 @@ export class MaxMin {
           if (limit > highestStopped) highestStopped = limit;
         }
       }
+      this.touchCount += count;
       const level = risingSum === 0 ? Infinity : (capacity - stoppedLoad) / risingSum;
       if (level <= lowestRising && (isBelow || level * (1 + this.#tie) >= highestStopped)) {
         constraints.loads[constraint] = load;
@@ -287,7 +287,9 @@ export class MaxMin {
     }
     constraints.settling = NONE;
     constraints.setLevel(constraint, level);
-    if (this.#isCrowded(constraint)) this.#crowdedConstraints.push(constraint);
+    if (this.#looseCount(constraint) >= this.#bundleThreshold) {
+      this.#crowdedConstraints.push(constraint);
+    }
   }
 
   #setLevel(variable: number, level: number): void {
@@ -312,13 +314,19 @@ export class MaxMin {
     return this.#bundlesByConstraint[this.#variables.bottlenecks[variable]!]!;
   }
 
-  #isCrowded(constraint: number): boolean {
+  /** How many of a constraint's members are outside its bundle. */
+  #looseCount(constraint: number): number {
     const bundledCount = this.#bundlesByConstraint[constraint]?.members.size ?? 0;
-    return this.#constraints.memberCounts[constraint]! - bundledCount >= this.#bundleThreshold;
+    return this.#constraints.memberCounts[constraint]! - bundledCount;
   }
 
   #bundle(constraint: number): void {
-    if (!this.#isCrowded(constraint)) return;
+    const looseCount = this.#looseCount(constraint), { bundleDebts } = this.#constraints;
+    if (looseCount < this.#bundleThreshold) return;
+    if (bundleDebts[constraint]! > 0) {
+      bundleDebts[constraint]! -= looseCount;
+      return;
+    }
     const elements = this.#elements, head = this.#constraints.heads[constraint]!;
     const bundle = this.#bundlesByConstraint[constraint] ??= new Bundle(this.#tables, constraint);
     for (let element = elements.next[head]!; element !== head;) {
@@ -343,6 +351,7 @@ export class MaxMin {
     for (let element = next[cell + 1]!; element !== cell + 1;) {
       const member = variableOf[element]!;
       element = next[element]!;
+      this.#constraints.bundleDebts[this.#variables.bottlenecks[member]!]! += this.#bundleThreshold;
       this.#unbundle(member);
     }
   }

@@ -89,6 +89,22 @@ Deno.test("a crowd on one bottleneck costs a few level changes per departure, no
   assert(solver.levelChangeCount < 3 * count);
 });
 
+Deno.test("crowds that keep taking each other's members have the slow solver's rates", () => {
+  // An alltoall whose hosts join one by one. Link 2h goes up from host h, and link 2h + 1 down.
+  const hosts = 12, random = new Random(1);
+  const capacities = Array.from({ length: 2 * hosts }, () => random.pick([90, 100, 110]));
+  const solver = solverWith(capacities, 3), flows: SlowVariable[] = [], ids: number[] = [];
+  for (let host = 1; host < hosts; host++) {
+    for (let other = 0; other < host; other++) {
+      for (const flow of [over([2 * host, 2 * other + 1]), over([2 * other, 2 * host + 1])]) {
+        flows.push(flow);
+        ids.push(add(solver, flow));
+      }
+      assertRates(solver, ids, slowMaxMin(capacities, flows));
+    }
+  }
+});
+
 /** Few distinct values make exact ties. Many make levels of every size. */
 function randomProblem(random: Random) {
   const isTied = random.chance(0.5);
