@@ -4,6 +4,11 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "@std/path";
 import { inProject } from "../../lib/binary/project.ts";
+import type { Settings } from "./row.ts";
+
+export function seedFlags({ seed }: Settings): string[] {
+  return seed === undefined ? [] : ["--seed", `${seed}`];
+}
 
 /** The folder that a generator of this folder wrote, run only if it has changed since. */
 export function generatedInputs(generator: string, ...flags: string[]): string {

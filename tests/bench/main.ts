@@ -126,14 +126,11 @@ function runTables(rows: readonly Row[], showsFloor: boolean, settings: Settings
 }
 
 function main(args: string[]): number {
-  const { _: words, quick, floor, count, help, runs = "3", seed, ...unknownFlags } = parseArgs(
-    args,
-    {
-      boolean: ["quick", "floor", "count", "help"],
-      string: ["runs", "seed"],
-    },
-  );
-  const chosen = words.map((word) => rowsNamed(String(word)));
+  const { _, quick, floor, count, help, runs = "3", seed, ...unknownFlags } = parseArgs(args, {
+    boolean: ["quick", "floor", "count", "help"],
+    string: ["runs", "seed"],
+  });
+  const words = (_ as unknown[]).map(String), chosen = words.map(rowsNamed);
   const isMisused = Object.keys(unknownFlags).length > 0 || !/^[1-9]\d*$/.test(`${runs}`) ||
     !/^\d+$/.test(`${seed ?? 0}`) || chosen.some((rows) => rows.length === 0);
   if (help || isMisused) {

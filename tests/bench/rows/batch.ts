@@ -1,31 +1,39 @@
-/** `prony batch --scheduler easy` beside Batsim with batsched's `easy_bf`. */
+/** `prony batch --scheduler easy` beside Batsim with batsched's `easy_bf`, and beside itself. */
 
 import { join } from "@std/path";
 import { missingPeers } from "../../support/peers.ts";
 import { TemporaryFolder } from "../../support/prony.ts";
 import expected from "../expected.json" with { type: "json" };
-import { generatedInputs } from "../inputs.ts";
+import { generatedInputs, seedFlags } from "../inputs.ts";
 import { measure, type Measurement, medianOf } from "../measure.ts";
-import { checkResult, type Row, type Settings } from "../row.ts";
+import { checkResult, growthRuns, memoryUnder, once, type Row, type Settings } from "../row.ts";
 import { replayWithSimGrid } from "./replay.ts";
 
 interface Input {
   readonly name: keyof typeof expected.batch;
   readonly flags: readonly string[];
   readonly leastSpeedUp: number;
+  readonly mostBytes?: number;
   /** Batsim 4.2.1 and batsched 1.4.0 together, on the machine of `YARDSTICK_SECONDS`. */
   readonly baselineSeconds: number;
   readonly baselineBytes: number;
 }
 
 const INPUTS: readonly Input[] = [
-  { name: "delay-10k", flags: [], leastSpeedUp: 10, baselineSeconds: 19.4, baselineBytes: 220e6 },
-  { name: "delay-100k", flags: [], leastSpeedUp: 30, baselineSeconds: 179, baselineBytes: 2e9 },
-  { name: "ptask-2k", flags: [], leastSpeedUp: 10, baselineSeconds: 7.2, baselineBytes: 92e6 },
+  { name: "delay-10k", flags: [], leastSpeedUp: 50, baselineSeconds: 19.4, baselineBytes: 220e6 },
+  {
+    name: "delay-100k",
+    flags: [],
+    leastSpeedUp: 150,
+    mostBytes: 300e6,
+    baselineSeconds: 179,
+    baselineBytes: 2e9,
+  },
+  { name: "ptask-2k", flags: [], leastSpeedUp: 20, baselineSeconds: 7.2, baselineBytes: 92e6 },
   {
     name: "energy-10k",
     flags: ["-E"],
-    leastSpeedUp: 10,
+    leastSpeedUp: 50,
     baselineSeconds: 15.8,
     baselineBytes: 194e6,
   },
@@ -40,18 +48,38 @@ batsched -v easy_bf --rjms_delay 0 --verbosity silent -s "$endpoint" &
 batsim -s "$endpoint" "$@" || { kill $!; exit 1; }
 wait`;
 
+const TOTALS_TOLERANCE = 1e-6;
+
+function stemOf(name: string, settings: Settings): string {
+  const only = name in expected.batch ? [] : ["--only", name];
+  return join(generatedInputs("make-batch-inputs", ...only, ...seedFlags(settings)), name);
+}
+
 /** Runs a simulator that takes Batsim's flags, and checks the totals that it writes. */
-function simulate(command: readonly string[], { name, flags }: Input): Measurement {
+function simulate(command: readonly string[], name: string, settings: Settings): Measurement {
   using folder = new TemporaryFolder();
-  const stem = join(generatedInputs("make-batch-inputs"), name);
-  const inputs = ["-p", `${stem}.xml`, "-w", `${stem}.json`];
-  const run = measure([...command, ...inputs, ...flags, ...QUIET_FLAGS], folder.path);
+  const stem = stemOf(name, settings), input = INPUTS.find((input) => input.name === name);
+  const inputs = ["-p", `${stem}.xml`, "-w", `${stem}.json`, ...input?.flags ?? []];
+  const run = measure([...command, ...inputs, ...QUIET_FLAGS], folder.path);
   const [columns, cells] = folder.read("out_schedule.csv").split("\n").map((row) => row.split(","));
-  const { tolerance, ...totals } = expected.batch[name];
-  for (const [column, value] of Object.entries(totals)) {
-    checkResult(column, Number(cells![columns!.indexOf(column)]), value, tolerance);
+  const check = (totals: Record<string, number>, tolerance: number) => {
+    for (const [column, value] of Object.entries(totals)) {
+      checkResult(column, Number(cells![columns!.indexOf(column)]), value, tolerance);
+    }
+  };
+  const { nb_jobs_success, ...sums } = JSON.parse(Deno.readTextFileSync(`${stem}.known.json`));
+  check({ nb_jobs_success }, 0);
+  check(sums, TOTALS_TOLERANCE);
+  if (input && settings.seed === undefined) {
+    const { tolerance, ...totals } = expected.batch[input.name];
+    check(totals, tolerance);
   }
   return run;
+}
+
+function schedule(policy: string, name: string, runs: number, settings: Settings): Measurement {
+  const run = () => simulate([settings.prony, "batch", "--scheduler", policy], name, settings);
+  return once(settings, `${policy} ${name}`, () => medianOf(runs, run));
 }
 
 /** A link named batsim may lead to prony itself. */
@@ -60,32 +88,57 @@ function hasBatsim(): boolean {
     !measure(["batsim", "--version"]).stdout.includes("prony");
 }
 
-export function batchRows(): Row[] {
-  let slowness: number | undefined;
-  const scaledBaseline = ({ baselineSeconds, baselineBytes }: Input): Measurement => {
-    slowness ??= replayWithSimGrid("wavefront-lu", "Lazy").seconds / YARDSTICK_SECONDS;
-    return {
-      seconds: baselineSeconds * slowness,
-      peakBytes: baselineBytes,
-      stdout: "",
-      stderr: "",
-    };
-  };
-  return INPUTS.map((input) => ({
-    name: input.name,
-    run({ prony, runs }: Settings) {
-      const ours = medianOf(runs, () => simulate([prony, "batch", "--scheduler", "easy"], input));
-      const isMeasured = hasBatsim();
-      const reference = isMeasured
-        ? simulate(["sh", "-c", WITH_BATSCHED, "sh"], input)
-        : scaledBaseline(input);
-      return {
-        ours,
-        reference,
-        referenceName: isMeasured ? "Batsim" : "Batsim, stated",
-        ratio: reference.seconds / ours.seconds,
-        target: { atLeast: input.leastSpeedUp },
-      };
-    },
-  }));
+function scaledBaseline(
+  { baselineSeconds, baselineBytes }: Input,
+  settings: Settings,
+): Measurement {
+  const slowness = replayWithSimGrid("wavefront-lu", "Lazy", settings).seconds / YARDSTICK_SECONDS;
+  return { seconds: baselineSeconds * slowness, peakBytes: baselineBytes, stdout: "", stderr: "" };
 }
+
+export const BATCH_ROWS: readonly Row[] = INPUTS.map((input) => ({
+  name: input.name,
+  run(settings) {
+    const { name, mostBytes } = input, stem = stemOf(name, settings);
+    const ours = schedule("easy", name, settings.runs, settings), isMeasured = hasBatsim();
+    const reference = isMeasured
+      ? simulate(["sh", "-c", WITH_BATSCHED, "sh"], name, settings)
+      : scaledBaseline(input, settings);
+    return {
+      ours,
+      reference,
+      referenceName: isMeasured ? "Batsim" : "Batsim, stated",
+      ratio: reference.seconds / ours.seconds,
+      target: { atLeast: input.leastSpeedUp },
+      memory: mostBytes === undefined ? undefined : memoryUnder(mostBytes, ours),
+      check: settings.seed === undefined ? "Batsim" : "totals",
+      inputs: [`${stem}.xml`, `${stem}.json`],
+    };
+  },
+}));
+
+/** The queues differ fourfold, so what is quadratic grows 16 times. */
+const GROWTHS = [
+  { name: "delay-1m", policy: "easy", small: "delay-100k", large: "delay-1m", atMost: 12 },
+  { name: "queue-easy", policy: "easy", small: "queue-5000", large: "queue-20000", atMost: 16 },
+  {
+    name: "queue-conservative",
+    policy: "conservative",
+    small: "queue-250",
+    large: "queue-1000",
+    atMost: 16,
+    // Its limit is on the time per completion.
+    divisor: 4,
+  },
+];
+
+export const BATCH_GROWTH_ROWS: readonly Row[] = GROWTHS.map((growth) => ({
+  name: growth.name,
+  run(settings) {
+    const { policy, small, large, atMost, divisor = 1 } = growth;
+    const reference = schedule(policy, small, growthRuns(settings), settings);
+    const ours = schedule(policy, large, growthRuns(settings), settings);
+    const ratio = ours.seconds / reference.seconds / divisor;
+    return { ours, reference, referenceName: small, ratio, target: { atMost }, check: "totals" };
+  },
+}));
