@@ -5,6 +5,7 @@ import type * as api from "./api.ts";
 import { TransferError } from "./api.ts";
 import { faultNear, programFault, whoAndWhen } from "./faults.ts";
 import { BarrierState, join, SemaphoreState } from "./gates.ts";
+import { Line } from "./line.ts";
 import { Party } from "./mailboxes.ts";
 import { ConditionState, MutexState } from "./mutexes.ts";
 import { Handle, type Stage } from "./stage.ts";
@@ -29,8 +30,7 @@ export class Actor extends Handle<Strand> implements api.Actor {
   readonly #stage: Stage;
   readonly #strand: Strand;
   /** Its tasks in the background that are not done. */
-  #background: Set<Task> | undefined = undefined;
-  #tidier: { onTaskDone(task: Task): void } | undefined = undefined;
+  #background: Line<Task> | undefined = undefined;
 
   constructor(stage: Stage, strand: Strand) {
     super(stage, strand);
@@ -214,11 +214,8 @@ export class Actor extends Handle<Strand> implements api.Actor {
   }
 
   #inBackground<Value>(task: Task): Activity<Value> {
-    const background = this.#background ??= new Set();
-    this.#strand.onKill ??= () => background.forEach(cancel);
-    this.#tidier ??= { onTaskDone: (done) => background.delete(done) };
-    background.add(task);
-    task.watchers = new Set([this.#tidier]);
+    this.#strand.onKill ??= () => this.#background!.toArray().forEach(cancel);
+    task.runIn(this.#background ??= new Line());
     task.frames = this.#stage.runtime.framesIfCheap();
     return new Activity(this.#stage, task);
   }
@@ -267,7 +264,7 @@ export class Actor extends Handle<Strand> implements api.Actor {
 
   #end(): void {
     const strand = this.#strand, { runtime, mutexes } = this.#stage;
-    for (const task of this.#background ?? []) {
+    for (const task of this.#background?.toArray() ?? []) {
       if (strand.wasKilled || task.isIdle) {
         cancel(task);
         continue;

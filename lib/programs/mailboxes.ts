@@ -73,8 +73,10 @@ export class Party extends Task implements Appointment {
   }
 
   onDue(): void {
-    this.#peer!.complete(this.#payload);
+    const receiver = this.#peer!;
+    receiver.complete(this.#payload);
     this.complete(undefined);
+    this.#payload = this.#peer = receiver.#peer = undefined;
   }
 
   describeEvent(): string {
@@ -91,6 +93,7 @@ export class Party extends Task implements Appointment {
     waiting.shift();
     this.#peer = peer;
     peer.#peer = this;
+    peer.#spot = undefined;
     if (this.isSender) this.#startFlow(peer);
     else peer.#startFlow(this);
     return this;

@@ -3,13 +3,12 @@
 import type { Activity as KernelActivity } from "../kernel/kernel.ts";
 import type { Frames } from "../sanitizer/stack.ts";
 import type { Appointment } from "./agenda.ts";
+import type { Line, Spot } from "./line.ts";
 import type { Runtime } from "./runtime.ts";
 import type { Strand } from "./strand.ts";
 import type { Reason, Wait } from "./wait.ts";
 
-interface Watcher {
-  onTaskDone(task: Task): void;
-}
+const NOBODY: readonly TaskWait[] = [];
 
 /** As the reason of a blocking call, a task ends with that call. */
 export abstract class Task implements Reason {
@@ -20,8 +19,10 @@ export abstract class Task implements Reason {
   /** The blocking call that it is the reason of. */
   wait: Wait | undefined = undefined;
   /** For a task in the background: those that wait for it, and where it was started. */
-  watchers: Set<Watcher> | undefined = undefined;
+  watchers = NOBODY;
   frames: Frames | undefined = undefined;
+  #background: Line<Task> | undefined = undefined;
+  #spot: Spot<Task> | undefined = undefined;
   readonly date: number;
 
   constructor(readonly runtime: Runtime, readonly strand: Strand, readonly call: string) {
@@ -37,6 +38,12 @@ export abstract class Task implements Reason {
     return false;
   }
 
+  /** It stays in that line until it is done. */
+  runIn(background: Line<Task>): void {
+    this.#background = background;
+    this.#spot = background.push(this);
+  }
+
   complete(value: unknown, makeError?: () => Error): void {
     this.isDone = true;
     this.value = value;
@@ -45,11 +52,11 @@ export abstract class Task implements Reason {
       if (makeError === undefined) this.runtime.wake(this.wait, value);
       else this.runtime.wakeWithError(this.wait, makeError);
     }
-    if (this.watchers !== undefined) {
-      for (const watcher of this.watchers) {
-        watcher.onTaskDone(this);
-      }
-    }
+    this.#background?.remove(this.#spot!);
+    for (const watcher of this.watchers) watcher.onTaskDone(this);
+    // A handle may be kept for long, and must not keep all this alive.
+    this.wait = this.#background = this.#spot = undefined;
+    this.watchers = NOBODY;
   }
 }
 
@@ -96,7 +103,7 @@ export class Delay extends Task implements Appointment {
 const MOST_DESCRIBED = 3;
 
 /** A wait for tasks in the background. Giving it up leaves them going. */
-export class TaskWait implements Reason, Watcher {
+export class TaskWait implements Reason {
   readonly wait: Wait;
   #missingCount = 0;
 
@@ -111,8 +118,8 @@ export class TaskWait implements Reason, Watcher {
     const decisive = tasks.find((task) => task.isDone && this.#isDecisive(task));
     if (decisive === undefined) {
       for (const task of tasks) {
-        if (task.isDone || task.watchers!.has(this)) continue;
-        task.watchers!.add(this);
+        if (task.isDone || task.watchers.includes(this)) continue;
+        task.watchers = [...task.watchers, this];
         this.#missingCount++;
       }
     }
@@ -131,7 +138,10 @@ export class TaskWait implements Reason, Watcher {
   }
 
   cancel(): void {
-    for (const task of this.tasks) task.watchers!.delete(this);
+    for (const task of this.tasks) {
+      const { watchers } = task, isAlone = watchers.length === 1 && watchers[0] === this;
+      task.watchers = isAlone ? NOBODY : watchers.filter((watcher) => watcher !== this);
+    }
   }
 
   onTaskDone(task: Task): void {

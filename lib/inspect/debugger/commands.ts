@@ -109,6 +109,8 @@ const COMMANDS: readonly DebuggerCommand[] = [
   { names: ["now"], help: "the simulated time", run: (session) => session.view("now", "") },
   view("jobs", "the running and the waiting jobs"),
   view("ranks", "what each MPI rank is doing"),
+  view("actors", "what each actor of a program is doing"),
+  view("mailboxes", "the sends and receives that wait for a partner"),
   view("flows", "the traffic under way, the fastest first"),
   view("links", "the links in use, the busiest first"),
   view("events", "the next events"),
