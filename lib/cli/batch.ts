@@ -22,9 +22,10 @@ import { choice, wholeNumber } from "./values.ts";
 const SIMGRID_VERSION = "3.32.0";
 
 export const command: Command = {
-  usage: "(-p PLATFORM | --hosts N) -w WORKLOAD [--scheduler NAME] [OPTIONS]",
+  usage: "[-p PLATFORM | --hosts N] -w WORKLOAD [--scheduler NAME] [OPTIONS]",
   description: "Simulates a job scheduler on a cluster, with the flags, inputs, protocol and " +
-    "result files of Batsim 4. Without --scheduler, it connects to a Batsim scheduler.",
+    "result files of Batsim 4. Without --scheduler, it connects to a Batsim scheduler. A " +
+    "workload may also be a site's log, in SWF or from sacct, which needs no platform.",
   example: "prony examples demo\n" +
     "prony batch -p demo/batch-cluster.xml -w demo/jobs.json --scheduler easy -E -e easy",
   simulates: true,
@@ -56,9 +57,11 @@ async function simulate(args: Arguments, diagnostics: Diagnostics): Promise<void
     energy: args.has("energy"),
     machineStates: !args.has("disable-machine-state-tracing"),
     scheduleTrace: !args.has("disable-schedule-tracing"),
+    logWaits: inputs.realWaits,
   };
   const files = new OutputFiles(prefixOf(args), wanted, (name) => diagnostics.claimOutput(name));
   refuseOverwriting([...inputs.files, args.value("scheduler")], files.touchedPaths, "--export");
+  if (inputs.logAccount !== "") writeStdout(inputs.logAccount);
   const scheduler = await openScheduler(args, diagnostics, inputs.files);
   let summary;
   try {
@@ -66,7 +69,9 @@ async function simulate(args: Arguments, diagnostics: Diagnostics): Promise<void
   } finally {
     await scheduler.close();
   }
-  if (verbosityOf(args) !== "quiet") writeStdout(formatBatchSummary(summary, files.prefix));
+  if (verbosityOf(args) !== "quiet") {
+    writeStdout(formatBatchSummary(summary, files.prefix, inputs.realWaits));
+  }
 }
 
 function prefixOf(args: Arguments): string {

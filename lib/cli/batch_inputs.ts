@@ -3,13 +3,14 @@
 import type { DebugLog } from "../base/debug_log.ts";
 import { InputError, type Warn } from "../base/errors.ts";
 import { readInputText } from "../base/input.ts";
+import type { RealWaits } from "../batch/logs/real_waits.ts";
 import type { Rules } from "../batch/messages.ts";
 import type { Scenario, World } from "../batch/setup.ts";
 import { readWorkflow } from "../batch/workload/dax.ts";
 import { readExternalEvents } from "../batch/workload/events.ts";
 import type { Workload } from "../batch/workload/model.ts";
-import { readWorkload } from "../batch/workload/read.ts";
 import { createWorld } from "../batch/world.ts";
+import { BatchWorkloads } from "./batch_workloads.ts";
 import type { Arguments } from "./command.ts";
 import { openSanitizer } from "./sanitizer_options.ts";
 import { wholeNumber } from "./values.ts";
@@ -19,6 +20,9 @@ export interface BatchInputs {
   readonly scenario: Scenario;
   /** The files that the flags name, and the lists of MPI traces that their profiles name. */
   readonly files: readonly string[];
+  /** What to print about the logs among the workloads. */
+  readonly logAccount: string;
+  readonly realWaits: RealWaits | undefined;
 }
 
 interface WorkflowSource {
@@ -29,18 +33,19 @@ interface WorkflowSource {
 
 export function readBatchInputs(args: Arguments, warn: Warn, debugLog: DebugLog): BatchInputs {
   checkCombination(args);
-  const hostCount = wholeNumber(args, "hosts"), hostLimit = wholeNumber(args, "mmax", 0);
+  const hostLimit = wholeNumber(args, "mmax", 0);
   const workflowJobLimit = wholeNumber(args, "workflow-jobs-limit", 0) || Infinity;
   const sources = workflowSources(args), rules = readRules(args);
 
-  const workloads = args.values("workload").map((file, at) => readWorkload(file, `w${at}`, warn))
+  const read = new BatchWorkloads(args, warn);
+  const workloads = read.workloads
     .map((workload) => args.has("no-sched") ? allAtDateZero(workload) : workload);
   const workflows = sources.map(({ file, name, startDate }) => readWorkflow(file, name, startDate));
   const eventLists = args.values("events")
     .map((file) => readExternalEvents(file, { forwardsUnknown: rules.forwardsUnknownEvents }));
   const settings = {
     platformFile: args.value("platform"),
-    hostCount,
+    hostCount: read.hostCount,
     masterHost: args.value("master-host"),
     roles: [...args.values("add-role-to-hosts")],
     computeLimit: computeLimitOf(hostLimit, args.has("mmax-workload") ? workloads : []),
@@ -50,8 +55,11 @@ export function readBatchInputs(args: Arguments, warn: Warn, debugLog: DebugLog)
     sanitizer: openSanitizer(args, warn),
   };
   const ignoresBeyondLastWorkflow = args.has("ignore-beyond-last-workflow");
+  const world = createWorld(settings, warn, debugLog);
   return {
-    world: createWorld(settings, warn, debugLog),
+    world,
+    logAccount: read.account(world.resources.computeCount),
+    realWaits: read.realWaits,
     scenario: {
       rules,
       workloads,
@@ -78,9 +86,6 @@ function checkCombination(args: Arguments): void {
     throw new InputError(
       `Unexpected word "${args.operands[0]}": put a flag before each file, such as -w WORKLOAD`,
     );
-  }
-  if (!args.has("platform") && !args.has("hosts")) {
-    throw new InputError("Missing flag: add --platform PLATFORM, or --hosts N");
   }
   for (const [one, other] of [["platform", "hosts"], ["sched-cfg", "sched-cfg-file"]] as const) {
     if (args.has(one) && args.has(other)) {

@@ -1,6 +1,7 @@
 /** The flags of `prony batch`, which are those of Batsim 4 and a few more. */
 
 import type { Option } from "./command.ts";
+import { LOG_OPTIONS } from "./log_options.ts";
 
 export const VERBOSITIES = ["quiet", "network-only", "information", "debug"] as const;
 
@@ -8,7 +9,8 @@ export const VERBOSITIES = ["quiet", "network-only", "information", "debug"] as 
 export const INPUT_OPTIONS: readonly Option[] = [
   { name: "platform", short: "p", value: "PLATFORM", help: "the platform, in SimGrid's XML" },
   { name: "hosts", value: "N", help: "in its place: N identical hosts, with no control latency" },
-  { name: "workload", short: "w", value: "FILE", repeatable: true, help: "jobs and profiles" },
+  { name: "workload", short: "w", value: "FILE", repeatable: true, help: "JSON, SWF or sacct" },
+  ...LOG_OPTIONS,
   { name: "workflow", short: "W", value: "FILE", repeatable: true, help: "a workflow, in DAX" },
   {
     name: "workflow-start",

@@ -1,16 +1,18 @@
 /** What `prony batch` prints at the end. */
 
+import type { RealWaits } from "../batch/logs/real_waits.ts";
 import type { Summary } from "../batch/output/tally.ts";
 
 const JOULES_PER_KILOWATT_HOUR = 3.6e6;
 
-export function formatBatchSummary(summary: Summary, prefix: string): string {
+export function formatBatchSummary(summary: Summary, prefix: string, real?: RealWaits): string {
   const { energy, computeHosts } = summary;
   const rows = [
     ["jobs", describeJobs(summary)],
     ["makespan", duration(summary.makespanSeconds)],
     ["span", `${duration(summary.spanSeconds)} from the first submission`],
     ["mean wait", duration(summary.meanWaitSeconds)],
+    ...real ? [["real wait", describeRealWaits(real)]] : [],
     ["bounded slowdown", `${summary.meanBoundedSlowdown.toFixed(2)} on average`],
     [
       "utilisation",
@@ -40,6 +42,11 @@ function describeJobs({ jobsByState, unfinishedJobs, unsubmittedJobs }: Summary)
   const total = groups.reduce((sum, [, count]) => sum + count, 0);
   if (total === 0) return "0";
   return `${total}: ${groups.map(([state, count]) => `${count} ${state}`).join(", ")}`;
+}
+
+function describeRealWaits({ meanSeconds, count }: RealWaits): string {
+  const jobs = count === 1 ? "1 job" : `${count} jobs`;
+  return `${duration(meanSeconds)} on average in the log, over ${jobs}`;
 }
 
 function duration(seconds: number): string {

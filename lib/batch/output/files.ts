@@ -9,6 +9,7 @@ const NAMES = [
   "schedule.csv",
   "machine_states.csv",
   "schedule.trace",
+  "log_waits.csv",
   ...ENERGY_NAMES,
 ] as const;
 
@@ -18,12 +19,15 @@ export interface OutputChoice {
   readonly energy: boolean;
   readonly machineStates: boolean;
   readonly scheduleTrace: boolean;
+  /** The real waits of a site's log, which are known before the run. */
+  readonly logWaits?: { write(path: string): void } | undefined;
 }
 
 export class OutputFiles {
   readonly markerPath: string;
   readonly prefix: string;
   readonly #written: readonly OutputName[];
+  readonly #logWaits: OutputChoice["logWaits"];
 
   /** Changes no file that is already there. `claim` expands a pattern and reserves that path. */
   constructor(pattern: string, choice: OutputChoice, claim: (pattern: string) => string) {
@@ -33,7 +37,9 @@ export class OutputFiles {
       ...choice.machineStates ? ["machine_states.csv"] as const : [],
       ...choice.scheduleTrace ? ["schedule.trace"] as const : [],
       ...choice.energy ? ENERGY_NAMES : [],
+      ...choice.logWaits ? ["log_waits.csv"] as const : [],
     ];
+    this.#logWaits = choice.logWaits;
     const [jobsPath] = this.#written.map((name) => claim(`${pattern}_${name}`));
     this.prefix = jobsPath!.slice(0, -"_jobs.csv".length);
     this.markerPath = `${this.prefix}_partial`;
@@ -63,6 +69,7 @@ export class OutputFiles {
     );
     marker.close();
     for (const name of NAMES) if (!this.has(name)) remove(this.pathOf(name));
+    this.#logWaits?.write(this.pathOf("log_waits.csv"));
   }
 
   markWhole(): void {

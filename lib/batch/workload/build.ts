@@ -29,8 +29,9 @@ export function buildWorkload(
   const workload = { name, file, hostCount, jobs, profiles, unusedProfiles, placeOfJob };
 
   readJobs(jobDescriptions, workload, reader, jobs);
-  if (!jobs.every((job, index) => index === 0 || bySubmission(jobs[index - 1]!, job) < 0)) {
-    jobs.sort(bySubmission);
+  const order = fields?.json.keep_order === true ? byDate : bySubmission;
+  if (!jobs.every((job, index) => index === 0 || order(jobs[index - 1]!, job) <= 0)) {
+    jobs.sort(order);
   }
   const profileNames = Object.keys(descriptions);
   // In a long log, jobs name every profile.
@@ -107,6 +108,10 @@ class SeenIds {
   }
 }
 
+function byDate(one: JobSpec, other: JobSpec): number {
+  return one.submitDate - other.submitDate;
+}
+
 function bySubmission(one: JobSpec, other: JobSpec): number {
-  return one.submitDate - other.submitDate || (one.shortId < other.shortId ? -1 : 1);
+  return byDate(one, other) || (one.shortId < other.shortId ? -1 : 1);
 }

@@ -18,7 +18,16 @@ export function readWorkload(
   warn: Warn,
   onFault: OnFault = stopAtFault,
 ): Workload {
-  const text = readInputText(path, "workload");
+  return parseWorkload(readInputText(path, "workload"), path, name, warn, onFault);
+}
+
+export function parseWorkload(
+  text: string,
+  path: string,
+  name: string,
+  warn: Warn,
+  onFault: OnFault = stopAtFault,
+): Workload {
   const source = new JsonText(text, path);
   const json = source.parse(onFault);
   if (json === undefined) return createWorkload(name);

@@ -1,0 +1,61 @@
+/** Says what was read from a log, and what was done to it. */
+
+import type { Warn } from "../../base/errors.ts";
+import type { Entry, Example, Treatment } from "./ledger.ts";
+import type { MachineSize } from "./model.ts";
+import type { SiteLog } from "./site_log.ts";
+
+/** Lines of text, in the two columns of a run's summary. */
+export function describeLog(log: SiteLog, machine: MachineSize = log.machine): string {
+  const { ledger, rows, hostUnit } = log, { hostCount, source } = machine;
+  const listed = (...treatments: Treatment[]) =>
+    ledger.entries(...treatments).map((entry) => [`  ${entry.treatment}`, describeEntry(entry)]);
+  const tooLarge = rows.filter((row) => row.hostCount > hostCount);
+  const lines = [
+    ["log", `${log.file} (${log.format})`],
+    ["rows", describeCounts(log)],
+    ...listed("skipped", "unreadable").map(([, text]) => ["  skipped", text]),
+    ...listed("adjusted"),
+    ...listed("noted"),
+    ["machine", `${hostCount} ${hostCount === 1 ? "host" : "hosts"}, from ${source}`],
+    ["a host is", hostUnit === "node" ? "a node, which jobs do not share" : "a processor"],
+    ["job sizes", `from ${log.sizeSource}`],
+  ];
+  if (tooLarge.length > 0) {
+    const reason = "larger than the machine: left for the scheduler to reject";
+    lines.push([
+      "  noted",
+      describeEntry({ count: tooLarge.length, reason, example: tooLarge[0]! }),
+    ]);
+  }
+  if (log.calendarStart !== undefined) {
+    const date = new Date(1000 * log.calendarStart).toISOString().slice(0, 19);
+    lines.push(["first submission", date + (log.format === "SWF" ? " UTC" : "")]);
+  }
+  return lines.map(([label, text]) => `${label!.padEnd(18)}${text}\n`).join("");
+}
+
+/** Damaged rows are always worth a warning, and any change is when no account is printed. */
+export function warnAboutLog(log: SiteLog, isQuiet: boolean, warn: Warn): void {
+  const { file, ledger } = log;
+  for (const { count, reason, example: { line } } of ledger.entries("unreadable")) {
+    const rows = count === 1 ? "this row" : `${count} rows like this`;
+    warn(`Skipped ${rows}: ${reason}`, { file, line });
+  }
+  if (isQuiet && log.adjustedCount + ledger.count("skipped") > 0) {
+    warn(`Rows: ${describeCounts(log)}. Without --quiet the reasons are listed`, { file });
+  }
+}
+
+function describeCounts({ ledger, rows, adjustedCount }: SiteLog): string {
+  return `${ledger.readCount} read: ${rows.length} used (${adjustedCount} adjusted), ` +
+    `${ledger.count("skipped", "unreadable")} skipped`;
+}
+
+function describeEntry({ count, reason, example }: Omit<Entry, "treatment">): string {
+  return `${count} ${reason} (${count > 1 ? "such as " : ""}${describeExample(example)})`;
+}
+
+function describeExample({ line, id }: Example): string {
+  return id === undefined ? `line ${line}` : `line ${line}, job ${id}`;
+}

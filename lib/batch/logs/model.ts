@@ -1,0 +1,55 @@
+/** What the readers of sites' logs have in common. */
+
+export const HOST_UNITS = ["processor", "node"] as const;
+export const JOB_SIZES = ["asked", "given"] as const;
+
+export type HostUnit = typeof HOST_UNITS[number];
+
+/** Over 3,000 years. Beyond it a time is a slip, and a millisecond is lost in rounding. */
+export const LONGEST_SECONDS = 1e11;
+
+export interface LogOptions {
+  /** The columns of a `sacct` file that has no header. */
+  readonly columns?: readonly string[] | undefined;
+  readonly hostUnit?: HostUnit | undefined;
+  readonly processorsPerNode?: number | undefined;
+  readonly jobSize?: typeof JOB_SIZES[number] | undefined;
+  /** Whether a job may run past its limit, as it did. */
+  readonly allowsOverrun?: boolean;
+  /** Whether a job arrives at its `Eligible` date, and not at `Submit`. */
+  readonly arrivesWhenEligible?: boolean;
+}
+
+/** A job as the log has it. Times are seconds, and -1 is unknown. */
+export interface Row {
+  readonly line: number;
+  /** Never a name: a reader lets only the shapes of job numbers through. */
+  id: number | string;
+  readonly submitDate: number;
+  readonly waitSeconds: number;
+  runSeconds: number;
+  limitSeconds: number;
+  readonly hostCount: number;
+  /** What the reader had to make up, as reasons for the ledger. */
+  readonly adjustments: readonly string[] | undefined;
+}
+
+export interface MachineSize {
+  readonly hostCount: number;
+  /** Completes "100 hosts, from ...". */
+  readonly source: string;
+}
+
+/** What a reader found. The rows that it could not use are in its ledger. */
+export interface Reading {
+  readonly format: "SWF" | "sacct";
+  /** In the order of the file. */
+  readonly rows: Row[];
+  readonly hostUnit: HostUnit;
+  /** Where the sizes of jobs come from. */
+  readonly sizeSource: string;
+  /** Whether dates count from 1970, and not from the start of the log. */
+  readonly hasCalendarDates: boolean;
+  /** The size that the log states, or else what follows from `peakUse`. */
+  machineSize(peakUse: () => MachineSize): MachineSize;
+}

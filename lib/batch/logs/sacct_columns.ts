@@ -1,0 +1,126 @@
+/** Chooses the columns of a `sacct` file from which each fact about a job is read. */
+
+import { InputError, type Place } from "../../base/errors.ts";
+import type { HostUnit, LogOptions } from "./model.ts";
+import type { CheckedColumn } from "./sacct_records.ts";
+import {
+  type DayOrder,
+  expandNodeList,
+  JOB_ID,
+  readCount,
+  readDate,
+  readDuration,
+  readResource,
+  UNKNOWN,
+} from "./sacct_values.ts";
+
+export interface Column<Value> {
+  readonly name: string;
+  of(cells: readonly string[]): Value;
+}
+
+const SIZE_COLUMNS = {
+  processor: { given: ["AllocCPUS", "NCPUS", "AllocTRES"], asked: ["ReqCPUS", "ReqTRES"] },
+  node: {
+    given: ["AllocNodes", "NNodes", "AllocTRES", "NodeList"],
+    asked: ["ReqNodes", "ReqTRES"],
+  },
+} as const;
+
+export class Columns {
+  /** By position, those that are read. */
+  readonly checked: (CheckedColumn | undefined)[] = [];
+  readonly id: Column<string> | undefined;
+  readonly state: Column<string> | undefined;
+  readonly nodeList: Column<string> | undefined;
+  readonly submit: Column<number>;
+  readonly eligible: Column<number> | undefined;
+  readonly start: Column<number> | undefined;
+  readonly end: Column<number> | undefined;
+  readonly elapsed: Column<number> | undefined;
+  readonly limit: Column<number> | undefined;
+  /** A column that is blank for steps alone. */
+  readonly ofJobsOnly: Column<string> | undefined;
+  /** The best first. */
+  readonly sizes: readonly Column<number>[];
+  readonly hostUnit: HostUnit;
+
+  constructor(
+    private readonly names: readonly string[],
+    options: LogOptions,
+    dayOrder: () => DayOrder,
+    private readonly place: Place,
+  ) {
+    const date = (name: string) => this.#number(name, (cell) => readDate(cell, dayOrder));
+    const isId = (cell: string) => JOB_ID.test(cell);
+    this.id = this.#text("JobID", isId) ?? this.#text("JobIDRaw", isId);
+    this.state = this.#text("State", (cell) => /^([a-z_]+\+?( .*)?)?$/i.test(cell));
+    this.nodeList = this.#text("NodeList", (cell) => !cell.includes("\n"));
+    this.submit = date("Submit") ?? this.#refuse("Submit");
+    this.eligible = date("Eligible");
+    this.start = date("Start");
+    this.end = date("End");
+    this.elapsed = this.#number("ElapsedRaw", readCount) ?? this.#number("Elapsed", readDuration);
+    this.limit = this.#number("Timelimit", readDuration) ??
+      this.#number("TimelimitRaw", (cell) => 60 * readCount(cell));
+    this.ofJobsOnly = ["Timelimit", "TimelimitRaw", "User", "Partition"]
+      .map((name) => this.#find(name, (cell) => cell)).find(Boolean);
+    if (!this.elapsed && !(this.start && this.end)) this.#refuse("Elapsed");
+    if (!this.eligible && options.arrivesWhenEligible) this.#refuse("Eligible");
+
+    const { processor } = SIZE_COLUMNS;
+    const hasProcessors = [...processor.given, ...processor.asked].some((name) => this.#has(name));
+    this.hostUnit = options.hostUnit ?? (hasProcessors ? "processor" : "node");
+    const counted = options.processorsPerNode === undefined ? this.hostUnit : "processor";
+    this.sizes = this.#sizes(counted, options.jobSize ?? "given");
+    if (this.sizes.length === 0) {
+      this.#refuse(counted === "node" && options.hostUnit ? "NNodes" : "NCPUS");
+    }
+  }
+
+  #sizes(unit: HostUnit, preferred: "asked" | "given"): Column<number>[] {
+    const { asked, given } = SIZE_COLUMNS[unit], resource = unit === "node" ? "node" : "cpu";
+    const names = preferred === "asked" ? [...asked, ...given] : [...given, ...asked];
+    return names.flatMap((name) => {
+      if (name === "NodeList") {
+        return this.#find(name, (cell) => expandNodeList(cell).length || UNKNOWN) ?? [];
+      }
+      if (!name.endsWith("TRES")) return this.#number(name, readCount) ?? [];
+      // A last resort is not checked, so that it makes no row ambiguous.
+      const read = (cell: string) => readResource(cell, resource);
+      const isNeeded = !names.some((other) => !other.endsWith("TRES") && this.#has(other));
+      return (isNeeded ? this.#number(name, read) : this.#find(name, read)) ?? [];
+    });
+  }
+
+  #has(name: string): boolean {
+    return this.names.includes(name.toLowerCase());
+  }
+
+  #find<Value>(name: string, read: (cell: string) => Value): Column<Value> | undefined {
+    const at = this.names.indexOf(name.toLowerCase());
+    return at < 0 ? undefined : { name, of: (cells) => read(cells[at]!.trim()) };
+  }
+
+  #text(name: string, check: (cell: string) => boolean): Column<string> | undefined {
+    if (this.#has(name)) this.checked[this.names.indexOf(name.toLowerCase())] = { name, check };
+    return this.#find(name, (cell) => cell);
+  }
+
+  #number(name: string, read: (cell: string) => number): Column<number> | undefined {
+    // A cell is checked and then read, and often equals the one above it.
+    let lastCell: string | undefined, lastValue = NaN;
+    const remembered = (cell: string) =>
+      cell === lastCell ? lastValue : lastValue = read(lastCell = cell);
+    this.#text(name, (cell) => !Number.isNaN(remembered(cell)));
+    return this.#find(name, remembered);
+  }
+
+  #refuse(name: string): never {
+    throw new InputError(
+      `The log has no ${name} column: add it to sacct's --format, such as ` +
+        "JobID,Submit,Eligible,Start,End,Elapsed,Timelimit,NCPUS,NNodes,State",
+      this.place,
+    );
+  }
+}

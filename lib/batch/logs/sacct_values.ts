@@ -1,0 +1,98 @@
+/** The values in the cells of `sacct` output. Each reader gives NaN for what it cannot read. */
+
+import { LARGEST_COUNT } from "../workload/fields.ts";
+import { LONGEST_SECONDS } from "./model.ts";
+
+export const UNKNOWN = -1;
+
+/** `123`, `123_4`, `123_[4-9%2]` or `123+0`, then the step if it is one. */
+export const JOB_ID = /^\d+(?:_\d+|(_\[[\d,:%.-]*\]?)|\+\d+)?([.,][\w+.-]+)?$/;
+
+const PLACEHOLDER = /^(|unknown|none|n\/a|invalid|unlimited|infinite|partition_(limit|l?\+))$/i;
+const DATE =
+  /^(\d{1,4})([-/.])(\d\d?)\2(\d{1,4})(?:(?:T|,?\s+)(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))?)?\s*([AP]M)?(?:Z|([+-])(\d\d):?(\d\d))?$/i;
+const DURATION = /^(?:(\d+)-)?(?:(\d+):)?(\d+):(\d\d(?:\.\d+)?)$/;
+const NODE_RANGE = /^(.*?)\[([\d,-]+)\](.*)$/;
+const MOST_NODES = 1e6;
+
+export type DayOrder = "day first" | "month first";
+
+/** What a date with the year last proves about the order of its other two numbers. */
+export function dayOrderIn(line: string): DayOrder | undefined {
+  for (const [, first, second] of line.matchAll(/\b(\d\d?)[/-](\d\d?)[/-]\d{4},? \d\d?:/g)) {
+    if (Number(first) > 12) return "day first";
+    if (Number(second) > 12) return "month first";
+  }
+}
+
+/** Seconds since 1970 on the log's own clock. `dayOrder` is asked only about the like of 1/2/2024. */
+export function readDate(text: string, dayOrder: () => DayOrder): number {
+  const match = DATE.exec(text);
+  if (match === null) return /^\d{9,10}$/.test(text) ? Number(text) : placeholder(text);
+  const [, first, mark, second, third, hour = 0, minute = 0, seconds = 0, half, sign] = match;
+  const isYearFirst = first!.length === 4;
+  if (!isYearFirst && third!.length !== 4) return NaN;
+  const isMonthFirst = !isYearFirst && mark !== "." && dayOrder() === "month first";
+  const year = Number(isYearFirst ? first : third), month = Number(isMonthFirst ? first : second);
+  const day = Number(isYearFirst ? third : isMonthFirst ? second : first);
+  const midnight = Date.UTC(year, month - 1, day) / 1000;
+  const isDay = year >= 1970 && month >= 1 && month <= 12 && day >= 1 &&
+    (day <= 28 || midnight < Date.UTC(year, month, 1) / 1000);
+  if (!isDay || Number(hour) > 23 || Number(minute) > 59 || Number(seconds) >= 61) return NaN;
+  const hours = half ? Number(hour) % 12 + (/p/i.test(half) ? 12 : 0) : Number(hour);
+  const zoneMinutes = sign ? Number(`${sign}1`) * (60 * Number(match[10]) + Number(match[11])) : 0;
+  return midnight + 3600 * hours + 60 * (Number(minute) - zoneMinutes) + Number(seconds);
+}
+
+/** `[D-][HH:]MM:SS`, in seconds. */
+export function readDuration(text: string): number {
+  const match = DURATION.exec(text);
+  if (match === null) return placeholder(text);
+  const [, days = 0, hours = 0, minutes, seconds] = match;
+  const total = 60 * (60 * (24 * Number(days) + Number(hours)) + Number(minutes)) + Number(seconds);
+  return total < LONGEST_SECONDS ? total : NaN;
+}
+
+/** `12`, `1.50K` (1,536), and what a spreadsheet makes of them: `12.0`, `1,024`. */
+export function readCount(text: string): number {
+  const [, digits, suffix] = /^(\d+(?:\.\d+)?)([KM])$/i.exec(text) ?? [];
+  let count;
+  if (suffix) count = Math.round(Number(digits) * (/k/i.test(suffix) ? 1024 : 1024 ** 2));
+  else if (/^\d+([.,]0{1,2})?$/.test(text)) count = parseInt(text);
+  else if (/^[1-9]\d{0,2}([,.'\s]\d{3})+$/.test(text)) count = Number(text.replace(/\D/g, ""));
+  else return placeholder(text);
+  return count <= LARGEST_COUNT ? count : NaN;
+}
+
+/** One count out of `cpu=12,mem=48G,node=1`. */
+export function readResource(text: string, name: "cpu" | "node"): number {
+  if (!text.includes("=")) return placeholder(text);
+  const entry = text.toLowerCase().split(",").find((entry) => entry.startsWith(`${name}=`));
+  return entry === undefined ? UNKNOWN : readCount(entry.slice(name.length + 1));
+}
+
+/** The names in `n[01-04,07],m3`, or none if there are absurdly many. */
+export function expandNodeList(list: string): string[] {
+  if (hasNoNodes(list) || PLACEHOLDER.test(list)) return [];
+  const names: string[] = [], pending: string[] = list.match(/(?:[^,[]|\[[^\]]*\])+/g) ?? [];
+  for (let name; (name = pending.pop()) !== undefined;) {
+    const [, before, ranges, after] = NODE_RANGE.exec(name) ?? [];
+    if (ranges === undefined) names.push(name);
+    for (const range of ranges?.split(",") ?? []) {
+      const [first = "", last = first] = range.split("-"), count = Number(last) - Number(first) + 1;
+      if (!(names.length + pending.length + count <= MOST_NODES)) return [];
+      for (let step = 0; step < count; step++) {
+        pending.push(before + String(Number(first) + step).padStart(first.length, "0") + after);
+      }
+    }
+  }
+  return names;
+}
+
+export function hasNoNodes(list: string): boolean {
+  return /^none assigned$/i.test(list);
+}
+
+function placeholder(text: string): number {
+  return PLACEHOLDER.test(text) ? UNKNOWN : NaN;
+}

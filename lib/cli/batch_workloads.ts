@@ -1,0 +1,88 @@
+/** Reads the files of `-w`, each of which is a Batsim workload or a site's log. */
+
+import { InputError, type Warn } from "../base/errors.ts";
+import { readInputBytes } from "../base/input.ts";
+import { describeLog, warnAboutLog } from "../batch/logs/account.ts";
+import type { LogOptions, MachineSize } from "../batch/logs/model.ts";
+import { readSiteLog } from "../batch/logs/read.ts";
+import { RealWaits } from "../batch/logs/real_waits.ts";
+import { SiteLog } from "../batch/logs/site_log.ts";
+import type { Workload } from "../batch/workload/model.ts";
+import { parseWorkload } from "../batch/workload/read.ts";
+import type { Arguments } from "./command.ts";
+import { LOG_OPTIONS, readLogOptions } from "./log_options.ts";
+import { wholeNumber } from "./values.ts";
+
+export class BatchWorkloads {
+  readonly workloads: readonly Workload[];
+  /** Absent unless a log has some. */
+  readonly realWaits: RealWaits | undefined;
+  /** What `--hosts` says, or else the largest machine of the logs. */
+  readonly hostCount: number | undefined;
+  readonly #logs: readonly SiteLog[];
+  readonly #source: string | undefined;
+
+  constructor(private readonly args: Arguments, private readonly warn: Warn) {
+    const options = readLogOptions(args), givenCount = wholeNumber(args, "hosts");
+    const inputs = args.values("workload").map((file, at) => read(file, `w${at}`, options, warn));
+    const logs = this.#logs = inputs.filter((input) => input instanceof SiteLog);
+    const idleFlag = logs.length === 0 && LOG_OPTIONS.find(({ name }) => args.has(name));
+    if (idleFlag) {
+      throw new InputError(
+        `--${idleFlag.name} is for SWF and sacct logs, and -w names none: drop it`,
+      );
+    }
+    if (logs.some(({ hostUnit }) => hostUnit !== logs[0]!.hostUnit)) {
+      throw new InputError("Some logs count processors and others nodes: add --host-unit node");
+    }
+    this.#source = args.has("platform") ? "the platform" : givenCount ? "--hosts" : undefined;
+    if (this.#source === undefined && (logs.length === 0 || logs.length < inputs.length)) {
+      throw new InputError("Missing flag: add --platform PLATFORM, or --hosts N");
+    }
+    this.hostCount = this.#source
+      ? givenCount
+      : Math.max(...logs.map((log) => log.machine.hostCount));
+
+    // Logs of successive months must follow each other.
+    const calendarStart = Math.min(...logs.map((log) => log.calendarStart ?? Infinity));
+    const realWaits = new RealWaits(inputs.length > 1);
+    this.workloads = inputs.map((input, at) => {
+      if (!(input instanceof SiteLog)) return input;
+      const workload = input.toWorkload(
+        `w${at}`,
+        givenCount ?? input.machine.hostCount,
+        calendarStart,
+      );
+      realWaits.add(workload, input);
+      return workload;
+    });
+    this.realWaits = realWaits.count > 0 ? realWaits : undefined;
+  }
+
+  /** The account of the logs, for a run on `hostCount` hosts. It also gives their warnings. */
+  account(hostCount: number): string {
+    const { args } = this, isQuiet = args.has("quiet") || args.value("verbosity") === "quiet";
+    for (const log of this.#logs) warnAboutLog(log, isQuiet, this.warn);
+    const accounts = this.#logs.map((log) =>
+      `${describeLog(log, this.#machine(log, hostCount))}\n`
+    );
+    return isQuiet ? "" : accounts.join("");
+  }
+
+  #machine(log: SiteLog, hostCount: number): MachineSize {
+    if (hostCount < (this.hostCount ?? 0)) return { hostCount, source: "--mmax or the roles" };
+    if (this.#source !== undefined) return { hostCount, source: this.#source };
+    return hostCount === log.machine.hostCount ? log.machine : { hostCount, source: "another log" };
+  }
+}
+
+function read(file: string, name: string, options: LogOptions, warn: Warn): SiteLog | Workload {
+  const input = readLogOrText(file, options);
+  return typeof input === "string" ? parseWorkload(input, file, name, warn) : input;
+}
+
+/** A pipe can be read only once. The bytes are let go before JSON is parsed. */
+function readLogOrText(file: string, options: LogOptions): SiteLog | string {
+  const bytes = readInputBytes(file, "workload");
+  return readSiteLog(bytes, file, options) ?? new TextDecoder().decode(bytes);
+}

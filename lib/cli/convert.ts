@@ -1,0 +1,53 @@
+/** `prony convert` */
+
+import { InputError } from "../base/errors.ts";
+import { readInputBytes } from "../base/input.ts";
+import { writeWholeFile } from "../base/whole_file.ts";
+import { describeLog, warnAboutLog } from "../batch/logs/account.ts";
+import { readSiteLog } from "../batch/logs/read.ts";
+import type { Description } from "../batch/logs/site_log.ts";
+import type { Command } from "./command.ts";
+import { LOG_OPTIONS, readLogOptions } from "./log_options.ts";
+import { writeStdout } from "./output.ts";
+import { refuseOverwriting } from "./overwriting.ts";
+import { onlyOperand, requiredValue, wholeNumber } from "./values.ts";
+
+export const command: Command = {
+  usage: "LOG -o WORKLOAD.json [OPTIONS]",
+  description: "Writes the jobs of an SWF log or of sacct's output as a Batsim workload, which " +
+    "gives the same results as the log. No user, account or job name goes into it.",
+  example: "prony examples demo\nprony convert demo/site.swf -o site.json",
+  simulates: false,
+  options: [
+    { name: "output", short: "o", value: "FILE", output: {}, help: "the workload to write" },
+    { name: "hosts", value: "N", help: "its nb_res (default: the log's machine)" },
+    ...LOG_OPTIONS,
+    { name: "quiet", short: "q", help: "print no account of the rows" },
+  ],
+  run(args, diagnostics) {
+    const file = onlyOperand(args, "LOG"), pattern = requiredValue(args, "output", "FILE");
+    const hostCount = wholeNumber(args, "hosts"), options = readLogOptions(args);
+    const log = readSiteLog(readInputBytes(file, "log"), file, options);
+    if (log === undefined) {
+      throw new InputError("This is empty or JSON: name an SWF log or sacct's output", { file });
+    }
+    const machine = hostCount === undefined ? log.machine : { hostCount, source: "--hosts" };
+    const path = diagnostics.claimOutput(pattern);
+    refuseOverwriting([file], [path], "--output");
+    writeWholeFile(path, "workload", piecesOf(log.describe(machine.hostCount)));
+    const isQuiet = args.has("quiet") || path === "/dev/stdout";
+    warnAboutLog(log, isQuiet, diagnostics.warn);
+    if (!isQuiet) writeStdout(`${describeLog(log, machine)}${"workload".padEnd(18)}${path}\n`);
+  },
+};
+
+/** JSON with a line for each job and profile. */
+function* piecesOf({ nb_res, keep_order, jobs, profiles }: Description): Generator<string> {
+  yield `{\n"nb_res": ${nb_res},\n"keep_order": ${keep_order},\n"jobs": [`;
+  for (const [at, job] of jobs.entries()) yield `${at > 0 ? "," : ""}\n${JSON.stringify(job)}`;
+  yield '\n],\n"profiles": {';
+  for (const [at, [name, profile]] of Object.entries(profiles).entries()) {
+    yield `${at > 0 ? "," : ""}\n"${name}": ${JSON.stringify(profile)}`;
+  }
+  yield "\n}\n}\n";
+}
