@@ -1,0 +1,63 @@
+import { assertEquals } from "@std/assert";
+import { dirname, join } from "@std/path";
+import { readTextTree } from "../lib/base/text_tree.ts";
+import { inProject } from "./support/prony.ts";
+
+const FOUNDATIONS = ["base", "solver", "platform", "diagnostics", "sanitizer"];
+const SIMULATION = [...FOUNDATIONS, "kernel", "mpi"];
+const OBSERVERS = ["base", "diagnostics", "inspect"];
+
+/** The table of docs/architecture.md. */
+const MAY_IMPORT: Record<string, string[]> = {
+  base: [],
+  solver: ["base"],
+  platform: ["base"],
+  diagnostics: ["base"],
+  sanitizer: ["base"],
+  kernel: FOUNDATIONS,
+  mpi: SIMULATION,
+  programs: SIMULATION,
+  batch: SIMULATION,
+  inspect: OBSERVERS,
+  report: OBSERVERS,
+  sweep: OBSERVERS,
+  cli: [...SIMULATION, "programs", "batch", "inspect", "report", "sweep"],
+  binary: ["base"],
+  offline: ["base"],
+  "mod.ts": [...SIMULATION, "programs", "batch"],
+};
+
+const IMPORT =
+  /^(?:import|export) (type )?[^;]*?from "(\.[^"]+\.ts)"|\bimport\("(\.[^"]+\.ts)"\)/gm;
+
+const IMPORTS = readTextTree(inProject("lib")).filter(([file]) => file.endsWith(".ts"))
+  .flatMap(([file, text]) =>
+    Array.from(text.matchAll(IMPORT), ([, type, early, late]) => ({
+      file,
+      target: join(dirname(file), early ?? late!),
+      isAtLoad: type === undefined && early !== undefined,
+    }))
+  );
+
+const folderOf = (file: string) => file.split("/")[0]!;
+
+Deno.test("each folder imports only what lies below it", () => {
+  const wrong = IMPORTS.filter(({ file, target }) =>
+    ![folderOf(file), ...MAY_IMPORT[folderOf(file)] ?? []].includes(folderOf(target))
+  );
+  assertEquals(wrong.map(({ file, target }) => `${file} imports ${target}`), []);
+  assertEquals(new Set(IMPORTS.map(({ file }) => folderOf(file))).has("kernel"), true);
+});
+
+Deno.test("no module needs itself in order to load", () => {
+  const targets = Map.groupBy(IMPORTS.filter(({ isAtLoad }) => isAtLoad), ({ file }) => file);
+  const visited = new Set<string>(), cycles: string[] = [];
+  const visit = (file: string, chain: string[]) => {
+    if (chain.includes(file)) cycles.push([...chain.slice(chain.indexOf(file)), file].join(" > "));
+    if (visited.has(file)) return;
+    visited.add(file);
+    for (const { target } of targets.get(file) ?? []) visit(target, [...chain, file]);
+  };
+  for (const file of targets.keys()) visit(file, []);
+  assertEquals(cycles, []);
+});
