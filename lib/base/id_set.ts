@@ -78,12 +78,12 @@ export class IdSet implements Iterable<number> {
   /** The `count` lowest ids, or all of them if there are fewer. */
   lowest(count: number): IdSet {
     if (checkId(count) >= this.size) return this;
-    const edges: number[] = [];
-    for (let edge = 0, missing = count; missing > 0; edge += 2) {
-      const first = this.#edges[edge]!, taken = Math.min(missing, this.#edges[edge + 1]! - first);
-      edges.push(first, first + taken);
-      missing -= taken;
-    }
+    if (count === 0) return IdSet.EMPTY;
+    let end = 0, surplus = -count;
+    for (; surplus < 0; end += 2) surplus += this.#edges[end + 1]! - this.#edges[end]!;
+    // A slice has no spare room, which counts when a million jobs each keep their hosts.
+    const edges = this.#edges.slice(0, end);
+    edges[end - 1]! -= surplus;
     return new IdSet(edges);
   }
 
@@ -114,10 +114,10 @@ export class IdSet implements Iterable<number> {
   }
 
   toArray(): number[] {
-    const ids: number[] = [];
-    this.forEachRange((first, last) => {
-      for (let id = first; id <= last; id++) ids.push(id);
-    });
+    const ids: number[] = [], edges = this.#edges;
+    for (let edge = 0; edge < edges.length; edge += 2) {
+      for (let id = edges[edge]!; id < edges[edge + 1]!; id++) ids.push(id);
+    }
     return ids;
   }
 

@@ -76,8 +76,9 @@ export class MinHeap {
   /** Gives every id a new key. It takes linear time if their order hardly changes. */
   rekey(keyOf: (id: number) => number): void {
     for (let position = 0; position < this.size; position++) {
-      const id = this.#ids[position]!;
-      this.#rise(position, id, keyOf(id), this.#sequences[position]!);
+      const id = this.#ids[position]!, key = keyOf(id);
+      if (position === 0 || this.#keys[(position - 1) >> 1]! < key) this.#keys[position] = key;
+      else this.#rise(position, id, key, this.#sequences[position]!);
     }
   }
 

@@ -97,6 +97,8 @@ export type Decision =
     | {
       readonly type: "execute";
       readonly jobId: string;
+      /** The `job` of the event that announced it, if at hand, which spares a search by id. */
+      readonly spec?: object;
       readonly hosts: IdSet;
       /** For each executor, a position in `hosts`. */
       readonly mapping?: readonly number[];

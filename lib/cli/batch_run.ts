@@ -9,6 +9,7 @@ import type { WallClock } from "../batch/output/schedule_table.ts";
 import type { Summary } from "../batch/output/tally.ts";
 import { BatchSimulation } from "../batch/simulation.ts";
 import type { Diagnostics } from "../diagnostics/diagnostics.ts";
+import type { JobExplainer } from "./batch_explanation.ts";
 import type { BatchInputs } from "./batch_inputs.ts";
 import { drive } from "./driver.ts";
 
@@ -19,22 +20,18 @@ export async function runBatch(
   decider: Decider,
   files: OutputFiles,
   diagnostics: Diagnostics,
+  explainer?: JobExplainer,
 ): Promise<Summary> {
-  const results = new Results(world, scenario), timed = new TimedDecider(decider);
-  const simulation = new BatchSimulation(world, scenario, timed, results);
+  const results = new Results(world, scenario),
+    timed = new TimedDecider(decider, () => results.flush());
+  const simulation = new BatchSimulation(
+    world,
+    scenario,
+    timed,
+    explainer?.watch(results) ?? results,
+  );
   files.begin(commandLine());
   const failures: unknown[] = [];
-  // Behind a slow scheduler, rows would otherwise sit in a buffer for hours.
-  const flusher = setInterval(() => {
-    try {
-      results.flush();
-    } catch (error) {
-      failures.push(error);
-    }
-  }, FLUSH_MILLISECONDS);
-  timed.beforeRequest = () => {
-    if (failures.length > 0) throw failures[0];
-  };
   try {
     results.open(files);
     await drive(simulation, diagnostics);
@@ -42,7 +39,7 @@ export async function runBatch(
   } catch (error) {
     failures.push(error);
   }
-  clearInterval(flusher);
+  failures.push(...timed.end());
   try {
     const summary = results.close(failures.length > 0, timed);
     if (failures.length === 0) {
@@ -72,26 +69,53 @@ function commandLine(): string {
   return `prony ${words.map(shellWord).join(" ")}`;
 }
 
+/** Times the scheduler. Behind a slow one rows would sit in a buffer for hours, so it flushes. */
 class TimedDecider implements Decider, WallClock {
   schedulingSeconds = 0;
-  beforeRequest = (): void => {};
   readonly #start = performance.now();
+  #flushTime = this.#start;
+  /** Only for a scheduler that is awaited, since the first timer of a process is slow to make. */
+  #flusher: ReturnType<typeof setInterval> | undefined;
+  #flushFailure: unknown;
 
-  constructor(private readonly decider: Decider) {}
+  constructor(private readonly decider: Decider, private readonly flush: () => void) {}
 
   get simulationSeconds(): number {
     return (performance.now() - this.#start) / 1000;
   }
 
   decide(request: Request): Reply | Promise<Reply> {
-    this.beforeRequest();
+    if (this.#flushFailure !== undefined) throw this.#flushFailure;
     const start = performance.now(), reply = this.decider.decide(request);
-    if (reply instanceof Promise) return reply.finally(() => this.#countSince(start));
-    this.#countSince(start);
+    if (reply instanceof Promise) return this.#waitFor(reply, start);
+    if (this.#countSince(start) > this.#flushTime + FLUSH_MILLISECONDS) this.#flushNow();
     return reply;
   }
 
-  #countSince(start: number): void {
-    this.schedulingSeconds += (performance.now() - start) / 1000;
+  /** Gives the failure of a flush that no request has met yet. */
+  end(): unknown[] {
+    if (this.#flusher !== undefined) clearInterval(this.#flusher);
+    return this.#flushFailure === undefined ? [] : [this.#flushFailure];
+  }
+
+  #waitFor(reply: Promise<Reply>, start: number): Promise<Reply> {
+    this.#flusher ??= setInterval(() => this.#flushNow(), FLUSH_MILLISECONDS);
+    return reply.finally(() => this.#countSince(start));
+  }
+
+  #flushNow(): void {
+    this.#flushTime = performance.now();
+    try {
+      this.flush();
+    } catch (error) {
+      this.#flushFailure ??= error;
+    }
+  }
+
+  /** Returns the present time. */
+  #countSince(start: number): number {
+    const end = performance.now();
+    this.schedulingSeconds += (end - start) / 1000;
+    return end;
   }
 }

@@ -21,6 +21,7 @@ export class OutsideWait {
   }
 
   end(): void {
-    clearInterval(this.#timer);
+    // The first use of a timer function loads 30 ms of Deno.
+    if (this.#timer !== undefined) clearInterval(this.#timer);
   }
 }

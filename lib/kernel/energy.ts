@@ -22,23 +22,30 @@ export class Meter {
   }
 }
 
-/** Who computes on a host, and how fast. */
-export interface Load {
+/** Who computes on a host. Its flop rate there is `rate` times its flops there. */
+export interface User {
   readonly payer: Meter | undefined;
-  readonly flopsPerSecond: number;
+  readonly rate: number;
 }
 
 class HostPower {
+  readonly kind: HostKind;
+  readonly wattages: readonly Wattage[];
+  pstate = 0;
   readonly meter = new Meter();
   readonly tenants: Meter[] = [];
-  loads: readonly Load[] = [];
+  /** By user, as of the last update. They are written over, so only `userCount` of them hold. */
+  readonly payers: Meter[] = [];
+  readonly flopRates: number[] = [];
+  userCount = 0;
+  flopsPerSecond = 0;
   watts = 0;
 
-  constructor(
-    readonly kind: HostKind,
-    readonly wattages: readonly Wattage[],
-    public pstate: number,
-  ) {}
+  constructor(kind: HostKind, wattages: readonly Wattage[]) {
+    this.kind = kind;
+    this.wattages = wattages;
+    this.pstate = kind.initialPstate;
+  }
 }
 
 /**
@@ -62,7 +69,7 @@ export class Energy {
     for (const host of hosts) {
       const kind = platform.hostKind(host);
       if (!wattagesByKind.has(kind)) wattagesByKind.set(kind, readWattages(kind));
-      const power = new HostPower(kind, wattagesByKind.get(kind)!, kind.initialPstate);
+      const power = new HostPower(kind, wattagesByKind.get(kind)!);
       this.#powersByHost[host] = power;
       this.epsilonWatts += power.wattages[power.pstate]!.epsilon;
       this.#measure(power);
@@ -84,27 +91,33 @@ export class Energy {
   }
 
   vacate(host: number, tenant: Meter): void {
-    const power = this.#powersByHost[host]!;
+    const power = this.#powersByHost[host]!, { tenants } = power;
     this.#bill(power, -1);
-    power.tenants.splice(power.tenants.indexOf(tenant), 1);
+    if (tenants[tenants.length - 1] === tenant) tenants.pop();
+    else tenants.splice(tenants.indexOf(tenant), 1);
     this.#bill(power, 1);
   }
 
   /** For the machine: what the host does from now on. */
-  update(host: number, pstate: number, loads: readonly Load[]): void {
+  update(host: number, pstate: number, users: readonly User[], flops: readonly number[]): void {
     const power = this.#powersByHost[host];
     if (power === undefined) return;
     this.#bill(power, -1);
     this.epsilonWatts += power.wattages[pstate]!.epsilon - power.wattages[power.pstate]!.epsilon;
     power.pstate = pstate;
-    power.loads = loads;
+    power.userCount = users.length;
+    power.flopsPerSecond = 0;
+    for (let user = 0; user < users.length; user++) {
+      power.payers[user] = users[user]!.payer ?? this.unassigned;
+      power.flopsPerSecond += power.flopRates[user] = users[user]!.rate * flops[user]!;
+    }
     this.#measure(power);
     this.#bill(power, 1);
   }
 
   #measure(power: HostPower): void {
     const { idle, epsilon, full } = power.wattages[power.pstate]!;
-    const flopsPerSecond = totalFlopsPerSecond(power.loads);
+    const { flopsPerSecond } = power;
     const capacity = power.kind.speeds[power.pstate]! * power.kind.cores;
     const watts = flopsPerSecond > 0
       ? epsilon + Math.min(1, flopsPerSecond / capacity) * (full - epsilon)
@@ -115,20 +128,17 @@ export class Energy {
   }
 
   /** Starts the bills for a host's present power, or with a sign of -1 ends them. */
-  #bill({ wattages, pstate, tenants, loads, watts }: HostPower, sign: 1 | -1): void {
-    const now = this.#kernel.now, { idle } = wattages[pstate]!;
+  #bill(power: HostPower, sign: 1 | -1): void {
+    const now = this.#kernel.now, { tenants, watts } = power;
+    const { idle } = power.wattages[power.pstate]!;
     if (tenants.length === 0) this.unassigned.addWatts(now, sign * idle);
-    for (const tenant of tenants) tenant.addWatts(now, sign * idle / tenants.length);
+    for (let tenant = 0; tenant < tenants.length; tenant++) {
+      tenants[tenant]!.addWatts(now, sign * idle / tenants.length);
+    }
     if (watts === idle) return;
-    const wattsPerFlopRate = sign * (watts - idle) / totalFlopsPerSecond(loads);
-    for (const { payer = this.unassigned, flopsPerSecond } of loads) {
-      payer.addWatts(now, wattsPerFlopRate * flopsPerSecond);
+    const wattsPerFlopRate = sign * (watts - idle) / power.flopsPerSecond;
+    for (let user = 0; user < power.userCount; user++) {
+      power.payers[user]!.addWatts(now, wattsPerFlopRate * power.flopRates[user]!);
     }
   }
-}
-
-function totalFlopsPerSecond(loads: readonly Load[]): number {
-  let total = 0;
-  for (const { flopsPerSecond } of loads) total += flopsPerSecond;
-  return total;
 }

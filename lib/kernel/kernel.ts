@@ -64,6 +64,8 @@ const ACTIVITIES_SET_BACK_PER_STEP = 256;
  * to the back of the same queue. Models share their resources anew only once the queue is empty.
  */
 export class Kernel {
+  readonly precisionSeconds: number;
+  readonly countsDown: boolean;
   /** Simulated seconds. */
   now = 0;
   /** The present, on the scale of the timers and models: `now`, unless the kernel counts down. */
@@ -104,7 +106,10 @@ export class Kernel {
    * rounded, and taken off what every activity has left. That decides which of two events at one
    * date comes first, and so what a scheduler does.
    */
-  constructor(readonly precisionSeconds: number = 1e-9, readonly countsDown: boolean = false) {}
+  constructor(precisionSeconds: number = 1e-9, countsDown: boolean = false) {
+    this.precisionSeconds = precisionSeconds;
+    this.countsDown = countsDown;
+  }
 
   addListener(listener: Listener): ListenerId {
     const id = this.#freeListenerIds.pop() ?? this.#listeners.length;

@@ -29,6 +29,8 @@ class Processor extends Resource {
 }
 
 class Task extends Consumer {
+  readonly id: number;
+  readonly payer: Meter | undefined;
   /** The first of its resources are the processors of this many executors. */
   executorCount = 0;
   networkBound = Infinity;
@@ -39,8 +41,10 @@ class Task extends Consumer {
   countedAt = 0;
   timedRate = 0;
 
-  constructor(readonly id: number, readonly payer: Meter | undefined) {
+  constructor(id: number, payer: Meter | undefined) {
     super();
+    this.id = id;
+    this.payer = payer;
   }
 }
 

@@ -1,6 +1,6 @@
 /**
  * Stands in for `@std/path` where JSR cannot be reached. Node's modules are loaded at the first
- * call, since that takes as long as Deno's whole start. What every replay calls does without them.
+ * call, since that takes as long as Deno's whole start. What every run calls does without them.
  */
 
 const nodePath = () => process.getBuiltinModule("node:path");
@@ -9,11 +9,19 @@ const nodeUrl = () => process.getBuiltinModule("node:url");
 export const basename = (path: string, suffix = ""): string => nodePath().basename(path, suffix);
 export const join = (...paths: string[]): string => nodePath().join(...paths);
 export const relative = (from: string, to: string): string => nodePath().relative(from, to);
-export const resolve = (...paths: string[]): string => nodePath().resolve(...paths);
 export const fromFileUrl = (url: string | URL): string => nodeUrl().fileURLToPath(url);
 export const toFileUrl = (path: string): URL => nodeUrl().pathToFileURL(path);
 
 export const isAbsolute = (path: string): boolean => path.startsWith("/");
+
+export function resolve(...paths: string[]): string {
+  const root = paths.findLastIndex(isAbsolute), names: string[] = [];
+  for (const name of (root < 0 ? [Deno.cwd(), ...paths] : paths.slice(root)).join("/").split("/")) {
+    if (name === "..") names.pop();
+    else if (name !== "" && name !== ".") names.push(name);
+  }
+  return `/${names.join("/")}`;
+}
 
 export function dirname(path: string): string {
   return path.replace(/\/*[^/]+\/*$|^\/+$/, "") || (isAbsolute(path) ? "/" : ".");

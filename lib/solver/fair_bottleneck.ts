@@ -12,6 +12,8 @@ const MOST_ROUNDS = 1000;
 const MORE_ROUNDS_PER_CONSUMER = 64;
 
 export class Resource {
+  capacity = 0;
+  readonly isFatPipe: boolean;
   /** Oldest first. A consumer is listed once for each of its uses. */
   readonly consumers: Consumer[] = [];
   readonly amounts: number[] = [];
@@ -21,7 +23,10 @@ export class Resource {
   lastVisit = 0;
   isVacated = false;
 
-  constructor(public capacity: number, readonly isFatPipe: boolean) {}
+  constructor(capacity: number, isFatPipe: boolean) {
+    this.capacity = capacity;
+    this.isFatPipe = isFatPipe;
+  }
 }
 
 export class Consumer {

@@ -22,3 +22,14 @@ Deno.test("a heap gives ids in the order of a stable sort, through moves and rem
     }
   }
 });
+
+Deno.test("new keys for every id give the order of a stable sort", () => {
+  for (let seed = 0; seed < 50; seed++) {
+    const random = new Random(seed), heap = new MinHeap();
+    const keys = Array.from({ length: 40 }, () => random.integer(0, 20));
+    keys.forEach((key, id) => heap.set(id, key));
+    heap.rekey((id) => keys[id] += random.integer(-seed, 0));
+    const sorted = [...keys.keys()].sort((one, other) => keys[one] - keys[other]);
+    assertEquals(keys.map(() => heap.pop()), sorted);
+  }
+});

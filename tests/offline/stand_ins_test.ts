@@ -11,6 +11,7 @@ import {
 } from "@std/assert";
 import { parseArgs } from "@std/cli/parse-args";
 import * as path from "@std/path";
+import { resolve as resolveInNode } from "node:path";
 import manifest from "../../deno.json" with { type: "json" };
 import offline from "../../lib/offline/import_map.json" with { type: "json" };
 
@@ -58,7 +59,10 @@ Deno.test("paths are joined, split and turned into URLs", () => {
   assertEquals([path.basename("/a/b.c"), path.basename("/a/b.c", ".c")], ["b.c", "b"]);
   assertEquals([path.isAbsolute("/a"), path.isAbsolute("a")], [true, false]);
   assertEquals(path.relative("/a/b", "/a/c"), "../c");
-  assertEquals(path.resolve("/a", "b", "/c", "d"), "/c/d");
+  const parts = ["/", "/a//b/", "../..", "./c d", "/..", "e/../f/."];
+  for (const one of parts) {
+    for (const other of parts) assertEquals(path.resolve(one, other), resolveInNode(one, other));
+  }
   assertEquals(path.toFileUrl("/a b").href, "file:///a%20b");
   assertEquals(path.fromFileUrl("file:///a%20b"), "/a b");
 });

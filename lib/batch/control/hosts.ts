@@ -106,16 +106,21 @@ export class Hosts {
   }
 
   #addJobs(hosts: IdSet, change: number): void {
-    const states = this.#states, { computeCount } = this.#resources;
-    const sign = Math.sign(change);
-    let turned = 0; // From idle to computing.
-    hosts.forEachRange((first, last) => {
-      for (let id = first; id <= last; id++) {
-        const before = states[id]!, after = states[id] = before + change;
-        if (id < computeCount) turned += before === 0 || after === 0 ? sign : 0;
-        else if (before < ONE_JOB || after < ONE_JOB) this.#busyStorageCount += sign;
-      }
-    });
+    hosts.forEachRange((first, last) => this.#addJobsToRange(first, last + 1, change));
+  }
+
+  #addJobsToRange(first: number, end: number, change: number): void {
+    const states = this.#states, sign = change > 0 ? 1 : -1;
+    const computeEnd = Math.min(end, this.#resources.computeCount);
+    let id = first, turned = 0; // From idle to computing.
+    for (; id < computeEnd; id++) {
+      const before = states[id]!, after = states[id] = before + change;
+      if (before === 0 || after === 0) turned += sign;
+    }
+    for (; id < end; id++) {
+      const before = states[id]!, after = states[id] = before + change;
+      if (before < ONE_JOB || after < ONE_JOB) this.#busyStorageCount += sign;
+    }
     this.#counts[COMPUTING]! += turned;
     this.#counts[AWAKE]! -= turned;
   }

@@ -65,7 +65,7 @@ export class Jobs {
     });
     this.#runner = new JobRunner(world, {
       ended: (execution: Execution, state: FinalState, returnCode: number) =>
-        this.#onEnd(registry.get(execution.job.id), state, returnCode),
+        this.#onEnd(registry.get(execution.job.id, execution.job), state, returnCode),
       messageFromJob: ({ job }: Execution, message: JsonObject) => {
         const firstHost = registry.get(job.id).hosts.first!;
         mailbox.send(this.#messenger, { job, message }, mailbox.delayFrom(firstHost));
@@ -89,7 +89,7 @@ export class Jobs {
 
   execute(decision: Extract<Decision, { type: "execute" }>): void {
     const { world, registry, hosts, observer } = this.#context;
-    const job = registry.get(decision.jobId), { ioJob } = decision;
+    const job = registry.get(decision.jobId, decision.spec), { ioJob } = decision;
     if (!job.isWaiting) throw wrongState(job, "a waiting job can start");
     hosts.checkKnown(decision.hosts);
     if (ioJob !== undefined && ioJob.hosts.size > 0) hosts.checkKnown(ioJob.hosts);

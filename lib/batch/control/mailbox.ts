@@ -104,8 +104,10 @@ export class Mailbox implements Listener {
       if (error instanceof NoRouteError && error.isUndeclared) return NO_DELAY; // As in Batsim.
       throw error;
     }
-    const links = route.links.subarray(0, route.length);
-    const bytesPerSecond = Math.min(...Array.from(links, (link) => platform.linkBandwidth(link)));
+    let bytesPerSecond = Infinity;
+    for (let hop = 0; hop < route.length; hop++) {
+      bytesPerSecond = Math.min(bytesPerSecond, platform.linkBandwidth(route.links[hop]!));
+    }
     return { latencySeconds: route.latencySeconds, byteSeconds: 1 / bytesPerSecond };
   }
 }

@@ -12,6 +12,9 @@ const withHosts = (words: string) => HOST_FORMS.map((form) => words.replace("HOS
 const PLAIN_TEMPLATES = [
   "job {n} is submitted (hosts: {0})",
   "the scheduler is called (news: {0}, the last: {n})",
+  // The two usual cases, which then need no name copied.
+  "the scheduler is called (news: {0}, the last: submitted)",
+  "the scheduler is called (news: {0}, the last: completed)",
   "the scheduler replies (decisions: {0})",
   "the scheduler decides: {n}",
   "the scheduler asks to be called at {0} s",
@@ -31,6 +34,8 @@ const TEMPLATES = [
 const enum Kind {
   Submission,
   Call,
+  CallOnSubmission,
+  CallOnCompletion,
   Reply,
   Decision,
   CallLater,
@@ -63,7 +68,10 @@ export class RecordedEvents {
   }
 
   call(events: readonly SchedulerEvent[]): void {
-    this.#add(Kind.Call, events[events.length - 1]!.type, events.length);
+    const { type } = events[events.length - 1]!;
+    if (type === "submitted") this.#add(Kind.CallOnSubmission, "", events.length);
+    else if (type === "completed") this.#add(Kind.CallOnCompletion, "", events.length);
+    else this.#add(Kind.Call, type, events.length);
   }
 
   reply(decisionCount: number): void {

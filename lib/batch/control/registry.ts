@@ -14,7 +14,12 @@ export class Registry implements Iterable<Job> {
   isOpen: boolean;
 
   readonly #scenario: Scenario;
-  readonly #jobs = new Map<string, Job>();
+  /** In the order of entry. */
+  readonly #jobs: Job[] = [];
+  readonly #openJobs = new Map<object, Job>();
+  /** The first of `#jobs`. A text is a costly key, so this catches up only when an id is sought. */
+  readonly #jobsById = new Map<string, Job>();
+  #indexedCount = 0;
   readonly #workloads = new Map<string, Workload>();
   /** A job is entered when it is submitted, unless its workload is one of these. */
   readonly #enteredAhead = new Set<Workload>();
@@ -37,36 +42,39 @@ export class Registry implements Iterable<Job> {
   }
 
   enter(spec: JobSpec): Job {
-    const entered = this.#enteredAhead.size > 0 ? this.#jobs.get(spec.id) : undefined;
+    const entered = this.#enteredAhead.size > 0 ? this.#entered(spec.id) : undefined;
     if (entered !== undefined) return entered;
     const job = new Job(spec);
-    this.#jobs.set(spec.id, job);
+    this.#jobs.push(job);
+    this.#openJobs.set(spec, job);
     return job;
   }
 
   /** Also finds a job whose submission is still to come. */
   find(id: string): Job | undefined {
-    const job = this.#jobs.get(id);
+    const job = this.#entered(id);
     if (job !== undefined) return job;
     const workload = this.#workloads.get(workloadNameIn(id));
     if (workload === undefined || workload.jobs.length === 0) return undefined;
     if (this.#enteredAhead.has(workload)) return undefined;
     this.#enteredAhead.add(workload);
     for (const spec of workload.jobs) this.enter(spec);
-    return this.#jobs.get(id);
+    return this.#entered(id);
   }
 
-  get(id: string): Job {
-    const job = this.find(id);
+  /** It is quicker with the `JobSpec` under which the job was submitted. */
+  get(id: string, spec?: object): Job {
+    const job = (spec && this.#openJobs.get(spec)) ?? this.find(id);
     if (job !== undefined) return job;
-    const [example] = this.#jobs.keys();
+    const example = this.#jobs[0]?.job.id;
     const hint = id.includes("!") ? "" : `, write ids in full, like "${example ?? "w0!1"}"`;
     throw new Breach("unknown-job", `there is no job "${id}"${hint}`);
   }
 
-  noteClosed({ profile }: JobSpec): void {
+  noteClosed(spec: JobSpec): void {
+    this.#openJobs.delete(spec);
     const { dynamicJobs, profileReuse } = this.#scenario.rules;
-    if (dynamicJobs && !profileReuse) this.#spentProfiles.add(profile);
+    if (dynamicJobs && !profileReuse) this.#spentProfiles.add(spec.profile);
   }
 
   reopen(): void {
@@ -112,6 +120,14 @@ export class Registry implements Iterable<Job> {
       "description",
       `workload ${workload.name} has no profile "${profileName}" for the IO job${hint}`,
     );
+  }
+
+  #entered(id: string): Job | undefined {
+    while (this.#indexedCount < this.#jobs.length) {
+      const job = this.#jobs[this.#indexedCount++]!;
+      this.#jobsById.set(job.job.id, job);
+    }
+    return this.#jobsById.get(id);
   }
 
   #checkEnabled(): void {

@@ -53,7 +53,10 @@ export function placementFault(
 ): string | undefined {
   const { profile } = job, { io } = placement;
   const fault = countFault(job, placement);
-  if (fault !== undefined || (profile.kind === "delay" && io === undefined)) return fault;
+  // Neither needs a storage host, and a delay does not compute on one.
+  const runsAnywhere = profile.kind === "delay" ||
+    (profile.kind === "homogeneous" && resources.storageCount === 0);
+  if (fault !== undefined || (runsAnywhere && io === undefined)) return fault;
   return workFault(profile, placement, placement, resources) ??
     (io && (ioShapeFault(profile, io.profile) ?? workFault(io.profile, io, placement, resources)));
 }

@@ -31,7 +31,11 @@ export class Site {
   }
 
   #platformHostsOf(site: Pick<Placement, "hosts" | "mapping">): number[] {
-    return executorsOf(site).map((id) => this.resources.platformHosts[id]!);
+    const hosts = executorsOf(site), { platformHosts } = this.resources;
+    for (let executor = 0; executor < hosts.length; executor++) {
+      hosts[executor] = platformHosts[hosts[executor]!]!;
+    }
+    return hosts;
   }
 
   #storageHost(label: string): number {

@@ -4,8 +4,7 @@ import type { IdSet } from "../../base/id_set.ts";
 import { createOutput, type OutputFile } from "../../base/output.ts";
 
 const DECIMALS = 6;
-const COMMA = 44, DASH = 45, SPACE = 32;
-const NEEDS_QUOTES = /[",\r\n]/;
+const COMMA = 44, DASH = 45, SPACE = 32, QUOTE = 34, NEWLINE = 10, RETURN = 13;
 const LOOKS_LIKE_FORMULA = /^(?!-[\d.]+$)\s*[=+\-@]/;
 
 export class Table {
@@ -36,7 +35,7 @@ export class Table {
 
   /** A user's text, as every CSV reader will give it back. */
   text(value: string): void {
-    if (NEEDS_QUOTES.test(value)) this.quoted(value);
+    if (needsQuotes(value)) this.quoted(value);
     else this.word(value);
   }
 
@@ -78,4 +77,12 @@ export class Table {
     this.#isRowStarted = true;
     return this.#file;
   }
+}
+
+function needsQuotes(text: string): boolean {
+  for (let index = 0; index < text.length; index++) {
+    const code = text.charCodeAt(index);
+    if (code === COMMA || code === QUOTE || code === NEWLINE || code === RETURN) return true;
+  }
+  return false;
 }

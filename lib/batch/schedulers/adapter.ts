@@ -99,15 +99,22 @@ export class SchedulerAdapter implements Decider {
 function openSession(first: SchedulerEvent | undefined, keepsStacks: boolean): Session {
   invariant(first?.type === "begins", "a scheduler first hears that the simulation begins");
   const hosts = new HostBook(first.resources, first.rules);
-  return { now: 0, decisions: undefined, hosts, keepsStacks, jobs: new Map() };
+  return {
+    now: 0,
+    decisions: undefined,
+    hosts,
+    keepsStacks,
+    jobs: new Map(),
+    hasRegistered: false,
+  };
 }
 
-function track({ jobs }: Session, spec: JobSpec): TrackedJob {
-  let job = jobs.get(spec.id);
-  if (!job) jobs.set(spec.id, job = new TrackedJob(spec));
+function track({ jobs, hasRegistered }: Session, spec: JobSpec): TrackedJob {
+  let job = jobs.get(spec) ?? (hasRegistered ? jobs.get(spec.id) : undefined);
+  if (!job) jobs.set(spec, job = new TrackedJob(spec));
   return job;
 }
 
 function forgetIfOver({ jobs }: Session, job: TrackedJob): void {
-  if (job.returnCode !== undefined && !job.isBeingKilled) jobs.delete(job.description.id);
+  if (job.returnCode !== undefined && !job.isBeingKilled) jobs.delete(job.key);
 }

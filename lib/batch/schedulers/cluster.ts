@@ -26,8 +26,9 @@ export interface Session {
   readonly hosts: HostBook;
   /** Whether each decision says where it was taken. */
   readonly keepsStacks: boolean;
-  /** By id: those of which an event may still come. */
-  readonly jobs: Map<string, TrackedJob>;
+  /** By their `key`: those of which an event may still come. */
+  readonly jobs: Map<TrackedJob["key"], TrackedJob>;
+  hasRegistered: boolean;
 }
 
 export function releaseHosts({ hosts }: Session, job: TrackedJob): void {
@@ -110,7 +111,8 @@ export class ClusterView implements api.Cluster {
           `${hosts.size} are free, look at cluster.freeHosts.size first`,
       );
     }
-    const decision: Decision = { date: this.now, type: "execute", jobId, hosts };
+    const spec = job.description;
+    const decision: Decision = { date: this.now, type: "execute", jobId, spec, hosts };
     this.#decide(options === undefined ? decision : { ...decision, ...startOptions(options) });
     job.state = "RUNNING";
     job.hosts = hosts;
@@ -123,7 +125,7 @@ export class ClusterView implements api.Cluster {
     const job = JobView.tracked("reject", view), jobId = job.description.id;
     this.#decide({ date: this.now, type: "reject", jobId });
     job.state = "REJECTED";
-    this.#session.jobs.delete(jobId);
+    this.#session.jobs.delete(job.key);
   }
 
   kill(views: api.Job | Iterable<api.Job>): void {
@@ -135,7 +137,7 @@ export class ClusterView implements api.Cluster {
       releaseHosts(this.#session, job);
       if (job.wasKilled) continue;
       job.wasKilled = job.isBeingKilled = true;
-      this.#session.jobs.set(job.description.id, job);
+      this.#session.jobs.set(job.key, job);
     }
   }
 
@@ -211,8 +213,9 @@ export class ClusterView implements api.Cluster {
       walltimeSeconds: walltime > 0 ? walltime : Infinity,
       profile: { name: profile, json: profileJson ?? {} },
       json: fields,
-    });
+    }, id);
     this.#session.jobs.set(id, job);
+    this.#session.hasRegistered = true;
     return job.view;
   }
 

@@ -25,7 +25,11 @@ export class TrackedJob {
   isBeingKilled = false;
   wasKilled = false;
 
-  constructor(readonly description: JobDescription) {}
+  /** @param key Its id if the scheduler registered it, and so has not seen its `JobSpec`. */
+  constructor(
+    readonly description: JobDescription,
+    readonly key: JobDescription | string = description,
+  ) {}
 }
 
 /** Shows a job and lets nothing be changed through it. */
