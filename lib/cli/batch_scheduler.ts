@@ -85,7 +85,14 @@ async function openChosen(args: Arguments, diagnostics: Diagnostics): Promise<Op
     const isCode = BUILT_IN_NAMES.includes(name) || PLUG_IN_NAME.test(name);
     // A bare word that names no file is a mistyped built-in.
     if (isCode || (!/[./]/.test(name) && InputFile.find(name, "scheduler") === undefined)) {
-      return inProcess(await loadScheduler(name, schedulerSettings(args), asksToSanitize(args)));
+      const decider = await loadScheduler(
+        name,
+        schedulerSettings(args),
+        asksToSanitize(args),
+        (handler) => diagnostics.onStrayError(handler),
+      );
+      // A stall or an illegal decision may be the mere effect of a promise that failed.
+      return { decider, close: () => decider.settle?.() ?? Promise.resolve() };
     }
   }
   if (args.has("scheduler-option")) {

@@ -4,7 +4,8 @@ import { InputError } from "../../base/errors.ts";
 import { suggestion } from "../../base/suggest.ts";
 import type { Decider } from "../messages.ts";
 import { SchedulerAdapter } from "./adapter.ts";
-import type { Cluster, Scheduler } from "./api.ts";
+import type { Cluster, Scheduler, SchedulerFactory } from "./api.ts";
+import type { OnStrayError } from "./plug_in.ts";
 import { conservative } from "./policies/conservative.ts";
 import { easy } from "./policies/easy.ts";
 import { easyClassic } from "./policies/easy_classic.ts";
@@ -40,7 +41,8 @@ export async function loadScheduler(
   nameOrFile: string,
   options: ReadonlyMap<string, string>,
   keepsStacks = false,
-): Promise<Decider> {
+  onStrayError?: OnStrayError,
+): Promise<Decider & { settle?(): Promise<void> }> {
   const builtIn = BUILT_INS.get(nameOrFile);
   if (builtIn) {
     const [policy, optionNames] = builtIn;
@@ -48,8 +50,10 @@ export async function loadScheduler(
     return new SchedulerAdapter((cluster) => policy(cluster, settings), options);
   }
   if (/\.m?[jt]s$/.test(nameOrFile)) {
-    const { loadPlugIn } = await import("./plug_in.ts");
-    return new SchedulerAdapter(await loadPlugIn(nameOrFile), options, keepsStacks);
+    const { PlugIn } = await import("./plug_in.ts");
+    const adapt = (factory: SchedulerFactory) =>
+      new SchedulerAdapter(factory, options, keepsStacks);
+    return await PlugIn.load(nameOrFile, adapt, onStrayError);
   }
   const hint = suggestion(NAMES_IN_BATSCHED.get(nameOrFile) ?? nameOrFile, BUILT_IN_NAMES);
   throw new InputError(

@@ -3,6 +3,7 @@
 import { InputError, type PronyError, SurroundingsError } from "../../base/errors.ts";
 import { suggestion } from "../../base/suggest.ts";
 import { importDefault, shown, shownWithOwnStack } from "../../base/user_code.ts";
+import type { Decider, Reply, Request } from "../messages.ts";
 import type { Scheduler, SchedulerFactory } from "./api.ts";
 
 const HANDLER_NAMES = Object.keys(
@@ -24,7 +25,45 @@ const HANDLER_NAMES = Object.keys(
   } satisfies Record<keyof Scheduler, true>,
 );
 
-export async function loadPlugIn(file: string): Promise<SchedulerFactory> {
+/** Says where to send what is thrown outside any call of ours. */
+export type OnStrayError = (handler: (error: unknown) => void) => void;
+
+/** A plug-in as a decider. What it throws in a timer or a promise of its own ends the run too. */
+export class PlugIn implements Decider {
+  #decider: Decider | undefined;
+  #strayFailure: PronyError | undefined;
+
+  static async load(
+    file: string,
+    adapt: (factory: SchedulerFactory) => Decider,
+    onStrayError?: OnStrayError,
+  ): Promise<PlugIn> {
+    const plugIn = new PlugIn(), stray = Promise.withResolvers<undefined>();
+    onStrayError?.((error) => {
+      plugIn.#strayFailure ??= failure(file, "threw in a timer or a promise of its own", error);
+      stray.resolve(undefined);
+    });
+    // Its top level may be waiting for the very timer that throws.
+    const factory = await Promise.race([loadFactory(file), stray.promise]);
+    if (factory === undefined) throw plugIn.#strayFailure;
+    plugIn.#decider = adapt(factory);
+    return plugIn;
+  }
+
+  decide(request: Request): Reply | Promise<Reply> {
+    if (this.#strayFailure) throw this.#strayFailure;
+    const reply = this.#decider!.decide(request);
+    return request.events[0]!.type === "ends" ? this.settle().then(() => reply) : reply;
+  }
+
+  /** A simulation never yields to the runtime, which only then reports a rejection. */
+  async settle(): Promise<void> {
+    await new Promise((resolve) => setTimeout(resolve, 1));
+    if (this.#strayFailure) throw this.#strayFailure;
+  }
+}
+
+async function loadFactory(file: string): Promise<SchedulerFactory> {
   const factory = await importDefault(
     file,
     "scheduler",

@@ -131,3 +131,23 @@ testWithBinary("the declarations accept the example and refuse a mistake", async
   const { stderr } = await run([Deno.execPath(), "check", "good.ts", "bad.ts"], { cwd });
   assertEquals(stderr.match(/TS\d+|\w+\.ts:\d+/g), ["TS2345", "bad.ts:8"]);
 });
+
+testWithBinary("what a plug-in throws in a timer or a promise is its own failure", async () => {
+  const starts = "cluster.start(job);";
+  const handler = (code) => `export default (cluster) => ({ onSubmitted(job) { ${code} } });`;
+  for (
+    const source of [
+      handler(`setTimeout(fail); ${starts}`),
+      handler(`Promise.resolve().then(fail); ${starts}`),
+      handler("Promise.resolve().then(fail);"),
+      `await new Promise(() => setTimeout(fail)); ${handler(starts)}`,
+    ]
+  ) {
+    using folder = folderWith(`function fail() { throw new Error("too late"); }\n${source}`);
+    const { status, stderr } = await batch(folder, ...MINE);
+    assertEquals(status, 1, stderr);
+    assertStringIncludes(stderr, "threw in a timer or a promise of its own:\nError: too late");
+    assert(/at .*fail .*\.ts:1:/.test(stderr), stderr);
+    assert(![...Deno.readDirSync(folder.path)].some(({ name }) => name.includes("crash")));
+  }
+});
