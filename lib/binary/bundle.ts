@@ -31,6 +31,7 @@ export function bundleProgram(stdFlags: readonly string[]): Promise<Map<string, 
     files.set("lines.txt", lines);
     files.set("imports.json", IMPORT_MAP);
     files.set("prony.d.ts", await declarations(stdFlags));
+    files.set("report-page.txt", await bundleReportPage(stdFlags));
     files.set("examples.json", JSON.stringify(readTextTree(inProject("fixtures/examples"))));
     return files;
   });
@@ -39,6 +40,11 @@ export function bundleProgram(stdFlags: readonly string[]): Promise<Map<string, 
 /** The program as one module, which starts slower but can be run without any folder. */
 export function bundleWhole(stdFlags: readonly string[]): Promise<string> {
   return denoBundle([...stdFlags, "main.ts"]);
+}
+
+/** The script that `prony report` writes into each report, for a browser. */
+export function bundleReportPage(stdFlags: readonly string[]): Promise<string> {
+  return denoBundle([...stdFlags, "--platform=browser", "--minify", "lib/report/page/main.ts"]);
 }
 
 /** The binary unpacks into one folder, so `lib/mod.js` and its map move up beside the chunks. */

@@ -2,6 +2,7 @@
 
 import { resolve } from "@std/path";
 import { InputError, PronyError } from "../base/errors.ts";
+import { bundleReportPage } from "./bundle.ts";
 import { compile } from "./compile.ts";
 import { declarations } from "./declarations.ts";
 import { install } from "./install.ts";
@@ -31,6 +32,9 @@ async function runTask(task: string | undefined, args: string[]): Promise<number
     }
     case "declarations":
       console.log((await declarations(flags)).trimEnd());
+      return 0;
+    case "report-page":
+      console.log((await bundleReportPage(flags)).trimEnd());
       return 0;
     case "check":
       return await deno(["check", ...flags, "main.ts", "lib"]);

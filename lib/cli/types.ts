@@ -1,8 +1,9 @@
 /** `prony types`: lets an editor check and complete a plug-in. */
 
-import { basename, dirname, fromFileUrl, join } from "@std/path";
+import { basename, dirname, join } from "@std/path";
 import { InputError, reasonOf, SurroundingsError } from "../base/errors.ts";
 import type { Command } from "./command.ts";
+import { generatedText } from "./generated.ts";
 import { writeStdout } from "./output.ts";
 import { onlyOperand } from "./values.ts";
 
@@ -43,19 +44,8 @@ export const command: Command = {
   },
 };
 
-/** A build packs them. From source, they are generated as a build would. */
 function shippedDeclarations(): string {
-  const packed = Deno.env.get("PRONY_INTERNAL_TYPES");
-  if (packed !== undefined) return Deno.readTextFileSync(packed);
-  const cwd = fromFileUrl(new URL("..", import.meta.url));
-  const args = ["run", "-A", "--import-map=offline/import_map.json", "binary/tasks.ts"];
-  const { success, stdout, stderr } = new Deno.Command(Deno.execPath(), {
-    args: [...args, "declarations"],
-    cwd,
-  }).outputSync();
-  const decoder = new TextDecoder();
-  if (success) return decoder.decode(stdout);
-  throw new SurroundingsError(`Cannot generate the declarations:\n${decoder.decode(stderr)}`);
+  return generatedText("PRONY_INTERNAL_TYPES", "declarations");
 }
 
 /** Says whether it wrote, which it does not over a file that `options` protects. */

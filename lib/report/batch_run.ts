@@ -1,0 +1,101 @@
+/** Reads the files of one batch run, ours or Batsim's. Only the table of jobs is needed. */
+
+import { InputError } from "../base/errors.ts";
+import { readInputText } from "../base/input.ts";
+import { readTable } from "../base/table.ts";
+import { readJobs } from "./jobs_table.ts";
+import type { BatchRun, Steps } from "./model.ts";
+import { countBusyHosts, countWaitingJobs, StepList } from "./steps.ts";
+
+const MOST_HOSTS = 1e8;
+
+/** `companion` finds the run's other files by what follows the prefix. */
+export function readBatchRun(
+  name: string,
+  jobsPath: string,
+  companion: (name: string) => string | undefined,
+): BatchRun {
+  const table = readJobs(jobsPath, companion("log_waits.csv")), notes: string[] = [];
+  const { jobs, blocks, firstSubmitDate } = table;
+  const marker = companion("partial");
+  if (marker !== undefined) {
+    const cause = /^Cause: .*/m.exec(readInputText(marker, "marker of partial results"))?.[0];
+    notes.push(
+      "Partial results: jobs that had not ended are missing from every figure and chart. " +
+        (cause ?? "The run is still going, or was killed or crashed."),
+    );
+  }
+  const totals = readTotals(unlessCutShort(companion("schedule.csv"), marker));
+  const hostCount = totals?.hostCount ??
+    blocks.rows.reduce((most, row, block) => Math.max(most, row + blocks.rowCounts[block]!), 0);
+  if (hostCount > MOST_HOSTS) {
+    throw new InputError(`Cannot draw ${hostCount} hosts: check the hosts' numbers`, {
+      file: jobsPath,
+    });
+  }
+  if (totals === undefined) {
+    notes.push(`With no totals in a _schedule.csv, the machine is taken as ${hostCount} hosts.`);
+  } else if (marker === undefined && totals.jobCount !== jobs.names.length + table.rejectedJobs) {
+    notes.push(
+      `The totals count ${totals.jobCount} jobs, but the table of jobs has ` +
+        `${jobs.names.length + table.rejectedJobs}: it was cut or filtered, or is another run's.`,
+    );
+  }
+  const makespanSeconds = jobs.finishDates.reduce((one, other) => Math.max(one, other), 0);
+  const energyPath = unlessCutShort(companion("consumed_energy.csv"), marker);
+  return {
+    ...table,
+    name,
+    isPartial: marker !== undefined,
+    notes,
+    hostCount,
+    makespanSeconds,
+    busyHosts: countBusyHosts(blocks, hostCount, firstSubmitDate),
+    waitingJobs: countWaitingJobs(jobs.submitDates, jobs.startDates, makespanSeconds),
+    watts: energyPath === undefined ? undefined : readWatts(energyPath),
+    joules: totals !== undefined && totals.joules > 0 ? totals.joules : undefined,
+  };
+}
+
+/** A killed run leaves files with not even a header. */
+function unlessCutShort(path: string | undefined, marker: string | undefined): string | undefined {
+  return path !== undefined && marker !== undefined && Deno.statSync(path).size === 0
+    ? undefined
+    : path;
+}
+
+interface Totals {
+  readonly hostCount: number;
+  readonly jobCount: number;
+  readonly joules: number;
+}
+
+function readTotals(path: string | undefined): Totals | undefined {
+  if (path === undefined) return undefined;
+  let totals: Totals | undefined;
+  readTable(path, "totals", ["nb_computing_machines", "nb_jobs"], (row) => {
+    if (totals !== undefined) throw row.fault("The totals have one row: remove the others");
+    const hostCount = row.number("nb_computing_machines");
+    if (!Number.isInteger(hostCount) || hostCount < 0) {
+      throw row.fault(`Cannot use ${hostCount} as "nb_computing_machines": give a whole number`);
+    }
+    const joules = row.optionalNumber("consumed_joules");
+    totals = { hostCount, jobCount: row.number("nb_jobs"), joules };
+  });
+  return totals;
+}
+
+/** The mean power between each two dates of the energy used so far. */
+function readWatts(path: string): Steps {
+  const list = new StepList();
+  let lastDate = 0, lastJoules = 0;
+  readTable(path, "energy over time", ["time", "energy"], (row) => {
+    const date = row.number("time"), joules = row.number("energy");
+    if (date < lastDate) throw row.fault('This row goes back in time: sort the rows by "time"');
+    if (date === lastDate) return;
+    list.set(lastDate, (joules - lastJoules) / (date - lastDate));
+    [lastDate, lastJoules] = [date, joules];
+  });
+  list.set(lastDate, 0);
+  return list.steps();
+}

@@ -1,0 +1,75 @@
+/** What a report holds. The readers make it, and the page draws it. Times are in seconds. */
+
+import type { Blocks } from "./blocks.ts";
+
+export interface Report {
+  readonly version: string;
+  readonly runs: readonly BatchRun[];
+  readonly timelines: readonly Timeline[];
+  readonly sweeps: readonly Sweep[];
+}
+
+export interface Source {
+  readonly name: string;
+  readonly isPartial: boolean;
+  /** What a reader must know before trusting the pictures. */
+  readonly notes: readonly string[];
+}
+
+/** A quantity that is `values[i]` from `dates[i]` to the next date. It ends at the last date. */
+export interface Steps {
+  readonly dates: Float64Array;
+  readonly values: Float64Array;
+}
+
+/** The jobs that ran, one column each. NaN stands for an unknown limit or real wait. */
+export interface Jobs {
+  readonly names: readonly string[];
+  readonly submitDates: Float64Array;
+  readonly startDates: Float64Array;
+  readonly finishDates: Float64Array;
+  readonly limitSeconds: Float64Array;
+  readonly logWaitSeconds: Float64Array;
+  /** Positions in `OUTCOMES`. */
+  readonly outcomes: Int32Array;
+}
+
+export const OUTCOMES = ["succeeded", "failed", "reached the walltime", "killed"] as const;
+
+export interface BatchRun extends Source {
+  readonly hostCount: number;
+  readonly jobs: Jobs;
+  readonly rejectedJobs: number;
+  readonly firstSubmitDate: number;
+  readonly makespanSeconds: number;
+  /** Jobs on hosts. An item is a job. */
+  readonly blocks: Blocks;
+  readonly busyHosts: Steps;
+  readonly waitingJobs: Steps;
+  readonly watts?: Steps;
+  readonly joules?: number;
+}
+
+export interface Timeline extends Source {
+  readonly ranks: readonly string[];
+  readonly states: readonly string[];
+  readonly endDate: number;
+  /** States on ranks. An item is a state. */
+  readonly blocks: Blocks;
+  /** A message's row is its sender, and its item its receiver. */
+  readonly messages: Blocks;
+}
+
+export interface SweepRun {
+  readonly name: string;
+  readonly status: string;
+  readonly parameters: readonly string[];
+  /** Null where the run gave none. */
+  readonly figures: readonly (number | null)[];
+}
+
+export interface Sweep extends Source {
+  readonly parameterNames: readonly string[];
+  readonly figureNames: readonly string[];
+  readonly runs: readonly SweepRun[];
+}

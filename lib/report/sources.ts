@@ -1,0 +1,55 @@
+/** Tells what each operand of `prony report` names, and reads it. */
+
+import { basename, join } from "@std/path";
+import { InputError } from "../base/errors.ts";
+import { InputFile } from "../base/input.ts";
+import { readBatchRun } from "./batch_run.ts";
+import type { BatchRun, Sweep, Timeline } from "./model.ts";
+import { readSweep } from "./sweep.ts";
+import { readTimeline } from "./timeline.ts";
+
+const SWEEP_TABLE = "results.csv";
+
+/** What follows the prefix in a run's files, so that `easy_*` names the run `easy`. */
+const RUN_FILE = new RegExp(
+  "_((jobs|schedule|machine_states|consumed_energy|pstate_changes|energy_shares|log_waits)" +
+    "\\.csv(\\.gz)?|schedule\\.trace|partial|)$",
+);
+
+export class Sources {
+  readonly runs: BatchRun[] = [];
+  readonly timelines: Timeline[] = [];
+  readonly sweeps: Sweep[] = [];
+  /** Every file that was read. */
+  readonly paths = new Set<string>();
+
+  add(operand: string): void {
+    for (const prefix of [operand, operand.replace(RUN_FILE, "")]) {
+      if (this.runs.some(({ name }) => name === prefix)) return;
+      const jobsPath = this.#find(`${prefix}_jobs.csv`);
+      if (jobsPath === undefined) continue;
+      const companion = (name: string) => this.#find(`${prefix}_${name}`);
+      return void this.runs.push(readBatchRun(prefix, jobsPath, companion));
+    }
+    if (InputFile.find(operand, "results") === undefined) {
+      const table = this.#find(join(operand, SWEEP_TABLE));
+      if (table !== undefined) return void this.sweeps.push(readSweep(operand, table));
+      throw new InputError(
+        `Found no results: there is no ${operand}_jobs.csv, no ${join(operand, SWEEP_TABLE)} and ` +
+          "no file of this name. Give the -e prefix of a batch run, a Paje file or a sweep's folder",
+        { file: operand },
+      );
+    }
+    this.paths.add(operand);
+    if (basename(operand) === SWEEP_TABLE) this.sweeps.push(readSweep(operand, operand));
+    else if (!/\.[ct]sv(\.gz)?$/i.test(operand)) this.timelines.push(readTimeline(operand));
+    else this.runs.push(readBatchRun(operand, operand, () => undefined));
+  }
+
+  /** The file's path, or that of its packed form, if there is one. */
+  #find(path: string): string | undefined {
+    const found = [path, `${path}.gz`].find((it) => InputFile.find(it, "results") !== undefined);
+    if (found !== undefined) this.paths.add(found);
+    return found;
+  }
+}
