@@ -8,7 +8,7 @@ export interface Identity {
 }
 
 /** Slurm's comes last, because the ranks of `mpirun` inherit it from the batch script. */
-const RANK_VARIABLES = [
+export const RANK_VARIABLES = [
   "OMPI_COMM_WORLD_RANK",
   "PMIX_RANK",
   "PMI_RANK",

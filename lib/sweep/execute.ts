@@ -1,0 +1,141 @@
+/** Executes runs of a folder as children of this process, and records how each ended. */
+
+import { shellWord } from "../base/shell.ts";
+import { Child, type Ending, ownProgram } from "./child.ts";
+import { readFigures } from "./figures.ts";
+import { changing, readRecord, statusOf, writeRecord } from "./files.ts";
+import { RUN_FILES, type SweepFolder } from "./folder.ts";
+import { Inputs } from "./inputs.ts";
+import { INTERRUPTED, OK, type Outcome, type Run } from "./model.ts";
+import { isRunning, type Owner, ownerFor } from "./owner.ts";
+import { commandWords } from "./plan.ts";
+
+const STATUS_BY_CODE: Readonly<Record<number, string>> = {
+  1: "failed",
+  2: "bad input",
+  3: "verdict",
+  70: "crashed",
+};
+const CRASH_SIGNALS = ["SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGABRT", "SIGTRAP"];
+const LONGEST_REASON = 200;
+const LOG_HEAD_BYTES = 65536;
+
+export interface Execution {
+  /** How many runs at a time. */
+  readonly jobs: number;
+  /** Ends the live runs, as `interrupted`, and starts no more. */
+  readonly stop: AbortSignal;
+  /** Comes before the run's folder is touched. */
+  beforeRun?(run: Run): void | Promise<void>;
+  /** Comes once the outcome is in the folder. */
+  afterRun?(run: Run, outcome: Outcome): void;
+}
+
+/** A run that fails is an outcome. If this throws, as on a full disk, no child is left. */
+export async function executeRuns(
+  folder: SweepFolder,
+  runs: readonly Run[],
+  execution: Execution,
+): Promise<void> {
+  const failure = new AbortController(), stop = AbortSignal.any([execution.stop, failure.signal]);
+  const inputs = new Inputs(folder.plan.workingFolder);
+  let next = 0;
+  const work = async () => {
+    while (next < runs.length && !stop.aborted) {
+      const run = runs[next++]!;
+      await execution.beforeRun?.(run);
+      if (stop.aborted) return;
+      const outcome = await attempt(folder, run, inputs, stop, failure);
+      if (outcome) execution.afterRun?.(run, outcome);
+    }
+  };
+  const length = Math.min(execution.jobs, runs.length);
+  await Promise.all(Array.from({ length }, () => work().catch((error) => failure.abort(error))));
+  failure.signal.throwIfAborted();
+}
+
+/** Nothing if a later attempt has replaced this one meanwhile. */
+async function attempt(
+  folder: SweepFolder,
+  run: Run,
+  inputs: Inputs,
+  stop: AbortSignal,
+  failure: AbortController,
+): Promise<Outcome | undefined> {
+  const { plan } = folder,
+    path = folder.folderOf(run),
+    processFile = `${path}/${RUN_FILES.process}`;
+  await endOrphan(readRecord<Owner>(processFile));
+  folder.clear(run);
+  const words = [...ownProgram(), ...commandWords(plan, run, path)];
+  changing(path, () => {
+    Deno.mkdirSync(path, { recursive: true });
+    const line = `cd ${shellWord(plan.workingFolder)} && ${words.map(shellWord).join(" ")}\n`;
+    Deno.writeTextFileSync(`${path}/${RUN_FILES.command}`, line, { createNew: true });
+  });
+  const child = new Child(words, plan.workingFolder, path), owner = ownerFor(child.pid);
+  try {
+    writeRecord(processFile, owner);
+  } catch (error) {
+    failure.abort(error);
+  }
+  const ending = await child.wait(plan.limits, stop);
+  const present = readRecord<Owner>(processFile);
+  if (present?.pid !== owner.pid || present.host !== owner.host) return undefined;
+  const outcome = {
+    ...judge(folder, run, ending, inputs, stop.aborted),
+    host: owner.host,
+    wallSeconds: Number(ending.wallSeconds.toFixed(3)),
+  };
+  folder.record(run, outcome);
+  return outcome;
+}
+
+/** Where there is no launcher, the runs of a killed sweep outlive it. */
+async function endOrphan(owner: Partial<Owner> | undefined): Promise<void> {
+  while (owner?.pid !== undefined && isRunning(owner)) {
+    try {
+      Deno.kill(owner.pid, "SIGKILL");
+    } catch {
+      return; // It has just ended, or is another user's.
+    }
+    await new Promise((resolve) => setTimeout(resolve, 10));
+  }
+}
+
+function judge(
+  folder: SweepFolder,
+  run: Run,
+  { code, signal, stoppedAs }: Ending,
+  inputs: Inputs,
+  isStopping: boolean,
+): Outcome {
+  const { command, inputSets } = folder.plan, path = folder.folderOf(run);
+  if (code !== 0) {
+    if (stoppedAs !== undefined) return { status: stoppedAs };
+    if (signal === null) {
+      return { status: STATUS_BY_CODE[code] ?? `exit ${code}`, reason: firstComplaint(path) };
+    }
+    if (CRASH_SIGNALS.includes(signal)) return { status: `crashed (${signal})` };
+    // Ctrl-C reaches the runs as soon as it reaches the sweep.
+    return { status: isStopping || signal === "SIGINT" ? INTERRUPTED : `killed (${signal})` };
+  }
+  const changed = inputs.changedIn(inputSets[run.inputSet]!);
+  if (changed !== undefined) {
+    return { status: "input changed", reason: `${changed} has changed since the sweep began` };
+  }
+  const figures = changing(path, () => readFigures(command, run, path));
+  if (figures) return { status: OK, figures };
+  return { status: "no results", reason: "It ended with status 0 before it wrote its figures" };
+}
+
+function firstComplaint(folder: string): string | undefined {
+  const path = `${folder}/${RUN_FILES.log}`, head = new Uint8Array(LOG_HEAD_BYTES);
+  if (!statusOf(path)) return undefined;
+  using log = changing(path, () => Deno.openSync(path));
+  const lines = new TextDecoder().decode(head.subarray(0, log.readSync(head) ?? 0)).split("\n");
+  return lines.find((line) => line !== "" && !line.includes(" warning: "))?.slice(
+    0,
+    LONGEST_REASON,
+  );
+}

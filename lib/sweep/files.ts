@@ -1,0 +1,56 @@
+/** The few things that a sweep does to its own files. */
+
+import { PronyError, reasonOf, SurroundingsError } from "../base/errors.ts";
+import { writeWholeFile } from "../base/whole_file.ts";
+
+/** Does `change` in a sweep's folder. A full disk or a lack of rights becomes a message. */
+export function changing<T>(path: string, change: () => T): T {
+  try {
+    return change();
+  } catch (error) {
+    if (error instanceof PronyError) throw error;
+    throw new SurroundingsError(`${path}: Cannot write the sweep's files: ${reasonOf(error)}`);
+  }
+}
+
+/** Nothing for a file that is missing or damaged. */
+export function readRecord<T extends object>(path: string): Partial<T> | undefined {
+  try {
+    const value = JSON.parse(Deno.readTextFileSync(path));
+    return typeof value === "object" && value !== null ? value : undefined;
+  } catch (error) {
+    const { NotFound, NotADirectory } = Deno.errors;
+    if ([SyntaxError, NotFound, NotADirectory].some((kind) => error instanceof kind)) return;
+    // Taken for missing, a finished run would be thrown away.
+    throw new SurroundingsError(`${path}: Cannot read the sweep's files: ${reasonOf(error)}`);
+  }
+}
+
+/** By a rename, so a reader finds the old record or the new one. */
+export function writeRecord(path: string, value: object): void {
+  writeWholeFile(path, "sweep's files", [JSON.stringify(value), "\n"]);
+}
+
+export function statusOf(path: string): Deno.FileInfo | undefined {
+  try {
+    return Deno.statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The paths, from `folder`, of all files in it and below. */
+export function filesBelow(folder: string): string[] {
+  return [...Deno.readDirSync(folder)].flatMap(({ name, isDirectory }) =>
+    isDirectory ? filesBelow(`${folder}/${name}`).map((below) => `${name}/${below}`) : [name]
+  ).sort();
+}
+
+/** Removes what nothing needs any more. NFS refuses while some process holds a file open. */
+export function discard(path: string): void {
+  try {
+    Deno.removeSync(path, { recursive: true });
+  } catch {
+    // It is gone already, or a later sweep will try again.
+  }
+}
