@@ -40,6 +40,25 @@ export class VerdictError extends PronyError {
 /** Receives what the user should know although the run goes on. */
 export type Warn = (message: string, place?: Place) => void;
 
+/** Receives each fault of a file. Unless it throws, reading goes on to the next one. */
+export type OnFault = (fault: InputError) => void;
+
+export const stopAtFault: OnFault = (fault) => {
+  throw fault;
+};
+
+/** Whether `step` went well. If it finds bad input, `onFault` is told. */
+export function survives(step: () => unknown, onFault: OnFault): boolean {
+  try {
+    step();
+    return true;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    onFault(error);
+    return false;
+  }
+}
+
 /** Stays on in releases: a crash report is better than a wrong result. */
 export function invariant(holds: boolean, expectation: string): asserts holds {
   if (!holds) throw new Error(`Broken invariant: ${expectation}`);

@@ -19,6 +19,17 @@ export function createOutput(path: string, kind: string): OutputFile {
   }
 }
 
+/** The path of a new empty file, which the caller removes. */
+export function makeTemporaryFile(kind: string): string {
+  try {
+    return Deno.makeTempFileSync({ prefix: `prony-${kind.replaceAll(" ", "-")}-` });
+  } catch (error) {
+    throw new SurroundingsError(
+      `Cannot make a temporary file for the ${kind}: ${reasonOf(error)}, set TMPDIR`,
+    );
+  }
+}
+
 function writeFailure(path: string, kind: string, error: unknown): SurroundingsError {
   return new SurroundingsError(`${path}: Cannot write the ${kind}: ${reasonOf(error)}`);
 }

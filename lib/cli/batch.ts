@@ -1,10 +1,10 @@
 /** `prony batch` */
 
-import { InputError } from "../base/errors.ts";
+import { InputError, VerdictError } from "../base/errors.ts";
 import { OutputFiles } from "../batch/output/files.ts";
 import { BATSIM_VERSION } from "../batch/output/schedule_table.ts";
 import type { Diagnostics } from "../diagnostics/diagnostics.ts";
-import { readBatchInputs } from "./batch_inputs.ts";
+import { type BatchInputs, readBatchInputs } from "./batch_inputs.ts";
 import {
   COMPATIBILITY_OPTIONS,
   INPUT_OPTIONS,
@@ -53,6 +53,7 @@ export const command: Command = {
 async function simulate(args: Arguments, diagnostics: Diagnostics): Promise<void> {
   const inputs = readBatchInputs(args, diagnostics.warn, diagnostics.debugLog);
   diagnostics.noteInputs(inputs.files);
+  const explainer = await explainerOf(args, inputs);
   const wanted = {
     energy: args.has("energy"),
     machineStates: !args.has("disable-machine-state-tracing"),
@@ -65,13 +66,25 @@ async function simulate(args: Arguments, diagnostics: Diagnostics): Promise<void
   const scheduler = await openScheduler(args, diagnostics, inputs.files);
   let summary;
   try {
-    summary = await runBatch(inputs, scheduler.decider, files, diagnostics);
+    summary = await runBatch(inputs, scheduler.decider, files, diagnostics, explainer);
+  } catch (error) {
+    // A job that waits for ever is the one most worth explaining.
+    if (explainer && error instanceof VerdictError) writeStdout(explainer.format());
+    throw error;
   } finally {
     await scheduler.close();
   }
   if (verbosityOf(args) !== "quiet") {
     writeStdout(formatBatchSummary(summary, files.prefix, inputs.realWaits));
   }
+  if (explainer) writeStdout((verbosityOf(args) === "quiet" ? "" : "\n") + explainer.format());
+}
+
+async function explainerOf(args: Arguments, { world, scenario }: BatchInputs) {
+  const job = args.value("explain");
+  if (job === undefined) return undefined;
+  const { JobExplainer } = await import("./batch_explanation.ts");
+  return new JobExplainer(job, world, scenario);
 }
 
 function prefixOf(args: Arguments): string {

@@ -57,6 +57,7 @@ export const OUTPUT_OPTIONS: readonly Option[] = [
   },
   { name: "disable-schedule-tracing", help: "write no PREFIX_schedule.trace" },
   { name: "disable-machine-state-tracing", help: "write no PREFIX_machine_states.csv" },
+  { name: "explain", value: "JOB", help: "say what that job waited for" },
   { name: "verbosity", short: "v", value: "LEVEL", help: VERBOSITIES.join(", ") },
   { name: "quiet", short: "q", help: "print no summary" },
 ];

@@ -2,6 +2,7 @@
 
 import type { RealWaits } from "../batch/logs/real_waits.ts";
 import type { Summary } from "../batch/output/tally.ts";
+import { percent } from "./quantities.ts";
 
 const JOULES_PER_KILOWATT_HOUR = 3.6e6;
 
@@ -49,12 +50,8 @@ function describeRealWaits({ meanSeconds, count }: RealWaits): string {
   return `${duration(meanSeconds)} on average in the log, over ${jobs}`;
 }
 
-function duration(seconds: number): string {
+export function duration(seconds: number): string {
   const exact = `${Number(seconds.toFixed(6))} s`, hours = seconds / 3600;
   if (hours < 1) return exact;
   return `${exact} (${hours < 48 ? `${hours.toFixed(1)} h` : `${(hours / 24).toFixed(1)} days`})`;
-}
-
-function percent(share: number): string {
-  return `${(100 * share).toFixed(1)}%`;
 }

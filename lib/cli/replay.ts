@@ -1,6 +1,7 @@
 /** `prony replay` */
 
 import type { Diagnostics } from "../diagnostics/diagnostics.ts";
+import type { Explanation } from "../mpi/explain/explanation.ts";
 import { Replay, type ReplayOptions, type ReplayResult } from "../mpi/replay.ts";
 import type { Arguments, Command } from "./command.ts";
 import { drive } from "./driver.ts";
@@ -28,11 +29,18 @@ export const command: Command = {
       output: {},
       help: "write a timeline of every action and message",
     },
+    { name: "perfetto", value: "FILE", output: {}, help: "write the same for the Perfetto viewer" },
+    { name: "explain", help: "also show the critical path and the busiest links" },
     { name: "json", help: "print every rank's times as JSON, in place of the summary" },
   ],
   async run(args, diagnostics) {
-    const result = await simulate(args, diagnostics);
-    writeStdout(args.has("json") ? `${JSON.stringify(result)}\n` : formatSummary(result));
+    const [result, explanation] = await simulate(args, diagnostics);
+    if (explanation === undefined) {
+      return writeStdout(args.has("json") ? `${JSON.stringify(result)}\n` : formatSummary(result));
+    }
+    const { formatExplanation, writeExplainedJson } = await import("./replay_explanation.ts");
+    if (args.has("json")) writeExplainedJson(result, explanation);
+    else writeStdout(formatSummary(result) + formatExplanation(result, explanation));
   },
 };
 
@@ -50,19 +58,27 @@ function readOptions(args: Arguments): ReplayOptions {
 async function simulate(
   args: Arguments,
   diagnostics: Diagnostics,
-): Promise<ReplayResult> {
+): Promise<[ReplayResult, Explanation | undefined]> {
   const { warn, debugLog } = diagnostics, sanitizer = openSanitizer(args, warn);
-  const options = readOptions(args), pajePattern = args.value("paje");
-  const claimTimeline = pajePattern === undefined ? undefined : () => {
-    const path = diagnostics.claimOutput(pajePattern);
-    refuseOverwriting([options.platform, options.trace, options.hostfile], [path], "--paje");
+  const options = readOptions(args), explains = args.has("explain");
+  const timelines = { paje: args.value("paje"), perfetto: args.value("perfetto") };
+  const claimOutput = (pattern: string, flag: string) => {
+    const path = diagnostics.claimOutput(pattern);
+    refuseOverwriting([options.platform, options.trace, options.hostfile], [path], flag);
     return path;
   };
-  const replay = new Replay(options, { warn, debugLog, sanitizer, claimTimeline });
+  const replay = new Replay(options, {
+    warn,
+    debugLog,
+    sanitizer,
+    timelines,
+    claimOutput,
+    explains,
+  });
   try {
     diagnostics.noteInputs(replay.traceFiles());
     await drive(replay, diagnostics);
-    return replay.conclude();
+    return [replay.conclude(), replay.explain()];
   } finally {
     replay.close();
   }

@@ -31,6 +31,6 @@ function describeRank({ rank, host, finish, computing, waiting }: RankResult): s
     `(computing ${seconds(computing)}, waiting ${seconds(waiting)})`;
 }
 
-function seconds(value: number): string {
+export function seconds(value: number): string {
   return `${value.toFixed(9)} s`;
 }

@@ -28,6 +28,7 @@ export const command: Command = {
     { name: "shuffle", value: "SEED", help: "take simultaneous events in another order" },
     { name: "explore", value: "N", help: "try N shuffles, and stop at the first that fails" },
     { name: "paje", value: "FILE", output: {}, help: "write a timeline of the MPI ranks" },
+    { name: "perfetto", value: "FILE", output: {}, help: "write the same for the Perfetto viewer" },
     { name: "record", value: "DIR", output: {}, help: "write a trace of the MPI ranks, to replay" },
     { name: "json", help: "print every actor's times as JSON; console.log then goes to stderr" },
   ],
@@ -41,6 +42,7 @@ export const command: Command = {
       seed: wholeNumber(args, "seed", 0),
       shuffle: wholeNumber(args, "shuffle", 0),
       paje: args.value("paje"),
+      perfetto: args.value("perfetto"),
       record: args.value("record"),
     };
     if (args.has("explore")) {

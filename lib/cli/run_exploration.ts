@@ -17,7 +17,7 @@ export async function explore(
   simulate: (seed: number, query: string) => Promise<SimulationResult>,
 ): Promise<void> {
   const count = wholeNumber(args, "explore")!;
-  const rival = ["shuffle", "paje", "record"].find((name) => args.has(name));
+  const rival = ["shuffle", "paje", "perfetto", "record"].find((name) => args.has(name));
   if (rival !== undefined) {
     throw new InputError(`--explore makes many runs, and --${rival} is for one: keep one of them`);
   }

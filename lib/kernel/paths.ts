@@ -5,7 +5,7 @@ import type { MaxMin, Usage } from "../solver/max_min.ts";
 import type { NetworkModel } from "./network_model.ts";
 
 /** The share of a flow that its acknowledgements take on the way back. */
-const CROSS_TRAFFIC_WEIGHT = 0.05;
+export const CROSS_TRAFFIC_WEIGHT = 0.05;
 
 const CACHE_BITS = 15;
 /** The cache is emptied past this many entries, so that memory does not grow with a run. */

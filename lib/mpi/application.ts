@@ -7,13 +7,14 @@ import type { Kernel } from "../kernel/kernel.ts";
 import type { Finding } from "../sanitizer/report.ts";
 import { Action, ACTION_NAMES, ActionKind, type ActionSource, NO_RANK } from "./action.ts";
 import { Calls } from "./calls.ts";
+import { Pastime } from "./causes.ts";
 import { Checks } from "./checks.ts";
 import { planBarrier, planCollective } from "./collectives/plan.ts";
 import { StepKind } from "./collectives/steps.ts";
 import { deadlockOfRanks, type RankState } from "./deadlock.ts";
 import { type Group, isOfCollective } from "./group.ts";
 import { PendingRequests, Scope } from "./pending_requests.ts";
-import { Pastime, RankScheduler, type Stepper } from "./rank_scheduler.ts";
+import { RankScheduler, type Stepper } from "./rank_scheduler.ts";
 import { Recorded, TEMPLATES } from "./recorded_events.ts";
 import { ANY_SIZE, type Request, RequestFlag, Requests } from "./requests.ts";
 import type { ApplicationSetup, Observer } from "./setup.ts";
@@ -71,7 +72,7 @@ export class Application implements Stepper {
     this.#firstRecordKind = this.#recorder.define(TEMPLATES);
     this.#action = new Action(rankCount);
     this.#pending = new PendingRequests(rankCount, this.#requests);
-    this.#scheduler = new RankScheduler(setup.machine, setup.hosts, this);
+    this.#scheduler = new RankScheduler(setup.machine, setup.hosts, this, setup.causes);
     this.#checks = new Checks(setup, this.#requests, this.#pending);
     this.#calls = new Calls(setup, this.#requests, this.#pending, this.#scheduler, this.#checks);
     this.#stages = new Uint8Array(rankCount);
@@ -144,6 +145,7 @@ export class Application implements Stepper {
   }
 
   step(rank: number): void {
+    this.setup.causes?.resume(rank);
     if (!this.#calls.resume(rank)) return;
     while (this.#proceed(rank));
   }
@@ -245,6 +247,7 @@ export class Application implements Stepper {
   #enter(rank: number, kind: ActionKind): void {
     this.#kinds[rank] = kind;
     this.#observer?.enter(rank, kind);
+    this.setup.causes?.enter(rank, kind, this.#lines[rank]!);
     if (this.#debug === undefined) return;
     const date = this.setup.machine.kernel.now.toFixed(9);
     const place = formatPlace(this.#source.placeOf(rank, this.#lines[rank]!));
@@ -369,6 +372,7 @@ export class Application implements Stepper {
     this.unfinishedCount--;
     this.#recorder.add(this.#firstRecordKind + Recorded.Finish, rank, 0, 0, 0);
     this.#observer?.finish(rank);
+    this.setup.causes?.finish();
     this.setup.onRankFinished?.(rank);
     return false;
   }

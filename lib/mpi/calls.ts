@@ -2,12 +2,13 @@
 
 import type { Kernel } from "../kernel/kernel.ts";
 import { NO_RANK } from "./action.ts";
+import { Pastime } from "./causes.ts";
 import type { Checks } from "./checks.ts";
 import { isOfCollective } from "./group.ts";
 import { type PendingRequests, Scope } from "./pending_requests.ts";
 import { PointToPoint, type RequestWatcher } from "./point_to_point.ts";
 import type { Overheads, OverheadTable } from "./protocol.ts";
-import { Pastime, type RankScheduler } from "./rank_scheduler.ts";
+import type { RankScheduler } from "./rank_scheduler.ts";
 import { type Request, RequestFlag, type Requests } from "./requests.ts";
 import type { ApplicationSetup, Observer } from "./setup.ts";
 
@@ -77,6 +78,7 @@ export class Calls implements RequestWatcher {
       requests,
       this,
       setup.live?.pickSender,
+      setup.causes,
     );
     const overheads = Array.from(hosts, (host) => protocol.overheadsOf(host));
     const hasAny = overheads.some((of) => of.send.length + of.isend.length + of.receive.length > 0);

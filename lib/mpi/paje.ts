@@ -1,7 +1,6 @@
 /** The timeline of a replay, in the Paje format. */
 
-import { reasonOf, SurroundingsError } from "../base/errors.ts";
-import { createOutput, type OutputFile } from "../base/output.ts";
+import { createOutput, makeTemporaryFile, type OutputFile } from "../base/output.ts";
 import { pajeDefinitions } from "../base/paje.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import { ACTION_NAMES, ActionKind } from "./action.ts";
@@ -61,7 +60,9 @@ export class PajeTimeline implements Observer {
   constructor(path: string, private readonly kernel: Kernel, rankCount: number) {
     const output = createOutput(path, "timeline");
     this.#pipe = Deno.statSync(path).isFile ? undefined : output;
-    const file = this.#file = this.#pipe ? createOutput(makeDraftPath(), "timeline") : output;
+    const file = this.#file = this.#pipe
+      ? createOutput(makeTemporaryFile("timeline"), "timeline")
+      : output;
     this.#statuses = new Uint8Array(rankCount);
     file.text(header());
     for (let rank = 0; rank < rankCount; rank++) {
@@ -135,16 +136,6 @@ export class PajeTimeline implements Observer {
     file.fixed(this.kernel.now, DECIMALS);
     file.text(fields);
     file.integer(rank + 1);
-  }
-}
-
-function makeDraftPath(): string {
-  try {
-    return Deno.makeTempFileSync({ prefix: "prony-timeline-" });
-  } catch (error) {
-    throw new SurroundingsError(
-      `Cannot make a temporary file for the timeline: ${reasonOf(error)}, set TMPDIR`,
-    );
   }
 }
 

@@ -3,13 +3,14 @@
 import type { Listener, ListenerId } from "../kernel/kernel.ts";
 import type { Machine } from "../kernel/machine.ts";
 import { NO_RANK } from "./action.ts";
+import type { CauseWatcher } from "./causes.ts";
 import { Matcher } from "./matcher.ts";
 import type { Protocol } from "./protocol.ts";
 import { Recorded, TEMPLATES } from "./recorded_events.ts";
 import { type Request, RequestFlag, type Requests } from "./requests.ts";
 
 /** What travels with each message, besides its contents. */
-const ENVELOPE_BYTES = 16;
+export const ENVELOPE_BYTES = 16;
 
 export interface RequestWatcher {
   onMatch(send: Request, receive: Request): void;
@@ -35,6 +36,7 @@ export class PointToPoint implements Listener {
     private readonly requests: Requests,
     private readonly watcher: RequestWatcher,
     pickSender?: (count: number) => number,
+    private readonly causes?: CauseWatcher,
   ) {
     this.#matcher = new Matcher(requests, pickSender);
     this.#listener = machine.kernel.addListener(this);
@@ -52,6 +54,7 @@ export class PointToPoint implements Listener {
   postSend(send: Request): void {
     const { requests } = this;
     if (requests.destinations[send] === NO_RANK) return this.#complete(send);
+    this.causes?.post(send, requests.sources[send]!);
     const isDetached = this.isDetached(send);
     requests.flags[send]! |= RequestFlag.HeldAsMessage | (isDetached ? RequestFlag.Detached : 0);
     const receive = this.#matcher.postSend(send);
@@ -96,6 +99,7 @@ export class PointToPoint implements Listener {
     const source = requests.sources[send]!, destination = requests.destinations[send]!;
     const { recorder } = this.machine.kernel;
     recorder.add(this.#arrivalKind, source, destination, requests.sizesBytes[send]!, 0);
+    this.causes?.endTransfer(send);
     this.transferCount--;
     requests.activities[send] = 0;
     requests.flags[send]! |= RequestFlag.Arrived;
@@ -112,18 +116,20 @@ export class PointToPoint implements Listener {
   #pair(send: Request, receive: Request): void {
     this.requests.partners[send] = receive;
     this.requests.partners[receive] = send;
+    this.causes?.match(send, this.requests.destinations[send]!);
     this.watcher.onMatch(send, receive);
   }
 
   #transfer(send: Request): void {
-    const { requests, hosts } = this;
+    const { requests, hosts } = this, sizeBytes = requests.sizesBytes[send]! + ENVELOPE_BYTES;
     requests.activities[send] = this.machine.transfer(
       hosts[requests.sources[send]!]!,
       hosts[requests.destinations[send]!]!,
-      requests.sizesBytes[send]! + ENVELOPE_BYTES,
+      sizeBytes,
       this.#listener,
       requests.handleOf(send),
     );
+    this.causes?.beginTransfer(send, requests.destinations[send]!, sizeBytes);
     this.transferCount++;
   }
 

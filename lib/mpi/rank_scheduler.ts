@@ -3,19 +3,11 @@
 import { IntQueue } from "../base/int_queue.ts";
 import type { Activity, Kernel, Listener, ListenerId } from "../kernel/kernel.ts";
 import type { Machine } from "../kernel/machine.ts";
+import { type CauseWatcher, Pastime } from "./causes.ts";
 
 export interface Stepper {
   /** Runs a rank until it blocks or finishes. */
   step(rank: number): void;
-}
-
-/** What a rank spends a stretch of time on. */
-export const enum Pastime {
-  Computing,
-  Sleeping,
-  /** Inside MPI: an overhead, or the delay of a test. */
-  Overhead,
-  Polling,
 }
 
 const PASTIME_WORDS = ["a computation", "a sleep", "an overhead of MPI", "a poll"];
@@ -45,6 +37,7 @@ export class RankScheduler implements Listener {
     private readonly machine: Machine,
     private readonly hosts: Int32Array,
     private readonly stepper: Stepper,
+    private readonly causes?: CauseWatcher,
   ) {
     this.#kernel = machine.kernel;
     this.#listener = machine.kernel.addListener(this);
@@ -61,6 +54,7 @@ export class RankScheduler implements Listener {
   }
 
   wake(rank: number): void {
+    this.causes?.wake(rank);
     this.#woken.push(rank);
     if (this.#runEvent === 0 && !this.#isRunning) {
       this.#runEvent = this.#kernel.post(this.#listener, RUN_WOKEN_RANKS);
@@ -73,10 +67,12 @@ export class RankScheduler implements Listener {
       this.machine.compute(this.hosts[rank]!, flops, this.#listener, rank),
       pastime,
     );
+    this.causes?.beginStretch(rank, pastime, flops);
   }
 
   sleep(rank: number, seconds: number, pastime: Pastime): void {
     this.#begin(rank, this.#kernel.sleep(seconds, this.#listener, rank), pastime);
+    this.causes?.beginStretch(rank, pastime, 0);
   }
 
   /** No rank runs again. */
@@ -99,6 +95,7 @@ export class RankScheduler implements Listener {
     if (pastime !== Pastime.Polling) this.#busyCount--;
     if (pastime === Pastime.Computing) this.computingSeconds[token]! += seconds;
     else if (pastime === Pastime.Sleeping) this.sleepingSeconds[token]! += seconds;
+    this.causes?.endStretch(token);
     this.wake(token);
   }
 

@@ -13,8 +13,10 @@ import { SanitizerError } from "../sanitizer/report.ts";
 import { Sanitizer } from "../sanitizer/sanitizer.ts";
 import { Application } from "./application.ts";
 import { describeRank } from "./deadlock.ts";
-import { PajeTimeline } from "./paje.ts";
+import { CriticalPath } from "./explain/critical_path.ts";
+import type { Explanation } from "./explain/explanation.ts";
 import { readSettings } from "./settings.ts";
+import { openTimeline, type Timeline, type TimelineFiles } from "./timelines.ts";
 import { type Dialect, openTrace, type Trace } from "./trace/open.ts";
 
 /** The inputs of a replay. Files are given by their paths. */
@@ -56,8 +58,11 @@ interface Surroundings {
   readonly warn: Warn;
   readonly debugLog: DebugLog;
   readonly sanitizer?: Sanitizer;
-  /** Gives the path of the timeline. It is asked once the inputs have opened. */
-  readonly claimTimeline?: () => string;
+  readonly timelines?: TimelineFiles;
+  /** Gives the path of a timeline. It is asked once the inputs have opened. */
+  readonly claimOutput?: (pattern: string, flag: string) => string;
+  /** Whether to keep track of the critical path. */
+  readonly explains?: boolean;
 }
 
 /** Run `kernel` to its end, then `conclude`. Whatever happens, `close`. */
@@ -67,11 +72,13 @@ export class Replay {
   readonly #machine: FlowMachine;
   readonly #trace: Trace;
   readonly #hosts: Int32Array;
-  readonly #timeline: PajeTimeline | undefined;
+  readonly #timeline: Timeline | undefined;
+  readonly #criticalPath: CriticalPath | undefined;
   readonly #application: Application;
 
   constructor(options: ReplayOptions, surroundings: Surroundings) {
-    const { warn, debugLog, claimTimeline, sanitizer = new Sanitizer({ warn }) } = surroundings;
+    const { warn, debugLog, sanitizer = new Sanitizer({ warn }) } = surroundings;
+    const { timelines = {}, claimOutput = (path) => path, explains } = surroundings;
     const platform = this.#platform = loadPlatform(options.platform, warn);
     const settings = readSettings(platform, [...options.cfg ?? []], warn);
     const listed = options.hostfile === undefined
@@ -86,7 +93,11 @@ export class Replay {
         `replaying ${options.trace}, ${hosts.length} ranks, on ${options.platform}`,
       );
       const machine = this.#machine = new FlowMachine(kernel, platform, settings.network, debugLog);
-      this.#timeline = claimTimeline && new PajeTimeline(claimTimeline(), kernel, hosts.length);
+      const hostNames = () => Array.from(hosts, (host) => platform.hostName(host));
+      this.#timeline = openTimeline(timelines, claimOutput, kernel, hostNames);
+      if (explains) {
+        this.#criticalPath = new CriticalPath(kernel, platform, settings.network, hosts);
+      }
       this.#application = new Application({
         machine,
         source: trace,
@@ -102,6 +113,7 @@ export class Replay {
         warn,
         debugLog,
         observer: this.#timeline,
+        causes: this.#criticalPath,
       });
     } catch (error) {
       this.close();
@@ -151,6 +163,11 @@ export class Replay {
     });
     const makespan = ranks.reduce((latest, { finish }) => Math.max(latest, finish), 0);
     return { makespan, dialect: this.#trace.dialect, ranks };
+  }
+
+  /** After `conclude`, if it was asked for. */
+  explain(): Explanation | undefined {
+    return this.#criticalPath?.explain(this.#trace);
   }
 
   close(): void {

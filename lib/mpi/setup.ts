@@ -5,6 +5,7 @@ import type { Warn } from "../base/errors.ts";
 import type { Machine } from "../kernel/machine.ts";
 import type { Sanitizer } from "../sanitizer/sanitizer.ts";
 import type { ActionKind, ActionSource } from "./action.ts";
+import type { CauseWatcher } from "./causes.ts";
 import type { CollectiveChoice } from "./collectives/plan.ts";
 import type { Protocol } from "./protocol.ts";
 import type { Request } from "./requests.ts";
@@ -50,6 +51,7 @@ export interface ApplicationSetup {
   readonly warn: Warn;
   readonly debugLog: DebugLog;
   readonly observer?: Observer;
+  readonly causes?: CauseWatcher;
   readonly live?: LiveProgram;
   /** May kill the application. */
   onRankFinished?(rank: number): void;

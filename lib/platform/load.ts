@@ -1,6 +1,6 @@
 /** Loads a SimGrid platform file. */
 
-import { InputError, type Warn } from "../base/errors.ts";
+import { InputError, type OnFault, stopAtFault, type Warn } from "../base/errors.ts";
 import { readInputText } from "../base/input.ts";
 import { suggestion } from "../base/suggest.ts";
 import { parseXml, type XmlElement } from "../base/xml.ts";
@@ -11,22 +11,29 @@ import { NoRouteError, type Route } from "./route.ts";
 import { textOf } from "./xml/attributes.ts";
 import { Declarations } from "./xml/declarations.ts";
 import { readZones } from "./xml/read_zones.ts";
+import { Recovery } from "./xml/recovery.ts";
 import { checkPlatform } from "./xml/schema.ts";
 import { FlatCluster } from "./zones/flat_cluster.ts";
 import { DeclaredZone } from "./zones/declared_zone.ts";
 import { connect, MissingRoute } from "./zones/zone.ts";
 
-export function loadPlatform(path: string, warn: Warn): Platform {
-  return parsePlatform(readInputText(path, "platform"), path, warn);
+/** If `onFault` is told of a fault and returns, the platform is not fit to simulate. */
+export function loadPlatform(path: string, warn: Warn, onFault?: OnFault): Platform {
+  return parsePlatform(readInputText(path, "platform"), path, warn, onFault);
 }
 
 /** `file` names the text in messages. `warn` may also be called later, while routing. */
-export function parsePlatform(text: string, file: string, warn: Warn): Platform {
-  const root = parseXml(text, file);
-  checkPlatform(root);
+export function parsePlatform(
+  text: string,
+  file: string,
+  warn: Warn,
+  onFault: OnFault = stopAtFault,
+): Platform {
+  const root = parseXml(text, file), recovery = new Recovery(onFault);
+  checkPlatform(root, recovery);
   const declarations = new Declarations(root.place, warn);
-  readZones(root, declarations);
-  if (declarations.hosts.count === 0) {
+  readZones(root, declarations, recovery);
+  if (declarations.hosts.count === 0 && !recovery.hasFaults) {
     throw new InputError(
       "The platform has no host: add a <cluster>, or a <zone> with a <host>",
       root.place,
@@ -94,6 +101,10 @@ class LoadedPlatform implements Platform {
 
   linkBandwidth(link: number): number {
     return this.#links.blockOf(link).kind.bytesPerSecond;
+  }
+
+  linkLatency(link: number): number {
+    return this.#links.blockOf(link).latencySeconds;
   }
 
   isFatPipe(link: number): boolean {

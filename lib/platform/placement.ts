@@ -1,18 +1,23 @@
 /** Which host each rank runs on. */
 
-import { InputError } from "../base/errors.ts";
+import { InputError, type OnFault, stopAtFault } from "../base/errors.ts";
 import { readInputText } from "../base/input.ts";
 import { MAX_HOSTS } from "./hosts.ts";
 import type { Platform } from "./platform.ts";
 
 /** The host of each entry, in order. A line is `name`, or `name:k` for k entries; `#` starts a comment. */
-export function readHostfile(path: string, platform: Platform): Int32Array {
+export function readHostfile(
+  path: string,
+  platform: Platform,
+  onFault: OnFault = stopAtFault,
+): Int32Array {
   const hosts: number[] = [];
   const repeats: number[] = [];
-  let entryCount = 0;
+  let entryCount = 0, isEmpty = true;
   readInputText(path, "hostfile").split(/\r\n?|\n/).forEach((line, index) => {
     const entry = line.replace(/(^|\s)#.*/s, "").trim();
     if (entry === "") return;
+    isEmpty = false;
     const fail = (message: string) => new InputError(message, { file: path, line: index + 1 });
     // The whole entry is tried first, since a name may hold a colon.
     let host = platform.findHost(entry);
@@ -24,13 +29,13 @@ export function readHostfile(path: string, platform: Platform): Int32Array {
         const fix = /\s(max.)?slots=/.test(name)
           ? ', write "name:k" for k ranks on a host'
           : platform.suggestHost(name);
-        throw fail(`No host is named "${name}" in ${platform.file}${fix}`);
+        return onFault(fail(`No host is named "${name}" in ${platform.file}${fix}`));
       }
       repeat = /^\d+$/.test(count) ? Number(count) : 0;
       if (repeat === 0) {
-        throw fail(
+        return onFault(fail(
           `Cannot use "${count}" as a number of ranks: write "${name}:k" with k from 1 up`,
-        );
+        ));
       }
     }
     entryCount += repeat;
@@ -40,7 +45,7 @@ export function readHostfile(path: string, platform: Platform): Int32Array {
     hosts.push(host);
     repeats.push(repeat);
   });
-  if (entryCount === 0) {
+  if (isEmpty) {
     throw new InputError("The hostfile names no host: write one name per line", { file: path });
   }
   const entries = new Int32Array(entryCount);

@@ -43,6 +43,7 @@ export interface Platform {
   linkName(link: number): string;
   /** Bytes per second, always positive. */
   linkBandwidth(link: number): number;
+  linkLatency(link: number): number;
   /** A fat pipe limits each flow to its bandwidth, instead of sharing it. */
   isFatPipe(link: number): boolean;
   /** Sets the link that a host with no declared route to itself uses. Call it before routing. */

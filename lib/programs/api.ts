@@ -195,6 +195,8 @@ export interface SimulationOptions {
   readonly shuffle?: number;
   /** The file for a timeline of the ranks of `sim.mpi`. */
   readonly paje?: string;
+  /** The same, for the Perfetto viewer. */
+  readonly perfetto?: string;
   /** The folder for a trace of those ranks. */
   readonly record?: string;
 }

@@ -45,8 +45,17 @@ export class ProgramRun {
     const shuffleSeed = options.shuffle;
     this.#runtime = new Runtime({ machine, platform, sanitizer, debugLog, shuffleSeed });
     this.#stage = new Stage(this.#runtime);
-    const { paje, record } = options, stage = this.#stage;
-    this.#launcher = new Launcher({ stage, settings, warn, debugLog, paje, record, claimOutput });
+    const { paje, perfetto, record } = options, stage = this.#stage;
+    this.#launcher = new Launcher({
+      stage,
+      settings,
+      warn,
+      debugLog,
+      paje,
+      perfetto,
+      record,
+      claimOutput,
+    });
     this.#simulation = new Simulation(stage, this.#launcher, options);
   }
 

@@ -25,7 +25,7 @@ testWithBinary(
       const { status, stdout } = await runProny([name, "--help"]);
       assertEquals(status, 0);
       for (const option of command.options) assertStringIncludes(stdout, `--${option.name} `);
-      assertStringIncludes(stdout.split("Example:")[1], `prony ${name} `);
+      assert(new RegExp(`prony ${name}\\s`).test(stdout.split("Example:")[1]), name);
       assertEquals(stdout.includes("--brake"), command.simulates || name === "exec");
       assertEquals(stdout.split("\n").filter((line) => line.length > 100), []);
       assertEquals((await runProny(["help", name])).stdout, stdout);

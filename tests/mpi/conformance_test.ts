@@ -30,7 +30,7 @@ function replayCase(folder: string, args: string[], timeline?: string) {
     warn,
     sanitizer: new Sanitizer({ isThorough: true, warn }),
     debugLog: NO_DEBUG_LOG,
-    claimTimeline: timeline ? () => timeline : undefined,
+    timelines: { paje: timeline },
   });
   try {
     replay.kernel.run();

@@ -11,7 +11,7 @@ async function timelineOf(ranks: string[], cfg: string[] = [], lastEvent = Infin
   const replay = new Replay({ ...writeInputs(folder, ranks), cfg }, {
     warn: () => {},
     debugLog: NO_DEBUG_LOG,
-    claimTimeline: () => folder.file("out.paje"),
+    timelines: { paje: folder.file("out.paje") },
   });
   const isCutShort = replay.kernel.run(lastEvent);
   replay.close();

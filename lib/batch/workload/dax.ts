@@ -1,13 +1,12 @@
 /** Reads a workflow in Pegasus's DAX format: tasks, and which must wait for which. */
 
 import { resolve } from "@std/path";
-import { InputError } from "../../base/errors.ts";
+import { InputError, type OnFault, stopAtFault } from "../../base/errors.ts";
 import { readInputText } from "../../base/input.ts";
 import { suggestion } from "../../base/suggest.ts";
 import { parseXml, type XmlElement } from "../../base/xml.ts";
 import { createWorkload } from "./dynamic.ts";
 import { isAmount, LARGEST_COUNT, shown } from "./fields.ts";
-import { type OnFault, stopAtFault } from "./json_text.ts";
 import type { Workflow, WorkflowTask } from "./model.ts";
 
 /** What Batsim adds to a task's run time to make its walltime. */

@@ -1,11 +1,11 @@
 /** Reads a file of external events: one JSON object on each line, in any order. */
 
-import { InputError, type Place } from "../../base/errors.ts";
+import { InputError, type OnFault, type Place, stopAtFault } from "../../base/errors.ts";
 import { IdSet } from "../../base/id_set.ts";
 import { readInputText } from "../../base/input.ts";
 import { suggestion } from "../../base/suggest.ts";
 import { Fields, shown } from "./fields.ts";
-import { JsonText, type OnFault, stopAtFault } from "./json_text.ts";
+import { JsonText } from "./json_text.ts";
 import type { ExternalEvent } from "./model.ts";
 
 const HOST_TYPES = ["machine_available", "machine_unavailable"];

@@ -7,15 +7,8 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { InputError, type Place, reasonOf } from "../../base/errors.ts";
+import { InputError, type OnFault, type Place, reasonOf } from "../../base/errors.ts";
 import type { JsonPath } from "./fields.ts";
-
-/** Receives each fault of a file. Unless it throws, reading goes on to the next one. */
-export type OnFault = (fault: InputError) => void;
-
-export const stopAtFault: OnFault = (fault) => {
-  throw fault;
-};
 
 const ADVICE: Readonly<Record<string, string>> = {
   InvalidSymbol: "put text in double quotes, and write no NaN or Infinity",

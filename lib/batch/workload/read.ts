@@ -1,12 +1,12 @@
 /** Reads a workload file. */
 
 import { resolve } from "@std/path";
-import { InputError, type Warn } from "../../base/errors.ts";
+import { InputError, type OnFault, stopAtFault, type Warn } from "../../base/errors.ts";
 import { readInputText } from "../../base/input.ts";
 import { buildWorkload } from "./build.ts";
 import { createWorkload } from "./dynamic.ts";
 import { shown } from "./fields.ts";
-import { JsonText, type OnFault, stopAtFault } from "./json_text.ts";
+import { JsonText } from "./json_text.ts";
 import type { Workload } from "./model.ts";
 
 /** A report gives no line for a job of a longer file, whose text is not worth its memory. */

@@ -1,6 +1,12 @@
 /** Which of the two spellings a trace is in. They read `send 1 8 2` differently. */
 
-import { formatPlace, type Place, type Warn } from "../../base/errors.ts";
+import {
+  formatPlace,
+  type OnFault,
+  type Place,
+  stopAtFault,
+  type Warn,
+} from "../../base/errors.ts";
 import { ActionKind } from "../action.ts";
 import { FIRST_NAME_OF_2018, KIND_OF_NAME, NAMES } from "./names.ts";
 import type { TraceText } from "./text.ts";
@@ -43,7 +49,12 @@ export class DialectJudge {
   readonly #text: TraceText;
   readonly #warn: Warn;
 
-  constructor(text: TraceText, imposed: Dialect | undefined, warn: Warn) {
+  constructor(
+    text: TraceText,
+    imposed: Dialect | undefined,
+    warn: Warn,
+    private readonly onFault: OnFault = stopAtFault,
+  ) {
     this.sign = imposed === undefined ? Sign.None : imposed === "2018" ? Sign.Of2018 : Sign.Current;
     this.#isImposed = imposed !== undefined;
     this.#text = text;
@@ -81,7 +92,7 @@ export class DialectJudge {
     for (let rank = 0; rank < text.rankCount; rank++) {
       const sizeBytes = Math.min(text.sizeBytesOf(rank) + 1, 65536);
       const window = windowOn((into) => read(rank, into), text.pathOf(rank), sizeBytes);
-      while (tokens.read(window, 0, rank)) {
+      while (tokens.readPastFaults(window, 0, rank, this.onFault)) {
         const sign = signOf(tokens.name, tokens.argumentCount);
         if (sign !== Sign.None) return this.hear(sign, tokens);
         if (KIND_OF_NAME[tokens.name] !== ActionKind.Send || tokens.argumentCount !== 3) continue;

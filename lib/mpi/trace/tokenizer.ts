@@ -1,5 +1,5 @@
 import { grown } from "../../base/arrays.ts";
-import { InputError, type Place } from "../../base/errors.ts";
+import { InputError, type OnFault, type Place } from "../../base/errors.ts";
 import { ActionKind } from "../action.ts";
 import { missingRankMessage } from "./merged.ts";
 import { CHILD_NODES, FIRST_FREE_NAME, NAME_AT_NODE, unknownActionMessage } from "./names.ts";
@@ -27,6 +27,7 @@ export class Tokenizer {
   isPlain = true;
   readonly #text: TraceText;
   readonly #isNumbered: boolean;
+  #lastFault: InputError | undefined = undefined;
 
   constructor(text: TraceText) {
     this.#text = text;
@@ -38,7 +39,20 @@ export class Tokenizer {
   }
 
   fault(causeAndFix: string): InputError {
-    return new InputError(causeAndFix, this.place);
+    return this.#lastFault = new InputError(causeAndFix, this.place);
+  }
+
+  /** Like `read`, but a faulty line goes to `onFault`, and is skipped if that returns. */
+  readPastFaults(windows: Windows, stream: number, rank: number, onFault: OnFault): boolean {
+    for (;;) {
+      try {
+        return this.read(windows, stream, rank);
+      } catch (error) {
+        if (this.#lastFault === undefined || error !== this.#lastFault) throw error;
+        onFault(this.#lastFault);
+        windows.skipLine(stream, windows.position[stream]!);
+      }
+    }
   }
 
   /** Reads the next line of `rank` that is an action, from its stream. False if there is none. */

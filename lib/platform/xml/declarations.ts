@@ -18,6 +18,12 @@ export interface NamedLink {
   readonly kind: CableKind;
 }
 
+export class UnknownNameError extends InputError {
+  constructor(readonly unknownName: string, causeAndFix: string, place: Place) {
+    super(causeAndFix, place);
+  }
+}
+
 export class Declarations {
   readonly hosts = new HostTable();
   readonly links: LinkTable;
@@ -129,7 +135,8 @@ function namesOf(cables: Cables, cable: number): [string, NamedLink][] {
 }
 
 function unknown(what: string, element: XmlElement, attribute: string, fix: string): InputError {
-  return new InputError(
+  return new UnknownNameError(
+    textOf(element, attribute),
     `No ${what} is named "${textOf(element, attribute)}" (${attribute} of <${element.name}>)` +
       (fix || ": declare it or correct the name"),
     element.placeOf(attribute),

@@ -1,6 +1,6 @@
 /** Walks the zones of a platform file and declares what they hold. */
 
-import { InputError } from "../../base/errors.ts";
+import { InputError, survives } from "../../base/errors.ts";
 import { TIME } from "../../base/units.ts";
 import type { XmlElement } from "../../base/xml.ts";
 import { nameAt } from "../hosts.ts";
@@ -23,6 +23,7 @@ import {
 import type { Declarations } from "./declarations.ts";
 import { readCluster } from "./read_cluster.ts";
 import { readBypass, readHostLink, readRoute } from "./read_routes.ts";
+import type { Recovery } from "./recovery.ts";
 
 const ROUTINGS = [
   "Full",
@@ -41,17 +42,26 @@ interface Scope {
   readonly zone: DeclaredZone | StarZone;
   readonly properties: Properties;
   readonly declarations: Declarations;
+  readonly recovery: Recovery;
   /** Steps that look names up, left until everything is declared. */
   readonly postponed: (() => void)[];
 }
 
-export function readZones(platform: XmlElement, declarations: Declarations): void {
+export function readZones(
+  platform: XmlElement,
+  declarations: Declarations,
+  recovery: Recovery,
+): void {
   const header = { name: "", parent: undefined, place: platform.place };
   const zone = new DeclaredZone(header, "None", declarations.links, declarations.warn);
-  const scope: Scope = { zone, properties: new Map(), declarations, postponed: [] };
-  for (const child of platform.children) readChild(child, scope);
-  declarations.seal();
-  for (const step of scope.postponed) step();
+  const scope: Scope = { zone, properties: new Map(), declarations, recovery, postponed: [] };
+  readChildren(platform, scope);
+  recovery.attempt(platform, () => declarations.seal());
+  for (const step of scope.postponed) survives(step, recovery.report);
+}
+
+function readChildren({ children }: XmlElement, scope: Scope): void {
+  for (const child of children) scope.recovery.attempt(child, () => readChild(child, scope));
 }
 
 function readChild(element: XmlElement, scope: Scope): void {
@@ -108,8 +118,7 @@ function readZone(element: XmlElement, outer: Scope): void {
     );
   }
   const properties = new Map([...outer.properties, ...propertiesOf(element)]);
-  const scope = { ...outer, zone, properties };
-  for (const child of element.children) readChild(child, scope);
+  readChildren(element, { ...outer, zone, properties });
 }
 
 function starOf(element: XmlElement, { zone }: Scope, routing: StarZone["routing"]): StarZone {

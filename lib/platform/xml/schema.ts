@@ -1,8 +1,9 @@
 /** Which tags and attributes a platform may hold, and which of them are not modelled. */
 
-import { InputError, type Place } from "../../base/errors.ts";
+import { InputError, type Place, survives } from "../../base/errors.ts";
 import { suggestion } from "../../base/suggest.ts";
 import type { XmlElement } from "../../base/xml.ts";
+import type { Recovery } from "./recovery.ts";
 
 interface Tag {
   readonly required: readonly string[];
@@ -70,7 +71,7 @@ const OLD_TAG_NAMES: ReadonlyMap<string, string> = new Map([
 ]);
 
 /** Checks the whole tree, and rewrites the names of older versions to those of 4.1. */
-export function checkPlatform(root: XmlElement): void {
+export function checkPlatform(root: XmlElement, recovery: Recovery): void {
   if (root.name !== "platform") {
     throw new InputError(
       `Cannot use <${root.name}> as a platform: give a file whose outermost tag is <platform version="4.1">`,
@@ -80,35 +81,53 @@ export function checkPlatform(root: XmlElement): void {
   const version = root.attributes.version;
   if (!(Number(version) >= 3 && Number(version) <= 4.1)) {
     const found = version === undefined ? "with no version" : `of version "${version}"`;
-    throw new InputError(
-      `Cannot read a platform ${found}: versions 3, 4 and 4.1 are known, write version="4.1" if ` +
-        "its values are in bytes, flops and seconds",
-      root.placeOf("version"),
+    recovery.report(
+      new InputError(
+        `Cannot read a platform ${found}: versions 3, 4 and 4.1 are known, write version="4.1" if ` +
+          "its values are in bytes, flops and seconds",
+        root.placeOf("version"),
+      ),
     );
   }
-  checkElement(root, TAGS.get("platform")!);
+  checkElement(root, TAGS.get("platform")!, recovery);
 }
 
-function checkElement(element: XmlElement, rules: Tag): void {
-  checkAttributes(element, rules);
-  for (const child of element.children) {
+/** Returns whether the element can be read. Those of its children that cannot are removed. */
+function checkElement(element: XmlElement, rules: Tag, recovery: Recovery): boolean {
+  const isWhole = checkAttributes(element, rules, recovery), { children } = element;
+  recovery.mendValues(element);
+  let keptCount = 0;
+  for (const child of children) {
     const name = OLD_TAG_NAMES.get(child.name) ?? child.name;
-    if (!rules.children.includes(name)) throw strayTag(child, name, element.name, rules);
-    if (name === "trace_connect") {
-      throw notModelled(
-        "Availability profiles (<trace_connect>) are",
-        "remove the tag",
-        child.place,
-      );
-    }
-    if (name === "include") {
-      throw new InputError(
-        "<include> is not supported: paste the file's content here",
-        child.place,
-      );
-    }
-    if (!IGNORED_TAGS.includes(name)) checkElement(child, TAGS.get(name)!);
+    const refusal = refusalOf(child, name, element.name, rules);
+    if (refusal) recovery.report(refusal);
+    const isKept = !refusal &&
+      (IGNORED_TAGS.includes(name) || checkElement(child, TAGS.get(name)!, recovery));
     child.name = name;
+    if (isKept) children[keptCount++] = child;
+    else recovery.lose(child);
+  }
+  const lacksLink = keptCount < children.length && rules.children.includes("link_ctn");
+  children.length = keptCount;
+  return isWhole && !lacksLink;
+}
+
+function refusalOf(
+  child: XmlElement,
+  name: string,
+  parent: string,
+  rules: Tag,
+): InputError | undefined {
+  if (!rules.children.includes(name)) return strayTag(child, name, parent, rules);
+  if (name === "trace_connect") {
+    return notModelled(
+      "Availability profiles (<trace_connect>) are",
+      "remove the tag",
+      child.place,
+    );
+  }
+  if (name === "include") {
+    return new InputError("<include> is not supported: paste the file's content here", child.place);
   }
 }
 
@@ -125,28 +144,34 @@ function strayTag(child: XmlElement, name: string, parent: string, rules: Tag): 
   return new InputError(`Unknown tag <${name}> inside <${parent}>${fix}`, child.place);
 }
 
-function checkAttributes(element: XmlElement, rules: Tag): void {
+/** Returns whether it has all that it needs. */
+function checkAttributes(element: XmlElement, rules: Tag, { report }: Recovery): boolean {
   const { name, attributes } = element;
   if ("power" in attributes && !("speed" in attributes) && rules.required.includes("speed")) {
     attributes.speed = attributes.power!;
     element.setLineOf("speed", element.placeOf("power").line!);
     delete attributes.power;
   }
+  const missing = rules.required.filter((attribute) => !(attribute in attributes));
+  let hints = "";
   for (const attribute in attributes) {
-    if (!rules.attributes.includes(attribute)) {
-      const fix = suggestion(attribute, rules.attributes) ||
-        `, use one of ${rules.attributes.join(", ")}`;
-      throw new InputError(
-        `Unknown attribute "${attribute}" of <${name}>${fix}`,
-        element.placeOf(attribute),
-      );
+    if (rules.attributes.includes(attribute)) {
+      const check = () => refuseUnmodelled(element, attribute, attributes[attribute]!);
+      if (!survives(check, report)) delete attributes[attribute];
+      continue;
     }
-    refuseUnmodelled(element, attribute, attributes[attribute]!);
+    const hint = suggestion(attribute, rules.attributes);
+    hints += hint;
+    const fix = hint || `, use one of ${rules.attributes.join(", ")}`;
+    const place = element.placeOf(attribute);
+    report(new InputError(`Unknown attribute "${attribute}" of <${name}>${fix}`, place));
   }
-  for (const attribute of rules.required) {
-    if (attribute in attributes) continue;
-    throw new InputError(`<${name}> has no ${attribute}: add ${attribute}="..."`, element.place);
+  for (const attribute of missing) {
+    // One that is only misspelt has been reported.
+    if (hints.includes(`"${attribute}"`)) continue;
+    report(new InputError(`<${name}> has no ${attribute}: add ${attribute}="..."`, element.place));
   }
+  return rules.required.every((attribute) => attribute in attributes);
 }
 
 function refuseUnmodelled(element: XmlElement, attribute: string, value: string): void {

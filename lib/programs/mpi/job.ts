@@ -5,7 +5,7 @@ import type { Place, Warn } from "../../base/errors.ts";
 import { type Action, ActionKind, type ActionSource } from "../../mpi/action.ts";
 import { Application } from "../../mpi/application.ts";
 import { Group } from "../../mpi/group.ts";
-import type { PajeTimeline } from "../../mpi/paje.ts";
+import type { Timeline } from "../../mpi/timelines.ts";
 import type { Request } from "../../mpi/requests.ts";
 import type { Settings } from "../../mpi/settings.ts";
 import type { LiveProgram } from "../../mpi/setup.ts";
@@ -25,7 +25,7 @@ export interface JobSetup {
   readonly hosts: Int32Array;
   readonly warn: Warn;
   readonly debugLog: DebugLog;
-  readonly timeline: PajeTimeline | undefined;
+  readonly timeline: Timeline | undefined;
   readonly recording: Recording | undefined;
 }
 

@@ -4,8 +4,8 @@ import { dirname, join } from "@std/path";
 import type { DebugLog } from "../../base/debug_log.ts";
 import type { Warn } from "../../base/errors.ts";
 import { ActionKind } from "../../mpi/action.ts";
-import { PajeTimeline } from "../../mpi/paje.ts";
 import type { Settings } from "../../mpi/settings.ts";
+import { openTimeline } from "../../mpi/timelines.ts";
 import { MAX_RANKS } from "../../mpi/trace/text.ts";
 import { placeRanks } from "../../platform/placement.ts";
 import { Actor } from "../actor.ts";
@@ -22,7 +22,7 @@ import { Rounds } from "./rounds.ts";
 /** Gives the path for an output of `flag`, beside which the `siblings` will be written too. */
 export type ClaimOutput = (pattern: string, flag: string, siblings: readonly string[]) => string;
 
-export interface LauncherSetup extends Pick<api.SimulationOptions, "paje" | "record"> {
+export interface LauncherSetup extends Pick<api.SimulationOptions, "paje" | "perfetto" | "record"> {
   readonly stage: Stage;
   readonly settings: Settings;
   readonly warn: Warn;
@@ -58,12 +58,12 @@ export class Launcher {
   constructor(private readonly setup: LauncherSetup) {}
 
   launch(rankCount: number, body: Body, options: MpiOptions = {}): api.SpawnedActor[] {
-    const { stage, settings, warn, debugLog, paje, record } = this.setup, { runtime } = stage;
+    const { stage, settings, warn, debugLog } = this.setup, { runtime } = stage;
     const check = new CallChecks(stage.checks, "sim.mpi");
     check.whole("the number of ranks", rankCount, 1, MAX_RANKS);
     if (typeof body !== "function") check.wrong("a function after the number of ranks", body);
     const hosts = this.#place(rankCount, check.options(options, "hosts"), options.hosts);
-    if (this.#jobs.length > 0 && (paje ?? record) !== undefined) {
+    if (this.#jobs.length > 0 && this.#hasOutputs) {
       runtime.refuse("A timeline or a recording holds one set of ranks: call sim.mpi only once");
     }
     const job = new Job({ stage, settings, hosts, warn, debugLog, ...this.#openOutputs(hosts) });
@@ -74,15 +74,20 @@ export class Launcher {
 
   /** Once every actor has finished. */
   conclude(): void {
-    const { paje, record, warn } = this.setup;
+    const { warn } = this.setup;
     for (const job of this.#jobs) job.conclude();
-    if (this.#jobs.length === 0 && (paje ?? record) !== undefined) {
+    if (this.#jobs.length === 0 && this.#hasOutputs) {
       warn("No timeline or recording is written: they show ranks, and sim.mpi was never called");
     }
   }
 
   close(): void {
     for (const job of this.#jobs) job.close();
+  }
+
+  get #hasOutputs(): boolean {
+    const { paje, perfetto, record } = this.setup;
+    return (paje ?? perfetto ?? record) !== undefined;
   }
 
   #place(rankCount: number, check: CallChecks, names: MpiOptions["hosts"]): Int32Array {
@@ -95,17 +100,17 @@ export class Launcher {
   }
 
   #openOutputs(hosts: Int32Array) {
-    const { stage: { runtime }, paje, record, claimOutput = makeRoom } = this.setup;
+    const { stage: { runtime }, record, claimOutput = makeRoom } = this.setup;
+    const hostNames = () => Array.from(hosts, (host) => runtime.platform.hostName(host));
     try {
-      let recording: Recording | undefined, timeline: PajeTimeline | undefined;
+      let recording: Recording | undefined;
       if (record !== undefined) {
         const files = recordingFiles(hosts.length);
         const folder = dirname(claimOutput(join(record, RECORDING_LIST), "--record", files));
-        recording = new Recording(folder, Array.from(hosts, (it) => runtime.platform.hostName(it)));
+        recording = new Recording(folder, hostNames());
       }
-      if (paje !== undefined) {
-        timeline = new PajeTimeline(claimOutput(paje, "--paje", []), runtime.kernel, hosts.length);
-      }
+      const claim = (pattern: string, flag: string) => claimOutput(pattern, flag, []);
+      const timeline = openTimeline(this.setup, claim, runtime.kernel, hostNames);
       return { recording, timeline };
     } catch (error) {
       return runtime.fail(error);

@@ -1,0 +1,40 @@
+/** What each shared link carries over a whole run. */
+
+import type { LoneTransfer } from "../../kernel/lone_transfer.ts";
+import type { Platform } from "../../platform/platform.ts";
+import type { LinkUse } from "./explanation.ts";
+
+const MOST_LINKS = 10;
+
+export class LinkTotals {
+  /** By constraint. `takenBytes` includes acknowledgements and the bandwidth factor. */
+  readonly #totals: { bytes: number; messages: number; takenBytes: number }[] = [];
+
+  constructor(private readonly platform: Platform, private readonly lone: LoneTransfer) {}
+
+  /** Adds the message that is selected in the lone transfer. */
+  add(sizeBytes: number): void {
+    const { path, bandwidthFactor } = this.lone;
+    for (let entry = path.first; entry < path.first + path.count; entry++) {
+      const total = this.#totals[path.constraints[entry]!] ??= {
+        bytes: 0,
+        messages: 0,
+        takenBytes: 0,
+      };
+      const weight = path.weights[entry]!, crossings = Math.floor(weight);
+      total.bytes += crossings * sizeBytes;
+      total.messages += Math.sign(crossings);
+      total.takenBytes += weight * sizeBytes / bandwidthFactor;
+    }
+  }
+
+  busiest(runSeconds: number): LinkUse[] {
+    const { platform } = this;
+    return Array.from(this.lone.path.linksByConstraint(), ([constraint, link]) => {
+      const { bytes, messages, takenBytes } = this.#totals[constraint]!;
+      const load = Math.min(1, takenBytes / platform.linkBandwidth(link) / runSeconds);
+      return { link, bytes, messages, load };
+    }).sort((one, other) => other.load - one.load).slice(0, MOST_LINKS)
+      .map(({ link, ...use }) => ({ name: platform.linkName(link), ...use }));
+  }
+}
