@@ -78,7 +78,9 @@ export function readBatchInputs(args: Arguments, warn: Warn, debugLog: DebugLog)
 
 /** Without a scheduler Batsim starts every job at date 0, whatever its `subtime`. */
 function allAtDateZero(workload: Workload): Workload {
-  return { ...workload, jobs: workload.jobs.map((job) => ({ ...job, submitDate: 0 })) };
+  // A log's job has its `json` as a getter, which spreading leaves out.
+  const jobs = workload.jobs.map((job) => ({ ...job, json: job.json, submitDate: 0 }));
+  return { ...workload, jobs };
 }
 
 function checkCombination(args: Arguments): void {

@@ -5,7 +5,7 @@ import { readInputBytes } from "../base/input.ts";
 import { writeWholeFile } from "../base/whole_file.ts";
 import { describeLog, warnAboutLog } from "../batch/logs/account.ts";
 import { readSiteLog } from "../batch/logs/read.ts";
-import type { Description } from "../batch/logs/site_log.ts";
+import type { Workload } from "../batch/workload/model.ts";
 import type { Command } from "./command.ts";
 import { LOG_OPTIONS, readLogOptions } from "./log_options.ts";
 import { writeStdout } from "./output.ts";
@@ -34,7 +34,7 @@ export const command: Command = {
     const machine = hostCount === undefined ? log.machine : { hostCount, source: "--hosts" };
     const path = diagnostics.claimOutput(pattern);
     refuseOverwriting([file], [path], "--output");
-    writeWholeFile(path, "workload", piecesOf(log.describe(machine.hostCount)));
+    writeWholeFile(path, "workload", piecesOf(log.toWorkload("w0", machine.hostCount)));
     const isQuiet = args.has("quiet") || path === "/dev/stdout";
     warnAboutLog(log, isQuiet, diagnostics.warn);
     if (!isQuiet) writeStdout(`${describeLog(log, machine)}${"workload".padEnd(18)}${path}\n`);
@@ -42,12 +42,12 @@ export const command: Command = {
 };
 
 /** JSON with a line for each job and profile. */
-function* piecesOf({ nb_res, keep_order, jobs, profiles }: Description): Generator<string> {
-  yield `{\n"nb_res": ${nb_res},\n"keep_order": ${keep_order},\n"jobs": [`;
-  for (const [at, job] of jobs.entries()) yield `${at > 0 ? "," : ""}\n${JSON.stringify(job)}`;
+function* piecesOf({ hostCount, jobs, profiles }: Workload): Generator<string> {
+  yield `{\n"nb_res": ${hostCount},\n"keep_order": true,\n"jobs": [`;
+  for (const [at, job] of jobs.entries()) yield `${at > 0 ? "," : ""}\n${JSON.stringify(job.json)}`;
   yield '\n],\n"profiles": {';
-  for (const [at, [name, profile]] of Object.entries(profiles).entries()) {
-    yield `${at > 0 ? "," : ""}\n"${name}": ${JSON.stringify(profile)}`;
+  for (const [at, { name, json }] of [...profiles.values()].entries()) {
+    yield `${at > 0 ? "," : ""}\n"${name}": ${JSON.stringify(json)}`;
   }
   yield "\n}\n}\n";
 }

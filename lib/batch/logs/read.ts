@@ -12,7 +12,7 @@ const HEAD_BYTES = 1 << 18, HEAD_LINES = 100;
 /** A log may be longer than the longest string. */
 const PIECE_BYTES = 1 << 24;
 const LINE_BREAK = /\r\n?|\n/;
-const SWF_ROW = /^\s*(-?[\d.]+\s+){5}/;
+const SWF_ROW = /^\s*(-?\d[\d.eE+]*\s+){5}/;
 
 /** The log that `bytes` hold, or nothing if they are meant as JSON. */
 export function readSiteLog(
@@ -29,7 +29,11 @@ export function readSiteLog(
   }
   const [commonest] = ledger.entries("unreadable");
   if (commonest !== undefined && reading.rows.length === 0) {
-    const fix = options.columns ? "check --columns" : "see that the file is as it was written";
+    const fix = reading.format === "SWF"
+      ? "a job's line has 18 numbers"
+      : `${
+        options.columns ? "check --columns, and " : ""
+      }write dates as YYYY-MM-DDTHH:MM:SS and durations as [D-]HH:MM:SS`;
     throw new InputError(
       `Cannot use any row of this ${reading.format} log: ${commonest.reason}; ${fix}`,
       { file, line: commonest.example.line },

@@ -60,7 +60,10 @@ export function layoutOfNames(
   const columns = names.map(columnName);
   const sampleAt = Math.max(0, head.findIndex((line) => /\d:\d\d|\d{9}/.test(line)));
   const sample = head[sampleAt] ?? "";
-  const layouts = separatorsOf(sample).flatMap((separator) =>
+  // Commas and brackets also stand inside cells, where they could match the count by chance.
+  const leastCount = sample.split("|").length;
+  const separators = separatorsOf(sample).filter((mark) => sample.split(mark).length >= leastCount);
+  const layouts = separators.flatMap((separator) =>
     [columns, [...columns, ""]].map((columns) => ({ columns, separator, firstLine: 0 }))
   );
   const layout = best(layouts, ({ columns, separator }) =>

@@ -53,12 +53,13 @@ export function readDuration(text: string): number {
   return total < LONGEST_SECONDS ? total : NaN;
 }
 
-/** `12`, `1.50K` (1,536), and what a spreadsheet makes of them: `12.0`, `1,024`. */
+/** `12`, `1.50K` (1,536), and what a spreadsheet makes of them: `12.0`, `1,024`, `1.2E+01`. */
 export function readCount(text: string): number {
   const [, digits, suffix] = /^(\d+(?:\.\d+)?)([KM])$/i.exec(text) ?? [];
   let count;
   if (suffix) count = Math.round(Number(digits) * (/k/i.test(suffix) ? 1024 : 1024 ** 2));
   else if (/^\d+([.,]0{1,2})?$/.test(text)) count = parseInt(text);
+  else if (/^\d(\.\d+)?e\+?\d+$/i.test(text)) count = Math.round(Number(text));
   else if (/^[1-9]\d{0,2}([,.'\s]\d{3})+$/.test(text)) count = Number(text.replace(/\D/g, ""));
   else return placeholder(text);
   return count <= LARGEST_COUNT ? count : NaN;

@@ -1,20 +1,11 @@
 /** A log that has been read: its jobs, and the account of all its rows. */
 
-import { resolve } from "@std/path";
 import { invariant } from "../../base/errors.ts";
-import { buildWorkload } from "../workload/build.ts";
 import type { Workload } from "../workload/model.ts";
 import type { Ledger } from "./ledger.ts";
 import type { HostUnit, LogOptions, MachineSize, Reading, Row } from "./model.ts";
-import { adjust, peakUse, roundedToMicroseconds, withDistinctIds } from "./rules.ts";
-
-/** A workload in Batsim's layout. */
-export interface Description {
-  readonly nb_res: number;
-  readonly keep_order: true;
-  readonly jobs: readonly { readonly id: number | string; readonly subtime: number }[];
-  readonly profiles: Readonly<Record<string, object>>;
-}
+import { adjust, peakUse, withDistinctIds } from "./rules.ts";
+import { workloadOfRows } from "./workload.ts";
 
 export class SiteLog {
   readonly format: Reading["format"];
@@ -58,38 +49,8 @@ export class SiteLog {
   }
 
   /** `calendarStart` becomes date 0, if the log has such dates. */
-  describe(hostCount: number, calendarStart = this.calendarStart): Description {
+  toWorkload(name: string, hostCount: number, calendarStart = this.calendarStart): Workload {
     const origin = this.calendarStart === undefined ? 0 : calendarStart!;
-    const profiles: Record<string, object> = {}, namesBySeconds = new Map<number, string>();
-    const jobs = this.rows.map(({ id, submitDate, hostCount, limitSeconds, runSeconds }) => {
-      let profile = namesBySeconds.get(runSeconds);
-      if (profile === undefined) {
-        const delay = roundedToMicroseconds(runSeconds);
-        namesBySeconds.set(runSeconds, profile = `delay_${delay}`);
-        profiles[profile] = { type: "delay", delay };
-      }
-      const subtime = roundedToMicroseconds(submitDate - origin);
-      return { id, subtime, res: hostCount, walltime: limitSeconds, profile };
-    });
-    return { nb_res: hostCount, keep_order: true, jobs, profiles };
+    return workloadOfRows(this.rows, { name, file: this.file, hostCount, origin });
   }
-
-  /** It goes the way of a JSON file, so that a converted log cannot give other results. */
-  toWorkload(name: string, hostCount: number, calendarStart?: number): Workload {
-    const { file, rows } = this, lines = new Uint32Array(rows.length);
-    for (let at = 0; at < rows.length; at++) lines[at] = rows[at]!.line;
-    const refuse = (fault: string) => invariant(false, `a log gives a sound workload: ${fault}`);
-    return buildWorkload(this.describe(hostCount, calendarStart), {
-      name,
-      file: resolve(file),
-      placeOfJob: jobFinder(file, lines),
-      report: refuse,
-      warn: refuse,
-    });
-  }
-}
-
-/** Apart from the class, so that the workload does not keep the rows alive. */
-function jobFinder(file: string, lines: Uint32Array): Workload["placeOfJob"] {
-  return (job) => ({ file, line: lines[job.workload.jobs.indexOf(job)] });
 }

@@ -64,7 +64,7 @@ export function readSwf(
     format: "SWF",
     rows,
     hostUnit,
-    sizeSource: FIELD_NAMES[sizeField] + divided,
+    sizeSource: `${FIELD_NAMES[sizeField]} where it is known${divided}`,
     hasCalendarDates: rows.every(({ submitDate }) => submitDate >= EARLIEST_CALENDAR_DATE),
     machineSize: (peakUse) => machineSize(header, options, peakUse),
   };

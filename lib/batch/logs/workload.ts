@@ -1,0 +1,74 @@
+/** Turns the rows of a log into a workload. */
+
+import { resolve } from "@std/path";
+import type { Place } from "../../base/errors.ts";
+import type { JobSpec, JsonObject, Profile, Workload } from "../workload/model.ts";
+import type { Row } from "./model.ts";
+import { roundedToMicroseconds } from "./rules.ts";
+
+interface Settings {
+  readonly name: string;
+  readonly file: string;
+  readonly hostCount: number;
+  /** The log's date that becomes 0. */
+  readonly origin: number;
+}
+
+export function workloadOfRows(
+  rows: readonly Row[],
+  { name, file, hostCount, origin }: Settings,
+): Workload {
+  const jobs: JobSpec[] = [], profiles = new Map<string, Profile>();
+  const placeOfJob = (job: JobSpec): Place => ({ file, line: (job as LogJob).line });
+  const workload = { name, file: resolve(file), hostCount, jobs, profiles, placeOfJob };
+  const profilesBySeconds = new Map<number, Profile>();
+  for (const row of rows) {
+    const seconds = roundedToMicroseconds(row.runSeconds);
+    let profile = profilesBySeconds.get(seconds);
+    if (profile === undefined) {
+      const json = { type: "delay", delay: seconds };
+      profile = { name: `delay_${seconds}`, returnCode: 0, json, kind: "delay", seconds };
+      profilesBySeconds.set(seconds, profile);
+      profiles.set(profile.name, profile);
+    }
+    jobs.push(new LogJob(workload, row, roundedToMicroseconds(row.submitDate - origin), profile));
+  }
+  return workload;
+}
+
+/** There may be millions, so it makes its description only for who asks. */
+class LogJob implements JobSpec {
+  readonly id: string;
+  readonly shortId: string;
+  readonly hostCount: number;
+  readonly walltimeSeconds: number;
+  readonly line: number;
+
+  constructor(
+    readonly workload: Workload,
+    row: Row,
+    readonly submitDate: number,
+    readonly profile: Profile,
+  ) {
+    this.shortId = String(row.id);
+    this.id = `${workload.name}!${this.shortId}`;
+    this.hostCount = row.hostCount;
+    this.walltimeSeconds = row.limitSeconds;
+    this.line = row.line;
+  }
+
+  get executorsByRank(): undefined {
+    return undefined;
+  }
+
+  get json(): JsonObject {
+    const { shortId } = this;
+    return {
+      id: /^(0|[1-9]\d{0,14})$/.test(shortId) ? Number(shortId) : shortId,
+      subtime: this.submitDate,
+      res: this.hostCount,
+      walltime: this.walltimeSeconds,
+      profile: this.profile.name,
+    };
+  }
+}
