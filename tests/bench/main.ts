@@ -12,6 +12,7 @@ import { DIAGNOSTICS_ROWS } from "./rows/diagnostics.ts";
 import { PROGRAM_ROWS } from "./rows/programs.ts";
 import { REPLAY_GROWTH_ROWS } from "./rows/growth.ts";
 import { REPLAY_ROWS } from "./rows/replay.ts";
+import { SITE_LOG_ROW } from "./rows/site_log.ts";
 import { START_UP_ROW } from "./rows/start_up.ts";
 
 const TABLES: Record<string, readonly Row[]> = {
@@ -19,6 +20,7 @@ const TABLES: Record<string, readonly Row[]> = {
   growth: [...BATCH_GROWTH_ROWS, ...REPLAY_GROWTH_ROWS],
   other: [
     ...PROGRAM_ROWS,
+    SITE_LOG_ROW,
     START_UP_ROW,
     CRASHES_ROW,
     ...DIAGNOSTICS_ROWS,
