@@ -50,6 +50,8 @@ const EXCLUSIVE_FLAGS = [
 ] as const;
 const PLUG_IN_NAME = /\.[cm]?[jt]sx?$/;
 
+type SchedulerKind = "built-in" | "plug-in" | "recording" | "none" | "external";
+
 interface OpenScheduler {
   readonly decider: Decider;
   /** Call it on every way out. */
@@ -62,38 +64,31 @@ export async function openScheduler(
   diagnostics: Diagnostics,
   inputFiles: Iterable<string | undefined>,
 ): Promise<OpenScheduler> {
-  for (const [one, other] of EXCLUSIVE_FLAGS) {
-    if (!args.has(one) || !args.has(other)) continue;
-    throw new InputError(`Cannot have both --${one} and --${other}: a run has one scheduler`);
-  }
+  const kind = await chooseScheduler(args);
   const pattern = args.value("record-decisions");
-  if (pattern === undefined) return await openChosen(args, diagnostics);
-  checkRecordingName(pattern);
+  if (pattern === undefined) return await openChosen(kind, args, diagnostics);
   const path = diagnostics.claimOutput(pattern);
   refuseOverwriting([...inputFiles, args.value("scheduler")], [path], "--record-decisions");
   const { Recorder } = await import("../batch/protocol/recording.ts");
-  const chosen = await openChosen(args, diagnostics);
+  const chosen = await openChosen(kind, args, diagnostics);
   const recorder = new Recorder(chosen.decider, path);
   return { decider: recorder, close: () => chosen.close().finally(() => recorder.close()) };
 }
 
-async function openChosen(args: Arguments, diagnostics: Diagnostics): Promise<OpenScheduler> {
-  const inProcess = (decider: Decider) => ({ decider, close: () => Promise.resolve() });
+/** Throws if the flags contradict each other. Starts nothing. */
+export async function chooseScheduler(args: Arguments): Promise<SchedulerKind> {
+  for (const [one, other] of EXCLUSIVE_FLAGS) {
+    if (!args.has(one) || !args.has(other)) continue;
+    throw new InputError(`Cannot have both --${one} and --${other}: a run has one scheduler`);
+  }
+  checkRecordingName(args.value("record-decisions") ?? "");
   const name = args.value("scheduler");
   if (name !== undefined) {
-    const { BUILT_IN_NAMES, loadScheduler } = await import("../batch/schedulers/load.ts");
-    const isCode = BUILT_IN_NAMES.includes(name) || PLUG_IN_NAME.test(name);
+    const { BUILT_IN_NAMES } = await import("../batch/schedulers/load.ts");
+    if (PLUG_IN_NAME.test(name)) return "plug-in";
     // A bare word that names no file is a mistyped built-in.
-    if (isCode || (!/[./]/.test(name) && InputFile.find(name, "scheduler") === undefined)) {
-      const decider = await loadScheduler(
-        name,
-        schedulerSettings(args),
-        asksToSanitize(args),
-        (handler) => diagnostics.onStrayError(handler),
-      );
-      // A stall or an illegal decision may be the mere effect of a promise that failed.
-      return { decider, close: () => decider.settle?.() ?? Promise.resolve() };
-    }
+    const isBare = !/[./]/.test(name) && InputFile.find(name, "scheduler") === undefined;
+    if (isBare || BUILT_IN_NAMES.includes(name)) return "built-in";
   }
   if (args.has("scheduler-option")) {
     throw new InputError(
@@ -101,21 +96,46 @@ async function openChosen(args: Arguments, diagnostics: Diagnostics): Promise<Op
       { file: "--scheduler-option" },
     );
   }
-  if (name !== undefined) {
+  return name !== undefined ? "recording" : args.has("no-sched") ? "none" : "external";
+}
+
+/** Where an external scheduler listens, unless it gets a private address. */
+export function fixedEndpoint(args: Arguments): string | undefined {
+  if (args.has("scheduler") || args.has("no-sched")) return undefined;
+  return args.value("socket-endpoint") ??
+    (args.value("scheduler-cmd")?.includes("{endpoint}") ? undefined : DEFAULT_ENDPOINT);
+}
+
+async function openChosen(
+  kind: SchedulerKind,
+  args: Arguments,
+  diagnostics: Diagnostics,
+): Promise<OpenScheduler> {
+  const inProcess = (decider: Decider) => ({ decider, close: () => Promise.resolve() });
+  const name = args.value("scheduler") ?? "";
+  if (kind === "built-in" || kind === "plug-in") {
+    const { loadScheduler } = await import("../batch/schedulers/load.ts");
+    const decider = await loadScheduler(
+      name,
+      schedulerSettings(args),
+      asksToSanitize(args),
+      (handler) => diagnostics.onStrayError(handler),
+    );
+    // A stall or an illegal decision may be the mere effect of a promise that failed.
+    return { decider, close: () => decider.settle?.() ?? Promise.resolve() };
+  }
+  if (kind === "recording") {
     return inProcess(new (await import("../batch/protocol/playback.ts")).Playback(name));
   }
-  if (args.has("no-sched")) {
+  if (kind === "none") {
     return inProcess((await import("../batch/schedulers/no_scheduler.ts")).noScheduler());
   }
   const { openExternal } = await import("../batch/protocol/external.ts");
-  const command = args.value("scheduler-cmd");
-  const endpoint = args.value("socket-endpoint") ??
-    (command?.includes("{endpoint}") ? undefined : DEFAULT_ENDPOINT);
-  const decider = openExternal(endpoint, command, diagnostics.warn);
+  const decider = openExternal(fixedEndpoint(args), args.value("scheduler-cmd"), diagnostics.warn);
   return { decider, close: () => decider.close() };
 }
 
-function schedulerSettings(args: Arguments): Map<string, string> {
+export function schedulerSettings(args: Arguments): Map<string, string> {
   return new Map(
     args.values("scheduler-option").map((setting) => {
       const equals = setting.indexOf("=");

@@ -12,6 +12,7 @@ export const COMMANDS: ReadonlyMap<string, CommandEntry> = new Map<string, Comma
   ["replay", { summary: "replay an MPI trace on a platform", load: () => import("./replay.ts") }],
   ["batch", { summary: "simulate a job scheduler", load: () => import("./batch.ts") }],
   ["run", { summary: "simulate a program of your own", load: () => import("./run.ts") }],
+  ["sweep", { summary: "run a whole study", load: () => import("./sweep.ts") }],
   ["check", { summary: "list the faults of input files", load: () => import("./check.ts") }],
   ["route", { summary: "explain the time of one message", load: () => import("./route.ts") }],
   ["convert", { summary: "turn a site's log into JSON", load: () => import("./convert.ts") }],

@@ -5,6 +5,7 @@ import type { Explanation } from "../mpi/explain/explanation.ts";
 import { Replay, type ReplayOptions, type ReplayResult } from "../mpi/replay.ts";
 import type { Arguments, Command } from "./command.ts";
 import { drive } from "./driver.ts";
+import { FIGURES_OPTION, writeFigures } from "./figures.ts";
 import { writeStdout } from "./output.ts";
 import { refuseOverwriting } from "./overwriting.ts";
 import { formatSummary } from "./replay_summary.ts";
@@ -31,10 +32,12 @@ export const command: Command = {
     },
     { name: "perfetto", value: "FILE", output: {}, help: "write the same for the Perfetto viewer" },
     { name: "explain", help: "also show the critical path and the busiest links" },
+    FIGURES_OPTION,
     { name: "json", help: "print every rank's times as JSON, in place of the summary" },
   ],
   async run(args, diagnostics) {
     const [result, explanation] = await simulate(args, diagnostics);
+    writeFigures(args, diagnostics, result);
     if (explanation === undefined) {
       return writeStdout(args.has("json") ? `${JSON.stringify(result)}\n` : formatSummary(result));
     }
@@ -44,7 +47,7 @@ export const command: Command = {
   },
 };
 
-function readOptions(args: Arguments): ReplayOptions {
+export function readOptions(args: Arguments): ReplayOptions {
   return {
     platform: requiredValue(args, "platform", "PLATFORM"),
     trace: onlyOperand(args, "TRACE"),

@@ -7,6 +7,7 @@ import type { SimulationOptions, SimulationResult } from "../programs/api.ts";
 import { ProgramRun } from "../programs/program_run.ts";
 import type { Arguments, Command } from "./command.ts";
 import { drive } from "./driver.ts";
+import { FIGURES_OPTION, writeFigures } from "./figures.ts";
 import { writeStdout } from "./output.ts";
 import { refuseOverwriting } from "./overwriting.ts";
 import { explore } from "./run_exploration.ts";
@@ -30,6 +31,7 @@ export const command: Command = {
     { name: "paje", value: "FILE", output: {}, help: "write a timeline of the MPI ranks" },
     { name: "perfetto", value: "FILE", output: {}, help: "write the same for the Perfetto viewer" },
     { name: "record", value: "DIR", output: {}, help: "write a trace of the MPI ranks, to replay" },
+    FIGURES_OPTION,
     { name: "json", help: "print every actor's times as JSON; console.log then goes to stderr" },
   ],
   async run(args, diagnostics) {
@@ -53,6 +55,7 @@ export const command: Command = {
     // Standard output must stay one JSON document.
     if (args.has("json")) console.log = console.info = console.debug = console.error;
     const result = await simulate(file, "", options, args, diagnostics);
+    writeFigures(args, diagnostics, result);
     writeStdout(args.has("json") ? `${JSON.stringify(result)}\n` : formatSummary(result));
   },
 };

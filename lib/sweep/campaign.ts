@@ -1,6 +1,6 @@
 /** Reads a campaign file, and spells out its combinations. */
 
-import { dirname, resolve } from "@std/path";
+import { dirname } from "@std/path";
 import { InputError, type Place, stopAtFault } from "../base/errors.ts";
 import { readInputText } from "../base/input.ts";
 import { type JsonPath, JsonText } from "../base/json_text.ts";
@@ -45,9 +45,8 @@ export class Campaign {
   constructor(path: string) {
     this.#json = new JsonText(readInputText(path, "campaign"), path);
     // A pipe is in no folder.
-    this.folder = resolve(
-      statusOf(path)?.isFile && !path.startsWith("/dev/") ? dirname(path) : ".",
-    );
+    const isInFolder = statusOf(path)?.isFile && !/^\/dev\/(stdin$|fd\/)/.test(path);
+    this.folder = Deno.realPathSync(isInFolder ? dirname(path) : ".");
     const root = this.#object(this.#json.parse(stopAtFault), [], "A campaign");
     for (const key of Object.keys(root).filter((key) => !KEYS.includes(key))) {
       const hint = suggestion(key, KEYS) || ".";

@@ -47,7 +47,7 @@ export class Child {
     const env = Deno.env.toObject();
     for (const name of RANK_VARIABLES) delete env[name];
     // The launcher then has the run killed if this process dies.
-    env.PRONY_INTERNAL_PARENT = `${Deno.pid}`;
+    if (env.PRONY_INTERNAL_EXECUTABLE !== undefined) env.PRONY_INTERNAL_PARENT = `${Deno.pid}`;
     const streams = { stdin: "null", stdout: "piped", stderr: "piped" } as const;
     try {
       this.#process = new Deno.Command(program!, { args, cwd, env, clearEnv: true, ...streams })

@@ -1,6 +1,6 @@
 /** Tells by content whether the inputs of a run are still the same. */
 
-import { resolve } from "@std/path";
+import { isAbsolute } from "@std/path";
 import { InputError, reasonOf } from "../base/errors.ts";
 import { statusOf } from "./files.ts";
 import type { InputSet, InputState } from "./model.ts";
@@ -31,7 +31,7 @@ export class Inputs {
   /** The first file that is no longer what the plan found. */
   changedIn({ files }: InputSet): string | undefined {
     return files.find(({ path, digest, stamp }) => {
-      if (stampOf(statusOf(resolve(this.workingFolder, path))) === stamp) return false;
+      if (stampOf(statusOf(this.#absolute(path))) === stamp) return false;
       try {
         return this.#stateOf(path).digest !== digest;
       } catch (error) {
@@ -41,8 +41,13 @@ export class Inputs {
     })?.path;
   }
 
+  /** Not normalised, since `..` after a link is for the system to follow. */
+  #absolute(path: string): string {
+    return isAbsolute(path) ? path : `${this.workingFolder}/${path}`;
+  }
+
   #stateOf(path: string): InputState {
-    const absolute = resolve(this.workingFolder, path);
+    const absolute = this.#absolute(path);
     requireRereadable(absolute);
     const stamp = stampOf(statusOf(absolute)), known = this.#states.get(path);
     if (known?.stamp === stamp) return known;

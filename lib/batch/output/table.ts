@@ -1,11 +1,11 @@
 /** A CSV file, written cell by cell. */
 
 import type { IdSet } from "../../base/id_set.ts";
+import { inertCell } from "../../base/inert.ts";
 import { createOutput, type OutputFile } from "../../base/output.ts";
 
 const DECIMALS = 6;
 const COMMA = 44, DASH = 45, SPACE = 32, QUOTE = 34, NEWLINE = 10, RETURN = 13;
-const LOOKS_LIKE_FORMULA = /^(?!-[\d.]+$)\s*[=+\-@]/;
 
 export class Table {
   readonly #file: OutputFile;
@@ -45,7 +45,7 @@ export class Table {
 
   /** A user's text, behind an apostrophe if a spreadsheet would run it. */
   inertText(value: string): void {
-    this.text(LOOKS_LIKE_FORMULA.test(value) ? `'${value}` : value);
+    this.text(inertCell(value));
   }
 
   ids(set: IdSet): void {

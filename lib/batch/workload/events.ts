@@ -3,9 +3,9 @@
 import { InputError, type OnFault, type Place, stopAtFault } from "../../base/errors.ts";
 import { IdSet } from "../../base/id_set.ts";
 import { readInputText } from "../../base/input.ts";
+import { JsonText } from "../../base/json_text.ts";
 import { suggestion } from "../../base/suggest.ts";
 import { Fields, shown } from "./fields.ts";
-import { JsonText } from "./json_text.ts";
 import type { ExternalEvent } from "./model.ts";
 
 const HOST_TYPES = ["machine_available", "machine_unavailable"];

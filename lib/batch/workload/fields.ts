@@ -1,11 +1,11 @@
 /** Takes checked values out of JSON objects. */
 
+import type { JsonPath } from "../../base/json_text.ts";
 import { InputError } from "../../base/errors.ts";
 import { suggestion } from "../../base/suggest.ts";
 import type { JsonObject } from "./model.ts";
 
 /** The keys and indices that lead from a document to one of its values. */
-export type JsonPath = readonly (string | number)[];
 
 /**
  * Where every fault of an input goes. If it returns instead of throwing, reading goes on to the

@@ -1,14 +1,8 @@
 /** Links profiles that name each other, and keeps what they add up to within bounds. */
 
+import type { JsonPath } from "../../base/json_text.ts";
 import { suggestion } from "../../base/suggest.ts";
-import {
-  type Collection,
-  Fields,
-  type JsonPath,
-  LARGEST_COUNT,
-  type ReportFault,
-  shown,
-} from "./fields.ts";
+import { type Collection, Fields, LARGEST_COUNT, type ReportFault, shown } from "./fields.ts";
 import type { Contents, JsonObject, Profile } from "./model.ts";
 import { type ProfileSurroundings, readProfile } from "./profile_types.ts";
 import { TraceFiles } from "./trace_files.ts";

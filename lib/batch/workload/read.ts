@@ -3,10 +3,10 @@
 import { resolve } from "@std/path";
 import { InputError, type OnFault, stopAtFault, type Warn } from "../../base/errors.ts";
 import { readInputText } from "../../base/input.ts";
+import { JsonText } from "../../base/json_text.ts";
 import { buildWorkload } from "./build.ts";
 import { createWorkload } from "./dynamic.ts";
 import { shown } from "./fields.ts";
-import { JsonText } from "./json_text.ts";
 import type { Workload } from "./model.ts";
 
 /** A report gives no line for a job of a longer file, whose text is not worth its memory. */

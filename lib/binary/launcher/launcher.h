@@ -23,6 +23,8 @@ char *formatted(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* signals.c */
 
 void hold_signals(void);
+/* A run of a sweep is killed when the sweep dies, even by SIGKILL. */
+void follow_parent(void);
 /* Whether a held signal has asked for a stop and has waited too long for the runtime. */
 bool stop_is_overdue(void);
 void stop_if_overdue(void);

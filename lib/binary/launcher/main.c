@@ -20,6 +20,7 @@ int main(int word_count, char **words) {
   if (!runs_program) hold_signals();
   if (word_count < 1) fail(STATUS_USAGE, "Cannot start without a program name");
   open_standard_streams();
+  follow_parent();
   if (runs_program) become_program(&options);
   require_address_space();
   struct payload payload = open_payload();

@@ -5,7 +5,9 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -24,6 +26,14 @@ void hold_signals(void) {
   }
   sigprocmask(SIG_BLOCK, &held, NULL);
   signal(SIGXFSZ, SIG_IGN);
+}
+
+void follow_parent(void) {
+  const char *parent = getenv("PRONY_INTERNAL_PARENT");
+  if (!parent) return;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  /* It may have died before that call. */
+  if (getppid() != atoi(parent)) raise(SIGKILL);
 }
 
 static int pending_stop_signal(void) {

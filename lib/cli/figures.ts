@@ -1,0 +1,45 @@
+/** `--figures`: a run's result in a few numbers, which a sweep collects. */
+
+import { writeWholeFile } from "../base/whole_file.ts";
+import type { Diagnostics } from "../diagnostics/diagnostics.ts";
+import type { ReplayResult } from "../mpi/replay.ts";
+import type { SimulationResult } from "../programs/api.ts";
+import type { Arguments, Option } from "./command.ts";
+import { refuseOverwriting } from "./overwriting.ts";
+
+export const FIGURES_OPTION: Option = {
+  name: "figures",
+  value: "FILE",
+  output: {},
+  help: "also write the headline figures, as JSON",
+};
+
+export function writeFigures(
+  args: Arguments,
+  diagnostics: Diagnostics,
+  result: ReplayResult | SimulationResult,
+): void {
+  const pattern = args.value("figures");
+  if (pattern === undefined) return;
+  const path = diagnostics.claimOutput(pattern);
+  const inputs = [args.value("platform"), args.value("hostfile"), args.operands[0]];
+  refuseOverwriting(inputs, [path], "--figures");
+  const figures = "actors" in result ? programFigures(result) : replayFigures(result);
+  writeWholeFile(path, "figures", [`${JSON.stringify(figures)}\n`]);
+}
+
+function replayFigures({ makespan, ranks }: ReplayResult) {
+  const meanOf = (part: "computing" | "waiting") =>
+    ranks.reduce((sum, rank) => sum + rank[part], 0) / ranks.length;
+  return {
+    makespan,
+    ranks: ranks.length,
+    mean_computing_time: meanOf("computing"),
+    mean_waiting_time: meanOf("waiting"),
+  };
+}
+
+function programFigures({ makespan, actors }: SimulationResult) {
+  const killed = actors.filter(({ killed }) => killed);
+  return { makespan, actors: actors.length, actors_killed: killed.length };
+}
