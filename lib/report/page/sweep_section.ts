@@ -2,7 +2,7 @@
 
 import type { Sweep, SweepRun } from "../model.ts";
 import { lineStyle } from "./colours.ts";
-import { chooser, element, panel, table } from "./dom.ts";
+import { chooser, element, notesOf, panel, table } from "./dom.ts";
 import { formatCount, formatDuration, formatEnergy, formatNumber } from "./format.ts";
 import { addLineChart, legendOf } from "./line_chart.ts";
 import { listedTicks, numberTicks, TIME_TICKS } from "./plot.ts";
@@ -39,6 +39,7 @@ export function addSweepSection(section: HTMLElement, sweep: Sweep): void {
   const failed = sweep.runs.filter(({ status }) => status !== "ok");
   const tally = `${formatCount(sweep.runs.length, "run")}, ${formatNumber(failed.length)} failed.`;
   section.append(element("h2", "", `Sweep: ${sweep.name}`), element("p", "", tally));
+  section.append(...notesOf([sweep]));
   if (failed.length > 0) {
     panel(section, "Failed runs, which no chart includes").append(
       runsTable("failed", sweep, failed, []),
