@@ -60,6 +60,9 @@ export interface Timeline extends Source {
   readonly messages: Blocks;
 }
 
+/** The status of a run that has not ended yet. */
+export const PENDING = "pending";
+
 export interface SweepRun {
   readonly name: string;
   readonly status: string;

@@ -2,7 +2,7 @@
 
 import { InputError } from "../base/errors.ts";
 import { readTable, type Row, unguarded } from "../base/table.ts";
-import type { Sweep, SweepRun } from "./model.ts";
+import { PENDING, type Sweep, type SweepRun } from "./model.ts";
 
 export function readSweep(name: string, path: string): Sweep {
   const runs: SweepRun[] = [], wordFaults = new Map<string, InputError>();
@@ -21,10 +21,15 @@ export function readSweep(name: string, path: string): Sweep {
   // Words are a fault among numbers. A column of nothing else is someone's remarks.
   const hasNumbers = columns.map((_, at) => runs.some(({ figures }) => figures[at] !== null));
   for (const [column, fault] of wordFaults) if (hasNumbers[columns.indexOf(column)]) throw fault;
+  const notes = [...wordFaults.keys()].map((it) =>
+    `The column "${it}" holds no numbers: left out.`
+  );
+  const pending = runs.filter(({ status }) => status === PENDING).length;
+  if (pending > 0) notes.unshift(`Partial sweep: ${pending} of ${runs.length} runs are pending.`);
   return {
     name,
-    isPartial: false,
-    notes: [...wordFaults.keys()].map((it) => `The column "${it}" holds no numbers: left out.`),
+    isPartial: pending > 0,
+    notes,
     parameterNames,
     figureNames: columns.filter((_, at) => hasNumbers[at]),
     runs: runs.map((run) => ({ ...run, figures: run.figures.filter((_, at) => hasNumbers[at]) })),

@@ -153,6 +153,7 @@ Deno.test("a sweep's columns split into parameters and figures", () => {
   assertEquals(sweep.figureNames, ["mean_wait_seconds", "slowdown", "wall_seconds"]);
   assertEquals(sweep.runs[3].figures, [1, null, 60]);
   assertEquals(sweep.runs[4].status, "ok");
+  assertEquals(sweep.notes, ["Partial sweep: 1 of 7 runs are pending."]);
 });
 
 Deno.test("a report is the same after packing", () => {

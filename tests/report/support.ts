@@ -16,4 +16,5 @@ export const SWEEP = `run,--hosts,--scheduler,status,wall_seconds,mean_wait_seco
 4,32,easy,<b>timed out</b>,60,1,
 5,8,fcfs,OK,0.5,110,20
 6,8,easy,ok,0.5,90,12
+7,32,easy,pending,,,
 `;

@@ -1,6 +1,6 @@
 /** A sweep's figures against its parameters, and its failed runs. */
 
-import type { Sweep, SweepRun } from "../model.ts";
+import { PENDING, type Sweep, type SweepRun } from "../model.ts";
 import { lineStyle } from "./colours.ts";
 import { chooser, element, notesOf, panel, table } from "./dom.ts";
 import { formatCount, formatDuration, formatEnergy, formatNumber } from "./format.ts";
@@ -36,7 +36,7 @@ function formatterOf(figure: string): (value: number) => string {
 }
 
 export function addSweepSection(section: HTMLElement, sweep: Sweep): void {
-  const failed = sweep.runs.filter(({ status }) => status !== "ok");
+  const failed = sweep.runs.filter(({ status }) => status !== "ok" && status !== PENDING);
   const tally = `${formatCount(sweep.runs.length, "run")}, ${formatNumber(failed.length)} failed.`;
   section.append(element("h2", "", `Sweep: ${sweep.name}`), element("p", "", tally));
   section.append(...notesOf([sweep]));
@@ -47,7 +47,7 @@ export function addSweepSection(section: HTMLElement, sweep: Sweep): void {
   }
   const parameters = parametersOf(sweep), varied = parameters.filter((it) => it.values.length > 1);
   const axes = varied.length > 0 ? varied : parameters;
-  if (axes.length > 0 && failed.length < sweep.runs.length) addExplorer(section, sweep, axes);
+  if (axes.length > 0 && sweep.figureNames.length > 0) addExplorer(section, sweep, axes);
   const all = runsTable("runs", sweep, sweep.runs, sweep.figureNames);
   section.append(element("details", "", element("summary", "", "All runs"), all));
 }
