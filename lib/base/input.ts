@@ -51,6 +51,8 @@ export class InputFile {
   readonly sizeBytes: number;
   /** False for a pipe or a `.gz`, which only `streamInput` can read. */
   readonly isSeekable: boolean;
+  /** The same for every name of one file. */
+  readonly identity: string;
   readonly #kind: string;
   readonly #modified: number | undefined;
 
@@ -68,6 +70,7 @@ export class InputFile {
   private constructor(readonly path: string, kind: string, status: Deno.FileInfo) {
     this.sizeBytes = status.size;
     this.isSeekable = status.isFile && !path.endsWith(".gz");
+    this.identity = `${status.dev}:${status.ino}`;
     this.#kind = kind;
     this.#modified = status.mtime?.getTime();
   }

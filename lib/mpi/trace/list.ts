@@ -1,7 +1,7 @@
 /** A list of trace files: that of rank 0, of rank 1 and so on, or one merged trace. */
 
 import { dirname, isAbsolute } from "@std/path";
-import { InputError } from "../../base/errors.ts";
+import { InputError, type OnFault, type Warn } from "../../base/errors.ts";
 import { InputFile, streamInput } from "../../base/input.ts";
 import { Spool } from "./spool.ts";
 import { Character, LONE_RETURN_MESSAGE, MAX_RANKS, quote, type TraceText } from "./text.ts";
@@ -13,10 +13,13 @@ export function readList(
   window: Windows,
   firstLine: number,
   listRelative: boolean,
+  warn: Warn,
+  onFault: OnFault,
 ): InputFile[] {
   const decoder = new TextDecoder();
-  const find = listedFileFinder(dirname(path), listRelative);
+  const find = listedFileFinder(path, listRelative, warn);
   const files: InputFile[] = [];
+  let fault: InputError | undefined;
   for (let start = firstLine; start >= 0; start = window.findLine(0)) {
     const end = window.bytes.indexOf(Character.Newline, start);
     const name = decoder.decode(window.bytes.subarray(start, end)).trimEnd();
@@ -25,24 +28,30 @@ export function readList(
     if (!file) {
       if (name.includes("\r")) throw new InputError(LONE_RETURN_MESSAGE, place);
       // A path may well start with a number and a blank, so the file system is asked first.
-      if (files.length === 0 && /^-?\d+\s+\w+(\s|$)/.test(name)) break;
+      const isFirst = files.length === 0 && fault === undefined;
+      if (isFirst && /^-?\d+\s+\w+(\s|$)/.test(name)) break;
       const where = listRelative ? "beside the list" : "from the current folder or beside the list";
-      const forms = files.length > 0 ? "mend the path" : "a list has a path on each line, and a " +
+      const forms = !isFirst ? "mend the path" : "a list has a path on each line, and a " +
         'trace has lines such as "0 compute 1e6", in UTF-8 and named .gz if gzipped';
-      throw new InputError(`Cannot find the trace file ${quote(name)} ${where}: ${forms}`, place);
-    }
-    if (files.push(file) > MAX_RANKS) {
+      fault = new InputError(`Cannot find the trace file ${quote(name)} ${where}: ${forms}`, place);
+      onFault(fault);
+    } else if (files.push(file) > MAX_RANKS) {
       throw new InputError(`The list is past the limit of ${MAX_RANKS} ranks`, place);
     }
     window.position[0] = end + 1;
   }
+  // With a file missing, the others would go to the wrong ranks, so reading cannot go on.
+  if (fault) throw fault;
   return files;
 }
 
 function listedFileFinder(
-  listFolder: string,
+  list: string,
   listRelative: boolean,
+  warn: Warn,
 ): (name: string) => InputFile | undefined {
+  const listFolder = dirname(list);
+  let mayWarn = true;
   // A failed look-up throws, which is slow: one for a folder spares one for each of its files.
   const foldersHere = new Map<string, boolean>();
   return (name) => {
@@ -50,7 +59,17 @@ function listedFileFinder(
     const folder = name.slice(0, name.lastIndexOf("/") + 1) || ".";
     if (!foldersHere.has(folder)) foldersHere.set(folder, !listRelative && exists(folder));
     const here = foldersHere.get(folder) ? InputFile.find(name, "trace") : undefined;
-    return here ?? InputFile.find(`${listFolder}/${name}`, "trace");
+    if (here && !mayWarn) return here;
+    const beside = InputFile.find(`${listFolder}/${name}`, "trace");
+    if (here && beside && here.identity !== beside.identity) {
+      warn(
+        `${quote(name)} is read from the current folder, although another file of that name is ` +
+          "beside the list. To read that one, run from the list's folder",
+        { file: list },
+      );
+    }
+    mayWarn &&= here === undefined;
+    return here ?? beside;
   };
 }
 

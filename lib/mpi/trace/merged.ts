@@ -1,6 +1,6 @@
 /** A merged trace: the lines of all ranks in one file, in any interleaving. */
 
-import { InputError, type Place, type Warn } from "../../base/errors.ts";
+import { InputError, type OnFault, type Place, type Warn } from "../../base/errors.ts";
 import { Spool } from "./spool.ts";
 import { Character, isBlank, isDigit, MAX_RANKS, quoteWord, type TraceText } from "./text.ts";
 import type { Windows } from "./windows.ts";
@@ -34,11 +34,12 @@ export function splitMergedTrace(
   firstLine: number,
   askedRanks: number | undefined,
   warn: Warn,
+  onFault: OnFault,
 ): TraceText {
   const spool = new Spool(askedRanks ?? 1);
   let ownRanks: number;
   try {
-    ownRanks = spoolLines(path, window, firstLine, askedRanks, spool);
+    ownRanks = spoolLines(path, window, firstLine, askedRanks, spool, onFault);
   } catch (error) {
     spool.close();
     throw error;
@@ -75,6 +76,7 @@ function spoolLines(
   firstLine: number,
   askedRanks: number | undefined,
   spool: Spool,
+  onFault: OnFault,
 ): number {
   const counter = new LineCounter();
   const place = (): Place => ({ file: path, line: window.line[0]! });
@@ -85,7 +87,9 @@ function spoolLines(
     let rank = 0;
     while (isDigit(bytes[at]!)) rank = rank * 10 + (bytes[at++]! - Character.Zero);
     if (at === start || !(isBlank(bytes[at]!) || bytes[at] === Character.Newline)) {
-      throw new InputError(missingRankMessage(bytes, start), place());
+      onFault(new InputError(missingRankMessage(bytes, start), place()));
+      window.skipLine(0, start);
+      continue;
     }
     if (rank >= rankCount) {
       checkRankFits(rank, askedRanks, place());

@@ -1,6 +1,13 @@
 /** Opens a time-independent MPI trace, in whichever form it comes. */
 
-import { InputError, type Place, type Warn } from "../../base/errors.ts";
+import {
+  InputError,
+  type OnFault,
+  type Place,
+  stopAtFault,
+  survives,
+  type Warn,
+} from "../../base/errors.ts";
 import { streamInput } from "../../base/input.ts";
 import type { Action, ActionSource } from "../action.ts";
 import { Decoder } from "./decoder.ts";
@@ -23,7 +30,11 @@ export interface TraceOptions {
   readonly dialect?: Dialect;
   /** Whether listed paths start from the list's folder only, and not first from the current one. */
   readonly listRelative?: boolean;
+  /** Whether it is known to be no list, whatever its first line. */
+  readonly isMerged?: boolean;
   readonly warn: Warn;
+  /** If it returns, the faulty line is skipped. */
+  readonly onFault?: OnFault;
 }
 
 export interface Trace extends ActionSource {
@@ -38,17 +49,17 @@ export function openTrace(path: string, options: TraceOptions): Trace {
   if ((options.rankCount ?? 0) > MAX_RANKS) {
     throw new InputError(`Cannot run ${options.rankCount} ranks: the limit is ${MAX_RANKS}`);
   }
-  return new TraceReader(openText(path, options, true), options);
+  return new TraceReader(openText(path, options, !options.isMerged), options);
 }
 
 function openText(path: string, options: TraceOptions, mayBeList: boolean): TraceText {
-  const { rankCount, listRelative = false, warn } = options;
+  const { rankCount, listRelative = false, warn, onFault = stopAtFault } = options;
   return streamInput(path, "trace", (read) => {
     const window = windowOn(read, path);
     const firstLine = window.findLine(0);
-    const files = mayBeList ? readList(path, window, firstLine, listRelative) : [];
+    const files = mayBeList ? readList(path, window, firstLine, listRelative, warn, onFault) : [];
     const [first] = files;
-    if (!first) return splitMergedTrace(path, window, firstLine, rankCount, warn);
+    if (!first) return splitMergedTrace(path, window, firstLine, rankCount, warn, onFault);
     // When SimGrid records into one file, it lists that file once for each rank.
     if (files.every((file) => file.path === first.path)) {
       return openText(first.path, options, false);
@@ -71,10 +82,11 @@ class TraceReader implements Trace {
   readonly #tokens: Tokenizer;
   readonly #judge: DialectJudge;
   readonly #decoder: Decoder;
+  readonly #onFault: OnFault | undefined;
   #totalBytes = 0;
   #loadedBytes = 0;
 
-  constructor(text: TraceText, { dialect, warn }: TraceOptions) {
+  constructor(text: TraceText, { dialect, warn, onFault }: TraceOptions) {
     const rankCount = this.rankCount = text.rankCount;
     const share = shareOfBudget(rankCount, WINDOWS_BUDGET_BYTES, LARGEST_WINDOW_BYTES);
     const sizesBytes = [];
@@ -92,7 +104,8 @@ class TraceReader implements Trace {
       return count;
     }, text.pathOf);
     this.#tokens = new Tokenizer(text);
-    this.#judge = new DialectJudge(text, dialect, warn);
+    this.#judge = new DialectJudge(text, dialect, warn, onFault);
+    this.#onFault = onFault;
     this.#decoder = new Decoder(this.#tokens, this.#judge, rankCount, warn);
   }
 
@@ -102,6 +115,7 @@ class TraceReader implements Trace {
   }
 
   next(rank: number, action: Action): boolean {
+    if (this.#onFault !== undefined) return this.#nextPastFaults(rank, action, this.#onFault);
     while (this.#tokens.read(this.#windows, rank, rank)) {
       if (this.#decoder.decode(action)) return true;
     }
@@ -122,5 +136,13 @@ class TraceReader implements Trace {
 
   close(): void {
     this.#text.close();
+  }
+
+  #nextPastFaults(rank: number, action: Action, onFault: OnFault): boolean {
+    let isAction = false;
+    while (!isAction && this.#tokens.readPastFaults(this.#windows, rank, rank, onFault)) {
+      survives(() => isAction = this.#decoder.decode(action), onFault);
+    }
+    return isAction;
   }
 }

@@ -50,7 +50,9 @@ testAlone(
       Deno.chdir(current);
       try {
         const files = { list: "a\nb\n", ...RANK_FILES };
-        assertEquals(readFiles(files).actions, [ACTIONS[0], ["sleep 2"]]);
+        const { actions, warnings } = readFiles(files);
+        assertEquals(actions, [ACTIONS[0], ["sleep 2"]]);
+        assertMatch(warnings.join(), /"b" is read from the current folder, although another/);
         assertEquals(readFiles(files, { listRelative: true }).actions, ACTIONS);
       } finally {
         Deno.chdir(home);
