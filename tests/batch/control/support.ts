@@ -8,7 +8,7 @@ import { createWorld } from "../../../lib/batch/world.ts";
 import { TemporaryFolder } from "../../support/prony.ts";
 import { delay } from "../execution/support.ts";
 
-const RULES = {
+export const RULES = {
   energy: false,
   computeSharing: false,
   storageSharing: true,
