@@ -42,7 +42,8 @@ function failureLines(folder: SweepFolder, status: string, runs: Run[], outcomes
   const shown = runs.slice(0, RUNS_SHOWN).flatMap((run) => {
     const path = shownFolder(folder, run), log = join(path, RUN_FILES.log);
     const { reason } = outcomes.get(run.id)!;
-    const line = `  ${statusOf(log) ? log : path}  ${describeParameters(folder.plan, run)}`;
+    const line = `  ${statusOf(log) ? log : path}  ${describeParameters(folder.plan, run)}`
+      .trimEnd();
     return reason === undefined ? [line] : [line, `    ${reason}`];
   });
   const rest = runs.length > RUNS_SHOWN ? [`  and ${runs.length - RUNS_SHOWN} more`] : [];
