@@ -15,6 +15,8 @@ import { formatSummary } from "../sweep/summary.ts";
 import { Tally } from "../sweep/tally.ts";
 import type { Arguments, Command } from "./command.ts";
 import { writeStdout } from "./output.ts";
+import { readSlurmMode, readSlurmSettings, SLURM_OPTIONS } from "./sweep_slurm_options.ts";
+import { requireNoTasks, runSlurmMode, sweepOnSlurm } from "./sweep_slurm.ts";
 import { watching } from "./sweep_watch.ts";
 import { onlyOperand, requiredValue, wholeNumber } from "./values.ts";
 
@@ -34,17 +36,23 @@ export const command: Command = {
     { name: "dry-run", help: "check the inputs, list the runs, and write nothing" },
     { name: "timeout", value: "SECONDS", help: "kill a run after that long; also as 30m or 2h" },
     { name: "max-memory", value: "MIB", help: "kill a run that holds more mebibytes than that" },
+    ...SLURM_OPTIONS,
   ],
   async run(args, diagnostics) {
+    const mode = readSlurmMode(args);
+    if (mode !== undefined) return await runSlurmMode(mode, args, diagnostics);
+    const slurm = readSlurmSettings(args);
     const campaign = onlyOperand(args, "CAMPAIGN.json"), limits = readLimits(args);
     const path = args.has("dry-run") ? args.value("output") : requiredValue(args, "output", "DIR");
     const jobs = wholeNumber(args, "jobs") ?? navigator.hardwareConcurrency;
     const { planSweep } = await import("./sweep_plan.ts");
-    const plan = await planSweep(campaign, limits, jobs > 1, diagnostics.warn);
+    const plan = await planSweep(campaign, limits, jobs > 1 || !!slurm, diagnostics.warn);
     if (path === undefined || args.has("dry-run")) return writeStdout(listRuns(plan, path));
     using lock = lockFolder(path);
     const folder = new SweepFolder(path, plan);
+    if (!slurm) await requireNoTasks(folder);
     folder.savePlan();
+    if (slurm) return await sweepOnSlurm(folder, lock, slurm, diagnostics);
     await conclude(folder, await sweepHere(folder, lock, jobs, diagnostics));
   },
 };

@@ -1,0 +1,33 @@
+/** What an array task does on its node. */
+
+import { SurroundingsError } from "../../base/errors.ts";
+import { executeRuns } from "../execute.ts";
+import { OK } from "../model.ts";
+import { JobArray } from "./job_array.ts";
+
+/** Does its runs one after another. It fails if any of them does, for Slurm's records and mail. */
+export async function executeTask(
+  sweepPath: string,
+  name: string,
+  index: number,
+  stop: AbortSignal,
+): Promise<void> {
+  const array = JobArray.open(sweepPath, name);
+  if (!array?.uncollectedTasks().includes(index)) {
+    throw new SurroundingsError(
+      `${sweepPath}: The sweep no longer waits for ${name}, task ${index}`,
+    );
+  }
+  const { folder } = array, runs = array.runsOf(index), host = Deno.hostname();
+  let failedCount = 0;
+  array.noteProgress(index, { host, endedCount: 0 });
+  for (const [at, run] of runs.entries()) {
+    if (stop.aborted) return;
+    // A requeued task starts again from the top.
+    if (folder.outcomeOf(run)?.status !== OK) await executeRuns(folder, [run], { jobs: 1, stop });
+    if (folder.outcomeOf(run)?.status !== OK) failedCount++;
+    array.noteProgress(index, { host, endedCount: at + 1 });
+  }
+  if (failedCount === 0 || stop.aborted) return;
+  throw new SurroundingsError(`${failedCount} of this task's ${runs.length} runs failed`);
+}
