@@ -1,6 +1,7 @@
 /** What a debugger sees of a batch simulation. */
 
 import type { Views } from "../base/views.ts";
+import { plural } from "../base/wording.ts";
 import { machineViews } from "../kernel/views.ts";
 import type { Context } from "./control/context.ts";
 import { formatDate } from "./control/illegal.ts";
@@ -25,6 +26,6 @@ function describeRunning({ job, hosts, startDate }: Job): string {
 }
 
 function describeWaiting({ job, arrivalDate }: Job): string {
-  return `job ${job.id} waits for ${job.hostCount} ${job.hostCount === 1 ? "host" : "hosts"} ` +
+  return `job ${job.id} waits for ${plural(job.hostCount, "host")} ` +
     `since ${formatDate(arrivalDate)}, profile "${job.profile.name}"`;
 }

@@ -1,13 +1,13 @@
 /** `prony batch --explain JOB` */
 
 import { InputError } from "../base/errors.ts";
-import type { IdSet } from "../base/id_set.ts";
+import { briefSeconds, percent, plural, table } from "../base/wording.ts";
+import { nameHosts } from "../batch/control/job.ts";
 import type { BatchObserver } from "../batch/observer.ts";
 import type { Scenario, World } from "../batch/setup.ts";
 import { type Obstacle, type Stay, type Wait, WaitWatcher } from "../batch/wait_watcher.ts";
 import type { JobSpec } from "../batch/workload/model.ts";
-import { duration } from "./batch_summary.ts";
-import { percent, plural, table } from "./quantities.ts";
+import { duration } from "./quantities.ts";
 
 const MOST_LISTED = 8;
 const FLAG = { file: "--explain" };
@@ -107,15 +107,11 @@ function list<Item>(title: string, items: readonly Item[], row: (item: Item) => 
   return `${title}: ${plural(items.length, "job")}\n${rows}${more}`;
 }
 
-function nameHosts(hosts: IdSet): string {
-  return `${hosts.size === 1 ? "host" : "hosts"} ${hosts}`;
-}
-
 /** Whether it shows in the six decimals that times are printed with. */
 function isVisible(seconds: number): boolean {
   return seconds >= 5e-7;
 }
 
 function date(seconds: number): string {
-  return `${Number(seconds.toFixed(6))} s`;
+  return briefSeconds(seconds, 6);
 }

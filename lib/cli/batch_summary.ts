@@ -1,8 +1,9 @@
 /** What `prony batch` prints at the end. */
 
+import { labelledLines, percent, plural } from "../base/wording.ts";
 import type { RealWaits } from "../batch/logs/real_waits.ts";
 import type { Summary } from "../batch/output/tally.ts";
-import { percent } from "./quantities.ts";
+import { duration } from "./quantities.ts";
 
 const JOULES_PER_KILOWATT_HOUR = 3.6e6;
 
@@ -15,10 +16,7 @@ export function formatBatchSummary(summary: Summary, prefix: string, real?: Real
     ["mean wait", duration(summary.meanWaitSeconds)],
     ...real ? [["real wait", describeRealWaits(real)]] : [],
     ["bounded slowdown", `${summary.meanBoundedSlowdown.toFixed(2)} on average`],
-    [
-      "utilisation",
-      `${percent(summary.utilisation)} of ${computeHosts} ${computeHosts === 1 ? "host" : "hosts"}`,
-    ],
+    ["utilisation", `${percent(summary.utilisation)} of ${plural(computeHosts, "host")}`],
   ];
   if (energy) {
     const { totalJoules, idleJoules } = energy;
@@ -27,7 +25,7 @@ export function formatBatchSummary(summary: Summary, prefix: string, real?: Real
     rows.push(["energy", `${totalJoules.toFixed(0)} J (${kilowattHours} kWh)${idle}`]);
   }
   rows.push(["results", `${prefix}_*`]);
-  return rows.map(([label, value]) => `${label!.padEnd(18)}${value}\n`).join("");
+  return labelledLines(rows, 18);
 }
 
 function describeJobs({ jobsByState, unfinishedJobs, unsubmittedJobs }: Summary): string {
@@ -46,12 +44,5 @@ function describeJobs({ jobsByState, unfinishedJobs, unsubmittedJobs }: Summary)
 }
 
 function describeRealWaits({ meanSeconds, count }: RealWaits): string {
-  const jobs = count === 1 ? "1 job" : `${count} jobs`;
-  return `${duration(meanSeconds)} on average in the log, over ${jobs}`;
-}
-
-export function duration(seconds: number): string {
-  const exact = `${Number(seconds.toFixed(6))} s`, hours = seconds / 3600;
-  if (hours < 1) return exact;
-  return `${exact} (${hours < 48 ? `${hours.toFixed(1)} h` : `${(hours / 24).toFixed(1)} days`})`;
+  return `${duration(meanSeconds)} on average in the log, over ${plural(count, "job")}`;
 }

@@ -3,6 +3,7 @@
 import { InputError, type Warn } from "../base/errors.ts";
 import { InputFile, readInputBytes } from "../base/input.ts";
 import { createOutput, makeTemporaryFile } from "../base/output.ts";
+import { plural, table } from "../base/wording.ts";
 import { writeStderr } from "../diagnostics/writing.ts";
 import type { Platform } from "../platform/platform.ts";
 import { checkEvents, checkLog, checkWorkflow, checkWorkload } from "./check_batch.ts";
@@ -12,7 +13,6 @@ import { checkHostfile, type Checking, checkPlatform, checkTrace } from "./check
 import type { Arguments, Command } from "./command.ts";
 import { LOG_OPTIONS, readLogOptions } from "./log_options.ts";
 import { writeStdout } from "./output.ts";
-import { plural, table } from "./quantities.ts";
 
 export const command: Command = {
   usage: "[OPTIONS] FILE...",

@@ -2,6 +2,7 @@
 
 import { InputError, type Place } from "../base/errors.ts";
 import { readInputBytes } from "../base/input.ts";
+import { plural } from "../base/wording.ts";
 import { describeLog } from "../batch/logs/account.ts";
 import type { LogOptions } from "../batch/logs/model.ts";
 import { readSiteLog } from "../batch/logs/read.ts";
@@ -9,9 +10,8 @@ import { assignRoles } from "../batch/resources.ts";
 import { readWorkflow } from "../batch/workload/dax.ts";
 import { readExternalEvents } from "../batch/workload/events.ts";
 import { readWorkload } from "../batch/workload/read.ts";
-import { duration } from "./batch_summary.ts";
 import type { Checking } from "./check_simgrid.ts";
-import { plural } from "./quantities.ts";
+import { duration } from "./quantities.ts";
 
 /** Finding the line of a job takes time. */
 const LARGE_JOBS_LISTED = 10;

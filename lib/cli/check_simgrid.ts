@@ -1,6 +1,7 @@
 /** What `prony check` does with a platform, a hostfile and a trace. */
 
 import { InputError, type OnFault, survives, type Warn } from "../base/errors.ts";
+import { plural } from "../base/wording.ts";
 import { readSettings, readTaskSettings } from "../mpi/settings.ts";
 import { Census } from "../mpi/trace/census.ts";
 import { openTrace } from "../mpi/trace/open.ts";
@@ -9,7 +10,7 @@ import { placeRanks, readHostfile } from "../platform/placement.ts";
 import type { HostKind, Platform } from "../platform/platform.ts";
 import { Route } from "../platform/route.ts";
 import type { FaultList } from "./check_faults.ts";
-import { plural, scaled } from "./quantities.ts";
+import { scaled } from "./quantities.ts";
 
 /** One file that is being checked, and what the files before it have told. */
 export interface Checking {

@@ -1,6 +1,7 @@
 /** Fires a run's events one by one, so that it can be stopped before any of them. */
 
 import type { Views } from "../base/views.ts";
+import { briefSeconds } from "../base/wording.ts";
 import type { Debuggee } from "../diagnostics/debuggee.ts";
 import type { Pausing } from "../diagnostics/diagnostics.ts";
 import type { Kernel } from "../kernel/kernel.ts";
@@ -74,7 +75,7 @@ export class Pacer {
 
   #position(): string {
     const { eventCount, now } = this.run.kernel;
-    return `before event ${eventCount + 1}, at ${Number(now.toFixed(9))} s`;
+    return `before event ${eventCount + 1}, at ${briefSeconds(now, 9)}`;
   }
 
   #reachBrakePoint(): void {

@@ -3,6 +3,7 @@
 import { dirname } from "@std/path";
 import { InputError } from "../base/errors.ts";
 import { shellWord } from "../base/shell.ts";
+import { table } from "../base/wording.ts";
 import { formatNumber } from "../diagnostics/recorder_words.ts";
 import { writeStderr } from "../diagnostics/writing.ts";
 import { leftRecordings, listRuns, type LiveRun } from "../inspect/runs.ts";
@@ -26,7 +27,7 @@ export const command: Command = {
     writeStdout(
       args.has("json")
         ? `${JSON.stringify({ runs: runs.map(fieldsOf) })}\n`
-        : table([HEADINGS, ...runs.map(cellsOf)]),
+        : table([HEADINGS, ...runs.map(cellsOf)], ""),
     );
     const left = leftRecordings();
     if (left.length === 0) return;
@@ -61,11 +62,4 @@ function cellsOf(run: LiveRun): string[] {
     run.progress === undefined ? "-" : `${Math.floor(100 * run.progress)}%`,
     run.brakeFile === undefined ? "-" : shellWord(run.brakeFile),
   ];
-}
-
-function table(rows: readonly (readonly string[])[]): string {
-  const widths = HEADINGS.map((_, column) => Math.max(...rows.map((row) => row[column]!.length)));
-  const line = (row: readonly string[]) =>
-    `${row.map((cell, column) => cell.padEnd(widths[column]!)).join("  ").trimEnd()}\n`;
-  return rows.map(line).join("");
 }

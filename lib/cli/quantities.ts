@@ -1,4 +1,6 @@
-/** Numbers with their units, and tables, for people to read. */
+/** Numbers with their units, for people to read. */
+
+import { briefSeconds } from "../base/wording.ts";
 
 const PREFIXES = ["", "k", "M", "G", "T", "P", "E"];
 const TIME_UNITS = [["s", 1], ["ms", 1e-3], ["us", 1e-6], ["ns", 1e-9]] as const;
@@ -20,18 +22,9 @@ export function shortTime(seconds: number): string {
   return `${rounded(seconds / worth)} ${unit}`;
 }
 
-export function percent(share: number): string {
-  return `${(100 * share).toFixed(1)}%`;
-}
-
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
-/** Lines of aligned columns. */
-export function table(rows: readonly (readonly string[])[], indent = "  "): string {
-  const widthOf = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  return rows.map((row) =>
-    `${indent}${row.map((cell, column) => cell.padEnd(widthOf(column))).join("  ").trimEnd()}\n`
-  ).join("");
+/** A time in a batch run, such as `5400 s (1.5 h)`. */
+export function duration(seconds: number): string {
+  const exact = briefSeconds(seconds, 6), hours = seconds / 3600;
+  if (hours < 1) return exact;
+  return `${exact} (${hours < 48 ? `${hours.toFixed(1)} h` : `${(hours / 24).toFixed(1)} days`})`;
 }

@@ -1,6 +1,7 @@
 /** What `prony replay --explain` prints. */
 
 import { formatPlace } from "../base/errors.ts";
+import { formatSeconds, percent, plural, table } from "../base/wording.ts";
 import {
   addParts,
   type Explanation,
@@ -11,8 +12,7 @@ import {
 } from "../mpi/explain/explanation.ts";
 import type { ReplayResult } from "../mpi/replay.ts";
 import { writeStdout } from "./output.ts";
-import { percent, plural, scaled, shortTime, table } from "./quantities.ts";
-import { seconds } from "./replay_summary.ts";
+import { scaled, shortTime } from "./quantities.ts";
 
 const RANKS_SHOWN = 5, STEPS_SHOWN = 12, LINKS_SHOWN = 5;
 const STEPS_PER_WRITE = 10_000;
@@ -35,7 +35,7 @@ export function formatExplanation(result: ReplayResult, explanation: Explanation
   return [
     section(
       "Critical path",
-      named.map((part) => [part, seconds(parts[part]), share(parts[part])]),
+      named.map((part) => [part, formatSeconds(parts[part]), share(parts[part])]),
     ),
     section(
       `By rank${some(RANKS_SHOWN, ranks.length)}`,

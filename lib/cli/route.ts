@@ -1,14 +1,14 @@
 /** `prony route` */
 
 import { InputError } from "../base/errors.ts";
+import { formatSeconds, plural, table } from "../base/wording.ts";
 import { describeMessage, type MessageReport } from "../mpi/explain/one_message.ts";
 import { readSettings } from "../mpi/settings.ts";
 import { loadPlatform } from "../platform/load.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { Command } from "./command.ts";
 import { writeStdout } from "./output.ts";
-import { plural, rounded, scaled, shortTime, table } from "./quantities.ts";
-import { seconds } from "./replay_summary.ts";
+import { rounded, scaled, shortTime } from "./quantities.ts";
 import { requiredValue, wholeNumber } from "./values.ts";
 
 const DEFAULT_BYTES = 1_000_000;
@@ -66,7 +66,7 @@ function formatReport(report: MessageReport): string {
   if (report.overhead > 0) {
     rows.push(["overhead", `${shortTime(report.overhead)} in the send and the receive`]);
   }
-  rows.push(["time", `${seconds(report.time)} (${shortTime(report.time)})`]);
+  rows.push(["time", `${formatSeconds(report.time)} (${shortTime(report.time)})`]);
   const hops = links.map(({ name, bandwidth, latency, isFatPipe }) => [
     name,
     scaled(bandwidth, "B/s"),

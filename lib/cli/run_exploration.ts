@@ -2,9 +2,9 @@
 
 import { InputError, PronyError } from "../base/errors.ts";
 import { shellWord } from "../base/shell.ts";
+import { formatSeconds, plural } from "../base/wording.ts";
 import { StopError } from "../diagnostics/signals.ts";
 import type { SimulationResult } from "../programs/api.ts";
-import { formatSeconds } from "../sanitizer/report.ts";
 import type { Arguments } from "./command.ts";
 import { writeStdout } from "./output.ts";
 import { wholeNumber } from "./values.ts";
@@ -37,7 +37,7 @@ export async function explore(
   writeStdout(
     args.has("json")
       ? `${JSON.stringify({ seeds: count, shortest, longest })}\n`
-      : `No failure in ${count} ${count === 1 ? "seed" : "seeds"}, with makespans from ` +
+      : `No failure in ${plural(count, "seed")}, with makespans from ` +
         `${formatSeconds(shortest)} to ${formatSeconds(longest)}\n`,
   );
 }

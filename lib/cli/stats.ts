@@ -1,6 +1,7 @@
 /** `--stats`: what a run cost the real machine. This file is loaded only when asked for. */
 
 import process from "node:process";
+import { labelledLines } from "../base/wording.ts";
 import type { Meter, SolverWork } from "../diagnostics/diagnostics.ts";
 
 /** Made as the command starts. One command may drive several kernels, and their figures add up. */
@@ -48,7 +49,7 @@ export class Stats implements Meter {
       ...phases.map(([phase, spent]) => [`time ${phase}`, `${(spent / 1000).toFixed(3)} s`]),
       ["peak memory", `${(process.resourceUsage().maxRSS * 1024 / 1e6).toFixed(0)} MB`],
     ];
-    return rows.map(([label, value]) => `${label!.padEnd(24)}${value}\n`).join("");
+    return labelledLines(rows, 24);
   }
 
   #endPhase(phase: "start-up" | "reading" | "simulating" | "writing"): void {

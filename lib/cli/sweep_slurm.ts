@@ -2,6 +2,7 @@
 
 import { InputError, SurroundingsError } from "../base/errors.ts";
 import { shellWord } from "../base/shell.ts";
+import { plural } from "../base/wording.ts";
 import type { Diagnostics } from "../diagnostics/diagnostics.ts";
 import { writeStderr } from "../diagnostics/writing.ts";
 import { lockFolder, SweepFolder } from "../sweep/folder.ts";
@@ -16,7 +17,6 @@ import { executeTask } from "../sweep/slurm/task.ts";
 import { formatCounts, formatSummary } from "../sweep/summary.ts";
 import type { Arguments } from "./command.ts";
 import { writeStdout } from "./output.ts";
-import { plural } from "./quantities.ts";
 import type { SlurmMode, SlurmSettings } from "./sweep_slurm_options.ts";
 import { watching } from "./sweep_watch.ts";
 import { requiredValue } from "./values.ts";

@@ -2,7 +2,7 @@
 
 import { formatPlace, type Place, PronyError, SurroundingsError } from "../base/errors.ts";
 import { shownWithOwnStack } from "../base/user_code.ts";
-import { formatSeconds } from "../sanitizer/report.ts";
+import { formatSeconds } from "../base/wording.ts";
 import { type Frames, userFrames } from "../sanitizer/stack.ts";
 import type { Strand } from "./strand.ts";
 import type { Wait } from "./wait.ts";

@@ -3,6 +3,7 @@
 import type { DebugLog } from "../base/debug_log.ts";
 import type { Warn } from "../base/errors.ts";
 import type { Views } from "../base/views.ts";
+import { formatSeconds, plural } from "../base/wording.ts";
 import { FlowMachine } from "../kernel/flow_machine.ts";
 import { Kernel } from "../kernel/kernel.ts";
 import { machineViews } from "../kernel/views.ts";
@@ -86,7 +87,7 @@ export class ProgramRun {
 
   describe(): string {
     const { now, eventCount } = this.kernel, { finishedCount, strands } = this.#runtime;
-    return `at ${now.toFixed(9)} s of simulated time, after ${eventCount} events, ` +
+    return `at ${formatSeconds(now)} of simulated time, after ${eventCount} events, ` +
       `${finishedCount} of ${strands.length} actors have finished`;
   }
 
@@ -127,7 +128,7 @@ export class ProgramRun {
     const { strand, frames, date } = first, what = `calls ${first.describe()}`;
     return [{
       name: "unreceived-message",
-      detail: `The run ends with ${count} ${count === 1 ? "message" : "messages"} in mailboxes`,
+      detail: `The run ends with ${plural(count, "message")} in mailboxes`,
       operation: { who: strand.who, host: strand.hostName, date, frames, what },
     }];
   }

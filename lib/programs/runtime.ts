@@ -2,10 +2,11 @@
 
 import type { DebugLine, DebugLog } from "../base/debug_log.ts";
 import { InputError, invariant, VerdictError } from "../base/errors.ts";
+import { formatSeconds } from "../base/wording.ts";
 import type { FlowMachine } from "../kernel/flow_machine.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import type { Platform } from "../platform/platform.ts";
-import { type Finding, formatSeconds, type Moment } from "../sanitizer/report.ts";
+import type { Finding, Moment } from "../sanitizer/report.ts";
 import type { Sanitizer } from "../sanitizer/sanitizer.ts";
 import { captureStack, type Frames } from "../sanitizer/stack.ts";
 import { Agenda } from "./agenda.ts";

@@ -1,7 +1,8 @@
 /** Says who waits for whom. */
 
+import { formatSeconds } from "../base/wording.ts";
 import { listNames, shortened } from "./lists.ts";
-import { type Finding, formatSeconds, type Site } from "./report.ts";
+import type { Finding, Site } from "./report.ts";
 
 /** An actor or a rank that can never go on. */
 export interface Waiter {

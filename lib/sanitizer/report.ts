@@ -1,6 +1,7 @@
 /** The one format of findings, which has the shape of ThreadSanitizer's. */
 
 import { formatPlace, VerdictError } from "../base/errors.ts";
+import { formatSeconds } from "../base/wording.ts";
 import { type FindingName, HEADLINES } from "./findings.ts";
 import { type Frames, userFrames } from "./stack.ts";
 
@@ -70,8 +71,4 @@ function formatSite({ who, what, host, date, frames }: Site): string[] {
 /** A name with a line break in it must not pass for a frame or for another report. */
 function oneLine(text: string): string {
   return text.replace(/[\r\n]/g, " ");
-}
-
-export function formatSeconds(date: number): string {
-  return `${date.toFixed(9)} s`;
 }

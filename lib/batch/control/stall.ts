@@ -1,6 +1,7 @@
 /** The report on a simulation that cannot reach its end. */
 
 import { VerdictError } from "../../base/errors.ts";
+import { plural } from "../../base/wording.ts";
 import { type Finding, formatFinding } from "../../sanitizer/report.ts";
 import type { Context } from "./context.ts";
 import { formatDate } from "./illegal.ts";
@@ -74,8 +75,8 @@ function describeRunning({ hosts, startDate, execution }: Job, isDry: boolean): 
 function describeWaiting({ job: { hostCount }, arrivalDate }: Job, { world }: Context): string {
   const { computeCount } = world.resources;
   const hint = hostCount > computeCount ? `, but there are only ${computeCount}: reject it` : "";
-  return `waits since ${formatDate(arrivalDate)} for the scheduler to give it ${hostCount} ` +
-    `${hostCount === 1 ? "host" : "hosts"}${hint}`;
+  return `waits since ${formatDate(arrivalDate)} for the scheduler to give it ` +
+    `${plural(hostCount, "host")}${hint}`;
 }
 
 function describeHosts({ hosts }: Context): string {

@@ -1,6 +1,7 @@
 /** Says what was read from a log, and what was done to it. */
 
 import type { Warn } from "../../base/errors.ts";
+import { labelledLines, plural } from "../../base/wording.ts";
 import type { Entry, Example, Treatment } from "./ledger.ts";
 import type { MachineSize } from "./model.ts";
 import type { SiteLog } from "./site_log.ts";
@@ -14,10 +15,10 @@ export function describeLog(log: SiteLog, machine: MachineSize = log.machine): s
   const lines = [
     ["log", `${log.file} (${log.format})`],
     ["rows", describeCounts(log)],
-    ...listed("skipped", "unreadable").map(([, text]) => ["  skipped", text]),
+    ...listed("skipped", "unreadable").map(([, text]) => ["  skipped", text!]),
     ...listed("adjusted"),
     ...listed("noted"),
-    ["machine", `${hostCount} ${hostCount === 1 ? "host" : "hosts"}, from ${source}`],
+    ["machine", `${plural(hostCount, "host")}, from ${source}`],
     ["a host is", hostUnit === "node" ? "a node, which jobs do not share" : "a processor"],
     ["job sizes", `from ${log.sizeSource}`],
   ];
@@ -32,7 +33,7 @@ export function describeLog(log: SiteLog, machine: MachineSize = log.machine): s
     const date = new Date(1000 * log.calendarStart).toISOString().slice(0, 19);
     lines.push(["first submission", date + (log.format === "SWF" ? " UTC" : "")]);
   }
-  return lines.map(([label, text]) => `${label!.padEnd(18)}${text}\n`).join("");
+  return labelledLines(lines, 18);
 }
 
 /** Damaged rows are always worth a warning, and any change is when no account is printed. */

@@ -1,5 +1,6 @@
 /** Groups of crashes as text. What came from a file cannot steer the terminal. */
 
+import { plural } from "../../base/wording.ts";
 import type { SkippedFile } from "./files.ts";
 import type { CrashGroup, CrashGroups, FirstCrash } from "./groups.ts";
 import { compressHosts, compressRanks } from "./host_list.ts";
@@ -9,10 +10,10 @@ const EVENTS_SHOWN = 10;
 const SKIPPED_SHOWN = 50;
 
 export function formatCrashGroups({ groups, fileCount, skipped }: CrashGroups): string {
-  const files = counted(fileCount, "file", "files");
+  const files = plural(fileCount, "file");
   const total = groups.length === 0
     ? `No crash report in ${files}.`
-    : `${counted(groups.length, "group", "groups")} in ${files}.`;
+    : `${plural(groups.length, "group")} in ${files}.`;
   return [...groups.flatMap(groupLines), total, ...skippedLines(skipped)]
     .map((line) => `${line.replace(UNPRINTABLE, "?")}\n`).join("");
 }
@@ -24,13 +25,9 @@ export function crashGroupsAsJson(result: CrashGroups): string {
   }\n`;
 }
 
-function counted(count: number, one: string, many: string): string {
-  return `${count} ${count === 1 ? one : many}`;
-}
-
 function groupLines(group: CrashGroup): string[] {
   const { count, hosts, ranks, frames, otherFrames, first } = group;
-  const who = counted(count, "process", "processes") +
+  const who = plural(count, "process", "processes") +
     (hosts.length > 0 ? ` on ${compressHosts(hosts)}` : "") +
     (hosts.length > 0 && group.hasUnknownHosts ? " and unknown hosts" : "") +
     (ranks.length > 0 ? ` (${ranks.length > 1 ? "ranks" : "rank"} ${compressRanks(ranks)})` : "");
@@ -71,7 +68,7 @@ function skippedLines(skipped: readonly SkippedFile[]): string[] {
   if (skipped.length === 0) return [];
   const byReason = Map.groupBy(skipped, ({ reason }) => reason);
   return [
-    `Skipped, in whole or in part, ${counted(skipped.length, "file", "files")}:`,
+    `Skipped, in whole or in part, ${plural(skipped.length, "file")}:`,
     ...[...byReason].flatMap(([reason, files]) => [
       ...files.slice(0, SKIPPED_SHOWN).map(({ file }) => `  ${file}: ${reason}`),
       ...files.length > SKIPPED_SHOWN

@@ -2,6 +2,7 @@
 
 import { InputError } from "../../base/errors.ts";
 import { suggestion } from "../../base/suggest.ts";
+import { table } from "../../base/wording.ts";
 import type { Session } from "./session.ts";
 
 type Lines = readonly string[];
@@ -137,14 +138,13 @@ export function parseCommand(line: string): (session: Session) => Lines | Promis
   return (session) => command.run(session, text);
 }
 
-export function helpLines(): string[] {
+function helpLines(): string[] {
   const rows = COMMANDS.map(({ names: [name, ...others], operand, help }) => [
     operand ? `${name} ${operand}` : name!,
     others.length > 0 ? `${help} (${others.join(", ")})` : help,
   ]);
   rows.push(["quit", "leave, and let the run go on as it was (q, Ctrl-D)"]);
-  const width = Math.max(...rows.map(([usage]) => usage!.length));
-  return rows.map(([usage, help]) => `  ${usage!.padEnd(width)}  ${help}`);
+  return table(rows).trimEnd().split("\n");
 }
 
 function readNumber(text: string, minimum = 0): number | undefined {

@@ -1,4 +1,5 @@
 import type { InputError, Warn } from "../../base/errors.ts";
+import { plural } from "../../base/wording.ts";
 import { ANY_SOURCE, ANY_TAG, NO_RANK } from "../action.ts";
 import { type DialectJudge, LAST_DATATYPE_OF_2018 } from "./dialect.ts";
 import { NAMES } from "./names.ts";
@@ -53,7 +54,7 @@ export class Arguments {
       : "";
     const form = `RANK ${NAMES[name]} ${usage}`.trimEnd();
     return this.#tokens.fault(
-      `"${NAMES[name]}" cannot have ${argumentCount} argument${argumentCount === 1 ? "" : "s"}: ` +
+      `"${NAMES[name]}" cannot have ${plural(argumentCount, "argument")}: ` +
         `write ${form}${vectors}`,
     );
   }
