@@ -1,6 +1,7 @@
 /** Memory that is also a file, so that what is written there outlasts SIGKILL. */
 
 import { dirname, resolve } from "@std/path";
+import { unlessItFails } from "../base/best_effort.ts";
 import type { Identity } from "./identity.ts";
 import {
   isAlive,
@@ -45,15 +46,15 @@ export function createRecordingFile(
 ): RecordingFile {
   const inMemory = () => ({ bytes: new Uint8Array(sizeBytes), leftovers: [] });
   // It stays open: closing it would gain nothing, as the runtime itself needs it.
-  const libc = key && attempt(() => Deno.dlopen("libc.so.6", LIBC_SYMBOLS).symbols);
+  const libc = key && unlessItFails(() => Deno.dlopen("libc.so.6", LIBC_SYMBOLS).symbols);
   if (!libc) return inMemory();
   const map = (path: string) => mapNewFile(libc, path, sizeBytes);
   const shared = crashFolder === undefined ? undefined : inCrashFolder(crashFolder, identity, map);
   for (const folder of runFolders(true)) {
-    attempt(() => prune(folder));
+    unlessItFails(() => prune(folder));
     const path = runFile(folder, key, RECORDING_SUFFIX);
     if (shared) {
-      const isLinked = attempt(() => (Deno.symlinkSync(shared.leftovers[0]!, path), true));
+      const isLinked = unlessItFails(() => (Deno.symlinkSync(shared.leftovers[0]!, path), true));
       if (isLinked) return { bytes: shared.bytes, leftovers: [path, ...shared.leftovers] };
     } else {
       const bytes = map(path);
@@ -65,7 +66,7 @@ export function createRecordingFile(
 
 export function removeLeftovers(leftovers: readonly string[]): void {
   // A folder that holds anything else stays.
-  for (const path of leftovers) attempt(() => Deno.removeSync(path));
+  for (const path of leftovers) unlessItFails(() => Deno.removeSync(path));
 }
 
 function inCrashFolder(
@@ -73,7 +74,7 @@ function inCrashFolder(
   { pid, host }: Identity,
   map: (path: string) => Uint8Array<ArrayBuffer> | undefined,
 ): RecordingFile | undefined {
-  const folder = attempt(() => resolve(crashFolder));
+  const folder = unlessItFails(() => resolve(crashFolder));
   if (folder === undefined) return undefined;
   const newFolders: string[] = [];
   for (let path = folder; path !== "/" && !isTaken(path); path = dirname(path)) {
@@ -86,7 +87,7 @@ function inCrashFolder(
     if (isTaken(path)) continue;
     // Twice, since a run that ends at this moment may remove the empty folder that it made.
     for (let tries = 0; tries < 2; tries++) {
-      attempt(() => Deno.mkdirSync(folder, { recursive: true }));
+      unlessItFails(() => Deno.mkdirSync(folder, { recursive: true }));
       const bytes = map(path);
       if (bytes) return { bytes, leftovers: [path, ...newFolders] };
     }
@@ -121,20 +122,14 @@ function prune(folder: string): void {
   const files = runFilesIn(folder);
   if (files.length <= MOST_FILES_OF_KILLED_RUNS) return;
   const newestFirst = files.filter((file) => !isAlive(file))
-    .map(({ path }) => ({ path, date: attempt(() => Deno.lstatSync(path).mtime!.getTime()) ?? 0 }))
+    .map(({ path }) => ({
+      path,
+      date: unlessItFails(() => Deno.lstatSync(path).mtime!.getTime()) ?? 0,
+    }))
     .sort((a, b) => b.date - a.date).map(({ path }) => path);
   removeLeftovers(newestFirst.slice(MOST_FILES_OF_KILLED_RUNS - FILES_PRUNED_AT_ONCE));
 }
 
 function isTaken(path: string): boolean {
-  return attempt(() => Deno.lstatSync(path)) !== undefined;
-}
-
-/** No trouble with its recording may fail a run. */
-function attempt<Result>(action: () => Result): Result | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
+  return unlessItFails(() => Deno.lstatSync(path)) !== undefined;
 }

@@ -1,5 +1,7 @@
 /** The files that V8 writes when the launcher asks it to name compiled code. */
 
+import { unlessItFails } from "../base/best_effort.ts";
+
 const DESCRIPTORS_SEARCHED = 1024;
 
 interface V8Files {
@@ -20,7 +22,7 @@ export function findV8Files(): V8Files | undefined {
     perfMap,
     logDescriptor: descriptorOf(logName),
     unlink() {
-      for (const path of [perfMap, folder + logName]) unlessGone(() => Deno.removeSync(path));
+      for (const path of [perfMap, folder + logName]) unlessItFails(() => Deno.removeSync(path));
     },
   };
 }
@@ -28,16 +30,8 @@ export function findV8Files(): V8Files | undefined {
 /** Tries each number in turn, which is quicker than listing them. */
 function descriptorOf(name: string): number | undefined {
   for (let descriptor = 0; descriptor < DESCRIPTORS_SEARCHED; descriptor++) {
-    const target = unlessGone(() => Deno.readLinkSync(`/proc/self/fd/${descriptor}`));
+    const target = unlessItFails(() => Deno.readLinkSync(`/proc/self/fd/${descriptor}`));
     if (target?.includes(name)) return descriptor;
   }
   return undefined;
-}
-
-function unlessGone<Result>(action: () => Result): Result | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
 }

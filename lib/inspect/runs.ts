@@ -1,5 +1,6 @@
 /** This user's runs on this host. */
 
+import { unlessItFails } from "../base/best_effort.ts";
 import { InputError } from "../base/errors.ts";
 import { shellWord } from "../base/shell.ts";
 import {
@@ -69,9 +70,5 @@ function openRun(file: RunFile): LiveRun | undefined {
 
 /** A recording in a crash folder is known here by a link. Nothing if there is no such file. */
 function realPath(path: string): string | undefined {
-  try {
-    return Deno.realPathSync(path);
-  } catch {
-    return undefined;
-  }
+  return unlessItFails(() => Deno.realPathSync(path));
 }

@@ -1,9 +1,10 @@
 /** Executes runs of a folder as children of this process, and records how each ended. */
 
+import { statusOf } from "../base/best_effort.ts";
 import { shellWord } from "../base/shell.ts";
 import { Child, type Ending, ownProgram } from "./child.ts";
 import { readFigures } from "./figures.ts";
-import { changing, readRecord, statusOf, writeRecord } from "./files.ts";
+import { changing, readRecord, writeRecord } from "./files.ts";
 import { RUN_FILES, type SweepFolder } from "./folder.ts";
 import { Inputs } from "./inputs.ts";
 import { INTERRUPTED, OK, type Outcome, type Run } from "./model.ts";

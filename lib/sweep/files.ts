@@ -31,14 +31,6 @@ export function writeRecord(path: string, value: object): void {
   writeWholeFile(path, "sweep's files", [JSON.stringify(value), "\n"]);
 }
 
-export function statusOf(path: string): Deno.FileInfo | undefined {
-  try {
-    return Deno.statSync(path);
-  } catch {
-    return undefined;
-  }
-}
-
 /** The paths, from `folder`, of all files in it and below. */
 export function filesBelow(folder: string): string[] {
   return [...Deno.readDirSync(folder)].flatMap(({ name, isDirectory }) =>

@@ -2,8 +2,9 @@
 
 import { resolve } from "@std/path";
 import manifest from "../../deno.json" with { type: "json" };
+import { statusOf } from "../base/best_effort.ts";
 import { InputError } from "../base/errors.ts";
-import { changing, discard, filesBelow, readRecord, statusOf, writeRecord } from "./files.ts";
+import { changing, discard, filesBelow, readRecord, writeRecord } from "./files.ts";
 import { SweepLock } from "./lock.ts";
 import { OK, type Outcome, type Plan, type Run } from "./model.ts";
 

@@ -1,8 +1,8 @@
 /** Tells by content whether the inputs of a run are still the same. */
 
 import { isAbsolute } from "@std/path";
+import { statusOf } from "../base/best_effort.ts";
 import { InputError, reasonOf } from "../base/errors.ts";
-import { statusOf } from "./files.ts";
 import type { InputSet, InputState } from "./model.ts";
 
 const PIECE_BYTES = 1 << 20;

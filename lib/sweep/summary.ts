@@ -1,12 +1,13 @@
 /** What a sweep says when it ends. */
 
 import { join } from "@std/path";
+import { statusOf } from "../base/best_effort.ts";
 import { isCrashFile } from "../inspect/crashes/files.ts";
 import { formatCrashGroups } from "../inspect/crashes/format.ts";
 import { groupCrashes } from "../inspect/crashes/groups.ts";
 import { compressHosts, sortHosts } from "../inspect/crashes/host_list.ts";
 import { RECORDING_SUFFIX } from "../inspect/recording.ts";
-import { filesBelow, statusOf } from "./files.ts";
+import { filesBelow } from "./files.ts";
 import { RESULTS, RUN_FILES, type SweepFolder } from "./folder.ts";
 import { INTERRUPTED, OK, type Outcome, PENDING, type Run } from "./model.ts";
 import { describeParameters } from "./plan.ts";

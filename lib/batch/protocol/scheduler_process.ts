@@ -1,5 +1,6 @@
 /** A scheduler that prony starts, and that does not outlive it. */
 
+import { statusOf } from "../../base/best_effort.ts";
 import { reasonOf, SurroundingsError, type Warn } from "../../base/errors.ts";
 import { PATH_LIMIT_BYTES } from "./endpoint.ts";
 
@@ -100,7 +101,7 @@ function privateFolder(): string {
   const preferred = Deno.env.get("TMPDIR") ?? "";
   const isUsable = /^\/[\w./+-]*$/.test(preferred) &&
     preferred.length + NAMES_BYTES <= PATH_LIMIT_BYTES &&
-    ignoringFailure(() => Deno.statSync(preferred));
+    statusOf(preferred) !== undefined;
   return Deno.makeTempDirSync({ dir: isUsable ? preferred : "/tmp", prefix: "prony-" });
 }
 

@@ -1,5 +1,6 @@
 /** Names native frames with binutils, where this host has them and the programs. */
 
+import { statusOf } from "../../base/best_effort.ts";
 import type { Crash } from "./crash.ts";
 import type { Frame } from "./frame.ts";
 import { isRuntime, topFrames } from "./top_frames.ts";
@@ -53,12 +54,8 @@ export async function nameFrames(crashes: readonly Crash[]): Promise<void> {
 }
 
 function modifiedSeconds(path: string): number {
-  try {
-    const { isFile, mtime } = Deno.statSync(path);
-    return isFile && mtime ? mtime.getTime() / 1000 : Infinity;
-  } catch {
-    return Infinity;
-  }
+  const status = statusOf(path);
+  return status?.isFile && status.mtime ? status.mtime.getTime() / 1000 : Infinity;
 }
 
 /** The tool's lines for each word. A tool that is absent or fails gives none. */

@@ -8,6 +8,7 @@ import {
 } from "@jridgewell/trace-mapping";
 import { resolve } from "@std/path";
 import { fileURLToPath } from "node:url";
+import { unlessItFails } from "../../base/best_effort.ts";
 import { InputError } from "../../base/errors.ts";
 import type { Location, Script } from "./connection.ts";
 
@@ -37,7 +38,7 @@ export class Sources {
   find(name: string): SourceFile | undefined {
     const files = [...this.#scripts.keys()].flatMap((id) => this.#filesOf(id));
     const alike = files.filter((file) => `/${file.name}`.endsWith(`/${name.replace(/^\.\//, "")}`));
-    const paths = [resolve(name), unlessMissing(() => Deno.realPathSync(name))];
+    const paths = [resolve(name), unlessItFails(() => Deno.realPathSync(name))];
     const [first, ...others] = [
       files.filter((file) => paths.includes(file.name)),
       alike.filter((file) => file.name.startsWith("/")),
@@ -98,10 +99,10 @@ function shortName({ name }: SourceFile): string {
 function readFiles({ scriptId, url, sourceMapURL }: Script): SourceFile[] {
   const path = fileURLToPath(url), inline = /^data:.*?base64,(.*)/.exec(sourceMapURL ?? "")?.[1];
   const mapText = inline === undefined
-    ? unlessMissing(() => Deno.readTextFileSync(`${path}.map`))
+    ? unlessItFails(() => Deno.readTextFileSync(`${path}.map`))
     : new TextDecoder().decode(Uint8Array.fromBase64(inline));
   const linesOf = (text: string | null | undefined) =>
-    (text ?? unlessMissing(() => Deno.readTextFileSync(path)) ?? "").split(/\r?\n/);
+    (text ?? unlessItFails(() => Deno.readTextFileSync(path)) ?? "").split(/\r?\n/);
   if (mapText === undefined) return [{ name: path, lines: linesOf(undefined), scriptId }];
   const map = new TraceMap(mapText);
   return map.resolvedSources.map((source, index) => ({
@@ -110,12 +111,4 @@ function readFiles({ scriptId, url, sourceMapURL }: Script): SourceFile[] {
     scriptId,
     mapping: { map, source },
   }));
-}
-
-function unlessMissing(read: () => string): string | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,6 +1,7 @@
 /** A list of trace files: that of rank 0, of rank 1 and so on, or one merged trace. */
 
 import { dirname, isAbsolute } from "@std/path";
+import { statusOf } from "../../base/best_effort.ts";
 import { InputError, type OnFault, type Warn } from "../../base/errors.ts";
 import { InputFile, streamInput } from "../../base/input.ts";
 import { Spool } from "./spool.ts";
@@ -57,7 +58,9 @@ function listedFileFinder(
   return (name) => {
     if (listFolder === "." || isAbsolute(name)) return InputFile.find(name, "trace");
     const folder = name.slice(0, name.lastIndexOf("/") + 1) || ".";
-    if (!foldersHere.has(folder)) foldersHere.set(folder, !listRelative && exists(folder));
+    if (!foldersHere.has(folder)) {
+      foldersHere.set(folder, !listRelative && statusOf(folder) !== undefined);
+    }
     const here = foldersHere.get(folder) ? InputFile.find(name, "trace") : undefined;
     if (here && !mayWarn) return here;
     const beside = InputFile.find(`${listFolder}/${name}`, "trace");
@@ -71,15 +74,6 @@ function listedFileFinder(
     mayWarn &&= here === undefined;
     return here ?? beside;
   };
-}
-
-function exists(path: string): boolean {
-  try {
-    Deno.statSync(path);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 /** Plain files are read where they are. Pipes and gzipped files can be read only once, so now. */

@@ -3,10 +3,11 @@
  * that is killed at any moment leaves no job that the next one cannot find.
  */
 
+import { statusOf } from "../../base/best_effort.ts";
 import { InputError } from "../../base/errors.ts";
 import { shellWord } from "../../base/shell.ts";
 import { ownProgram } from "../child.ts";
-import { changing, discard, readRecord, statusOf, writeRecord } from "../files.ts";
+import { changing, discard, readRecord, writeRecord } from "../files.ts";
 import { SweepFolder } from "../folder.ts";
 import type { Plan, Run } from "../model.ts";
 import { type ArrayKey, submit } from "./client.ts";
