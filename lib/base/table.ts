@@ -2,12 +2,12 @@
 
 // @ts-types="@types/d3-dsv"
 import { dsvFormat } from "d3-dsv";
+import { numberIn } from "./decimal.ts";
 import { InputError } from "./errors.ts";
 import { readInputText } from "./input.ts";
 
 const SEPARATORS = [",", ";", "\t", "|"];
 const MOST_LINES_ABOVE_HEADER = 30;
-const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 const NO_VALUE = /^(|na|n\/a|nan|null)$/i;
 
 /** The row being read. A column's name, unless it is a flag, is in lower case with `_` for spaces. */
@@ -20,12 +20,6 @@ export interface Row {
   /** NaN for a cell with no value. */
   optionalNumber(column: string): number;
   fault(causeAndFix: string): InputError;
-}
-
-/** The number that a cell spells, or NaN. */
-export function numberIn(text: string): number {
-  const value = NUMBER.test(text) ? Number(text) : NaN;
-  return Number.isFinite(value) ? value : NaN;
 }
 
 /** Without the apostrophe that keeps a spreadsheet from running text such as `--hosts`. */

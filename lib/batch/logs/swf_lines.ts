@@ -1,11 +1,12 @@
 /** Walks through the lines of an SWF file. It works on bytes, since logs have millions of numbers. */
 
+import { DECIMAL } from "../../base/decimal.ts";
+
 export const FIELD_COUNT = 18;
 
 const LINE_FEED = 10, RETURN = 13, SPACE = 32, MINUS = 45, POINT = 46, ZERO = 48, SEMICOLON = 59;
 /** So many digits make a whole number that a double holds exactly. */
 const EXACT_DIGITS = 15;
-const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 
 export class SwfLines {
   /** Of the present line, from 1. */

@@ -1,5 +1,6 @@
 /** The grammar of settings' values. */
 
+import { numberIn } from "../../base/decimal.ts";
 import { InputError } from "../../base/errors.ts";
 import { suggestion } from "../../base/suggest.ts";
 import { TIME } from "../../base/units.ts";
@@ -13,8 +14,7 @@ export function badValue({ key, value, place }: Setting, causeAndFix: string): I
 
 /** NaN for anything but a finite decimal number. */
 function decimal(text: string): number {
-  const number = /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i.test(text) ? Number(text) : NaN;
-  return Number.isFinite(number) ? number : NaN;
+  return numberIn(text.trim());
 }
 
 /** The numbers in a table may carry a unit of time. Calibrated slopes can be negative. */

@@ -1,4 +1,5 @@
 import { grown } from "../../base/arrays.ts";
+import { numberIn } from "../../base/decimal.ts";
 import { InputError, type OnFault, type Place } from "../../base/errors.ts";
 import { ActionKind } from "../action.ts";
 import { missingRankMessage } from "./merged.ts";
@@ -9,7 +10,6 @@ import type { Windows } from "./windows.ts";
 /** Integers of this many digits are exact as doubles, and so are these powers of ten. */
 const EXACT_DIGITS = 15;
 const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
-const DECIMAL_NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?$/;
 
 function endsWord(byte: number): boolean {
   return byte === Character.Newline || isBlank(byte);
@@ -161,8 +161,8 @@ export class Tokenizer {
   }
 
   #parse(word: string): number {
-    const value = Number(word);
-    if (DECIMAL_NUMBER.test(word) && Number.isFinite(value)) return value;
+    const value = numberIn(word);
+    if (!Number.isNaN(value)) return value;
     const fix = /\d,\d/.test(word)
       ? "write a decimal point, not a comma, and no separator of thousands"
       : "write one like 1500, 0.25 or 2e4, with no unit";
