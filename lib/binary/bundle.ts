@@ -2,9 +2,11 @@
 
 import type { EncodedSourceMap } from "@jridgewell/trace-mapping";
 import { basename, join, relative, resolve } from "@std/path";
+import { existsSync } from "node:fs";
 import { readTextTree } from "../base/text_tree.ts";
 import { withConstantsRestored } from "./constants.ts";
 import { declarations } from "./declarations.ts";
+import { type BundledSource, licenses } from "./licenses.ts";
 import { lineTable } from "./line_table.ts";
 import { inProject, inScratchFolder, runTool } from "./project.ts";
 
@@ -19,11 +21,14 @@ export function bundleProgram(stdFlags: readonly string[]): Promise<Map<string, 
     const flags = ["--sourcemap=linked", "--code-splitting", "--outdir", folder];
     await denoBundle([...stdFlags, ...flags, ...ENTRY_POINTS]);
     const files = new Map(readTextTree(folder).map(([path, text]) => flattened(path, text)));
+    const page = await bundleReportPage(stdFlags), sources = [...page.sources];
     let lines = "";
     for (const [name, text] of files) {
       if (name.endsWith(".js")) files.set(name, withConstantsRestored(text));
+      if (name.endsWith(".js")) sources.push(...modulesNamedIn(text).filter(exists));
       if (!name.endsWith(".map")) continue;
       const map: EncodedSourceMap = JSON.parse(text);
+      sources.push(...sourcesOf(map, folder).filter(exists));
       map.sources = map.sources.map((source) => source && portableName(folder, source));
       files.set(name, JSON.stringify(map));
       lines += lineTable(name.slice(0, -".map".length), map);
@@ -31,7 +36,8 @@ export function bundleProgram(stdFlags: readonly string[]): Promise<Map<string, 
     files.set("lines.txt", lines);
     files.set("imports.json", IMPORT_MAP);
     files.set("prony.d.ts", await declarations(stdFlags));
-    files.set("report-page.txt", await bundleReportPage(stdFlags));
+    files.set("report-page.txt", page.script);
+    files.set("licenses.txt", licenses(sources));
     files.set("examples.json", JSON.stringify(readTextTree(inProject("fixtures/examples"))));
     return files;
   });
@@ -43,8 +49,37 @@ export function bundleWhole(stdFlags: readonly string[]): Promise<string> {
 }
 
 /** The script that `prony report` writes into each report, for a browser. */
-export function bundleReportPage(stdFlags: readonly string[]): Promise<string> {
-  return denoBundle([...stdFlags, "--platform=browser", "--minify", "lib/report/page/main.ts"]);
+export function bundleReportPage(
+  stdFlags: readonly string[],
+): Promise<{ script: string; sources: BundledSource[] }> {
+  return inScratchFolder(async (folder) => {
+    const path = join(folder, "page.js");
+    const flags = ["--platform=browser", "--minify", "--sourcemap=external", "--output", path];
+    await denoBundle([...stdFlags, ...flags, "lib/report/page/main.ts"]);
+    const map = JSON.parse(await Deno.readTextFile(`${path}.map`));
+    return { script: await Deno.readTextFile(path), sources: sourcesOf(map, folder) };
+  });
+}
+
+function sourcesOf(map: EncodedSourceMap, bundleFolder: string): BundledSource[] {
+  return map.sources.map((source, index) => ({
+    location: locationOf(bundleFolder, source!),
+    text: map.sourcesContent?.[index] ?? "",
+  }));
+}
+
+/** A package's own source map may put its sources nowhere. The bundler's comments still name it. */
+function modulesNamedIn(bundle: string): BundledSource[] {
+  return [...bundle.matchAll(/^\/\/ (.+\.[cm]?js)$/gm)]
+    .map(([, path]) => ({ location: resolve(inProject(), path!), text: "" }));
+}
+
+function exists({ location }: BundledSource): boolean {
+  return URL.canParse(location) || existsSync(location);
+}
+
+function locationOf(bundleFolder: string, source: string): string {
+  return URL.canParse(source) ? source : resolve(Deno.realPathSync(bundleFolder), source);
 }
 
 /** The binary unpacks into one folder, so `lib/mod.js` and its map move up beside the chunks. */
@@ -60,7 +95,7 @@ function denoBundle(args: readonly string[]): Promise<string> {
 /** A source's name as stack traces show it, with no trace of the folders of the build. */
 function portableName(bundleFolder: string, source: string): string {
   if (URL.canParse(source)) return join("packages", new URL(source).pathname);
-  const name = relative(inProject(), resolve(Deno.realPathSync(bundleFolder), source));
+  const name = relative(inProject(), locationOf(bundleFolder, source));
   if (!name.startsWith("..")) return name;
   const inNpmCache = /\/npm\/[^/]+\/(.+)/.exec(name)?.[1];
   return join("packages", inNpmCache ?? name.split("/").slice(-2).join("/"));

@@ -3,6 +3,7 @@
 import { join } from "@std/path";
 import { SurroundingsError } from "../base/errors.ts";
 import { bundleProgram, bundleWhole } from "./bundle.ts";
+import { staticLibcLicense } from "./licenses.ts";
 import { buildLauncher, buildPreloadLibrary, buildSignalLibrary } from "./native.ts";
 import { pack, type PackedFile } from "./pack.ts";
 import { inScratchFolder, writeAtomically } from "./project.ts";
@@ -21,32 +22,47 @@ export async function compile(path: string, stdFlags: readonly string[]): Promis
   if (Deno.version.deno !== TESTED_DENO_VERSION) {
     console.error(`Packing Deno ${Deno.version.deno}; prony is tested on ${TESTED_DENO_VERSION}.`);
   }
-  const [launcher, files] = await Promise.all([launcherBytes(), packedFiles(stdFlags)]);
+  const building = builtLauncher();
+  const [launcher, files] = await Promise.all([building, packedFiles(stdFlags, building)]);
   await writeAtomically(path, (unfinishedPath) => {
-    const parts = ReadableStream.from(pack(launcher, files));
+    const parts = ReadableStream.from(pack(launcher.bytes, files));
     return Deno.writeFile(unfinishedPath, parts, { mode: 0o755 });
   });
   console.error(`Wrote ${path}`);
 }
 
-function launcherBytes(): Promise<Uint8Array> {
+interface Launcher {
+  readonly bytes: Uint8Array;
+  /** Of what is linked into it. */
+  readonly licenses: string;
+}
+
+function builtLauncher(): Promise<Launcher> {
   return inScratchFolder(async (folder) => {
     const path = join(folder, "launcher");
-    if (await buildLauncher(path) === "dynamic") {
+    const isStatic = await buildLauncher(path) === "static";
+    if (!isStatic) {
       console.error(
         "There is no static C library (glibc-static), so the launcher is linked dynamically: " +
           "it may not start where glibc is older than here.",
       );
     }
-    return await Deno.readFile(path);
+    return {
+      bytes: await Deno.readFile(path),
+      licenses: isStatic ? await staticLibcLicense() : "",
+    };
   });
 }
 
-async function packedFiles(stdFlags: readonly string[]): Promise<PackedFile[]> {
+async function packedFiles(
+  stdFlags: readonly string[],
+  launcher: Promise<Launcher>,
+): Promise<PackedFile[]> {
   const [library, preload] = await Promise.all([buildSignalLibrary(), buildPreloadLibrary()]);
   // One after the other, since the first bundle of a machine also fetches esbuild.
   const program = await bundleProgram(stdFlags);
   const whole = await bundleWhole(stdFlags);
+  program.set("licenses.txt", program.get("licenses.txt") + (await launcher).licenses);
   const encoder = new TextEncoder();
   return [
     // Deno goes by our name, which is then the one that ps, top and pgrep show.

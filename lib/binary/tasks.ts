@@ -2,7 +2,7 @@
 
 import { resolve } from "@std/path";
 import { InputError, PronyError } from "../base/errors.ts";
-import { bundleReportPage } from "./bundle.ts";
+import { bundleProgram, bundleReportPage } from "./bundle.ts";
 import { compile } from "./compile.ts";
 import { declarations } from "./declarations.ts";
 import { install } from "./install.ts";
@@ -34,7 +34,10 @@ async function runTask(task: string | undefined, args: string[]): Promise<number
       console.log((await declarations(flags)).trimEnd());
       return 0;
     case "report-page":
-      console.log((await bundleReportPage(flags)).trimEnd());
+      console.log((await bundleReportPage(flags)).script.trimEnd());
+      return 0;
+    case "licenses":
+      console.log((await bundleProgram(flags)).get("licenses.txt")!.trimEnd());
       return 0;
     case "check":
       return await deno(["check", ...flags, "main.ts", "lib"]);
@@ -45,6 +48,8 @@ async function runTask(task: string | undefined, args: string[]): Promise<number
       );
     case "bench":
       return await denoWithBinary(["run", "-A", ...flags, "tests/bench/main.ts", ...args], flags);
+    case "fuzz":
+      return await deno(["run", "-A", ...flags, "tests/fuzz/main.ts", ...args]);
     default:
       throw new InputError(`Unknown task "${task}": "deno task" lists them`);
   }

@@ -36,6 +36,10 @@ async function dispatch(words: readonly string[], diagnostics: ProcessDiagnostic
   const [first, ...rest] = words;
   if (first === undefined) throw new InputError(overview().trimEnd());
   if (first === "--version" || first === "-V") return writeStdout(version(diagnostics));
+  if (first === "--licenses") {
+    const { generatedText } = await import("./generated.ts");
+    return writeStdout(generatedText("PRONY_INTERNAL_LICENSES", "licenses"));
+  }
   if (first === "--help" || first === "-h" || first === "help") {
     if (rest[0] === undefined) return writeStdout(overview());
     return await runCommand(rest[0], ["--help"], diagnostics);
@@ -69,7 +73,7 @@ async function runCommand(
 }
 
 function unknownCommand(name: string): InputError {
-  const hint = suggestion(name, [...COMMANDS.keys(), "--help", "--version"]);
+  const hint = suggestion(name, [...COMMANDS.keys(), "--help", "--version", "--licenses"]);
   const problem = name.startsWith("-")
     ? `Expected a command before the flag "${name}"`
     : `Unknown command "${name}"`;

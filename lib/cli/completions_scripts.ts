@@ -52,7 +52,7 @@ ${values.join("")}      *) if [[ $current == -* ]]; then words='${flags}'; else 
   # Bash splits --flag=value into three words.
   if [[ $current == = ]]; then current=
   elif [[ $previous == = ]]; then previous=\${COMP_WORDS[COMP_CWORD-2]}; fi
-  if ((COMP_CWORD == 1)); then words='${names} help --help --version'
+  if ((COMP_CWORD == 1)); then words='${names} help --help --version --licenses'
   else case \${COMP_WORDS[1]} in
 ${branches.join("")}    help) words='${names}' ;;
     *) return ;;
@@ -87,7 +87,7 @@ _prony() {
   local -a subcommands
   subcommands=(${lines(commands.map(({ name, summary }) => `${name}:${summary}`))})
   if ((CURRENT == 2)) || [[ $words[2] == help ]]; then
-    if [[ $PREFIX == -* ]]; then compadd -- --help --version
+    if [[ $PREFIX == -* ]]; then compadd -- --help --version --licenses
     else _describe command subcommands; fi
     return
   fi
@@ -118,7 +118,7 @@ function fishScript(commands: readonly Completed[]): string {
       return `-n '__prony_in ${name}' ${flags}${value} -d ${quoted(option.help)}`;
     }),
   ]);
-  lines.push(`-n '__prony_in ""' -l help`, `-n '__prony_in ""' -l version`);
+  lines.push(...["help", "version", "licenses"].map((flag) => `-n '__prony_in ""' -l ${flag}`));
   return `function __prony_in
   set -l words (commandline -opc)
   contains -- "$words[2]" $argv

@@ -15,6 +15,7 @@ export function overview(): string {
     section("Flags", [
       ["-h, --help", "show this help, or after a command its own"],
       ["-V, --version", "show the version"],
+      ["    --licenses", "list the software inside, with its licences"],
     ]),
     "Example:\n  prony examples demo\n  prony replay -p demo/fat-tree.xml demo/halo.trace\n",
   ].join("\n");

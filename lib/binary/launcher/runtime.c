@@ -74,6 +74,7 @@ static void set_variables(const struct payload *payload, const char *folder,
   setenv("PRONY_INTERNAL_LIBRARY", locate(payload, native_folder, "signals.so"), true);
   setenv("PRONY_INTERNAL_LINES", locate(payload, folder, "lines.txt"), true);
   setenv("PRONY_INTERNAL_EXAMPLES", locate(payload, folder, "examples.json"), true);
+  setenv("PRONY_INTERNAL_LICENSES", locate(payload, folder, "licenses.txt"), true);
   setenv("PRONY_INTERNAL_REPORT_PAGE", locate(payload, folder, "report-page.txt"), true);
   setenv("PRONY_INTERNAL_TYPES", locate(payload, folder, "prony.d.ts"), true);
   setenv("PRONY_INTERNAL_NAME", basename(started_as), true);
