@@ -4,7 +4,7 @@ import { InputError } from "../base/errors.ts";
 import type { HostKind } from "../platform/platform.ts";
 
 /** The states that a host passes through, for one flop each, round a state of sleep. */
-export interface Transitions {
+interface Transitions {
   readonly goingDown: number;
   readonly comingUp: number;
 }

@@ -12,7 +12,7 @@ import { Sanitizer } from "../sanitizer/sanitizer.ts";
 import { assignRoles, DEFAULT_MASTER, type RoleOptions } from "./resources.ts";
 import type { World } from "./setup.ts";
 
-export interface WorldOptions extends RoleOptions {
+interface WorldOptions extends RoleOptions {
   readonly platformFile?: string | undefined;
   /** Without a platform file: this many identical hosts. */
   readonly hostCount?: number | undefined;

@@ -9,7 +9,7 @@ import { inProject, runTool, writeTextAtomically } from "./project.ts";
 /** What the packages in use import in their turn. */
 const INDIRECT_PACKAGES = ["@std/fmt", "@std/internal"];
 
-export interface StdSource {
+interface StdSource {
   /** For `deno run`, `test`, `check` and `bundle`. */
   readonly flags: readonly string[];
   readonly description: string;

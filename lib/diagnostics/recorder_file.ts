@@ -31,7 +31,7 @@ const MOST_FILES_OF_KILLED_RUNS = 512;
 /** So that few runs have to look at every file. */
 const FILES_PRUNED_AT_ONCE = 32;
 
-export interface RecordingFile {
+interface RecordingFile {
   readonly bytes: Uint8Array<ArrayBuffer>;
   /** What a clean exit removes, in order: files, then the folders that were made for them. */
   readonly leftovers: readonly string[];

@@ -32,12 +32,12 @@ export const enum Gauge {
 export const RUN_STATES = ["starting", "running", "braked", "finishing"] as const;
 export type RunState = typeof RUN_STATES[number];
 
-export interface Area {
+interface Area {
   readonly start: number;
   readonly end: number;
 }
 
-export const GAUGES_OFFSET = 64;
+const GAUGES_OFFSET = 64;
 export const BRAKE_FILE: Area = { start: 256, end: 4608 };
 /** One line for each kind of record. */
 export const TEMPLATES: Area = { start: BRAKE_FILE.end, end: 16384 };

@@ -7,7 +7,7 @@ import { factorFor, type NetworkModel } from "./network_model.ts";
 import { CROSS_TRAFFIC_WEIGHT, Paths } from "./paths.ts";
 
 /** One of the things that cap a flow's rate. */
-export interface Limit {
+interface Limit {
   /** None for the TCP window. */
   readonly link: number | undefined;
   /** How much of the link one byte takes: more than 1 if acknowledgements cross it too. */

@@ -7,7 +7,7 @@ import type { Machine } from "./machine.ts";
 import { TaskWork } from "./task_work.ts";
 import type { Flow } from "./traffic.ts";
 
-export interface TaskModel {
+interface TaskModel {
   /** Batsim's results depend on this oddity of SimGrid's solver. */
   readonly repeatsCharge: boolean;
   /** The TCP window. 0 lifts it. */

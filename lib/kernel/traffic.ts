@@ -14,7 +14,7 @@ export interface Flow {
   readonly bytesPerSecondByLink: ReadonlyMap<number, number>;
 }
 
-export interface LinkLoad {
+interface LinkLoad {
   readonly name: string;
   readonly bytesPerSecond: number;
   /** Of the link's bandwidth, from 0 to 1. */

@@ -1,7 +1,7 @@
 /** The parameters of MPI's point-to-point protocol. */
 
 /** A row of an overhead table, for messages larger than its boundary. */
-export interface OverheadRow {
+interface OverheadRow {
   readonly boundaryBytes: number;
   readonly seconds: number;
   readonly secondsPerByte: number;

@@ -26,7 +26,7 @@ import { Phase, Strand, type StrandSetup } from "./strand.ts";
 import { Turns } from "./turns.ts";
 import { type Reason, Wait, WaitState } from "./wait.ts";
 
-export interface RuntimeSetup {
+interface RuntimeSetup {
   readonly machine: FlowMachine;
   readonly platform: Platform;
   readonly sanitizer: Sanitizer;

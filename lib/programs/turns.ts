@@ -6,7 +6,7 @@ import type { Generator } from "./generator.ts";
 import { Line } from "./line.ts";
 import type { Strand } from "./strand.ts";
 
-export interface Turn {
+interface Turn {
   readonly strand: Strand;
 }
 

@@ -17,7 +17,7 @@ export interface Waiter {
   sites(): readonly [Site, ...Site[]];
 }
 
-export interface Deadlock {
+interface Deadlock {
   readonly date: number;
   readonly noun: "actor" | "rank";
   /** With those that have finished. */

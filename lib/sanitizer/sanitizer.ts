@@ -4,7 +4,7 @@ import type { Place, Warn } from "../base/errors.ts";
 import { type FindingName, readSuppressed } from "./findings.ts";
 import { type Finding, SanitizerError } from "./report.ts";
 
-export interface SanitizerSettings {
+interface SanitizerSettings {
   /** Also make the checks that cost time, and keep stacks. */
   readonly isThorough?: boolean;
   /** The names of findings to pass over. A wrong one is an `InputError`. */

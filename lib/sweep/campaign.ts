@@ -23,7 +23,7 @@ interface Choice {
   readonly path: JsonPath;
 }
 
-export interface Combination {
+interface Combination {
   readonly parameters: readonly string[];
   /** What follows the command's name. */
   readonly words: readonly string[];

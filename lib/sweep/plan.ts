@@ -16,7 +16,7 @@ export interface CheckedRun extends RunWords {
 }
 
 /** Is given the words after the command's name, and throws an `InputError` if they cannot run. */
-export type CheckRun = (words: readonly string[]) => Promise<CheckedRun>;
+type CheckRun = (words: readonly string[]) => Promise<CheckedRun>;
 
 export async function planCampaign(
   campaign: Campaign,

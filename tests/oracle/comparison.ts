@@ -19,7 +19,7 @@ export interface Scenario {
   readonly phases: readonly Phase[];
 }
 
-export interface Comparison {
+interface Comparison {
   readonly verdict: "agree" | "disagree" | "SimGrid fails";
   readonly detail: string;
 }

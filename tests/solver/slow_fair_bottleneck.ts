@@ -1,4 +1,4 @@
-export interface SlowResource {
+interface SlowResource {
   capacity: number;
   isFatPipe: boolean;
 }

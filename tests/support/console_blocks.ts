@@ -4,7 +4,7 @@ import { assert, assertEquals } from "@std/assert";
 import { run } from "./process.ts";
 import { BINARY, TemporaryFolder } from "./prony.ts";
 
-export interface ConsoleBlock {
+interface ConsoleBlock {
   readonly line: number;
   readonly commands: string[];
   /** Lines of the output, in order. `...` stands for anything. */

@@ -11,7 +11,7 @@ export const GOING_DOWN = 1;
 export const ASLEEP = 2;
 export const COMING_UP = 3;
 
-export type Wakefulness = typeof AWAKE | typeof GOING_DOWN | typeof ASLEEP | typeof COMING_UP;
+type Wakefulness = typeof AWAKE | typeof GOING_DOWN | typeof ASLEEP | typeof COMING_UP;
 
 export const WAKEFULNESS_NAMES = ["awake", "going to sleep", "asleep", "waking up"] as const;
 

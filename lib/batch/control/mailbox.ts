@@ -12,7 +12,7 @@ export interface Sender<Content> {
   resume?(): void;
 }
 
-export interface Controller {
+interface Controller {
   /** A message has been delivered, and no other waits. */
   onEmptyQueue(): void;
 }

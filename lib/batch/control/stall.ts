@@ -10,7 +10,7 @@ import type { WorkflowFeed } from "./workflow_feed.ts";
 
 const MOST_JOBS_SHOWN = 20;
 
-export interface Stall {
+interface Stall {
   readonly date: number;
   readonly cause: string;
   /** Who waits, and for what. */

@@ -7,7 +7,7 @@ import type { Context } from "./context.ts";
 import type { Job, JobOwner } from "./job.ts";
 import type { Sender } from "./mailbox.ts";
 
-export interface WorkflowReceiver {
+interface WorkflowReceiver {
   take(job: JobSpec, owner: JobOwner): void;
   finish(): void;
 }

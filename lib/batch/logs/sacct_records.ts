@@ -3,9 +3,9 @@
 import { columnName, type Layout, RULER, splitCells } from "./sacct_layout.ts";
 
 /** Whether a cell could belong to its column. */
-export type Check = (cell: string) => boolean;
+type Check = (cell: string) => boolean;
 
-export type SacctRecord =
+type SacctRecord =
   & { readonly line: number }
   & ({ readonly cells: readonly string[] } | { readonly fault: string });
 

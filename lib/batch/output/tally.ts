@@ -9,7 +9,7 @@ import { finishDateOf, hasRun, stretchOf } from "./job_times.ts";
 /** Jobs shorter than this count as this long in the bounded slowdown. */
 const SLOWDOWN_BOUND_SECONDS = 10;
 
-export interface Spread {
+interface Spread {
   readonly sum: number;
   readonly max: number;
 }

@@ -4,7 +4,7 @@ import { excerpt, Nonsense } from "./nonsense.ts";
 
 export const GREETING_BYTES = 64;
 /** The largest frame that is read. Twice as much would not fit in a string. */
-export const FRAME_LIMIT_BYTES = 256 * 2 ** 20;
+const FRAME_LIMIT_BYTES = 256 * 2 ** 20;
 
 const MORE = 1, LONG = 2, COMMAND = 4;
 const SHORT_LIMIT_BYTES = 255, SHORT_HEADER_BYTES = 2, LONG_HEADER_BYTES = 9;

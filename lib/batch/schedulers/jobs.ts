@@ -7,7 +7,7 @@ import { wrongArgument } from "./arguments.ts";
 import { rounded } from "./dates.ts";
 
 /** As much of a job as is known even before the simulation has heard of it. */
-export type JobDescription =
+type JobDescription =
   & Pick<JobSpec, "id" | "submitDate" | "hostCount" | "walltimeSeconds" | "json">
   & {
     readonly workload: { readonly name: string };

@@ -5,7 +5,7 @@ import { readJob, readShortId } from "./jobs.ts";
 import type { JobSpec, Profile, Workload } from "./model.ts";
 import { partsOf, ProfileReader } from "./profiles.ts";
 
-export interface WorkloadOrigin {
+interface WorkloadOrigin {
   readonly name: string;
   /** An absolute path, from whose folder the paths of traces start. */
   readonly file: string | undefined;

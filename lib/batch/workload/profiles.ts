@@ -10,7 +10,7 @@ import { TraceFiles } from "./trace_files.ts";
 /** Far beyond any real workload, and far short of overflowing the stack. */
 const MAX_DEPTH = 200;
 
-export interface ProfileSource {
+interface ProfileSource {
   /** By name. */
   readonly descriptions: JsonObject;
   /** Finds a profile that was read before. */

@@ -57,7 +57,7 @@ class Stream {
   }
 }
 
-export interface Log {
+interface Log {
   readonly reports: Report[];
   readonly endsInMidLine: boolean;
 }

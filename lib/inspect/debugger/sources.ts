@@ -12,7 +12,7 @@ import { unlessItFails } from "../../base/best_effort.ts";
 import { InputError } from "../../base/errors.ts";
 import type { Location, Script } from "./connection.ts";
 
-export interface SourceFile {
+interface SourceFile {
   /** A path on disk or, for prony's own files, one from the top of its sources. */
   readonly name: string;
   readonly lines: readonly string[];

@@ -34,7 +34,7 @@ export function canPairOff(self: Participant): boolean {
 }
 
 /** What a group of `width` positions from `first` on passes to its twin in recursive doubling. */
-export type GroupBytes = (data: Payload, first: number, width: number, rankCount: number) => number;
+type GroupBytes = (data: Payload, first: number, width: number, rankCount: number) => number;
 
 /**
  * Recursive doubling: aligned groups of 1, 2, 4... positions swap with their twins. Where the last

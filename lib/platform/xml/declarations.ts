@@ -12,7 +12,7 @@ import { textOf } from "./attributes.ts";
 const MAX_NAMED_CABLES = 100_000;
 
 /** A split-duplex cable has two links. Any other, or one half named by itself, has `up === down`. */
-export interface NamedLink {
+interface NamedLink {
   readonly up: number;
   readonly down: number;
   readonly kind: CableKind;

@@ -16,7 +16,7 @@ import {
   type ZoneHeader,
 } from "./zone.ts";
 
-export type DeclaredRouting = "Full" | "Floyd" | "Dijkstra" | "None";
+type DeclaredRouting = "Full" | "Floyd" | "Dijkstra" | "None";
 
 export class DeclaredZone extends OpenZone {
   readonly routes: RouteTable<number> = new Map();

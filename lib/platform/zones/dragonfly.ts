@@ -7,7 +7,7 @@ import type { Cables } from "../links.ts";
 import type { Route } from "../route.ts";
 import { Cluster, type ClusterPlan } from "./cluster.ts";
 
-export interface DragonflyShape {
+interface DragonflyShape {
   readonly groups: number;
   readonly chassisPerGroup: number;
   readonly routersPerChassis: number;

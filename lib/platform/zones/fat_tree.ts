@@ -8,7 +8,7 @@ import type { Route } from "../route.ts";
 import { Cluster, type ClusterPlan, product } from "./cluster.ts";
 
 /** One entry per level of switches, from the bottom. */
-export interface FatTreeShape {
+interface FatTreeShape {
   readonly children: readonly number[];
   readonly parents: readonly number[];
   readonly parallelCables: readonly number[];

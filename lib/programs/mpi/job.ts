@@ -19,7 +19,7 @@ import type { Recording } from "./recording.ts";
 import { type Round, Rounds } from "./rounds.ts";
 import { Rank } from "./rank.ts";
 
-export interface JobSetup {
+interface JobSetup {
   readonly stage: Stage;
   readonly settings: Settings;
   readonly hosts: Int32Array;

@@ -22,7 +22,7 @@ import { Rounds } from "./rounds.ts";
 /** Gives the path for an output of `flag`, beside which the `siblings` will be written too. */
 export type ClaimOutput = (pattern: string, flag: string, siblings: readonly string[]) => string;
 
-export interface LauncherSetup extends Pick<api.SimulationOptions, "paje" | "perfetto" | "record"> {
+interface LauncherSetup extends Pick<api.SimulationOptions, "paje" | "perfetto" | "record"> {
   readonly stage: Stage;
   readonly settings: Settings;
   readonly warn: Warn;

@@ -19,7 +19,7 @@ const POWERS_OF_TEN = Array.from({ length: 9 }, (_, power) => 10 ** power);
 const WAIT_TICKS = [1e-3, 0.01, 0.1, 1, 10, 60, 600, 3600, 21600, 86400, 604800, 2592000, 31536000];
 
 /** A run with its line, and its jobs' figures in ascending order. */
-export interface Studied {
+interface Studied {
   readonly run: BatchRun;
   readonly line: Line;
   readonly waits: Float64Array;

@@ -5,7 +5,7 @@ import { INTERRUPTED } from "../model.ts";
 import type { QueueRow } from "./client.ts";
 import { LAST_WORDS } from "./job_array.ts";
 
-export interface Fate {
+interface Fate {
   /** For the runs that the task did not finish. */
   readonly status: string;
   readonly reason: string;

@@ -37,7 +37,7 @@ interface State {
 }
 
 /** What a task says of itself. */
-export interface TaskProgress {
+interface TaskProgress {
   readonly host: string;
   readonly endedCount: number;
 }

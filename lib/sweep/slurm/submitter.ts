@@ -12,7 +12,7 @@ const ARRAY_TOO_LARGE = /Invalid job array specification/;
 /** The job may be in the queue all the same. */
 const ANSWER_LOST = /timed out|Zero Bytes|no job id/i;
 
-export interface SubmitOptions {
+interface SubmitOptions {
   /** For `sbatch`. */
   readonly options: readonly string[];
   readonly runsPerTask: number;

@@ -27,11 +27,11 @@ interface Verdict {
   readonly isUntouched: boolean;
 }
 
-export interface EndedTask extends Task {
+interface EndedTask extends Task {
   readonly verdicts: readonly Verdict[];
 }
 
-export interface Survey {
+interface Survey {
   readonly live: LiveTask[];
   readonly ended: EndedTask[];
   /** Written by a sweep that died before Slurm had them. */

@@ -116,7 +116,7 @@ export class Stage extends TemporaryFolder {
   }
 }
 
-export interface Conversation extends Running {
+interface Conversation extends Running {
   tell(command: string, answer: RegExp): Promise<void>;
 }
 
