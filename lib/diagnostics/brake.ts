@@ -1,4 +1,5 @@
 import { reasonOf } from "../base/errors.ts";
+import { sleep } from "../base/sleep.ts";
 import { ownRunFile } from "./run_folder.ts";
 import { createIfAbsent } from "./writing.ts";
 
@@ -61,7 +62,7 @@ export class Brake {
         // The jitter keeps a thousand ranks from asking the file server at once.
         nextLook = now + LOOK_MILLISECONDS * (0.5 + Math.random());
       }
-      await new Promise((resolve) => setTimeout(resolve, NAP_MILLISECONDS));
+      await sleep(NAP_MILLISECONDS);
     }
     say("continuing.");
   }

@@ -1,5 +1,6 @@
 /** Asks a live run for its stack, which it writes into its own recording. */
 
+import { sleep } from "../base/sleep.ts";
 import { findRun, type LiveRun } from "./runs.ts";
 
 const PATIENCE_MILLISECONDS = 5000;
@@ -22,7 +23,7 @@ export async function sampleStack(pid: number): Promise<Sample> {
     if (!(error instanceof Deno.errors.NotFound)) throw error;
   }
   while (performance.now() < deadline) {
-    await new Promise((resolve) => setTimeout(resolve, NAP_MILLISECONDS));
+    await sleep(NAP_MILLISECONDS);
     const earlier = run.answer;
     run = findRun(pid);
     const { count, text } = run.answer;

@@ -2,6 +2,7 @@
 
 import { statusOf } from "../base/best_effort.ts";
 import { shellWord } from "../base/shell.ts";
+import { sleep } from "../base/sleep.ts";
 import { Child, type Ending, ownProgram } from "./child.ts";
 import { readFigures } from "./figures.ts";
 import { changing, readRecord, writeRecord } from "./files.ts";
@@ -100,7 +101,7 @@ async function endOrphan(owner: Partial<Owner> | undefined): Promise<void> {
     } catch {
       return; // It has just ended, or is another user's.
     }
-    await new Promise((resolve) => setTimeout(resolve, 10));
+    await sleep(10);
   }
 }
 

@@ -2,6 +2,7 @@
 
 import { join } from "@std/path";
 import { statusOf } from "../base/best_effort.ts";
+import { plural } from "../base/wording.ts";
 import { isCrashFile } from "../inspect/crashes/files.ts";
 import { formatCrashGroups } from "../inspect/crashes/format.ts";
 import { groupCrashes } from "../inspect/crashes/groups.ts";
@@ -21,7 +22,7 @@ export function formatCounts({ plan: { runs } }: SweepFolder, outcomes: Outcomes
   const counts = [...Map.groupBy(runs, ({ id }) => outcomes.get(id)?.status ?? PENDING)]
     .sort(([one], [other]) => Number(other === OK) - Number(one === OK))
     .map(([status, { length }]) => `${length} ${status}`);
-  return `${runs.length} ${runs.length === 1 ? "run" : "runs"}: ${counts.join(", ")}`;
+  return `${plural(runs.length, "run")}: ${counts.join(", ")}`;
 }
 
 /** The failures by kind, the crashes by place and host, then the counts. */
@@ -48,8 +49,7 @@ function failureLines(folder: SweepFolder, status: string, runs: Run[], outcomes
     return reason === undefined ? [line] : [line, `    ${reason}`];
   });
   const rest = runs.length > RUNS_SHOWN ? [`  and ${runs.length - RUNS_SHOWN} more`] : [];
-  const count = `${runs.length} ${runs.length === 1 ? "run" : "runs"}`;
-  return [`${status}: ${count}${where}`, ...shown, ...rest, ""];
+  return [`${status}: ${plural(runs.length, "run")}${where}`, ...shown, ...rest, ""];
 }
 
 function shownFolder({ shownPath }: SweepFolder, { id }: Run): string {

@@ -1,13 +1,11 @@
 /** The totals of a run, kept as it goes. */
 
+import { boundedSlowdown } from "../../base/slowdown.ts";
 import type { FinalState } from "../messages.ts";
 import type { HostCounts, JobRecord, PstateSwitch } from "../observer.ts";
 import type { Scenario, World } from "../setup.ts";
 import type { JobSpec } from "../workload/model.ts";
 import { finishDateOf, hasRun, stretchOf } from "./job_times.ts";
-
-/** Jobs shorter than this count as this long in the bounded slowdown. */
-const SLOWDOWN_BOUND_SECONDS = 10;
 
 interface Spread {
   readonly sum: number;
@@ -134,7 +132,7 @@ export class Tally {
     this.#wait.add(startDate - submitDate);
     this.#turnaround.add(turnaround);
     this.#stretch.add(stretchOf(turnaround, run));
-    this.#boundedSlowdown.add(Math.max(1, turnaround / Math.max(run, SLOWDOWN_BOUND_SECONDS)));
+    this.#boundedSlowdown.add(boundedSlowdown(turnaround, run));
     if (this.world.energy) this.#jobsJoules += record.ownJoules;
   }
 

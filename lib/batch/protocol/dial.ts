@@ -1,6 +1,7 @@
 /** Reaches a scheduler that may not be listening yet. */
 
 import { reasonOf } from "../../base/errors.ts";
+import { sleep } from "../../base/sleep.ts";
 import { Connection } from "./connection.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { Nonsense } from "./nonsense.ts";
@@ -25,7 +26,7 @@ export async function dial(endpoint: Endpoint, signal: AbortSignal): Promise<Con
         );
       }
     }
-    await new Promise((wake) => setTimeout(wake, Math.min(pause, LONGEST_PAUSE_MILLISECONDS)));
+    await sleep(Math.min(pause, LONGEST_PAUSE_MILLISECONDS));
   }
 }
 

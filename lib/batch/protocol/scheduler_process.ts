@@ -2,6 +2,7 @@
 
 import { statusOf } from "../../base/best_effort.ts";
 import { reasonOf, SurroundingsError, type Warn } from "../../base/errors.ts";
+import { sleep } from "../../base/sleep.ts";
 import { PATH_LIMIT_BYTES } from "./endpoint.ts";
 
 const PRIVATE_VARIABLE = /^(PRONY_INTERNAL_|DENO_)/;
@@ -66,7 +67,7 @@ export class SchedulerProcess {
     while (this.#signalGroup("SIGCONT")) {
       const isOverdue = performance.now() > deadline;
       if (isOverdue) this.#signalGroup("SIGKILL");
-      await new Promise((wake) => setTimeout(wake, POLL_MILLISECONDS));
+      await sleep(POLL_MILLISECONDS);
       if (isOverdue) break;
     }
     this.#removeFolder();

@@ -1,6 +1,7 @@
 /** Loads a user's scheduler, and keeps its failures apart from ours. */
 
 import { InputError, type PronyError, SurroundingsError } from "../../base/errors.ts";
+import { sleep } from "../../base/sleep.ts";
 import { suggestion } from "../../base/suggest.ts";
 import { importDefault, shown, shownWithOwnStack } from "../../base/user_code.ts";
 import type { Decider, Reply, Request } from "../messages.ts";
@@ -58,7 +59,7 @@ export class PlugIn implements Decider {
 
   /** A simulation never yields to the runtime, which only then reports a rejection. */
   async settle(): Promise<void> {
-    await new Promise((resolve) => setTimeout(resolve, 1));
+    await sleep(1);
     if (this.#strayFailure) throw this.#strayFailure;
   }
 }

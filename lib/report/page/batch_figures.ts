@@ -1,19 +1,14 @@
 /** The headline figures of batch runs, and the distributions behind them. */
 
+import { boundedSlowdown } from "../../base/slowdown.ts";
+import { percent } from "../../base/wording.ts";
 import { type BatchRun, OUTCOMES } from "../model.ts";
 import { element, panel, table } from "./dom.ts";
-import {
-  formatDuration,
-  formatEnergy,
-  formatExactDuration,
-  formatNumber,
-  formatPercent,
-} from "./format.ts";
+import { formatDuration, formatEnergy, formatExactDuration, formatNumber } from "./format.ts";
 import { addLineChart, keyOf, legendOf, type Line, meanBetween } from "./line_chart.ts";
 import { listedTicks, SHARE_TICKS } from "./plot.ts";
 import { countUpTo } from "./search.ts";
 
-const SLOWDOWN_BOUND_SECONDS = 10;
 const POINTS = 300;
 const POWERS_OF_TEN = Array.from({ length: 9 }, (_, power) => 10 ** power);
 const WAIT_TICKS = [1e-3, 0.01, 0.1, 1, 10, 60, 600, 3600, 21600, 86400, 604800, 2592000, 31536000];
@@ -33,8 +28,7 @@ export function waitOf({ jobs }: BatchRun, job: number): number {
 
 export function slowdownOf({ jobs }: BatchRun, job: number): number {
   const finish = jobs.finishDates[job]!;
-  const counted = Math.max(finish - jobs.startDates[job]!, SLOWDOWN_BOUND_SECONDS);
-  return Math.max(1, (finish - jobs.submitDates[job]!) / counted);
+  return boundedSlowdown(finish - jobs.submitDates[job]!, finish - jobs.startDates[job]!);
 }
 
 export function study(run: BatchRun, line: Line): Studied {
@@ -73,7 +67,7 @@ const FIGURES: readonly Figure[] = [
   [
     "Utilisation",
     ({ run }) => meanBetween(run.busyHosts, run.firstSubmitDate, Infinity) / run.hostCount,
-    formatPercent,
+    percent,
   ],
   ["Mean wait", ({ waits }) => mean(waits), formatExactDuration],
   ["Mean wait in the log", ({ logWaits }) => mean(logWaits), formatExactDuration],
@@ -158,6 +152,6 @@ function addDistribution(
     yRange: [0, 1.02],
     data: () => [powers, ...shares],
     heading: (power) => ["At most", format(10 ** power)],
-    format: formatPercent,
+    format: percent,
   });
 }

@@ -1,17 +1,12 @@
 /** Batch runs side by side, on shared axes. */
 
+import { percent } from "../../base/wording.ts";
 import { type BatchRun, OUTCOMES } from "../model.ts";
 import { addDistributions, figuresTable, slowdownOf, study, waitOf } from "./batch_figures.ts";
 import { addBlockChart, type Colouring, heightForRows } from "./block_chart.ts";
 import { CATEGORIES, lineStyle, RAMP } from "./colours.ts";
 import { chooser, type Details, element, keyed, notesOf, panel, titleOf } from "./dom.ts";
-import {
-  formatDate,
-  formatExactDuration,
-  formatNumber,
-  formatPercent,
-  formatWithPrefix,
-} from "./format.ts";
+import { formatDate, formatExactDuration, formatNumber, formatWithPrefix } from "./format.ts";
 import { addTimeChart, type Course, legendOf, type Line } from "./line_chart.ts";
 import { cellTicks, numberTicks, SHARE_TICKS, TIME_TICKS } from "./plot.ts";
 import { Zoom, zoomBar } from "./zoom.ts";
@@ -139,7 +134,7 @@ function addCourses(parent: HTMLElement, runs: readonly BatchRun[], lines: Line[
     addTimeChart(panel(parent, title, legendOf(courses)), courses, time, options);
   };
   add("Utilisation", (run) => ({ steps: run.busyHosts, factor: 1 / (run.hostCount || 1) }), {
-    format: formatPercent,
+    format: percent,
     yTicks: SHARE_TICKS,
     yRange: [0, 1.02],
   });

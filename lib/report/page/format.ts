@@ -18,10 +18,6 @@ export function formatCount(count: number, noun: string): string {
   return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-export function formatPercent(share: number): string {
-  return `${(100 * share).toFixed(1)}%`;
-}
-
 function smallUnit(seconds: number) {
   return SMALL_UNITS.find(([worth]) => seconds >= worth) ?? SMALL_UNITS[seconds > 0 ? 3 : 0];
 }

@@ -1,18 +1,13 @@
 /** Timelines of ranks on one time axis, then each one's messages and time by state. */
 
+import { percent } from "../../base/wording.ts";
 import { BlockList } from "../blocks.ts";
 import type { Timeline } from "../model.ts";
 import { arrowPainter } from "./arrows.ts";
 import { addBlockChart, type Colouring, heightForRows } from "./block_chart.ts";
 import { CATEGORIES } from "./colours.ts";
 import { chooser, element, keyed, notesOf, panel, table, titleOf } from "./dom.ts";
-import {
-  formatDate,
-  formatDuration,
-  formatExactDuration,
-  formatNumber,
-  formatPercent,
-} from "./format.ts";
+import { formatDate, formatDuration, formatExactDuration, formatNumber } from "./format.ts";
 import { addMatrix } from "./matrix.ts";
 import { cellTicks, TIME_TICKS } from "./plot.ts";
 import { resetButton, Zoom, zoomBar } from "./zoom.ts";
@@ -151,7 +146,7 @@ function stateTable(timeline: Timeline, classOf: (name: string) => number): HTML
       keyed(CATEGORIES[classOf(name)]!, name),
       formatDuration(seconds),
       formatDuration(seconds / timeline.ranks.length),
-      formatPercent(seconds / total),
+      percent(seconds / total),
     ]),
   );
 }
