@@ -1,10 +1,14 @@
-/** Runs the examples of the manual. A page names other programs it needs as `<!-- needs: A B -->`. */
+/**
+ * Runs the examples of the manual. A page names the programs and Python modules
+ * that it needs as `<!-- needs: A python3-B -->`.
+ */
 
 import { assert, assertRejects } from "@std/assert";
 import { dirname, join } from "@std/path";
 import { existsSync, globSync } from "node:fs";
 import { assertBlocksHold, consoleBlocks } from "./support/console_blocks.ts";
-import { inProject, testWithBinary } from "./support/prony.ts";
+import { missingPeers, missingPythonModule, testUnless } from "./support/peers.ts";
+import { inProject, MISSING_FOR_BINARY, testWithBinary } from "./support/prony.ts";
 
 const PAGES = globSync(["README.md", "docs/**/*.md"], { cwd: inProject() }).sort()
   .map((name) => [name, Deno.readTextFileSync(inProject(name))]);
@@ -15,16 +19,24 @@ for (const [name, text] of PAGES) {
   const peers = [...text.matchAll(/<!-- needs: (.*?) -->/g)].flatMap(([, list]) =>
     list.split(/[ ,]+/)
   );
-  testWithBinary(`the examples of ${name} hold`, () => assertBlocksHold(name, blocks), [
-    "bash",
-    ...peers,
-  ]);
+  const missing = MISSING_FOR_BINARY ??
+    ["bash", ...peers].map((peer) =>
+      peer.startsWith("python3-") ? missingPythonModule(peer.split("-")[1]) : missingPeers(peer)
+    ).find(Boolean);
+  testUnless(missing, `the examples of ${name} hold`, () => assertBlocksHold(name, blocks));
 }
 
-Deno.test("every link between pages leads to a file", () => {
+const anchorsOf = (text) =>
+  [...text.matchAll(/^#+ (.*)/gm)]
+    .map(([, title]) => title.toLowerCase().replaceAll(/[^\w -]/g, "").replaceAll(" ", "-"));
+
+Deno.test("every link between pages leads to a file, and to its heading", () => {
   for (const [name, text] of PAGES) {
-    for (const [, target] of text.matchAll(/\]\(([^):#]+)(?:#[^)]*)?\)/g)) {
-      assert(existsSync(inProject(join(dirname(name), target))), `${name} links to ${target}`);
+    for (const [link, target, anchor] of text.matchAll(/\]\(([^):#]*)(?:#([^)]*))?\)/g)) {
+      const path = inProject(target ? join(dirname(name), target) : name);
+      const isThere = existsSync(path) &&
+        (anchor === undefined || anchorsOf(Deno.readTextFileSync(path)).includes(anchor));
+      assert(isThere, `${name} has the dead link ${link}`);
     }
   }
 });

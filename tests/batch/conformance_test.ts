@@ -4,19 +4,13 @@
  */
 
 import { assertEquals } from "@std/assert";
-import { testUnless } from "../support/peers.ts";
+import { missingPythonModule, PYTHON, testUnless } from "../support/peers.ts";
 import { run } from "../support/process.ts";
 import { BINARY, inProject, MISSING_FOR_BINARY } from "../support/prony.ts";
 
 const KIT = inProject("fixtures/conformance/batch");
-const PYTHON = "/usr/bin/python3";
 
-async function missingZeroMq() {
-  const { status } = await run(["sh", "-c", `${PYTHON} -c "import zmq"`]);
-  return status === 0 ? undefined : "needs python3-zmq";
-}
-
-const missing = MISSING_FOR_BINARY ?? await missingZeroMq();
+const missing = MISSING_FOR_BINARY ?? missingPythonModule("zmq");
 
 for (const name of [...Deno.readDirSync(`${KIT}/cases`)].map((entry) => entry.name).sort()) {
   const { about } = JSON.parse(Deno.readTextFileSync(`${KIT}/cases/${name}/case.json`));

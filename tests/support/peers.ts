@@ -44,10 +44,15 @@ export function findProgram(name: string): string | undefined {
 /** Debian's packages install their modules for this one, whichever comes first on PATH. */
 export const PYTHON = "/usr/bin/python3";
 
+/** Names Debian's package of a module that `PYTHON` lacks, if it does. */
+export function missingPythonModule(module: string): string | undefined {
+  const args = ["-c", `import importlib.util as u; exit(u.find_spec('${module}') is None)`];
+  const isThere = findProgram(PYTHON) !== undefined &&
+    new Deno.Command(PYTHON, { args }).outputSync().success;
+  return isThere ? undefined : `needs python3-${module}`;
+}
+
 /** A test that runs `PYTHON` with SimGrid's binding. */
 export function testWithSimGridBinding(name: string, body: TestBody): void {
-  const args = ["-c", "import importlib.util as u; exit(u.find_spec('simgrid') is None)"];
-  const hasBinding = findProgram(PYTHON) !== undefined &&
-    new Deno.Command(PYTHON, { args }).outputSync().success;
-  testUnless(hasBinding ? undefined : "needs python3-simgrid", name, body);
+  testUnless(missingPythonModule("simgrid"), name, body);
 }

@@ -1,6 +1,7 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { PYTHON } from "../../support/peers.ts";
 import { Running, waitUntil } from "../../support/process.ts";
-import { assertEnds, FCFS_COMMAND, PEER, PYTHON, spawnBatch, testWithZmq } from "./support.ts";
+import { assertEnds, FCFS_COMMAND, PEER, spawnBatch, testWithZmq } from "./support.ts";
 
 const ANY_PORT = "tcp://127.0.0.1:*";
 

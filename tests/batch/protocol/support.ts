@@ -1,19 +1,20 @@
 import { assertEquals } from "@std/assert";
-import type { TestBody } from "../../support/peers.ts";
+import { missingPythonModule, PYTHON, type TestBody, testUnless } from "../../support/peers.ts";
 import type { Outcome } from "../../support/process.ts";
-import { inProject, spawnProny, TemporaryFolder, testWithBinary } from "../../support/prony.ts";
+import { inProject, MISSING_FOR_BINARY, spawnProny, TemporaryFolder } from "../../support/prony.ts";
 
-export const PYTHON = "/usr/bin/python3";
+const MISSING = MISSING_FOR_BINARY ?? missingPythonModule("zmq");
+
 export const PEER = inProject("tests/batch/protocol/peer.py");
 export const THREE_JOBS = inProject("fixtures/recordings/three-jobs.json");
 export const FCFS_COMMAND = `${PYTHON} "${inProject("fixtures/examples/zmq-fcfs.py")}" {endpoint}`;
 
 /** A test that has a folder, and Debian's Python for its python3-zmq. */
 export function testWithZmq(name: string, body: (folder: TemporaryFolder) => ReturnType<TestBody>) {
-  testWithBinary(name, async () => {
+  testUnless(MISSING, name, async () => {
     using folder = new TemporaryFolder();
     await body(folder);
-  }, [PYTHON]);
+  });
 }
 
 /** Starts a run on four hosts in `folder`, of the three jobs unless `args` name a workload. */
