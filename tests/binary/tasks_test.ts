@@ -1,4 +1,5 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { cpSync, globSync } from "node:fs";
 import { findProgram } from "../support/peers.ts";
 import { run, Running } from "../support/process.ts";
 import { inProject, TemporaryFolder, testWithBinary } from "../support/prony.ts";
@@ -6,17 +7,44 @@ import { assertStarted, DEMO } from "./support.ts";
 
 const { denoDir } = JSON.parse((await run([Deno.execPath(), "info", "--json"])).stdout);
 
-function taskCommand(words) {
-  return [Deno.execPath(), "task", "--quiet", `--config=${inProject("deno.json")}`, ...words];
-}
-
 /** Runs a task with the folder as its home. */
-function task(folder, words, env = {}) {
-  return run(taskCommand(words), {
+function task(folder, words, env = {}, checkout = inProject()) {
+  return run([Deno.execPath(), "task", "--quiet", `--config=${checkout}/deno.json`, ...words], {
     cwd: folder.path,
     env: { HOME: folder.path, DENO_DIR: denoDir, ...env },
     timeoutSeconds: 300,
   });
+}
+
+/** Installs from a copy of the checkout, which is gone afterwards. */
+async function installFromCopy(folder, env = {}) {
+  using copy = new TemporaryFolder();
+  const sources = ["LICENSE", "deno.{json,lock}", "main.ts", "lib", "fixtures/examples"];
+  // These only save time.
+  const memos = [".cache/{std-source,declarations-*.txt}"];
+  for (const name of globSync([...sources, ...memos], { cwd: inProject() })) {
+    cpSync(inProject(name), copy.file(name), { recursive: true });
+  }
+  return await task(folder, ["install"], env, copy.path);
+}
+
+/** Runs each main command in the folder, with no variable but the home, and never as root. */
+async function tour(folder, program, home) {
+  const script = folder.write("tour.sh", Deno.readTextFileSync(inProject("tests/binary/tour.sh")));
+  const setpriv = Deno.uid() === 0 && findProgram("setpriv");
+  if (setpriv) await run(["chown", "-hR", "65534:65534", folder.path]);
+  const asUser = setpriv ? [setpriv, "--reuid=65534", "--regid=65534", "--clear-groups"] : [];
+  const { status, stdout, stderr } = await run([...asUser, "/bin/sh", script, program], {
+    cwd: folder.path,
+    clearEnv: true,
+    env: { HOME: home, TMPDIR: folder.path, PRONY_RUN_DIR: folder.path },
+    timeoutSeconds: 300,
+  });
+  assertEquals(status, 0, stdout + stderr);
+  for (const text of ["59 succeeded", "heat in all", "1 run: 1 ok", "Wrote all.html", "== uplot"]) {
+    assertStringIncludes(stdout, text);
+  }
+  return stdout;
 }
 
 /** The variables of a laptop with a shell and no compiler. */
@@ -49,15 +77,16 @@ Deno.test("the prony task works in the caller's folder and passes the status on"
   assertEquals((await task(folder, ["prony", "examples"])).status, 2);
 });
 
-testWithBinary("install writes the binary to ~/.local/bin", async () => {
+testWithBinary("install writes a binary to ~/.local/bin that outlives the checkout", async () => {
   using folder = new TemporaryFolder();
-  const { status, stderr } = await task(folder, ["install"]);
+  const { status, stderr } = await installFromCopy(folder);
   assertEquals(status, 0, stderr);
   assertStringIncludes(stderr, "is not on your PATH");
   assertEquals(folder.list(".local/bin"), ["prony"]);
   const path = folder.file(".local/bin/prony");
   assertEquals(namesAnInterpreter(path), stderr.includes("linked dynamically"));
-  assertStarted(await run([path, "--version"], { env: { TMPDIR: folder.path } }));
+  const output = await tour(folder, path, folder.path);
+  assertEquals(output.includes("C Library"), !namesAnInterpreter(path));
 });
 
 testWithBinary("without a static libc, the launcher is linked dynamically", async () => {
@@ -104,7 +133,7 @@ Deno.test("without a compiler, prony runs from source and says what is missing",
 Deno.test("without a compiler, install writes a script that runs the bundle", async () => {
   using folder = new TemporaryFolder();
   const home = folder.file("zoë's home");
-  const installed = await task(folder, ["install"], { ...withoutCompiler(folder), HOME: home });
+  const installed = await installFromCopy(folder, { ...withoutCompiler(folder), HOME: home });
   assertEquals(installed.status, 0, installed.stderr);
   const script = `${home}/.local/bin/prony`;
   assertMatch(Deno.readTextFileSync(script), /^#!\/bin\/sh\n.*'--inspect-publish-uid='/s);
@@ -112,8 +141,6 @@ Deno.test("without a compiler, install writes a script that runs the bundle", as
   const options = { cwd: folder.path, clearEnv: true };
   folder.write("deno.json", "{ broken");
   assertMatch((await run([script, "--version"], options)).stdout, /signal library is missing/);
-  assertEquals((await run([script, "examples", "demo"], options)).status, 0);
-  assert(folder.list("demo").includes("halo.trace"));
 
   await using running = new Running(
     [script, ...DEMO, "--brake", folder.write("hold", "")],
@@ -128,4 +155,5 @@ Deno.test("without a compiler, install writes a script that runs the bundle", as
   assertEquals(status, 0, stderr);
   assertMatch(stdout, /makespan/i);
   assert(!stderr.includes("ws://"), stderr);
+  assert(!(await tour(folder, script, home)).includes("C Library"));
 });
