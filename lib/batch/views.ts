@@ -4,8 +4,8 @@ import type { Views } from "../base/views.ts";
 import { plural } from "../base/wording.ts";
 import { machineViews } from "../kernel/views.ts";
 import type { Context } from "./control/context.ts";
-import { formatDate } from "./control/illegal.ts";
-import { type Job, nameHosts } from "./control/job.ts";
+import type { Job } from "./control/job.ts";
+import { formatDate, nameHosts } from "./control/wording.ts";
 
 export function batchViews({ world, registry }: Context): Views {
   return {

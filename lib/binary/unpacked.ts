@@ -88,6 +88,7 @@ export function shellScript({ command, variables }: Invocation, firstLines: stri
   ].join("\n");
 }
 
+/** Unlike `shellWord`, it never writes `$'...'`, which not every /bin/sh reads. */
 function quoted(word: string): string {
   return `'${word.replaceAll("'", `'\\''`)}'`;
 }

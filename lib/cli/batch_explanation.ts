@@ -2,7 +2,7 @@
 
 import { InputError } from "../base/errors.ts";
 import { briefSeconds, percent, plural, table } from "../base/wording.ts";
-import { nameHosts } from "../batch/control/job.ts";
+import { nameHosts } from "../batch/control/wording.ts";
 import type { BatchObserver } from "../batch/observer.ts";
 import type { Scenario, World } from "../batch/setup.ts";
 import { type Obstacle, type Stay, type Wait, WaitWatcher } from "../batch/wait_watcher.ts";

@@ -4,10 +4,11 @@ import type { DebugLine } from "../../base/debug_log.ts";
 import type { Kernel, Listener, ListenerId } from "../../kernel/kernel.ts";
 import type { Decider, Decision, Reply, SchedulerEvent } from "../messages.ts";
 import type { World } from "../setup.ts";
-import { describeDecision, formatDate } from "./illegal.ts";
+import { describeDecision } from "./illegal.ts";
 import type { Mailbox, Sender } from "./mailbox.ts";
 import { RecordedEvents } from "./recorded_events.ts";
 import { badDate } from "./verdict.ts";
+import { formatDate } from "./wording.ts";
 
 const CALL = 0;
 const SEND = 1;

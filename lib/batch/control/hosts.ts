@@ -4,7 +4,8 @@ import { IdSet } from "../../base/id_set.ts";
 import type { Resources, Rules } from "../messages.ts";
 import type { HostCounts } from "../observer.ts";
 import { Breach } from "./illegal.ts";
-import { type Job, nameHosts } from "./job.ts";
+import type { Job } from "./job.ts";
+import { nameHosts } from "./wording.ts";
 
 export const AWAKE = 0;
 export const GOING_DOWN = 1;

@@ -2,6 +2,7 @@
 
 import type { Decision } from "../messages.ts";
 import type { Job } from "./job.ts";
+import { formatDate } from "./wording.ts";
 
 export const RULES = {
   "unknown-job": "a decision names a job that exists",
@@ -48,10 +49,6 @@ export class Breach extends Error {
   constructor(readonly rule: Rule, readonly found: string, readonly jobs: readonly Job[] = []) {
     super(found);
   }
-}
-
-export function formatDate(date: number): string {
-  return `${date.toFixed(6)} s`;
 }
 
 /** Such as `EXECUTE_JOB w0!1 on hosts 0-3`. */

@@ -4,6 +4,7 @@ import type { Frames } from "../../sanitizer/stack.ts";
 import type { Execution } from "../execution/runner.ts";
 import type { JobRecord } from "../observer.ts";
 import type { JobSpec } from "../workload/model.ts";
+import { nameHosts } from "./wording.ts";
 
 /** Whoever submitted a job and waits for its end. */
 export interface JobOwner {
@@ -71,9 +72,4 @@ export class Job implements JobRecord {
       },
     ].filter(({ date }) => !Number.isNaN(date)).sort((one, other) => one.date - other.date);
   }
-}
-
-/** `host 3` or `hosts 0-2 5`. */
-export function nameHosts(hosts: IdSet): string {
-  return `${hosts.size === 1 ? "host" : "hosts"} ${hosts}`;
 }

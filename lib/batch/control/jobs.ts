@@ -9,10 +9,11 @@ import { type Execution, JobRunner } from "../execution/runner.ts";
 import type { Decision, FinalState, Progress } from "../messages.ts";
 import type { JobSpec, JsonObject } from "../workload/model.ts";
 import type { Context } from "./context.ts";
-import { Breach, formatDate } from "./illegal.ts";
-import { type Job, type JobOwner, nameHosts } from "./job.ts";
+import { Breach } from "./illegal.ts";
+import type { Job, JobOwner } from "./job.ts";
 import type { Sender } from "./mailbox.ts";
 import { RecordedEvents } from "./recorded_events.ts";
+import { formatDate, nameHosts } from "./wording.ts";
 
 const COMPLETED_STATES: readonly FinalState[] = [
   "COMPLETED_SUCCESSFULLY",

@@ -4,8 +4,8 @@ import { VerdictError } from "../../base/errors.ts";
 import { plural } from "../../base/wording.ts";
 import { type Finding, formatFinding } from "../../sanitizer/report.ts";
 import type { Context } from "./context.ts";
-import { formatDate } from "./illegal.ts";
-import { type Job, nameHosts } from "./job.ts";
+import type { Job } from "./job.ts";
+import { formatDate, nameHosts } from "./wording.ts";
 import type { WorkflowFeed } from "./workflow_feed.ts";
 
 const MOST_JOBS_SHOWN = 20;

@@ -5,9 +5,10 @@ import { SanitizerError, type Site } from "../../sanitizer/report.ts";
 import type { Decision } from "../messages.ts";
 import type { World } from "../setup.ts";
 import type { Context } from "./context.ts";
-import { Breach, describeDecision, formatDate, RULES } from "./illegal.ts";
-import { type Job, nameHosts } from "./job.ts";
+import { Breach, describeDecision, RULES } from "./illegal.ts";
+import type { Job } from "./job.ts";
 import type { Registry } from "./registry.ts";
+import { formatDate, nameHosts } from "./wording.ts";
 
 export class IllegalDecisionError extends SanitizerError {
   /**

@@ -2,8 +2,9 @@
 
 import type { Listener, ListenerId } from "../../kernel/kernel.ts";
 import type { Context } from "./context.ts";
-import { Breach, formatDate } from "./illegal.ts";
+import { Breach } from "./illegal.ts";
 import type { Sender } from "./mailbox.ts";
+import { formatDate } from "./wording.ts";
 
 const SHORTEST_WAIT_SECONDS = 1e-5;
 /** Schedulers see dates with 6 decimals, so their present may be this far behind ours. */

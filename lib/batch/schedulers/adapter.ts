@@ -5,7 +5,7 @@ import type { Decider, Decision, Reply, Request, SchedulerEvent } from "../messa
 import type { JobSpec } from "../workload/model.ts";
 import type { Scheduler, SchedulerFactory } from "./api.ts";
 import { ClusterView, releaseHosts, type Session } from "./cluster.ts";
-import { rounded } from "./dates.ts";
+import { toSixDecimals } from "./dates.ts";
 import { HostBook } from "./hosts.ts";
 import { TrackedJob } from "./jobs.ts";
 
@@ -27,10 +27,10 @@ export class SchedulerAdapter implements Decider {
   decide({ now, events }: Request): Reply {
     const session = this.#session ??= openSession(events[0], this.keepsStacks);
     const decisions: Decision[] = [];
-    session.now = rounded(now);
+    session.now = toSixDecimals(now);
     session.decisions = decisions;
     for (const event of events) {
-      this.#deliver(session, event, rounded(event.date));
+      this.#deliver(session, event, toSixDecimals(event.date));
     }
     if (session.decisions) this.#scheduler.decide?.();
     session.decisions = undefined;
@@ -65,7 +65,7 @@ export class SchedulerAdapter implements Decider {
         hosts.endSwitch(event.hosts, event.pstate);
         return scheduler.onPstateChanged?.(event.hosts, event.pstate, date);
       case "energy":
-        return scheduler.onEnergy?.(rounded(event.joules), date);
+        return scheduler.onEnergy?.(toSixDecimals(event.joules), date);
       case "wake-up":
         return scheduler.onCall?.(date);
       case "available":

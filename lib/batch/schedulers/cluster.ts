@@ -14,7 +14,7 @@ import {
   textArgument,
   wrongArgument,
 } from "./arguments.ts";
-import { rounded } from "./dates.ts";
+import { toSixDecimals } from "./dates.ts";
 import type { HostBook } from "./hosts.ts";
 import { JobView, TrackedJob } from "./jobs.ts";
 
@@ -151,7 +151,7 @@ export class ClusterView implements api.Cluster {
       throw wrongArgument("spend", "a finite number of seconds from 0 up", seconds);
     }
     this.#reply();
-    this.#session.now = rounded(this.now + seconds);
+    this.#session.now = toSixDecimals(this.now + seconds);
   }
 
   setPstate(given: Iterable<number>, pstate: number): void {

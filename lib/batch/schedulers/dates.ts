@@ -1,5 +1,5 @@
 /** The value that a scheduler reads when Batsim prints this one with 6 decimals. */
-export function rounded(value: number): number {
+export function toSixDecimals(value: number): number {
   if (Number.isInteger(value) || !(Math.abs(value) < 2 ** 32)) return value;
   const scaled = value * 1e6, nearest = Math.round(scaled);
   if (nearest - scaled !== 0.5) return nearest / 1e6;

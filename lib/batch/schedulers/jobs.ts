@@ -4,7 +4,7 @@ import { IdSet } from "../../base/id_set.ts";
 import type { JobSpec } from "../workload/model.ts";
 import type { Job, JobState, JsonFields } from "./api.ts";
 import { wrongArgument } from "./arguments.ts";
-import { rounded } from "./dates.ts";
+import { toSixDecimals } from "./dates.ts";
 
 /** As much of a job as is known even before the simulation has heard of it. */
 type JobDescription =
@@ -55,13 +55,13 @@ export class JobView implements Job {
     return this.#job.description.workload.name;
   }
   get submitDate(): number {
-    return rounded(this.#job.description.submitDate);
+    return toSixDecimals(this.#job.description.submitDate);
   }
   get hostCount(): number {
     return this.#job.description.hostCount;
   }
   get walltime(): number {
-    return rounded(this.#job.description.walltimeSeconds);
+    return toSixDecimals(this.#job.description.walltimeSeconds);
   }
   get profileName(): string {
     return this.#job.description.profile.name;

@@ -1,7 +1,7 @@
 import { assert, assertEquals, assertRejects } from "@std/assert";
 import { InputError } from "../../../lib/base/errors.ts";
 import { SchedulerAdapter } from "../../../lib/batch/schedulers/adapter.ts";
-import { rounded } from "../../../lib/batch/schedulers/dates.ts";
+import { toSixDecimals } from "../../../lib/batch/schedulers/dates.ts";
 import { loadScheduler } from "../../../lib/batch/schedulers/load.ts";
 import { after, exactly, isBefore } from "../../../lib/batch/schedulers/policies/exact_date.ts";
 import { Random } from "../../support/random.ts";
@@ -72,7 +72,7 @@ Deno.test("a mistyped scheduler, option or value is refused with the nearest one
 
 Deno.test("dates are rounded as printf does, and added without rounding", () => {
   // 1/128 and 3/128 are exact ties, which go to the even digit.
-  assertEquals([1 / 128, 3 / 128, 0.1 + 0.2, Infinity].map(rounded), [
+  assertEquals([1 / 128, 3 / 128, 0.1 + 0.2, Infinity].map(toSixDecimals), [
     0.007812,
     0.023438,
     0.3,
@@ -80,7 +80,7 @@ Deno.test("dates are rounded as printf does, and added without rounding", () => 
   ]);
   for (let count = 0; count < 5000; count++) {
     const nearTie = 1000.0000005 + count * 1e-6;
-    assertEquals(rounded(nearTie), Number(nearTie.toFixed(6)));
+    assertEquals(toSixDecimals(nearTie), Number(nearTie.toFixed(6)));
   }
   // As binary fractions, 0.1 is a little above a tenth and 10.1 a little below its decimal value.
   assert(isBefore(after(exactly(10.1), 20), after(exactly(0.1), 30)));

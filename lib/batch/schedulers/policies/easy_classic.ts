@@ -1,7 +1,7 @@
 /** EASY backfilling as the literature has it: the head of the queue reserves a count of hosts. */
 
 import type { Cluster, Scheduler } from "../api.ts";
-import { rounded } from "../dates.ts";
+import { toSixDecimals } from "../dates.ts";
 import { admit, Holdings } from "./backfilling.ts";
 import { exactly } from "./exact_date.ts";
 import type { Settings } from "./options.ts";
@@ -12,7 +12,7 @@ export function easyClassic(cluster: Cluster, settings: Settings): Scheduler {
   let arrivals: Waiting[] = [], haveHostsChanged = false;
   let head: Waiting | undefined, shadowDate = 0, spareCount = 0;
 
-  const endOf = ({ seconds }: Waiting) => rounded(cluster.now + seconds);
+  const endOf = ({ seconds }: Waiting) => toSixDecimals(cluster.now + seconds);
 
   function start(waiting: Waiting): void {
     queue.remove(waiting);

@@ -3,7 +3,7 @@
 import { InputError } from "../../../base/errors.ts";
 import { IdSet } from "../../../base/id_set.ts";
 import type { Cluster, Host, Job, Scheduler } from "../api.ts";
-import { rounded } from "../dates.ts";
+import { toSixDecimals } from "../dates.ts";
 import { Easy, type Launcher } from "./easy.ts";
 import type { Settings } from "./options.ts";
 
@@ -87,7 +87,7 @@ class PowerSaver implements Scheduler, Launcher {
 
   #planNap(hosts: IdSet): void {
     if (this.#sleepStates.size === 0) return;
-    this.#naps.push({ date: rounded(this.#cluster.now + this.#delaySeconds), hosts });
+    this.#naps.push({ date: toSixDecimals(this.#cluster.now + this.#delaySeconds), hosts });
   }
 
   #switch(hosts: IdSet, states: ReadonlyMap<number, IdSet>): void {

@@ -1,0 +1,12 @@
+/** How messages about a batch run spell dates and hosts. */
+
+import type { IdSet } from "../../base/id_set.ts";
+
+export function formatDate(date: number): string {
+  return `${date.toFixed(6)} s`;
+}
+
+/** `host 3` or `hosts 0-2 5`. */
+export function nameHosts(hosts: IdSet): string {
+  return `${hosts.size === 1 ? "host" : "hosts"} ${hosts}`;
+}
