@@ -173,7 +173,7 @@ for (const flags of ["-fsanitize=address", "-fsanitize=thread"]) {
     folder.write("job.log", stderr);
     const { groups } = JSON.parse((await runProny(["crashes", "--json", folder.path])).stdout);
     assertEquals([groups.length, groups[0].count], [1, 1]);
-  }, ["gcc", "addr2line"]);
+  }, [`gcc ${flags}`, "addr2line"]);
 }
 
 testWithBinary("a sanitizer that is linked statically keeps its handler", async () => {
@@ -182,7 +182,7 @@ testWithBinary("a sanitizer that is linked statically keeps its handler", async 
   const { status, stderr } = await start(folder, [program, "segv"]).finished;
   assertEquals(status, 1);
   assertStringIncludes(stderr, "AddressSanitizer: SEGV on unknown address");
-}, ["gcc"]);
+}, ["gcc -fsanitize=address -static-libasan"]);
 
 testWithBinary("a static program is told what it lacks, and gets the rest", async () => {
   using folder = new TemporaryFolder();
@@ -195,7 +195,7 @@ testWithBinary("a static program is told what it lacks, and gets the rest", asyn
   assertEquals(status, 7);
   assertMatch(stderr, /warning: ".*faulty" is statically linked, .* no crash file/);
   assert(folder.read("log").endsWith("\nstarted\n"));
-}, ["gcc"]);
+}, ["gcc -static"]);
 
 testWithBinary(
   "round mpirun or srun it says where it belongs, and exports no library",

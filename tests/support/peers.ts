@@ -14,10 +14,23 @@ export function testUnless(missing: string | undefined, name: string, body: Test
   });
 }
 
-/** Names those of the programs that are not on PATH, if any. */
+/** Names those of the programs that are not on PATH, if any. `gcc -FLAG` must also link so. */
 export function missingPeers(programs: string | readonly string[]): string | undefined {
-  const absent = [programs].flat().filter((program) => findProgram(program) === undefined);
+  const absent = [programs].flat().filter((program) => !isPresent(program));
   return absent.length === 0 ? undefined : `needs ${absent.join(" and ")}`;
+}
+
+function isPresent(peer: string): boolean {
+  const [program, ...flags] = peer.split(" ");
+  if (findProgram(program!) === undefined) return false;
+  if (flags.length === 0) return true;
+  // Some systems package the sanitizers and the static libc apart from the compiler.
+  const folder = Deno.makeTempDirSync({ prefix: "prony-test-" });
+  Deno.writeTextFileSync(`${folder}/empty.c`, "int main(void) {}\n");
+  const { success } = new Deno.Command(program!, { args: [...flags, "empty.c"], cwd: folder })
+    .outputSync();
+  Deno.removeSync(folder, { recursive: true });
+  return success;
 }
 
 /** A test that runs other programs, such as `smpirun` or `pj_dump`. */

@@ -20,7 +20,7 @@ async function groupRanks(folder: TemporaryFolder, commands: string[][]) {
 }
 
 testWithPeer(
-  ["gcc", "addr2line"],
+  ["gcc -fsanitize=address", "addr2line"],
   "AddressSanitizer's reports are grouped, named or not",
   async () => {
     using folder = new TemporaryFolder();
@@ -41,15 +41,19 @@ testWithPeer(
   },
 );
 
-testWithPeer("gcc", "ThreadSanitizer's races are grouped, with both accesses", async () => {
-  using folder = new TemporaryFolder();
-  const program = await buildFaulty(folder, ["-fsanitize=thread"]);
-  const [group, ...others] = await groupRanks(folder, [[program, "race"], [program, "race"]]);
-  assertEquals([group!.count, group!.cause, others], [2, "ThreadSanitizer: data race", []]);
-  for (const frames of [group!.frames, group!.otherFrames!]) {
-    assertMatch(frames[0]!, /^count_unlocked at \S+faulty\.c:\d+$/);
-  }
-});
+testWithPeer(
+  "gcc -fsanitize=thread",
+  "ThreadSanitizer's races are grouped, with both accesses",
+  async () => {
+    using folder = new TemporaryFolder();
+    const program = await buildFaulty(folder, ["-fsanitize=thread"]);
+    const [group, ...others] = await groupRanks(folder, [[program, "race"], [program, "race"]]);
+    assertEquals([group!.count, group!.cause, others], [2, "ThreadSanitizer: data race", []]);
+    for (const frames of [group!.frames, group!.otherFrames!]) {
+      assertMatch(frames[0]!, /^count_unlocked at \S+faulty\.c:\d+$/);
+    }
+  },
+);
 
 testWithPeer(["gcc", "valgrind"], "Valgrind's errors and deaths are grouped", async () => {
   using folder = new TemporaryFolder();
