@@ -66,15 +66,13 @@ export class Child {
   async wait(limits: Limits, stop: AbortSignal): Promise<Ending> {
     const drain = new AbortController(), { stdout, stderr, status } = this.#process;
     const copies = Promise.allSettled(
-      [stdout, stderr].map((stream, at) =>
-        stream.pipeTo(this.#files[at]!.writable, { signal: drain.signal })
-      ),
+      [stdout, stderr].map((stream, at) => copy(stream, this.#files[at]!, drain.signal)),
     );
     const watch = setInterval(() => this.#enforce(limits, stop), WATCH_MILLISECONDS);
     const { code, signal } = await status, wallSeconds = this.#seconds();
     clearInterval(watch);
     const deadline = setTimeout(() => drain.abort(), DRAIN_MILLISECONDS);
-    const failure = (await copies).find((copy) => copy.status === "rejected");
+    const failure = (await copies).find(({ status }) => status === "rejected");
     clearTimeout(deadline);
     if (failure && !drain.signal.aborted) {
       throw new SurroundingsError(
@@ -113,4 +111,15 @@ export class Child {
     const status = readSystemFile(`/proc/${this.pid}/status`);
     return Number(/^Vm(?:HWM|RSS):\s*(\d+)/m.exec(status)?.[1] ?? 0) / 1024;
   }
+}
+
+/** The file's own stream would hold text back, and a log must be readable while its run lives. */
+async function copy(from: ReadableStream<Uint8Array>, to: Deno.FsFile, signal: AbortSignal) {
+  using file = to;
+  const write = (bytes: Uint8Array) => {
+    for (let written = 0; written < bytes.length;) {
+      written += file.writeSync(bytes.subarray(written));
+    }
+  };
+  await from.pipeTo(new WritableStream({ write }), { signal });
 }

@@ -14,6 +14,7 @@ import { REPLAY_GROWTH_ROWS } from "./rows/growth.ts";
 import { REPLAY_ROWS } from "./rows/replay.ts";
 import { SITE_LOG_ROW } from "./rows/site_log.ts";
 import { START_UP_ROW } from "./rows/start_up.ts";
+import { SWEEP_ROWS } from "./rows/sweep.ts";
 
 const TABLES: Record<string, readonly Row[]> = {
   speed: [...REPLAY_ROWS, ...BATCH_ROWS],
@@ -23,6 +24,7 @@ const TABLES: Record<string, readonly Row[]> = {
     SITE_LOG_ROW,
     START_UP_ROW,
     CRASHES_ROW,
+    ...SWEEP_ROWS,
     ...DIAGNOSTICS_ROWS,
   ],
 };
