@@ -3,20 +3,38 @@
 import { InputError, reasonOf, SurroundingsError } from "./errors.ts";
 import { Unpacker } from "./unpacker.ts";
 
+/** What a `.gz` or a pipe may yield to a reader that takes it whole: its size is not known before. */
+const MOST_STREAMED_BYTES = 2 ** 30;
+/** A little under the longest string of the runtime. */
+const MOST_TEXT_BYTES = 500 * 2 ** 20;
+const PIECE_BYTES = 2 ** 18;
+
 /** Reads a whole file or pipe, unpacked if its name ends in `.gz`. `kind` names it in messages. */
 export function readInputBytes(path: string, kind: string): Uint8Array {
   try {
-    const bytes = Deno.readFileSync(path);
-    // Loaded on demand, since most runs would pay for it at start-up and never use it.
-    return path.endsWith(".gz") ? process.getBuiltinModule("node:zlib").gunzipSync(bytes) : bytes;
+    if (!path.endsWith(".gz") && Deno.statSync(path).isFile) return Deno.readFileSync(path);
   } catch (error) {
     throw unreadable(path, kind, error);
   }
+  return streamInput(path, kind, (read) => {
+    const piece = new Uint8Array(PIECE_BYTES), pieces: Uint8Array[] = [];
+    for (let count, total = 0; (count = read(piece)) > 0; pieces.push(piece.slice(0, count))) {
+      if ((total += count) <= MOST_STREAMED_BYTES) continue;
+      throw unreadable(path, kind, "a pipe or a .gz may yield 1 GiB at most, give a plain file");
+    }
+    return process.getBuiltinModule("node:buffer").Buffer.concat(pieces);
+  });
 }
 
 /** Reads a whole file or pipe as UTF-8 text, without its byte order mark. */
 export function readInputText(path: string, kind: string): string {
-  return new TextDecoder().decode(readInputBytes(path, kind));
+  return decodeInput(readInputBytes(path, kind), path, kind);
+}
+
+/** The text of what `readInputBytes` gave. */
+export function decodeInput(bytes: Uint8Array, path: string, kind: string): string {
+  if (bytes.length <= MOST_TEXT_BYTES) return new TextDecoder().decode(bytes);
+  throw unreadable(path, kind, "it may hold 500 MiB of text at most, split it");
 }
 
 function unreadable(path: string, kind: string, error: unknown): InputError {
@@ -75,6 +93,15 @@ export class InputFile {
     this.#modified = status.mtime?.getTime();
   }
 
+  /** Fails if the file is no longer the one that was found. */
+  checkUnchanged(): void {
+    try {
+      this.#compare(Deno.statSync(this.path));
+    } catch (error) {
+      throw this.#lost(error);
+    }
+  }
+
   /** Like `ReadBytes`, from `offset` on. Fails if the file is no longer the one that was found. */
   readAt(offset: number, into: Uint8Array): number {
     if (offset >= this.sizeBytes) return 0;
@@ -83,19 +110,27 @@ export class InputFile {
       file = Deno.openSync(this.path);
       if (offset > 0) file.seekSync(offset, Deno.SeekMode.Start);
       const count = file.readSync(into) ?? 0;
-      const { size, mtime } = file.statSync();
-      if (size === this.sizeBytes && mtime?.getTime() === this.#modified) return count;
-      throw new Error("it has changed since the run began");
+      this.#compare(file.statSync());
+      return count;
     } catch (error) {
       if (offset === 0 && error instanceof Deno.errors.PermissionDenied) {
         throw unreadable(this.path, this.#kind, error);
       }
-      throw new SurroundingsError(
-        `${this.path}: Cannot go on reading the ${this.#kind}: ${reasonOf(error)}. ` +
-          "It must stay as it is until the run ends",
-      );
+      throw this.#lost(error);
     } finally {
       file?.close();
     }
+  }
+
+  #compare({ size, mtime }: Deno.FileInfo): void {
+    if (size === this.sizeBytes && mtime?.getTime() === this.#modified) return;
+    throw new Error("it has changed since the run began");
+  }
+
+  #lost(error: unknown): SurroundingsError {
+    return new SurroundingsError(
+      `${this.path}: Cannot go on reading the ${this.#kind}: ${reasonOf(error)}. ` +
+        "It must stay as it is until the run ends",
+    );
   }
 }

@@ -1,22 +1,42 @@
 /** Writes large result files quickly: numbers go straight into a byte buffer. */
 
-import { invariant, reasonOf, SurroundingsError } from "./errors.ts";
+import { InputError, invariant, reasonOf, SurroundingsError } from "./errors.ts";
 
 const BUFFER_BYTES = 1 << 16;
 const POWERS_OF_TEN = Array.from({ length: 17 }, (_, exponent) => Number(`1e${exponent}`));
 const ZERO = 48, MINUS = 45, POINT = 46, NEWLINE = 10;
 
 /** What `OutputFile` needs of an open file. */
-type Sink = Pick<Deno.FsFile, "writeSync" | "seekSync" | "truncateSync" | "close">;
+export type Sink = Pick<Deno.FsFile, "writeSync" | "seekSync" | "truncateSync" | "close">;
 
 /** Creates or empties a file. `kind` names it in messages. */
 export function createOutput(path: string, kind: string): OutputFile {
+  refuseForeignLink(path);
   try {
     const file = Deno.openSync(path, { write: true, create: true, truncate: true });
     return new OutputFile(file, path, kind);
   } catch (error) {
     throw writeFailure(path, kind, error);
   }
+}
+
+/** In a shared folder, a stranger's link could lead to any of this user's files. */
+export function refuseForeignLink(path: string): void {
+  let entry;
+  try {
+    entry = Deno.lstatSync(path);
+  } catch {
+    return; // Nothing is there, or the write will say what is wrong.
+  }
+  if (!entry.isSymlink || !entry.uid || entry.uid === Deno.uid()) return;
+  // In a container or a user namespace, the system's own links have no owner that we know.
+  if (/^\/dev\/(std|fd\/)/.test(path)) return;
+  throw new InputError(
+    "Cannot write through another user's link: remove it, or name another file",
+    {
+      file: path,
+    },
+  );
 }
 
 /** The path of a new empty file, which the caller removes. */
@@ -30,7 +50,7 @@ export function makeTemporaryFile(kind: string): string {
   }
 }
 
-function writeFailure(path: string, kind: string, error: unknown): SurroundingsError {
+export function writeFailure(path: string, kind: string, error: unknown): SurroundingsError {
   return new SurroundingsError(`${path}: Cannot write the ${kind}: ${reasonOf(error)}`);
 }
 

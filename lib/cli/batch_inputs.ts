@@ -18,7 +18,7 @@ import { wholeNumber } from "./values.ts";
 export interface BatchInputs {
   readonly world: World;
   readonly scenario: Scenario;
-  /** The files that the flags name, and the lists of MPI traces that their profiles name. */
+  /** The files that the flags name, and the traces that their profiles name. */
   readonly files: readonly string[];
   /** What to print about the logs among the workloads. */
   readonly logAccount: string;
@@ -71,7 +71,7 @@ export function readBatchInputs(args: Arguments, warn: Warn, debugLog: DebugLog)
     files: [
       ...["platform", "workload", "events", "sched-cfg-file"].flatMap((flag) => args.values(flag)),
       ...sources.map(({ file }) => file),
-      ...traceListsOf(workloads),
+      ...traceFilesOf(workloads),
     ],
   };
 }
@@ -137,12 +137,12 @@ function computeLimitOf(hostLimit = 0, workloads: readonly Workload[]): number |
   return limit === Infinity ? undefined : limit;
 }
 
-function traceListsOf(workloads: readonly Workload[]): Set<string> {
-  const lists = new Set<string>();
+function traceFilesOf(workloads: readonly Workload[]): Set<string> {
+  const paths = new Set<string>();
   for (const { profiles } of workloads) {
     for (const profile of profiles.values()) {
-      if (profile.kind === "mpi") lists.add(profile.traceList);
+      if ("files" in profile) { for (const { path } of profile.files) paths.add(path); }
     }
   }
-  return lists;
+  return paths;
 }

@@ -1,8 +1,9 @@
 /** `prony examples`: gives a lone binary something to run. */
 
-import { dirname, fromFileUrl, join } from "@std/path";
-import { InputError, reasonOf, SurroundingsError } from "../base/errors.ts";
+import { fromFileUrl, join } from "@std/path";
+import { InputError, reasonOf } from "../base/errors.ts";
 import { readTextTree } from "../base/text_tree.ts";
+import { writeWholeFiles } from "../base/whole_file.ts";
 import type { Command } from "./command.ts";
 import { writeStdout } from "./output.ts";
 import { onlyOperand } from "./values.ts";
@@ -13,17 +14,19 @@ export const command: Command = {
   example: "prony examples demo",
   options: [{ name: "force", help: "replace files that differ from the shipped ones" }],
   simulates: false,
-  run(args) {
+  run(args, diagnostics) {
     const folder = onlyOperand(args, "DIR");
     const files = shippedExamples().map(([name, text]) => ({ path: join(folder, name), text }));
-    const changed = files.filter(({ path, text }) => (presentText(path) ?? text) !== text);
+    const changed = files.filter(({ path, text }) => (presentText(path) || text) !== text);
     if (changed.length > 0 && !args.has("force")) {
       throw new InputError(
         `Wrote nothing, so as not to replace your ${changed.map(({ path }) => path).join(", ")}: ` +
           "choose another folder, or add --force",
       );
     }
-    for (const { path, text } of files) if (presentText(path) !== text) writeExample(path, text);
+    const wanted = files.filter(({ path, text }) => presentText(path) !== text);
+    for (const { path } of wanted) diagnostics.claimOutput(path.replaceAll("%", "%%"));
+    writeWholeFiles("example", wanted.map(({ path, text }) => [path, text]));
     writeStdout(files.map(({ path }) => `${path}\n`).join(""));
   },
 };
@@ -41,14 +44,5 @@ function presentText(path: string): string | undefined {
   } catch (error) {
     if (error instanceof Deno.errors.NotFound) return undefined;
     throw new InputError(`Cannot write an example here: ${reasonOf(error)}`, { file: path });
-  }
-}
-
-function writeExample(path: string, text: string): void {
-  try {
-    Deno.mkdirSync(dirname(path), { recursive: true });
-    Deno.writeTextFileSync(path, text);
-  } catch (error) {
-    throw new SurroundingsError(`Cannot write ${path}: ${reasonOf(error)}`);
   }
 }

@@ -14,16 +14,20 @@ export const FIGURES_OPTION: Option = {
   help: "also write the headline figures, as JSON",
 };
 
-export function writeFigures(
+/** The path to write, if any. It is settled before the run, which may be long. */
+export function claimFigures(
   args: Arguments,
   diagnostics: Diagnostics,
-  result: ReplayResult | SimulationResult,
-): void {
+  inputs: readonly (string | undefined)[],
+): string | undefined {
   const pattern = args.value("figures");
-  if (pattern === undefined) return;
+  if (pattern === undefined) return undefined;
   const path = diagnostics.claimOutput(pattern);
-  const inputs = [args.value("platform"), args.value("hostfile"), args.operands[0]];
   refuseOverwriting(inputs, [path], "--figures");
+  return path;
+}
+
+export function writeFigures(path: string, result: ReplayResult | SimulationResult): void {
   const figures = "actors" in result ? programFigures(result) : replayFigures(result);
   writeWholeFile(path, "figures", [`${JSON.stringify(figures)}\n`]);
 }

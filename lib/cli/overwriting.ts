@@ -1,6 +1,12 @@
-import { InputError } from "../base/errors.ts";
+import { InputError, PronyError } from "../base/errors.ts";
+import { moduleFiles } from "./sweep_imports.ts";
 
-/** Throws if an output that `flag` names is one of the inputs, under any name or link. */
+const MODULE_NAME = /\.[cm]?[jt]sx?$/;
+
+/**
+ * Throws if an output that `flag` names is one of the inputs, under any name or link, or is imported
+ * by one.
+ */
 export function refuseOverwriting(
   inputs: Iterable<string | undefined>,
   outputs: readonly string[],
@@ -8,9 +14,29 @@ export function refuseOverwriting(
 ): void {
   const taken = new Set(outputs.map(identityOf));
   taken.delete(undefined);
-  for (const input of inputs) {
-    if (input === undefined || !taken.has(identityOf(input))) continue;
-    throw new InputError(`${flag} would overwrite this input: name another file`, { file: input });
+  const files = [...new Set(inputs)].filter((input) => input !== undefined);
+  const modules = files.filter((file) => MODULE_NAME.test(file));
+  // Listing imports takes a process, so it is done only where it could matter.
+  const imports = modules.length > 0 && outputs.some(isImportable)
+    ? modules.flatMap(importsOf)
+    : [];
+  const file = [...files, ...imports].find((input) => taken.has(identityOf(input)));
+  if (file === undefined) return;
+  throw new InputError(`${flag} would overwrite this input: name another file`, { file });
+}
+
+function isImportable(path: string): boolean {
+  if (identityOf(path) === undefined || Deno.statSync(path).size === 0) return false;
+  const name = Deno.realPathSync(path);
+  return MODULE_NAME.test(name) || name.endsWith(".json");
+}
+
+function importsOf(module: string): string[] {
+  try {
+    return moduleFiles(module, "module");
+  } catch (error) {
+    if (error instanceof PronyError) return []; // Loading it will say what is wrong.
+    throw error;
   }
 }
 

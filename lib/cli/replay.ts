@@ -5,7 +5,7 @@ import type { Explanation } from "../mpi/explain/explanation.ts";
 import { Replay, type ReplayOptions, type ReplayResult } from "../mpi/replay.ts";
 import type { Arguments, Command } from "./command.ts";
 import { drive } from "./driver.ts";
-import { FIGURES_OPTION, writeFigures } from "./figures.ts";
+import { claimFigures, FIGURES_OPTION, writeFigures } from "./figures.ts";
 import { writeStdout } from "./output.ts";
 import { refuseOverwriting } from "./overwriting.ts";
 import { formatSummary } from "./replay_summary.ts";
@@ -37,7 +37,6 @@ export const command: Command = {
   ],
   async run(args, diagnostics) {
     const [result, explanation] = await simulate(args, diagnostics);
-    writeFigures(args, diagnostics, result);
     if (explanation === undefined) {
       return writeStdout(args.has("json") ? `${JSON.stringify(result)}\n` : formatSummary(result));
     }
@@ -65,9 +64,15 @@ async function simulate(
   const { warn, debugLog } = diagnostics, sanitizer = openSanitizer(args, warn);
   const options = readOptions(args), explains = args.has("explain");
   const timelines = { paje: args.value("paje"), perfetto: args.value("perfetto") };
+  let inputs = [options.platform, options.trace, options.hostfile], figures: string | undefined;
+  const onTraceOpen = (files: readonly string[]) => {
+    diagnostics.noteInputs(files);
+    inputs = inputs.concat(files);
+    figures = claimFigures(args, diagnostics, inputs);
+  };
   const claimOutput = (pattern: string, flag: string) => {
     const path = diagnostics.claimOutput(pattern);
-    refuseOverwriting([options.platform, options.trace, options.hostfile], [path], flag);
+    refuseOverwriting(inputs, [path], flag);
     return path;
   };
   const replay = new Replay(options, {
@@ -75,14 +80,17 @@ async function simulate(
     debugLog,
     sanitizer,
     timelines,
+    onTraceOpen,
     claimOutput,
     explains,
   });
+  let outcome: [ReplayResult, Explanation | undefined];
   try {
-    diagnostics.noteInputs(replay.traceFiles());
     await drive(replay, diagnostics);
-    return [replay.conclude(), replay.explain()];
+    outcome = [replay.conclude(), replay.explain()];
   } finally {
     replay.close();
   }
+  if (figures !== undefined) writeFigures(figures, outcome[0]);
+  return outcome;
 }

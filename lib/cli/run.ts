@@ -7,7 +7,7 @@ import type { SimulationOptions, SimulationResult } from "../programs/api.ts";
 import { ProgramRun } from "../programs/program_run.ts";
 import type { Arguments, Command } from "./command.ts";
 import { drive } from "./driver.ts";
-import { FIGURES_OPTION, writeFigures } from "./figures.ts";
+import { claimFigures, FIGURES_OPTION, writeFigures } from "./figures.ts";
 import { writeStdout } from "./output.ts";
 import { refuseOverwriting } from "./overwriting.ts";
 import { explore } from "./run_exploration.ts";
@@ -54,8 +54,9 @@ export const command: Command = {
     }
     // Standard output must stay one JSON document.
     if (args.has("json")) console.log = console.info = console.debug = console.error;
+    const figures = claimFigures(args, diagnostics, [options.platform, file]);
     const result = await simulate(file, "", options, args, diagnostics);
-    writeFigures(args, diagnostics, result);
+    if (figures !== undefined) writeFigures(figures, result);
     writeStdout(args.has("json") ? `${JSON.stringify(result)}\n` : formatSummary(result));
   },
 };

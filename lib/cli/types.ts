@@ -1,7 +1,8 @@
 /** `prony types`: lets an editor check and complete a plug-in. */
 
 import { basename, dirname, join } from "@std/path";
-import { InputError, reasonOf, SurroundingsError } from "../base/errors.ts";
+import { InputError } from "../base/errors.ts";
+import { writeWholeFile } from "../base/whole_file.ts";
 import type { Command } from "./command.ts";
 import { generatedText } from "./generated.ts";
 import { writeStdout } from "./output.ts";
@@ -15,15 +16,16 @@ export const command: Command = {
   example: "prony types",
   options: [],
   simulates: false,
-  run(args) {
-    const path = args.operands.length === 0 ? "prony.d.ts" : onlyOperand(args, "FILE");
-    if (path === "-") return writeStdout(shippedDeclarations());
-    if (!path.endsWith(".d.ts")) {
+  run(args, diagnostics) {
+    const pattern = args.operands.length === 0 ? "prony.d.ts" : onlyOperand(args, "FILE");
+    if (pattern === "-") return writeStdout(shippedDeclarations());
+    if (!pattern.endsWith(".d.ts")) {
       throw new InputError("An editor takes declarations from a name that ends in .d.ts", {
-        file: path,
+        file: pattern,
       });
     }
-    write(path, shippedDeclarations(), {});
+    const path = diagnostics.claimOutput(pattern);
+    writeWholeFile(path, "declarations", [shippedDeclarations()]);
     const paths = { prony: [`./${basename(path)}`] };
     const compilerOptions = {
       strict: true,
@@ -35,8 +37,10 @@ export const command: Command = {
     };
     const configPath = join(dirname(path), "tsconfig.json");
     const config = `${JSON.stringify({ compilerOptions }, null, 2)}\n`;
+    const writesConfig = !isTaken(configPath);
+    if (writesConfig) writeWholeFile(configPath, "editor's settings", [config]);
     writeStdout(
-      write(configPath, config, { createNew: true })
+      writesConfig
         ? `Wrote ${path} and ${configPath}\n`
         : `Wrote ${path}. Kept ${configPath}, whose compilerOptions need ` +
           `"paths": ${JSON.stringify(paths)}\n`,
@@ -48,14 +52,11 @@ function shippedDeclarations(): string {
   return generatedText("PRONY_INTERNAL_TYPES", "declarations");
 }
 
-/** Says whether it wrote, which it does not over a file that `options` protects. */
-function write(path: string, text: string, options: Deno.WriteFileOptions): boolean {
+/** A link counts, even one that leads nowhere. */
+function isTaken(path: string): boolean {
   try {
-    Deno.mkdirSync(dirname(path), { recursive: true });
-    Deno.writeTextFileSync(path, text, options);
-    return true;
-  } catch (error) {
-    if (options.createNew && error instanceof Deno.errors.AlreadyExists) return false;
-    throw new SurroundingsError(`Cannot write ${path}: ${reasonOf(error)}`);
+    return Boolean(Deno.lstatSync(path));
+  } catch {
+    return false;
   }
 }

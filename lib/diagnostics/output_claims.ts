@@ -1,4 +1,5 @@
 import { InputError, reasonOf, SurroundingsError } from "../base/errors.ts";
+import { refuseForeignLink } from "../base/output.ts";
 import { createIfAbsent } from "./writing.ts";
 
 interface Claim {
@@ -13,6 +14,7 @@ export class OutputClaims {
 
   /** Changes no byte of a file that is already there. */
   claim(path: string): void {
+    refuseForeignLink(path);
     if (isStream(path)) return;
     const claim = open(path);
     if (lock(claim.file)) return void this.#claims.push(claim);

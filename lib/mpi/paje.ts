@@ -2,6 +2,7 @@
 
 import { createOutput, makeTemporaryFile, type OutputFile } from "../base/output.ts";
 import { pajeDefinitions } from "../base/paje.ts";
+import { createReplacement } from "../base/whole_file.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import { ACTION_NAMES, ActionKind } from "./action.ts";
 import type { Observer } from "./setup.ts";
@@ -58,7 +59,7 @@ export class PajeTimeline implements Observer {
   readonly #openLinks = new Set<number>();
 
   constructor(path: string, private readonly kernel: Kernel, rankCount: number) {
-    const output = createOutput(path, "timeline");
+    const output = createReplacement(path, "timeline");
     this.#pipe = Deno.statSync(path).isFile ? undefined : output;
     const file = this.#file = this.#pipe
       ? createOutput(makeTemporaryFile("timeline"), "timeline")

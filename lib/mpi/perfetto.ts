@@ -1,6 +1,7 @@
 /** The timeline of a run in Chrome's trace-event JSON, which the Perfetto viewer opens. */
 
-import { createOutput, type OutputFile } from "../base/output.ts";
+import type { OutputFile } from "../base/output.ts";
+import { createReplacement } from "../base/whole_file.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import { ACTION_NAMES, type ActionKind } from "./action.ts";
 import type { Observer } from "./setup.ts";
@@ -22,7 +23,7 @@ export class PerfettoTimeline implements Observer {
   #unfinishedCount: number;
 
   constructor(path: string, private readonly kernel: Kernel, hostNames: readonly string[]) {
-    const file = this.#file = createOutput(path, "timeline");
+    const file = this.#file = createReplacement(path, "timeline");
     this.#isCorrectable = Deno.statSync(path).isFile;
     this.#isInAction = new Uint8Array(hostNames.length);
     this.#unfinishedCount = hostNames.length;

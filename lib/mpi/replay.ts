@@ -3,6 +3,7 @@
 import type { DebugLog } from "../base/debug_log.ts";
 import type { Warn } from "../base/errors.ts";
 import type { Views } from "../base/views.ts";
+import { formatSeconds } from "../base/wording.ts";
 import { FlowMachine } from "../kernel/flow_machine.ts";
 import { Kernel } from "../kernel/kernel.ts";
 import { machineViews } from "../kernel/views.ts";
@@ -59,6 +60,8 @@ interface Surroundings {
   readonly debugLog: DebugLog;
   readonly sanitizer?: Sanitizer;
   readonly timelines?: TimelineFiles;
+  /** Told the file of each rank, before anything is written. */
+  readonly onTraceOpen?: (files: readonly string[]) => void;
   /** Gives the path of a timeline. It is asked once the inputs have opened. */
   readonly claimOutput?: (pattern: string, flag: string) => string;
   /** Whether to keep track of the critical path. */
@@ -94,6 +97,7 @@ export class Replay {
       );
       const machine = this.#machine = new FlowMachine(kernel, platform, settings.network, debugLog);
       const hostNames = () => Array.from(hosts, (host) => platform.hostName(host));
+      surroundings.onTraceOpen?.(Array.from(hosts, (_, rank) => trace.placeOf(rank, 1).file));
       this.#timeline = openTimeline(timelines, claimOutput, kernel, hostNames);
       if (explains) {
         this.#criticalPath = new CriticalPath(kernel, platform, settings.network, hosts);
@@ -123,7 +127,7 @@ export class Replay {
 
   describe(): string {
     const rankCount = this.#hosts.length, { now, eventCount } = this.kernel;
-    return `at ${now.toFixed(9)} s of simulated time, after ${eventCount} events, ` +
+    return `at ${formatSeconds(now)} of simulated time, after ${eventCount} events, ` +
       `${rankCount - this.#application.unfinishedCount} of ${rankCount} ranks have finished`;
   }
 
@@ -137,11 +141,6 @@ export class Replay {
       );
     };
     return { ranks, ...machineViews(this.#machine, this.#platform) };
-  }
-
-  /** By rank. */
-  traceFiles(): string[] {
-    return Array.from(this.#hosts, (_, rank) => this.#trace.placeOf(rank, 1).file);
   }
 
   progress(): number {

@@ -8,7 +8,7 @@ import { Application } from "../../mpi/application.ts";
 import { openTrace, type Trace } from "../../mpi/trace/open.ts";
 import type { Finding } from "../../sanitizer/report.ts";
 import type { World } from "../setup.ts";
-import type { Profile, UsagePhase } from "../workload/model.ts";
+import type { MpiTrace, Profile, UsagePhase } from "../workload/model.ts";
 
 export interface TraceSetup {
   readonly world: World;
@@ -49,7 +49,7 @@ export class TraceRun implements Listener {
     this.#hosts = new Int32Array(rankCount).map((_, rank) => setup.hostOfRank(rank));
     this.#begunPhaseCounts = new Int32Array(rankCount);
     this.#phaseActivities = new Int32Array(rankCount);
-    if (profile.kind === "mpi") this.#mpi = this.#startMpi(profile.traceList);
+    if (profile.kind === "mpi") this.#mpi = this.#startMpi(profile);
     else {
       this.#phasesByRank = profile.phasesByRank;
       for (let rank = 0; rank < rankCount; rank++) this.#beginPhase(rank);
@@ -87,9 +87,10 @@ export class TraceRun implements Listener {
       : `rank ${token} of a traced job begins its next phase`;
   }
 
-  #startMpi(traceList: string): { trace: Trace; application: Application } {
+  #startMpi({ traceList, files }: MpiTrace): { trace: Trace; application: Application } {
     const { world, jobId, warn } = this.setup;
     const { platform, tasks, protocol, collectives, sanitizer, debugLog } = world;
+    for (const file of files) file.checkUnchanged();
     const trace = openTrace(traceList, { listRelative: true, rankCount: this.#hosts.length, warn });
     const application = new Application({
       machine: this.#machine,

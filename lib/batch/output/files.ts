@@ -1,7 +1,8 @@
 /** Which files go by one prefix, and the marker that says when they are not whole. */
 
 import { reasonOf, SurroundingsError } from "../../base/errors.ts";
-import { createOutput } from "../../base/output.ts";
+import { writeWholeFiles } from "../../base/whole_file.ts";
+import { writeText } from "../../diagnostics/writing.ts";
 
 const ENERGY_NAMES = ["consumed_energy.csv", "pstate_changes.csv", "energy_shares.csv"] as const;
 const NAMES = [
@@ -60,14 +61,12 @@ export class OutputFiles {
 
   /** The marker comes first and goes last, so that it also stands after SIGKILL. */
   begin(commandLine: string): void {
-    const marker = createOutput(this.markerPath, "marker of partial results");
-    marker.text(
+    const text =
       "The results with this prefix are partial: they hold only what had happened so far.\n" +
-        "For whole ones, mend the cause and run again from the start:\n" +
-        `  ${commandLine}\n` +
-        "If no cause follows, the run is still going, or was killed or crashed.\n",
-    );
-    marker.close();
+      "For whole ones, mend the cause and run again from the start:\n" +
+      `  ${commandLine}\n` +
+      "If no cause follows, the run is still going, or was killed or crashed.\n";
+    writeWholeFiles("marker of partial results", [[this.markerPath, text]]);
     for (const name of NAMES) if (!this.has(name)) remove(this.pathOf(name));
     this.#logWaits?.write(this.pathOf("log_waits.csv"));
   }
@@ -78,7 +77,10 @@ export class OutputFiles {
 
   noteCause(cause: string): void {
     try {
-      Deno.writeTextFileSync(this.markerPath, `Cause: ${cause}\n`, { append: true });
+      using marker = Deno.openSync(this.markerPath, { append: true });
+      // A link may have taken its place since.
+      if (marker.statSync().ino !== Deno.lstatSync(this.markerPath).ino) return;
+      writeText(marker, `Cause: ${cause}\n`);
     } catch {
       // The disk is full. The marker stands, and the cause also goes to stderr.
     }

@@ -40,9 +40,11 @@ export class Recorder implements Decider {
   #write(requestText: string, reply: Reply): Reply {
     if (this.#file === undefined) {
       this.#file = createOutput(this.#path, RECORDING_KIND);
-      this.#file.text(`${JSON.stringify(RECORDING_HEADER)}\n`);
+      this.#file.text(JSON.stringify(RECORDING_HEADER));
+      this.#file.endRecord();
     }
-    this.#file.text(`{"request":${requestText},"reply":${encodeReply(reply)}}\n`);
+    this.#file.text(`{"request":${requestText},"reply":${encodeReply(reply)}}`);
+    this.#file.endRecord();
     // The decisions that led to a crash are those most worth having.
     this.#file.flush();
     return reply;

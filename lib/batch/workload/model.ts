@@ -1,5 +1,6 @@
 /** Jobs, profiles and external events, with nothing left of the version that spelled them. */
 
+import type { InputFile } from "../../base/input.ts";
 import type { Place } from "../../base/errors.ts";
 import type { IdSet } from "../../base/id_set.ts";
 
@@ -87,8 +88,8 @@ export type Profile =
       readonly to: string;
       readonly bytes: number;
     }
-    | { readonly kind: "mpi"; readonly traceList: string; readonly rankCount: number }
-    | { readonly kind: "usage"; readonly phasesByRank: readonly (readonly UsagePhase[])[] }
+    | MpiTrace
+    | UsageTrace
     | { readonly kind: "send"; readonly message: JsonObject; readonly sleepSeconds: number }
     | {
       readonly kind: "receive";
@@ -131,3 +132,17 @@ export type ExternalEvent =
     | { readonly kind: "available" | "unavailable"; readonly hosts: IdSet }
     | { readonly kind: "other"; readonly json: JsonObject }
   );
+
+export interface MpiTrace {
+  readonly kind: "mpi";
+  readonly traceList: string;
+  readonly rankCount: number;
+  /** The list and what it names, as they were when the profile was read. Each job reads them. */
+  readonly files: readonly InputFile[];
+}
+
+export interface UsageTrace {
+  readonly kind: "usage";
+  readonly phasesByRank: readonly (readonly UsagePhase[])[];
+  readonly files: readonly InputFile[];
+}

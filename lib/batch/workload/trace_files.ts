@@ -2,37 +2,32 @@
 
 import { dirname, resolve } from "@std/path";
 import { InputError } from "../../base/errors.ts";
-import { readInputText } from "../../base/input.ts";
+import { InputFile, readInputText } from "../../base/input.ts";
 import { openTrace } from "../../mpi/trace/open.ts";
 import { type Fields, isAmount, shown } from "./fields.ts";
-import type { UsagePhase } from "./model.ts";
+import type { MpiTrace, UsagePhase, UsageTrace } from "./model.ts";
 
 export class TraceFiles {
-  readonly #rankCountsByPath = new Map<string, number>();
-  readonly #phasesByPath = new Map<string, UsagePhase[][]>();
+  readonly #mpiTracesByPath = new Map<string, MpiTrace>();
+  readonly #usageTracesByPath = new Map<string, UsageTrace>();
 
   /** Paths start from the folder of `workloadFile`, or else from the current one. */
   constructor(private readonly workloadFile: string | undefined) {}
 
-  mpi(
-    fields: Fields,
-    key: string,
-  ): { kind: "mpi"; traceList: string; rankCount: number } | undefined {
-    const opened = this.#open(fields, key, this.#rankCountsByPath, countRanks);
-    return opened && { kind: "mpi", traceList: opened.path, rankCount: opened.value };
+  mpi(fields: Fields, key: string): MpiTrace | undefined {
+    return this.#open(fields, key, this.#mpiTracesByPath, surveyMpiTrace);
   }
 
-  usage(fields: Fields, key: string): { kind: "usage"; phasesByRank: UsagePhase[][] } | undefined {
-    const opened = this.#open(fields, key, this.#phasesByPath, readUsageList);
-    return opened && { kind: "usage", phasesByRank: opened.value };
+  usage(fields: Fields, key: string): UsageTrace | undefined {
+    return this.#open(fields, key, this.#usageTracesByPath, readUsageList);
   }
 
-  #open<Value>(
+  #open<Value extends object>(
     fields: Fields,
     key: string,
     valuesByPath: Map<string, Value>,
     read: (path: string) => Value,
-  ): { path: string; value: Value } | undefined {
+  ): Value | undefined {
     const written = fields.json[key];
     if (typeof written !== "string") {
       return void fields.refuse(key, "the path of a list of trace files");
@@ -44,15 +39,22 @@ export class TraceFiles {
       if (!(error instanceof InputError)) throw error;
       return void fields.fault(`has a faulty trace. ${error.message}`, key);
     }
-    return { path, value: valuesByPath.get(path)! };
+    // A copy, since it becomes a profile.
+    return { ...valuesByPath.get(path)! };
   }
 }
 
-function countRanks(path: string): number {
+function surveyMpiTrace(path: string): MpiTrace {
   // Its warnings come again when a job replays it.
   const trace = openTrace(path, { listRelative: true, warn: () => {} });
   trace.close();
-  return trace.rankCount;
+  const { rankCount } = trace;
+  const paths = Array.from({ length: rankCount }, (_, rank) => trace.placeOf(rank, 1).file);
+  return { kind: "mpi", traceList: path, rankCount, files: filesAt([path, ...paths]) };
+}
+
+function filesAt(paths: readonly string[]): InputFile[] {
+  return [...new Set(paths)].flatMap((path) => InputFile.find(path, "trace") ?? []);
 }
 
 /** The lines that are neither blank nor comments. */
@@ -62,12 +64,13 @@ function linesOf(file: string): { text: string; line: number }[] {
     .filter(({ text }) => text !== "" && !text.startsWith("#"));
 }
 
-function readUsageList(file: string): UsagePhase[][] {
+function readUsageList(file: string): UsageTrace {
   const names = linesOf(file);
   if (names.length === 0) {
     throw new InputError("The list is empty: name one file per rank", { file });
   }
-  return names.map(({ text }, rank) => readPhases(resolve(dirname(file), text), rank));
+  const paths = names.map(({ text }) => resolve(dirname(file), text));
+  return { kind: "usage", phasesByRank: paths.map(readPhases), files: filesAt([file, ...paths]) };
 }
 
 function readPhases(file: string, rank: number): UsagePhase[] {

@@ -19,7 +19,7 @@ static const char *const FOREIGN_PREFIXES[] = {
     "DENO_", "NODE_OPTIONS=", "NODE_CHANNEL_FD=", "OTEL_DENO", "PRONY_INTERNAL_",
 };
 
-enum { MOST_CHOSEN_WORDS = 8 };
+enum { MOST_CHOSEN_WORDS = 8, EMPTY_DATABASE_BYTES = 4096 };
 
 static const uint64_t PERF_MAP_ROOM_BYTES = 4 * MEBIBYTE;
 
@@ -49,9 +49,20 @@ static char *perf_folder(const char *folder) {
   return is_usable ? perf : NULL;
 }
 
+/*
+ * V8 runs whatever a damaged code cache holds, and its own check adds a tenth to the start-up.
+ * SQLite checks the entries in its log, so V8 must only once they have moved to the main file.
+ */
+static bool has_unchecked_code(const char *folder) {
+  struct stat status;
+  return folder && stat(formatted("%s/deno/v8_code_cache_v2", folder), &status) == 0 &&
+         status.st_size > EMPTY_DATABASE_BYTES;
+}
+
 /* V8 drops its code cache when a flag changes, so it is left to put the pid for %p itself. */
-static char *v8_flags(const char *perf) {
-  char *flags = formatted("--v8-flags=--max-old-space-size=%" PRIu64, heap_mebibytes());
+static char *v8_flags(const char *folder, const char *perf) {
+  char *flags = formatted("--v8-flags=--max-old-space-size=%" PRIu64 "%s", heap_mebibytes(),
+                          has_unchecked_code(folder) ? ",--verify-snapshot-checksum" : "");
   if (!perf) return flags;
   return formatted("%s,--perf-basic-prof,--perf-basic-prof-path=%s,"
                    "--interpreted-frames-native-stack,--no-logfile-per-isolate,"
@@ -96,7 +107,7 @@ void become_runtime(const struct payload *payload, const char *folder, bool with
   char **command = calloc(COUNT(FIXED_WORDS) + MOST_CHOSEN_WORDS + word_count, sizeof *command);
   if (!command) return;
   char **next = mempcpy(command, FIXED_WORDS, sizeof FIXED_WORDS);
-  *next++ = v8_flags(perf);
+  *next++ = v8_flags(folder, perf);
   if (wants_debugger(words)) {
     *next++ = "--inspect=127.0.0.1:0";
     /* Otherwise the secret address goes to stderr, and to anyone who asks the port for it. */

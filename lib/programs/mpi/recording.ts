@@ -1,7 +1,7 @@
 /** Writes what the ranks did as a trace. It holds outcomes, so a replay decides nothing anew. */
 
 import { join } from "@std/path";
-import { createOutput } from "../../base/output.ts";
+import { writeWholeFiles } from "../../base/whole_file.ts";
 import { Action, ACTION_NAMES, ActionKind } from "../../mpi/action.ts";
 import type { Group } from "../../mpi/group.ts";
 import { DATATYPE_BYTES } from "../../mpi/trace/arguments.ts";
@@ -74,13 +74,21 @@ export class Recording {
   }
 
   write(): void {
+    writeWholeFiles("recording", this.#files());
+  }
+
+  *#files(): Generator<[path: string, text: string]> {
+    const file = (name: string, lines: readonly string[]): [string, string] => [
+      join(this.folder, name),
+      `${lines.join("\n")}\n`,
+    ];
     const logs = this.#entries.map((entries) => this.#nameWaits(entries));
-    logs.forEach((entries, rank) => {
+    for (const [rank, entries] of logs.entries()) {
       const lines = ["init", ...this.#lines(entries), "finalize"];
-      this.#writeFile(fileOf(rank), lines.map((line) => `${rank} ${line}`));
-    });
-    this.#writeFile("hostfile", this.hostNames);
-    this.#writeFile(RECORDING_LIST, logs.map((_, rank) => fileOf(rank)));
+      yield file(fileOf(rank), lines.map((line) => `${rank} ${line}`));
+    }
+    yield file("hostfile", this.hostNames);
+    yield file(RECORDING_LIST, logs.map((_, rank) => fileOf(rank)));
   }
 
   /**
@@ -150,15 +158,6 @@ export class Recording {
 
   #tagOf(send: Operation): number {
     return this.#ownTags.get(send) ?? send.tag;
-  }
-
-  #writeFile(name: string, lines: readonly string[]): void {
-    const file = createOutput(join(this.folder, name), "recording");
-    for (const line of lines) {
-      file.text(line);
-      file.endRecord();
-    }
-    file.close();
   }
 }
 

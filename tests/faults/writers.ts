@@ -1,0 +1,56 @@
+/** Every way in which a command writes a result, on the shipped examples. */
+
+import { assertEquals } from "@std/assert";
+import { inProject, runProny, TemporaryFolder } from "../support/prony.ts";
+
+const REPLAY = "replay -p fat-tree.xml halo.trace";
+const RUN = "run -p fat-tree.xml halo.ts";
+export const BATCH = "batch -p batch-cluster.xml -w jobs.json --scheduler easy";
+
+/** Each writes in the folder `to`. */
+export const WRITERS = {
+  paje: `${REPLAY} --paje to/run.paje`,
+  perfetto: `${REPLAY} --perfetto to/run.json`,
+  figures: `${REPLAY} --figures to/figures.json`,
+  record: `${RUN} --record to`,
+  batch: `${BATCH} -E -e to/out`,
+  decisions: `${BATCH} -e aside --record-decisions to/decisions.jsonl`,
+  convert: "convert site.swf -o to/site.json",
+  report: "report drawn -o to/report.html",
+  types: "types to/prony.d.ts",
+  examples: "examples --force to",
+};
+
+/** The examples, results to draw, and an empty folder `to`. */
+export class Desk extends TemporaryFolder {
+  static async create(): Promise<Desk> {
+    const desk = new Desk(), examples = inProject("fixtures/examples");
+    for (const { name } of Deno.readDirSync(examples)) {
+      Deno.copyFileSync(`${examples}/${name}`, desk.file(name));
+    }
+    Deno.mkdirSync(desk.file("to"));
+    await desk.succeed(`${BATCH} -e drawn`);
+    return desk;
+  }
+
+  run(command: string) {
+    return runProny(command.split(" "), { cwd: this.path });
+  }
+
+  async succeed(command: string): Promise<void> {
+    const { status, stderr } = await this.run(command);
+    assertEquals(status, 0, `${command}: ${stderr}`);
+  }
+
+  /** The texts of a folder's files, by name. */
+  contents(folder = "to"): Record<string, string> {
+    return Object.fromEntries(
+      this.list(folder).map((name) => [name, this.read(`${folder}/${name}`)]),
+    );
+  }
+
+  empty(): void {
+    Deno.removeSync(this.file("to"), { recursive: true });
+    Deno.mkdirSync(this.file("to"));
+  }
+}
