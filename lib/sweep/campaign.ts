@@ -95,7 +95,10 @@ export class Campaign {
       placeOfFault: ({ message, place }) => {
         const suspects: (readonly [string, JsonPath])[] = [
           ...chosen.map(({ shown, path }) => [shown, path] as const),
-          ...args.map((word, at) => [word, ["args", at]] as const),
+          ...args.map((word, at) => {
+            const filled = chosen.find(({ path }) => this.#args[at]!.includes(`{${path[1]}}`));
+            return [word, filled?.path ?? ["args", at]] as const;
+          }),
           ...this.inputs.map((file, at) => [file, ["inputs", at]] as const),
           ...chosen.map(({ path }) => [`${path[1]}`, path] as const),
         ];
