@@ -72,7 +72,7 @@ export class Child {
     const { code, signal } = await status, wallSeconds = this.#seconds();
     clearInterval(watch);
     const deadline = setTimeout(() => drain.abort(), DRAIN_MILLISECONDS);
-    const failure = (await copies).find(({ status }) => status === "rejected");
+    const failure = (await copies).find((copy) => copy.status === "rejected");
     clearTimeout(deadline);
     if (failure && !drain.signal.aborted) {
       throw new SurroundingsError(
