@@ -1,6 +1,7 @@
 /** Writes large result files quickly: numbers go straight into a byte buffer. */
 
-import { InputError, invariant, reasonOf, SurroundingsError } from "./errors.ts";
+import { unlessItFails } from "./best_effort.ts";
+import { InputError, invariant, PronyError, reasonOf, SurroundingsError } from "./errors.ts";
 
 const BUFFER_BYTES = 1 << 16;
 const POWERS_OF_TEN = Array.from({ length: 17 }, (_, exponent) => Number(`1e${exponent}`));
@@ -12,30 +13,27 @@ export type Sink = Pick<Deno.FsFile, "writeSync" | "seekSync" | "truncateSync" |
 /** Creates or empties a file. `kind` names it in messages. */
 export function createOutput(path: string, kind: string): OutputFile {
   refuseForeignLink(path);
-  try {
+  return writing(path, kind, () => {
     const file = Deno.openSync(path, { write: true, create: true, truncate: true });
     return new OutputFile(file, path, kind);
-  } catch (error) {
-    throw writeFailure(path, kind, error);
-  }
+  });
+}
+
+/** Such as `/dev/stdout`, or what a shell makes of `>(...)`. */
+export function namesDescriptor(path: string): boolean {
+  return /^\/dev\/(std|fd\/)/.test(path);
 }
 
 /** In a shared folder, a stranger's link could lead to any of this user's files. */
 export function refuseForeignLink(path: string): void {
-  let entry;
-  try {
-    entry = Deno.lstatSync(path);
-  } catch {
-    return; // Nothing is there, or the write will say what is wrong.
-  }
-  if (!entry.isSymlink || !entry.uid || entry.uid === Deno.uid()) return;
+  // If this fails, nothing is there, or the write will say what is wrong.
+  const entry = unlessItFails(() => Deno.lstatSync(path));
+  if (!entry?.isSymlink || !entry.uid || entry.uid === Deno.uid()) return;
   // In a container or a user namespace, the system's own links have no owner that we know.
-  if (/^\/dev\/(std|fd\/)/.test(path)) return;
+  if (namesDescriptor(path)) return;
   throw new InputError(
     "Cannot write through another user's link: remove it, or name another file",
-    {
-      file: path,
-    },
+    { file: path },
   );
 }
 
@@ -50,7 +48,16 @@ export function makeTemporaryFile(kind: string): string {
   }
 }
 
-export function writeFailure(path: string, kind: string, error: unknown): SurroundingsError {
+/** Does `write`. A full disk or a lack of rights becomes a message about `path`. */
+export function writing<Result>(path: string, kind: string, write: () => Result): Result {
+  try {
+    return write();
+  } catch (error) {
+    throw error instanceof PronyError ? error : writeFailure(path, kind, error);
+  }
+}
+
+function writeFailure(path: string, kind: string, error: unknown): SurroundingsError {
   return new SurroundingsError(`${path}: Cannot write the ${kind}: ${reasonOf(error)}`);
 }
 

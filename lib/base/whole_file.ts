@@ -1,7 +1,14 @@
 /** Writes files so that each is either whole or as it was. */
 
-import { PronyError } from "./errors.ts";
-import { createOutput, OutputFile, refuseForeignLink, type Sink, writeFailure } from "./output.ts";
+import { statusOf, unlessItFails } from "./best_effort.ts";
+import {
+  createOutput,
+  namesDescriptor,
+  OutputFile,
+  refuseForeignLink,
+  type Sink,
+  writing,
+} from "./output.ts";
 
 /** Gzips it if its name ends in `.gz`. `kind` names it in messages. */
 export function writeWholeFile(path: string, kind: string, pieces: Iterable<string>): void {
@@ -95,35 +102,16 @@ function fill(sink: Sink, path: string, kind: string, pieces: Iterable<string | 
   }
 }
 
-function writing<Result>(path: string, kind: string, write: () => Result): Result {
-  try {
-    return write();
-  } catch (error) {
-    throw error instanceof PronyError ? error : writeFailure(path, kind, error);
-  }
-}
-
 /** A pipe, a device or an inherited descriptor cannot be replaced. */
 function isStream(path: string): boolean {
-  return statusOf(path)?.isFile === false || /^\/dev\/(std|fd\/)/.test(path);
+  return statusOf(path)?.isFile === false || namesDescriptor(path);
 }
 
 function targetOf(path: string): string {
   return statusOf(path) ? Deno.realPathSync(path) : path;
 }
 
-function statusOf(path: string): Deno.FileInfo | undefined {
-  try {
-    return Deno.statSync(path);
-  } catch {
-    return undefined;
-  }
-}
-
 function removeIfPossible(path: string): void {
-  try {
-    Deno.removeSync(path);
-  } catch {
-    // It is gone already, or the failure that led here says more.
-  }
+  // It is gone already, or the failure that led here says more.
+  unlessItFails(() => Deno.removeSync(path));
 }

@@ -5,6 +5,7 @@ import { InputFile } from "../base/input.ts";
 import type { Decider } from "../batch/messages.ts";
 import type { Diagnostics } from "../diagnostics/diagnostics.ts";
 import type { Arguments, Option } from "./command.ts";
+import { MODULE_NAME } from "./module_files.ts";
 import { refuseOverwriting } from "./overwriting.ts";
 import { asksToSanitize } from "./sanitizer_options.ts";
 
@@ -48,7 +49,6 @@ const EXCLUSIVE_FLAGS = [
   ["no-sched", "scheduler"],
   ["no-sched", "scheduler-cmd"],
 ] as const;
-const PLUG_IN_NAME = /\.[cm]?[jt]sx?$/;
 
 type SchedulerKind = "built-in" | "plug-in" | "recording" | "none" | "external";
 
@@ -85,7 +85,7 @@ export async function chooseScheduler(args: Arguments): Promise<SchedulerKind> {
   const name = args.value("scheduler");
   if (name !== undefined) {
     const { BUILT_IN_NAMES } = await import("../batch/schedulers/load.ts");
-    if (PLUG_IN_NAME.test(name)) return "plug-in";
+    if (MODULE_NAME.test(name)) return "plug-in";
     // A bare word that names no file is a mistyped built-in.
     const isBare = !/[./]/.test(name) && InputFile.find(name, "scheduler") === undefined;
     if (isBare || BUILT_IN_NAMES.includes(name)) return "built-in";
@@ -148,7 +148,7 @@ export function schedulerSettings(args: Arguments): Map<string, string> {
 }
 
 function checkRecordingName(pattern: string): void {
-  if (!pattern.endsWith(".gz") && !PLUG_IN_NAME.test(pattern)) return;
+  if (!pattern.endsWith(".gz") && !MODULE_NAME.test(pattern)) return;
   throw new InputError(`Cannot play back a recording named "${pattern}": end it in .jsonl`, {
     file: "--record-decisions",
   });

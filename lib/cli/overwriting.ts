@@ -1,7 +1,6 @@
+import { statusOf } from "../base/best_effort.ts";
 import { InputError, PronyError } from "../base/errors.ts";
-import { moduleFiles } from "./sweep_imports.ts";
-
-const MODULE_NAME = /\.[cm]?[jt]sx?$/;
+import { MODULE_NAME, moduleFiles } from "./module_files.ts";
 
 /**
  * Throws if an output that `flag` names is one of the inputs, under any name or link, or is imported
@@ -41,10 +40,6 @@ function importsOf(module: string): string[] {
 }
 
 function identityOf(path: string): string | undefined {
-  try {
-    const { isFile, dev, ino } = Deno.statSync(path);
-    return isFile && ino !== null ? `${dev}:${ino}` : undefined;
-  } catch {
-    return undefined; // It does not exist yet.
-  }
+  const status = statusOf(path);
+  return status?.isFile && status.ino !== null ? `${status.dev}:${status.ino}` : undefined;
 }

@@ -16,8 +16,8 @@ import { readBatchInputs } from "./batch_inputs.ts";
 import { INPUT_OPTIONS } from "./batch_options.ts";
 import { chooseScheduler, SCHEDULER_OPTIONS, schedulerSettings } from "./batch_scheduler.ts";
 import type { Arguments } from "./command.ts";
+import { moduleFiles } from "./module_files.ts";
 import { readOptions } from "./replay.ts";
-import { moduleFiles } from "./sweep_imports.ts";
 import { requiredValue, wholeNumber } from "./values.ts";
 
 const BATCH_FILE_FLAGS = ["platform", "workload", "workflow", "events", "sched-cfg-file"];

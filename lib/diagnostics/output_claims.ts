@@ -1,3 +1,4 @@
+import { statusOf } from "../base/best_effort.ts";
 import { InputError, reasonOf, SurroundingsError } from "../base/errors.ts";
 import { refuseForeignLink } from "../base/output.ts";
 import { createIfAbsent } from "./writing.ts";
@@ -43,12 +44,8 @@ export class OutputClaims {
 /** Runs may share a pipe, a device or an inherited descriptor, and opening one has effects. */
 function isStream(path: string): boolean {
   if (/^\/dev\/(stdout$|stderr$|fd\/)/.test(path)) return true;
-  try {
-    const { isFile, isDirectory } = Deno.statSync(path);
-    return !isFile && !isDirectory;
-  } catch {
-    return false;
-  }
+  const status = statusOf(path);
+  return status !== undefined && !status.isFile && !status.isDirectory;
 }
 
 function open(path: string): Claim {

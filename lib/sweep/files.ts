@@ -1,16 +1,12 @@
 /** The few things that a sweep does to its own files. */
 
-import { PronyError, reasonOf, SurroundingsError } from "../base/errors.ts";
+import { reasonOf, SurroundingsError } from "../base/errors.ts";
+import { writing } from "../base/output.ts";
 import { writeWholeFile } from "../base/whole_file.ts";
 
 /** Does `change` in a sweep's folder. A full disk or a lack of rights becomes a message. */
 export function changing<T>(path: string, change: () => T): T {
-  try {
-    return change();
-  } catch (error) {
-    if (error instanceof PronyError) throw error;
-    throw new SurroundingsError(`${path}: Cannot write the sweep's files: ${reasonOf(error)}`);
-  }
+  return writing(path, "sweep's files", change);
 }
 
 /** Nothing for a file that is missing or damaged. */
