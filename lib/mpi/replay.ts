@@ -9,7 +9,7 @@ import { Kernel } from "../kernel/kernel.ts";
 import { machineViews } from "../kernel/views.ts";
 import { loadPlatform } from "../platform/load.ts";
 import { placeRanks, readHostfile } from "../platform/placement.ts";
-import type { Platform } from "../platform/platform.ts";
+import { initialSpeedOf, type Platform } from "../platform/platform.ts";
 import { SanitizerError } from "../sanitizer/report.ts";
 import { Sanitizer } from "../sanitizer/sanitizer.ts";
 import { Application } from "./application.ts";
@@ -108,10 +108,7 @@ export class Replay {
         hosts,
         protocol: settings.protocol,
         collectives: settings.collectives,
-        speedOf: (host) => {
-          const { speeds, initialPstate } = platform.hostKind(host);
-          return speeds[initialPstate]!;
-        },
+        speedOf: (host) => initialSpeedOf(platform.hostKind(host)),
         hostName: (host) => platform.hostName(host),
         sanitizer,
         warn,

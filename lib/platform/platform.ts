@@ -23,6 +23,11 @@ export interface HostKind {
   readonly place: Place;
 }
 
+/** Flops per second of one core, in the power state that the host starts in. */
+export function initialSpeedOf({ speeds, initialPstate }: HostKind): number {
+  return speeds[initialPstate]!;
+}
+
 /** Hosts and links are numbered from 0. Nothing is stored per host or link of a cluster. */
 export interface Platform {
   readonly file: string;

@@ -1,5 +1,6 @@
 /** The `sim` that a program is given. */
 
+import { initialSpeedOf } from "../platform/platform.ts";
 import { captureStack } from "../sanitizer/stack.ts";
 import { Actor } from "./actor.ts";
 import type * as api from "./api.ts";
@@ -73,7 +74,7 @@ export class Simulation implements api.Simulation {
     const { runtime, checks } = this.#stage;
     const kind = runtime.platform.hostKind(checks.host("sim.host", name));
     const properties = new Map(kind.properties);
-    return { name, speed: kind.speeds[kind.initialPstate]!, cores: kind.cores, properties };
+    return { name, speed: initialSpeedOf(kind), cores: kind.cores, properties };
   }
 
   // Bound, so that it can be handed to a library in place of `Math.random`.

@@ -6,7 +6,7 @@
 import type { Kernel } from "../../kernel/kernel.ts";
 import { LoneTransfer } from "../../kernel/lone_transfer.ts";
 import type { NetworkModel } from "../../kernel/network_model.ts";
-import type { Platform } from "../../platform/platform.ts";
+import { initialSpeedOf, type Platform } from "../../platform/platform.ts";
 import { ACTION_NAMES, ActionKind, type ActionSource } from "../action.ts";
 import { type CauseWatcher, Pastime } from "../causes.ts";
 import type { Request } from "../requests.ts";
@@ -100,8 +100,7 @@ export class CriticalPath implements CauseWatcher {
     const span = this.#byRank[rank] = this.#newSpan(rank);
     span.pastime = pastime;
     if (pastime !== Pastime.Computing) return;
-    const { speeds, initialPstate } = this.platform.hostKind(this.hosts[rank]!);
-    span.aloneSeconds = flops / speeds[initialPstate]!;
+    span.aloneSeconds = flops / initialSpeedOf(this.platform.hostKind(this.hosts[rank]!));
   }
 
   endStretch(rank: number): void {

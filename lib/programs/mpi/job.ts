@@ -9,6 +9,7 @@ import type { Timeline } from "../../mpi/timelines.ts";
 import type { Request } from "../../mpi/requests.ts";
 import type { Settings } from "../../mpi/settings.ts";
 import type { LiveProgram } from "../../mpi/setup.ts";
+import { initialSpeedOf } from "../../platform/platform.ts";
 import type { Frames } from "../../sanitizer/stack.ts";
 import { placeOf } from "../faults.ts";
 import type { Runtime } from "../runtime.ts";
@@ -64,10 +65,7 @@ export class Job implements ActionSource, LiveProgram {
       hosts,
       protocol,
       collectives,
-      speedOf(host) {
-        const { speeds, initialPstate } = platform.hostKind(host);
-        return speeds[initialPstate]!;
-      },
+      speedOf: (host) => initialSpeedOf(platform.hostKind(host)),
       hostName: (host) => platform.hostName(host),
       sanitizer,
       warn,
