@@ -22,7 +22,11 @@ export function assertStarted({ status, stdout, stderr }: Outcome): void {
 
 /** Starts the demo and returns it once it waits at the brake, the file `brake` in the folder. */
 export async function heldDemo(folder: TemporaryFolder, options: RunOptions): Promise<Running> {
-  const running = new Running([BINARY, ...DEMO, "--brake", folder.write("brake", "")], options);
+  const running = new Running([BINARY, ...DEMO, "--brake", folder.write("brake", "")], {
+    ...options,
+    // A run that the test kills leaves its recording, which must not stay among the user's.
+    env: { PRONY_RUN_DIR: folder.path, ...options.env },
+  });
   await running.waitFor("remove the file");
   return running;
 }
