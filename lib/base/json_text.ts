@@ -1,6 +1,7 @@
 /** JSON text that can say on which line a value stands. Only a fault pays for that. */
 
 import {
+  createScanner,
   findNodeAtLocation,
   type Node,
   type ParseError,
@@ -10,6 +11,8 @@ import {
 import { InputError, type OnFault, type Place, reasonOf } from "./errors.ts";
 
 export type JsonPath = readonly (string | number)[];
+
+const SLOW_PARSER_DEPTH = 500;
 
 const ADVICE: Readonly<Record<string, string>> = {
   InvalidSymbol: "put text in double quotes, and write no NaN or Infinity",
@@ -71,15 +74,13 @@ export class JsonText {
   #parseSlowly(): { readonly tree: Node | undefined; readonly errors: ParseError[] } {
     if (this.#parsed !== undefined) return this.#parsed;
     const errors: ParseError[] = [];
+    const parse = (text: string) => parseTree(text, errors, { disallowComments: true });
     try {
-      return this.#parsed = {
-        tree: parseTree(this.text, errors, { disallowComments: true }),
-        errors,
-      };
+      return this.#parsed = { tree: parse(this.text), errors };
     } catch (error) {
-      // This parser recurses, so absurd nesting costs the line numbers.
+      // This parser recurses, so what follows absurd nesting has no line numbers.
       if (!(error instanceof RangeError)) throw error;
-      return this.#parsed = { tree: undefined, errors };
+      return this.#parsed = { tree: parse(this.text.slice(0, shallowLength(this.text))), errors };
     }
   }
 
@@ -88,4 +89,16 @@ export class JsonText {
     for (let at = -1; (at = this.text.indexOf("\n", at + 1)) >= 0 && at < offset;) line++;
     return { file: this.file, line };
   }
+}
+
+/** How much of `text` comes before it nests too deep for the slow parser. */
+function shallowLength(text: string): number {
+  const scanner = createScanner(text, true);
+  for (let depth = 0; depth <= SLOW_PARSER_DEPTH && scanner.getPosition() < text.length;) {
+    scanner.scan();
+    const first = text[scanner.getTokenOffset()];
+    if (first === "[" || first === "{") depth++;
+    else if (first === "]" || first === "}") depth--;
+  }
+  return scanner.getTokenOffset();
 }

@@ -9,6 +9,8 @@ export interface Dimension {
   readonly advice: string;
 }
 
+/** Products and quotients of such quantities are finite, and are not zero. */
+const LARGEST = 1e100;
 const DECIMAL_PREFIXES = ["k", "M", "G", "T", "P", "E", "Z", "Y"];
 const BINARY_PREFIXES = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei", "Zi", "Yi"];
 const LONG_PREFIXES = ["kilo", "mega", "giga", "tera", "peta", "exa", "zeta", "yotta"];
@@ -64,6 +66,7 @@ export function parseQuantity(
   if (worth === undefined) throw fail(`unknown unit "${unit}", write it like ${dimension.advice}`);
   const value = Number(match[1]) * worth;
   if (value < 0) throw fail("it is negative, remove the sign");
-  if (value === Infinity) throw fail("it is too large, keep it under 1e308");
+  if (value > LARGEST) throw fail(`it is too large, keep it under ${LARGEST}`);
+  if (value > 0 && value < 1 / LARGEST) throw fail(`it is too small, keep it over ${1 / LARGEST}`);
   return Math.abs(value);
 }

@@ -1,7 +1,7 @@
 /** Builds the simulated machine. */
 
 import type { DebugLog } from "../base/debug_log.ts";
-import { invariant, type Warn } from "../base/errors.ts";
+import { InputError, invariant, type Warn } from "../base/errors.ts";
 import { Energy } from "../kernel/energy.ts";
 import { Kernel } from "../kernel/kernel.ts";
 import { TaskMachine } from "../kernel/task_machine.ts";
@@ -11,6 +11,9 @@ import type { Platform } from "../platform/platform.ts";
 import { Sanitizer } from "../sanitizer/sanitizer.ts";
 import { assignRoles, DEFAULT_MASTER, type RoleOptions } from "./resources.ts";
 import type { World } from "./setup.ts";
+
+/** Unlike a replay, a batch run keeps a state for every host. */
+const MOST_HOSTS = 20_000_000;
 
 interface WorldOptions extends RoleOptions {
   readonly platformFile?: string | undefined;
@@ -28,6 +31,7 @@ export function createWorld(options: WorldOptions, warn: Warn, debugLog: DebugLo
     options;
   const isDescribed = platformFile !== undefined;
   const platform = isDescribed ? loadPlatform(platformFile, warn) : identicalHosts(hostCount, warn);
+  if (isDescribed) checkHostCount(platform.hostCount, platformFile);
   const { precisionSeconds, tcpGammaBytes, protocol, collectives } = readTaskSettings(
     platform,
     options.simgridSettings,
@@ -58,6 +62,7 @@ export function createWorld(options: WorldOptions, warn: Warn, debugLog: DebugLo
 /** One flop in a transition state takes 10 s on the way down and 100 s on the way up. */
 function identicalHosts(count: number, warn: Warn): Platform {
   invariant(Number.isInteger(count) && count > 0, "there is a platform file or a host count");
+  checkHostCount(count, "--hosts");
   const text = `<platform version="4.1"><zone id="site" routing="Full">
     <cluster id="nodes" prefix="node" suffix="" radical="0-${count - 1}" router_id="switch"
         speed="1Gf,1f,0.1f,0.01f" bw="10Gbps" lat="0s">
@@ -71,4 +76,11 @@ function identicalHosts(count: number, warn: Warn): Platform {
     </zoneRoute>
   </zone></platform>`;
   return parsePlatform(text.replaceAll("\n", " "), "--hosts", warn);
+}
+
+function checkHostCount(count: number, file: string): void {
+  if (count <= MOST_HOSTS) return;
+  throw new InputError(`Cannot schedule jobs on ${count} hosts: the limit is ${MOST_HOSTS}`, {
+    file,
+  });
 }

@@ -1,7 +1,7 @@
 /** Reads the files of `-w`, each of which is a Batsim workload or a site's log. */
 
 import { InputError, type Warn } from "../base/errors.ts";
-import { readInputBytes } from "../base/input.ts";
+import { decodeInput, readInputBytes } from "../base/input.ts";
 import { describeLog, warnAboutLog } from "../batch/logs/account.ts";
 import type { LogOptions, MachineSize } from "../batch/logs/model.ts";
 import { readSiteLog } from "../batch/logs/read.ts";
@@ -84,5 +84,5 @@ function read(file: string, name: string, options: LogOptions, warn: Warn): Site
 /** A pipe can be read only once. The bytes are let go before JSON is parsed. */
 function readLogOrText(file: string, options: LogOptions): SiteLog | string {
   const bytes = readInputBytes(file, "workload");
-  return readSiteLog(bytes, file, options) ?? new TextDecoder().decode(bytes);
+  return readSiteLog(bytes, file, options) ?? decodeInput(bytes, file, "workload");
 }

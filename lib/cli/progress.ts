@@ -29,12 +29,12 @@ export class ProgressLine {
     const percent = share >= 0 ? `${Math.floor(100 * Math.min(share, 1))}% ` : "";
     // A line that wraps cannot be rewritten.
     const line = (percent + this.run.describe()).split("\n")[0]!.slice(0, columns() - 1);
-    writeStderr(`${line}${ERASE_TO_END_OF_LINE}\r`);
+    writeStderr(line, `${ERASE_TO_END_OF_LINE}\r`);
     this.#isShown = true;
   }
 
   erase(): void {
-    if (this.#isShown) writeStderr(`\r${ERASE_TO_END_OF_LINE}`);
+    if (this.#isShown) writeStderr("", `\r${ERASE_TO_END_OF_LINE}`);
     this.#isShown = false;
   }
 }

@@ -1,5 +1,6 @@
 /** Signals through the signal library. `native/prony.h` declares the other side. */
 
+import { inertText } from "../base/inert.ts";
 import {
   preemptDenoHandlers,
   type Requests,
@@ -111,7 +112,7 @@ export class NativeSignals implements Signals {
   }
 
   say(text: string): void {
-    this.#library.prony_say(cString(text));
+    this.#library.prony_say(cString(inertText(text)));
   }
 
   raise(signal: StopSignal): void {

@@ -1,16 +1,18 @@
 /** Unbuffered writes, so that a crash loses nothing that was said before it. */
 
 import { dirname } from "@std/path";
+import { inertText } from "../base/inert.ts";
 
-export function writeText(file: { writeSync(bytes: Uint8Array): number }, text: string): void {
-  const bytes = new TextEncoder().encode(text);
+/** All that prony says passes here, so no input can drive a terminal. `codes` are our own. */
+export function writeText(file: Pick<Deno.FsFile, "writeSync">, text: string, codes = ""): void {
+  const bytes = new TextEncoder().encode(inertText(text) + codes);
   // A signal cuts a write to a pipe short.
   for (let done = 0; done < bytes.length;) done += file.writeSync(bytes.subarray(done));
 }
 
-export function writeStderr(text: string): void {
+export function writeStderr(text: string, codes = ""): void {
   try {
-    writeText(Deno.stderr, text);
+    writeText(Deno.stderr, text, codes);
   } catch {
     // There is nowhere left to complain, and a closed stderr must not end the run.
   }

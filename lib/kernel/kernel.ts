@@ -55,6 +55,9 @@ const QUEUED = -2;
 const CANCELLED = -3;
 const FREE = -4;
 
+/** Far enough from the largest number for every sum and product of dates to stay finite. */
+const LAST_DATE_SECONDS = 1e100;
+
 /** With more activities than this, a countdown is set back less often, at the same cost a step. */
 const ACTIVITIES_SET_BACK_PER_STEP = 256;
 
@@ -262,6 +265,7 @@ export class Kernel {
     }
     if (date === Infinity) return false;
     invariant(date > -Infinity, "a date is a number");
+    if (date > LAST_DATE_SECONDS) throw pastLastDate(date);
     if (date > this.reading) {
       if (this.countsDown) this.#countDownTo(date);
       else this.now = this.reading = date;
@@ -324,4 +328,11 @@ export class Kernel {
     }
     return slot;
   }
+}
+
+function pastLastDate(date: number): InputError {
+  return new InputError(
+    `Cannot simulate up to ${date} s, since the clock ends at ${LAST_DATE_SECONDS} s: look for a ` +
+      "huge date, duration or size in the inputs, or a tiny speed or bandwidth",
+  );
 }

@@ -1,6 +1,9 @@
 import { InputError } from "../base/errors.ts";
 import type { HostKind } from "../platform/platform.ts";
 
+/** Keeps every energy finite. */
+const MOST_WATTS = 1e100;
+
 /** What a host draws in one power state: at rest, at the least load, and with all cores busy. */
 export interface Wattage {
   readonly idle: number;
@@ -22,7 +25,7 @@ export function readWattages({ properties, speeds, place }: HostKind): Wattage[]
   }
   return entries.map((entry) => {
     const watts = entry.split(":").map((word) => word.trim() === "" ? NaN : Number(word));
-    const areWatts = watts.every((value) => value >= 0 && value < Infinity);
+    const areWatts = watts.every((value) => value >= 0 && value <= MOST_WATTS);
     if (!areWatts || watts.length < 2 || watts.length > 3) {
       throw new InputError(
         `Cannot read "${entry.trim()}" in wattage_per_state: write watts as "idle:epsilon:full" ` +

@@ -41,7 +41,7 @@ export class Sources {
       );
     }
     this.paths.add(operand);
-    if (basename(operand) === SWEEP_TABLE) this.sweeps.push(readSweep(operand, operand));
+    if (basename(operand, ".gz") === SWEEP_TABLE) this.sweeps.push(readSweep(operand, operand));
     else if (!/\.[ct]sv(\.gz)?$/i.test(operand)) this.timelines.push(readTimeline(operand));
     else this.runs.push(readBatchRun(operand, operand, () => undefined));
   }

@@ -1,6 +1,7 @@
 import { assert, assertEquals, assertStringIncludes, assertThrows } from "@std/assert";
-import { VerdictError } from "../../lib/mod.ts";
-import { LARGE, replayRanks } from "./slow_cluster.ts";
+import { replay, VerdictError } from "../../lib/mod.ts";
+import { TemporaryFolder } from "../support/prony.ts";
+import { LARGE, replayRanks, writeInputs } from "./slow_cluster.ts";
 
 function reportOf(ranks: string[], cfg: string[] = []): string {
   return assertThrows(() => replayRanks(ranks, cfg), VerdictError, "Deadlock").message;
@@ -64,7 +65,10 @@ Deno.test("the report on thousands of ranks fits a screen", () => {
 });
 
 Deno.test("an action that would end at infinity is reported, and gives no result", () => {
-  const report = reportOf(["sleep 1e308; sleep 1e308"]);
+  using folder = new TemporaryFolder();
+  const inputs = writeInputs(folder, ["sleep 1; compute 1e308"]);
+  folder.write("platform.xml", folder.read("platform.xml").replace('"1f"', '"0.1f"'));
+  const report = assertThrows(() => replay(inputs), VerdictError, "Deadlock").message;
   assertStringIncludes(report, "rank 0 would take infinite time");
-  assertStringIncludes(report, "#0 sleep trace.txt:2");
+  assertStringIncludes(report, `#0 compute ${inputs.trace}:2`);
 });

@@ -22,7 +22,9 @@ export function readSiteLog(
 ): SiteLog | undefined {
   const text = new TextDecoder().decode(bytes.subarray(0, HEAD_BYTES));
   if (/^\s*([{[]|$)/.test(text)) return undefined;
-  const ledger = new Ledger(), reading = readRows(bytes, text, file, options, ledger);
+  // To the tokenizer a zero byte is a blank, so UTF-16 would be read digit by digit.
+  const ledger = new Ledger(), isText = !text.includes("\0");
+  const reading = isText ? readRows(bytes, text, file, options, ledger) : undefined;
   if (reading === undefined) {
     if (/\.json(\.gz)?$/i.test(file)) return undefined;
     throw new InputError(whyUnknown(bytes, text), { file });

@@ -118,9 +118,10 @@ function firstDifference(
   }
   const left = recorded as JsonObject, right = actual as JsonObject;
   for (const key of new Set([...Object.keys(left), ...Object.keys(right)])) {
-    if (left[key] === right[key]) continue;
+    const [one, other] = [left, right].map((it) => Object.hasOwn(it, key) ? it[key] : undefined);
+    if (one === other) continue;
     const inner = isList ? `${path}[${key}]` : `${path}.${key}`;
-    const difference = firstDifference(left[key], right[key], inner);
+    const difference = firstDifference(one, other, inner);
     if (difference !== undefined) return difference;
   }
   return undefined;

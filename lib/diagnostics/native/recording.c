@@ -54,7 +54,13 @@ void add_number(struct text *text, double number) {
 static void add_name(struct text *text, const struct record *record) {
   for (size_t index = 0; index < record->name_length && index < NAME_BYTES; index++) {
     unsigned char byte = (unsigned char)record->name[index];
-    if (byte != 0) text_add_bytes(text, byte < ' ' || byte == 127 ? "?" : &record->name[index], 1);
+    int is_control = byte < ' ' || byte == 127;
+    // In UTF-8, the controls from U+0080 to U+009F take two bytes.
+    if (byte == 0xc2 && index + 1 < NAME_BYTES && (record->name[index + 1] & 0xe0) == 0x80) {
+      is_control = 1;
+      index++;
+    }
+    if (byte != 0) text_add_bytes(text, is_control ? "?" : &record->name[index], 1);
   }
   if (record->name_length > NAME_BYTES) text_add(text, "...");
 }

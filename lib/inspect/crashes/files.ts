@@ -134,7 +134,7 @@ function readKilledRun(file: string): Reading {
     frames: [],
     host,
     pid,
-    rank: facts.has("rank") ? Number(facts.get("rank")) : undefined,
+    rank: /^\d{1,15}$/.test(facts.get("rank") ?? "") ? Number(facts.get("rank")) : undefined,
     timeSeconds: wallSeconds > 0 && wallSeconds < 1e11 ? wallSeconds : undefined,
     message: `last seen at event ${eventNumber}, at ${simulatedSeconds} s of simulated time, ` +
       `with ${Math.round(residentBytes / 2 ** 20)} MiB of memory`,

@@ -166,3 +166,17 @@ Deno.test("what cannot be read is refused with its fix", () => {
   refused("JobID|Elapsed|NCPUS\n", {}, "site.log:1: The log has no Submit column");
   refused(file(row(1, { submit: "01/02/2024 10:00" })), {}, "site.log:2: Cannot tell the day");
 });
+
+Deno.test("every way to end counts as a run, whatever the memory and the case of the limit", () => {
+  const ends = ["OUT_OF_MEMORY", "NODE_FAIL", "PREEMPTED", "CANCELLED+"];
+  const memories = ["2147486448Mn", "1.5Gc", "4G", "0n"];
+  const rows = ends.map((state, id) =>
+    `${row(id, { state, limit: "partition_LIMIT" })}|${memories[id]}`
+  );
+  assertEquals(idsOf(read([`${HEADER}|ReqMem`, ...rows].join("\n"))).map(String), [
+    "0",
+    "1",
+    "2",
+    "3",
+  ]);
+});
