@@ -1,7 +1,7 @@
 /** A seed gives one damaged input, always the same, and what comes of it is judged here. */
 
 import { Random } from "../support/random.ts";
-import { type Result } from "./invoke.ts";
+import type { Result } from "./invoke.ts";
 import { mutate } from "./mutate.ts";
 import { bytesOf, type Sample } from "./samples.ts";
 

@@ -5,7 +5,7 @@ import { Buffer } from "node:buffer";
 import { gzipSync } from "node:zlib";
 import { run } from "../support/process.ts";
 import { BINARY, runProny, TemporaryFolder, testWithBinary } from "../support/prony.ts";
-import { writeFiles } from "./samples.ts";
+import { samplesByReader, writeFiles } from "./samples.ts";
 
 const CAPS = 'ulimit -t 20; ulimit -d 2000000; exec "$@"';
 const DEEP = 100_000;
@@ -94,4 +94,16 @@ testWithBinary("control characters of an input are shown, and JSON keeps them", 
   const { stdout } = await replay("--json");
   assertStringIncludes(stdout, "a\\u009b2J");
   assertEquals(JSON.parse(stdout).ranks[0].host, "a\x9b2J");
+});
+
+testWithBinary("a recorded field may have the name of a method of every object", async () => {
+  using folder = new TemporaryFolder();
+  const [{ words, files, target }] = samplesByReader().get("recorded decisions");
+  writeFiles(folder.path, {
+    ...files,
+    [target]: files[target].replace('"now"', '"toString":1,"now"'),
+  });
+  const { status, stderr } = await runProny(words, { cwd: folder.path });
+  assertEquals(status, 3, stderr);
+  assertStringIncludes(stderr, "recorded: 1\n  this run: missing");
 });

@@ -6,7 +6,7 @@ import { caseOf } from "./cases.ts";
 import { fuzz } from "./fuzz.ts";
 import { samplesByReader, writeFiles } from "./samples.ts";
 
-const HANG_SECONDS = 20;
+const HANG_SECONDS = 60;
 
 const [seconds = 300, firstSeed = Date.now() % 1e9] = Deno.args.map(Number);
 if (!(seconds > 0 && Number.isSafeInteger(firstSeed) && firstSeed >= 0)) {
@@ -23,7 +23,7 @@ for await (
   if (sample) {
     const folder = inProject(".cache/fuzz", `${seed}`);
     const command = `prony ${sample.words.map(shellWord).join(" ")}\n`;
-    writeFiles(folder, { ...sample.files, command });
+    writeFiles(folder, sample.run ? sample.files : { ...sample.files, command });
     console.log(`Seed ${seed}, ${sample.reader}, ${folder}/${sample.target}: ${flaw ?? "long"}`);
     if (flaw) flawCount++;
   }

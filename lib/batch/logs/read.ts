@@ -23,7 +23,7 @@ export function readSiteLog(
   const text = new TextDecoder().decode(bytes.subarray(0, HEAD_BYTES));
   if (/^\s*([{[]|$)/.test(text)) return undefined;
   // To the tokenizer a zero byte is a blank, so UTF-16 would be read digit by digit.
-  const ledger = new Ledger(), isText = !text.includes("\0");
+  const ledger = new Ledger(), isText = !/^.{0,99}\0/s.test(text);
   const reading = isText ? readRows(bytes, text, file, options, ledger) : undefined;
   if (reading === undefined) {
     if (/\.json(\.gz)?$/i.test(file)) return undefined;
