@@ -4,6 +4,7 @@ import { resolve } from "@std/path";
 import manifest from "../../deno.json" with { type: "json" };
 import { statusOf } from "../base/best_effort.ts";
 import { InputError } from "../base/errors.ts";
+import { refuseForeignLink } from "../base/output.ts";
 import { changing, discard, filesBelow, readRecord, writeRecord } from "./files.ts";
 import { SweepLock } from "./lock.ts";
 import { OK, type Outcome, type Plan, type Run } from "./model.ts";
@@ -36,7 +37,9 @@ export function lockFolder(path: string): SweepLock {
     throw new InputError("This is a file: name a folder for the sweep", { file: path });
   }
   // Looked for first, since a sweep that is starting now writes them after its marker.
-  const taken = [RESULTS, PLAN, "runs", "lock", "trash"].find((it) => statusOf(`${path}/${it}`));
+  const names = [RESULTS, PLAN, "runs", "lock", "trash"];
+  const taken = names.find((name) => statusOf(`${path}/${name}`));
+  for (const name of names) refuseForeignLink(`${path}/${name}`);
   if (statusOf(`${path}/${MARKER}`)) checkFormat(path);
   else if (taken !== undefined) {
     throw new InputError(

@@ -18,7 +18,7 @@ function onOwnDisk(desk, size, setUp, command) {
 const NO_SPACE = /^to\/[\w.-]+: Cannot write the [\w ]+: No space left on device\n/;
 
 testInNamespaces("a disk that fills is status 1, and leaves nothing that looks whole", async () => {
-  using desk = await Desk.create();
+  using desk = new Desk();
   for (const [name, command] of Object.entries(WRITERS)) {
     if (name === "figures") continue; // They fit in any page.
     const { status, stderr } = await onOwnDisk(desk, "8k", "", command);
@@ -35,7 +35,7 @@ testInNamespaces("a disk that fills is status 1, and leaves nothing that looks w
 });
 
 testInNamespaces("a full disk leaves the earlier results as they were", async () => {
-  using desk = await Desk.create();
+  using desk = new Desk();
   const setUp = `"$0" "$@" > /dev/null
     for file in to/*; do echo earlier >> $file; done
     cat /dev/zero > to/filler 2> /dev/null || true`;
@@ -49,7 +49,7 @@ testInNamespaces("a full disk leaves the earlier results as they were", async ()
 });
 
 testInNamespaces("a read-only folder is refused with status 2, and the fix", async () => {
-  using desk = await Desk.create();
+  using desk = new Desk();
   for (const [name, command] of Object.entries(WRITERS)) {
     const { status, stdout, stderr } = await onOwnDisk(
       desk,
@@ -63,11 +63,12 @@ testInNamespaces("a read-only folder is refused with status 2, and the fix", asy
 });
 
 testWithBinary("an output that is a closed pipe is status 1", async () => {
-  using desk = await Desk.create();
+  using desk = new Desk();
   // The reader has gone before the command starts.
   const script = 'exec 4> >(true); wait $!; exec "$0" "$@" >&4';
   for (const [name, command] of Object.entries(WRITERS)) {
     const words = command.replace(/ to\/\w+\.(paje|json|jsonl|html)$/, " /dev/stdout").split(" ");
+    if (["record", "types", "examples"].includes(name)) continue; // They write only in folders.
     const piped = await run(["bash", "-c", script, BINARY, ...words], { cwd: desk.path });
     assertEquals(piped.status, 1, `${name}: ${piped.stderr}`);
     assertMatch(piped.stderr, /^[^\n]*Cannot write[^\n]*: Broken pipe\n/);

@@ -6,8 +6,8 @@ const REPLAY = "replay -p flat.xml list";
 const TRACED = "batch -p batch-cluster.xml -w traced.json --scheduler fcfs";
 
 /** Adds a list of two long traces, a usage trace, and a workload that runs them far apart. */
-async function deskWithTraces() {
-  const desk = await Desk.create();
+function deskWithTraces() {
+  const desk = new Desk();
   for (const rank of [0, 1]) desk.write(`rank${rank}`, `${rank} compute 1000\n`.repeat(6000));
   desk.write("list", "rank0\nrank1\n");
   desk.write("usage0", "0 m_usage 1 1000\n");
@@ -30,7 +30,7 @@ testWithBinary("a trace that changes or vanishes in mid-run is status 1", async 
   const runs = [`${REPLAY} --paje run.paje --brake-at-event 50`, `${TRACED} --brake-at 150`];
   for (const [reason, mishap] of Object.entries(mishaps)) {
     for (const command of runs) {
-      using desk = await deskWithTraces();
+      using desk = deskWithTraces();
       const words = `${command} --brake brake --no-debugger`.split(" ");
       await using prony = spawnProny(words, { cwd: desk.path });
       await prony.waitFor("remove the file");
@@ -45,7 +45,7 @@ testWithBinary("a trace that changes or vanishes in mid-run is status 1", async 
 });
 
 testWithBinary("no output replaces a rank's trace or what a module imports", async () => {
-  using desk = await deskWithTraces();
+  using desk = deskWithTraces();
   desk.write("data.json", "{}");
   desk.write("inner.ts", 'import "./data.json" with { type: "json" };');
   for (const name of ["halo.ts", "fcfs.ts"]) {

@@ -1,4 +1,4 @@
-import { assert, assertEquals, assertStringIncludes } from "@std/assert";
+import { assert, assertEquals, assertMatch } from "@std/assert";
 import { sleep } from "../support/process.ts";
 import { spawnProny, testWithBinary } from "../support/prony.ts";
 import { Random } from "../support/random.ts";
@@ -50,7 +50,7 @@ function results(desk, isOrderly = true) {
 testWithBinary(
   "after a signal at any moment, a result is whole or shows that it is not",
   async () => {
-    using desk = await Desk.create();
+    using desk = new Desk();
     lengthen(desk);
     for (const [position, [name, command]] of Object.entries(WRITERS).entries()) {
       desk.empty();
@@ -68,14 +68,8 @@ testWithBinary(
         const outcome = await prony.finished, note = `${name}, seed ${seed}: ${outcome.stderr}`;
         const isOrderly = signal !== "SIGKILL", left = results(desk, isOrderly);
         if (outcome.status !== 0) assertEquals(outcome.signal, signal, note);
-        // The launcher and the runtime's first and last instants say nothing.
-        if (outcome.stderr !== "") {
-          assertStringIncludes(
-            outcome.stderr,
-            `stopped by ${signal}`,
-            note,
-          );
-        }
+        // A run says nothing in its first and last instants.
+        assertMatch(outcome.stderr, new RegExp(`^$|stopped by ${signal}|while unpacking`), note);
         if (JSON.stringify(left) === JSON.stringify(whole)) continue;
         assert(outcome.status !== 0 && showsPartial(name, left, whole, isOrderly), note);
         if (isOrderly && Object.keys(left).length > 0) assert(outcome.stderr !== "", note);

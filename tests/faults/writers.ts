@@ -1,6 +1,7 @@
 /** Every way in which a command writes a result, on the shipped examples. */
 
 import { assertEquals } from "@std/assert";
+import { JOBS_HEADER } from "../../lib/batch/output/jobs_table.ts";
 import { inProject, runProny, TemporaryFolder } from "../support/prony.ts";
 
 const REPLAY = "replay -p fat-tree.xml halo.trace";
@@ -21,16 +22,19 @@ export const WRITERS = {
   examples: "examples --force to",
 };
 
+const JOBS_TO_DRAW = `${JOBS_HEADER}\n1,w0,p,0,1,9,1,COMPLETED_SUCCESSFULLY,1,1,2,1,2,2,0,-1,""\n`;
+
 /** The examples, results to draw, and an empty folder `to`. */
 export class Desk extends TemporaryFolder {
-  static async create(): Promise<Desk> {
-    const desk = new Desk(), examples = inProject("fixtures/examples");
+  constructor() {
+    super();
+    const examples = inProject("fixtures/examples");
     for (const { name } of Deno.readDirSync(examples)) {
-      Deno.copyFileSync(`${examples}/${name}`, desk.file(name));
+      Deno.copyFileSync(`${examples}/${name}`, this.file(name));
     }
-    Deno.mkdirSync(desk.file("to"));
-    await desk.succeed(`${BATCH} -e drawn`);
-    return desk;
+    this.write("drawn_jobs.csv", JOBS_TO_DRAW);
+    this.write("drawn_schedule.csv", "makespan,nb_computing_machines,nb_jobs\n2,1,1\n");
+    Deno.mkdirSync(this.file("to"));
   }
 
   run(command: string) {
