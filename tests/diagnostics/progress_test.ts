@@ -1,7 +1,7 @@
 import { assert, assertMatch } from "@std/assert";
 import { Running, sleep } from "../support/process.ts";
 import { BINARY, testWithBinary } from "../support/prony.ts";
-import { Scene } from "./scene.ts";
+import { Scene, UNEVEN_SIZES } from "./scene.ts";
 
 const ERASE = "\x1b[K";
 
@@ -9,7 +9,7 @@ function onTerminal(scene: Scene, trace: string): Running {
   const command = `echo pid=$$; exec "$PRONY" replay -p platform.xml ${trace}`;
   return new Running(["script", "-qec", command, "/dev/null"], {
     cwd: scene.path,
-    env: { PRONY: BINARY, TERM: "xterm", SHELL: "/bin/sh" },
+    env: { ...UNEVEN_SIZES, PRONY: BINARY, TERM: "xterm", SHELL: "/bin/sh" },
   });
 }
 

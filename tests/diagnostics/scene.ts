@@ -11,6 +11,9 @@ export const TYPESCRIPT_FRAME = / {2}#\d+ \S+ at lib\/\S+\.ts:\d+$/m;
 
 const HOSTS = 256;
 
+/** The ranks of `writeExchanges` differ in their sizes on purpose. */
+export const UNEVEN_SIZES = { PRONY_SUPPRESS: "collective-mismatch" };
+
 export interface Start {
   readonly flags?: readonly string[];
   readonly env?: Readonly<Record<string, string>>;
@@ -44,7 +47,10 @@ export class Scene extends TemporaryFolder {
   start(trace: string, { flags = [], env, before = "" }: Start = {}): Running {
     const words = ["replay", "-p", "platform.xml", "--json", ...flags, trace];
     const script = `ulimit -c 0\n${before}\nexec "$0" "$@"`;
-    return new Running(["sh", "-c", script, BINARY, ...words], { cwd: this.path, env });
+    return new Running(["sh", "-c", script, BINARY, ...words], {
+      cwd: this.path,
+      env: { ...UNEVEN_SIZES, ...env },
+    });
   }
 
   runShort(start?: Start): Promise<Outcome> {
