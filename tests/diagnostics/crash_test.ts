@@ -173,7 +173,7 @@ testWithBinary("an internal error gives a report and status 70", async () => {
     if (!name.endsWith(".js")) continue;
     const path = `${cache}/${name}`;
     const { mtime } = Deno.statSync(path);
-    Deno.writeTextFileSync(path, Deno.readTextFileSync(path).replace("t(date >= 0", "t(date <  0"));
+    Deno.writeTextFileSync(path, Deno.readTextFileSync(path).replace("t(date > -", "t(date < -"));
     Deno.utimeSync(path, mtime!, mtime!);
   }
   scene.write("precious", "mine");
