@@ -81,9 +81,9 @@ testWithBinary("a Rust panic gets a full report, and status 70", async () => {
 });
 
 testWithBinary("an internal error gets a full report", async () => {
-  // This is how the runtime tells of an exception that nothing has caught.
+  // The kernel meets this as it moves the clock, once the scheduler has returned.
   using scene = new RecorderScene(
-    "dispatchEvent(new ErrorEvent('error', { error: new Error('bug') }));",
+    "const { min } = Math; Math.min = () => { Math.min = min; throw new Error('bug'); };",
   );
   await using run = scene.start();
   assertEquals((await run.finished).status, 70);

@@ -9,6 +9,7 @@ import {
   portsOf,
   Scene,
   TYPESCRIPT_FRAME,
+  UNEVEN_SIZES,
 } from "./scene.ts";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGXCPU"] as const;
@@ -40,7 +41,7 @@ function startBare(scene: Scene): Running {
     "--no-debugger",
     "short.trace",
   ];
-  const run = new Running([BINARY, ...words], { cwd: scene.path });
+  const run = new Running([BINARY, ...words], { cwd: scene.path, env: UNEVEN_SIZES });
   while (!isLaunched(run.pid)) continue;
   return run;
 }
