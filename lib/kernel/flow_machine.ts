@@ -23,6 +23,9 @@ export class FlowMachine implements Machine, Model {
   /** The variables of the flows that do not drain yet, by the date when they will. */
   readonly #latencies = new MinHeap();
   #activitiesByVariable = new Int32Array(64);
+  /** Hosts whose only computation needs no solver, by its end. Its activity's detail is `~host`. */
+  readonly #loneEnds = new MinHeap();
+  readonly #loneActivities: Int32Array;
 
   readonly #debugNetwork: DebugLine | undefined;
   readonly #debugSolver: DebugLine | undefined;
@@ -37,16 +40,24 @@ export class FlowMachine implements Machine, Model {
     kernel.solvers.push(this.#solver);
     this.#paths = new Paths(platform, network, this.#solver);
     this.#processors = new Processors(platform, this.#solver);
+    this.#loneActivities = new Int32Array(platform.hostCount);
     this.#debugNetwork = debugLog("network");
     this.#debugSolver = debugLog("solver");
   }
 
   compute(host: number, flops: number, listener: ListenerId, token: number): Activity {
     if (flops === 0) return this.kernel.sleep(0, listener, token);
-    this.#processors.select(host);
-    const variable = this.#solver.create(this.#processors, flops);
-    this.#solver.start(variable);
-    return this.#begin(variable, listener, token);
+    const { kernel } = this, processor = this.#processors, loneEnds = this.#loneEnds;
+    processor.select(host);
+    if (loneEnds.has(host)) {
+      const variable = this.#share((loneEnds.keyOf(host) - kernel.now) * processor.bound);
+      loneEnds.delete(host);
+      kernel.setDetail(this.#remember(variable, this.#loneActivities[host]!), variable);
+    } else if (!this.#solver.isInUse(processor.constraints[host]!)) {
+      loneEnds.set(host, kernel.now + flops / processor.bound);
+      return this.#loneActivities[host] = kernel.begin(this.#modelId, ~host, listener, token);
+    }
+    return this.#begin(this.#share(flops), listener, token);
   }
 
   transfer(
@@ -79,11 +90,12 @@ export class FlowMachine implements Machine, Model {
           `${solver.levelChangeCount - changeCountBefore} rates`,
       );
     }
-    return Math.min(date, this.#latencies.firstKey);
+    return Math.min(date, this.#latencies.firstKey, this.#loneEnds.firstKey);
   }
 
   advance(horizon: number): void {
-    const solver = this.#solver, latencies = this.#latencies;
+    const solver = this.#solver, latencies = this.#latencies, loneEnds = this.#loneEnds;
+    while (loneEnds.firstKey <= horizon) this.kernel.finish(this.#loneActivities[loneEnds.pop()]!);
     for (let done = solver.firstDoneBy(horizon); done >= 0; done = solver.firstDoneBy(horizon)) {
       solver.remove(done);
       this.kernel.finish(this.#activitiesByVariable[done]!);
@@ -93,20 +105,21 @@ export class FlowMachine implements Machine, Model {
   }
 
   cancel(variable: number): void {
+    if (variable < 0) return this.#loneEnds.delete(~variable);
     this.#latencies.delete(variable);
     this.#solver.remove(variable);
     if (this.#debugNetwork) this.#logEnd(variable, "is cancelled");
   }
 
   endDateOf(variable: number): number | undefined {
-    return this.#solver.endDateOf(variable);
+    return variable < 0 ? this.#loneEnds.keyOf(~variable) : this.#solver.endDateOf(variable);
   }
 
   /** The messages under way, at the rates of the last solve. */
   flows(): Flow[] {
     const links = this.#paths.linksByConstraint();
     return this.kernel.pendingEvents().flatMap(({ model, detail, words, date }) => {
-      if (model !== this.#modelId) return [];
+      if (model !== this.#modelId || detail < 0) return [];
       const weights = this.#solver.weightsOf(detail);
       const isComputation = weights.some(([constraint]) => !links.has(constraint));
       if (isComputation) return [];
@@ -118,11 +131,21 @@ export class FlowMachine implements Machine, Model {
     });
   }
 
+  /** Starts a computation on the selected host, beside others. */
+  #share(flops: number): number {
+    const variable = this.#solver.create(this.#processors, flops);
+    this.#solver.start(variable);
+    return variable;
+  }
+
   #begin(variable: number, listener: ListenerId, token: number): Activity {
+    return this.#remember(variable, this.kernel.begin(this.#modelId, variable, listener, token));
+  }
+
+  #remember(variable: number, activity: Activity): Activity {
     if (variable >= this.#activitiesByVariable.length) {
       this.#activitiesByVariable = grown(this.#activitiesByVariable, 2 * variable);
     }
-    const activity = this.kernel.begin(this.#modelId, variable, listener, token);
     return this.#activitiesByVariable[variable] = activity;
   }
 

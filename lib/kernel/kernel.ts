@@ -181,6 +181,11 @@ export class Kernel {
     return this.#owners[slot] === QUEUED ? undefined : this.#details[slot];
   }
 
+  /** For models: gives an unfinished activity another `detail`. */
+  setDetail(activity: Activity, detail: number): void {
+    this.#details[this.#slotOf(activity)] = detail;
+  }
+
   /** Fires no further event until `work`, such as a scheduler's reply, is done. */
   pauseFor(work: Promise<void>): void {
     invariant(this.outside === undefined, "the kernel waits for one thing at a time");

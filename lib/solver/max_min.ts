@@ -64,6 +64,12 @@ export class MaxMin {
     return this.#constraints.add(capacity, head);
   }
 
+  /** Whether any started variable uses the constraint. */
+  isInUse(constraint: number): boolean {
+    const head = this.#constraints.heads[constraint]!;
+    return this.#elements.next[head] !== head;
+  }
+
   /** A variable that is done once its rate has added up to `amount`. It waits for `start`. */
   create(usage: Usage, amount: number): number {
     const variables = this.#variables, elements = this.#elements;

@@ -99,6 +99,41 @@ Deno.test("computations share a host's cores, and one never uses two", () => {
   assertDates(finishDates(cluster(`core="2" bw="1GBps" lat="0s"`), PLAIN, works), [1.5, 2.5, 4.5]);
 });
 
+Deno.test("a computation that began alone shares its host with one that comes later", () => {
+  // The first has 2 of its 3 Gflop left at 1 s. They then run at half speed until the second ends,
+  // at 3 s. A third comes at 3.5 s, when the first has 0.5 left, and is alone again from 4.5 s.
+  const works = [[0, 3e9], [1, 1e9], [3.5, 1e9], [6, 1e9]]
+    .map(([date, amount]) => ({ date: date!, source: 0, amount: amount! }));
+  assertDates(finishDates(cluster(`bw="1GBps" lat="0s"`), PLAIN, works), [4.5, 3, 5, 7]);
+});
+
+Deno.test("random computations end when sharing each host second by second says", () => {
+  for (let seed = 0; seed < 40; seed++) {
+    const random = new Random(seed), cores = random.integer(1, 3);
+    const works = Array.from({ length: 12 }, () => ({
+      date: random.integer(0, 12),
+      source: random.integer(0, 1),
+      amount: random.pick([1e9, random.magnitude(1e8, 4e9)]),
+    }));
+    const left = works.map(({ amount }) => amount), ends = works.map(() => NaN);
+    for (let now = 0; ends.some(Number.isNaN);) {
+      const running = [...works.keys()].filter((i) => works[i]!.date <= now && isNaN(ends[i]!));
+      const rateOf = (i: number) =>
+        1e9 *
+        Math.min(1, cores / running.filter((j) => works[j]!.source === works[i]!.source).length);
+      const dates = running.map((i) => now + left[i]! / rateOf(i));
+      const next = Math.min(Math.floor(now) + 1, ...dates);
+      running.forEach((i, position) => {
+        left[i]! -= rateOf(i) * (next - now);
+        if (dates[position]! <= next) ends[i] = next;
+      });
+      now = next;
+    }
+    const platform = cluster(`core="${cores}" bw="1GBps" lat="0s"`);
+    assertDates(finishDates(platform, PLAIN, works), ends, `seed ${seed}`);
+  }
+});
+
 Deno.test("computing on a host of speed 0 is refused rather than never ending", () => {
   const works = [{ date: 0, source: 1, amount: 1 }];
   const run = () => finishDates(cluster(`bw="1GBps" lat="0s"`, "0f,1Gf"), PLAIN, works);
