@@ -1,7 +1,16 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { run as runProgram } from "../support/process.ts";
 import { inProject, testWithBinary } from "../support/prony.ts";
-import { askForStack, cacheOf, count, HOST, Scene, type Start, TYPESCRIPT_FRAME } from "./scene.ts";
+import {
+  askAndLetResume,
+  askForStack,
+  cacheOf,
+  count,
+  HOST,
+  Scene,
+  type Start,
+  TYPESCRIPT_FRAME,
+} from "./scene.ts";
 
 const FATAL_SIGNALS = { SIGILL: 4, SIGTRAP: 5, SIGABRT: 6, SIGBUS: 7, SIGFPE: 8, SIGSEGV: 11 };
 
@@ -26,7 +35,7 @@ testWithBinary("each fatal signal is reported in a private file and on stderr", 
     await using run = await scene.busy({
       env: { SECRET: "hunter2", SLURM_PROCID: "4", SLURM_JOB_ID: "9" },
     });
-    await askForStack(run);
+    await askAndLetResume(run);
     run.kill(signal as Deno.Signal);
     const outcome = await run.finished;
     assertEquals(outcome.signal, signal);

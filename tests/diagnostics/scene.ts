@@ -116,6 +116,19 @@ export async function askForStack(run: Running, signal: Deno.Signal = "SIGUSR1")
   return run.stderr.slice(known);
 }
 
+/**
+ * Asks for a stack, then waits until the run has gone back to work. As it resumes from an answer,
+ * V8 may be compiling the driver, with no TypeScript function on the stack for a signal to find.
+ */
+export async function askAndLetResume(run: Running, signal?: Deno.Signal): Promise<string> {
+  const answer = await askForStack(run, signal);
+  const cpuNanoseconds = () =>
+    Number(Deno.readTextFileSync(`/proc/${run.pid}/schedstat`).split(" ")[0]);
+  const answered = cpuNanoseconds();
+  await waitUntil(() => cpuNanoseconds() > answered + 3e7);
+  return answer;
+}
+
 /** The process's own TCP sockets, whatever else listens on this machine. */
 export function portsOf(pid: number): string[] {
   const links = [...Deno.readDirSync(`/proc/${pid}/fd`)].map(({ name }) => {

@@ -2,6 +2,7 @@ import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/as
 import { Running, sleep, waitUntil } from "../support/process.ts";
 import { BINARY, testWithBinary } from "../support/prony.ts";
 import {
+  askAndLetResume,
   askForStack,
   assertCompleted,
   count,
@@ -113,7 +114,7 @@ testWithBinary("USR1 and QUIT print the stack and the state, and open no port", 
   const states = new Set<string>();
   // Deno sets up its own USR1 within a second, if it is given the chance.
   for (const signal of ["SIGUSR1", "SIGQUIT", "SIGUSR1", "SIGUSR1"] as const) {
-    const lines = (await askForStack(busy, signal)).trimEnd().split("\n");
+    const lines = (await askAndLetResume(busy, signal)).trimEnd().split("\n");
     assertEquals(lines[0], `${HOST}.2 stack on ${signal}:`);
     assert(lines.every((line) => line.startsWith(`${HOST}.2 `)));
     assertMatch(lines.join("\n"), TYPESCRIPT_FRAME);

@@ -2,7 +2,7 @@ import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/as
 import { testUnless } from "../support/peers.ts";
 import { MISSING_FOR_BINARY, testWithBinary } from "../support/prony.ts";
 import {
-  askForStack,
+  askAndLetResume,
   assertCompleted,
   cacheOf,
   count,
@@ -33,7 +33,7 @@ testWithBinary("a run keeps no file of V8's, and outlives its cache with its nam
     assert(!Deno.readLinkSync(`/proc/${run.pid}/fd/${name}`).includes(".log"));
   }
   Deno.removeSync(cache, { recursive: true });
-  assertMatch(await askForStack(run), TYPESCRIPT_FRAME);
+  assertMatch(await askAndLetResume(run), TYPESCRIPT_FRAME);
   run.kill("SIGBUS");
   await run.finished;
   assertMatch(scene.read(`prony-${run.pid},${HOST}.btr`), TYPESCRIPT_FRAME);
@@ -51,7 +51,7 @@ testWithBinary("under ulimit -f 0 a run answers signals and ends well", async ()
   using scene = new Scene();
   assertCompleted(await scene.runShort());
   await using run = await scene.braked({ before: "ulimit -f 0" });
-  assertStringIncludes(await askForStack(run), "#0 ");
+  assertStringIncludes(await askAndLetResume(run), "#0 ");
   scene.release();
   assertCompleted(await run.finished);
 });
@@ -69,7 +69,7 @@ testUnless(missingForMounts(), "a temporary folder that fills up ends no run", a
   });
   const script = fill(`/proc/${run.pid}/cwd/small/all`);
   await new Deno.Command("sh", { args: ["-c", script] }).output();
-  assertStringIncludes(await askForStack(run), "#0 ");
+  assertStringIncludes(await askAndLetResume(run), "#0 ");
   scene.release();
   assertCompleted(await run.finished);
 });
@@ -81,7 +81,7 @@ testUnless(missingForMounts(), "debug lines end before their disk is full", asyn
     flags: ["--debug", "all", "--debug-file", "small/log"],
   });
   await run.waitFor("nearly full");
-  await askForStack(run);
+  await askAndLetResume(run);
   assertEquals(count(run.stderr, "warning:"), 1, run.stderr);
   // The lines end within 1 MiB of the point where 32 of the 36 are left.
   assert(Deno.statSync(`/proc/${run.pid}/cwd/small/log`).size < 5.1 * 2 ** 20);
