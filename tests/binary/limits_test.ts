@@ -9,6 +9,11 @@ testWithBinary("too low a ulimit -v says what to raise, and that value is enough
   assertStarted(await inShell(`ulimit -v ${advised}; "$0" --version`));
 });
 
+testWithBinary("a ulimit -v under which only most starts work gets a warning", async () => {
+  const { stderr } = await inShell(`ulimit -c 0; ulimit -v 34000000; "$0" --version`);
+  assertStringIncludes(stderr, 'The start may fail: raise "ulimit -v" to 54000000');
+});
+
 testWithBinary("once unpacked, it starts under any ulimit -f", async () => {
   using folder = new TemporaryFolder();
   const options = { env: { TMPDIR: folder.path } };

@@ -10,13 +10,23 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-static const uint64_t ADDRESS_SPACE_KIBIBYTES = 34000000;
+/*
+ * The runtime asks for 48 GiB, to align 32 within it. Refused that, it guesses at an aligned
+ * address, and dies of a wrong guess in about one start of twenty.
+ */
+static const uint64_t ADDRESS_SPACE_KIBIBYTES = 54000000;
+static const uint64_t LEAST_ADDRESS_SPACE_KIBIBYTES = 34000000;
 static const uint64_t SMALLEST_HEAP_MEBIBYTES = 16;
 static const uint64_t LARGEST_HEAP_MEBIBYTES = UINT64_C(1) << 24;
 
 void require_address_space(void) {
   struct rlimit limit;
   if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur / 1024 >= ADDRESS_SPACE_KIBIBYTES) return;
+  if (limit.rlim_cur / 1024 >= LEAST_ADDRESS_SPACE_KIBIBYTES) {
+    fprintf(stderr, "prony: warning: The start may fail: raise \"ulimit -v\" to %" PRIu64 "\n",
+            ADDRESS_SPACE_KIBIBYTES);
+    return;
+  }
   fail(STATUS_SURROUNDINGS,
        "Cannot start with virtual memory limited to %" PRIu64 " KiB: raise \"ulimit -v\" to %" PRIu64
        " or to unlimited. The runtime reserves that much address space, but does not fill it",
