@@ -4,7 +4,7 @@ import type { EncodedSourceMap } from "@jridgewell/trace-mapping";
 import { basename, join, relative, resolve } from "@std/path";
 import { existsSync } from "node:fs";
 import { readTextTree } from "../base/text_tree.ts";
-import { withConstantsRestored } from "./constants.ts";
+import { withConstantsRestored, withEnumsInlined } from "./constants.ts";
 import { declarations } from "./declarations.ts";
 import { type BundledSource, licenses } from "./licenses.ts";
 import { lineTable } from "./line_table.ts";
@@ -22,10 +22,13 @@ export function bundleProgram(stdFlags: readonly string[]): Promise<Map<string, 
     await denoBundle([...stdFlags, ...flags, ...ENTRY_POINTS]);
     const files = new Map(readTextTree(folder).map(([path, text]) => flattened(path, text)));
     const page = await bundleReportPage(stdFlags), sources = [...page.sources];
+    const bundled = new Map(files);
     let lines = "";
-    for (const [name, text] of files) {
-      if (name.endsWith(".js")) files.set(name, withConstantsRestored(text));
-      if (name.endsWith(".js")) sources.push(...modulesNamedIn(text).filter(exists));
+    for (const [name, text] of bundled) {
+      if (name.endsWith(".js")) {
+        files.set(name, withConstantsRestored(withEnumsInlined(text, bundled)));
+        sources.push(...modulesNamedIn(text).filter(exists));
+      }
       if (!name.endsWith(".map")) continue;
       const map: EncodedSourceMap = JSON.parse(text);
       sources.push(...sourcesOf(map, folder).filter(exists));
