@@ -1,6 +1,6 @@
 import type { Warn } from "../../base/errors.ts";
 import { type Action, ActionKind } from "../action.ts";
-import { Arguments, DATATYPE_BYTES } from "./arguments.ts";
+import { Arguments } from "./arguments.ts";
 import { decodeCollective, decodeTypes } from "./collective_lines.ts";
 import { type DialectJudge, Sign, signOf } from "./dialect.ts";
 import { GroupLines } from "./groups.ts";
@@ -26,31 +26,20 @@ export class Decoder {
     this.#line = new Arguments(tokens, judge, rankCount, warn);
   }
 
-  /**
-   * Returns whether the line is an action. Nearly all are computations and typed messages that need
-   * few checks: those come first.
-   */
+  /** Whether the dialect is known to be the current one, and no communicator is in play. */
+  get takesMessagesAsWritten(): boolean {
+    return this.#groups === undefined && this.#judge.sign === Sign.Current;
+  }
+
+  /** Returns whether the line is an action. */
   decode(action: Action): boolean {
-    const { name, argumentCount, values, isPlain, line } = this.#tokens;
+    const { name, argumentCount, values, line } = this.#tokens;
     action.line = line;
+    // A recorded computation is mostly a fraction, and so no plain line.
     if (argumentCount === 1 && name === ActionKind.Compute && values[0]! >= 0) {
       action.kind = name;
       action.amount = values[0]!;
       return true;
-    }
-    const isMessage = argumentCount === 4 && name >= ActionKind.Send && name <= ActionKind.Irecv;
-    if (isMessage && isPlain && this.#groups === undefined && this.#judge.sign === Sign.Current) {
-      const peer = values[0]! | 0;
-      const type = values[3]! | 0;
-      const sizes = DATATYPE_BYTES;
-      if (peer < this.#rankCount && type < sizes.length) {
-        action.kind = name;
-        action.source = action.destination = peer;
-        action.tag = values[1]! | 0;
-        action.sendCount = action.receiveCount = values[2]! | 0;
-        action.sendElementBytes = action.receiveElementBytes = sizes[type]!;
-        return true;
-      }
     }
     if (name === DEFINE_GROUP || name === USE_GROUP) {
       this.#groups ??= new GroupLines(this.#tokens, this.#line, this.#rankCount);

@@ -14,6 +14,7 @@ import { Decoder } from "./decoder.ts";
 import { type Dialect, DialectJudge, Sign } from "./dialect.ts";
 import { readList, textOfRankFiles } from "./list.ts";
 import { splitMergedTrace } from "./merged.ts";
+import { PlainLines } from "./plain_lines.ts";
 import { MAX_RANKS, shareOfBudget, type TraceText } from "./text.ts";
 import { Tokenizer } from "./tokenizer.ts";
 import { windowOn, Windows } from "./windows.ts";
@@ -79,6 +80,7 @@ class TraceReader implements Trace {
   readonly rankCount: number;
   readonly #text: TraceText;
   readonly #windows: Windows;
+  readonly #plainLines: PlainLines;
   readonly #tokens: Tokenizer;
   readonly #judge: DialectJudge;
   readonly #decoder: Decoder;
@@ -103,6 +105,7 @@ class TraceReader implements Trace {
       this.#loadedBytes += count;
       return count;
     }, text.pathOf);
+    this.#plainLines = new PlainLines(this.#windows, rankCount, text.isNumbered);
     this.#tokens = new Tokenizer(text);
     this.#judge = new DialectJudge(text, dialect, warn, onFault);
     this.#onFault = onFault;
@@ -115,11 +118,12 @@ class TraceReader implements Trace {
   }
 
   next(rank: number, action: Action): boolean {
-    if (this.#onFault !== undefined) return this.#nextPastFaults(rank, action, this.#onFault);
-    while (this.#tokens.read(this.#windows, rank, rank)) {
-      if (this.#decoder.decode(action)) return true;
-    }
-    return false;
+    if (this.#plainLines.read(rank, action)) return true;
+    const isAction = this.#onFault === undefined
+      ? this.#nextOfAnyForm(rank, action)
+      : this.#nextPastFaults(rank, action, this.#onFault);
+    this.#plainLines.readsMessages = this.#decoder.takesMessagesAsWritten;
+    return isAction;
   }
 
   placeOf(rank: number, line: number): Place {
@@ -136,6 +140,13 @@ class TraceReader implements Trace {
 
   close(): void {
     this.#text.close();
+  }
+
+  #nextOfAnyForm(rank: number, action: Action): boolean {
+    while (this.#tokens.read(this.#windows, rank, rank)) {
+      if (this.#decoder.decode(action)) return true;
+    }
+    return false;
   }
 
   #nextPastFaults(rank: number, action: Action, onFault: OnFault): boolean {

@@ -23,8 +23,6 @@ export class Tokenizer {
   name = 0;
   argumentCount = 0;
   values = new Float64Array(16);
-  /** Whether every argument is a whole number from 0 to 999,999,999. */
-  isPlain = true;
   readonly #text: TraceText;
   readonly #isNumbered: boolean;
   #lastFault: InputError | undefined = undefined;
@@ -91,7 +89,6 @@ export class Tokenizer {
 
       let values = this.values;
       let count = 0;
-      this.isPlain = true;
       while (byte !== newline) {
         byte = bytes[++at]!;
         if (byte <= hash) {
@@ -109,7 +106,6 @@ export class Tokenizer {
         if ((byte === space || byte === newline || isBlank(byte)) && at - numberStart <= 9) {
           values[count++] = value;
         } else {
-          this.isPlain = false;
           at = this.#readDecimal(bytes, numberStart, count++);
           byte = bytes[at]!;
         }

@@ -16,11 +16,14 @@ import {
 export class Windows {
   /** The windows side by side, then room for one line that is longer than its window. */
   bytes: Uint8Array;
+  /** The same bytes. */
+  words: DataView;
   /** Where each stream's next line starts. Whoever reads a line moves this past it. */
   readonly position: Int32Array;
   /** The number of the line last found in each stream. */
   readonly line: Float64Array;
-  readonly #linesEnd: Int32Array;
+  /** Where each window's last whole line ends. */
+  readonly linesEnd: Int32Array;
   /** The bytes read after the window's last whole line. */
   readonly #restStart: Int32Array;
   readonly #restEnd: Int32Array;
@@ -34,9 +37,10 @@ export class Windows {
     this.#start = new Int32Array(count + 1);
     sizesBytes.forEach((size, stream) => this.#start[stream + 1] = this.#start[stream]! + size);
     this.bytes = new Uint8Array(this.#start[count]!);
+    this.words = new DataView(this.bytes.buffer);
     this.position = new Int32Array(count);
     this.line = new Float64Array(count);
-    this.#linesEnd = new Int32Array(count);
+    this.linesEnd = new Int32Array(count);
     this.#restStart = new Int32Array(count);
     this.#restEnd = new Int32Array(count);
     this.#read = read;
@@ -49,7 +53,7 @@ export class Windows {
    */
   findLine(stream: number): number {
     const at = this.position[stream]!;
-    if (at < this.#linesEnd[stream]! && isDigit(this.bytes[at]!)) {
+    if (at < this.linesEnd[stream]! && isDigit(this.bytes[at]!)) {
       this.line[stream]!++;
       return at;
     }
@@ -58,7 +62,7 @@ export class Windows {
 
   /** The bytes of a stream that are in memory and not yet parsed. */
   unreadBytes(stream: number): number {
-    return this.#linesEnd[stream]! - this.position[stream]! +
+    return this.linesEnd[stream]! - this.position[stream]! +
       this.#restEnd[stream]! - this.#restStart[stream]!;
   }
 
@@ -75,7 +79,7 @@ export class Windows {
   }
 
   #findLineSlowly(stream: number): number {
-    while (this.position[stream]! < this.#linesEnd[stream]! || this.#refill(stream)) {
+    while (this.position[stream]! < this.linesEnd[stream]! || this.#refill(stream)) {
       const bytes = this.bytes;
       let at = this.position[stream]!;
       this.line[stream]!++;
@@ -104,7 +108,7 @@ export class Windows {
       linesEnd = start + bytes.subarray(start, end).lastIndexOf(Character.Newline) + 1;
     }
     this.position[stream] = start;
-    this.#linesEnd[stream] = this.#restStart[stream] = linesEnd;
+    this.linesEnd[stream] = this.#restStart[stream] = linesEnd;
     this.#restEnd[stream] = end;
     return linesEnd > start;
   }
@@ -125,12 +129,13 @@ export class Windows {
       }
       if (roomEnd + taken > this.bytes.length) {
         this.bytes = grown(this.bytes, roomStart + 2 * (roomEnd + taken - roomStart));
+        this.words = new DataView(this.bytes.buffer);
       }
       this.bytes.copyWithin(roomEnd, start, start + taken);
       roomEnd += taken;
       if (newline >= 0) {
         this.position[stream] = roomStart;
-        this.#linesEnd[stream] = roomEnd;
+        this.linesEnd[stream] = roomEnd;
         this.#restStart[stream] = start + taken;
         this.#restEnd[stream] = start + count;
         return true;
