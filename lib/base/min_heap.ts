@@ -3,7 +3,11 @@ import { grown } from "./arrays.ts";
 /** Where each id stands in its heap. Heaps that never hold the same id at once can share one. */
 export class HeapIndex {
   /** By id: 1 more than its position, or 0 when absent. */
-  positions: Int32Array = new Int32Array(64);
+  positions: Int32Array;
+
+  constructor(positions: Int32Array = new Int32Array(64)) {
+    this.positions = positions;
+  }
 }
 
 /**
@@ -12,6 +16,8 @@ export class HeapIndex {
  */
 export class MinHeap {
   size = 0;
+  /** The least key, or infinity when empty. */
+  firstKey = Infinity;
   #ids = new Int32Array(64);
   #keys = new Float64Array(64);
   #sequences = new Float64Array(64);
@@ -20,11 +26,6 @@ export class MinHeap {
 
   constructor(index: HeapIndex = new HeapIndex()) {
     this.#index = index;
-  }
-
-  /** The least key, or infinity when empty. */
-  get firstKey(): number {
-    return this.size === 0 ? Infinity : this.#keys[0]!;
   }
 
   get firstId(): number {
@@ -49,6 +50,7 @@ export class MinHeap {
       hole = this.size++;
     } else if (key >= this.#keys[hole]!) hole = this.#sink(hole);
     this.#rise(hole, id, key, this.#nextSequence++);
+    this.firstKey = this.#keys[0]!;
   }
 
   /** Removes `id` if present. */
@@ -71,6 +73,7 @@ export class MinHeap {
   addToEveryKey(amount: number): void {
     const keys = this.#keys, size = this.size;
     for (let position = 0; position < size; position++) keys[position]! += amount;
+    this.firstKey += amount;
   }
 
   /** Gives every id a new key. It takes linear time if their order hardly changes. */
@@ -80,6 +83,7 @@ export class MinHeap {
       if (position === 0 || this.#keys[(position - 1) >> 1]! < key) this.#keys[position] = key;
       else this.#rise(position, id, key, this.#sequences[position]!);
     }
+    if (this.size > 0) this.firstKey = this.#keys[0]!;
   }
 
   #grow(): void {
@@ -91,8 +95,10 @@ export class MinHeap {
   #removeAt(position: number): void {
     this.#index.positions[this.#ids[position]!] = 0;
     const last = --this.size;
-    if (position === last) return;
-    this.#rise(this.#sink(position), this.#ids[last]!, this.#keys[last]!, this.#sequences[last]!);
+    if (position !== last) {
+      this.#rise(this.#sink(position), this.#ids[last]!, this.#keys[last]!, this.#sequences[last]!);
+    }
+    this.firstKey = last === 0 ? Infinity : this.#keys[0]!;
   }
 
   /** Moves a hole all the way down, which takes no branch that is hard to predict. */

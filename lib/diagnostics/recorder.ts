@@ -55,14 +55,14 @@ export class FlightRecorder {
 
   /** The records that follow belong to this event. */
   beginEvent(eventNumber: number, date: number): void {
-    if (!this.#isOn) return;
+    if (this.#isOn === false) return;
     const gauges = this.#gauges;
     gauges[Gauge.EventNumber] = eventNumber;
     gauges[Gauge.SimulatedSeconds] = date;
   }
 
   add(kind: number, first: number, second: number, third: number, fourth: number): void {
-    if (!this.#isOn) return;
+    if (this.#isOn === false) return;
     const gauges = this.#gauges, doubles = this.#ringDoubles, slot = this.#nextSlot;
     const start = slot * RECORD_DOUBLES;
     doubles[start] = gauges[Gauge.SimulatedSeconds]!;
@@ -79,7 +79,7 @@ export class FlightRecorder {
 
   /** Sets the name of the record that `add` makes next. A long one is cut. */
   name(name: string): this {
-    if (!this.#isOn) return this;
+    if (this.#isOn === false) return this;
     const bytes = this.#ringBytes, record = this.#nextSlot * RECORD_BYTES;
     const start = record + NAME_OFFSET;
     let length = Math.min(name.length, NAME_BYTES), read = length, allCodes = 0;

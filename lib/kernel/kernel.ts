@@ -1,11 +1,10 @@
 /** The clock, and the total order of events. */
 
-import { grown } from "../base/arrays.ts";
 import { InputError, invariant } from "../base/errors.ts";
-import { IntQueue } from "../base/int_queue.ts";
 import { MinHeap } from "../base/min_heap.ts";
 import type { SolverWork } from "../diagnostics/diagnostics.ts";
 import { FlightRecorder } from "../diagnostics/recorder.ts";
+import { Owner, type Slot, Slots } from "./slots.ts";
 
 /** Whoever waits for activities. Events are data: a listener and an integer of its choice. */
 export interface Listener {
@@ -21,10 +20,12 @@ export type Activity = number;
 
 /** Activities whose ends depend on each other. Their dates are values of `Kernel.reading`. */
 export interface Model {
-  /** Takes in the changes of this instant, and gives the date of its next change, or infinity. */
-  nextDate(): number;
-  /** Makes every change dated up to `horizon`, and calls `Kernel.finish` for what ends. */
-  advance(horizon: number): void;
+  /** Of its next change, or infinity. Dates are fields, since a call would box them. */
+  readonly nextDate: number;
+  /** Takes in the changes of this instant, and sets `nextDate`. */
+  prepare(): void;
+  /** Makes every change dated up to `Kernel.horizon`, and calls `Kernel.finish` for what ends. */
+  advance(): void;
   /** Drops an unfinished activity, known by the `detail` given to `Kernel.begin`. */
   cancel(detail: number): void;
   /** Under a kernel that counts down: takes `seconds` off all its dates. */
@@ -44,17 +45,6 @@ export interface PendingEvent {
   readonly detail: number;
 }
 
-// A handle is a slot and the slot's generation, in 31 bits so that it is never boxed.
-const SLOT_BITS = 24;
-const SLOT_MASK = (1 << SLOT_BITS) - 1;
-const LAST_GENERATION = 127;
-
-// Who will end an activity. Values from 0 up are models.
-const TIMER = -1;
-const QUEUED = -2;
-const CANCELLED = -3;
-const FREE = -4;
-
 /** Far enough from the largest number for every sum and product of dates to stay finite. */
 const LAST_DATE_SECONDS = 1e100;
 
@@ -73,6 +63,8 @@ export class Kernel {
   now = 0;
   /** The present, on the scale of the timers and models: `now`, unless the kernel counts down. */
   reading = 0;
+  /** The latest reading that still belongs to this instant. */
+  horizon = NaN;
   /** How many events have fired. */
   eventCount = 0;
   /** Where listeners note what they do, for a crash report. */
@@ -87,19 +79,12 @@ export class Kernel {
   readonly #freeListenerIds: ListenerId[] = [];
   readonly #models: Model[] = [];
   readonly #timers = new MinHeap();
-  readonly #queue = new IntQueue();
+  readonly #slots = new Slots();
+  /** The queue of the events that are due, linked by `next`. */
+  #firstDue: Slot | undefined = undefined;
+  #lastDue: Slot | undefined = undefined;
 
-  #generations = new Uint8Array(64);
-  #owners = new Int32Array(64);
-  /** The model's own id of an activity. In a free slot, the next free slot. */
-  #details = new Int32Array(64);
-  #listenerIds = new Int32Array(64);
-  #tokens = new Int32Array(64);
-  #slotCount = 0;
-  #firstFreeSlot = -1;
-
-  /** For a countdown only. By slot: how many activities began before it. */
-  #ages = new Float64Array(64);
+  // For a countdown only.
   #beginCount = 0;
   #stepsSinceSetBack = 0;
 
@@ -112,6 +97,11 @@ export class Kernel {
   constructor(precisionSeconds: number = 1e-9, countsDown: boolean = false) {
     this.precisionSeconds = precisionSeconds;
     this.countsDown = countsDown;
+  }
+
+  /** Whether an event posted now would be the very next to fire. */
+  get isQueueEmpty(): boolean {
+    return this.#firstDue === undefined;
   }
 
   addListener(listener: Listener): ListenerId {
@@ -134,9 +124,9 @@ export class Kernel {
 
   /** An event at this instant, after those already due. */
   post(listener: ListenerId, token: number): Activity {
-    const activity = this.begin(QUEUED, 0, listener, token);
-    this.#queue.push(activity & SLOT_MASK);
-    return activity;
+    const slot = this.#open(Owner.Queue, 0, listener, token);
+    this.#enqueue(slot);
+    return slot.handle;
   }
 
   /** An event after `seconds`. A sleep that is not zero lasts at least the precision. */
@@ -157,33 +147,23 @@ export class Kernel {
 
   /** For models: opens an activity that `model` will `finish`. */
   begin(model: number, detail: number, listener: ListenerId, token: number): Activity {
-    let slot = this.#firstFreeSlot;
-    if (slot >= 0) this.#firstFreeSlot = this.#details[slot]!;
-    else slot = this.#addSlot();
-    const generation = this.#generations[slot]! % LAST_GENERATION + 1;
-    this.#generations[slot] = generation;
-    this.#owners[slot] = model;
-    this.#details[slot] = detail;
-    this.#listenerIds[slot] = listener;
-    this.#tokens[slot] = token;
-    if (this.countsDown) this.#ages[slot] = this.#beginCount++;
-    return generation << SLOT_BITS | slot;
+    return this.#open(model, detail, listener, token).handle;
   }
 
   /** For models: queues the event of an activity that has ended. */
   finish(activity: Activity): void {
-    this.#enqueue(this.#slotOf(activity));
+    this.#enqueue(this.#slots.of(activity));
   }
 
   /** For models: the `detail` given to `begin`, or nothing once the activity's event is due. */
   detailOf(activity: Activity): number | undefined {
-    const slot = this.#slotOf(activity);
-    return this.#owners[slot] === QUEUED ? undefined : this.#details[slot];
+    const { owner, detail } = this.#slots.of(activity);
+    return owner === Owner.Queue ? undefined : detail;
   }
 
   /** For models: gives an unfinished activity another `detail`. */
   setDetail(activity: Activity, detail: number): void {
-    this.#details[this.#slotOf(activity)] = detail;
+    this.#slots.of(activity).detail = detail;
   }
 
   /** Fires no further event until `work`, such as a scheduler's reply, is done. */
@@ -194,71 +174,72 @@ export class Kernel {
 
   /** Stops an activity. Its event never fires, even if it was already due at this instant. */
   cancel(activity: Activity): void {
-    const slot = this.#slotOf(activity);
-    const owner = this.#owners[slot]!;
-    if (owner === QUEUED) {
-      this.#owners[slot] = CANCELLED;
+    const slot = this.#slots.of(activity), { owner } = slot;
+    if (owner === Owner.Queue) {
+      slot.owner = Owner.Cancelled;
       return;
     }
-    if (owner === TIMER) this.#timers.delete(slot);
-    else this.#models[owner]!.cancel(this.#details[slot]!);
-    this.#release(slot);
+    if (owner === Owner.Timer) this.#timers.delete(slot.index);
+    else this.#models[owner]!.cancel(slot.detail);
+    this.#slots.release(slot);
   }
 
   /** Fires events up to number `lastEvent`, or until a pause. Returns false if none is left. */
   run(lastEvent: number = Infinity): boolean {
-    const queue = this.#queue;
     while (this.eventCount < lastEvent && this.outside === undefined) {
-      while (queue.length === 0) if (!this.#advance()) return false;
-      const slot = queue.shift();
-      const isCancelled = this.#owners[slot] === CANCELLED;
-      this.#release(slot);
-      if (isCancelled) continue;
+      while (this.#firstDue === undefined) if (!this.#advance()) return false;
+      const { owner, listener, token } = this.#firstDue;
+      this.#dropFirstDue();
+      if (owner === Owner.Cancelled) continue;
       this.recorder.beginEvent(++this.eventCount, this.now);
-      this.#listeners[this.#listenerIds[slot]!]!.onEvent(this.#tokens[slot]!);
+      this.#listeners[listener]!.onEvent(token);
     }
     return true;
   }
 
   /** Does all that `run` does before it fires an event, so `now` is that event's date. False: none. */
   prepareEvent(): boolean {
-    const queue = this.#queue;
     for (;;) {
-      while (queue.length === 0) if (!this.#advance()) return false;
-      if (this.#owners[queue.at(0)] !== CANCELLED) return true;
-      this.#release(queue.shift());
+      while (this.#firstDue === undefined) if (!this.#advance()) return false;
+      if (this.#firstDue.owner !== Owner.Cancelled) return true;
+      this.#dropFirstDue();
     }
   }
 
   /** For a debugger: those that are due, in their order, and then the others by date. */
   pendingEvents(): PendingEvent[] {
-    const describe = (slot: number): PendingEvent => {
-      const model = this.#owners[slot]!, detail = this.#details[slot]!;
-      const listener = this.#listeners[this.#listenerIds[slot]!];
-      const timed = model === TIMER ? this.#timers.keyOf(slot) : this.reading;
+    const describe = ({ owner: model, detail, listener, token, index }: Slot): PendingEvent => {
+      const timed = model === Owner.Timer ? this.#timers.keyOf(index) : this.reading;
       const reading = model >= 0 ? this.#models[model]!.endDateOf?.(detail) : timed;
       return {
-        words: listener?.describeEvent?.(this.#tokens[slot]!) ?? "an activity ends",
+        words: this.#listeners[listener]?.describeEvent?.(token) ?? "an activity ends",
         date: reading === undefined ? undefined : reading + (this.now - this.reading),
         isEstimate: model >= 0,
         model,
         detail,
       };
     };
-    const slotsOf = (length: number, slotAt: (position: number) => number) =>
-      Array.from({ length }, (_, position) => slotAt(position));
-    const due = slotsOf(this.#queue.length, (position) => this.#queue.at(position))
-      .filter((slot) => this.#owners[slot] === QUEUED);
-    const later = slotsOf(this.#slotCount, Number).filter((slot) => this.#owners[slot]! >= TIMER);
+    const due = this.#dueSlots().filter(({ owner }) => owner === Owner.Queue);
+    const later = this.#slots.all.filter(({ owner }) => owner >= Owner.Timer);
     const dateOf = ({ date }: PendingEvent) => date ?? Number.MAX_VALUE;
     return due.map(describe).concat(later.map(describe).sort((a, b) => dateOf(a) - dateOf(b)));
   }
 
+  #open(owner: number, detail: number, listener: ListenerId, token: number): Slot {
+    const slot = this.#slots.take();
+    slot.owner = owner;
+    slot.detail = detail;
+    slot.listener = listener;
+    slot.token = token;
+    if (this.countsDown) slot.age = this.#beginCount++;
+    return slot;
+  }
+
   #addTimer(reading: number, listener: ListenerId, token: number): Activity {
     invariant(reading >= this.reading, "an event is not in the past");
-    const activity = this.begin(TIMER, 0, listener, token);
-    this.#timers.set(activity & SLOT_MASK, reading);
-    return activity;
+    const slot = this.#open(Owner.Timer, 0, listener, token);
+    this.#timers.set(slot.index, reading);
+    return slot.handle;
   }
 
   /** Moves the clock to the next change. Returns false if there is none. */
@@ -266,7 +247,9 @@ export class Kernel {
     const timers = this.#timers, models = this.#models;
     let date = timers.firstKey;
     for (let index = 0; index < models.length; index++) {
-      date = Math.min(date, models[index]!.nextDate());
+      const model = models[index]!;
+      model.prepare();
+      if (!(date <= model.nextDate)) date = Math.min(date, model.nextDate);
     }
     if (date === Infinity) return false;
     invariant(date > -Infinity, "a date is a number");
@@ -276,62 +259,48 @@ export class Kernel {
       else this.now = this.reading = date;
     }
     // Just under the precision, so that the shortest sleep is still a step of its own.
-    const horizon = this.reading + this.precisionSeconds * (1 - 1e-6);
-    for (let index = 0; index < models.length; index++) models[index]!.advance(horizon);
-    while (timers.firstKey <= horizon) this.#enqueue(timers.pop());
-    if (this.countsDown && this.#queue.length > 1) this.#sortQueueByAge();
+    const horizon = this.horizon = this.reading + this.precisionSeconds * (1 - 1e-6);
+    for (let index = 0; index < models.length; index++) {
+      models[index]!.advance();
+    }
+    while (timers.firstKey <= horizon) this.#enqueue(this.#slots.all[timers.pop()]!);
+    if (this.countsDown && this.#firstDue?.next !== undefined) this.#sortQueueByAge();
     return true;
   }
 
   #countDownTo(reading: number): void {
     this.now += reading - this.reading;
     this.reading = reading;
-    if (++this.#stepsSinceSetBack * ACTIVITIES_SET_BACK_PER_STEP < this.#slotCount) return;
+    if (++this.#stepsSinceSetBack * ACTIVITIES_SET_BACK_PER_STEP < this.#slots.all.length) return;
     this.#stepsSinceSetBack = this.reading = 0;
     this.#timers.addToEveryKey(-reading);
     for (const model of this.#models) model.setBack!(reading);
   }
 
   #sortQueueByAge(): void {
-    const queue = this.#queue, ages = this.#ages;
-    const slots = Array.from({ length: queue.length }, () => queue.shift());
-    for (const slot of slots.sort((one, other) => ages[one]! - ages[other]!)) queue.push(slot);
+    const slots = this.#dueSlots().sort((one, other) => one.age - other.age);
+    this.#firstDue = undefined;
+    for (const slot of slots) this.#enqueue(slot);
   }
 
-  #enqueue(slot: number): void {
-    this.#owners[slot] = QUEUED;
-    this.#queue.push(slot);
+  #dueSlots(): Slot[] {
+    const slots: Slot[] = [];
+    for (let slot = this.#firstDue; slot !== undefined; slot = slot.next) slots.push(slot);
+    return slots;
   }
 
-  #slotOf(activity: Activity): number {
-    const slot = activity & SLOT_MASK;
-    invariant(
-      this.#generations[slot] === activity >> SLOT_BITS && this.#owners[slot]! > CANCELLED,
-      "an activity's handle is not used after its end",
-    );
-    return slot;
+  #enqueue(slot: Slot): void {
+    slot.owner = Owner.Queue;
+    slot.next = undefined;
+    if (this.#firstDue === undefined) this.#firstDue = slot;
+    else this.#lastDue!.next = slot;
+    this.#lastDue = slot;
   }
 
-  #release(slot: number): void {
-    this.#owners[slot] = FREE;
-    this.#details[slot] = this.#firstFreeSlot;
-    this.#firstFreeSlot = slot;
-  }
-
-  #addSlot(): number {
-    const slot = this.#slotCount++;
-    if (slot > SLOT_MASK) {
-      throw new InputError(`Cannot simulate more than ${slot} messages and computations at once`);
-    }
-    if (slot === this.#owners.length) {
-      this.#generations = grown(this.#generations, 2 * slot);
-      this.#owners = grown(this.#owners, 2 * slot);
-      this.#details = grown(this.#details, 2 * slot);
-      this.#listenerIds = grown(this.#listenerIds, 2 * slot);
-      this.#tokens = grown(this.#tokens, 2 * slot);
-      this.#ages = grown(this.#ages, 2 * slot);
-    }
-    return slot;
+  #dropFirstDue(): void {
+    const slot = this.#firstDue!;
+    this.#firstDue = slot.next;
+    this.#slots.release(slot);
   }
 }
 

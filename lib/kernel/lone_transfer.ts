@@ -48,7 +48,7 @@ export class LoneTransfer {
     };
     path.select(source, destination);
     const links = path.linksByConstraint();
-    for (let entry = path.first; entry < path.first + path.count; entry++) {
+    for (let entry = 0; entry < path.count; entry++) {
       add(links.get(path.constraints[entry]!)!, path.weights[entry]!);
     }
     addFatPipes(source, destination, 1);

@@ -1,49 +1,58 @@
 import { InputError } from "../base/errors.ts";
 import type { Platform } from "../platform/platform.ts";
-import type { MaxMin, Usage } from "../solver/max_min.ts";
+import type { MaxMin } from "../solver/max_min.ts";
+import type { Usage } from "../solver/variables.ts";
 
 /** What a computation asks of the solver: a share of a host, and one core at most. */
-export class Processors implements Usage {
-  /** By host. Pages never touched cost no memory. */
-  readonly constraints: Int32Array;
-  readonly weights: Float64Array;
-  first = 0;
-  readonly count = 1;
-  readonly penalty = 1;
-  bound = Infinity;
-
+export class Processors {
   readonly #platform: Platform;
   readonly #solver: MaxMin;
-  /** By host: flops per second of one core, or 0 before its first use. */
+  /** By host, and 0 until it is needed. Pages never touched cost no memory. */
   readonly #speeds: Float64Array;
+  readonly #constraints: Int32Array;
+  readonly #usage = {
+    constraints: new Int32Array(1),
+    weights: Float64Array.of(1),
+    count: 1,
+    penalty: 1,
+    bound: Infinity,
+  };
 
   constructor(platform: Platform, solver: MaxMin) {
     this.#platform = platform;
     this.#solver = solver;
-    this.constraints = new Int32Array(platform.hostCount);
-    this.weights = new Float64Array(platform.hostCount);
     this.#speeds = new Float64Array(platform.hostCount);
+    this.#constraints = new Int32Array(platform.hostCount);
   }
 
-  /** Sets the fields for a computation on `host`. */
-  select(host: number): void {
-    if (this.#speeds[host] === 0) this.#addHost(host);
-    this.first = host;
-    this.bound = this.#speeds[host]!;
+  /** Flops per second of one core. */
+  speedOf(host: number): number {
+    return this.#speeds[host] || this.#readSpeed(host);
   }
 
-  #addHost(host: number): void {
-    const { speeds, initialPstate, cores, place } = this.#platform.hostKind(host);
-    const speed = speeds[initialPstate]!;
-    if (speed === 0) {
-      const name = this.#platform.hostName(host);
-      throw new InputError(
-        `Cannot compute on host "${name}": its speed is 0, give it another speed or pstate`,
-        place,
-      );
-    }
-    this.#speeds[host] = speed;
-    this.weights[host] = 1;
-    this.constraints[host] = this.#solver.addConstraint(speed * cores);
+  /** Whether the solver has a computation on the host. */
+  isShared(host: number): boolean {
+    const constraint = this.#constraints[host]!;
+    return constraint !== 0 && this.#solver.isInUse(constraint);
+  }
+
+  /** It holds until the next call. */
+  usageOf(host: number): Usage {
+    const usage = this.#usage, speed = usage.bound = this.speedOf(host);
+    usage.constraints[0] = this.#constraints[host] ||= this.#solver.addConstraint(
+      speed * this.#platform.hostKind(host).cores,
+    );
+    return usage;
+  }
+
+  #readSpeed(host: number): number {
+    const { speeds, initialPstate, place } = this.#platform.hostKind(host);
+    const speed = this.#speeds[host] = speeds[initialPstate]!;
+    if (speed !== 0) return speed;
+    const name = this.#platform.hostName(host);
+    throw new InputError(
+      `Cannot compute on host "${name}": its speed is 0, give it another speed or pstate`,
+      place,
+    );
   }
 }

@@ -54,6 +54,7 @@ class Task extends Consumer {
  */
 export class TaskMachine implements Model {
   readonly kernel: Kernel;
+  nextDate = Infinity;
 
   readonly #platform: Platform;
   readonly #tcpGammaBytes: number;
@@ -151,13 +152,13 @@ export class TaskMachine implements Model {
     this.#measure(processor);
   }
 
-  nextDate(): number {
+  prepare(): void {
     this.#solver.solve(this.#retime);
-    return Math.min(this.#latencyEnds.firstKey, this.#ends.firstKey);
+    this.nextDate = Math.min(this.#latencyEnds.firstKey, this.#ends.firstKey);
   }
 
-  advance(horizon: number): void {
-    const { countsDown, reading } = this.kernel;
+  advance(): void {
+    const { countsDown, reading, horizon } = this.kernel;
     while (this.#ends.firstKey <= horizon) {
       const task = this.#tasks[this.#ends.firstId]!;
       const isEarly = countsDown && this.#ends.firstKey > reading;

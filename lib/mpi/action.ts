@@ -108,7 +108,10 @@ export class Action {
   /** Elements from each rank, in `gatherv`, `allgatherv`, `alltoallv` and `reducescatter`. */
   receiveCounts: Float64Array;
 
-  constructor(private readonly rankCount: number) {
+  readonly #rankCount: number;
+
+  constructor(rankCount: number) {
+    this.#rankCount = rankCount;
     this.sendCounts = new Float64Array(rankCount);
     this.receiveCounts = new Float64Array(rankCount);
   }
@@ -116,7 +119,7 @@ export class Action {
   use(group: Group | undefined): void {
     this.group = group;
     this.context = group?.context ?? 0;
-    const size = group?.members.length ?? this.rankCount;
+    const size = group?.members.length ?? this.#rankCount;
     if (size === this.sendCounts.length) return;
     this.sendCounts = new Float64Array(this.sendCounts.buffer, 0, size);
     this.receiveCounts = new Float64Array(this.receiveCounts.buffer, 0, size);

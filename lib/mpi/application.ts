@@ -13,24 +13,13 @@ import { planBarrier, planCollective } from "./collectives/plan.ts";
 import { StepKind } from "./collectives/steps.ts";
 import { deadlockOfRanks, type RankState } from "./deadlock.ts";
 import { type Group, isOfCollective } from "./group.ts";
-import { PendingRequests, Scope } from "./pending_requests.ts";
+import { PendingRequests } from "./pending_requests.ts";
+import { Rank, Stage } from "./rank.ts";
 import { RankScheduler, type Stepper } from "./rank_scheduler.ts";
 import { Recorded, TEMPLATES } from "./recorded_events.ts";
-import { ANY_SIZE, type Request, RequestFlag, Requests } from "./requests.ts";
-import type { ApplicationSetup, Observer } from "./setup.ts";
+import { ANY_SIZE, type Request, RequestFlag, Requests, Scope } from "./requests.ts";
+import type { ApplicationSetup, LiveProgram, Observer } from "./setup.ts";
 import { StepList } from "./step_list.ts";
-
-/** What a rank does once its current call is over. */
-const enum Stage {
-  NextAction,
-  /** The second half of `sendRecv`. */
-  ReceiveAndWait,
-  CollectiveSteps,
-  /** Past its last action and the wait for what that left pending. */
-  FinalBarrier,
-  FinalBarrierSteps,
-  Finished,
-}
 
 /** It starts at the instant it is made. Several can share a machine. */
 export class Application implements Stepper {
@@ -38,10 +27,15 @@ export class Application implements Stepper {
   readonly finishDates: Float64Array;
   unfinishedCount: number;
 
+  readonly #setup: ApplicationSetup;
   readonly #kernel: Kernel;
+  readonly #ranks: readonly Rank[];
   readonly #source: ActionSource;
   readonly #observer: Observer | undefined;
+  readonly #live: LiveProgram | undefined;
   readonly #debug: DebugLine | undefined;
+  /** Whether anything wants to hear of each action. */
+  readonly #isWatched: boolean;
   readonly #recorder: FlightRecorder;
   readonly #firstRecordKind: number;
   readonly #action: Action;
@@ -51,38 +45,26 @@ export class Application implements Stepper {
   readonly #checks: Checks;
   readonly #calls: Calls;
 
-  readonly #stages: Uint8Array;
-  /** The kind and line of each rank's latest action. */
-  readonly #kinds: Uint8Array;
-  readonly #lines: Float64Array;
-  /** The handle of the receive that a `sendRecv` has yet to post. */
-  readonly #unpostedReceives: Int32Array;
-  readonly #reductionFlops: Float64Array;
-  readonly #stepLists: (StepList | undefined)[];
-
-  constructor(private readonly setup: ApplicationSetup) {
-    const rankCount = setup.hosts.length;
-    this.finishDates = new Float64Array(rankCount);
-    this.unfinishedCount = rankCount;
+  constructor(setup: ApplicationSetup) {
+    const ranks = this.#ranks = Array.from(setup.hosts, (host, id) => new Rank(id, host));
+    this.finishDates = new Float64Array(ranks.length);
+    this.unfinishedCount = ranks.length;
+    this.#setup = setup;
     this.#kernel = setup.machine.kernel;
     this.#source = setup.source;
     this.#observer = setup.observer;
+    this.#live = setup.live;
     this.#debug = setup.debugLog("mpi");
+    this.#isWatched = (setup.observer ?? setup.causes ?? this.#debug) !== undefined;
     this.#recorder = setup.machine.kernel.recorder;
     this.#firstRecordKind = this.#recorder.define(TEMPLATES);
-    this.#action = new Action(rankCount);
-    this.#pending = new PendingRequests(rankCount, this.#requests);
-    this.#scheduler = new RankScheduler(setup.machine, setup.hosts, this, setup.causes);
-    this.#checks = new Checks(setup, this.#requests, this.#pending);
-    this.#calls = new Calls(setup, this.#requests, this.#pending, this.#scheduler, this.#checks);
-    this.#stages = new Uint8Array(rankCount);
-    this.#kinds = new Uint8Array(rankCount);
-    this.#lines = new Float64Array(rankCount);
-    this.#unpostedReceives = new Int32Array(rankCount);
-    this.#reductionFlops = new Float64Array(rankCount);
-    this.#stepLists = new Array(rankCount).fill(undefined);
+    this.#action = new Action(ranks.length);
+    const requests = this.#requests, pending = this.#pending = new PendingRequests(ranks, requests);
+    this.#scheduler = new RankScheduler(setup, ranks, this);
+    this.#checks = new Checks(setup, requests);
+    this.#calls = new Calls(setup, ranks, requests, pending, this.#scheduler, this.#checks);
     if (setup.live) return;
-    for (let rank = 0; rank < rankCount; rank++) this.#scheduler.wake(rank);
+    for (const rank of ranks) this.#scheduler.wake(rank);
   }
 
   /** How long the next test of any rank will take. */
@@ -91,12 +73,12 @@ export class Application implements Stepper {
   }
 
   /** Time in `compute` actions and in the arithmetic of reductions. */
-  computingSeconds(rank: number): number {
-    return this.#scheduler.computingSeconds[rank]!;
+  computingSeconds(id: number): number {
+    return this.#ranks[id]!.computingSeconds;
   }
 
-  sleepingSeconds(rank: number): number {
-    return this.#scheduler.sleepingSeconds[rank]!;
+  sleepingSeconds(id: number): number {
+    return this.#ranks[id]!.sleepingSeconds;
   }
 
   /** Cancels all that is under way, even what was due at this instant. Harmless when repeated. */
@@ -121,64 +103,68 @@ export class Application implements Stepper {
   verdict(): Finding | undefined {
     const absence = this.#checks.collectives.absence();
     if (this.unfinishedCount === 0) return absence;
-    const states = Array.from(this.#stages, (_, rank) => this.stateOf(rank));
-    const deadlock = deadlockOfRanks(this.setup, states);
+    const states = this.#ranks.map(({ id }) => this.stateOf(id));
+    const deadlock = deadlockOfRanks(this.#setup, states);
     return absence ? { ...deadlock, detail: `${deadlock.detail}\n${absence.detail}` } : deadlock;
   }
 
   /** Where a rank stands, or nothing if it has finished. */
-  stateOf(rank: number): RankState | undefined {
-    const requests = this.#requests, stage = this.#stages[rank]!;
+  stateOf(id: number): RankState | undefined {
+    const rank = this.#ranks[id]!, { stage, line } = rank, name = ACTION_NAMES[rank.kind];
     if (stage === Stage.Finished) return undefined;
-    const name = ACTION_NAMES[this.#kinds[rank]!]!;
     return {
       action: stage >= Stage.FinalBarrier ? `the final ${name}` : name,
-      line: this.#lines[rank]!,
-      place: this.#source.placeOf(rank, this.#lines[rank]!),
+      line,
+      place: this.#source.placeOf(id, line),
       awaited: this.#calls.awaitedBy(rank).map((request) => ({
-        isSend: requests.has(request, RequestFlag.Send),
-        peer: requests.peerOf(request),
-        tag: isOfCollective(requests.contexts[request]!) ? undefined : requests.tags[request],
-        place: this.#source.placeOf(rank, requests.lines[request]!),
+        isSend: request.has(RequestFlag.Send),
+        peer: request.peer,
+        tag: isOfCollective(request.context) ? undefined : request.tag,
+        place: this.#source.placeOf(id, request.line),
       })),
     };
   }
 
-  step(rank: number): void {
-    this.setup.causes?.resume(rank);
+  /** For a live program, once it has given its source the rank's next action. */
+  step(id: number): void {
+    this.run(this.#ranks[id]!);
+  }
+
+  run(rank: Rank): void {
+    this.#setup.causes?.resume(rank.id);
     if (!this.#calls.resume(rank)) return;
     while (this.#proceed(rank));
   }
 
   /** Makes the rank's next call. Like all that follow, it returns whether the rank can go on. */
-  #proceed(rank: number): boolean {
-    switch (this.#stages[rank]) {
+  #proceed(rank: Rank): boolean {
+    switch (rank.stage) {
       case Stage.NextAction:
-        return this.#source.next(rank, this.#action)
+        return this.#source.next(rank.id, this.#action)
           ? this.#begin(rank, this.#action)
-          : !this.setup.live?.pause(rank) && this.#beginFinalWait(rank);
+          : !this.#live?.pause(rank.id) && this.#beginFinalWait(rank);
       case Stage.ReceiveAndWait:
-        this.#stages[rank] = Stage.NextAction;
-        this.#calls.receive(rank, this.#requests.fromHandle(this.#unpostedReceives[rank]!));
+        rank.stage = Stage.NextAction;
+        this.#calls.receive(rank, rank.unpostedReceive!);
         return this.#calls.waitAll(rank, Scope.Call);
       case Stage.CollectiveSteps:
         if (!this.#runSteps(rank)) return false;
-        this.#stages[rank] = Stage.NextAction;
-        return this.#compute(rank, this.#reductionFlops[rank]!);
+        rank.stage = Stage.NextAction;
+        return this.#compute(rank, rank.reductionFlops);
       case Stage.FinalBarrier:
-        if (!this.setup.protocol.endsWithBarrier) return this.#finish(rank);
+        if (!this.#setup.protocol.endsWithBarrier) return this.#finish(rank);
         this.#enter(rank, ActionKind.Barrier);
-        this.#stages[rank] = Stage.FinalBarrierSteps;
-        planBarrier(this.setup.collectives, rank, this.#stages.length, this.#newSteps(rank));
+        rank.stage = Stage.FinalBarrierSteps;
+        planBarrier(this.#setup.collectives, rank.id, this.#ranks.length, this.#newSteps(rank));
         return true;
       default:
         return this.#runSteps(rank) && this.#finish(rank);
     }
   }
 
-  #begin(rank: number, action: Action): boolean {
+  #begin(rank: Rank, action: Action): boolean {
     const calls = this.#calls, { kind } = action;
-    this.#lines[rank] = action.line;
+    rank.line = action.line;
     this.#record(rank, action);
     this.#enter(rank, kind);
     switch (kind) {
@@ -186,22 +172,22 @@ export class Application implements Stepper {
       case ActionKind.Finalize:
         return true;
       case ActionKind.Compute:
-        return !this.setup.protocol.simulatesComputation || this.#compute(rank, action.amount);
+        return !this.#setup.protocol.simulatesComputation || this.#compute(rank, action.amount);
       case ActionKind.Sleep:
         if (action.amount <= 0) return true;
         this.#scheduler.sleep(rank, action.amount, Pastime.Sleeping);
         return false;
       case ActionKind.Send:
       case ActionKind.SynchronousSend:
-        return calls.send(rank, this.#openSend(rank, action, action.tag, Scope.Blocking));
+        return calls.send(rank, this.#openSend(rank, action, Scope.Blocking));
       case ActionKind.Isend:
-        this.#checks.ledger?.notePost(rank, action);
-        return calls.send(rank, this.#openSend(rank, action, action.tag, Scope.Program));
+        this.#checks.ledger?.notePost(rank.id, action);
+        return calls.send(rank, this.#openSend(rank, action, Scope.Program));
       case ActionKind.Recv:
       case ActionKind.Irecv: {
         const scope = kind === ActionKind.Recv ? Scope.Blocking : Scope.Program;
-        if (scope === Scope.Program) this.#checks.ledger?.notePost(rank, action);
-        const receive = this.#openReceive(rank, action, action.tag, scope);
+        if (scope === Scope.Program) this.#checks.ledger?.notePost(rank.id, action);
+        const receive = this.#openReceive(rank, action, scope);
         if (action.receiveCount < 0) return calls.pollAndReceive(rank, receive);
         return calls.receive(rank, receive);
       }
@@ -210,9 +196,9 @@ export class Application implements Stepper {
       case ActionKind.Wait:
       case ActionKind.Test: {
         const request = action.requests?.[0] ?? this.#findRequest(rank, action);
-        this.#checks.noteUse(rank, action, request);
+        this.#checks.noteUse(rank.id, action, request);
         // The program's tests and waits may have completed requests in another order than ours.
-        if (request === 0) return true;
+        if (request === undefined) return true;
         return kind === ActionKind.Wait ? calls.wait(rank, request) : calls.test(rank, request);
       }
       case ActionKind.WaitAll:
@@ -225,12 +211,12 @@ export class Application implements Stepper {
     }
   }
 
-  #findRequest(rank: number, action: Action): Request {
-    if (action.takesNewest) return this.#pending.newest(rank);
+  #findRequest(rank: Rank, action: Action): Request | undefined {
+    if (action.takesNewest) return rank.programRequests.last;
     return this.#pending.find(rank, action.source, action.destination, action.tag);
   }
 
-  #record(rank: number, action: Action): void {
+  #record(rank: Rank, action: Action): void {
     const { kind } = action;
     let recorded = Recorded.FirstAction + kind, peer = 0, amount = action.amount;
     if (kind === ActionKind.Recv || kind === ActionKind.Irecv) {
@@ -241,111 +227,115 @@ export class Application implements Stepper {
       amount = action.sendCount * action.sendElementBytes;
       if (peer < 0) recorded = Recorded.SendToNobody;
     }
-    this.#recorder.add(this.#firstRecordKind + recorded, rank, peer, amount, action.line);
+    this.#recorder.add(this.#firstRecordKind + recorded, rank.id, peer, amount, action.line);
   }
 
-  #enter(rank: number, kind: ActionKind): void {
-    this.#kinds[rank] = kind;
-    this.#observer?.enter(rank, kind);
-    this.setup.causes?.enter(rank, kind, this.#lines[rank]!);
+  #enter(rank: Rank, kind: ActionKind): void {
+    rank.kind = kind;
+    if (this.#isWatched) this.#tellOfEntry(rank);
+  }
+
+  #tellOfEntry({ id, kind, line }: Rank): void {
+    this.#observer?.enter(id, kind);
+    this.#setup.causes?.enter(id, kind, line);
     if (this.#debug === undefined) return;
-    const date = this.setup.machine.kernel.now.toFixed(9);
-    const place = formatPlace(this.#source.placeOf(rank, this.#lines[rank]!));
-    this.#debug(`${date} rank ${rank} enters ${ACTION_NAMES[kind]} at ${place}`);
+    const place = formatPlace(this.#source.placeOf(id, line));
+    this.#debug(
+      `${this.#kernel.now.toFixed(9)} rank ${id} enters ${ACTION_NAMES[kind]} at ${place}`,
+    );
   }
 
-  #compute(rank: number, flops: number): boolean {
+  #compute(rank: Rank, flops: number): boolean {
     if (flops <= 0) return true;
     this.#scheduler.compute(rank, flops, Pastime.Computing);
     return false;
   }
 
-  #openSend(rank: number, action: Action, tag: number, scope: Scope): Request {
-    const requests = this.#requests, { destination, sendElementBytes } = action;
+  #openSend(rank: Rank, action: Action, scope: Scope): Request {
+    const requests = this.#requests, { destination, tag, sendElementBytes } = action;
     const flags = RequestFlag.Send |
       (action.kind === ActionKind.SynchronousSend ? RequestFlag.Synchronous : 0);
     const sizeBytes = action.sendCount * sendElementBytes;
-    const send = requests.open(flags, action.context, rank, destination, tag, sizeBytes);
-    requests.elementsBytes[send] = sendElementBytes;
-    requests.dates[send] = this.#kernel.now;
+    const send = requests.open(flags, action.context, rank.id, destination, tag, sizeBytes);
+    send.elementBytes = sendElementBytes;
+    requests.dates[send.row] = this.#kernel.now;
     if (this.#observer !== undefined && destination !== NO_RANK) {
-      requests.links[send] = this.#observer.startLink(rank);
+      requests.links[send.row] = this.#observer.startLink(rank.id);
     }
-    this.setup.live?.onOpen(send);
+    this.#live?.onOpen(send);
     return this.#label(rank, send, scope);
   }
 
-  #openReceive(rank: number, action: Action, tag: number, scope: Scope): Request {
-    const requests = this.#requests, { receiveCount, receiveElementBytes } = action;
+  #openReceive(rank: Rank, action: Action, scope: Scope): Request {
+    const requests = this.#requests, { tag, receiveCount, receiveElementBytes } = action;
     const sizeBytes = receiveCount < 0 ? ANY_SIZE : receiveCount * receiveElementBytes;
-    const receive = requests.open(0, action.context, action.source, rank, tag, sizeBytes);
-    requests.elementsBytes[receive] = receiveElementBytes;
-    requests.dates[receive] = this.#kernel.now;
-    this.setup.live?.onOpen(receive);
+    const receive = requests.open(0, action.context, action.source, rank.id, tag, sizeBytes);
+    receive.elementBytes = receiveElementBytes;
+    requests.dates[receive.row] = this.#kernel.now;
+    this.#live?.onOpen(receive);
     return this.#label(rank, receive, scope);
   }
 
-  #label(rank: number, request: Request, scope: Scope): Request {
-    this.#requests.scopes[request] = scope;
-    this.#requests.lines[request] = this.#lines[rank]!;
+  #label(rank: Rank, request: Request, scope: Scope): Request {
+    request.scope = scope;
+    request.line = rank.line;
     return request;
   }
 
-  #beginSendRecv(rank: number, action: Action): boolean {
-    if (action.source === rank && action.destination === rank) {
-      this.#observer?.endLink(rank, this.#observer.startLink(rank));
+  #beginSendRecv(rank: Rank, action: Action): boolean {
+    if (action.source === rank.id && action.destination === rank.id) {
+      this.#observer?.endLink(rank.id, this.#observer.startLink(rank.id));
       return true;
     }
-    const receive = this.#openReceive(rank, action, action.tag, Scope.Call);
-    this.#unpostedReceives[rank] = this.#requests.handleOf(receive);
-    this.#stages[rank] = Stage.ReceiveAndWait;
-    return this.#calls.send(rank, this.#openSend(rank, action, action.tag, Scope.Call));
+    rank.unpostedReceive = this.#openReceive(rank, action, Scope.Call);
+    rank.stage = Stage.ReceiveAndWait;
+    return this.#calls.send(rank, this.#openSend(rank, action, Scope.Call));
   }
 
-  #beginCollective(rank: number, action: Action): boolean {
-    const { collectives, protocol } = this.setup, { kind, group } = action;
-    const position = group?.positionOf(rank) ?? rank, steps = this.#newSteps(rank, group);
-    const rankCount = group?.members.length ?? this.#stages.length;
-    this.#checks.collectives.noteCall(rank, action);
+  #beginCollective(rank: Rank, action: Action): boolean {
+    const { collectives, protocol } = this.#setup, { kind, group } = action;
+    const position = group?.positionOf(rank.id) ?? rank.id, steps = this.#newSteps(rank, group);
+    const rankCount = group?.members.length ?? this.#ranks.length;
+    this.#checks.collectives.noteCall(rank.id, action);
     if (protocol.barrierBeforeCollectives && kind !== ActionKind.Barrier) {
       planBarrier(collectives, position, rankCount, steps);
     }
     planCollective(collectives, action, position, rankCount, steps);
     const reduces = (kind >= ActionKind.Reduce && kind <= ActionKind.Exscan) ||
       kind === ActionKind.ReduceScatter;
-    this.#reductionFlops[rank] = reduces ? action.amount : 0;
-    this.#stages[rank] = Stage.CollectiveSteps;
+    rank.reductionFlops = reduces ? action.amount : 0;
+    rank.stage = Stage.CollectiveSteps;
     return true;
   }
 
-  #newSteps(rank: number, group?: Group): StepList {
-    const steps = this.#stepLists[rank] ??= new StepList();
+  #newSteps(rank: Rank, group?: Group): StepList {
+    const steps = rank.steps ??= new StepList();
     steps.clear(group);
     return steps;
   }
 
-  #runSteps(rank: number): boolean {
-    const steps = this.#stepLists[rank]!;
+  #runSteps(rank: Rank): boolean {
+    const steps = rank.steps!;
     while (!steps.isOver) if (!this.#runStep(rank, steps)) return false;
     return true;
   }
 
-  #runStep(rank: number, steps: StepList): boolean {
+  #runStep(rank: Rank, steps: StepList): boolean {
     const calls = this.#calls, requests = this.#requests, { kind, peer, sizeBytes } = steps;
     const scope = kind === StepKind.Send || kind === StepKind.Recv ? Scope.Blocking : Scope.Call;
     // A wait in order stays the current step until it has taken every request.
-    const oldest = kind === StepKind.WaitInOrder ? this.#pending.oldest(rank, Scope.Call) : 0;
-    if (oldest !== 0) return calls.wait(rank, oldest);
+    const oldest = kind === StepKind.WaitInOrder ? rank.callRequests.first : undefined;
+    if (oldest !== undefined) return calls.wait(rank, oldest);
     steps.advance();
     switch (kind) {
       case StepKind.Send:
       case StepKind.Isend: {
-        const send = requests.open(RequestFlag.Send, steps.context, rank, peer, 0, sizeBytes);
+        const send = requests.open(RequestFlag.Send, steps.context, rank.id, peer, 0, sizeBytes);
         return calls.send(rank, this.#label(rank, send, scope));
       }
       case StepKind.Recv:
       case StepKind.Irecv: {
-        const receive = requests.open(0, steps.context, peer, rank, 0, ANY_SIZE);
+        const receive = requests.open(0, steps.context, peer, rank.id, 0, ANY_SIZE);
         return calls.receive(rank, this.#label(rank, receive, scope));
       }
       case StepKind.WaitForPeer:
@@ -357,23 +347,23 @@ export class Application implements Stepper {
     }
   }
 
-  #beginFinalWait(rank: number): boolean {
-    this.#stages[rank] = Stage.FinalBarrier;
-    this.#checks.noteLastAction(rank, this.#lines[rank]!);
+  #beginFinalWait(rank: Rank): boolean {
+    rank.stage = Stage.FinalBarrier;
+    this.#checks.noteLastAction(rank);
     // A trace may have lost a wait. A program has left it out.
-    if (this.setup.live) return true;
-    if (this.#pending.hasLive(rank)) this.#enter(rank, ActionKind.WaitAll);
+    if (this.#live) return true;
+    if (rank.liveCount > 0) this.#enter(rank, ActionKind.WaitAll);
     return this.#calls.waitAll(rank, Scope.Program);
   }
 
-  #finish(rank: number): false {
-    this.#stages[rank] = Stage.Finished;
-    this.finishDates[rank] = this.setup.machine.kernel.now;
+  #finish(rank: Rank): false {
+    rank.stage = Stage.Finished;
+    this.finishDates[rank.id] = this.#kernel.now;
     this.unfinishedCount--;
-    this.#recorder.add(this.#firstRecordKind + Recorded.Finish, rank, 0, 0, 0);
-    this.#observer?.finish(rank);
-    this.setup.causes?.finish();
-    this.setup.onRankFinished?.(rank);
+    this.#recorder.add(this.#firstRecordKind + Recorded.Finish, rank.id, 0, 0, 0);
+    this.#observer?.finish(rank.id);
+    this.#setup.causes?.finish();
+    this.#setup.onRankFinished?.(rank.id);
     return false;
   }
 }

@@ -7,7 +7,7 @@ import type { Site } from "../sanitizer/report.ts";
 import { type Action, ActionKind } from "./action.ts";
 import { CollectiveChecks } from "./collective_checks.ts";
 import { isOfCollective } from "./group.ts";
-import { type PendingRequests, Scope } from "./pending_requests.ts";
+import type { Rank } from "./rank.ts";
 import { ANY_SIZE, type Request, RequestFlag, type Requests } from "./requests.ts";
 import type { ApplicationSetup } from "./setup.ts";
 import { describeTransfer, siteOf } from "./sites.ts";
@@ -22,7 +22,7 @@ export class Checks {
   readonly #debug: DebugLine | undefined;
   /** By rank, how many waits and tests found no request, because the replay took it earlier. */
   readonly #missedWaitCounts: Float64Array;
-  /** By request, the line that posted it if it has been tested, which may have completed it. */
+  /** By a request's row, the line that posted it if it has been tested, which may have completed it. */
   #testedLines = new Float64Array(0);
   #leakCount = 0;
   #typesAgree = true;
@@ -30,7 +30,6 @@ export class Checks {
   constructor(
     private readonly setup: ApplicationSetup,
     private readonly requests: Requests,
-    private readonly pending: PendingRequests,
   ) {
     this.collectives = new CollectiveChecks(setup);
     this.ledger = setup.sanitizer.isThorough && !setup.live ? new WaitLedger(setup) : undefined;
@@ -39,21 +38,20 @@ export class Checks {
   }
 
   noteMatch(send: Request, receive: Request): void {
-    const { contexts, sizesBytes, elementsBytes } = this.requests;
     if (this.#debug !== undefined) {
       const date = this.setup.machine.kernel.now.toFixed(9);
       this.#debug(`${date} ${this.#describe(send)} matches ${formatPlace(this.#placeOf(receive))}`);
     }
-    if (isOfCollective(contexts[send]!)) return;
-    const roomBytes = sizesBytes[receive]!;
-    const sentBytes = elementsBytes[send]!, receivedBytes = elementsBytes[receive]!;
+    if (isOfCollective(send.context)) return;
+    const roomBytes = receive.sizeBytes;
+    const sentBytes = send.elementBytes, receivedBytes = receive.elementBytes;
     // Elements of no size are of a derived type, whose size was not recorded.
-    if (roomBytes !== ANY_SIZE && roomBytes < sizesBytes[send]! && receivedBytes > 0) {
+    if (roomBytes !== ANY_SIZE && roomBytes < send.sizeBytes && receivedBytes > 0) {
       this.#reportTruncation(send, receive);
     }
     // Bytes match any type.
     if (
-      sentBytes !== receivedBytes && sentBytes > 1 && receivedBytes > 1 && sizesBytes[send]! > 0 &&
+      sentBytes !== receivedBytes && sentBytes > 1 && receivedBytes > 1 && send.sizeBytes > 0 &&
       this.#typesAgree
     ) {
       this.#typesAgree = false;
@@ -67,28 +65,27 @@ export class Checks {
   }
 
   /** Of a `wait` or a `test`, and the request that it has found, if any. */
-  noteUse(rank: number, action: Action, request: Request): void {
+  noteUse(rank: number, action: Action, request: Request | undefined): void {
     this.ledger?.noteUse(rank, action);
-    if (request === 0) this.#missedWaitCounts[rank]!++;
+    if (request === undefined) this.#missedWaitCounts[rank]!++;
     else if (action.kind === ActionKind.Test) {
-      if (request >= this.#testedLines.length) {
-        this.#testedLines = grown(this.#testedLines, 2 * request);
-      }
-      this.#testedLines[request] = this.requests.lines[request]!;
+      const { row } = request;
+      if (row >= this.#testedLines.length) this.#testedLines = grown(this.#testedLines, 2 * row);
+      this.#testedLines[row] = request.line;
     }
   }
 
-  noteLastAction(rank: number, line: number): void {
-    this.collectives.noteLastAction(rank, line);
+  noteLastAction(rank: Rank): void {
+    this.collectives.noteLastAction(rank.id, rank.line);
     if (!this.setup.live) this.#warnOfLeaks(rank);
   }
 
   /** To be called once nothing more can happen. A send that still blocks is a deadlock instead. */
   warnOfUnreceived(): void {
     const sends = this.requests.select(RequestFlag.Detached | RequestFlag.Unmatched);
-    const { contexts } = this.requests, { sanitizer } = this.setup;
+    const { sanitizer } = this.setup;
     // A collective that is left short is reported as a mismatch or a deadlock.
-    const unreceived = sends.filter((send) => !isOfCollective(contexts[send]!));
+    const unreceived = sends.filter((send) => !isOfCollective(send.context));
     for (const send of unreceived.slice(0, MOST_LISTED)) {
       const message = `The ${this.#describe(send)} is never received`;
       sanitizer.warn("unreceived-message", message, this.#placeOf(send));
@@ -102,11 +99,10 @@ export class Checks {
     }
   }
 
-  #warnOfLeaks(rank: number): void {
-    const { requests, pending } = this;
+  #warnOfLeaks({ id: rank, programRequests }: Rank): void {
     let excusedCount = this.#missedWaitCounts[rank]!;
-    for (let left = pending.oldest(rank, Scope.Program); left; left = pending.after(left)) {
-      if (this.#testedLines[left] === requests.lines[left] || excusedCount-- > 0) continue;
+    for (let left = programRequests.first; left; left = left.next) {
+      if (this.#testedLines[left.row] === left.line || excusedCount-- > 0) continue;
       if (++this.#leakCount > MOST_LISTED) continue;
       this.setup.sanitizer.warn(
         "request-leak",
@@ -117,37 +113,36 @@ export class Checks {
   }
 
   #reportTruncation(send: Request, receive: Request): void {
-    const { sanitizer } = this.setup, { sizesBytes } = this.requests;
+    const { sanitizer } = this.setup;
     if (!sanitizer.wants("truncation")) return;
-    const room = `${sizesBytes[receive]} bytes`;
+    const room = `${receive.sizeBytes} bytes`;
     sanitizer.report({
       name: "truncation",
       detail: `A receive of ${room} truncates the ${this.#describe(send)}`,
       operation: this.#site(receive, `has room for ${room} to ${this.#transferOf(receive)}`),
-      created: this.#site(send, `sent the message of ${sizesBytes[send]} bytes`),
+      created: this.#site(send, `sent the message of ${send.sizeBytes} bytes`),
     });
   }
 
   #describe(send: Request): string {
-    const { contexts, sources, destinations, tags, sizesBytes } = this.requests;
-    const channel = isOfCollective(contexts[send]!) ? "in a collective" : `with tag ${tags[send]}`;
-    return `message of ${sizesBytes[send]} bytes from rank ${sources[send]} ` +
-      `to rank ${destinations[send]} ${channel}`;
+    const channel = isOfCollective(send.context) ? "in a collective" : `with tag ${send.tag}`;
+    return `message of ${send.sizeBytes} bytes from rank ${send.source} ` +
+      `to rank ${send.destination} ${channel}`;
   }
 
   #transferOf(request: Request): string {
-    const { requests } = this, isSend = requests.has(request, RequestFlag.Send);
-    return describeTransfer(isSend, requests.peerOf(request), requests.tags[request]);
+    const isSend = request.has(RequestFlag.Send);
+    return describeTransfer(isSend, request.peer, request.tag);
   }
 
   #placeOf(request: Request): Place {
-    return this.setup.source.placeOf(this.requests.ownerOf(request), this.requests.lines[request]!);
+    return this.setup.source.placeOf(request.owner, request.line);
   }
 
   #site(request: Request, what: string): Site {
-    const { requests } = this, rank = requests.ownerOf(request);
-    const action = requests.has(request, RequestFlag.Send) ? "send" : "recv";
-    const step = { rank, line: requests.lines[request]!, date: requests.dates[request]!, action };
+    const rank = request.owner;
+    const action = request.has(RequestFlag.Send) ? "send" : "recv";
+    const step = { rank, line: request.line, date: this.requests.dates[request.row]!, action };
     return siteOf(this.setup, step, what);
   }
 }

@@ -3,22 +3,15 @@
 import { invariant } from "../base/errors.ts";
 import { KeyedQueues } from "./keyed_queues.ts";
 import { LinkedLists } from "./linked_lists.ts";
-import { type Request, RequestFlag, type Requests } from "./requests.ts";
+import type { Rank } from "./rank.ts";
+import { type Request, RequestFlag, type Requests, Scope } from "./requests.ts";
 
-/** Which wait takes a request. */
-export const enum Scope {
-  /** None: the call that posts it blocks until it completes. */
-  Blocking,
-  /** One inside the same `sendRecv` or collective. */
-  Call,
-  /** A later action of the rank. */
-  Program,
+/** Each rank's lists of the program's complete requests. */
+const enum Done {
+  Complete,
+  Spent,
+  ListCount,
 }
-
-// Each rank's lists. A program's request is indexed only once a named wait has passed over it,
-// so that waits in the order of posting cost no hashing. Indexed ones are older than fresh ones.
-const CALL = 0, FRESH = 1, INDEXED = 2, POSTED_LISTS = 3;
-const COMPLETE = 0, SPENT = 1, DONE_LISTS = 2;
 
 /** A trace need not wait for what it has tested, so only the latest such requests are kept. */
 const MOST_SPENT_PER_RANK = 1024;
@@ -28,118 +21,120 @@ const MOST_SPENT_PER_RANK = 1024;
  * So one that a test completes stays here, "spent", for the next wait or test that names it.
  */
 export class PendingRequests {
-  readonly #posted: LinkedLists;
-  readonly #done: LinkedLists;
+  readonly #ranks: readonly Rank[];
+  readonly #requests: Requests;
+  /** A request enters only once a named wait has passed over it: waits in order cost no hashing. */
   readonly #index = new KeyedQueues();
+  /** Absent until a test or a wait for any needs it. */
+  #done: LinkedLists | undefined = undefined;
+  #completionCount = 0;
 
-  constructor(rankCount: number, private readonly requests: Requests) {
-    this.#posted = new LinkedLists(rankCount * POSTED_LISTS);
-    this.#done = new LinkedLists(rankCount * DONE_LISTS);
+  constructor(ranks: readonly Rank[], requests: Requests) {
+    this.#ranks = ranks;
+    this.#requests = requests;
   }
 
-  add(rank: number, scope: Scope, request: Request): void {
-    this.#posted.push(rank * POSTED_LISTS + (scope === Scope.Call ? CALL : FRESH), request);
+  /** To the list of its scope. */
+  add(rank: Rank, request: Request): void {
+    if (request.scope === Scope.Call) return rank.callRequests.push(request);
+    rank.programRequests.push(request);
+    rank.firstFresh ??= request;
+    rank.liveCount++;
   }
 
   /** To be called as each request of the program's scope completes. */
-  noteComplete(rank: number, request: Request): void {
-    this.#done.push(rank * DONE_LISTS + COMPLETE, request);
+  noteComplete(rank: Rank, request: Request): void {
+    request.completion = this.#completionCount++;
+    this.#done?.push(rank.id * Done.ListCount + Done.Complete, request.row);
   }
 
   /** Forgets a complete request. */
-  remove(scope: Scope, request: Request): void {
-    this.#unlist(request);
-    if (scope === Scope.Program) this.#done.remove(request);
+  remove(rank: Rank, request: Request): void {
+    if (request.scope === Scope.Call) return rank.callRequests.remove(request);
+    this.#unlist(rank, request);
+    this.#done?.remove(request.row);
+    if (!request.has(RequestFlag.Spent)) rank.liveCount--;
   }
 
-  oldest(rank: number, scope: Scope): Request {
-    const lists = rank * POSTED_LISTS;
-    if (scope === Scope.Call) return this.#posted.first(lists + CALL);
-    return this.#posted.first(lists + INDEXED) || this.#posted.first(lists + FRESH);
-  }
-
-  /** The next in the order of posting, in the same rank and scope. */
-  after(request: Request): Request {
-    const next = this.#posted.next(request), list = this.#posted.listOf(request);
-    if (next !== 0 || list % POSTED_LISTS !== INDEXED) return next;
-    return this.#posted.first(list - INDEXED + FRESH);
-  }
-
-  newest(rank: number): Request {
-    const lists = rank * POSTED_LISTS;
-    return this.#posted.last(lists + FRESH) || this.#posted.last(lists + INDEXED);
+  /** The others follow it by `next`, in the order of posting. */
+  oldest(rank: Rank, scope: Scope): Request | undefined {
+    return (scope === Scope.Call ? rank.callRequests : rank.programRequests).first;
   }
 
   /** Of the program's requests that are not spent, the one that completed first. */
-  firstComplete(rank: number): Request {
-    return this.#done.first(rank * DONE_LISTS + COMPLETE);
-  }
-
-  /** Whether the program has a request that is not spent. */
-  hasLive(rank: number): boolean {
-    const lists = rank * POSTED_LISTS;
-    return this.#posted.length(lists + FRESH) + this.#posted.length(lists + INDEXED) >
-      this.#done.length(rank * DONE_LISTS + SPENT);
+  firstComplete(rank: Rank): Request | undefined {
+    const row = this.#doneLists().first(rank.id * Done.ListCount + Done.Complete);
+    return row === 0 ? undefined : this.#requests.all[row];
   }
 
   /** The program's oldest request that was posted with these very values. */
-  find(rank: number, source: number, destination: number, tag: number): Request {
-    const { sources, destinations, tags } = this.requests, lists = rank * POSTED_LISTS;
-    const indexed = this.#index.first(rank, source, destination, tag);
-    if (indexed !== 0) return indexed;
-    for (;;) {
-      const request = this.#posted.first(lists + FRESH);
-      if (
-        request === 0 || (sources[request] === source && destinations[request] === destination &&
-          tags[request] === tag)
-      ) return request;
-      this.#posted.remove(request);
-      this.#posted.push(lists + INDEXED, request);
-      this.#index.push(request, rank, sources[request]!, destinations[request]!, tags[request]!);
+  find(rank: Rank, source: number, destination: number, tag: number): Request | undefined {
+    const index = this.#index, indexed = index.first(rank.id, source, destination, tag);
+    if (indexed !== 0) return this.#requests.all[indexed];
+    for (let fresh; (fresh = rank.firstFresh) !== undefined; rank.firstFresh = fresh.next) {
+      if (fresh.source === source && fresh.destination === destination && fresh.tag === tag) break;
+      fresh.flags |= RequestFlag.Indexed;
+      index.push(fresh.row, rank.id, fresh.source, fresh.destination, fresh.tag);
     }
+    return rank.firstFresh;
   }
 
   /** The current call's oldest request with that peer. */
-  findInCall(rank: number, peer: number): Request {
-    let request = this.oldest(rank, Scope.Call);
-    while (request !== 0 && this.requests.peerOf(request) !== peer) request = this.after(request);
-    invariant(request !== 0, "a collective waits only for what it has posted");
+  findInCall(rank: Rank, peer: number): Request {
+    let request = rank.callRequests.first;
+    while (request !== undefined && request.peer !== peer) request = request.next;
+    invariant(request !== undefined, "a collective waits only for what it has posted");
     return request;
   }
 
   /** As in SimGrid, a tested request goes behind the others of its name. */
-  moveToBack(rank: number, request: Request): void {
-    this.#unlist(request);
-    this.add(rank, Scope.Program, request);
+  moveToBack(rank: Rank, request: Request): void {
+    this.#unlist(rank, request);
+    rank.programRequests.push(request);
+    rank.firstFresh ??= request;
   }
 
   /** Hands one of the program's requests to the waits of the current call. */
-  moveToCall(rank: number, request: Request): void {
-    this.#unlist(request);
-    if (this.requests.has(request, RequestFlag.Complete)) this.#done.remove(request);
-    this.requests.scopes[request] = Scope.Call;
-    this.add(rank, Scope.Call, request);
+  moveToCall(rank: Rank, request: Request): void {
+    this.#unlist(rank, request);
+    if (request.has(RequestFlag.Complete)) this.#done?.remove(request.row);
+    rank.liveCount--;
+    request.scope = Scope.Call;
+    this.add(rank, request);
   }
 
   /** Keeps a request that a test has completed. */
-  spend(rank: number, request: Request): void {
-    const spent = rank * DONE_LISTS + SPENT;
-    this.#done.remove(request);
-    this.#done.push(spent, request);
-    if (this.#done.length(spent) <= MOST_SPENT_PER_RANK) return;
-    const oldest = this.#done.first(spent);
-    this.remove(Scope.Program, oldest);
-    this.requests.release(oldest);
+  spend(rank: Rank, request: Request): void {
+    const done = this.#doneLists(), spent = rank.id * Done.ListCount + Done.Spent;
+    done.remove(request.row);
+    done.push(spent, request.row);
+    request.flags |= RequestFlag.Spent;
+    rank.liveCount--;
+    if (done.length(spent) <= MOST_SPENT_PER_RANK) return;
+    const oldest = this.#requests.all[done.first(spent)]!;
+    this.remove(rank, oldest);
+    this.#requests.release(oldest);
   }
 
-  isSpent(request: Request): boolean {
-    return this.requests.scopes[request] === Scope.Program &&
-      this.requests.has(request, RequestFlag.Complete) &&
-      this.#done.listOf(request) % DONE_LISTS === SPENT;
+  #unlist(rank: Rank, request: Request): void {
+    if (request.has(RequestFlag.Indexed)) {
+      this.#index.remove(request.row);
+      request.flags &= ~RequestFlag.Indexed;
+    } else if (rank.firstFresh === request) rank.firstFresh = request.next;
+    rank.programRequests.remove(request);
   }
 
-  #unlist(request: Request): void {
-    if (this.#posted.listOf(request) % POSTED_LISTS === INDEXED) this.#index.remove(request);
-    this.#posted.remove(request);
+  #doneLists(): LinkedLists {
+    if (this.#done !== undefined) return this.#done;
+    const done = this.#done = new LinkedLists(this.#ranks.length * Done.ListCount);
+    for (const { id, programRequests } of this.#ranks) {
+      const complete: Request[] = [];
+      for (let request = programRequests.first; request !== undefined; request = request.next) {
+        if (request.has(RequestFlag.Complete)) complete.push(request);
+      }
+      complete.sort((one, other) => one.completion - other.completion);
+      for (const { row } of complete) done.push(id * Done.ListCount + Done.Complete, row);
+    }
+    return done;
   }
 }

@@ -1,87 +1,92 @@
 /** Lets simulated time pass for ranks, and runs those that wake. */
 
-import { IntQueue } from "../base/int_queue.ts";
 import type { Activity, Kernel, Listener, ListenerId } from "../kernel/kernel.ts";
 import type { Machine } from "../kernel/machine.ts";
 import { type CauseWatcher, Pastime } from "./causes.ts";
+import type { Rank } from "./rank.ts";
+import type { ApplicationSetup } from "./setup.ts";
 
 export interface Stepper {
   /** Runs a rank until it blocks or finishes. */
-  step(rank: number): void;
+  run(rank: Rank): void;
 }
 
 const PASTIME_WORDS = ["a computation", "a sleep", "an overhead of MPI", "a poll"];
 const RUN_WOKEN_RANKS = -1;
 
 /**
- * Woken ranks run in one event that is posted behind all that is due at the instant. So whatever
- * ends at a date has been marked complete before any rank looks.
+ * Woken ranks run behind all that is due at the instant, so whatever ends at a date has been marked
+ * complete before any rank looks. That takes an event of its own, unless nothing else is due.
  */
 export class RankScheduler implements Listener {
-  /** By rank, over the stretches that have ended. */
-  readonly computingSeconds: Float64Array;
-  readonly sleepingSeconds: Float64Array;
-
+  readonly #machine: Machine;
   readonly #kernel: Kernel;
+  readonly #causes: CauseWatcher | undefined;
+  readonly #ranks: readonly Rank[];
+  readonly #stepper: Stepper;
   readonly #listener: ListenerId;
-  readonly #woken = new IntQueue();
-  readonly #activities: Int32Array;
-  readonly #pastimes: Uint8Array;
-  readonly #startDates: Float64Array;
+  #firstWoken: Rank | undefined = undefined;
+  #lastWoken: Rank | undefined = undefined;
   /** Ranks in a stretch of time other than a poll. */
   #busyCount = 0;
   #runEvent: Activity = 0;
-  #isRunning = false;
+  /** Whether a caller will see to the ranks that wake. */
+  #isInEvent = false;
 
-  constructor(
-    private readonly machine: Machine,
-    private readonly hosts: Int32Array,
-    private readonly stepper: Stepper,
-    private readonly causes?: CauseWatcher,
-  ) {
+  constructor({ machine, causes }: ApplicationSetup, ranks: readonly Rank[], stepper: Stepper) {
+    this.#machine = machine;
     this.#kernel = machine.kernel;
+    this.#causes = causes;
+    this.#ranks = ranks;
+    this.#stepper = stepper;
     this.#listener = machine.kernel.addListener(this);
-    this.computingSeconds = new Float64Array(hosts.length);
-    this.sleepingSeconds = new Float64Array(hosts.length);
-    this.#activities = new Int32Array(hosts.length);
-    this.#pastimes = new Uint8Array(hosts.length);
-    this.#startDates = new Float64Array(hosts.length);
   }
 
   /** Whether no rank is about to go on, except to poll again. */
   get isQuiet(): boolean {
-    return this.#busyCount === 0 && this.#woken.length === 0;
+    return this.#busyCount === 0 && this.#firstWoken === undefined;
   }
 
-  wake(rank: number): void {
-    this.causes?.wake(rank);
-    this.#woken.push(rank);
-    if (this.#runEvent === 0 && !this.#isRunning) {
-      this.#runEvent = this.#kernel.post(this.#listener, RUN_WOKEN_RANKS);
-    }
+  wake(rank: Rank): void {
+    this.#causes?.wake(rank.id);
+    rank.nextWoken = undefined;
+    if (this.#firstWoken === undefined) this.#firstWoken = rank;
+    else this.#lastWoken!.nextWoken = rank;
+    this.#lastWoken = rank;
+    if (!this.#isInEvent) this.#postRun();
   }
 
-  compute(rank: number, flops: number, pastime: Pastime): void {
-    this.#begin(
-      rank,
-      this.machine.compute(this.hosts[rank]!, flops, this.#listener, rank),
-      pastime,
-    );
-    this.causes?.beginStretch(rank, pastime, flops);
+  /** Goes before the wakings of an event whose very last act is `endEvent`. */
+  beginEvent(): void {
+    this.#isInEvent = true;
   }
 
-  sleep(rank: number, seconds: number, pastime: Pastime): void {
-    this.#begin(rank, this.#kernel.sleep(seconds, this.#listener, rank), pastime);
-    this.causes?.beginStretch(rank, pastime, 0);
+  endEvent(): void {
+    if (this.#kernel.isQueueEmpty) {
+      for (let rank; (rank = this.#firstWoken) !== undefined;) this.#runFirst(rank);
+    } else if (this.#firstWoken !== undefined) this.#postRun();
+    this.#isInEvent = false;
+  }
+
+  compute(rank: Rank, flops: number, pastime: Pastime): void {
+    this.#begin(rank, this.#machine.compute(rank.host, flops, this.#listener, rank.id), pastime);
+    this.#causes?.beginStretch(rank.id, pastime, flops);
+  }
+
+  sleep(rank: Rank, seconds: number, pastime: Pastime): void {
+    this.#begin(rank, this.#kernel.sleep(seconds, this.#listener, rank.id), pastime);
+    this.#causes?.beginStretch(rank.id, pastime, 0);
   }
 
   /** No rank runs again. */
   cancelAll(): void {
-    for (const activity of this.#activities) if (activity !== 0) this.#kernel.cancel(activity);
-    this.#activities.fill(0);
+    for (const rank of this.#ranks) {
+      if (rank.activity !== 0) this.#kernel.cancel(rank.activity);
+      rank.activity = 0;
+    }
     if (this.#runEvent !== 0) this.#kernel.cancel(this.#runEvent);
     this.#runEvent = 0;
-    while (this.#woken.length > 0) this.#woken.shift();
+    this.#firstWoken = undefined;
   }
 
   dispose(): void {
@@ -89,32 +94,46 @@ export class RankScheduler implements Listener {
   }
 
   onEvent(token: number): void {
-    if (token === RUN_WOKEN_RANKS) return this.#runWokenRanks();
-    const pastime = this.#pastimes[token], seconds = this.#kernel.now - this.#startDates[token]!;
-    this.#activities[token] = 0;
-    if (pastime !== Pastime.Polling) this.#busyCount--;
-    if (pastime === Pastime.Computing) this.computingSeconds[token]! += seconds;
-    else if (pastime === Pastime.Sleeping) this.sleepingSeconds[token]! += seconds;
-    this.causes?.endStretch(token);
-    this.wake(token);
+    this.beginEvent();
+    if (token === RUN_WOKEN_RANKS) {
+      this.#runEvent = 0;
+      for (let rank; (rank = this.#firstWoken) !== undefined;) this.#runFirst(rank);
+    } else this.#endStretch(this.#ranks[token]!);
+    this.endEvent();
   }
 
   describeEvent(token: number): string {
-    if (token === RUN_WOKEN_RANKS) return `the woken ranks go on, ${this.#woken.length} so far`;
-    return `rank ${token} ends ${PASTIME_WORDS[this.#pastimes[token]!]}`;
+    if (token !== RUN_WOKEN_RANKS) {
+      return `rank ${token} ends ${PASTIME_WORDS[this.#ranks[token]!.pastime]}`;
+    }
+    let count = 0;
+    for (let rank = this.#firstWoken; rank !== undefined; rank = rank.nextWoken) count++;
+    return `the woken ranks go on, ${count} so far`;
   }
 
-  #begin(rank: number, activity: Activity, pastime: Pastime): void {
-    this.#activities[rank] = activity;
-    this.#pastimes[rank] = pastime;
-    this.#startDates[rank] = this.#kernel.now;
+  #begin(rank: Rank, activity: Activity, pastime: Pastime): void {
+    rank.activity = activity;
+    rank.pastime = pastime;
+    rank.startDate = this.#kernel.now;
     if (pastime !== Pastime.Polling) this.#busyCount++;
   }
 
-  #runWokenRanks(): void {
-    this.#runEvent = 0;
-    this.#isRunning = true;
-    while (this.#woken.length > 0) this.stepper.step(this.#woken.shift());
-    this.#isRunning = false;
+  #endStretch(rank: Rank): void {
+    const { pastime } = rank, seconds = this.#kernel.now - rank.startDate;
+    rank.activity = 0;
+    if (pastime !== Pastime.Polling) this.#busyCount--;
+    if (pastime === Pastime.Computing) rank.computingSeconds += seconds;
+    else if (pastime === Pastime.Sleeping) rank.sleepingSeconds += seconds;
+    this.#causes?.endStretch(rank.id);
+    this.wake(rank);
+  }
+
+  #postRun(): void {
+    if (this.#runEvent === 0) this.#runEvent = this.#kernel.post(this.#listener, RUN_WOKEN_RANKS);
+  }
+
+  #runFirst(rank: Rank): void {
+    this.#firstWoken = rank.nextWoken;
+    this.#stepper.run(rank);
   }
 }

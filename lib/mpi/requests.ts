@@ -1,10 +1,7 @@
-/** The pool of sends and receives. A send doubles as its message. */
+/** Sends and receives, and their pool. A send doubles as its message. */
 
 import { grown } from "../base/arrays.ts";
 import { InputError, invariant } from "../base/errors.ts";
-
-/** A row of `Requests`, from 1 up. 0 is none. */
-export type Request = number;
 
 export const enum RequestFlag {
   Send = 1,
@@ -19,46 +16,97 @@ export const enum RequestFlag {
   Complete = 32,
   /** The rank that made it has not released it. */
   HeldByOwner = 64,
-  /** A posted send whose receive has not been released. */
+  /** A posted send that its receiver has not released. */
   HeldAsMessage = 128,
+  /** A test has completed it, and a wait may yet name it. */
+  Spent = 256,
+  /** A named wait has passed over it. */
+  Indexed = 512,
+}
+
+/** Which wait takes a request. */
+export const enum Scope {
+  /** None: the call that posts it blocks until it completes. */
+  Blocking,
+  /** One inside the same `sendRecv` or collective. */
+  Call,
+  /** A later action of the rank. */
+  Program,
 }
 
 /** The size of a receive that takes a message of any size. */
 export const ANY_SIZE = -1;
 
-const ROW_BITS = 24;
-const ROW_MASK = (1 << ROW_BITS) - 1;
-const GENERATION_MASK = 127;
-const FIRST_CAPACITY = 8;
+/** A handle is a row and its generation, in 31 bits so that it is never boxed. */
+const enum Handle {
+  RowMask = 0xffffff,
+  OneGeneration = 0x1000000,
+  Mask = 0x7fffffff,
+}
 
-/** The columns are replaced as the pool grows, so none may be kept across `open`. */
-export class Requests {
-  flags = new Uint8Array(FIRST_CAPACITY);
-  /** Only requests of one context match: a communicator, or the private side of one. */
-  contexts = new Int32Array(FIRST_CAPACITY);
+/** It is used again once released. Fields that are read together stand together. */
+export class Request {
+  /** A name to keep across events: after the release, `Requests.fromHandle` refuses it. */
+  handle: number;
+  flags = 0;
+  /** The other end once matched, and before that the next of its queue. If free, the next free. */
+  partner: Request | undefined = undefined;
+  /** In one of its owner's lists. */
+  next: Request | undefined = undefined;
+  previous: Request | undefined = undefined;
+  scope: Scope = Scope.Blocking;
   /** In a receive, the source and tag stay as they were asked for, wildcards included. */
-  sources = new Int32Array(FIRST_CAPACITY);
-  destinations = new Int32Array(FIRST_CAPACITY);
-  tags = new Int32Array(FIRST_CAPACITY);
-  sizesBytes = new Float64Array(FIRST_CAPACITY);
-  /** The other end, once matched. In a free row, the next free row. */
-  partners = new Int32Array(FIRST_CAPACITY);
+  source = 0;
+  destination = 0;
+  sizeBytes = 0;
   /** The transfer of a send, while it is under way. */
-  activities = new Int32Array(FIRST_CAPACITY);
-  /** The order of posting. */
-  sequences = new Float64Array(FIRST_CAPACITY);
+  activity = 0;
+  tag = 0;
+  /** Only requests of one context match: a communicator, or the private side of one. */
+  context = 0;
+  elementBytes = 0;
+  line = 0;
+  /** The order of posting, among those that found no partner at once. */
+  sequence = 0;
+  /** The order of completing, in the scope of the program. */
+  completion = 0;
 
-  // The owner's notes, which matching and transfers never read.
-  scopes = new Uint8Array(FIRST_CAPACITY);
-  lines = new Float64Array(FIRST_CAPACITY);
-  dates = new Float64Array(FIRST_CAPACITY);
-  elementsBytes = new Uint8Array(FIRST_CAPACITY);
-  links = new Float64Array(FIRST_CAPACITY);
+  constructor(row: number) {
+    this.handle = row;
+  }
 
-  /** One more than the last row ever used. */
-  end = 1;
-  #generations = new Uint8Array(FIRST_CAPACITY);
-  #firstFree: Request = 0;
+  /** Its position in the pool, from 1 up. */
+  get row(): number {
+    return this.handle & Handle.RowMask;
+  }
+
+  /** The rank that made it. */
+  get owner(): number {
+    return this.has(RequestFlag.Send) ? this.source : this.destination;
+  }
+
+  /** The rank at the other end, as the owner named it. */
+  get peer(): number {
+    return this.has(RequestFlag.Send) ? this.destination : this.source;
+  }
+
+  /** The send that a complete receive has matched, if it is still held. None for a send. */
+  get message(): Request | undefined {
+    return this.has(RequestFlag.Send) ? undefined : this.partner;
+  }
+
+  has(flag: RequestFlag): boolean {
+    return (this.flags & flag) !== 0;
+  }
+}
+
+export class Requests {
+  /** By row. The first is never used, so that row 0 can mean none. */
+  readonly all: Request[] = [new Request(0)];
+  /** By row, for reports and timelines. They are kept apart, since a collective needs neither. */
+  dates: Float64Array = new Float64Array(8);
+  links: Float64Array = new Float64Array(8);
+  #firstFree: Request | undefined = undefined;
 
   open(
     flags: number,
@@ -68,98 +116,87 @@ export class Requests {
     tag: number,
     sizeBytes: number,
   ): Request {
-    let request = this.#firstFree;
-    if (request !== 0) this.#firstFree = this.partners[request]!;
-    else request = this.#addRow();
-    this.flags[request] = flags | RequestFlag.HeldByOwner;
-    this.contexts[request] = context;
-    this.sources[request] = source;
-    this.destinations[request] = destination;
-    this.tags[request] = tag;
-    this.sizesBytes[request] = sizeBytes;
-    this.partners[request] = 0;
+    const request = this.#firstFree ?? this.#add();
+    this.#firstFree = request.partner;
+    request.flags = flags | RequestFlag.HeldByOwner;
+    request.context = context;
+    request.source = source;
+    request.destination = destination;
+    request.tag = tag;
+    request.sizeBytes = sizeBytes;
+    request.partner = undefined;
     return request;
-  }
-
-  has(request: Request, flag: RequestFlag): boolean {
-    return (this.flags[request]! & flag) !== 0;
-  }
-
-  /** The rank that made the request. */
-  ownerOf(request: Request): number {
-    return (this.has(request, RequestFlag.Send) ? this.sources : this.destinations)[request]!;
-  }
-
-  /** The rank at the other end, as the owner named it. */
-  peerOf(request: Request): number {
-    return (this.has(request, RequestFlag.Send) ? this.destinations : this.sources)[request]!;
-  }
-
-  /** The send that a receive has matched, if any. None for a send. */
-  messageOf(request: Request): Request {
-    return this.has(request, RequestFlag.Send) ? 0 : this.partners[request]!;
   }
 
   /** The owner is done with a complete request, and with the message that it received. */
   release(request: Request): void {
-    invariant(this.has(request, RequestFlag.Complete), "only a complete request is released");
-    const message = this.messageOf(request);
-    if (message !== 0) this.#drop(message, RequestFlag.HeldAsMessage);
+    invariant(request.has(RequestFlag.Complete), "only a complete request is released");
+    this.releaseMessage(request);
     this.#drop(request, RequestFlag.HeldByOwner);
   }
 
-  /** A name to keep across events: once the row is reused, `fromHandle` refuses it. */
-  handleOf(request: Request): number {
-    return this.#generations[request]! << ROW_BITS | request;
+  /** The owner of a complete request has no use for the message that it received, if any. */
+  releaseMessage(request: Request): void {
+    const { message } = request;
+    if (message === undefined) return;
+    request.partner = undefined;
+    this.#drop(message, RequestFlag.HeldAsMessage);
   }
 
   fromHandle(handle: number): Request {
-    const request = handle & ROW_MASK;
-    invariant(this.#generations[request] === handle >> ROW_BITS, "a request's handle is current");
+    const request = this.all[handle & Handle.RowMask]!;
+    invariant(request.handle === handle, "a request's handle is current");
     return request;
   }
 
   /** Every request with all of these flags, oldest first. It takes time in the size of the pool. */
   select(flags: number): Request[] {
-    const found: Request[] = [];
-    for (let request = 1; request < this.end; request++) {
-      if ((this.flags[request]! & flags) === flags) found.push(request);
-    }
-    return found.sort((one, other) => this.sequences[one]! - this.sequences[other]!);
+    return this.all.filter((request) => (request.flags & flags) === flags)
+      .sort((one, other) => one.sequence - other.sequence);
   }
 
   #drop(request: Request, hold: RequestFlag): void {
-    invariant(this.has(request, hold), "a request is released once");
-    this.flags[request]! &= ~hold;
-    if (this.has(request, RequestFlag.HeldByOwner | RequestFlag.HeldAsMessage)) return;
-    this.flags[request] = 0;
-    this.#generations[request] = (this.#generations[request]! + 1) & GENERATION_MASK;
-    this.partners[request] = this.#firstFree;
+    invariant(request.has(hold), "a request is released once");
+    request.flags &= ~hold;
+    if (request.has(RequestFlag.HeldByOwner | RequestFlag.HeldAsMessage)) return;
+    request.flags = 0;
+    request.handle = request.handle + Handle.OneGeneration & Handle.Mask;
+    request.partner = this.#firstFree;
     this.#firstFree = request;
   }
 
-  #addRow(): Request {
-    const request = this.end++;
-    if (request > ROW_MASK) {
-      throw new InputError(`Cannot keep more than ${ROW_MASK} sends and receives pending at once`);
+  #add(): Request {
+    const row = this.all.length;
+    if (row > Handle.RowMask) {
+      throw new InputError(`Cannot keep more than ${row - 1} sends and receives pending at once`);
     }
-    if (request < this.flags.length) return request;
-    const capacity = 2 * request;
-    this.flags = grown(this.flags, capacity);
-    this.contexts = grown(this.contexts, capacity);
-    this.sources = grown(this.sources, capacity);
-    this.destinations = grown(this.destinations, capacity);
-    this.tags = grown(this.tags, capacity);
-    this.sizesBytes = grown(this.sizesBytes, capacity);
-    this.partners = grown(this.partners, capacity);
-    this.activities = grown(this.activities, capacity);
-    this.sequences = grown(this.sequences, capacity);
-    this.scopes = grown(this.scopes, capacity);
-    this.lines = grown(this.lines, capacity);
-    this.dates = grown(this.dates, capacity);
-    this.elementsBytes = grown(this.elementsBytes, capacity);
-    this.links = grown(this.links, capacity);
-    this.#generations = grown(this.#generations, capacity);
-    return request;
+    if (row === this.dates.length) {
+      this.dates = grown(this.dates, 2 * row);
+      this.links = grown(this.links, 2 * row);
+    }
+    return this.all[row] = new Request(row);
+  }
+}
+
+/** Requests in the order they were added. Each is in one list at most. */
+export class RequestList {
+  first: Request | undefined = undefined;
+  last: Request | undefined = undefined;
+
+  push(request: Request): void {
+    const { last } = this;
+    request.next = undefined;
+    request.previous = last;
+    if (last === undefined) this.first = request;
+    else last.next = request;
+    this.last = request;
+  }
+
+  remove(request: Request): void {
+    const { next, previous } = request;
+    if (previous === undefined) this.first = next;
+    else previous.next = next;
+    if (next === undefined) this.last = previous;
+    else next.previous = previous;
   }
 }

@@ -1,4 +1,3 @@
-import { grown } from "../base/arrays.ts";
 import type { StepKind, Steps } from "./collectives/steps.ts";
 import { Context, type Group } from "./group.ts";
 
@@ -8,7 +7,8 @@ const KIND = 0, PEER = 1, SIZE = 2, STRIDE = 3;
 export class StepList implements Steps {
   context: number = Context.Collectives;
   #members: Int32Array | undefined = undefined;
-  #values = new Float64Array(2 * STRIDE);
+  /** Not a typed array, whose sizes would come back boxed even when they are small. */
+  readonly #values: number[] = [];
   #end = 0;
   #current = 0;
 
@@ -17,11 +17,11 @@ export class StepList implements Steps {
   }
 
   get kind(): StepKind {
-    return this.#values[this.#current + KIND]! | 0;
+    return this.#values[this.#current + KIND]!;
   }
 
   get peer(): number {
-    return this.#values[this.#current + PEER]! | 0;
+    return this.#values[this.#current + PEER]!;
   }
 
   get sizeBytes(): number {
@@ -41,7 +41,6 @@ export class StepList implements Steps {
 
   add(kind: StepKind, peer: number, sizeBytes: number): void {
     const end = this.#end;
-    if (end === this.#values.length) this.#values = grown(this.#values, 2 * end);
     this.#values[end + KIND] = kind;
     this.#values[end + PEER] = this.#members === undefined ? peer : this.#members[peer]!;
     this.#values[end + SIZE] = sizeBytes;

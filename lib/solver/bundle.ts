@@ -1,12 +1,20 @@
 import { MinHeap } from "../base/min_heap.ts";
 import type { Constraints } from "./constraints.ts";
 import type { Deadlines } from "./deadlines.ts";
-import type { Elements } from "./elements.ts";
-import { BUNDLE, type Variables } from "./variables.ts";
+import {
+  ConstraintReal,
+  Element,
+  ElementReal,
+  type Rows,
+  Variable,
+  VariableFlag,
+  VariableReal,
+} from "./rows.ts";
+import type { Variables } from "./variables.ts";
 
-/** The tables that a bundle shares with its solver. */
+/** What a bundle shares with its solver. */
 export interface Tables {
-  readonly elements: Elements;
+  readonly rows: Rows;
   readonly variables: Variables;
   readonly constraints: Constraints;
   readonly deadlines: Deadlines;
@@ -19,14 +27,19 @@ const PASSES_BETWEEN_RESERVATIONS = 4;
 /** The clock is set back once it would cost dates this factor of their precision. */
 const OLDEST_CLOCK = 16;
 
+/** The head of the list of the elements that a cell stands for. */
+export function listOf(cell: number): number {
+  return cell + Element.Size;
+}
+
 /**
  * Many members of one constraint, which the solver sees as one variable, so that a change of their
  * level costs nothing per member.
  *
  * They share a clock, the integral of their level, and each ends at a fixed reading of it. On each
- * constraint that they cross, one element, the cell, stands for all of theirs; the element after
- * the cell heads the list of those. Where there is room the cell's load is counted at a ceiling
- * above the level, and is left alone until the level passes that. The other cells are watched.
+ * constraint that they cross, one element, the cell, stands for all of theirs. Where there is room
+ * the cell's load is counted at a ceiling above the level, and is left alone until the level passes
+ * that. The other cells are watched.
  */
 export class Bundle {
   /** The variable that stands for the members. Its work left is minus the clock. */
@@ -39,40 +52,39 @@ export class Bundle {
   readonly #tables: Tables;
   readonly #cellsByConstraint = new Map<number, number>();
   readonly #watchedCells = new Set<number>();
-  #ceiling: number;
+  #ceiling = 0;
   #watchedUpdateCount = 0;
 
   constructor(tables: Tables, bottleneck: number) {
-    const { variables, constraints, deadlines } = this.#tables = tables;
-    const variable = this.variable = variables.allocate();
-    const level = constraints.levels[bottleneck]!;
-    variables.levels[variable] = level;
-    variables.boundLevels[variable] = Infinity;
-    variables.bottlenecks[variable] = bottleneck;
-    variables.elementCounts[variable] = BUNDLE;
+    const { rows, variables, deadlines } = this.#tables = tables;
+    const variable = this.variable = variables.allocate(Variable.Size, VariableFlag.Bundle);
+    const level = rows.reals[(bottleneck >> 1) + ConstraintReal.Level]!;
+    rows.reals[(variable >> 1) + VariableReal.Level] = level;
+    rows.reals[(variable >> 1) + VariableReal.BoundLevel] = Infinity;
+    rows.ints[variable + Variable.Bottleneck] = bottleneck;
     deadlines.assign(variable, 0);
-    deadlines.setPace(variable, level);
-    this.members = new MinHeap(deadlines.index);
+    deadlines.setPace(variable);
+    this.members = new MinHeap(rows.heapIndex);
     this.#ceiling = HEADROOM * level;
   }
 
   get level(): number {
-    return this.#tables.variables.levels[this.variable]!;
+    return this.#tables.rows.reals[(this.variable >> 1) + VariableReal.Level]!;
   }
 
   /** Takes in a variable that has the bundle's bottleneck and level. */
   absorb(member: number): void {
-    const { elements, variables, deadlines } = this.#tables;
-    const first = variables.firstElements[member]!;
-    for (let element = first; element < first + variables.elementCounts[member]!; element++) {
-      const constraint = elements.constraints[element]!;
+    const { rows, deadlines } = this.#tables, end = rows.ints[member + Variable.End]!;
+    for (let element = member + Variable.Size; element < end; element += Element.Size) {
+      const constraint = rows.ints[element + Element.Constraint]!;
       const cell = this.#cellsByConstraint.get(constraint) ?? this.#addCell(constraint);
-      elements.unlink(element);
-      elements.append(cell + 1, element);
-      this.#addToCell(cell, elements.coefficients[element]!);
+      rows.unlink(element);
+      rows.append(listOf(cell), element);
+      this.#addToCell(cell, this.#coefficientOf(element));
     }
-    variables.isBundled[member] = 1;
-    this.lowestBoundLevel = Math.min(this.lowestBoundLevel, variables.boundLevels[member]!);
+    rows.ints[member + Variable.Flags]! |= VariableFlag.Bundled;
+    const boundLevel = rows.reals[(member >> 1) + VariableReal.BoundLevel]!;
+    this.lowestBoundLevel = Math.min(this.lowestBoundLevel, boundLevel);
     deadlines.dates.delete(member);
     this.members.set(member, deadlines.workLeft(member) - deadlines.workLeft(this.variable));
     deadlines.noteChange(this.variable);
@@ -80,17 +92,16 @@ export class Bundle {
 
   /** Makes a member a variable of its own again, at the same level. */
   release(member: number): void {
-    const { elements, variables, constraints, deadlines } = this.#tables;
-    const first = variables.firstElements[member]!;
-    for (let element = first; element < first + variables.elementCounts[member]!; element++) {
-      const constraint = elements.constraints[element]!;
+    const { rows, deadlines } = this.#tables, end = rows.ints[member + Variable.End]!;
+    for (let element = member + Variable.Size; element < end; element += Element.Size) {
+      const constraint = rows.ints[element + Element.Constraint]!;
       const cell = this.#cellsByConstraint.get(constraint)!;
-      this.#addToCell(cell, -elements.coefficients[element]!);
-      if (elements.unlink(element)) this.#removeCell(cell);
-      elements.append(constraints.heads[constraint]!, element);
+      this.#addToCell(cell, -this.#coefficientOf(element));
+      if (rows.unlink(element)) this.#removeCell(cell);
+      rows.append(constraint, element);
     }
-    variables.isBundled[member] = 0;
-    variables.levels[member] = this.level;
+    rows.ints[member + Variable.Flags]! &= ~VariableFlag.Bundled;
+    rows.reals[(member >> 1) + VariableReal.Level] = this.level;
     deadlines.assign(member, this.workLeftOf(member));
     deadlines.noteChange(member);
     this.members.delete(member);
@@ -104,7 +115,7 @@ export class Bundle {
   /** Dates the end of the first member, after a change of level or of members. */
   reschedule(): void {
     const { deadlines } = this.#tables;
-    deadlines.setPace(this.variable, this.level);
+    deadlines.setPace(this.variable);
     const clock = -deadlines.workLeft(this.variable);
     if (clock > OLDEST_CLOCK * this.level * deadlines.now) {
       this.members.addToEveryKey(-clock);
@@ -114,7 +125,7 @@ export class Bundle {
   }
 
   setLevel(level: number): void {
-    const { elements, variables, constraints } = this.#tables;
+    const { rows, constraints } = this.#tables;
     const change = level - this.level;
     this.#watchedUpdateCount += this.#watchedCells.size;
     const passes = this.#watchedUpdateCount / this.#cellsByConstraint.size;
@@ -122,29 +133,29 @@ export class Bundle {
       this.#reserve(HEADROOM * level);
     }
     for (const cell of this.#watchedCells) {
-      constraints.addLoad(elements.constraints[cell]!, elements.coefficients[cell]! * change);
+      const constraint = rows.ints[cell + Element.Constraint]!;
+      constraints.addLoad(constraint, this.#coefficientOf(cell) * change);
     }
-    variables.levels[this.variable] = level;
+    rows.reals[(this.variable >> 1) + VariableReal.Level] = level;
   }
 
   /** Counts the cell's load at the true level from now on. */
   watch(cell: number): void {
     if (this.#watchedCells.has(cell)) return;
-    const { elements, constraints } = this.#tables;
-    const reserved = elements.coefficients[cell]! * (this.#ceiling - this.level);
-    constraints.loads[elements.constraints[cell]!]! -= reserved;
+    const { ints, reals } = this.#tables.rows;
+    const reserved = this.#coefficientOf(cell) * (this.#ceiling - this.level);
+    reals[(ints[cell + Element.Constraint]! >> 1) + ConstraintReal.Load]! -= reserved;
     this.#watchedCells.add(cell);
   }
 
+  #coefficientOf(element: number): number {
+    return this.#tables.rows.reals[(element >> 1) + ElementReal.Coefficient]!;
+  }
+
   #reserve(ceiling: number): void {
-    const { elements, constraints } = this.#tables;
     for (const cell of this.#cellsByConstraint.values()) {
       const countedLevel = this.#watchedCells.has(cell) ? this.level : this.#ceiling;
-      const constraint = elements.constraints[cell]!;
-      const load = constraints.loads[constraint]! +
-        elements.coefficients[cell]! * (ceiling - countedLevel);
-      if (load <= constraints.alarms[constraint]!) {
-        constraints.loads[constraint] = load;
+      if (this.#addLoadIfRoom(cell, this.#coefficientOf(cell) * (ceiling - countedLevel))) {
         this.#watchedCells.delete(cell);
       } else this.watch(cell);
     }
@@ -152,41 +163,44 @@ export class Bundle {
     this.#watchedUpdateCount = 0;
   }
 
+  #addLoadIfRoom(cell: number, change: number): boolean {
+    const { ints, reals } = this.#tables.rows, at = ints[cell + Element.Constraint]! >> 1;
+    const load = reals[at + ConstraintReal.Load]! + change;
+    const hasRoom = load <= reals[at + ConstraintReal.Alarm]!;
+    if (hasRoom) reals[at + ConstraintReal.Load] = load;
+    return hasRoom;
+  }
+
   #addToCell(cell: number, coefficient: number): void {
-    const { elements: { coefficients, constraints: constraintOf }, constraints } = this.#tables;
-    if (!this.#watchedCells.has(cell)) {
-      const constraint = constraintOf[cell]!;
-      const load = constraints.loads[constraint]! + coefficient * (this.#ceiling - this.level);
-      if (load <= constraints.alarms[constraint]!) constraints.loads[constraint] = load;
-      else this.watch(cell);
-    }
+    const reserved = coefficient * (this.#ceiling - this.level);
+    if (!this.#watchedCells.has(cell) && !this.#addLoadIfRoom(cell, reserved)) this.watch(cell);
     // The sum is kept in two parts: a million members may come and go, and leave only a few.
-    const before = coefficients[cell]!;
-    const sum = before + coefficient;
-    const added = sum - before;
-    const lost = (before - (sum - added)) + (coefficient - added) + coefficients[cell + 1]!;
-    coefficients[cell] = sum + lost;
-    coefficients[cell + 1] = lost - (coefficients[cell]! - sum);
+    const { reals } = this.#tables.rows;
+    const high = (cell >> 1) + ElementReal.Coefficient;
+    const low = (listOf(cell) >> 1) + ElementReal.Coefficient;
+    const before = reals[high]!, sum = before + coefficient, added = sum - before;
+    const lost = (before - (sum - added)) + (coefficient - added) + reals[low]!;
+    reals[high] = sum + lost;
+    reals[low] = lost - (reals[high]! - sum);
   }
 
   #addCell(constraint: number): number {
-    const { elements, constraints } = this.#tables;
-    const cell = elements.allocate(2);
-    elements.constraints[cell] = constraint;
-    elements.variables[cell] = this.variable;
-    elements.coefficients[cell] = 0;
-    elements.coefficients[cell + 1] = 0;
-    elements.append(constraints.heads[constraint]!, cell);
-    elements.startList(cell + 1);
+    const { rows } = this.#tables, cell = rows.allocate(2 * Element.Size);
+    rows.ints[cell + Element.Constraint] = constraint;
+    rows.ints[cell + Element.Variable] = this.variable;
+    rows.reals[(cell >> 1) + ElementReal.Coefficient] = 0;
+    rows.reals[(listOf(cell) >> 1) + ElementReal.Coefficient] = 0;
+    rows.append(constraint, cell);
+    rows.startList(listOf(cell));
     this.#cellsByConstraint.set(constraint, cell);
     return cell;
   }
 
   #removeCell(cell: number): void {
-    const { elements } = this.#tables;
-    this.#cellsByConstraint.delete(elements.constraints[cell]!);
+    const { rows } = this.#tables;
+    this.#cellsByConstraint.delete(rows.ints[cell + Element.Constraint]!);
     this.#watchedCells.delete(cell);
-    elements.unlink(cell);
-    elements.release(cell, 2);
+    rows.unlink(cell);
+    rows.release(cell, 2 * Element.Size);
   }
 }

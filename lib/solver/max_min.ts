@@ -1,25 +1,22 @@
 /** Weighted max-min sharing with bounds, kept up to date as variables come and go. */
 
 import { invariant } from "../base/errors.ts";
-import { IntQueue } from "../base/int_queue.ts";
-import { Bundle, type Tables } from "./bundle.ts";
+import { MostlySorted } from "../base/mostly_sorted.ts";
+import { Bundles } from "./bundles.ts";
 import { Constraints, STALE, TIE } from "./constraints.ts";
 import { Deadlines } from "./deadlines.ts";
-import { Elements } from "./elements.ts";
-import { BUNDLE, NONE, Variables } from "./variables.ts";
-
-/** What a new variable uses: entries `first` to `first + count` of two columns. */
-export interface Usage {
-  /** Each constraint at most once. */
-  readonly constraints: Int32Array;
-  readonly weights: Float64Array;
-  readonly first: number;
-  readonly count: number;
-  /** Rates on one bottleneck are in inverse proportion to this. */
-  readonly penalty: number;
-  /** The highest rate: positive and finite. */
-  readonly bound: number;
-}
+import {
+  Constraint,
+  ConstraintReal,
+  Element,
+  ElementReal,
+  NONE,
+  Rows,
+  Variable,
+  VariableFlag,
+  VariableReal,
+} from "./rows.ts";
+import { Variables } from "./variables.ts";
 
 /** Rounding could keep tied constraints trading places. Ties are widened long before it shows. */
 const STEPS_BEFORE_WIDER_TIES = 1 << 22;
@@ -29,7 +26,8 @@ const WIDEST_TIE = 1e-8;
  * The rates are right when no constraint is over capacity and every variable is at its bound or a
  * member of a full constraint on which no level is higher than its own. A change breaks that for a
  * few constraints. They are mended from the lowest level up, since a change at one level never
- * reaches below it, and each mend may put others in doubt.
+ * reaches below it, and each mend may put others in doubt. Constraints and variables are known by
+ * positive integers.
  */
 export class MaxMin {
   /** How many solves had anything to mend, the elements they read and the levels they changed. */
@@ -37,172 +35,180 @@ export class MaxMin {
   touchCount = 0;
   levelChangeCount = 0;
 
-  readonly #elements = new Elements();
-  readonly #variables = new Variables();
-  readonly #constraints = new Constraints();
-  readonly #deadlines = new Deadlines();
-  readonly #tables: Tables = {
-    elements: this.#elements,
-    variables: this.#variables,
-    constraints: this.#constraints,
-    deadlines: this.#deadlines,
-  };
-  readonly #bundlesByConstraint: (Bundle | undefined)[] = [];
-  readonly #crowdedConstraints = new IntQueue();
-  readonly #bundleThreshold: number;
+  readonly #rows = new Rows();
+  readonly #constraints = new Constraints(this.#rows);
+  readonly #deadlines = new Deadlines(this.#rows);
+  readonly variables: Variables = new Variables(this.#rows, this.#deadlines);
+  readonly #bundles: Bundles;
   #tie = TIE;
 
   /** @param bundleThreshold This many members of one constraint are worth a bundle. */
   constructor(bundleThreshold: number = 32) {
-    this.#bundleThreshold = bundleThreshold;
+    this.#bundles = new Bundles({
+      rows: this.#rows,
+      variables: this.variables,
+      constraints: this.#constraints,
+      deadlines: this.#deadlines,
+    }, bundleThreshold);
+  }
+
+  set now(date: number) {
+    this.#deadlines.now = date;
+  }
+
+  /** Whether `solve` has anything to do. */
+  get hasChanged(): boolean {
+    return this.#constraints.queue.size + this.#deadlines.changed.length !== 0;
+  }
+
+  /** The date when the next variable is done, or infinity. */
+  get firstEnd(): number {
+    return this.#deadlines.dates.firstKey;
+  }
+
+  /** That variable, for the caller to remove. */
+  get firstToEnd(): number {
+    const variable = this.#deadlines.dates.firstId;
+    const isBundle = this.#is(variable, VariableFlag.Bundle);
+    return isBundle ? this.#bundles.of(variable).members.firstId : variable;
   }
 
   addConstraint(capacity: number): number {
-    const head = this.#elements.allocate(1);
-    this.#elements.startList(head);
-    this.#bundlesByConstraint.push(undefined);
-    return this.#constraints.add(capacity, head);
+    return this.#constraints.add(capacity);
   }
 
   /** Whether any started variable uses the constraint. */
   isInUse(constraint: number): boolean {
-    const head = this.#constraints.heads[constraint]!;
-    return this.#elements.next[head] !== head;
+    return this.#rows.ints[constraint + Element.Next] !== constraint;
   }
 
-  /** A variable that is done once its rate has added up to `amount`. It waits for `start`. */
-  create(usage: Usage, amount: number): number {
-    const variables = this.#variables, elements = this.#elements;
-    const { first, count, penalty } = usage;
-    const variable = variables.allocate();
-    const firstElement = elements.allocate(count);
-    for (let index = 0; index < count; index++) {
-      elements.constraints[firstElement + index] = usage.constraints[first + index]!;
-      elements.coefficients[firstElement + index] = usage.weights[first + index]! / penalty;
-      elements.variables[firstElement + index] = variable;
-    }
-    variables.firstElements[variable] = firstElement;
-    variables.elementCounts[variable] = count;
-    variables.penalties[variable] = penalty;
-    variables.boundLevels[variable] = usage.bound * penalty;
-    this.#deadlines.assign(variable, amount * penalty);
-    return variable;
+  isStarted(variable: number): boolean {
+    return this.#rows.reals[(variable >> 1) + VariableReal.Level] !== 0;
+  }
+
+  /** A queue for variables that are not started. Each must leave it before it starts or goes. */
+  newWaitingQueue(): MostlySorted {
+    return new MostlySorted(this.#rows.heapIndex);
   }
 
   /** Lets a variable take its share, from the next `solve` on. */
   start(variable: number): void {
-    const variables = this.#variables, elements = this.#elements, constraints = this.#constraints;
-    const first = variables.firstElements[variable]!;
-    const end = first + variables.elementCounts[variable]!;
+    const rows = this.#rows, { ints, reals } = rows;
+    const first = variable + Variable.Size, end = ints[variable + Variable.End]!;
     // The lowest full constraint on its way is the likeliest bottleneck.
-    let level = variables.boundLevels[variable]!, bottleneck = NONE;
-    for (let element = first; element < end; element++) {
-      const constraint = elements.constraints[element]!;
-      if (constraints.levels[constraint]! < level) {
-        level = constraints.levels[constraint]!;
+    let level = reals[(variable >> 1) + VariableReal.BoundLevel]!, bottleneck = NONE;
+    for (let element = first; element < end; element += Element.Size) {
+      const constraint = ints[element + Element.Constraint]!;
+      const fullAt = reals[(constraint >> 1) + ConstraintReal.Level]!;
+      if (fullAt < level) {
+        level = fullAt;
         bottleneck = constraint;
       }
     }
-    variables.levels[variable] = level;
-    variables.bottlenecks[variable] = bottleneck;
-    if (bottleneck !== NONE) constraints.memberCounts[bottleneck]!++;
-    for (let element = first; element < end; element++) {
-      const constraint = elements.constraints[element]!;
-      const coefficient = elements.coefficients[element]!;
-      elements.append(constraints.heads[constraint]!, element);
-      constraints.coefficientSums[constraint]! += coefficient;
-      constraints.addLoad(constraint, coefficient * level);
+    reals[(variable >> 1) + VariableReal.Level] = level;
+    ints[variable + Variable.Bottleneck] = bottleneck;
+    if (bottleneck !== NONE) ints[bottleneck + Constraint.MemberCount]!++;
+    for (let element = first; element < end; element += Element.Size) {
+      const constraint = ints[element + Element.Constraint]!, at = constraint >> 1;
+      const coefficient = reals[(element >> 1) + ElementReal.Coefficient]!;
+      rows.append(constraint, element);
+      reals[at + ConstraintReal.CoefficientSum]! += coefficient;
+      const load = reals[at + ConstraintReal.Load]! += coefficient * level;
+      if (load > reals[at + ConstraintReal.Alarm]!) this.#constraints.doubt(constraint, true);
     }
     this.#deadlines.noteChange(variable);
   }
 
-  /** Forgets a variable, started or not. Its id may be given out again. */
+  /** Ends a variable, started or not. Unless it is kept, its id may be given out again. */
   remove(variable: number): void {
-    const variables = this.#variables, elements = this.#elements, constraints = this.#constraints;
-    if (variables.isBundled[variable] === 1) this.#unbundle(variable);
-    const first = variables.firstElements[variable]!, count = variables.elementCounts[variable]!;
-    const level = variables.levels[variable]!;
+    const rows = this.#rows, { ints, reals } = rows;
+    if ((ints[variable + Variable.Flags]! & VariableFlag.Bundled) !== 0) {
+      this.#bundles.release(variable);
+    }
+    const level = reals[(variable >> 1) + VariableReal.Level]!;
     if (level !== 0) {
-      constraints.dropMember(variables.bottlenecks[variable]!);
-      for (let element = first; element < first + count; element++) {
-        const constraint = elements.constraints[element]!;
-        const coefficient = elements.coefficients[element]!;
-        constraints.coefficientSums[constraint]! -= coefficient;
-        constraints.addLoad(constraint, -coefficient * level);
-        if (elements.unlink(element)) constraints.noteEmpty(constraint);
+      this.#constraints.dropMember(ints[variable + Variable.Bottleneck]!);
+      const end = ints[variable + Variable.End]!;
+      for (let element = variable + Variable.Size; element < end; element += Element.Size) {
+        const constraint = ints[element + Element.Constraint]!, at = constraint >> 1;
+        if (rows.unlink(element)) {
+          // The sums lose their rounding. A new crowd may all end together, and need no bundle.
+          reals[at + ConstraintReal.Load] = reals[at + ConstraintReal.CoefficientSum] = 0;
+          reals[at + ConstraintReal.BundleDebt] = 1;
+          continue;
+        }
+        const coefficient = reals[(element >> 1) + ElementReal.Coefficient]!;
+        reals[at + ConstraintReal.CoefficientSum]! -= coefficient;
+        const load = reals[at + ConstraintReal.Load]! -= coefficient * level;
+        if (load > reals[at + ConstraintReal.Alarm]!) this.#constraints.doubt(constraint, false);
       }
+      reals[(variable >> 1) + VariableReal.Level] = 0;
       this.#deadlines.dates.delete(variable);
     }
-    elements.release(first, count);
-    variables.release(variable);
+    const flags = ints[variable + Variable.Flags]! &= ~VariableFlag.Busy;
+    if ((flags & VariableFlag.Kept) === 0) this.variables.release(variable);
   }
 
-  /** Applies the changes made at `now`. Returns the date when the next variable is done. */
-  solve(now: number): number {
-    const deadlines = this.#deadlines, variables = this.#variables;
-    deadlines.now = now;
+  /** Applies the changes made at `now`. */
+  solve(): void {
     if (this.#constraints.queue.size !== 0) this.#mend();
-    while (deadlines.changed.length !== 0) {
-      const variable = deadlines.takeChanged();
-      const level = variables.levels[variable]!;
-      if (level === 0 || variables.isBundled[variable] === 1) continue;
-      if (variables.elementCounts[variable] === BUNDLE) this.#bundleOf(variable).reschedule();
-      else if (deadlines.setPace(variable, level)) deadlines.schedule(variable, 0);
-    }
-    return deadlines.dates.firstKey;
-  }
-
-  /** A variable that is done by `horizon`, for the caller to remove, or -1 if there is none. */
-  firstDoneBy(horizon: number): number {
-    const dates = this.#deadlines.dates;
-    if (dates.firstKey > horizon) return NONE;
-    const variable = dates.firstId;
-    const isBundle = this.#variables.elementCounts[variable] === BUNDLE;
-    return isBundle ? this.#bundleOf(variable).members.firstId : variable;
+    this.#retime();
   }
 
   /** The rate that the last solve gave a variable. */
   rateOf(variable: number): number {
-    const { levels, penalties, isBundled } = this.#variables;
-    const level = isBundled[variable] === 1 ? this.#bundleOf(variable).level : levels[variable]!;
-    return level / penalties[variable]!;
+    const { reals } = this.#rows, at = variable >> 1;
+    const level = this.#is(variable, VariableFlag.Bundled)
+      ? this.#bundles.of(variable).level
+      : reals[at + VariableReal.Level]!;
+    return level / reals[at + VariableReal.Penalty]!;
   }
 
   /** When a variable would be done at the rate of the last solve, if that gave it one. */
   endDateOf(variable: number): number | undefined {
     const { dates, now } = this.#deadlines;
-    if (this.#variables.isBundled[variable] === 1) {
-      const bundle = this.#bundleOf(variable);
+    if (this.#is(variable, VariableFlag.Bundled)) {
+      const bundle = this.#bundles.of(variable);
       return now + bundle.workLeftOf(variable) / bundle.level;
     }
-    return dates.has(variable) ? dates.keyOf(variable) : undefined;
+    return this.isStarted(variable) && dates.has(variable) ? dates.keyOf(variable) : undefined;
   }
 
-  /** A variable's constraints, each with the weight that it was created with. */
-  weightsOf(variable: number): [constraint: number, weight: number][] {
-    const { firstElements, elementCounts, penalties } = this.#variables;
-    const { constraints, coefficients } = this.#elements;
-    return Array.from({ length: elementCounts[variable]! }, (_, index) => {
-      const element = firstElements[variable]! + index;
-      return [constraints[element]!, coefficients[element]! * penalties[variable]!];
-    });
+  #is(variable: number, flag: VariableFlag): boolean {
+    return (this.#rows.ints[variable + Variable.Flags]! & flag) !== 0;
+  }
+
+  #retime(): void {
+    const deadlines = this.#deadlines, { changed } = deadlines, { ints, reals } = this.#rows;
+    while (changed.length !== 0) {
+      const variable = changed.shift();
+      const flags = ints[variable + Variable.Flags]! &= ~VariableFlag.Changed;
+      if (reals[(variable >> 1) + VariableReal.Level] === 0) continue;
+      if ((flags & VariableFlag.Bundle) !== 0) this.#bundles.of(variable).reschedule();
+      else if ((flags & VariableFlag.Bundled) === 0 && deadlines.setPace(variable)) {
+        deadlines.schedule(variable, 0);
+      }
+    }
   }
 
   #mend(): void {
-    const constraints = this.#constraints, queue = constraints.queue;
+    const constraints = this.#constraints, queue = constraints.queue, { reals } = this.#rows;
     this.solveCount++;
     for (let steps = 1; queue.size !== 0; steps++) {
       if (steps % STEPS_BEFORE_WIDER_TIES === 0) {
         this.#tie *= 2;
         invariant(this.#tie < WIDEST_TIE, "the max-min levels settle");
       }
-      const constraint = constraints.dequeue();
+      const constraint = constraints.dequeue(), at = constraint >> 1;
       if (constraints.isSlack(constraint)) {
         constraints.setLevel(constraint, Infinity);
         continue;
       }
-      if (constraints.fillLevels[constraint]! < 0) this.#findFillLevel(constraint);
-      const key = Math.min(constraints.fillLevels[constraint]!, constraints.levels[constraint]!);
+      if (reals[at + ConstraintReal.FillLevel]! < 0) this.#findFillLevel(constraint);
+      const key = Math.min(
+        reals[at + ConstraintReal.FillLevel]!,
+        reals[at + ConstraintReal.Level]!,
+      );
       if (key === Infinity) constraints.setLevel(constraint, Infinity);
       else if (key > queue.firstKey * (1 + this.#tie)) constraints.enqueue(constraint, key);
       else {
@@ -212,7 +218,7 @@ export class MaxMin {
     }
     this.#tie = TIE;
     constraints.sweepLevel = 0;
-    while (this.#crowdedConstraints.length !== 0) this.#bundle(this.#crowdedConstraints.shift());
+    this.#bundles.gatherCrowds();
   }
 
   /**
@@ -221,20 +227,22 @@ export class MaxMin {
    * from below after the first step, and that one is usually enough.
    */
   #findFillLevel(constraint: number): void {
-    const constraints = this.#constraints;
-    const { next, coefficients, variables: variableOf } = this.#elements;
-    const { levels, boundLevels, bottlenecks, elementCounts } = this.#variables;
-    const head = constraints.heads[constraint]!, capacity = constraints.capacities[constraint]!;
-    let isBelow = constraints.memberCounts[constraint] === 0;
-    let guess = isBelow ? 0 : constraints.levels[constraint]!;
+    const { ints, reals } = this.#rows, at = constraint >> 1;
+    let isBelow = ints[constraint + Constraint.MemberCount] === 0;
+    let guess = isBelow ? 0 : reals[at + ConstraintReal.Level]!;
     for (;; isBelow = true) {
       let load = 0, stoppedLoad = 0, risingSum = 0, highestStopped = 0, lowestRising = Infinity;
       let count = 0;
-      for (let element = next[head]!; element !== head; element = next[element]!, count++) {
-        const variable = variableOf[element]!, coefficient = coefficients[element]!;
-        if (elementCounts[variable] === BUNDLE) this.#bundleOf(variable).watch(element);
-        const level = levels[variable]!;
-        const limit = bottlenecks[variable] === constraint ? boundLevels[variable]! : level;
+      for (let element = constraint; (element = ints[element + Element.Next]!) !== constraint;) {
+        const variable = ints[element + Element.Variable]!;
+        const level = reals[(variable >> 1) + VariableReal.Level]!;
+        if ((ints[variable + Variable.Flags]! & VariableFlag.Bundle) !== 0) {
+          this.#bundles.of(variable).watch(element);
+        }
+        const coefficient = reals[(element >> 1) + ElementReal.Coefficient]!;
+        const isMember = ints[variable + Variable.Bottleneck] === constraint;
+        const limit = isMember ? reals[(variable >> 1) + VariableReal.BoundLevel]! : level;
+        count++;
         load += coefficient * level;
         if (limit > guess) {
           risingSum += coefficient;
@@ -245,10 +253,11 @@ export class MaxMin {
         }
       }
       this.touchCount += count;
-      const level = risingSum === 0 ? Infinity : (capacity - stoppedLoad) / risingSum;
+      const room = reals[at + ConstraintReal.Capacity]! - stoppedLoad;
+      const level = risingSum === 0 ? Infinity : room / risingSum;
       if (level <= lowestRising && (isBelow || level * (1 + this.#tie) >= highestStopped)) {
-        constraints.loads[constraint] = load;
-        constraints.fillLevels[constraint] = isBelow ? Math.max(level, guess) : level;
+        reals[at + ConstraintReal.Load] = load;
+        reals[at + ConstraintReal.FillLevel] = isBelow ? Math.max(level, guess) : level;
         return;
       }
       guess = Math.max(level, 0);
@@ -257,118 +266,61 @@ export class MaxMin {
 
   /** Moves a constraint's members to its fill level, and makes members of all that stand higher. */
   #settle(constraint: number): void {
-    const constraints = this.#constraints;
-    const { next, previous, variables: variableOf } = this.#elements;
-    const { levels, boundLevels, bottlenecks, elementCounts } = this.#variables;
-    const oldLevel = constraints.levels[constraint]!;
-    let level = constraints.fillLevels[constraint]!;
+    const constraints = this.#constraints, bundles = this.#bundles, { ints, reals } = this.#rows;
+    const oldLevel = reals[(constraint >> 1) + ConstraintReal.Level]!;
+    let level = reals[(constraint >> 1) + ConstraintReal.FillLevel]!;
     if (Math.abs(level / oldLevel - 1) <= this.#tie) level = oldLevel;
-    const bundle = this.#bundlesByConstraint[constraint];
+    const bundle = bundles.on(constraint);
     if (bundle !== undefined && level >= bundle.lowestBoundLevel) {
-      this.#unbundleBounded(bundle, level);
-      constraints.fillLevels[constraint] = STALE;
+      bundles.releaseBounded(bundle, level);
+      reals[(constraint >> 1) + ConstraintReal.FillLevel] = STALE;
       return constraints.enqueue(constraint, oldLevel);
     }
     constraints.settling = constraint;
-    const head = constraints.heads[constraint]!, highestTied = level * (1 + this.#tie);
-    for (let element = next[head]!; element !== head; element = next[element]!) {
-      const variable = variableOf[element]!;
-      if (bottlenecks[variable] !== constraint) {
-        if (levels[variable]! <= highestTied) continue;
-        if (elementCounts[variable] === BUNDLE) {
+    const highestTied = level * (1 + this.#tie);
+    for (let element = constraint; (element = ints[element + Element.Next]!) !== constraint;) {
+      const variable = ints[element + Element.Variable]!;
+      const bottleneck = ints[variable + Variable.Bottleneck]!;
+      const boundLevel = reals[(variable >> 1) + VariableReal.BoundLevel]!;
+      if (bottleneck !== constraint) {
+        if (reals[(variable >> 1) + VariableReal.Level]! <= highestTied) continue;
+        if ((ints[variable + Variable.Flags]! & VariableFlag.Bundle) !== 0) {
           // The cell goes, and the elements it stood for come up later in this list.
           const cell = element;
-          element = previous[cell]!;
-          this.#unbundleCell(cell);
+          element = ints[cell + Element.Previous]!;
+          bundles.releaseCell(cell);
           continue;
         }
-        constraints.dropMember(bottlenecks[variable]!);
-        bottlenecks[variable] = constraint;
-        constraints.memberCounts[constraint]!++;
-      } else if (boundLevels[variable]! <= level) {
-        bottlenecks[variable] = NONE;
-        constraints.memberCounts[constraint]!--;
+        constraints.dropMember(bottleneck);
+        ints[variable + Variable.Bottleneck] = constraint;
+        ints[constraint + Constraint.MemberCount]!++;
+      } else if (boundLevel <= level) {
+        ints[variable + Variable.Bottleneck] = NONE;
+        ints[constraint + Constraint.MemberCount]!--;
       }
-      this.#setLevel(variable, Math.min(level, boundLevels[variable]!));
+      this.#setLevel(variable, boundLevel < level ? boundLevel : level);
     }
     constraints.settling = NONE;
     constraints.setLevel(constraint, level);
-    if (this.#looseCount(constraint) >= this.#bundleThreshold) {
-      this.#crowdedConstraints.push(constraint);
-    }
+    bundles.noteSettled(constraint);
   }
 
   #setLevel(variable: number, level: number): void {
-    const variables = this.#variables;
-    const change = level - variables.levels[variable]!;
+    const { ints, reals } = this.#rows, constraints = this.#constraints;
+    const change = level - reals[(variable >> 1) + VariableReal.Level]!;
     if (change === 0) return;
     this.levelChangeCount++;
     this.#deadlines.noteChange(variable);
-    const count = variables.elementCounts[variable]!;
-    if (count === BUNDLE) return this.#bundleOf(variable).setLevel(level);
-    variables.levels[variable] = level;
-    const constraints = this.#constraints;
-    const { constraints: constraintOf, coefficients } = this.#elements;
-    const first = variables.firstElements[variable]!;
-    for (let element = first; element < first + count; element++) {
-      constraints.addLoad(constraintOf[element]!, coefficients[element]! * change);
+    if ((ints[variable + Variable.Flags]! & VariableFlag.Bundle) !== 0) {
+      return this.#bundles.of(variable).setLevel(level);
     }
-  }
-
-  /** The bundle that a variable is in, or stands for. */
-  #bundleOf(variable: number): Bundle {
-    return this.#bundlesByConstraint[this.#variables.bottlenecks[variable]!]!;
-  }
-
-  /** How many of a constraint's members are outside its bundle. */
-  #looseCount(constraint: number): number {
-    const bundledCount = this.#bundlesByConstraint[constraint]?.members.size ?? 0;
-    return this.#constraints.memberCounts[constraint]! - bundledCount;
-  }
-
-  #bundle(constraint: number): void {
-    const looseCount = this.#looseCount(constraint), { bundleDebts } = this.#constraints;
-    if (looseCount < this.#bundleThreshold) return;
-    if (bundleDebts[constraint]! > 0) {
-      bundleDebts[constraint]! -= looseCount;
-      return;
-    }
-    const elements = this.#elements, head = this.#constraints.heads[constraint]!;
-    const bundle = this.#bundlesByConstraint[constraint] ??= new Bundle(this.#tables, constraint);
-    for (let element = elements.next[head]!; element !== head;) {
-      const variable = elements.variables[element]!;
-      element = elements.next[element]!;
-      const isMember = this.#variables.bottlenecks[variable] === constraint;
-      if (isMember && variable !== bundle.variable) bundle.absorb(variable);
-    }
-  }
-
-  #unbundle(member: number): void {
-    const bundle = this.#bundleOf(member);
-    bundle.release(member);
-    if (bundle.members.size !== 0) return;
-    this.#bundlesByConstraint[this.#variables.bottlenecks[member]!] = undefined;
-    this.#deadlines.dates.delete(bundle.variable);
-    this.#variables.release(bundle.variable);
-  }
-
-  #unbundleCell(cell: number): void {
-    const { next, variables: variableOf } = this.#elements;
-    for (let element = next[cell + 1]!; element !== cell + 1;) {
-      const member = variableOf[element]!;
-      element = next[element]!;
-      this.#constraints.bundleDebts[this.#variables.bottlenecks[member]!]! += this.#bundleThreshold;
-      this.#unbundle(member);
-    }
-  }
-
-  /** Takes out the members whose bound keeps them from following the bundle to `level`. */
-  #unbundleBounded(bundle: Bundle, level: number): void {
-    bundle.lowestBoundLevel = Infinity;
-    for (const member of bundle.members.ids()) {
-      const boundLevel = this.#variables.boundLevels[member]!;
-      if (boundLevel <= level) this.#unbundle(member);
-      else bundle.lowestBoundLevel = Math.min(bundle.lowestBoundLevel, boundLevel);
+    reals[(variable >> 1) + VariableReal.Level] = level;
+    const end = ints[variable + Variable.End]!;
+    for (let element = variable + Variable.Size; element < end; element += Element.Size) {
+      const constraint = ints[element + Element.Constraint]!, at = constraint >> 1;
+      const coefficient = reals[(element >> 1) + ElementReal.Coefficient]!;
+      const load = reals[at + ConstraintReal.Load]! += coefficient * change;
+      if (load > reals[at + ConstraintReal.Alarm]!) constraints.doubt(constraint, change > 0);
     }
   }
 }

@@ -18,9 +18,9 @@ const PLAIN: NetworkModel = {
   crossTraffic: false,
 };
 
-function cluster(attributes: string, speed = "1Gf") {
-  const xml = `<platform version="4.1"><cluster id="c" prefix="n" suffix="" radical="0-7"
-    speed="${speed}" ${attributes}/></platform>`;
+function cluster(attributes: string, speed = "1Gf", hostCount = 8) {
+  const xml = `<platform version="4.1"><cluster id="c" prefix="n" suffix=""
+    radical="0-${hostCount - 1}" speed="${speed}" ${attributes}/></platform>`;
   return parsePlatform(xml, "cluster.xml", () => {});
 }
 
@@ -202,4 +202,27 @@ Deno.test("random flows end when the slow twin says, with fat pipes and cross tr
     const expected = slowFinishDates(platform, model, works);
     assertDates(finishDates(platform, model, works), expected, `seed ${seed}`);
   }
+});
+
+Deno.test("flows end when the slow twin says, among far more pairs than are kept", () => {
+  // 512 of the 992 pairs are kept. The rest are turned away often enough to empty the table.
+  const random = new Random(1), platform = cluster(`bw="100MBps" lat="10us"`, "1Gf", 32);
+  const model = { ...PLAIN, tcpGammaBytes: 4194304, crossTraffic: true };
+  const waves = Array.from({ length: 3000 }, (_, wave) =>
+    Array.from({ length: 8 }, () => {
+      const source = random.integer(0, 31), destination = (source + random.integer(1, 31)) % 32;
+      return flow(source, destination, random.magnitude(1e5, 1e6), wave / 10);
+    }));
+  const expected = waves.flatMap((works) => slowFinishDates(platform, model, works));
+  assertDates(finishDates(platform, model, waves.flat()), expected);
+});
+
+Deno.test("only the sizes that wait out no latency lose their penalty", () => {
+  // n0's link carries both. The large message has a penalty of 20 µs, against 1 for the small one.
+  // It thus has all but 1 in 50,001 of the link, and its 1 MB take 10 ms. Both go twice.
+  const latencyFactors = { boundariesBytes: [0, 1e5], factors: [0, 1] };
+  const works = [0, 1].flatMap((date) => [flow(0, 1, 1e6, date), flow(0, 1, 1e4, date + 1e-3)]);
+  const model = { ...PLAIN, latencyFactors }, large = 2e-5 + 0.01 + 0.00902 / 50_000;
+  const dates = finishDates(cluster(`bw="100MBps" lat="10us"`), model, works);
+  assertDates(dates, [large, 0.01012, 1 + large, 1.01012]);
 });

@@ -1,46 +1,61 @@
 import { assert, assertEquals } from "@std/assert";
-import { PendingRequests, Scope } from "../../lib/mpi/pending_requests.ts";
-import { RequestFlag, Requests } from "../../lib/mpi/requests.ts";
+import { PendingRequests } from "../../lib/mpi/pending_requests.ts";
+import { Rank } from "../../lib/mpi/rank.ts";
+import { type Request, RequestFlag, Requests, Scope } from "../../lib/mpi/requests.ts";
 import { Random } from "../support/random.ts";
 
-function postComplete(requests: Requests, pending: PendingRequests, rank: number, tag: number) {
-  const request = requests.open(RequestFlag.Complete, 0, 0, 1, tag, 0);
-  requests.scopes[request] = Scope.Program;
-  pending.add(rank, Scope.Program, request);
-  pending.noteComplete(rank, request);
-  return request;
+function twoRanks() {
+  const requests = new Requests(), ranks = [new Rank(0, 0), new Rank(1, 1)];
+  const pending = new PendingRequests(ranks, requests);
+  const post = (rank: Rank, tag: number) => {
+    const request = requests.open(0, 0, 0, 1, tag, 0);
+    request.scope = Scope.Program;
+    pending.add(rank, request);
+    return request;
+  };
+  const complete = (rank: Rank, request: Request) => {
+    request.flags |= RequestFlag.Complete;
+    pending.noteComplete(rank, request);
+    return request;
+  };
+  return { requests, ranks, pending, post, complete };
 }
 
-Deno.test("named look-ups agree with a plain list for each rank", () => {
+Deno.test("named look-ups and the order of completing agree with plain lists for each rank", () => {
   for (let seed = 0; seed < 20; seed++) {
-    const random = new Random(seed), requests = new Requests();
-    const pending = new PendingRequests(2, requests), lists: number[][] = [[], []];
+    const random = new Random(seed), { requests, ranks, pending, post, complete } = twoRanks();
+    const posted: Request[][] = [[], []], completed: Request[][] = [[], []];
     for (let step = 0; step < 500; step++) {
-      const rank = random.integer(0, 1), tag = random.integer(0, 6), list = lists[rank]!;
-      if (random.chance(0.4)) list.push(postComplete(requests, pending, rank, tag));
+      const rank = random.pick(ranks), list = posted[rank.id]!, done = completed[rank.id]!;
+      if (random.chance(0.4)) list.push(post(rank, random.integer(0, 6)));
+      const incomplete = list.filter((request) => !done.includes(request));
+      if (incomplete.length > 0 && random.chance(0.4)) {
+        done.push(complete(rank, random.pick(incomplete)));
+      }
       const wanted = random.integer(0, 6), found = pending.find(rank, 0, 1, wanted);
-      const index = list.findIndex((request) => requests.tags[request] === wanted);
-      assertEquals(found, list[index] ?? 0, `seed ${seed}`);
-      if (found !== 0) list.splice(index, 1);
-      if (found !== 0 && random.chance(0.5)) {
+      const index = list.findIndex(({ tag }) => tag === wanted);
+      assert(found === list[index], `seed ${seed}`);
+      if (found) list.splice(index, 1);
+      if (found && (!done.includes(found) || random.chance(0.5))) {
         pending.moveToBack(rank, found);
         list.push(found);
-      } else if (found !== 0) {
-        pending.remove(Scope.Program, found);
+      } else if (found) {
+        done.splice(done.indexOf(found), 1);
+        pending.remove(rank, found);
         requests.release(found);
       }
-      const listed = [];
-      for (let at = pending.oldest(rank, Scope.Program); at; at = pending.after(at)) {
-        listed.push(at);
-      }
-      assertEquals([listed, pending.newest(rank)], [list, list.at(-1) ?? 0], `seed ${seed}`);
+      const rows = [];
+      for (let at = pending.oldest(rank, Scope.Program); at; at = at.next) rows.push(at.row);
+      assertEquals([rows, rank.liveCount], [list.map(({ row }) => row), list.length]);
+      // The first to ask comes late, when many are complete already.
+      if (step > 10 * seed) assert(pending.firstComplete(rank) === done[0], `seed ${seed}`);
     }
   }
 });
 
 Deno.test("requests that are tested and never waited for do not pile up", () => {
-  const requests = new Requests(), pending = new PendingRequests(1, requests);
-  for (let tag = 0; tag < 20000; tag++) pending.spend(0, postComplete(requests, pending, 0, tag));
-  assert(requests.end < 2000);
-  assert(pending.isSpent(pending.find(0, 0, 1, 19999)) && !pending.hasLive(0));
+  const { requests, ranks: [rank], pending, post, complete } = twoRanks();
+  for (let tag = 0; tag < 20000; tag++) pending.spend(rank, complete(rank, post(rank, tag)));
+  assert(requests.all.length < 2000);
+  assert(pending.find(rank, 0, 1, 19999)!.has(RequestFlag.Spent) && rank.liveCount === 0);
 });

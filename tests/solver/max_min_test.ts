@@ -3,17 +3,27 @@ import { MaxMin } from "../../lib/solver/max_min.ts";
 import { Random } from "../support/random.ts";
 import { slowMaxMin, type SlowVariable } from "./slow_max_min.ts";
 
+/** It numbers its constraints from 0, as the slow solver does. */
+class Solver extends MaxMin {
+  constraints: number[] = [];
+
+  solveAt(now: number) {
+    this.now = now;
+    this.solve();
+    return this.firstEnd;
+  }
+}
+
 function solverWith(capacities: number[], bundleThreshold?: number) {
-  const solver = new MaxMin(bundleThreshold);
-  capacities.forEach((capacity) => solver.addConstraint(capacity));
+  const solver = new Solver(bundleThreshold);
+  solver.constraints = capacities.map((capacity) => solver.addConstraint(capacity));
   return solver;
 }
 
-function add(solver: MaxMin, { weights, penalty, bound }: SlowVariable, amount = 1) {
-  const variable = solver.create({
-    constraints: Int32Array.from(weights.keys()),
+function add(solver: Solver, { weights, penalty, bound }: SlowVariable, amount = 1) {
+  const variable = solver.variables.create({
+    constraints: Int32Array.from(weights.keys(), (index) => solver.constraints[index]!),
     weights: Float64Array.from(weights.values()),
-    first: 0,
     count: weights.size,
     penalty,
     bound,
@@ -26,8 +36,8 @@ function over(constraints: number[], { penalty = 1, bound = 1000 } = {}): SlowVa
   return { weights: new Map(constraints.map((constraint) => [constraint, 1])), penalty, bound };
 }
 
-function assertRates(solver: MaxMin, variables: number[], rates: number[]) {
-  solver.solve(0);
+function assertRates(solver: Solver, variables: number[], rates: number[]) {
+  solver.solveAt(0);
   variables.forEach((id, index) => assertAlmostEquals(solver.rateOf(id), rates[index]!, 1e-11));
 }
 
@@ -66,12 +76,11 @@ Deno.test("a variable speeds up when the one beside it is done", () => {
   // Both run at 5 until a has its 10, at 2 s. b then has 20 left, at 10 a second.
   const solver = solverWith([10]);
   const a = add(solver, over([0]), 10), b = add(solver, over([0]), 30);
-  assertEquals(solver.solve(0), 2);
-  assertEquals(solver.firstDoneBy(1.9), -1);
-  assertEquals(solver.firstDoneBy(2), a);
+  assertEquals(solver.solveAt(0), 2);
+  assertEquals(solver.firstToEnd, a);
   solver.remove(a);
-  assertEquals(solver.solve(2), 4);
-  assertEquals(solver.firstDoneBy(4), b);
+  assertEquals(solver.solveAt(2), 4);
+  assertEquals(solver.firstToEnd, b);
 });
 
 Deno.test("a crowd on one bottleneck costs a few level changes per departure, not one each", () => {
@@ -82,9 +91,9 @@ Deno.test("a crowd on one bottleneck costs a few level changes per departure, no
   for (let i = 0; i < count; i++) add(solver, over([0, i + 1], { bound: 100 }), i + 1);
   let now = 0;
   for (let i = 0; i < count; i++) {
-    now = solver.solve(now);
+    now = solver.solveAt(now);
     assertAlmostEquals(now, (i + 1) * (count - i / 2) / 100, now * 1e-12);
-    solver.remove(solver.firstDoneBy(now));
+    solver.remove(solver.firstToEnd);
   }
   assert(solver.levelChangeCount < 3 * count);
 });
@@ -134,6 +143,7 @@ function compareWithSlowTwin(seed: number) {
   const solver = solverWith(problem.capacities, random.pick([1, 2, 5, 32]));
   const population = random.pick([4, 15, 60]);
   const live = new Map<number, SlowVariable & { amount: number; left: number }>();
+  const kept = new Map<number, SlowVariable>();
   const drop = (id: number) => {
     solver.remove(id);
     assert(live.delete(id), `seed ${seed}`);
@@ -142,11 +152,23 @@ function compareWithSlowTwin(seed: number) {
   for (let step = 0; step < 120; step++) {
     const burst = live.size < population && random.chance(0.6) ? random.pick([1, 1, 3, 12]) : 0;
     for (let count = 0; count < burst; count++) {
-      const variable = problem.variable(), amount = problem.amount();
-      live.set(add(solver, variable, amount), { ...variable, amount, left: amount });
+      const model = kept.size > 0 && random.chance(0.4) ? random.pick([...kept.keys()]) : 0;
+      const variable = kept.get(model) ?? problem.variable(), amount = problem.amount();
+      const id = model ? solver.variables.repeat(model, amount) : add(solver, variable, amount);
+      assert(!live.has(id), `seed ${seed}`);
+      live.set(id, { ...variable, amount, left: amount });
+      if (model) solver.start(id);
+      else if (random.chance(0.3)) {
+        solver.variables.keep(id);
+        kept.set(id, variable);
+      }
+    }
+    for (const id of [...kept.keys()].filter(() => random.chance(0.05))) {
+      solver.variables.forget(id);
+      kept.delete(id);
     }
     while (live.size > 0 && random.chance(0.25)) drop(random.pick([...live.keys()]));
-    const date = solver.solve(now);
+    const date = solver.solveAt(now);
     const entries = [...live], rates = slowMaxMin(problem.capacities, [...live.values()]);
     entries.forEach(([id], index) =>
       assertAlmostEquals(solver.rateOf(id), rates[index]!, rates[index]! * 1e-9, `seed ${seed}`)
@@ -160,7 +182,8 @@ function compareWithSlowTwin(seed: number) {
     const later = random.chance(0.7) ? date : now + random.fraction() * (date - now);
     entries.forEach(([, variable], index) => variable.left -= rates[index]! * (later - now));
     now = later;
-    for (let done = solver.firstDoneBy(now); done >= 0; done = solver.firstDoneBy(now)) {
+    while (solver.firstEnd <= now) {
+      const done = solver.firstToEnd;
       const rate = rates[entries.findIndex(([id]) => id === done)]!;
       assertAlmostEquals(live.get(done)!.left / rate, 0, now * 1e-9, `seed ${seed}`);
       drop(done);
@@ -168,7 +191,7 @@ function compareWithSlowTwin(seed: number) {
   }
 }
 
-Deno.test("random additions and removals give the slow solver's rates and dates", () => {
+Deno.test("random additions, repeats and removals give the slow solver's rates and dates", () => {
   const seedCount = Number(Deno.env.get("PRONY_TEST_SEEDS") ?? 200);
   for (let seed = 0; seed < seedCount; seed++) compareWithSlowTwin(seed);
 });

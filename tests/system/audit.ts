@@ -31,10 +31,10 @@ export class Audit {
       fractions.delete(task);
       remove(task);
     };
-    tasks.advance = (horizon) => {
+    tasks.advance = () => {
       this.#step();
       isAdvancing = true;
-      advance(horizon);
+      advance();
       isAdvancing = false;
     };
   }

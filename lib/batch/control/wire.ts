@@ -12,6 +12,8 @@ export interface Delay {
  * kernel's precision, but its byte takes its own time, however short.
  */
 export class Wire implements Model {
+  nextDate = Infinity;
+
   readonly #kernel: Kernel;
   readonly #modelId: number;
   #activity: Activity = 0;
@@ -36,12 +38,12 @@ export class Wire implements Model {
     else this.#arrival = kernel.reading + byteSeconds;
   }
 
-  nextDate(): number {
-    return Math.min(this.#latencyEnd, this.#arrival);
+  prepare(): void {
+    this.nextDate = Math.min(this.#latencyEnd, this.#arrival);
   }
 
-  advance(horizon: number): void {
-    if (this.#latencyEnd <= horizon) {
+  advance(): void {
+    if (this.#latencyEnd <= this.#kernel.horizon) {
       this.#latencyEnd = Infinity;
       this.#arrival = this.#kernel.reading + this.#byteSeconds;
     } else if (this.#arrival <= this.#kernel.reading) {

@@ -60,7 +60,7 @@ export class CriticalPath implements CauseWatcher {
   readonly #lines: Float64Array;
   /** By rank: the stretch that it is in, or else what last woke it. */
   readonly #byRank: (Span | undefined)[];
-  /** By request. Until a message leaves, its cause is that of its send. */
+  /** By a request's row. Until a message leaves, its cause is that of its send. */
   readonly #messages: (Span | undefined)[] = [];
   /** The cause of whatever begins now. */
   #current: Span | undefined = undefined;
@@ -108,12 +108,12 @@ export class CriticalPath implements CauseWatcher {
   }
 
   post(send: Request, sender: number): void {
-    this.#messages[send] = this.#newSpan(sender);
+    this.#messages[send.row] = this.#newSpan(sender);
   }
 
   /** A rank that polled until this send was posted has been waiting for the sender. */
   match(send: Request, receiver: number): void {
-    const poll = this.#current, posting = this.#messages[send]?.cause;
+    const poll = this.#current, posting = this.#messages[send.row]?.cause;
     if (poll?.pastime !== Pastime.Polling || poll.rank !== receiver) return;
     if (
       posting !== undefined && posting.endDate > poll.startDate && posting.endDate < poll.endDate
@@ -123,7 +123,7 @@ export class CriticalPath implements CauseWatcher {
   }
 
   beginTransfer(send: Request, receiver: number, sizeBytes: number): void {
-    const span = this.#messages[send]!, lone = this.#lone;
+    const span = this.#messages[send.row]!, lone = this.#lone;
     lone.select(this.hosts[span.rank]!, this.hosts[receiver]!, sizeBytes);
     this.#links.add(sizeBytes);
     span.cause = this.#current;
@@ -133,7 +133,7 @@ export class CriticalPath implements CauseWatcher {
   }
 
   endTransfer(send: Request): void {
-    this.#end(this.#messages[send]!);
+    this.#end(this.#messages[send.row]!);
   }
 
   /** Once every rank has finished. */

@@ -8,19 +8,17 @@ const MOST_LINKS = 10;
 
 export class LinkTotals {
   /** By constraint. `takenBytes` includes acknowledgements and the bandwidth factor. */
-  readonly #totals: { bytes: number; messages: number; takenBytes: number }[] = [];
+  readonly #totals = new Map<number, { bytes: number; messages: number; takenBytes: number }>();
 
   constructor(private readonly platform: Platform, private readonly lone: LoneTransfer) {}
 
   /** Adds the message that is selected in the lone transfer. */
   add(sizeBytes: number): void {
     const { path, bandwidthFactor } = this.lone;
-    for (let entry = path.first; entry < path.first + path.count; entry++) {
-      const total = this.#totals[path.constraints[entry]!] ??= {
-        bytes: 0,
-        messages: 0,
-        takenBytes: 0,
-      };
+    for (let entry = 0; entry < path.count; entry++) {
+      const constraint = path.constraints[entry]!;
+      let total = this.#totals.get(constraint);
+      if (!total) this.#totals.set(constraint, total = { bytes: 0, messages: 0, takenBytes: 0 });
       const weight = path.weights[entry]!, crossings = Math.floor(weight);
       total.bytes += crossings * sizeBytes;
       total.messages += Math.sign(crossings);
@@ -31,7 +29,7 @@ export class LinkTotals {
   busiest(runSeconds: number): LinkUse[] {
     const { platform } = this;
     return Array.from(this.lone.path.linksByConstraint(), ([constraint, link]) => {
-      const { bytes, messages, takenBytes } = this.#totals[constraint]!;
+      const { bytes, messages, takenBytes } = this.#totals.get(constraint)!;
       const load = Math.min(1, takenBytes / platform.linkBandwidth(link) / runSeconds);
       return { link, bytes, messages, load };
     }).sort((one, other) => other.load - one.load).slice(0, MOST_LINKS)

@@ -41,7 +41,7 @@ export class Job implements ActionSource, LiveProgram {
   /** Those that some rank has yet to enter. A report may need their stacks. */
   readonly openRounds = new Set<Round>();
 
-  /** By the engine's row. Requests of collectives have none. */
+  /** Requests of collectives have none. */
   readonly #operations = new Map<Request, Operation>();
   /** Those that are not taken, or not received. */
   readonly #unsettled = new Set<Operation>();
@@ -164,7 +164,7 @@ export class Job implements ActionSource, LiveProgram {
     if (operation === undefined) return;
     operation.completion = ++this.#completionCount;
     operation.isDetached = isDetached;
-    // The row may be reused from now on, unless a message still waits in it.
+    // The request may be reused from now on, unless a message still waits in it.
     if (!operation.isUnreceived) this.#operations.delete(request);
   }
 }

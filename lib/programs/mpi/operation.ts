@@ -9,7 +9,7 @@ import type { Message } from "./api.ts";
 
 export class Operation {
   /** The engine's row, until the operation is taken. */
-  request: Request = 0;
+  request: Request | undefined = undefined;
   partner: Operation | undefined = undefined;
   /** Counts up over the application as operations complete. 0 until then. */
   completion = 0;

@@ -308,7 +308,7 @@ export class Rank implements Reason {
       name,
       kind: live.length > 0 ? kind : ActionKind.WaitAll,
       operations: live,
-      fill: (action) => action.requests = (first ? [first] : live).map(({ request }) => request),
+      fill: (action) => action.requests = (first ? [first] : live).map(({ request }) => request!),
       conclude: () => conclude(live),
     });
   }
