@@ -1,9 +1,4 @@
-import { runCommandLine } from "./lib/cli/command_line.ts";
-import { startDiagnostics } from "./lib/diagnostics/start.ts";
+import { dispatch } from "./lib/cli/command_line.ts";
+import { launch } from "./lib/cli/launch.ts";
 
-const diagnostics = startDiagnostics();
-// Not a top-level `await`: commands load on demand, and the bundler may make them import this file.
-runCommandLine(Deno.args, diagnostics).then((status) => {
-  diagnostics.finish(status);
-  Deno.exit(status);
-});
+launch(dispatch);

@@ -11,15 +11,21 @@ import { lineTable } from "./line_table.ts";
 import { inProject, inScratchFolder, runTool } from "./project.ts";
 
 const ENTRY_POINTS = ["main.ts", "lib/mod.ts"];
+/** Each is also bundled by itself, since 50 chunks take 30 ms to load. The launcher picks one. */
+const LONE_COMMANDS = ["batch", "replay"];
 
 /** Gives plug-ins the program's own copy of the public module, so that `instanceof` holds. */
 const IMPORT_MAP = JSON.stringify({ imports: { prony: "./mod.js" } });
 
-/** `main.js`, `mod.js`, the chunks that they load, their maps, and the data that goes with them. */
+/** `main.js`, `mod.js` and their chunks, the lone commands, all maps, and the data they read. */
 export function bundleProgram(stdFlags: readonly string[]): Promise<Map<string, string>> {
   return inScratchFolder(async (folder) => {
     const flags = ["--sourcemap=linked", "--code-splitting", "--outdir", folder];
     await denoBundle([...stdFlags, ...flags, ...ENTRY_POINTS]);
+    for (const command of LONE_COMMANDS) {
+      const output = ["--sourcemap=linked", "--output", join(folder, `${command}-alone.js`)];
+      await denoBundle([...stdFlags, ...output, `lib/cli/alone/${command}.ts`]);
+    }
     const files = new Map(readTextTree(folder).map(([path, text]) => flattened(path, text)));
     const page = await bundleReportPage(stdFlags), sources = [...page.sources];
     const bundled = new Map(files);
@@ -36,6 +42,8 @@ export function bundleProgram(stdFlags: readonly string[]): Promise<Map<string, 
       files.set(name, JSON.stringify(map));
       lines += lineTable(name.slice(0, -".map".length), map);
     }
+    // Deno saves compiled code at a turn of its event loop, and without an import there is none.
+    for (const name of LONE_COMMANDS) files.set(`${name}.js`, `import("./${name}-alone.js");\n`);
     files.set("lines.txt", lines);
     files.set("imports.json", IMPORT_MAP);
     files.set("prony.d.ts", await declarations(stdFlags));

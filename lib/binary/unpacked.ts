@@ -39,7 +39,7 @@ export async function sourceInvocation(stdFlags: readonly string[]): Promise<Inv
   if (/[,%]/.test(perfFolder)) return { command: [...start, main], variables };
   await Deno.mkdir(perfFolder, { recursive: true, mode: 0o700 });
   const perfFlags = `--v8-flags=--perf-basic-prof,--perf-basic-prof-path=${perfFolder},` +
-    `--interpreted-frames-native-stack,--no-logfile-per-isolate,--logfile=${perfFolder}/v8-%p.log`;
+    `--no-compact,--no-logfile-per-isolate,--logfile=${perfFolder}/v8-%p.log`;
   return {
     command: [...start, perfFlags, main],
     variables: { ...variables, PRONY_INTERNAL_PERF_DIR: perfFolder },

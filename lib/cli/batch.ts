@@ -4,7 +4,8 @@ import { InputError, VerdictError } from "../base/errors.ts";
 import { OutputFiles } from "../batch/output/files.ts";
 import { BATSIM_VERSION } from "../batch/output/schedule_table.ts";
 import type { Diagnostics } from "../diagnostics/diagnostics.ts";
-import { type BatchInputs, readBatchInputs } from "./batch_inputs.ts";
+import { JobExplainer } from "./batch_explanation.ts";
+import { readBatchInputs } from "./batch_inputs.ts";
 import {
   COMPATIBILITY_OPTIONS,
   INPUT_OPTIONS,
@@ -53,7 +54,10 @@ export const command: Command = {
 async function simulate(args: Arguments, diagnostics: Diagnostics): Promise<void> {
   const inputs = readBatchInputs(args, diagnostics.warn, diagnostics.debugLog);
   diagnostics.noteInputs(inputs.files);
-  const explainer = await explainerOf(args, inputs);
+  const explained = args.value("explain");
+  const explainer = explained === undefined
+    ? undefined
+    : new JobExplainer(explained, inputs.world, inputs.scenario);
   const wanted = {
     energy: args.has("energy"),
     machineStates: !args.has("disable-machine-state-tracing"),
@@ -78,13 +82,6 @@ async function simulate(args: Arguments, diagnostics: Diagnostics): Promise<void
     writeStdout(formatBatchSummary(summary, files.prefix, inputs.realWaits));
   }
   if (explainer) writeStdout((verbosityOf(args) === "quiet" ? "" : "\n") + explainer.format());
-}
-
-async function explainerOf(args: Arguments, { world, scenario }: BatchInputs) {
-  const job = args.value("explain");
-  if (job === undefined) return undefined;
-  const { JobExplainer } = await import("./batch_explanation.ts");
-  return new JobExplainer(job, world, scenario);
 }
 
 function prefixOf(args: Arguments): string {

@@ -1,8 +1,13 @@
-/** Chooses who takes the decisions of a batch run, and loads the code for that one alone. */
+/** Chooses who takes the decisions of a batch run. */
 
 import { InputError } from "../base/errors.ts";
 import { InputFile } from "../base/input.ts";
 import type { Decider } from "../batch/messages.ts";
+import { openExternal } from "../batch/protocol/external.ts";
+import { Playback } from "../batch/protocol/playback.ts";
+import { Recorder } from "../batch/protocol/recording.ts";
+import { BUILT_IN_NAMES, loadScheduler } from "../batch/schedulers/load.ts";
+import { noScheduler } from "../batch/schedulers/no_scheduler.ts";
 import type { Diagnostics } from "../diagnostics/diagnostics.ts";
 import type { Arguments, Option } from "./command.ts";
 import { MODULE_NAME } from "./module_files.ts";
@@ -64,19 +69,18 @@ export async function openScheduler(
   diagnostics: Diagnostics,
   inputFiles: Iterable<string | undefined>,
 ): Promise<OpenScheduler> {
-  const kind = await chooseScheduler(args);
+  const kind = chooseScheduler(args);
   const pattern = args.value("record-decisions");
   if (pattern === undefined) return await openChosen(kind, args, diagnostics);
   const path = diagnostics.claimOutput(pattern);
   refuseOverwriting([...inputFiles, args.value("scheduler")], [path], "--record-decisions");
-  const { Recorder } = await import("../batch/protocol/recording.ts");
   const chosen = await openChosen(kind, args, diagnostics);
   const recorder = new Recorder(chosen.decider, path);
   return { decider: recorder, close: () => chosen.close().finally(() => recorder.close()) };
 }
 
 /** Throws if the flags contradict each other. Starts nothing. */
-export async function chooseScheduler(args: Arguments): Promise<SchedulerKind> {
+export function chooseScheduler(args: Arguments): SchedulerKind {
   for (const [one, other] of EXCLUSIVE_FLAGS) {
     if (!args.has(one) || !args.has(other)) continue;
     throw new InputError(`Cannot have both --${one} and --${other}: a run has one scheduler`);
@@ -84,7 +88,6 @@ export async function chooseScheduler(args: Arguments): Promise<SchedulerKind> {
   checkRecordingName(args.value("record-decisions") ?? "");
   const name = args.value("scheduler");
   if (name !== undefined) {
-    const { BUILT_IN_NAMES } = await import("../batch/schedulers/load.ts");
     if (MODULE_NAME.test(name)) return "plug-in";
     // A bare word that names no file is a mistyped built-in.
     const isBare = !/[./]/.test(name) && InputFile.find(name, "scheduler") === undefined;
@@ -114,7 +117,6 @@ async function openChosen(
   const inProcess = (decider: Decider) => ({ decider, close: () => Promise.resolve() });
   const name = args.value("scheduler") ?? "";
   if (kind === "built-in" || kind === "plug-in") {
-    const { loadScheduler } = await import("../batch/schedulers/load.ts");
     const decider = await loadScheduler(
       name,
       schedulerSettings(args),
@@ -125,12 +127,11 @@ async function openChosen(
     return { decider, close: () => decider.settle?.() ?? Promise.resolve() };
   }
   if (kind === "recording") {
-    return inProcess(new (await import("../batch/protocol/playback.ts")).Playback(name));
+    return inProcess(new Playback(name));
   }
   if (kind === "none") {
-    return inProcess((await import("../batch/schedulers/no_scheduler.ts")).noScheduler());
+    return inProcess(noScheduler());
   }
-  const { openExternal } = await import("../batch/protocol/external.ts");
   const decider = openExternal(fixedEndpoint(args), args.value("scheduler-cmd"), diagnostics.warn);
   return { decider, close: () => decider.close() };
 }

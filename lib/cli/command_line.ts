@@ -1,38 +1,18 @@
-/** From the words after `prony` to an exit status. */
+/** From the words after `prony` to the command that they name. */
 
 import manifest from "../../deno.json" with { type: "json" };
-import { InputError, PronyError } from "../base/errors.ts";
+import { InputError } from "../base/errors.ts";
 import { suggestion } from "../base/suggest.ts";
-import { INTERNAL_ERROR_STATUS, type ProcessDiagnostics } from "../diagnostics/start.ts";
-import { writeStderr } from "../diagnostics/writing.ts";
-import { parseArguments } from "./arguments.ts";
+import type { ProcessDiagnostics } from "../diagnostics/start.ts";
 import { COMMANDS } from "./commands.ts";
-import { configureDiagnostics, DIAGNOSTICS_OPTIONS } from "./diagnostics_options.ts";
-import { commandHelp, HELP_OPTION, overview } from "./help.ts";
+import { section } from "./help.ts";
+import { runCommand } from "./launch.ts";
 import { writeStdout } from "./output.ts";
-import { describeRun } from "./run_description.ts";
 
-export async function runCommandLine(
+export async function dispatch(
   words: readonly string[],
   diagnostics: ProcessDiagnostics,
-): Promise<number> {
-  try {
-    await dispatch(words, diagnostics);
-    return 0;
-  } catch (error) {
-    if (error instanceof PronyError) {
-      writeStderr(`${error.message}\n`);
-      return error.exitStatus;
-    }
-    diagnostics.reportInternalError(error);
-    return INTERNAL_ERROR_STATUS;
-  }
-}
-
-async function dispatch(words: readonly string[], diagnostics: ProcessDiagnostics): Promise<void> {
-  if (Deno.env.get("PRONY_INTERNAL_NAME") === "batsim") {
-    return await runCommand("batch", words, diagnostics);
-  }
+): Promise<void> {
   const [first, ...rest] = words;
   if (first === undefined) throw new InputError(overview().trimEnd());
   if (first === "--version" || first === "-V") return writeStdout(version(diagnostics));
@@ -40,36 +20,26 @@ async function dispatch(words: readonly string[], diagnostics: ProcessDiagnostic
     const { generatedText } = await import("./generated.ts");
     return writeStdout(generatedText("PRONY_INTERNAL_LICENSES", "licenses"));
   }
-  if (first === "--help" || first === "-h" || first === "help") {
-    if (rest[0] === undefined) return writeStdout(overview());
-    return await runCommand(rest[0], ["--help"], diagnostics);
-  }
-  await runCommand(first, rest, diagnostics);
-}
-
-async function runCommand(
-  name: string,
-  words: readonly string[],
-  diagnostics: ProcessDiagnostics,
-): Promise<void> {
+  const asksForHelp = first === "--help" || first === "-h" || first === "help";
+  const name = asksForHelp ? rest[0] : first;
+  if (name === undefined) return writeStdout(overview());
   const entry = COMMANDS.get(name);
   if (!entry) throw unknownCommand(name);
-  const { command } = await entry.load();
-  const diagnosticsOptions = command.simulates ? DIAGNOSTICS_OPTIONS : [];
-  const options = [...command.options, ...diagnosticsOptions, HELP_OPTION];
-  const args = parseArguments(name, words, options);
-  if (args.has("help")) return writeStdout(commandHelp(name, command, diagnosticsOptions));
-  if (command.simulates) {
-    const run = describeRun(name, args, options);
-    configureDiagnostics(diagnostics, args, run, command.debugCategories?.(args));
-  }
-  if (!args.has("stats")) return await command.run(args, diagnostics);
-  const stats = diagnostics.stats = new (await import("./stats.ts")).Stats();
-  try {
-    await command.run(args, diagnostics);
-  } finally {
-    writeStderr(stats.report());
-  }
+  await runCommand((await entry.load()).command, asksForHelp ? [name, "--help"] : words, diagnostics);
+}
+
+function overview(): string {
+  return [
+    "prony simulates an HPC cluster.\n",
+    "Usage: prony COMMAND [FLAGS] ...\n",
+    section("Commands", [...COMMANDS].map(([name, { summary }]) => [name, summary])),
+    section("Flags", [
+      ["-h, --help", "show this help, or after a command its own"],
+      ["-V, --version", "show the version"],
+      ["    --licenses", "list the software inside, with its licences"],
+    ]),
+    "Example:\n  prony examples demo\n  prony replay -p demo/fat-tree.xml demo/halo.trace\n",
+  ].join("\n");
 }
 
 function unknownCommand(name: string): InputError {

@@ -1,25 +1,10 @@
 /** The text of `--help`, made from what the commands declare. */
 
 import type { Command, Option } from "./command.ts";
-import { COMMANDS } from "./commands.ts";
 
 export const HELP_OPTION: Option = { name: "help", short: "h", help: "show this help" };
 
 const LINE_WIDTH = 100;
-
-export function overview(): string {
-  return [
-    "prony simulates an HPC cluster.\n",
-    "Usage: prony COMMAND [FLAGS] ...\n",
-    section("Commands", [...COMMANDS].map(([name, { summary }]) => [name, summary])),
-    section("Flags", [
-      ["-h, --help", "show this help, or after a command its own"],
-      ["-V, --version", "show the version"],
-      ["    --licenses", "list the software inside, with its licences"],
-    ]),
-    "Example:\n  prony examples demo\n  prony replay -p demo/fat-tree.xml demo/halo.trace\n",
-  ].join("\n");
-}
 
 export function commandHelp(
   name: string,
@@ -45,7 +30,7 @@ function optionRow({ name, short, alias, value, repeatable, help }: Option): Row
   return [term, repeatable ? `${help} (may be repeated)` : help];
 }
 
-function section(title: string, rows: readonly Row[]): string {
+export function section(title: string, rows: readonly Row[]): string {
   const indent = Math.max(...rows.map(([term]) => term.length)) + 4;
   const lines = rows.map(([term, meaning]) =>
     `  ${term}`.padEnd(indent) + wrap(meaning, LINE_WIDTH - indent).join(`\n${" ".repeat(indent)}`)

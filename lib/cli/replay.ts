@@ -8,6 +8,7 @@ import { drive } from "./driver.ts";
 import { claimFigures, FIGURES_OPTION, writeFigures } from "./figures.ts";
 import { writeStdout } from "./output.ts";
 import { refuseOverwriting } from "./overwriting.ts";
+import { formatExplanation, writeExplainedJson } from "./replay_explanation.ts";
 import { formatSummary } from "./replay_summary.ts";
 import { openSanitizer } from "./sanitizer_options.ts";
 import { choice, onlyOperand, requiredValue, wholeNumber } from "./values.ts";
@@ -40,7 +41,6 @@ export const command: Command = {
     if (explanation === undefined) {
       return writeStdout(args.has("json") ? `${JSON.stringify(result)}\n` : formatSummary(result));
     }
-    const { formatExplanation, writeExplainedJson } = await import("./replay_explanation.ts");
     if (args.has("json")) writeExplainedJson(result, explanation);
     else writeStdout(formatSummary(result) + formatExplanation(result, explanation));
   },

@@ -1,6 +1,5 @@
 /** `--stats`: what a run cost the real machine. This file is loaded only when asked for. */
 
-import process from "node:process";
 import { labelledLines } from "../base/wording.ts";
 import type { Meter, SolverWork } from "../diagnostics/diagnostics.ts";
 

@@ -96,7 +96,7 @@ export class SweepInputs {
   }
 
   async #scheduler(args: Arguments): Promise<FileGroup> {
-    const kind = await chooseScheduler(args), name = args.value("scheduler");
+    const kind = chooseScheduler(args), name = args.value("scheduler");
     if (name === undefined) return this.#once(["no files"], () => []);
     if (kind === "recording") {
       const files = this.#file(name);

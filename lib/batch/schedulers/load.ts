@@ -5,7 +5,7 @@ import { suggestion } from "../../base/suggest.ts";
 import type { Decider } from "../messages.ts";
 import { SchedulerAdapter } from "./adapter.ts";
 import type { Cluster, Scheduler, SchedulerFactory } from "./api.ts";
-import type { OnStrayError } from "./plug_in.ts";
+import { type OnStrayError, PlugIn } from "./plug_in.ts";
 import { conservative } from "./policies/conservative.ts";
 import { easy } from "./policies/easy.ts";
 import { easyClassic } from "./policies/easy_classic.ts";
@@ -50,7 +50,6 @@ export async function loadScheduler(
     return new SchedulerAdapter((cluster) => policy(cluster, settings), options);
   }
   if (/\.m?[jt]s$/.test(nameOrFile)) {
-    const { PlugIn } = await import("./plug_in.ts");
     const adapt = (factory: SchedulerFactory) =>
       new SchedulerAdapter(factory, options, keepsStacks);
     return await PlugIn.load(nameOrFile, adapt, onStrayError);

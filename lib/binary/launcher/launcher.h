@@ -102,6 +102,19 @@ _Noreturn void become_program(const struct exec_options *options);
 
 bool wants_debugger(char **words);
 
+/* entry_points.c */
+
+struct entry_point {
+  const char *script;
+  /* Its folder of compiled code. Deno reads a whole one at each start, so none is shared. */
+  const char *cache;
+  /* For V8, each after a comma. */
+  const char *flags;
+};
+
+/* `words` are the program's name and the user's words. */
+const struct entry_point *choose_entry_point(char **words, bool has_folder);
+
 /* runtime.c */
 
 /* `folder` is a result of `unpack_to_cache`. Returns only on failure, with errno set. */

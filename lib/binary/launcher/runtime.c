@@ -53,20 +53,21 @@ static char *perf_folder(const char *folder) {
  * V8 runs whatever a damaged code cache holds, and its own check adds a tenth to the start-up.
  * SQLite checks the entries in its log, so V8 must only once they have moved to the main file.
  */
-static bool has_unchecked_code(const char *folder) {
+static bool has_unchecked_code(const char *cache) {
   struct stat status;
-  return folder && stat(formatted("%s/deno/v8_code_cache_v2", folder), &status) == 0 &&
+  return stat(formatted("%s/v8_code_cache_v2", cache), &status) == 0 &&
          status.st_size > EMPTY_DATABASE_BYTES;
 }
 
 /* V8 drops its code cache when a flag changes, so it is left to put the pid for %p itself. */
-static char *v8_flags(const char *folder, const char *perf) {
-  char *flags = formatted("--v8-flags=--max-old-space-size=%" PRIu64 "%s", heap_mebibytes(),
-                          has_unchecked_code(folder) ? ",--verify-snapshot-checksum" : "");
+static char *v8_flags(const struct entry_point *entry, const char *cache, const char *perf) {
+  char *flags = formatted("--v8-flags=--max-old-space-size=%" PRIu64 "%s%s", heap_mebibytes(),
+                          entry->flags,
+                          has_unchecked_code(cache) ? ",--verify-snapshot-checksum" : "");
   if (!perf) return flags;
-  return formatted("%s,--perf-basic-prof,--perf-basic-prof-path=%s,"
-                   "--interpreted-frames-native-stack,--no-logfile-per-isolate,"
-                   "--logfile=%s/v8-%%p.log",
+  /* The map names bytecode by its address, which compaction would change. */
+  return formatted("%s,--perf-basic-prof,--perf-basic-prof-path=%s,--no-compact,"
+                   "--no-logfile-per-isolate,--logfile=%s/v8-%%p.log",
                    flags, perf, perf);
 }
 
@@ -80,8 +81,6 @@ static void set_variables(const struct payload *payload, const char *folder,
   setenv("DENO_NO_UPDATE_CHECK", "1", true);
   setenv("DENO_NO_PACKAGE_JSON", "1", true);
   setenv("DENO_DISABLE_NODE_SHIM", "1", true);
-  /* Deno keeps its caches in memory when it cannot make this folder. */
-  setenv("DENO_DIR", formatted("%s/deno", folder ? folder : "/dev/null"), true);
   setenv("PRONY_INTERNAL_LIBRARY", locate(payload, native_folder, "signals.so"), true);
   setenv("PRONY_INTERNAL_LINES", locate(payload, folder, "lines.txt"), true);
   setenv("PRONY_INTERNAL_EXAMPLES", locate(payload, folder, "examples.json"), true);
@@ -99,6 +98,10 @@ void become_runtime(const struct payload *payload, const char *folder, bool with
   const char *runtime = locate(payload, native_folder, "prony");
   drop_foreign_variables();
   set_variables(payload, folder, native_folder, words[0]);
+  const struct entry_point *entry = choose_entry_point(words, folder != NULL);
+  /* Deno keeps its caches in memory when it cannot make this folder. */
+  const char *cache = formatted("%s/%s", folder ? folder : "/dev/null", entry->cache);
+  setenv("DENO_DIR", cache, true);
   const char *perf = perf_folder(folder);
   if (perf) setenv("PRONY_INTERNAL_PERF_DIR", perf, true);
 
@@ -107,7 +110,7 @@ void become_runtime(const struct payload *payload, const char *folder, bool with
   char **command = calloc(COUNT(FIXED_WORDS) + MOST_CHOSEN_WORDS + word_count, sizeof *command);
   if (!command) return;
   char **next = mempcpy(command, FIXED_WORDS, sizeof FIXED_WORDS);
-  *next++ = v8_flags(folder, perf);
+  *next++ = v8_flags(entry, cache, perf);
   if (wants_debugger(words)) {
     *next++ = "--inspect=127.0.0.1:0";
     /* Otherwise the secret address goes to stderr, and to anyone who asks the port for it. */
@@ -116,7 +119,7 @@ void become_runtime(const struct payload *payload, const char *folder, bool with
   /* A file in memory has no extension, and no folder in which to find the other chunks. */
   if (!folder) *next++ = "--ext=js";
   else *next++ = formatted("--import-map=%s/imports.json", folder);
-  *next++ = locate(payload, folder, folder ? "main.js" : "whole.js");
+  *next++ = locate(payload, folder, entry->script);
   memcpy(next, words + 1, word_count * sizeof *words);
   execv(runtime, command);
 }

@@ -4,8 +4,12 @@
 
 #include "text.h"
 
+// From a tagged pointer to V8's array of bytecodes, to the first of them.
+enum { BYTECODE_OFFSET = 63 };
+
 static enum code_kind kind_of(const char *name) {
   if (strncmp(name, "Builtin:JS", 10) == 0 && strstr(name, "Entry")) return ENTRY_CODE;
+  if (strncmp(name, "Builtin:InterpreterEnt", 22) == 0) return INTERPRETER_CODE;
   if (strncmp(name, "JS:", 3) == 0 || strncmp(name, "Script:", 7) == 0 ||
       strncmp(name, "Eval:", 5) == 0) {
     return SCRIPT_CODE;
@@ -34,6 +38,14 @@ void read_perf_map(struct perf_map *map, struct line_reader *reader, int descrip
     map->entries[map->count++] =
         (struct perf_entry){start, size, kind_of(cursor), reader->line_offset + (cursor - line)};
   }
+}
+
+const struct perf_entry *bytecode_entry_of(const struct perf_map *map, uintptr_t object) {
+  for (size_t index = map->count; index-- > 0;) {
+    const struct perf_entry *entry = &map->entries[index];
+    if (entry->kind == SCRIPT_CODE && entry->start - object == BYTECODE_OFFSET) return entry;
+  }
+  return NULL;
 }
 
 const struct perf_entry *perf_entry_at(const struct perf_map *map, uintptr_t address) {

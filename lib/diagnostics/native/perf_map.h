@@ -13,6 +13,7 @@ enum code_kind {
   NATIVE_CODE,
   SCRIPT_CODE,
   BUILTIN_CODE,
+  INTERPRETER_CODE, // The builtins that stand on the stack for every interpreted function.
   ENTRY_CODE, // The builtin through which native code calls scripts.
 };
 
@@ -32,5 +33,8 @@ void read_perf_map(struct perf_map *map, struct line_reader *reader, int descrip
 
 // Null for native code. Addresses are reused, so the newest entry wins.
 const struct perf_entry *perf_entry_at(const struct perf_map *map, uintptr_t address);
+
+// The function whose bytecode is the V8 object that `object` points at, if it is one.
+const struct perf_entry *bytecode_entry_of(const struct perf_map *map, uintptr_t object);
 
 #pragma GCC visibility pop

@@ -8,6 +8,9 @@ enum {
   WORDS_SEARCHED_FOR_A_CALLER = 16,
   WORDS_SEARCHED_FOR_THE_CHAIN = 32768,
   LONGEST_CHAIN = 100000,
+  // Words below the frame pointer of a function that V8 has not optimised.
+  CONTEXT_SLOT = 1,
+  BYTECODE_SLOT = 4,
 };
 
 // What a frame pointer points at.
@@ -75,6 +78,22 @@ static enum code_kind add_frame(struct stack *stack, uintptr_t address, bool is_
   return entry ? entry->kind : NATIVE_CODE;
 }
 
+// Interpreted functions all run in the same builtins, and differ by the bytecode in their frame.
+static bool add_interpreted_script(struct stack *stack, uintptr_t frame_pointer) {
+  if (!is_on_stack(stack, frame_pointer - BYTECODE_SLOT * WORD, BYTECODE_SLOT * WORD)) return false;
+  const uintptr_t *frame = (const uintptr_t *)frame_pointer;
+  // A builtin's own frame has an even marker there, and may hold a copy of the bytecode's address.
+  if (frame[-CONTEXT_SLOT] % 2 == 0) return false;
+  const struct perf_entry *entry = bytecode_entry_of(&stack->code, frame[-BYTECODE_SLOT]);
+  if (!entry) return false;
+  struct frame *builtin = &stack->frames[stack->depth - 1];
+  if (builtin->entry->kind == INTERPRETER_CODE) builtin->entry = entry;
+  else if (stack->depth < MOST_FRAMES) {
+    stack->frames[stack->depth++] = (struct frame){entry->start, entry, false};
+  }
+  return true;
+}
+
 // Code with no frame of its own hides its caller from the chain, but the return address is near.
 static bool add_hidden_script(struct stack *stack, uintptr_t floor, uintptr_t next_record) {
   for (uintptr_t word = 0; word < WORDS_SEARCHED_FOR_A_CALLER; word++) {
@@ -114,6 +133,8 @@ void walk_stack(struct stack *stack, struct registers registers) {
     bool is_broken = !record;
     if (is_broken) record = search_for_chain(stack, floor);
     if (!record) break;
+    bool is_builtin = kind == BUILTIN_CODE || kind == INTERPRETER_CODE;
+    if (is_builtin && !is_broken) has_script |= add_interpreted_script(stack, frame_pointer);
     // A builtin may have no frame, and nor may native code that a script calls directly.
     bool may_hide_caller =
         kind != NATIVE_CODE || kind_at(stack, record->return_address) == SCRIPT_CODE;

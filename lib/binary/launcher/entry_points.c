@@ -1,0 +1,31 @@
+/* Which of the packed programs runs. */
+
+#include "launcher.h"
+
+#include <string.h>
+
+/* The cache then holds every function compiled, and not just the module's top level. */
+#define EAGER ",--no-lazy"
+
+static const struct entry_point WHOLE = {"whole.js", "deno", ""};
+static const struct entry_point MAIN = {"main.js", "deno", ""};
+static const struct entry_point BATCH = {"batch.js", "deno-batch", EAGER};
+static const struct entry_point REPLAY = {"replay.js", "deno-replay", EAGER};
+
+/* As `MODULE_NAME` in cli/module_files.ts, or wider. */
+static bool may_name_module(const char *word) {
+  const char *extension = strrchr(word, '.');
+  return extension && strlen(extension) <= strlen(".mtsx") && strcmp(extension, ".json") != 0 &&
+         (strstr(extension, "ts") || strstr(extension, "js"));
+}
+
+const struct entry_point *choose_entry_point(char **words, bool has_folder) {
+  if (!has_folder) return &WHOLE;
+  /* A plug-in imports "prony", which shares its classes with main.js alone. */
+  for (char **word = words + 1; *word; word++) {
+    if (may_name_module(*word)) return &MAIN;
+  }
+  const char *command = strcmp(basename(words[0]), "batsim") == 0 ? "batch" : words[1];
+  if (command && strcmp(command, "batch") == 0) return &BATCH;
+  return command && strcmp(command, "replay") == 0 ? &REPLAY : &MAIN;
+}

@@ -1,0 +1,58 @@
+/** The life of the process round one command: its diagnostics, its arguments and its exit status. */
+
+import { PronyError } from "../base/errors.ts";
+import {
+  INTERNAL_ERROR_STATUS,
+  type ProcessDiagnostics,
+  startDiagnostics,
+} from "../diagnostics/start.ts";
+import { writeStderr } from "../diagnostics/writing.ts";
+import { parseArguments } from "./arguments.ts";
+import type { Command } from "./command.ts";
+import { configureDiagnostics, DIAGNOSTICS_OPTIONS } from "./diagnostics_options.ts";
+import { commandHelp, HELP_OPTION } from "./help.ts";
+import { writeStdout } from "./output.ts";
+import { describeRun } from "./run_description.ts";
+import { Stats } from "./stats.ts";
+
+/** From the user's words to the end of the work. */
+type Dispatch = (words: readonly string[], diagnostics: ProcessDiagnostics) => Promise<void>;
+
+/** Ends the process. Do not await it at the top level: a module that loads later may import yours. */
+export async function launch(dispatch: Dispatch): Promise<never> {
+  const diagnostics = startDiagnostics();
+  const isBatsim = Deno.env.get("PRONY_INTERNAL_NAME") === "batsim";
+  let status = 0;
+  try {
+    await dispatch(isBatsim ? ["batch", ...Deno.args] : Deno.args, diagnostics);
+  } catch (error) {
+    if (error instanceof PronyError) writeStderr(`${error.message}\n`);
+    else diagnostics.reportInternalError(error);
+    status = error instanceof PronyError ? error.exitStatus : INTERNAL_ERROR_STATUS;
+  }
+  diagnostics.finish(status);
+  Deno.exit(status);
+}
+
+/** `words` begin with the command's name. */
+export async function runCommand(
+  command: Command,
+  [name = "", ...words]: readonly string[],
+  diagnostics: ProcessDiagnostics,
+): Promise<void> {
+  const diagnosticsOptions = command.simulates ? DIAGNOSTICS_OPTIONS : [];
+  const options = [...command.options, ...diagnosticsOptions, HELP_OPTION];
+  const args = parseArguments(name, words, options);
+  if (args.has("help")) return writeStdout(commandHelp(name, command, diagnosticsOptions));
+  if (command.simulates) {
+    const run = describeRun(name, args, options);
+    configureDiagnostics(diagnostics, args, run, command.debugCategories?.(args));
+  }
+  if (!args.has("stats")) return await command.run(args, diagnostics);
+  const stats = diagnostics.stats = new Stats();
+  try {
+    await command.run(args, diagnostics);
+  } finally {
+    writeStderr(stats.report());
+  }
+}
