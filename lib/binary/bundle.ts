@@ -8,6 +8,7 @@ import { withConstantsRestored, withEnumsInlined } from "./constants.ts";
 import { declarations } from "./declarations.ts";
 import { type BundledSource, licenses } from "./licenses.ts";
 import { lineTable } from "./line_table.ts";
+import { withPlainFields } from "./plain_fields.ts";
 import { inProject, inScratchFolder, runTool } from "./project.ts";
 
 const ENTRY_POINTS = ["main.ts", "lib/mod.ts"];
@@ -32,7 +33,8 @@ export function bundleProgram(stdFlags: readonly string[]): Promise<Map<string, 
     let lines = "";
     for (const [name, text] of bundled) {
       if (name.endsWith(".js")) {
-        files.set(name, withConstantsRestored(withEnumsInlined(text, bundled)));
+        const script = withConstantsRestored(withEnumsInlined(text, bundled));
+        files.set(name, name.endsWith("-alone.js") ? withPlainFields(script) : script);
         sources.push(...modulesNamedIn(text).filter(exists));
       }
       if (!name.endsWith(".map")) continue;

@@ -49,7 +49,7 @@ function enumValuesIn(chunk: string): Values {
   return values;
 }
 
-function inOwnModules(bundle: string, rewrite: (module: string) => string): string {
+export function inOwnModules(bundle: string, rewrite: (module: string) => string): string {
   const modules = bundle.split(MODULE_START);
   return modules.map((module) => module.startsWith("// lib/") ? rewrite(module) : module).join("");
 }

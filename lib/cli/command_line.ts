@@ -25,10 +25,14 @@ export async function dispatch(
   if (name === undefined) return writeStdout(overview());
   const entry = COMMANDS.get(name);
   if (!entry) throw unknownCommand(name);
-  await runCommand((await entry.load()).command, asksForHelp ? [name, "--help"] : words, diagnostics);
+  await runCommand(
+    (await entry.load()).command,
+    asksForHelp ? [name, "--help"] : words,
+    diagnostics,
+  );
 }
 
-function overview(): string {
+export function overview(): string {
   return [
     "prony simulates an HPC cluster.\n",
     "Usage: prony COMMAND [FLAGS] ...\n",

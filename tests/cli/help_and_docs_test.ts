@@ -5,7 +5,8 @@ import { globSync } from "node:fs";
 import { readTextTree } from "../../lib/base/text_tree.ts";
 import { COMMANDS } from "../../lib/cli/commands.ts";
 import { DIAGNOSTICS_OPTIONS } from "../../lib/cli/diagnostics_options.ts";
-import { commandHelp, overview } from "../../lib/cli/help.ts";
+import { overview } from "../../lib/cli/command_line.ts";
+import { commandHelp } from "../../lib/cli/help.ts";
 import { inProject } from "../support/prony.ts";
 
 const README = Deno.readTextFileSync(inProject("README.md"));

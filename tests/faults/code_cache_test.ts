@@ -7,7 +7,7 @@ testWithBinary("damage inside the runtime's compiled code is noticed and repaire
   using folder = new TemporaryFolder();
   const start = () => runProny(DEMO, { cwd: folder.path, env: { TMPDIR: folder.path } });
   const expected = await start();
-  const path = folder.file(CACHE_NAME, folder.list(CACHE_NAME)[0], "deno/v8_code_cache_v2");
+  const path = folder.file(CACHE_NAME, folder.list(CACHE_NAME)[0], "deno-replay/v8_code_cache_v2");
   const damage = (bytes) => bytes.fill(0x55, bytes.length >> 1, (bytes.length >> 1) + 200);
 
   Deno.writeFileSync(`${path}-wal`, damage(Deno.readFileSync(`${path}-wal`)));

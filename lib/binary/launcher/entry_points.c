@@ -6,11 +6,13 @@
 
 /* The cache then holds every function compiled, and not just the module's top level. */
 #define EAGER ",--no-lazy"
+/* Mebibytes for new objects. The default grows to 32, all of which must be paged in and cached. */
+#define YOUNG(least, most) ",--min-semi-space-size=" #least ",--max-semi-space-size=" #most
 
 static const struct entry_point WHOLE = {"whole.js", "deno", ""};
 static const struct entry_point MAIN = {"main.js", "deno", ""};
-static const struct entry_point BATCH = {"batch.js", "deno-batch", EAGER};
-static const struct entry_point REPLAY = {"replay.js", "deno-replay", EAGER};
+static const struct entry_point BATCH = {"batch.js", "deno-batch", EAGER YOUNG(4, 8)};
+static const struct entry_point REPLAY = {"replay.js", "deno-replay", EAGER YOUNG(1, 2)};
 
 /* As `MODULE_NAME` in cli/module_files.ts, or wider. */
 static bool may_name_module(const char *word) {
@@ -21,6 +23,8 @@ static bool may_name_module(const char *word) {
 
 const struct entry_point *choose_entry_point(char **words, bool has_folder) {
   if (!has_folder) return &WHOLE;
+  /* A debugger needs private names as the source has them. */
+  if (wants_debugger(words)) return &MAIN;
   /* A plug-in imports "prony", which shares its classes with main.js alone. */
   for (char **word = words + 1; *word; word++) {
     if (may_name_module(*word)) return &MAIN;
