@@ -1,6 +1,18 @@
+let readEdges: (set: IdSet) => readonly number[];
+
+/** For loops that cannot afford a callback: the first id of each range, and the one after its last. */
+export function edgesOf(set: IdSet): readonly number[] {
+  return readEdges(set);
+}
+
 /** An unchangeable set of host ids, kept as ranges. It iterates in ascending order. */
 export class IdSet implements Iterable<number> {
   static readonly EMPTY: IdSet = new IdSet([]);
+  /** Where `#combine` gathers its result, since an array that grows takes three times its size. */
+  static readonly #scratch: number[] = [];
+  static {
+    readEdges = (set) => set.#edges;
+  }
 
   readonly #size: number;
   /** The first id of each range and the one after its last, ascending. Ranges never touch. */
@@ -114,9 +126,9 @@ export class IdSet implements Iterable<number> {
   }
 
   toArray(): number[] {
-    const ids: number[] = [], edges = this.#edges;
-    for (let edge = 0; edge < edges.length; edge += 2) {
-      for (let id = edges[edge]!; id < edges[edge + 1]!; id++) ids.push(id);
+    const ids = new Array<number>(this.#size), edges = this.#edges;
+    for (let edge = 0, count = 0; edge < edges.length; edge += 2) {
+      for (let id = edges[edge]!; id < edges[edge + 1]!; id++) ids[count++] = id;
     }
     return ids;
   }
@@ -144,16 +156,17 @@ export class IdSet implements Iterable<number> {
 
   /** Bit n of `table` says whether to keep an id, n being 1 if it is here plus 2 if in `other`. */
   #combine(other: IdSet, table: number): IdSet {
-    const left = this.#edges, right = other.#edges, edges: number[] = [];
+    const left = this.#edges, right = other.#edges, edges = IdSet.#scratch;
+    let count = 0;
     for (let onLeft = 0, onRight = 0; onLeft < left.length || onRight < right.length;) {
       const nextLeft = onLeft < left.length ? left[onLeft]! : PAST_EVERY_EDGE;
       const nextRight = onRight < right.length ? right[onRight]! : PAST_EVERY_EDGE;
       if (nextLeft <= nextRight) onLeft++;
       if (nextRight <= nextLeft) onRight++;
       const isKept = table >> (onLeft & 1 | (onRight & 1) << 1) & 1;
-      if (isKept !== (edges.length & 1)) edges.push(nextLeft < nextRight ? nextLeft : nextRight);
+      if (isKept !== (count & 1)) edges[count++] = nextLeft < nextRight ? nextLeft : nextRight;
     }
-    return new IdSet(edges);
+    return new IdSet(edges.slice(0, count));
   }
 }
 

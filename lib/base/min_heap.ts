@@ -76,14 +76,21 @@ export class MinHeap {
     this.firstKey += amount;
   }
 
-  /** Gives every id a new key. It takes linear time if their order hardly changes. */
-  rekey(keyOf: (id: number) => number): void {
-    for (let position = 0; position < this.size; position++) {
-      const id = this.#ids[position]!, key = keyOf(id);
-      if (position === 0 || this.#keys[(position - 1) >> 1]! < key) this.#keys[position] = key;
-      else this.#rise(position, id, key, this.#sequences[position]!);
+  idAt(position: number): number {
+    return this.#ids[position]!;
+  }
+
+  /**
+   * To give every id a new key, call it for each position from 0 up. That takes linear time if their
+   * order hardly changes.
+   */
+  rekeyAt(position: number, key: number): void {
+    const keys = this.#keys;
+    if (position > 0 && keys[(position - 1) >> 1]! < key) keys[position] = key;
+    else {
+      this.#rise(position, this.#ids[position]!, key, this.#sequences[position]!);
+      this.firstKey = keys[0]!;
     }
-    if (this.size > 0) this.firstKey = this.#keys[0]!;
   }
 
   #grow(): void {

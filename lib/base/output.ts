@@ -5,6 +5,8 @@ import { InputError, invariant, PronyError, reasonOf, SurroundingsError } from "
 
 const BUFFER_BYTES = 1 << 16;
 const POWERS_OF_TEN = Array.from({ length: 17 }, (_, exponent) => Number(`1e${exponent}`));
+/** A sign, 16 digits, a point and 15 decimals. */
+const LONGEST_NUMBER_BYTES = 33;
 const ZERO = 48, MINUS = 45, POINT = 46, NEWLINE = 10;
 
 /** What `OutputFile` needs of an open file. */
@@ -63,6 +65,9 @@ function writeFailure(path: string, kind: string, error: unknown): SurroundingsE
 
 /** A failed write throws `SurroundingsError` once, and whatever follows it is dropped. */
 export class OutputFile {
+  readonly path: string;
+  readonly #sink: Sink;
+  readonly #kind: string;
   readonly #buffer = new Uint8Array(BUFFER_BYTES);
   #length = 0;
   #flushedBytes = 0;
@@ -71,7 +76,11 @@ export class OutputFile {
   #recordsEnd = -1;
   #flushedRecordsEnd = 0;
 
-  constructor(private readonly sink: Sink, readonly path: string, private readonly kind: string) {}
+  constructor(sink: Sink, path: string, kind: string) {
+    this.#sink = sink;
+    this.path = path;
+    this.#kind = kind;
+  }
 
   /** How many bytes come before the next one. */
   get position(): number {
@@ -90,6 +99,14 @@ export class OutputFile {
       this.#buffer.set(part, this.#length);
       this.#length += part.length;
     }
+  }
+
+  /** A few bytes, for which a loop is quicker than a copy. */
+  word(values: Uint8Array): void {
+    this.#reserve(values.length);
+    const buffer = this.#buffer, start = this.#length;
+    for (let index = 0; index < values.length; index++) buffer[start + index] = values[index]!;
+    this.#length += values.length;
   }
 
   /** As UTF-8. */
@@ -112,28 +129,30 @@ export class OutputFile {
   /** A whole number, in full. */
   integer(value: number): void {
     if (!Number.isSafeInteger(value)) return this.text(BigInt(value).toString());
-    if (value < 0) this.byte(MINUS);
-    const magnitude = Math.abs(value);
-    let width = 1;
-    while (magnitude >= POWERS_OF_TEN[width]!) width++;
-    this.#digits(magnitude, width);
+    this.#reserve(LONGEST_NUMBER_BYTES);
+    if (value < 0) this.#buffer[this.#length++] = MINUS;
+    this.#length = putWhole(this.#buffer, this.#length, Math.abs(value));
   }
 
   /** A finite number with 1 to 15 decimals, rounded as C's `printf` does. */
   fixed(value: number, decimals: number): void {
-    invariant(Number.isFinite(value), "an output is a finite number");
-    if (value < 0) this.byte(MINUS);
-    const magnitude = Math.abs(value), whole = Math.floor(magnitude), fraction = magnitude - whole;
-    const scale = POWERS_OF_TEN[decimals]!;
+    const magnitude = Math.abs(value), scale = POWERS_OF_TEN[decimals]!;
+    let whole = Math.floor(magnitude);
+    const fraction = magnitude - whole;
     let digits = Math.round(fraction * scale);
-    if (digits - fraction * scale === 0.5) {
-      // The product may have been rounded onto the tie. Only a true tie goes to the even digit.
-      const isTie = Number.isInteger(fraction * 2 ** (decimals + 1));
-      digits = isTie ? digits - digits % 2 : Number(fraction.toFixed(decimals).replace(".", ""));
+    if (digits - fraction * scale === 0.5) digits = settleTie(fraction, digits, decimals);
+    if (digits === scale) {
+      whole++;
+      digits = 0;
     }
-    this.integer(digits === scale ? whole + 1 : whole);
-    this.byte(POINT);
-    this.#digits(digits === scale ? 0 : digits, decimals);
+    if (!(whole <= Number.MAX_SAFE_INTEGER)) return this.#huge(value, decimals);
+    this.#reserve(LONGEST_NUMBER_BYTES);
+    const buffer = this.#buffer;
+    let at = this.#length;
+    if (value < 0) buffer[at++] = MINUS;
+    at = putWhole(buffer, at, whole);
+    buffer[at++] = POINT;
+    this.#length = putDigits(buffer, at, digits, decimals);
   }
 
   /**
@@ -151,9 +170,9 @@ export class OutputFile {
     if (position >= this.#flushedBytes) this.#buffer[position - this.#flushedBytes] = value;
     else {
       this.#attempt(() => {
-        this.sink.seekSync(position, Deno.SeekMode.Start);
-        this.sink.writeSync(Uint8Array.of(value));
-        this.sink.seekSync(this.#flushedBytes, Deno.SeekMode.Start);
+        this.#sink.seekSync(position, Deno.SeekMode.Start);
+        this.#sink.writeSync(Uint8Array.of(value));
+        this.#sink.seekSync(this.#flushedBytes, Deno.SeekMode.Start);
       });
     }
   }
@@ -164,7 +183,7 @@ export class OutputFile {
     this.#length = 0;
     this.#attempt(() => {
       for (let written = 0; written < length;) {
-        written += this.sink.writeSync(this.#buffer.subarray(written, length));
+        written += this.#sink.writeSync(this.#buffer.subarray(written, length));
       }
       this.#flushedRecordsEnd = Math.max(0, this.#recordsEnd);
     });
@@ -174,7 +193,7 @@ export class OutputFile {
     try {
       this.flush();
     } finally {
-      this.sink.close();
+      this.#sink.close();
     }
   }
 
@@ -185,13 +204,13 @@ export class OutputFile {
     } catch (error) {
       this.#hasFailed = true;
       if (this.#recordsEnd >= 0) this.#dropBrokenRecord();
-      throw writeFailure(this.path, this.kind, error);
+      throw writeFailure(this.path, this.#kind, error);
     }
   }
 
   #dropBrokenRecord(): void {
     try {
-      this.sink.truncateSync(this.#flushedRecordsEnd);
+      this.#sink.truncateSync(this.#flushedRecordsEnd);
     } catch {
       // A pipe or a device cannot take anything back.
     }
@@ -201,21 +220,33 @@ export class OutputFile {
     if (this.#length + count > BUFFER_BYTES) this.flush();
   }
 
-  /** Writes `value` in `width` digits, padded with zeros. */
-  #digits(value: number, width: number): void {
-    if (width > 9) {
-      // Two halves, each of which fits the processor's integer division.
-      const low = value % 1e9;
-      this.#digits((value - low) / 1e9, width - 9);
-      return this.#digits(low, 9);
-    }
-    this.#reserve(width);
-    const buffer = this.#buffer, start = this.#length;
-    for (let index = start + width - 1, rest = value | 0; index >= start; index--) {
-      const tens = rest / 10 | 0;
-      buffer[index] = ZERO + rest - 10 * tens;
-      rest = tens;
-    }
-    this.#length += width;
+  #huge(value: number, decimals: number): void {
+    invariant(Number.isFinite(value), "an output is a finite number");
+    this.text(`${BigInt(value)}.${"0".repeat(decimals)}`);
   }
+}
+
+/** The product may have been rounded onto the tie. Only a true tie goes to the even digit. */
+function settleTie(fraction: number, digits: number, decimals: number): number {
+  const isTie = Number.isInteger(fraction * 2 ** (decimals + 1));
+  return isTie ? digits - digits % 2 : Number(fraction.toFixed(decimals).replace(".", ""));
+}
+
+/** Like `putDigits`, in as few as it takes. */
+function putWhole(buffer: Uint8Array, start: number, value: number): number {
+  let width = 1;
+  for (let limit = 10; value >= limit; limit *= 10) width++;
+  return putDigits(buffer, start, value, width);
+}
+
+/** Writes a safe integer in `width` digits, padded with zeros. Returns where it ends. */
+function putDigits(buffer: Uint8Array, start: number, value: number, width: number): number {
+  // In two halves, each of which fits the processor's integer division.
+  const high = width > 9 ? (value - value % 1e9) / 1e9 : 0, end = start + width;
+  for (let at = end - 1, rest = value - high * 1e9 | 0; at >= start; at--) {
+    const tens = rest / 10 | 0;
+    buffer[at] = ZERO + rest - 10 * tens;
+    rest = at === end - 9 ? high | 0 : tens;
+  }
+  return end;
 }

@@ -49,6 +49,12 @@ export interface Progress {
   readonly step?: Progress;
 }
 
+export interface AboutJob {
+  readonly job: JobSpec;
+  /** The simulation numbers its jobs from 0, which spares a search by id. */
+  readonly serial: number;
+}
+
 export type SchedulerEvent =
   & { readonly date: number }
   & (
@@ -58,10 +64,9 @@ export type SchedulerEvent =
       readonly rules: Rules;
       readonly workloads: readonly Workload[];
     }
-    | { readonly type: "submitted"; readonly job: JobSpec }
-    | {
+    | AboutJob & { readonly type: "submitted" }
+    | AboutJob & {
       readonly type: "completed";
-      readonly job: JobSpec;
       readonly state: FinalState;
       readonly returnCode: number;
       readonly hosts: IdSet;
@@ -69,13 +74,13 @@ export type SchedulerEvent =
     | {
       readonly type: "killed";
       /** A job that had already ended has no progress. */
-      readonly jobs: readonly { readonly job: JobSpec; readonly progress?: Progress }[];
+      readonly jobs: readonly (AboutJob & { readonly progress?: Progress })[];
     }
     | { readonly type: "pstate-changed"; readonly hosts: IdSet; readonly pstate: number }
     | { readonly type: "energy"; readonly joules: number }
     | { readonly type: "available" | "unavailable"; readonly hosts: IdSet }
     | { readonly type: "external"; readonly json: JsonObject }
-    | { readonly type: "job-message"; readonly job: JobSpec; readonly message: JsonObject }
+    | AboutJob & { readonly type: "job-message"; readonly message: JsonObject }
     | { readonly type: "no-more-jobs" | "no-more-events" | "wake-up" | "ends" }
   );
 
@@ -97,8 +102,8 @@ export type Decision =
     | {
       readonly type: "execute";
       readonly jobId: string;
-      /** The `job` of the event that announced it, if at hand, which spares a search by id. */
-      readonly spec?: object;
+      /** That of the event that announced it, if at hand. */
+      readonly serial?: number;
       readonly hosts: IdSet;
       /** For each executor, a position in `hosts`. */
       readonly mapping?: readonly number[];

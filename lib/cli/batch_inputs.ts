@@ -140,9 +140,9 @@ function computeLimitOf(hostLimit = 0, workloads: readonly Workload[]): number |
 function traceFilesOf(workloads: readonly Workload[]): Set<string> {
   const paths = new Set<string>();
   for (const { profiles } of workloads) {
-    for (const profile of profiles.values()) {
+    profiles.forEach((profile) => {
       if ("files" in profile) { for (const { path } of profile.files) paths.add(path); }
-    }
+    });
   }
   return paths;
 }

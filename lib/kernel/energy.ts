@@ -1,14 +1,15 @@
 /** Power is constant between events, so its integral is exact. */
 
+import { REAL_ZERO } from "../base/real_zero.ts";
 import type { HostKind, Platform } from "../platform/platform.ts";
 import type { Kernel } from "./kernel.ts";
 import { readWattages, type Wattage } from "./wattage.ts";
 
 /** The energy billed to someone: a host, a job, or the whole machine. */
 export class Meter {
-  #watts = 0;
-  #joules = 0;
-  #readAt = 0;
+  #watts = REAL_ZERO;
+  #joules = REAL_ZERO;
+  #readAt = REAL_ZERO;
 
   /** `now` is not before the last change. */
   joulesAt(now: number): number {
@@ -16,7 +17,7 @@ export class Meter {
   }
 
   addWatts(now: number, watts: number): void {
-    this.#joules = this.joulesAt(now);
+    this.#joules += this.#watts * (now - this.#readAt);
     this.#readAt = now;
     this.#watts += watts;
   }
@@ -32,19 +33,21 @@ class HostPower {
   readonly kind: HostKind;
   readonly wattages: readonly Wattage[];
   pstate = 0;
+  wattage: Wattage;
   readonly meter = new Meter();
   readonly tenants: Meter[] = [];
   /** By user, as of the last update. They are written over, so only `userCount` of them hold. */
   readonly payers: Meter[] = [];
   readonly flopRates: number[] = [];
   userCount = 0;
-  flopsPerSecond = 0;
-  watts = 0;
+  flopsPerSecond = REAL_ZERO;
+  watts = REAL_ZERO;
 
   constructor(kind: HostKind, wattages: readonly Wattage[]) {
     this.kind = kind;
     this.wattages = wattages;
     this.pstate = kind.initialPstate;
+    this.wattage = wattages[this.pstate]!;
   }
 }
 
@@ -71,9 +74,9 @@ export class Energy {
       if (!wattagesByKind.has(kind)) wattagesByKind.set(kind, readWattages(kind));
       const power = new HostPower(kind, wattagesByKind.get(kind)!);
       this.#powersByHost[host] = power;
-      this.epsilonWatts += power.wattages[power.pstate]!.epsilon;
+      this.epsilonWatts += power.wattage.epsilon;
       this.#measure(power);
-      this.#bill(power, 1);
+      this.#billIdle(power, 1);
     }
   }
 
@@ -85,58 +88,70 @@ export class Energy {
   /** Makes `tenant` share the host's idle power until `vacate`. */
   occupy(host: number, tenant: Meter): void {
     const power = this.#powersByHost[host]!;
-    this.#bill(power, -1);
+    this.#billIdle(power, -1);
     power.tenants.push(tenant);
-    this.#bill(power, 1);
+    this.#billIdle(power, 1);
   }
 
   vacate(host: number, tenant: Meter): void {
     const power = this.#powersByHost[host]!, { tenants } = power;
-    this.#bill(power, -1);
+    this.#billIdle(power, -1);
     if (tenants[tenants.length - 1] === tenant) tenants.pop();
     else tenants.splice(tenants.indexOf(tenant), 1);
-    this.#bill(power, 1);
+    this.#billIdle(power, 1);
   }
 
   /** For the machine: what the host does from now on. */
   update(host: number, pstate: number, users: readonly User[], flops: readonly number[]): void {
     const power = this.#powersByHost[host];
     if (power === undefined) return;
-    this.#bill(power, -1);
-    this.epsilonWatts += power.wattages[pstate]!.epsilon - power.wattages[power.pstate]!.epsilon;
-    power.pstate = pstate;
-    power.userCount = users.length;
-    power.flopsPerSecond = 0;
+    if (power.userCount > 0) this.#billUsers(power, -1);
+    if (pstate !== power.pstate) this.#switch(power, pstate);
+    let flopsPerSecond = 0;
     for (let user = 0; user < users.length; user++) {
       power.payers[user] = users[user]!.payer ?? this.unassigned;
-      power.flopsPerSecond += power.flopRates[user] = users[user]!.rate * flops[user]!;
+      flopsPerSecond += power.flopRates[user] = users[user]!.rate * flops[user]!;
     }
+    power.userCount = users.length;
+    power.flopsPerSecond = flopsPerSecond;
     this.#measure(power);
-    this.#bill(power, 1);
+    if (users.length > 0) this.#billUsers(power, 1);
+  }
+
+  #switch(power: HostPower, pstate: number): void {
+    this.#billIdle(power, -1);
+    this.epsilonWatts += power.wattages[pstate]!.epsilon - power.wattage.epsilon;
+    power.pstate = pstate;
+    power.wattage = power.wattages[pstate]!;
+    this.#billIdle(power, 1);
   }
 
   #measure(power: HostPower): void {
-    const { idle, epsilon, full } = power.wattages[power.pstate]!;
-    const { flopsPerSecond } = power;
-    const capacity = power.kind.speeds[power.pstate]! * power.kind.cores;
-    const watts = flopsPerSecond > 0
-      ? epsilon + Math.min(1, flopsPerSecond / capacity) * (full - epsilon)
-      : idle;
-    power.meter.addWatts(this.#kernel.now, watts - power.watts);
-    this.total.addWatts(this.#kernel.now, watts - power.watts);
+    const { flopsPerSecond, kind, wattage } = power, { now } = this.#kernel;
+    let watts = wattage.idle;
+    if (flopsPerSecond > 0) {
+      const use = Math.min(1, flopsPerSecond / (kind.speeds[power.pstate]! * kind.cores));
+      watts = wattage.epsilon + use * (wattage.full - wattage.epsilon);
+    }
+    power.meter.addWatts(now, watts - power.watts);
+    this.total.addWatts(now, watts - power.watts);
     power.watts = watts;
   }
 
-  /** Starts the bills for a host's present power, or with a sign of -1 ends them. */
-  #bill(power: HostPower, sign: 1 | -1): void {
-    const now = this.#kernel.now, { tenants, watts } = power;
-    const { idle } = power.wattages[power.pstate]!;
-    if (tenants.length === 0) this.unassigned.addWatts(now, sign * idle);
+  /** Starts the bills for a host's idle power, or with a sign of -1 ends them. */
+  #billIdle({ tenants, wattage }: HostPower, sign: 1 | -1): void {
+    const { now } = this.#kernel, watts = sign * wattage.idle;
+    if (tenants.length === 0) this.unassigned.addWatts(now, watts);
     for (let tenant = 0; tenant < tenants.length; tenant++) {
-      tenants[tenant]!.addWatts(now, sign * idle / tenants.length);
+      tenants[tenant]!.addWatts(now, watts / tenants.length);
     }
-    if (watts === idle) return;
-    const wattsPerFlopRate = sign * (watts - idle) / power.flopsPerSecond;
+  }
+
+  /** Likewise for the power above that. */
+  #billUsers(power: HostPower, sign: 1 | -1): void {
+    const { now } = this.#kernel, watts = power.watts - power.wattage.idle;
+    if (watts === 0) return;
+    const wattsPerFlopRate = sign * watts / power.flopsPerSecond;
     for (let user = 0; user < power.userCount; user++) {
       power.payers[user]!.addWatts(now, wattsPerFlopRate * power.flopRates[user]!);
     }

@@ -63,6 +63,8 @@ export class Kernel {
   now = 0;
   /** The present, on the scale of the timers and models: `now`, unless the kernel counts down. */
   reading = 0;
+  /** While a model prepares: the next date of the timers and of the models before it. */
+  earliestDate = NaN;
   /** The latest reading that still belongs to this instant. */
   horizon = NaN;
   /** How many events have fired. */
@@ -248,6 +250,7 @@ export class Kernel {
     let date = timers.firstKey;
     for (let index = 0; index < models.length; index++) {
       const model = models[index]!;
+      this.earliestDate = date;
       model.prepare();
       if (!(date <= model.nextDate)) date = Math.min(date, model.nextDate);
     }

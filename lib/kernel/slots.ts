@@ -1,10 +1,5 @@
 import { InputError, invariant } from "../base/errors.ts";
-
-// A handle is a slot's index and its generation, in 31 bits so that it is never boxed.
-const INDEX_BITS = 24;
-const INDEX_MASK = (1 << INDEX_BITS) - 1;
-const FIRST_GENERATION = 1 << INDEX_BITS;
-const LAST_GENERATION = 127 << INDEX_BITS;
+import { Handle, renewed } from "../base/handles.ts";
 
 /** Who will end an activity. Values from 0 up are models. */
 export const enum Owner {
@@ -28,11 +23,11 @@ export class Slot {
   next: Slot | undefined = undefined;
 
   constructor(index: number) {
-    this.handle = FIRST_GENERATION | index;
+    this.handle = index + 1 << Handle.GenerationBits; // So that none is 0.
   }
 
   get index(): number {
-    return this.handle & INDEX_MASK;
+    return (this.handle >> Handle.GenerationBits) - 1;
   }
 }
 
@@ -50,15 +45,14 @@ export class Slots {
 
   /** Its handle is refused from now on. */
   release(slot: Slot): void {
-    const { handle } = slot;
-    slot.handle = (handle < LAST_GENERATION ? handle : handle & INDEX_MASK) + FIRST_GENERATION;
+    slot.handle = renewed(slot.handle);
     slot.owner = Owner.Nobody;
     slot.next = this.#firstFree;
     this.#firstFree = slot;
   }
 
   of(handle: number): Slot {
-    const slot = this.all[handle & INDEX_MASK]!;
+    const slot = this.all[(handle >> Handle.GenerationBits) - 1]!;
     invariant(
       slot.handle === handle && slot.owner > Owner.Cancelled,
       "an activity's handle is not used after its end",
@@ -68,7 +62,7 @@ export class Slots {
 
   #add(): Slot {
     const index = this.all.length;
-    if (index > INDEX_MASK) {
+    if (index === Handle.LastRow) {
       throw new InputError(`Cannot simulate more than ${index} messages and computations at once`);
     }
     return this.all[index] = new Slot(index);

@@ -1,5 +1,5 @@
 import { MinHeap } from "../base/min_heap.ts";
-import type { Platform } from "../platform/platform.ts";
+import type { HostKind, Platform } from "../platform/platform.ts";
 import { Consumer, FairBottleneck, Resource } from "../solver/fair_bottleneck.ts";
 import type { Energy, Meter } from "./energy.ts";
 import type { Activity, Kernel, ListenerId, Model } from "./kernel.ts";
@@ -17,14 +17,22 @@ interface TaskModel {
 /** Under a countdown a task does not end early with other events, unless this little is left. */
 const NOTHING_LEFT = 1e-14;
 
+const MOST_OWED_STEPS = 32;
+/** Rounding in so few steps takes far less than this share off the time that a task has left. */
+const SURELY_LEFT = 1 - 1e-9;
+
 class Processor extends Resource {
-  constructor(
-    readonly host: number,
-    readonly speeds: readonly number[],
-    readonly cores: number,
-    public pstate: number,
-  ) {
-    super(speeds[pstate]! * cores, false);
+  readonly host: number;
+  readonly speeds: readonly number[];
+  readonly cores: number;
+  pstate: number;
+
+  constructor(host: number, { speeds, cores, initialPstate }: HostKind) {
+    super(speeds[initialPstate]! * cores, false);
+    this.host = host;
+    this.speeds = speeds;
+    this.cores = cores;
+    this.pstate = initialPstate;
   }
 }
 
@@ -41,8 +49,8 @@ class Task extends Consumer {
   countedAt = 0;
   timedRate = 0;
 
-  constructor(id: number, payer: Meter | undefined) {
-    super();
+  constructor(resources: Resource[], amounts: number[], id: number, payer: Meter | undefined) {
+    super(resources, amounts);
     this.id = id;
     this.payer = payer;
   }
@@ -59,7 +67,8 @@ export class TaskMachine implements Model {
   readonly #platform: Platform;
   readonly #tcpGammaBytes: number;
   readonly #energy: Energy | undefined;
-  readonly #modelId: number;
+  /** The kernel hears of it at its first task, since a run of delays has none. */
+  #modelId: number | undefined = undefined;
   readonly #solver: FairBottleneck;
   readonly #work: TaskWork;
   readonly #processorsByHost: (Processor | undefined)[] = [];
@@ -68,13 +77,16 @@ export class TaskMachine implements Model {
   readonly #freeIds: number[] = [];
   readonly #latencyEnds = new MinHeap();
   readonly #ends = new MinHeap();
+  /** The steps of a countdown that the running tasks have yet to take, and their sum. */
+  readonly #owedSteps = new Float64Array(MOST_OWED_STEPS);
+  #owedStepCount = 0;
+  #owedSeconds = 0;
 
   constructor(kernel: Kernel, platform: Platform, model: TaskModel, energy?: Energy) {
     this.kernel = kernel;
     this.#platform = platform;
     this.#tcpGammaBytes = model.tcpGammaBytes > 0 ? model.tcpGammaBytes : Infinity;
     this.#energy = energy;
-    this.#modelId = kernel.addModel(this);
     this.#solver = new FairBottleneck(model.repeatsCharge);
     kernel.solvers.push(this.#solver);
     this.#work = new TaskWork(platform);
@@ -94,22 +106,23 @@ export class TaskMachine implements Model {
 
   /** Starts a task. `payer` is billed for the power that its computing adds. */
   start(work: TaskWork, payer: Meter | undefined, listener: ListenerId, token: number): Activity {
-    const task = new Task(this.#freeIds.pop() ?? this.#tasks.length, payer);
+    const { hosts, flops, links, executorCount } = work, useCount = executorCount + links.length;
+    const resources = new Array<Resource>(useCount), amounts = new Array<number>(useCount);
+    for (let executor = 0; executor < executorCount; executor++) {
+      resources[executor] = this.#processorOf(hosts[executor]!);
+      amounts[executor] = flops[executor]!;
+    }
+    for (let use = executorCount; use < useCount; use++) {
+      const link = links[use - executorCount]!, resource = resources[use] = this.#resourceOf(link);
+      amounts[use] = work.bytesOn(link, resource.isFatPipe);
+    }
+    const task = new Task(resources, amounts, this.#freeIds.pop() ?? this.#tasks.length, payer);
     this.#tasks[task.id] = task;
-    const { hosts, flops, links } = work;
-    task.executorCount = hosts.length;
-    for (let executor = 0; executor < hosts.length; executor++) {
-      task.resources.push(this.#processorOf(hosts[executor]!));
-      task.amounts.push(flops[executor]!);
-    }
-    for (let index = 0; index < links.length; index++) {
-      const resource = this.#resourceOf(links[index]!);
-      task.resources.push(resource);
-      task.amounts.push(work.bytesOn(links[index]!, resource.isFatPipe));
-    }
+    task.executorCount = executorCount;
     task.networkBound = this.#tcpGammaBytes / (2 * work.latencyTimesBytes);
     if (work.latencySeconds === 0 && task.resources.length > 0) this.#run(task);
     else this.#latencyEnds.set(task.id, this.kernel.reading + work.latencySeconds);
+    this.#modelId ??= this.kernel.addModel(this);
     return task.activity = this.kernel.begin(this.#modelId, task.id, listener, token);
   }
 
@@ -133,6 +146,7 @@ export class TaskMachine implements Model {
   /** From 0 to 1, for a task whose event has not fired. */
   progressOf(activity: Activity): number {
     const id = this.kernel.detailOf(activity);
+    this.#countDown();
     return id === undefined ? 1 : 1 - fractionLeftAt(this.#tasks[id]!, this.kernel.reading);
   }
 
@@ -154,11 +168,13 @@ export class TaskMachine implements Model {
 
   prepare(): void {
     this.#solver.solve(this.#retime);
-    this.nextDate = Math.min(this.#latencyEnds.firstKey, this.#ends.firstKey);
+    if (this.#mayEndBy(this.kernel.earliestDate)) this.#countDown();
+    this.nextDate = Math.min(this.#latencyEnds.firstKey, this.#ends.firstKey - this.#owedSeconds);
   }
 
   advance(): void {
     const { countsDown, reading, horizon } = this.kernel;
+    if (this.#mayEndBy(horizon)) this.#countDown();
     while (this.#ends.firstKey <= horizon) {
       const task = this.#tasks[this.#ends.firstId]!;
       const isEarly = countsDown && this.#ends.firstKey > reading;
@@ -174,17 +190,28 @@ export class TaskMachine implements Model {
 
   setBack(seconds: number): void {
     this.#latencyEnds.addToEveryKey(-seconds);
-    if (this.#ends.size > 0) this.#countDown(seconds);
+    if (this.#ends.size === 0) return;
+    this.#owedSeconds += this.#owedSteps[this.#owedStepCount++] = seconds;
+    if (this.#owedStepCount === MOST_OWED_STEPS) this.#countDown();
   }
 
-  #countDown(seconds: number): void {
-    // Batsim rounds the fraction at each step, not the time left, and that moves ends by 1e-9 s.
-    this.#ends.rekey((id) => {
-      const task = this.#tasks[id]!;
-      task.fractionLeft = fractionLeftAt(task, seconds);
+  #mayEndBy(reading: number): boolean {
+    return this.#ends.firstKey * SURELY_LEFT - this.#owedSeconds <= reading;
+  }
+
+  /** Batsim rounds the fraction at each step, not the time left, and that moves ends by 1e-9 s. */
+  #countDown(): void {
+    const ends = this.#ends, steps = this.#owedSteps, stepCount = this.#owedStepCount;
+    if (stepCount === 0) return;
+    for (let position = 0; position < ends.size; position++) {
+      const task = this.#tasks[ends.idAt(position)]!, { timedRate } = task;
+      let left = fractionLeftAt(task, steps[0]!);
+      for (let step = 1; step < stepCount; step++) left -= timedRate * steps[step]!;
+      task.fractionLeft = Math.max(0, left);
       task.countedAt = 0;
-      return endOf(task);
-    });
+      ends.rekeyAt(position, endOf(task));
+    }
+    this.#owedStepCount = this.#owedSeconds = 0;
   }
 
   cancel(id: number): void {
@@ -199,6 +226,7 @@ export class TaskMachine implements Model {
   }
 
   endDateOf(id: number): number | undefined {
+    this.#countDown();
     return this.#tasks[id]!.timedRate > 0 ? this.#ends.keyOf(id) : undefined;
   }
 
@@ -234,6 +262,7 @@ export class TaskMachine implements Model {
   readonly #retime = (consumer: Consumer): void => {
     const task = consumer as Task;
     if (task.rate === task.timedRate) return;
+    this.#countDown();
     task.fractionLeft = fractionLeftAt(task, this.kernel.reading);
     task.countedAt = this.kernel.reading;
     task.timedRate = task.rate;
@@ -255,9 +284,7 @@ export class TaskMachine implements Model {
   #processorOf(host: number): Processor {
     let processor = this.#processorsByHost[host];
     if (processor === undefined) {
-      const { speeds, cores, initialPstate } = this.#platform.hostKind(host);
-      processor = new Processor(host, speeds, cores, initialPstate);
-      this.#processorsByHost[host] = processor;
+      processor = this.#processorsByHost[host] = new Processor(host, this.#platform.hostKind(host));
     }
     return processor;
   }

@@ -3,9 +3,10 @@ import { Route } from "../platform/route.ts";
 
 /** The flops and bytes of one parallel task, added up by executor and by link. */
 export class TaskWork {
-  /** The executors that have something to compute. A host may stand here more than once. */
+  /** The first `executorCount` have something to compute. A host may stand here more than once. */
   readonly hosts: number[] = [];
   readonly flops: number[] = [];
+  executorCount = 0;
   /** The links that carry something. */
   readonly links: number[] = [];
   /** The largest over the pairs that exchange something. */
@@ -27,8 +28,8 @@ export class TaskWork {
   /** Adds an executor, which uses one core at most. */
   compute(host: number, flops: number): void {
     if (flops === 0) return;
-    this.hosts.push(host);
-    this.flops.push(flops);
+    this.hosts[this.executorCount] = host;
+    this.flops[this.executorCount++] = flops;
   }
 
   /** Adds all the bytes that go from one executor to another. */
@@ -67,8 +68,10 @@ export class TaskWork {
   }
 
   clear(): void {
-    for (const link of this.links) this.#totalBytes[link] = this.#largestBytes[link] = 0;
-    this.hosts.length = this.flops.length = this.links.length = 0;
+    for (let link; (link = this.links.pop()) !== undefined;) {
+      this.#totalBytes[link] = this.#largestBytes[link] = 0;
+    }
+    this.executorCount = 0;
     this.latencySeconds = this.latencyTimesBytes = 0;
   }
 }

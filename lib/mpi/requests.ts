@@ -2,6 +2,7 @@
 
 import { grown } from "../base/arrays.ts";
 import { InputError, invariant } from "../base/errors.ts";
+import { Handle, renewed } from "../base/handles.ts";
 
 export const enum RequestFlag {
   Send = 1,
@@ -37,13 +38,6 @@ export const enum Scope {
 /** The size of a receive that takes a message of any size. */
 export const ANY_SIZE = -1;
 
-/** A handle is a row and its generation, in 31 bits so that it is never boxed. */
-const enum Handle {
-  RowMask = 0xffffff,
-  OneGeneration = 0x1000000,
-  Mask = 0x7fffffff,
-}
-
 /** It is used again once released. Fields that are read together stand together. */
 export class Request {
   /** A name to keep across events: after the release, `Requests.fromHandle` refuses it. */
@@ -72,12 +66,12 @@ export class Request {
   completion = 0;
 
   constructor(row: number) {
-    this.handle = row;
+    this.handle = row << Handle.GenerationBits;
   }
 
   /** Its position in the pool, from 1 up. */
   get row(): number {
-    return this.handle & Handle.RowMask;
+    return this.handle >> Handle.GenerationBits;
   }
 
   /** The rank that made it. */
@@ -144,7 +138,7 @@ export class Requests {
   }
 
   fromHandle(handle: number): Request {
-    const request = this.all[handle & Handle.RowMask]!;
+    const request = this.all[handle >> Handle.GenerationBits]!;
     invariant(request.handle === handle, "a request's handle is current");
     return request;
   }
@@ -160,14 +154,14 @@ export class Requests {
     request.flags &= ~hold;
     if (request.has(RequestFlag.HeldByOwner | RequestFlag.HeldAsMessage)) return;
     request.flags = 0;
-    request.handle = request.handle + Handle.OneGeneration & Handle.Mask;
+    request.handle = renewed(request.handle);
     request.partner = this.#firstFree;
     this.#firstFree = request;
   }
 
   #add(): Request {
     const row = this.all.length;
-    if (row > Handle.RowMask) {
+    if (row > Handle.LastRow) {
       throw new InputError(`Cannot keep more than ${row - 1} sends and receives pending at once`);
     }
     if (row === this.dates.length) {

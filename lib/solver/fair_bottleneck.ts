@@ -31,8 +31,8 @@ export class Resource {
 
 export class Consumer {
   /** At rate x it takes x times each amount, which must be positive, from each resource. */
-  readonly resources: Resource[] = [];
-  readonly amounts: number[] = [];
+  readonly resources: readonly Resource[];
+  readonly amounts: readonly number[];
   bound = Infinity;
   rate = 0;
 
@@ -42,6 +42,11 @@ export class Consumer {
   /** Positions of the resources that can decide its rate. None when out of date. */
   deciding: readonly number[] | undefined = undefined;
   hasChanged = false;
+
+  constructor(resources: readonly Resource[], amounts: readonly number[]) {
+    this.resources = resources;
+    this.amounts = amounts;
+  }
 }
 
 /**
@@ -58,11 +63,11 @@ export class FairBottleneck {
 
   readonly #repeatsCharge: boolean;
   /** Since the last solve. A consumer that was then removed stays listed, without its mark. */
-  #changed: Consumer[] = [];
-  #vacated: Resource[] = [];
+  readonly #changed: Consumer[] = [];
+  readonly #vacated: Resource[] = [];
   /** The component being solved. */
-  #consumers: Consumer[] = [];
-  #resources: Resource[] = [];
+  readonly #consumers: Consumer[] = [];
+  readonly #resources: Resource[] = [];
   #visit = 0;
 
   /** @param repeatsCharge Whether a stopped consumer's last step is charged in every later round. */
@@ -122,30 +127,42 @@ export class FairBottleneck {
   }
 
   #solveChanges(solved: (consumer: Consumer) => void): void {
+    const changed = this.#changed, vacated = this.#vacated, members = this.#consumers;
     this.#visit++;
     this.solveCount++;
-    for (const resource of this.#vacated) {
+    for (let index = 0; index < vacated.length; index++) {
+      const resource = vacated[index]!;
       resource.isVacated = false;
       if (resource.consumers.length > 0) this.#markChanged(resource.consumers[0]!);
     }
-    for (const consumer of this.#changed) {
+    for (let index = 0; index < changed.length; index++) {
+      const consumer = changed[index]!;
       if (!consumer.hasChanged) continue;
       consumer.hasChanged = false;
       if (consumer.lastVisit === this.#visit) continue;
-      this.#gatherComponent(consumer);
-      this.#runRounds();
-      this.levelChangeCount += this.#consumers.length;
-      for (const member of this.#consumers) solved(member);
+      members.push(consumer);
+      if (isAloneAtItsBound(consumer)) {
+        consumer.rate = consumer.bound;
+        this.touchCount++;
+      } else {
+        this.#gatherComponent();
+        this.#runRounds();
+        empty(this.#resources);
+      }
+      this.levelChangeCount += members.length;
+      for (let member = 0; member < members.length; member++) solved(members[member]!);
+      empty(members);
     }
-    this.#changed = [];
-    this.#vacated = [];
+    empty(changed);
+    empty(vacated);
   }
 
-  #gatherComponent(start: Consumer): void {
-    const consumers = this.#consumers = [start], visit = this.#visit;
-    const resources: Resource[] = this.#resources = [];
-    start.lastVisit = visit;
-    for (const consumer of consumers) {
+  /** From its first consumer. */
+  #gatherComponent(): void {
+    const consumers = this.#consumers, resources = this.#resources, visit = this.#visit;
+    consumers[0]!.lastVisit = visit;
+    for (let member = 0; member < consumers.length; member++) {
+      const consumer = consumers[member]!;
       consumer.rate = 0;
       consumer.isLive = true;
       const deciding = consumer.deciding ??= findDecidingResources(consumer);
@@ -155,7 +172,8 @@ export class FairBottleneck {
         resource.lastVisit = visit;
         resource.left = resource.capacity;
         resources.push(resource);
-        for (const neighbour of resource.consumers) {
+        for (let use = 0; use < resource.consumers.length; use++) {
+          const neighbour = resource.consumers[use]!;
           if (neighbour.lastVisit === visit) continue;
           neighbour.lastVisit = visit;
           consumers.push(neighbour);
@@ -178,7 +196,8 @@ export class FairBottleneck {
       }
       if ((resourceCount = kept) === 0) return;
       this.touchCount += this.#consumers.length;
-      for (const consumer of this.#consumers) {
+      for (let member = 0; member < this.#consumers.length; member++) {
+        const consumer = this.#consumers[member]!;
         if (consumer.isLive) grow(consumer);
         else if (!this.#repeatsCharge) consumer.step = 0;
       }
@@ -188,6 +207,20 @@ export class FairBottleneck {
       }
     }
   }
+}
+
+/** Setting its length would also give up its room. */
+function empty(list: unknown[]): void {
+  while (list.length > 0) list.pop();
+}
+
+/** The first round would then give it exactly its bound, and be its last. */
+function isAloneAtItsBound({ resources, amounts, bound }: Consumer): boolean {
+  for (let position = 0; position < resources.length; position++) {
+    const { consumers, capacity } = resources[position]!;
+    if (consumers.length > 1 || !(bound <= capacity / amounts[position]!)) return false;
+  }
+  return resources.length > 0;
 }
 
 /**
@@ -256,5 +289,6 @@ function chargeFatPipe(resource: Resource): void {
 
 function stopIfFull(resource: Resource): void {
   if (resource.left >= FULL_BELOW) return;
-  for (const consumer of resource.consumers) consumer.isLive = false;
+  const { consumers } = resource;
+  for (let use = 0; use < consumers.length; use++) consumers[use]!.isLive = false;
 }

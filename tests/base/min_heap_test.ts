@@ -28,7 +28,9 @@ Deno.test("new keys for every id give the order of a stable sort", () => {
     const random = new Random(seed), heap = new MinHeap();
     const keys = Array.from({ length: 40 }, () => random.integer(0, 20));
     keys.forEach((key, id) => heap.set(id, key));
-    heap.rekey((id) => keys[id] += random.integer(-seed, 0));
+    for (let position = 0; position < heap.size; position++) {
+      heap.rekeyAt(position, keys[heap.idAt(position)] += random.integer(-seed, 0));
+    }
     const sorted = [...keys.keys()].sort((one, other) => keys[one] - keys[other]);
     assertEquals(keys.map(() => heap.pop()), sorted);
   }

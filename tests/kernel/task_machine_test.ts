@@ -5,6 +5,7 @@ import { Kernel } from "../../lib/kernel/kernel.ts";
 import { TaskMachine } from "../../lib/kernel/task_machine.ts";
 import type { TaskWork } from "../../lib/kernel/task_work.ts";
 import { parsePlatform } from "../../lib/platform/load.ts";
+import { Random } from "../support/random.ts";
 
 /** Three hosts of two cores, at 1 Gf or half that, 0.25 s apart over links of 1 MB/s. */
 function threeHosts({ wattages = "100:120:200,50:60:100", tcpGammaBytes = 0 } = {}) {
@@ -95,5 +96,49 @@ Deno.test("jobs that share a host split its idle power evenly, and the rest by f
 Deno.test("wattages that do not fit the speeds are refused with their place", () => {
   for (const wattages of ["100:200", "100:200,1:x", "1:2,3", "1:2,-1:2", "1:2,:2"]) {
     assertThrows(() => threeHosts({ wattages }), InputError, "three.xml:");
+  }
+});
+
+/** Takes each step off every timer and every task at once. Timer i starts task i, if it has work. */
+function slowCountdown(timers: number[], flops: number[]) {
+  const left = [...timers], fractions = flops.map(() => NaN), ends: number[] = [];
+  for (let now = 0;;) {
+    const rates = flops.map((amount) => 1e9 / amount);
+    const dates = [...left, ...fractions.map((fraction, task) => fraction / rates[task]!)];
+    const step = Math.min(...dates.filter((date) => date >= 0)), first = dates.indexOf(step);
+    if (first < 0) return ends;
+    now += step;
+    left.forEach((_, timer) => left[timer]! -= step);
+    fractions.forEach((_, task) => fractions[task]! -= rates[task]! * step);
+    if (first >= left.length) {
+      fractions[first - left.length] = NaN;
+      ends[first - left.length] = now;
+    } else {
+      left[first] = NaN;
+      if (first < flops.length) fractions[first] = 1;
+    }
+  }
+}
+
+Deno.test("tasks that count down late end at the very dates of counting at each step", () => {
+  const xml = `<platform version="4.1"><cluster id="c" prefix="n" suffix="" radical="0-9"
+    speed="1Gf" bw="1MBps" lat="0s"/></platform>`;
+  const platform = parsePlatform(xml, "ten.xml", () => {});
+  for (let seed = 0; seed < 40; seed++) {
+    const random = new Random(seed), kernel = new Kernel(1e-9, true), ends: number[] = [];
+    const machine = new TaskMachine(kernel, platform, { repeatsCharge: true, tcpGammaBytes: 0 });
+    const flops = Array.from({ length: random.integer(1, 10) }, () => random.magnitude(1e11, 1e14));
+    const timers = Array.from({ length: random.pick([10, 200]) }, () => 1e5 * random.fraction());
+    const onEnd = kernel.addListener({ onEvent: (task) => ends[task] = kernel.now });
+    const onTimer = kernel.addListener({
+      onEvent(task) {
+        if (task < flops.length) {
+          machine.billedTo(undefined).compute(task, flops[task]!, onEnd, task);
+        }
+      },
+    });
+    timers.forEach((seconds, timer) => kernel.sleep(seconds, onTimer, timer));
+    kernel.run();
+    assertEquals(ends, slowCountdown(timers, flops), `seed ${seed}`);
   }
 });

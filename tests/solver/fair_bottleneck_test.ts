@@ -4,12 +4,9 @@ import { Random } from "../support/random.ts";
 import { type SlowConsumer, slowFairBottleneck } from "./slow_fair_bottleneck.ts";
 
 function add(solver: FairBottleneck, resources: Resource[], { uses, bound }: SlowConsumer) {
-  const consumer = new Consumer();
+  const used = uses.map(([resource]) => resources[resource]!);
+  const consumer = new Consumer(used, uses.map(([, amount]) => amount));
   consumer.bound = bound;
-  for (const [resource, amount] of uses) {
-    consumer.resources.push(resources[resource]!);
-    consumer.amounts.push(amount);
-  }
   solver.add(consumer);
   return consumer;
 }

@@ -31,8 +31,10 @@ export class Audit {
       fractions.delete(task);
       remove(task);
     };
+    // The tasks become a model at their first, and so advance after this one.
+    const step = () => this.#step();
+    world.kernel.addModel({ nextDate: Infinity, prepare() {}, advance: step, setBack() {} });
     tasks.advance = () => {
-      this.#step();
       isAdvancing = true;
       advance();
       isAdvancing = false;

@@ -57,7 +57,9 @@ export class Dialogue implements Listener, Sender<Decision | undefined> {
   }
 
   tell(event: SchedulerEvent): void {
-    this.#events.push(event);
+    // Most requests hold one event, and a first `push` would make room for 17.
+    if (this.#events.length === 0) this.#events = [event];
+    else this.#events.push(event);
   }
 
   /** Sends the news, once the sender of the message just delivered has gone on. */

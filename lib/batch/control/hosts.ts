@@ -1,6 +1,6 @@
 /** What each host is doing, and how many compute hosts do each thing. */
 
-import { IdSet } from "../../base/id_set.ts";
+import { edgesOf, IdSet } from "../../base/id_set.ts";
 import type { Resources, Rules } from "../messages.ts";
 import type { HostCounts } from "../observer.ts";
 import { Breach } from "./illegal.ts";
@@ -71,13 +71,12 @@ export class Hosts {
 
   /** Throws unless a job may start on these known hosts. `jobs` is read only then. */
   checkFree(hosts: IdSet, jobs: Iterable<Job>): void {
-    const states = this.#states;
-    hosts.forEachRange((first, last) => {
-      for (let id = first; id <= last; id++) {
-        if (states[id] === 0 || this.#takesAnotherJob(id)) continue;
-        throw this.#refusal(id, hosts, jobs);
+    const states = this.#states, edges = edgesOf(hosts);
+    for (let edge = 0; edge < edges.length; edge += 2) {
+      for (let id = edges[edge]!, end = edges[edge + 1]!; id < end; id++) {
+        if (states[id] !== 0 && !this.#takesAnotherJob(id)) throw this.#refusal(id, hosts, jobs);
       }
-    });
+    }
   }
 
   occupy(hosts: IdSet): void {
@@ -107,7 +106,10 @@ export class Hosts {
   }
 
   #addJobs(hosts: IdSet, change: number): void {
-    hosts.forEachRange((first, last) => this.#addJobsToRange(first, last + 1, change));
+    const edges = edgesOf(hosts);
+    for (let edge = 0; edge < edges.length; edge += 2) {
+      this.#addJobsToRange(edges[edge]!, edges[edge + 1]!, change);
+    }
   }
 
   #addJobsToRange(first: number, end: number, change: number): void {

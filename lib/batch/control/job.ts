@@ -19,6 +19,8 @@ interface HistoryEntry {
 
 /** All that the controller knows of a job. A date is NaN until the thing has happened. */
 export class Job implements JobRecord {
+  readonly job: JobSpec;
+  readonly serial: number;
   state: JobRecord["state"] = "SUBMITTED";
   hosts: IdSet = IdSet.EMPTY;
   /** When the controller learnt of it, which may be later than its own `submitDate`. */
@@ -41,7 +43,10 @@ export class Job implements JobRecord {
   /** Where a plug-in made these things happen to it, under `--sanitize`. */
   frames: Partial<Record<"creation" | "start" | "end", Frames>> | undefined = undefined;
 
-  constructor(readonly job: JobSpec) {}
+  constructor(job: JobSpec, serial: number) {
+    this.job = job;
+    this.serial = serial;
+  }
 
   get isWaiting(): boolean {
     return this.state === "SUBMITTED" && !Number.isNaN(this.arrivalDate);

@@ -2,11 +2,12 @@
 
 import type { DebugLine } from "../../base/debug_log.ts";
 import { invariant } from "../../base/errors.ts";
+import { edgesOf } from "../../base/id_set.ts";
 import { type Energy, Meter } from "../../kernel/energy.ts";
 import type { Kernel, ListenerId } from "../../kernel/kernel.ts";
 import { placementFault } from "../execution/placement.ts";
 import { type Execution, JobRunner } from "../execution/runner.ts";
-import type { Decision, FinalState, Progress } from "../messages.ts";
+import type { AboutJob, Decision, FinalState, Progress } from "../messages.ts";
 import type { JobSpec, JsonObject } from "../workload/model.ts";
 import type { Context } from "./context.ts";
 import { Breach } from "./illegal.ts";
@@ -45,10 +46,10 @@ export class Jobs {
 
   readonly #completion: Sender<Job> = { deliver: (job) => this.#announceEnd(job) };
   readonly #killer: Sender<Victim[]> = { deliver: (victims) => this.#announceKill(victims) };
-  readonly #messenger: Sender<{ job: JobSpec; message: JsonObject }> = {
-    deliver: ({ job, message }) => {
+  readonly #messenger: Sender<AboutJob & { message: JsonObject }> = {
+    deliver: (about) => {
       this.#context.livelock.noteDynamicJob();
-      this.#context.scheduler.tell({ date: this.#kernel.now, type: "job-message", job, message });
+      this.#context.scheduler.tell({ date: this.#kernel.now, type: "job-message", ...about });
     },
   };
 
@@ -66,10 +67,10 @@ export class Jobs {
     });
     this.#runner = new JobRunner(world, {
       ended: (execution: Execution, state: FinalState, returnCode: number) =>
-        this.#onEnd(registry.get(execution.job.id, execution.job), state, returnCode),
-      messageFromJob: ({ job }: Execution, message: JsonObject) => {
-        const firstHost = registry.get(job.id).hosts.first!;
-        mailbox.send(this.#messenger, { job, message }, mailbox.delayFrom(firstHost));
+        this.#onEnd(registry.at(execution.serial), state, returnCode),
+      messageFromJob: ({ job, serial }: Execution, message: JsonObject) => {
+        const firstHost = registry.at(serial).hosts.first!;
+        mailbox.send(this.#messenger, { job, serial, message }, mailbox.delayFrom(firstHost));
       },
     });
   }
@@ -90,7 +91,8 @@ export class Jobs {
 
   execute(decision: Extract<Decision, { type: "execute" }>): void {
     const { world, registry, hosts, observer } = this.#context;
-    const job = registry.get(decision.jobId, decision.spec), { ioJob } = decision;
+    const { jobId, serial, ioJob } = decision;
+    const job = serial === undefined ? registry.get(jobId) : registry.at(serial);
     if (!job.isWaiting) throw wrongState(job, "a waiting job can start");
     hosts.checkKnown(decision.hosts);
     if (ioJob !== undefined && ioJob.hosts.size > 0) hosts.checkKnown(ioJob.hosts);
@@ -112,7 +114,7 @@ export class Jobs {
     observer.jobStarted(job);
     observer.hostsChanged(hosts.counts(), true);
     this.#debug?.(`${formatDate(job.startDate)}: ${job.job.id} starts on ${nameHosts(job.hosts)}`);
-    const execution = job.execution = this.#runner.start(job.job, placement, job.meter);
+    const execution = job.execution = this.#runner.start(job, placement, job.meter);
     job.earlyMessages?.forEach((message) => execution.receive(message));
   }
 
@@ -172,7 +174,8 @@ export class Jobs {
     this.submittedCount++;
     this.#noteChange(job);
     this.#context.observer.jobSubmitted(job.job, job.isDynamic);
-    if (isAnnounced) this.#context.scheduler.tell({ date, type: "submitted", job: job.job });
+    if (!isAnnounced) return;
+    this.#context.scheduler.tell({ date, type: "submitted", job: job.job, serial: job.serial });
   }
 
   #markRunning(job: Job): void {
@@ -220,6 +223,7 @@ export class Jobs {
       date: this.#kernel.now,
       type: "completed",
       job: job.job,
+      serial: job.serial,
       state: job.state as FinalState,
       returnCode: job.returnCode,
       hosts: job.hosts,
@@ -229,8 +233,8 @@ export class Jobs {
 
   #announceKill(victims: readonly Victim[]): void {
     for (const { job, wasRunning } of victims) if (wasRunning) this.#announceEnd(job);
-    const jobs = victims.map(({ job: { job }, progress }) =>
-      progress ? { job, progress } : { job }
+    const jobs = victims.map(({ job: { job, serial }, progress }) =>
+      progress ? { job, serial, progress } : { job, serial }
     );
     this.#context.scheduler.tell({ date: this.#kernel.now, type: "killed", jobs });
   }
@@ -238,7 +242,7 @@ export class Jobs {
   #close(job: Job): void {
     this.closedCount++;
     this.#noteChange(job);
-    this.#context.registry.noteClosed(job.job);
+    this.#context.registry.noteClosed(job);
     this.#context.observer.jobClosed(job);
     job.owner?.jobClosed(job);
   }
@@ -250,18 +254,26 @@ export class Jobs {
 
   #startBilling(job: Job, energy: Energy): void {
     const { platformHosts } = this.#context.world.resources, meter = job.meter = new Meter();
-    for (const id of job.hosts.toArray()) {
-      job.hostJoules -= energy.hostJoules(platformHosts[id]!);
-      energy.occupy(platformHosts[id]!, meter);
+    const edges = edgesOf(job.hosts);
+    let joules = 0;
+    for (let edge = 0; edge < edges.length; edge += 2) {
+      for (let id = edges[edge]!; id < edges[edge + 1]!; id++) {
+        joules += energy.hostJoules(platformHosts[id]!);
+        energy.occupy(platformHosts[id]!, meter);
+      }
     }
+    job.hostJoules = -joules;
   }
 
   #endBilling(job: Job, energy: Energy): void {
     const { platformHosts } = this.#context.world.resources, meter = job.meter!;
+    const edges = edgesOf(job.hosts);
     let joules = 0; // Added in the same order as at the start, so that no time gives exactly 0.
-    for (const id of job.hosts.toArray()) {
-      joules += energy.hostJoules(platformHosts[id]!);
-      energy.vacate(platformHosts[id]!, meter);
+    for (let edge = 0; edge < edges.length; edge += 2) {
+      for (let id = edges[edge]!; id < edges[edge + 1]!; id++) {
+        joules += energy.hostJoules(platformHosts[id]!);
+        energy.vacate(platformHosts[id]!, meter);
+      }
     }
     job.hostJoules += joules;
     job.ownJoules = meter.joulesAt(this.#kernel.now);

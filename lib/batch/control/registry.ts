@@ -6,6 +6,7 @@ import type { IoJob } from "../messages.ts";
 import type { Scenario } from "../setup.ts";
 import { createWorkload, findProfile, parseJob, registerProfile } from "../workload/dynamic.ts";
 import type { JobSpec, JsonObject, Profile, Workload } from "../workload/model.ts";
+import { Archive } from "./archive.ts";
 import { Breach } from "./illegal.ts";
 import { Job } from "./job.ts";
 
@@ -14,11 +15,12 @@ export class Registry implements Iterable<Job> {
   isOpen: boolean;
 
   readonly #scenario: Scenario;
-  /** In the order of entry. */
-  readonly #jobs: Job[] = [];
-  readonly #openJobs = new Map<object, Job>();
-  /** The first of `#jobs`. A text is a costly key, so this catches up only when an id is sought. */
-  readonly #jobsById = new Map<string, Job>();
+  /** By serial number: the job, or where the archive has it. */
+  readonly #jobs: (Job | number)[] = [];
+  readonly #specs: JobSpec[] = [];
+  readonly #archive = new Archive();
+  /** Of the first jobs. A text is a costly key, so this catches up only when an id is sought. */
+  readonly #serialsById = new Map<string, number>();
   #indexedCount = 0;
   readonly #workloads = new Map<string, Workload>();
   /** A job is entered when it is submitted, unless its workload is one of these. */
@@ -33,8 +35,9 @@ export class Registry implements Iterable<Job> {
     for (const { workload } of scenario.workflows) this.#workloads.set(workload.name, workload);
   }
 
+  /** In the order of entry. It may leave out the closed ones. */
   [Symbol.iterator](): Iterator<Job> {
-    return this.#jobs.values();
+    return this.#jobs.values().filter((job) => typeof job !== "number");
   }
 
   workloads(): Workload[] {
@@ -44,10 +47,16 @@ export class Registry implements Iterable<Job> {
   enter(spec: JobSpec): Job {
     const entered = this.#enteredAhead.size > 0 ? this.#entered(spec.id) : undefined;
     if (entered !== undefined) return entered;
-    const job = new Job(spec);
+    const job = new Job(spec, this.#jobs.length);
     this.#jobs.push(job);
-    this.#openJobs.set(spec, job);
+    this.#specs.push(spec);
     return job;
+  }
+
+  at(serial: number): Job {
+    const job = this.#jobs[serial]!;
+    if (typeof job !== "number") return job;
+    return this.#jobs[serial] = this.#archive.restore(job, this.#specs[serial]!, serial);
   }
 
   /** Also finds a job whose submission is still to come. */
@@ -62,19 +71,19 @@ export class Registry implements Iterable<Job> {
     return this.#entered(id);
   }
 
-  /** It is quicker with the `JobSpec` under which the job was submitted. */
-  get(id: string, spec?: object): Job {
-    const job = (spec && this.#openJobs.get(spec)) ?? this.find(id);
+  get(id: string): Job {
+    const job = this.find(id);
     if (job !== undefined) return job;
-    const example = this.#jobs[0]?.job.id;
+    const example = this.#specs[0]?.id;
     const hint = id.includes("!") ? "" : `, write ids in full, like "${example ?? "w0!1"}"`;
     throw new Breach("unknown-job", `there is no job "${id}"${hint}`);
   }
 
-  noteClosed(spec: JobSpec): void {
-    this.#openJobs.delete(spec);
+  /** From now on, look the job up again before changing it. */
+  noteClosed(job: Job): void {
+    if (job.frames === undefined) this.#jobs[job.serial] = this.#archive.add(job);
     const { dynamicJobs, profileReuse } = this.#scenario.rules;
-    if (dynamicJobs && !profileReuse) this.#spentProfiles.add(spec.profile);
+    if (dynamicJobs && !profileReuse) this.#spentProfiles.add(job.job.profile);
   }
 
   reopen(): void {
@@ -123,11 +132,11 @@ export class Registry implements Iterable<Job> {
   }
 
   #entered(id: string): Job | undefined {
-    while (this.#indexedCount < this.#jobs.length) {
-      const job = this.#jobs[this.#indexedCount++]!;
-      this.#jobsById.set(job.job.id, job);
+    for (; this.#indexedCount < this.#specs.length; this.#indexedCount++) {
+      this.#serialsById.set(this.#specs[this.#indexedCount]!.id, this.#indexedCount);
     }
-    return this.#jobsById.get(id);
+    const serial = this.#serialsById.get(id);
+    return serial === undefined ? undefined : this.at(serial);
   }
 
   #checkEnabled(): void {

@@ -4,7 +4,7 @@ import { invariant, type Warn } from "../../base/errors.ts";
 import type { Meter } from "../../kernel/energy.ts";
 import type { Activity, Listener, ListenerId } from "../../kernel/kernel.ts";
 import type { Finding } from "../../sanitizer/report.ts";
-import type { FinalState, Progress } from "../messages.ts";
+import type { AboutJob, FinalState, Progress } from "../messages.ts";
 import type { World } from "../setup.ts";
 import type { JobSpec, JsonObject, Profile } from "../workload/model.ts";
 import { isTask, type Placement, type TaskProfile } from "./placement.ts";
@@ -45,6 +45,12 @@ interface Frame {
 }
 
 export class Execution implements Listener {
+  readonly job: JobSpec;
+  readonly serial: number;
+
+  readonly #context: ExecutionContext;
+  readonly #placement: Placement;
+  readonly #payer: Meter | undefined;
   readonly #listener: ListenerId;
   #site: Site | undefined = undefined;
   #frame: Frame | undefined = undefined;
@@ -59,11 +65,16 @@ export class Execution implements Listener {
   #isOver = false;
 
   constructor(
-    private readonly context: ExecutionContext,
-    readonly job: JobSpec,
-    private readonly placement: Placement,
-    private readonly payer: Meter | undefined,
+    context: ExecutionContext,
+    { job, serial }: AboutJob,
+    placement: Placement,
+    payer: Meter | undefined,
   ) {
+    this.job = job;
+    this.serial = serial;
+    this.#context = context;
+    this.#placement = placement;
+    this.#payer = payer;
     this.#listener = context.world.kernel.addListener(this);
     this.#secondsLeft = job.walltimeSeconds;
     this.#step = job.profile;
@@ -84,7 +95,7 @@ export class Execution implements Listener {
   receive(message: string): void {
     if (this.#isOver) return;
     (this.#inbox ??= []).push(message);
-    const step = this.#step, { kernel } = this.context.world;
+    const step = this.#step, { kernel } = this.#context.world;
     if (step.kind !== "receive" || this.#activity !== 0) return;
     // Polls that find nothing are not simulated, so a job that never gets a message is a stall.
     const pollCount = Math.max(1, Math.ceil((kernel.now - this.#stepStartDate) / step.pollSeconds));
@@ -121,7 +132,7 @@ export class Execution implements Listener {
     else if (step.kind === "receive") this.#look(step);
     else if (step.kind === "send") {
       this.#wait(step.sleepSeconds);
-      this.context.watcher.messageFromJob(this, step.message);
+      this.#context.watcher.messageFromJob(this, step.message);
     }
   }
 
@@ -136,11 +147,11 @@ export class Execution implements Listener {
       profile = profile.steps[0]!;
       io = stepOf(io, 0);
     }
-    const { kernel } = this.context.world;
+    const { kernel } = this.#context.world;
     this.#step = profile;
     this.#stepStartDate = kernel.now;
     if (io !== undefined && !isTask(profile) && isTask(io)) {
-      this.context.warn(
+      this.#context.warn(
         `An IO job adds to parallel tasks only, so it is left out of ${profile.json.type} profiles`,
       );
     }
@@ -166,23 +177,23 @@ export class Execution implements Listener {
   /** A wait as long as the time left counts as over the walltime. */
   #wait(seconds: number): void {
     if (seconds >= this.#secondsLeft) return this.#watchWalltime();
-    this.#activity = this.context.world.kernel.sleep(seconds, this.#listener, Token.StepDone);
+    this.#activity = this.#context.world.kernel.sleep(seconds, this.#listener, Token.StepDone);
   }
 
   #watchWalltime(): void {
     if (this.#secondsLeft === Infinity) return;
-    const { kernel } = this.context.world;
+    const { kernel } = this.#context.world;
     this.#walltimeTimer = kernel.sleep(this.#secondsLeft, this.#listener, Token.Walltime);
   }
 
   #startTask(profile: TaskProfile, io: TaskProfile | undefined): void {
-    const { tasks } = this.context.world, work = tasks.newWork();
+    const { tasks } = this.#context.world, work = tasks.newWork();
     this.#findSite().describe(work, profile, io);
-    this.#activity = tasks.start(work, this.payer, this.#listener, Token.StepDone);
+    this.#activity = tasks.start(work, this.#payer, this.#listener, Token.StepDone);
   }
 
   #startTrace(profile: TraceSetup["profile"]): void {
-    const { world, warn } = this.context,
+    const { world, warn } = this.#context,
       { hosts } = this.#findSite(),
       { executorsByRank } = this.job;
     this.#trace = new TraceRun({
@@ -190,15 +201,15 @@ export class Execution implements Listener {
       jobId: this.job.id,
       profile,
       hostOfRank: (rank) => hosts[executorsByRank?.[rank] ?? rank % hosts.length]!,
-      firstHost: world.resources.platformHosts[this.placement.hosts.first!]!,
-      payer: this.payer,
+      firstHost: world.resources.platformHosts[this.#placement.hosts.first!]!,
+      payer: this.#payer,
       warn,
       onFinished: () => this.#finishStep(),
     });
   }
 
   #findSite(): Site {
-    return this.#site ??= new Site(this.placement, this.context.world.resources);
+    return this.#site ??= new Site(this.#placement, this.#context.world.resources);
   }
 
   #look(step: Extract<Profile, { kind: "receive" }>): void {
@@ -236,13 +247,13 @@ export class Execution implements Listener {
     const step = this.#step;
     const seconds = step.kind === "delay"
       ? step.seconds
-      : this.context.world.kernel.now - this.#stepStartDate;
+      : this.#context.world.kernel.now - this.#stepStartDate;
     this.#secondsLeft = Math.max(0, this.#secondsLeft - seconds);
     this.#cancelAll();
   }
 
   #progressOfStep(): Progress {
-    const step = this.#step, profileName = step.name, { kernel, tasks } = this.context.world;
+    const step = this.#step, profileName = step.name, { kernel, tasks } = this.#context.world;
     if (isTask(step)) return { profileName, fraction: tasks.progressOf(this.#activity) };
     if (step.kind !== "delay") return { profileName, stepIndex: -1 };
     const seconds = kernel.now - this.#stepStartDate;
@@ -251,18 +262,18 @@ export class Execution implements Listener {
 
   #end(state: FinalState, returnCode: number): void {
     this.#release();
-    this.context.watcher.ended(this, state, returnCode);
+    this.#context.watcher.ended(this, state, returnCode);
   }
 
   #release(): void {
     invariant(!this.#isOver, "a job ends once");
     this.#isOver = true;
     this.#cancelAll();
-    this.context.world.kernel.removeListener(this.#listener);
+    this.#context.world.kernel.removeListener(this.#listener);
   }
 
   #cancelAll(): void {
-    const { kernel } = this.context.world;
+    const { kernel } = this.#context.world;
     if (this.#activity !== 0) kernel.cancel(this.#activity);
     if (this.#walltimeTimer !== 0) kernel.cancel(this.#walltimeTimer);
     this.#activity = this.#walltimeTimer = 0;

@@ -2,8 +2,8 @@
 
 import { formatPlace, type Warn } from "../../base/errors.ts";
 import type { Meter } from "../../kernel/energy.ts";
+import type { AboutJob } from "../messages.ts";
 import type { World } from "../setup.ts";
-import type { JobSpec } from "../workload/model.ts";
 import { Execution, type ExecutionContext, type ExecutionWatcher } from "./execution.ts";
 import type { Placement } from "./placement.ts";
 
@@ -24,7 +24,7 @@ export class JobRunner {
   }
 
   /** The placement has no `placementFault`. The watcher hears nothing before this returns. */
-  start(job: JobSpec, placement: Placement, payer: Meter | undefined): Execution {
+  start(job: AboutJob, placement: Placement, payer: Meter | undefined): Execution {
     return new Execution(this.#context, job, placement, payer);
   }
 }

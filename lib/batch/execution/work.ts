@@ -55,9 +55,11 @@ export class Site {
         return;
       case "homogeneous": {
         const { flops, bytes, spread } = profile, shares = spread === "each" ? 1 : count;
-        for (const host of hosts) work.compute(host, flops / shares);
+        for (let executor = 0; executor < count; executor++) {
+          work.compute(hosts[executor]!, flops / shares);
+        }
         const pairShares = spread === "total-over-pairs" ? count * (count - 1) : shares;
-        if (count > 1) work.sendAllToAll(hosts, bytes / pairShares);
+        if (count > 1 && bytes > 0) work.sendAllToAll(hosts, bytes / pairShares);
         return;
       }
       case "storage": {

@@ -2,7 +2,7 @@
 
 import type { JobRecord } from "../observer.ts";
 import { finishDateOf, hasRun, stretchOf } from "./job_times.ts";
-import type { Table } from "./table.ts";
+import { encodeCells, type Table } from "./table.ts";
 
 export const JOBS_HEADER = "job_id,workload_name,profile,submission_time," +
   "requested_number_of_resources,requested_time,success,final_state,starting_time," +
@@ -10,7 +10,8 @@ export const JOBS_HEADER = "job_id,workload_name,profile,submission_time," +
   "consumed_energy,metadata";
 
 const CELLS_OF_A_RUN = 8;
-const NONE = "-1.000000";
+const NONE = encodeCells("-1.000000");
+const SUCCESS = encodeCells("1", "COMPLETED_SUCCESSFULLY");
 
 export function writeJobRow(table: Table, record: JobRecord, hasEnergy: boolean): void {
   const { job, state, startDate } = record;
@@ -19,10 +20,10 @@ export function writeJobRow(table: Table, record: JobRecord, hasEnergy: boolean)
   table.text(job.profile.name);
   table.real(job.submitDate);
   table.integer(job.hostCount);
-  if (job.walltimeSeconds === Infinity) table.word(NONE);
+  if (job.walltimeSeconds === Infinity) table.cells(NONE);
   else table.real(job.walltimeSeconds);
-  table.word(state === "COMPLETED_SUCCESSFULLY" ? "1" : "0");
-  table.word(state);
+  if (state === "COMPLETED_SUCCESSFULLY") table.cells(SUCCESS);
+  else table.word(`0,${state}`);
   if (hasRun(record)) {
     const finishDate = finishDateOf(record);
     table.real(startDate);
@@ -33,7 +34,7 @@ export function writeJobRow(table: Table, record: JobRecord, hasEnergy: boolean)
     table.real(stretchOf(finishDate - job.submitDate, finishDate - startDate));
     table.ids(record.hosts);
     if (hasEnergy) table.real(record.hostJoules);
-    else table.word(NONE);
+    else table.cells(NONE);
   } else {
     for (let cell = 0; cell < CELLS_OF_A_RUN; cell++) table.word("");
   }

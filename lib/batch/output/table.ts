@@ -1,11 +1,16 @@
 /** A CSV file, written cell by cell. */
 
-import type { IdSet } from "../../base/id_set.ts";
+import { edgesOf, type IdSet } from "../../base/id_set.ts";
 import { inertCell } from "../../base/inert.ts";
 import { createOutput, type OutputFile } from "../../base/output.ts";
 
 const DECIMALS = 6;
 const COMMA = 44, DASH = 45, SPACE = 32, QUOTE = 34, NEWLINE = 10, RETURN = 13;
+const NO_TEXT = encodeCells('""');
+
+export function encodeCells(...cells: string[]): Uint8Array {
+  return new TextEncoder().encode(cells.join(","));
+}
 
 export class Table {
   readonly #file: OutputFile;
@@ -33,6 +38,11 @@ export class Table {
     this.#startCell().text(value);
   }
 
+  /** Cells that many rows share, as `encodeCells` gave them. */
+  cells(bytes: Uint8Array): void {
+    this.#startCell().word(bytes);
+  }
+
   /** A user's text, as every CSV reader will give it back. */
   text(value: string): void {
     if (needsQuotes(value)) this.quoted(value);
@@ -40,7 +50,8 @@ export class Table {
   }
 
   quoted(value: string): void {
-    this.word(value === "" ? '""' : `"${value.replaceAll('"', '""')}"`);
+    if (value === "") this.cells(NO_TEXT);
+    else this.word(`"${value.replaceAll('"', '""')}"`);
   }
 
   /** A user's text, behind an apostrophe if a spreadsheet would run it. */
@@ -49,14 +60,15 @@ export class Table {
   }
 
   ids(set: IdSet): void {
-    const file = this.#startCell(), lowest = set.first;
-    set.forEachRange((first, last) => {
-      if (first !== lowest) file.byte(SPACE);
+    const file = this.#startCell(), edges = edgesOf(set);
+    for (let edge = 0; edge < edges.length; edge += 2) {
+      const first = edges[edge]!, last = edges[edge + 1]! - 1;
+      if (edge > 0) file.byte(SPACE);
       file.integer(first);
-      if (last === first) return;
+      if (last === first) continue;
       file.byte(DASH);
       file.integer(last);
-    });
+    }
   }
 
   endRow(): void {

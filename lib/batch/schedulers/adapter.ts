@@ -1,13 +1,12 @@
 /** Lets a scheduler written against the public API answer the simulation's requests. */
 
 import { invariant } from "../../base/errors.ts";
-import type { Decider, Decision, Reply, Request, SchedulerEvent } from "../messages.ts";
-import type { JobSpec } from "../workload/model.ts";
+import type { Decider, Reply, Request, SchedulerEvent } from "../messages.ts";
 import type { Scheduler, SchedulerFactory } from "./api.ts";
 import { ClusterView, releaseHosts, type Session } from "./cluster.ts";
 import { toSixDecimals } from "./dates.ts";
 import { HostBook } from "./hosts.ts";
-import { TrackedJob } from "./jobs.ts";
+import { type TrackedJob, TrackedJobs } from "./jobs.ts";
 
 export class SchedulerAdapter implements Decider {
   readonly #factory: SchedulerFactory;
@@ -26,26 +25,28 @@ export class SchedulerAdapter implements Decider {
 
   decide({ now, events }: Request): Reply {
     const session = this.#session ??= openSession(events[0], this.keepsStacks);
-    const decisions: Decision[] = [];
     session.now = toSixDecimals(now);
-    session.decisions = decisions;
-    for (const event of events) {
-      this.#deliver(session, event, toSixDecimals(event.date));
+    session.decisions = [];
+    for (let index = 0; index < events.length; index++) {
+      this.#deliver(session, events[index]!, toSixDecimals(events[index]!.date));
     }
-    if (session.decisions) this.#scheduler.decide?.();
+    // The end of the simulation comes alone, and takes the list away.
+    const isOpen = session.decisions !== undefined;
+    if (isOpen) this.#scheduler.decide?.();
+    const reply = { now: session.now, decisions: isOpen ? session.decisions : [] };
     session.decisions = undefined;
-    return { now: session.now, decisions };
+    return reply;
   }
 
   #deliver(session: Session, event: SchedulerEvent, date: number): void {
     const scheduler = this.#scheduler, { hosts } = session;
     switch (event.type) {
       case "submitted": {
-        const { view } = track(session, event.job);
+        const { view } = session.jobs.track(event);
         return scheduler.onSubmitted?.(view, date);
       }
       case "completed": {
-        const job = track(session, event.job);
+        const job = session.jobs.track(event);
         releaseHosts(session, job);
         job.state = event.state;
         job.returnCode = event.returnCode;
@@ -53,11 +54,11 @@ export class SchedulerAdapter implements Decider {
         return scheduler.onCompleted?.(job.view, date);
       }
       case "killed": {
-        const kills = event.jobs.map(({ job: spec, progress }) => {
-          const job = track(session, spec);
+        const kills = event.jobs.map((kill) => {
+          const job = session.jobs.track(kill);
           job.isBeingKilled = false;
           forgetIfOver(session, job);
-          return { job: job.view, progress: structuredClone(progress) };
+          return { job: job.view, progress: structuredClone(kill.progress) };
         });
         return scheduler.onKilled?.(kills, date);
       }
@@ -77,7 +78,7 @@ export class SchedulerAdapter implements Decider {
       case "external":
         return scheduler.onExternalEvent?.(structuredClone(event.json), date);
       case "job-message": {
-        const { view } = track(session, event.job);
+        const { view } = session.jobs.track(event);
         return scheduler.onJobMessage?.(view, structuredClone(event.message), date);
       }
       case "no-more-jobs":
@@ -99,22 +100,9 @@ export class SchedulerAdapter implements Decider {
 function openSession(first: SchedulerEvent | undefined, keepsStacks: boolean): Session {
   invariant(first?.type === "begins", "a scheduler first hears that the simulation begins");
   const hosts = new HostBook(first.resources, first.rules);
-  return {
-    now: 0,
-    decisions: undefined,
-    hosts,
-    keepsStacks,
-    jobs: new Map(),
-    hasRegistered: false,
-  };
-}
-
-function track({ jobs, hasRegistered }: Session, spec: JobSpec): TrackedJob {
-  let job = jobs.get(spec) ?? (hasRegistered ? jobs.get(spec.id) : undefined);
-  if (!job) jobs.set(spec, job = new TrackedJob(spec));
-  return job;
+  return { now: 0, decisions: undefined, hosts, keepsStacks, jobs: new TrackedJobs() };
 }
 
 function forgetIfOver({ jobs }: Session, job: TrackedJob): void {
-  if (job.returnCode !== undefined && !job.isBeingKilled) jobs.delete(job.key);
+  if (job.returnCode !== undefined && !job.isBeingKilled) jobs.delete(job);
 }

@@ -16,7 +16,7 @@ import {
 } from "./arguments.ts";
 import { toSixDecimals } from "./dates.ts";
 import type { HostBook } from "./hosts.ts";
-import { JobView, TrackedJob } from "./jobs.ts";
+import { JobView, TrackedJob, type TrackedJobs } from "./jobs.ts";
 
 /** What the cluster shares with the adapter and hides from the scheduler. */
 export interface Session {
@@ -26,9 +26,7 @@ export interface Session {
   readonly hosts: HostBook;
   /** Whether each decision says where it was taken. */
   readonly keepsStacks: boolean;
-  /** By their `key`: those of which an event may still come. */
-  readonly jobs: Map<TrackedJob["key"], TrackedJob>;
-  hasRegistered: boolean;
+  readonly jobs: TrackedJobs;
 }
 
 export function releaseHosts({ hosts }: Session, job: TrackedJob): void {
@@ -111,8 +109,8 @@ export class ClusterView implements api.Cluster {
           `${hosts.size} are free, look at cluster.freeHosts.size first`,
       );
     }
-    const spec = job.description;
-    const decision: Decision = { date: this.now, type: "execute", jobId, spec, hosts };
+    const serial = typeof job.key === "number" ? job.key : undefined;
+    const decision: Decision = { date: this.now, type: "execute", jobId, serial, hosts };
     this.#decide(options === undefined ? decision : { ...decision, ...startOptions(options) });
     job.state = "RUNNING";
     job.hosts = hosts;
@@ -125,7 +123,7 @@ export class ClusterView implements api.Cluster {
     const job = JobView.tracked("reject", view), jobId = job.description.id;
     this.#decide({ date: this.now, type: "reject", jobId });
     job.state = "REJECTED";
-    this.#session.jobs.delete(job.key);
+    this.#session.jobs.delete(job);
   }
 
   kill(views: api.Job | Iterable<api.Job>): void {
@@ -137,7 +135,7 @@ export class ClusterView implements api.Cluster {
       releaseHosts(this.#session, job);
       if (job.wasKilled) continue;
       job.wasKilled = job.isBeingKilled = true;
-      this.#session.jobs.set(job.key, job);
+      this.#session.jobs.add(job);
     }
   }
 
@@ -214,8 +212,7 @@ export class ClusterView implements api.Cluster {
       profile: { name: profile, json: profileJson ?? {} },
       json: fields,
     }, id);
-    this.#session.jobs.set(id, job);
-    this.#session.hasRegistered = true;
+    this.#session.jobs.add(job);
     return job.view;
   }
 
@@ -229,7 +226,10 @@ export class ClusterView implements api.Cluster {
 
   #decide(decision: Decision): void {
     const { keepsStacks } = this.#session;
-    this.#reply().push(keepsStacks ? { ...decision, frames: captureStack() } : decision);
+    const taken = keepsStacks ? { ...decision, frames: captureStack() } : decision;
+    // Most replies hold one decision, and a first `push` would make room for 17.
+    if (this.#reply().length === 0) this.#session.decisions = [taken];
+    else this.#reply().push(taken);
   }
 
   #reply(): Decision[] {

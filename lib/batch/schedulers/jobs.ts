@@ -1,6 +1,7 @@
 /** A job as a scheduler knows it, which lags behind the simulation's record. */
 
 import { IdSet } from "../../base/id_set.ts";
+import type { AboutJob } from "../messages.ts";
 import type { JobSpec } from "../workload/model.ts";
 import type { Job, JobState, JsonFields } from "./api.ts";
 import { wrongArgument } from "./arguments.ts";
@@ -25,11 +26,39 @@ export class TrackedJob {
   isBeingKilled = false;
   wasKilled = false;
 
-  /** @param key Its id if the scheduler registered it, and so has not seen its `JobSpec`. */
-  constructor(
-    readonly description: JobDescription,
-    readonly key: JobDescription | string = description,
-  ) {}
+  readonly description: JobDescription;
+  /** Its serial number, or its id if the scheduler registered it and so has not seen that. */
+  readonly key: number | string;
+
+  constructor(description: JobDescription, key: number | string) {
+    this.description = description;
+    this.key = key;
+  }
+}
+
+/** The jobs of which an event may still come. */
+export class TrackedJobs {
+  readonly #bySerial: (TrackedJob | undefined)[] = [];
+  readonly #byId = new Map<string, TrackedJob>();
+
+  /** The job that an event is about, which it may be the first to speak of. */
+  track({ job: spec, serial }: AboutJob): TrackedJob {
+    // No hole is left, which would make the array slow.
+    while (this.#bySerial.length <= serial) this.#bySerial.push(undefined);
+    const registered = this.#byId.size > 0 ? this.#byId.get(spec.id) : undefined;
+    return this.#bySerial[serial] ?? registered ??
+      (this.#bySerial[serial] = new TrackedJob(spec, serial));
+  }
+
+  add(job: TrackedJob): void {
+    if (typeof job.key === "number") this.#bySerial[job.key] = job;
+    else this.#byId.set(job.key, job);
+  }
+
+  delete({ key }: TrackedJob): void {
+    if (typeof key === "number") this.#bySerial[key] = undefined;
+    else this.#byId.delete(key);
+  }
 }
 
 /** Shows a job and lets nothing be changed through it. */

@@ -37,6 +37,10 @@ export function isAmount(value: unknown): value is number {
   return typeof value === "number" && value >= 0 && value < Infinity;
 }
 
+export function isCount(value: unknown, least: number): value is number {
+  return isAmount(value) && Number.isInteger(value) && value >= least && value <= LARGEST_COUNT;
+}
+
 /** A value in a few characters on one line, for a message. */
 export function shown(value: unknown): string {
   if (Array.isArray(value)) return `a list of ${value.length}`;
@@ -105,9 +109,7 @@ export class Fields<Key = string> {
 
   count(name: string, least: number, byDefault?: number): number {
     const value = this.#valueOf(name, byDefault);
-    if (isAmount(value) && Number.isInteger(value) && value >= least && value <= LARGEST_COUNT) {
-      return value;
-    }
+    if (isCount(value, least)) return value;
     this.refuse(name, `a whole number from ${least} to ${LARGEST_COUNT}`);
     return least;
   }

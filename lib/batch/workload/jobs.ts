@@ -1,6 +1,6 @@
 /** One job, from its description. */
 
-import { type Fields, isAmount, shown } from "./fields.ts";
+import { type Fields, isAmount, isCount, shown } from "./fields.ts";
 import type { JobSpec, Profile, Workload } from "./model.ts";
 import { leavesOf } from "./profiles.ts";
 
@@ -26,14 +26,16 @@ export function readJob<Key>(
   shortId: string | undefined,
   profile: Profile | undefined,
 ): JobSpec | undefined {
-  const { json } = fields;
-  const submitDate = fields.amount("subtime"), hostCount = fields.count("res", 1);
+  // Fields that are right, as nearly all are, need no slow look-up by name.
+  const { json } = fields, { subtime, res } = json;
+  const submitDate = isAmount(subtime) ? subtime : fields.amount("subtime");
+  const hostCount = isCount(res, 1) ? res : fields.count("res", 1);
   const walltimeSeconds = readWalltime(fields);
   const executorsByRank = json[RANK_MAPPING] === undefined
     ? undefined
     : readRankMapping(fields, hostCount);
   if (shortId === undefined || profile === undefined) return undefined;
-  if (profile.kind !== "delay" && json.res === hostCount) {
+  if (profile.kind !== "delay" && profile.kind !== "homogeneous" && res === hostCount) {
     for (const leaf of leavesOf(profile)) checkFit(fields, leaf, hostCount, executorsByRank);
   }
   const id = `${workload.name}!${shortId}`;

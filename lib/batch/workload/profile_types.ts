@@ -15,7 +15,7 @@ export interface ProfileSurroundings {
 type OwnFields<Each> = Each extends unknown ? Omit<Each, "name" | "returnCode" | "json"> : never;
 
 /** What is particular to a type, and its description in version 4 if that differs by a field. */
-type Behaviour = OwnFields<Profile> & { readonly json?: JsonObject };
+type Behaviour = OwnFields<Profile> & { json?: JsonObject };
 type Reader = (fields: Fields, around: ProfileSurroundings) => Behaviour | undefined;
 
 const SPREAD = "DefinedAmountsSpreadUniformly";
@@ -69,7 +69,7 @@ export function readProfile(
   around: ProfileSurroundings,
 ): Profile | undefined {
   const written = fields.json.type, known = TYPES_BY_NAME.get(written);
-  if (RESERVED_TYPES.includes(written)) {
+  if (known === undefined && RESERVED_TYPES.includes(written)) {
     fields.fault(
       `is a ${written}, which Batsim 5 reserves but does not define: use a sequence or one parallel task`,
       "type",
@@ -80,7 +80,11 @@ export function readProfile(
   const type = known![0];
   let json = behaviour.json ?? fields.json;
   if (json.type === written && written !== type) json = { ...json, type };
-  return Object.assign(behaviour, { name, returnCode: fields.count("ret", 0, 0), json });
+  const profile: Behaviour & { name?: string; returnCode?: number } = behaviour;
+  profile.name = name;
+  profile.returnCode = json.ret === undefined ? 0 : fields.count("ret", 0);
+  profile.json = json;
+  return profile as Profile;
 }
 
 /** The description with some fields replaced by others. */
@@ -113,7 +117,8 @@ function readParallel(fields: Fields): Behaviour | undefined {
 }
 
 function isSpread(fields: Fields): boolean {
-  return fields.choice("generation_strategy", [FOR_EACH, SPREAD], FOR_EACH) === SPREAD;
+  return fields.json.generation_strategy !== undefined &&
+    fields.choice("generation_strategy", [FOR_EACH, SPREAD]) === SPREAD;
 }
 
 function readHomogeneous(fields: Fields): Behaviour {

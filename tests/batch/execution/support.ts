@@ -90,7 +90,8 @@ export class Bench {
 
   start(profile, hostsText, options) {
     assertEquals(this.fault(profile, hostsText, options), undefined);
-    const execution = this.runner.start(...this.#place(profile, hostsText, options), undefined);
+    const [job, placement] = this.#place(profile, hostsText, options);
+    const execution = this.runner.start({ job, serial: 0 }, placement, undefined);
     assertEquals(this.ends.has(execution), false);
     return execution;
   }

@@ -11,12 +11,17 @@ import { randomJobs } from "./support.ts";
 /** Plays jobs to a scheduler, one request per date, and lists what becomes of them. */
 function schedule(decider, hostCount, jobs): string[] {
   const resources = { computeCount: hostCount, storageCount: 0 };
-  const specs = new Map(jobs.map(({ id, res, walltime = Infinity, ...rest }) => [
+  const specs = new Map(jobs.map(({ id, res, walltime = Infinity, ...rest }, serial) => [
     `w0!${id}`,
-    { id: `w0!${id}`, hostCount: res, walltimeSeconds: walltime, ...rest },
+    { id: `w0!${id}`, hostCount: res, walltimeSeconds: walltime, serial, ...rest },
   ]));
   decider.decide({ now: 0, events: [{ date: 0, type: "begins", resources, rules: {} }] });
-  let due = [...specs.values()].map((job) => ({ date: job.subtime, type: "submitted", job }));
+  let due = [...specs.values()].map((job) => ({
+    date: job.subtime,
+    type: "submitted",
+    job,
+    serial: job.serial,
+  }));
   const fates = [];
   while (due.length > 0) {
     const now = Math.min(...due.map(({ date }) => date));
@@ -26,7 +31,7 @@ function schedule(decider, hostCount, jobs): string[] {
       fates.push(`${jobId} ${type === "execute" ? `at ${now} on ${hosts}` : type}`);
       if (type !== "execute") continue;
       const job = specs.get(jobId), date = now + Math.min(job.seconds, job.walltimeSeconds);
-      due.push({ date, type: "completed", job, hosts, returnCode: 0 });
+      due.push({ date, type: "completed", job, serial: job.serial, hosts, returnCode: 0 });
     }
   }
   return fates.sort();

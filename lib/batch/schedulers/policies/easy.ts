@@ -24,7 +24,7 @@ export class Easy implements Scheduler {
   readonly #launcher: Launcher;
   readonly #queue: JobQueue;
   readonly #running = new Holdings();
-  #arrivals: Waiting[] = [];
+  readonly #arrivals: Waiting[] = [];
   #hasCompletion = false;
   /** The job that holds the reservation. */
   #head: Waiting | undefined;
@@ -53,18 +53,19 @@ export class Easy implements Scheduler {
   }
 
   decide(): void {
-    const queue = this.#queue, launcher = this.#launcher;
+    const queue = this.#queue, launcher = this.#launcher, arrivals = this.#arrivals;
     if (this.#hasCompletion || queue.first !== this.#head) this.#placeHead();
     if (this.#hasCompletion) queue.fill(launcher.vacantHosts.size, this.#backfill);
     else {
-      for (const waiting of this.#arrivals) {
+      for (let index = 0; index < arrivals.length; index++) {
+        const waiting = arrivals[index]!;
         if (waiting.isQueued && waiting.hostCount <= launcher.vacantHosts.size) {
           this.#backfill(waiting);
         }
       }
     }
     this.#hasCompletion = false;
-    if (this.#arrivals.length > 0) this.#arrivals = [];
+    while (arrivals.length > 0) arrivals.pop();
   }
 
   #placeHead(): void {

@@ -1,6 +1,6 @@
 /** Sets of hosts as one bit each, which combine without allocating. */
 
-import { IdSet } from "../../../base/id_set.ts";
+import { edgesOf, IdSet } from "../../../base/id_set.ts";
 
 export function bitsFor(hostCount: number): Int32Array {
   return new Int32Array(Math.ceil(hostCount / 32));
@@ -26,11 +26,12 @@ export function idOfRank(bits: Int32Array, rank: number): number {
 }
 
 export function addIds(bits: Int32Array, ids: IdSet): void {
-  ids.forEachRange((first, last) => {
-    for (let id = first; id <= last; id = (id | 31) + 1) {
+  const edges = edgesOf(ids);
+  for (let edge = 0; edge < edges.length; edge += 2) {
+    for (let id = edges[edge]!, last = edges[edge + 1]! - 1; id <= last; id = (id | 31) + 1) {
       bits[id >> 5]! |= -1 << (id & 31) & -1 >>> 31 - Math.min(last - (id & ~31), 31);
     }
-  });
+  }
 }
 
 export function lowestIds(bits: Int32Array, count: number): IdSet {

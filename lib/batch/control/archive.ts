@@ -1,0 +1,68 @@
+import { grown } from "../../base/arrays.ts";
+import { edgesOf, IdSet } from "../../base/id_set.ts";
+import type { FinalState } from "../messages.ts";
+import type { JobSpec } from "../workload/model.ts";
+import { Job } from "./job.ts";
+
+const STATES: readonly FinalState[] = [
+  "COMPLETED_SUCCESSFULLY",
+  "COMPLETED_FAILED",
+  "COMPLETED_WALLTIME_REACHED",
+  "COMPLETED_KILLED",
+  "REJECTED",
+];
+
+const enum Field {
+  State,
+  IsDynamic,
+  Arrival,
+  Start,
+  Finish,
+  KillRequest,
+  EdgeCount,
+  /** The edges of its hosts follow. */
+  Size,
+}
+
+/**
+ * Closed jobs, as plain numbers. Only a late decision or a report asks for one again, and as objects
+ * they would be most of what the garbage collector has to move.
+ */
+export class Archive {
+  #numbers = new Float64Array(1 << 12);
+  #end = 0;
+
+  /** Returns where it is kept. What only the job's result files needed is dropped. */
+  add(job: Job): number {
+    const edges = edgesOf(job.hosts), at = this.#end, end = at + Field.Size + edges.length;
+    if (end > this.#numbers.length) this.#numbers = grown(this.#numbers, 2 * end);
+    const numbers = this.#numbers;
+    numbers[at + Field.State] = STATES.indexOf(job.state as FinalState);
+    numbers[at + Field.IsDynamic] = job.isDynamic ? 1 : 0;
+    numbers[at + Field.Arrival] = job.arrivalDate;
+    numbers[at + Field.Start] = job.startDate;
+    numbers[at + Field.Finish] = job.finishDate;
+    numbers[at + Field.KillRequest] = job.killRequestDate;
+    numbers[at + Field.EdgeCount] = edges.length;
+    for (let edge = 0; edge < edges.length; edge++) numbers[at + Field.Size + edge] = edges[edge]!;
+    this.#end = end;
+    return at;
+  }
+
+  restore(at: number, spec: JobSpec, serial: number): Job {
+    const job = new Job(spec, serial), numbers = this.#numbers.subarray(at);
+    job.state = STATES[numbers[Field.State]!]!;
+    job.isDynamic = numbers[Field.IsDynamic] === 1;
+    job.arrivalDate = numbers[Field.Arrival]!;
+    job.startDate = numbers[Field.Start]!;
+    job.finishDate = numbers[Field.Finish]!;
+    job.killRequestDate = numbers[Field.KillRequest]!;
+    job.hosts = IdSet.fromRanges(
+      Array.from({ length: numbers[Field.EdgeCount]! / 2 }, (_, range) => {
+        const edge = Field.Size + 2 * range;
+        return [numbers[edge]! | 0, numbers[edge + 1]! - 1 | 0];
+      }),
+    );
+    return job;
+  }
+}
