@@ -65,7 +65,7 @@ export class Matcher {
     let receive = exact;
     for (const { pattern } of this.#wildSends) {
       const rival = fits(send, pattern) && this.#unmatched.oldest(this.#bucketOf(send, pattern));
-      if (rival && (receive === undefined || rival.sequence < receive.sequence)) receive = rival;
+      if (rival && (receive === undefined || rival.order < receive.order)) receive = rival;
     }
     if (receive !== undefined) return receive;
     for (const { pattern, queues } of this.#wildSends) pushUnder(pattern, queues, send);

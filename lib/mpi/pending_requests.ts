@@ -27,7 +27,6 @@ export class PendingRequests {
   readonly #index = new KeyedQueues();
   /** Absent until a test or a wait for any needs it. */
   #done: LinkedLists | undefined = undefined;
-  #completionCount = 0;
 
   constructor(ranks: readonly Rank[], requests: Requests) {
     this.#ranks = ranks;
@@ -44,7 +43,7 @@ export class PendingRequests {
 
   /** To be called as each request of the program's scope completes. */
   noteComplete(rank: Rank, request: Request): void {
-    request.completion = this.#completionCount++;
+    this.#requests.stamp(request);
     this.#done?.push(rank.id * Done.ListCount + Done.Complete, request.row);
   }
 
@@ -132,7 +131,7 @@ export class PendingRequests {
       for (let request = programRequests.first; request !== undefined; request = request.next) {
         if (request.has(RequestFlag.Complete)) complete.push(request);
       }
-      complete.sort((one, other) => one.completion - other.completion);
+      complete.sort((one, other) => one.order - other.order);
       for (const { row } of complete) done.push(id * Done.ListCount + Done.Complete, row);
     }
     return done;

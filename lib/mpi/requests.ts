@@ -60,10 +60,11 @@ export class Request {
   context = 0;
   elementBytes = 0;
   line = 0;
-  /** The order of posting, among those that found no partner at once. */
-  sequence = 0;
-  /** The order of completing, in the scope of the program. */
-  completion = 0;
+  /**
+   * When it last queued for a partner or completed, by `Requests.stamp`. A request that completes
+   * while it queues is a detached send, which does both at once.
+   */
+  order = 0;
 
   constructor(row: number) {
     this.handle = row << Handle.GenerationBits;
@@ -100,6 +101,7 @@ export class Requests {
   /** By row, for reports and timelines. They are kept apart, since a collective needs neither. */
   dates: Float64Array = new Float64Array(8);
   links: Float64Array = new Float64Array(8);
+  #nextOrder = 0;
   #firstFree: Request | undefined = undefined;
 
   open(
@@ -137,6 +139,10 @@ export class Requests {
     this.#drop(message, RequestFlag.HeldAsMessage);
   }
 
+  stamp(request: Request): void {
+    request.order = this.#nextOrder++;
+  }
+
   fromHandle(handle: number): Request {
     const request = this.all[handle >> Handle.GenerationBits]!;
     invariant(request.handle === handle, "a request's handle is current");
@@ -146,7 +152,7 @@ export class Requests {
   /** Every request with all of these flags, oldest first. It takes time in the size of the pool. */
   select(flags: number): Request[] {
     return this.all.filter((request) => (request.flags & flags) === flags)
-      .sort((one, other) => one.sequence - other.sequence);
+      .sort((one, other) => one.order - other.order);
   }
 
   #drop(request: Request, hold: RequestFlag): void {

@@ -1,7 +1,12 @@
 import type { StepKind, Steps } from "./collectives/steps.ts";
 import { Context, type Group } from "./group.ts";
 
-const KIND = 0, PEER = 1, SIZE = 2, STRIDE = 3;
+/** A step is two numbers: its peer above its kind, and then its size. */
+const enum Step {
+  KindBits = 3,
+  KindMask = 7,
+  Length = 2,
+}
 
 /** The steps of the collective that one rank is in, and how far it has come. */
 export class StepList implements Steps {
@@ -17,19 +22,19 @@ export class StepList implements Steps {
   }
 
   get kind(): StepKind {
-    return this.#values[this.#current + KIND]!;
+    return this.#values[this.#current]! & Step.KindMask;
   }
 
   get peer(): number {
-    return this.#values[this.#current + PEER]!;
+    return this.#values[this.#current]! >> Step.KindBits;
   }
 
   get sizeBytes(): number {
-    return this.#values[this.#current + SIZE]!;
+    return this.#values[this.#current + 1]!;
   }
 
   advance(): void {
-    this.#current += STRIDE;
+    this.#current += Step.Length;
   }
 
   /** Steps are added with peers of the group, and read with those of the application. */
@@ -40,10 +45,9 @@ export class StepList implements Steps {
   }
 
   add(kind: StepKind, peer: number, sizeBytes: number): void {
-    const end = this.#end;
-    this.#values[end + KIND] = kind;
-    this.#values[end + PEER] = this.#members === undefined ? peer : this.#members[peer]!;
-    this.#values[end + SIZE] = sizeBytes;
-    this.#end = end + STRIDE;
+    const end = this.#end, rank = this.#members === undefined ? peer : this.#members[peer]!;
+    this.#values[end] = rank << Step.KindBits | kind;
+    this.#values[end + 1] = sizeBytes;
+    this.#end = end + Step.Length;
   }
 }

@@ -18,13 +18,14 @@ function hashOf(context: number, destination: number, source: number, tag: numbe
  * and tag. A queue is a ring of requests, so a look-up reads one bucket and no other table.
  */
 export class Unmatched {
+  readonly #requests: Requests;
   readonly #all: readonly Request[];
   /** Open addressing, at most half full. */
   #buckets = new Int32Array(16 * Bucket.Size);
   #queueCount = 0;
-  #nextSequence = 0;
 
   constructor(requests: Requests) {
+    this.#requests = requests;
     this.#all = requests.all;
   }
 
@@ -56,7 +57,7 @@ export class Unmatched {
     const buckets = this.#buckets, row = buckets[bucket + Bucket.Row]!;
     buckets[bucket + Bucket.Row] = request.row;
     request.flags |= RequestFlag.Unmatched;
-    request.sequence = this.#nextSequence++;
+    this.#requests.stamp(request);
     if (row !== 0) {
       const newest = this.#all[row]!;
       request.partner = newest.partner;

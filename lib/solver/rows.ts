@@ -121,7 +121,8 @@ export class Rows {
     }
     const row = this.#end;
     this.#end += size;
-    if (this.#end > this.ints.length) this.#grow(Math.min(2 * this.#end, MOST_INTS));
+    // Pages never touched cost no memory, while an outgrown buffer does until it is collected.
+    if (this.#end > this.ints.length) this.#grow(Math.min(4 * this.#end, MOST_INTS));
     return row;
   }
 

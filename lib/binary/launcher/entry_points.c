@@ -12,7 +12,7 @@
 static const struct entry_point WHOLE = {"whole.js", "deno", ""};
 static const struct entry_point MAIN = {"main.js", "deno", ""};
 static const struct entry_point BATCH = {"batch.js", "deno-batch", EAGER YOUNG(4, 8)};
-static const struct entry_point REPLAY = {"replay.js", "deno-replay", EAGER YOUNG(1, 2)};
+static const struct entry_point REPLAY = {"replay.js", "deno-replay", EAGER YOUNG(1, 1)};
 
 /* As `MODULE_NAME` in cli/module_files.ts, or wider. */
 static bool may_name_module(const char *word) {
