@@ -45,49 +45,36 @@ const batchOf = (name: string): Benchmark => ({
   },
 });
 
-/** The binary as it is, and its own runtime and bundle with no perf map, library or recorder. */
-function commandsOf(prony: string, scratch: TemporaryFolder) {
+/** The binary, with its files in `scratch`. */
+function usualCommand(prony: string, scratch: TemporaryFolder): string[] {
   const variables = [
     `TMPDIR=${scratch.path}`,
     `PRONY_RUN_DIR=${scratch.path}`,
     `PRONY_HEAP_MB=${HEAP_MEBIBYTES}`,
   ];
-  const usual = ["env", ...variables, prony];
-  measure([...usual, "--version"]);
-  const base = `prony-${Deno.uid()}`, unpacked = scratch.file(base, scratch.list(base)[0]!);
-  const bare = [
-    ...["env", `DENO_DIR=${scratch.file("bare")}`, "PRONY_INTERNAL_BARE=1"],
-    ...["DENO_NO_UPDATE_CHECK=1", "DENO_NO_PACKAGE_JSON=1", "DENO_DISABLE_NODE_SHIM=1"],
-    ...[`${unpacked}/prony`, "run", "--quiet", "-A", "--no-config", "--no-lock", "--no-remote"],
-    `--v8-flags=--max-old-space-size=${HEAP_MEBIBYTES}`,
-    ...["--no-npm", `--import-map=${unpacked}/imports.json`, `${unpacked}/main.js`],
-  ];
-  return { usual, bare, runtime: `${unpacked}/prony` };
+  return ["env", ...variables, prony];
 }
 
-const LAUNCH_PRINTER = `const words = Deno.readTextFileSync("/proc/self/cmdline").split("\\0");
-const variables = Object.entries(Deno.env.toObject()).map((pair) => pair.join("="));
-console.log(JSON.stringify([
-  variables.filter((text) => /^(DENO|PRONY)_/.test(text)),
-  words.slice(1, words.indexOf("batch")),
-]));
-Deno.exit(0);`;
+/** The pipe opens only once the launcher has become the runtime, and that reads its input. */
+const LAUNCH_PRINTER = `mkfifo pipe; "$@" 2> /dev/null & exec 3> pipe
+  cat /proc/$!/cmdline; echo; cat /proc/$!/environ; exec 3>&-; wait; rm pipe`;
 
-/** What the launcher starts, so that a flag can be added to it. */
-function launchedBy(usual: readonly string[], runtime: string, scratch: TemporaryFolder): string[] {
-  const workload = scratch.write("none.json", '{"nb_res": 1, "jobs": [], "profiles": {}}');
-  const flags = [
-    "--hosts",
-    "1",
-    "-w",
-    workload,
-    "--scheduler",
-    scratch.write("p.js", LAUNCH_PRINTER),
-  ];
-  const [variables, words] = JSON.parse(
-    measure([...usual, "batch", ...flags], scratch.path).stdout,
-  );
-  return ["env", ...variables, runtime, ...words];
+/** What the launcher starts for a command, and the same with no perf map, library or recorder. */
+function launchesOf(usual: readonly string[], command: string, scratch: TemporaryFolder) {
+  const inputs = command === "batch" ? ["--hosts", "1", "-w", "pipe"] : ["-p", "pipe", "trace"];
+  const printer = ["bash", "-c", LAUNCH_PRINTER, "bash", ...usual, command, ...inputs];
+  const [words, environment] = measure(printer, scratch.path).stdout.split("\0\n")
+    .map((text) => text.split("\0"));
+  const base = `prony-${Deno.uid()}`, runtime = scratch.file(base, scratch.list(base)[0]!, "prony");
+  const variables = environment!.filter((text) => /^(DENO|PRONY)_/.test(text));
+  const flags = words!.slice(1, words!.indexOf(command));
+  const bareVariables = variables.filter((text) => !/^PRONY_INTERNAL_(LIBRARY|PERF)/.test(text))
+    .concat(`DENO_DIR=${scratch.file("bare")}`, "PRONY_INTERNAL_BARE=1");
+  const bareFlags = flags.map((flag) => flag.replace(/,--perf-basic-prof,.*/, ""));
+  return {
+    full: ["env", ...variables, runtime, ...flags],
+    bare: ["env", ...bareVariables, runtime, ...bareFlags],
+  };
 }
 
 /** With CPU time in place of wall time. */
@@ -111,8 +98,8 @@ function costRow({ name, prepare }: Benchmark): Row {
     name: `cost-${name}`,
     run({ prony, runs, countsInstructions }: Settings) {
       using scratch = new TemporaryFolder();
-      const { words, folder } = prepare(scratch),
-        { usual, bare, runtime } = commandsOf(prony, scratch);
+      const { words, folder } = prepare(scratch), usual = usualCommand(prony, scratch);
+      const { full, bare } = launchesOf(usual, words[0]!, scratch);
       const pair = (index: number) => {
         // Each goes first in turn, so that a drift of the machine's speed cancels out.
         const early = index % 2 === 0 ? timed([...bare, ...words], folder) : undefined;
@@ -124,7 +111,7 @@ function costRow({ name, prepare }: Benchmark): Row {
       // The first fills both caches of compiled code.
       const first = pair(0), target = { atMost: 1.03 };
       if (countsInstructions) {
-        const ratio = instructionsOf([...launchedBy(usual, runtime, scratch), ...words], folder) /
+        const ratio = instructionsOf([...full, ...words], folder) /
           instructionsOf([...bare, ...words], folder);
         return { ...first, ratio, referenceName: "off, instructions", target };
       }
@@ -174,7 +161,7 @@ const FILES_ROW: Row = {
   name: "cost-in-files",
   run({ prony }) {
     using scratch = new TemporaryFolder();
-    const { usual } = commandsOf(prony, scratch);
+    const usual = usualCommand(prony, scratch);
     const reference = weigh(usual, scratch, JOBS_IN_A_SHORT_RUN);
     const ours = weigh(usual, scratch, TIMES_LONGER * JOBS_IN_A_SHORT_RUN);
     const ratio = ours.peakBytes / reference.peakBytes;
