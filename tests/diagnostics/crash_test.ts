@@ -1,6 +1,6 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { run as runProgram } from "../support/process.ts";
-import { inProject, testWithBinary } from "../support/prony.ts";
+import { inProject, runProny, TemporaryFolder, testWithBinary } from "../support/prony.ts";
 import {
   askAndLetResume,
   askForStack,
@@ -110,6 +110,21 @@ testWithBinary("a real fault in native code is traced to the TypeScript above it
     });
   }
 }, ["addr2line"]);
+
+testWithBinary("functions that V8 still interprets are named, each once and in order", async () => {
+  using folder = new TemporaryFolder();
+  const program = folder.write(
+    "cold.ts",
+    `const libc = Deno.dlopen("libc.so.6", { abort: { parameters: [], result: "void" } });
+    function inner() { libc.symbols.abort(); }
+    function middle() { [1].forEach(function each() { inner(); }); }
+    export default function outer() { middle(); }`,
+  );
+  const platform = inProject("fixtures/examples/fat-tree.xml");
+  const { stderr } = await runProny(["run", "-p", platform, program], { cwd: folder.path });
+  const names = [...stderr.matchAll(/#\d+ (\w+) at \S*cold\.ts/g)].map(([, name]) => name);
+  assertEquals(names, ["inner", "each", "middle", "outer"]);
+});
 
 testWithBinary("the crash folder is a pattern, and is made only by a crash", async () => {
   using scene = new Scene();
