@@ -1,6 +1,5 @@
 /** What the ranks do wrong, or perhaps not as their program did. */
 
-import { grown } from "../base/arrays.ts";
 import type { DebugLine } from "../base/debug_log.ts";
 import { formatPlace, type Place } from "../base/errors.ts";
 import type { Site } from "../sanitizer/report.ts";
@@ -22,8 +21,6 @@ export class Checks {
   readonly #debug: DebugLine | undefined;
   /** By rank, how many waits and tests found no request, because the replay took it earlier. */
   readonly #missedWaitCounts: Float64Array;
-  /** By a request's row, the line that posted it if it has been tested, which may have completed it. */
-  #testedLines = new Float64Array(0);
   #leakCount = 0;
   #typesAgree = true;
 
@@ -68,11 +65,7 @@ export class Checks {
   noteUse(rank: number, action: Action, request: Request | undefined): void {
     this.ledger?.noteUse(rank, action);
     if (request === undefined) this.#missedWaitCounts[rank]!++;
-    else if (action.kind === ActionKind.Test) {
-      const { row } = request;
-      if (row >= this.#testedLines.length) this.#testedLines = grown(this.#testedLines, 2 * row);
-      this.#testedLines[row] = request.line;
-    }
+    else if (action.kind === ActionKind.Test) request.flags |= RequestFlag.Tested;
   }
 
   noteLastAction(rank: Rank): void {
@@ -102,7 +95,7 @@ export class Checks {
   #warnOfLeaks({ id: rank, programRequests }: Rank): void {
     let excusedCount = this.#missedWaitCounts[rank]!;
     for (let left = programRequests.first; left; left = left.next) {
-      if (this.#testedLines[left.row] === left.line || excusedCount-- > 0) continue;
+      if (left.has(RequestFlag.Tested) || excusedCount-- > 0) continue;
       if (++this.#leakCount > MOST_LISTED) continue;
       this.setup.sanitizer.warn(
         "request-leak",

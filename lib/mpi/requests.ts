@@ -23,6 +23,8 @@ export const enum RequestFlag {
   Spent = 256,
   /** A named wait has passed over it. */
   Indexed = 512,
+  /** A test has named it, which may have completed it in the recorded program. */
+  Tested = 1024,
 }
 
 /** Which wait takes a request. */

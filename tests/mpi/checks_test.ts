@@ -1,5 +1,7 @@
 import { assertEquals, assertMatch } from "@std/assert";
-import { replayRanks } from "./slow_cluster.ts";
+import { replay } from "../../lib/mod.ts";
+import { TemporaryFolder } from "../support/prony.ts";
+import { replayRanks, writeInputs } from "./slow_cluster.ts";
 
 function assertWarnsOnce(ranks: string[], expected: RegExp): void {
   const { warnings } = replayRanks(ranks);
@@ -40,6 +42,18 @@ Deno.test("a request that the program's test or waitAny may have completed is no
   assertEquals(replayRanks(["irecv 1 7 8; test 1 0 7", "sleep 5; send 0 7 8"]).warnings, []);
   const takesTheOther = "irecv 1 7 8; irecv 1 8 8; waitAny 2; wait 1 0 7";
   assertEquals(replayRanks([takesTheOther, "send 0 7 8; sleep 5; send 0 8 8"]).warnings, []);
+});
+
+Deno.test("a test excuses its own request, not a later one of the same line number", () => {
+  using folder = new TemporaryFolder();
+  folder.write("r0.txt", "0 init\n0 irecv 1 7 8\n0 test 1 0 7\n0 wait 1 0 7\n");
+  folder.write("r1.txt", "1 send 0 7 8\n1 sleep 20\n1 recv 2 8 8\n1 recv 3 8 8\n");
+  folder.write("r2.txt", "2 sleep 10\n2 isend 1 8 8\n");
+  folder.write("r3.txt", "3 sleep 10\n3 isend 1 8 8\n");
+  const trace = folder.write("ranks.list", "r0.txt\nr1.txt\nr2.txt\nr3.txt\n");
+  const warnings: string[] = [];
+  replay({ ...writeInputs(folder, []), trace, onWarning: (message) => warnings.push(message) });
+  assertEquals(warnings.map((warning) => /r\d.txt:2/.exec(warning)?.[0]), ["r2.txt:2", "r3.txt:2"]);
 });
 
 Deno.test("warnings stay warnings under --sanitize, and can be suppressed", () => {
