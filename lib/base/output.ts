@@ -242,7 +242,9 @@ function putWhole(buffer: Uint8Array, start: number, value: number): number {
 /** Writes a safe integer in `width` digits, padded with zeros. Returns where it ends. */
 function putDigits(buffer: Uint8Array, start: number, value: number, width: number): number {
   // In two halves, each of which fits the processor's integer division.
-  const high = width > 9 ? (value - value % 1e9) / 1e9 : 0, end = start + width;
+  let high = width > 9 ? Math.floor(value / 1e9) : 0;
+  if (high * 1e9 > value) high--; // The quotient was rounded up.
+  const end = start + width;
   for (let at = end - 1, rest = value - high * 1e9 | 0; at >= start; at--) {
     const tens = rest / 10 | 0;
     buffer[at] = ZERO + rest - 10 * tens;

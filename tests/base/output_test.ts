@@ -13,7 +13,7 @@ function written(write: (output: OutputFile) => void): string {
 }
 
 Deno.test("integers are written in full", () => {
-  const values = [0, 9, 10, -7, 999999999, 1e9, 2 ** 31, 2 ** 53 - 1, 2 ** 70];
+  const values = [0, 9, 10, -7, 999999999, 1e9, 2 ** 31, 9e15 - 1, 2 ** 53 - 1, 2 ** 70];
   const text = written((output) =>
     values.forEach((value) => (output.integer(value), output.byte(32)))
   );
