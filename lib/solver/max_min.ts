@@ -277,6 +277,7 @@ export class MaxMin {
       return constraints.enqueue(constraint, oldLevel);
     }
     constraints.settling = constraint;
+    reals[(constraint >> 1) + ConstraintReal.FillLevel] = level;
     const highestTied = level * (1 + this.#tie);
     for (let element = constraint; (element = ints[element + Element.Next]!) !== constraint;) {
       const variable = ints[element + Element.Variable]!;
@@ -298,15 +299,19 @@ export class MaxMin {
         ints[variable + Variable.Bottleneck] = NONE;
         ints[constraint + Constraint.MemberCount]!--;
       }
-      this.#setLevel(variable, boundLevel < level ? boundLevel : level);
+      this.#move(variable, constraint);
     }
     constraints.settling = NONE;
     constraints.setLevel(constraint, level);
     bundles.noteSettled(constraint);
   }
 
-  #setLevel(variable: number, level: number): void {
+  /** To the constraint's fill level, or its own bound. A level as an argument would be boxed. */
+  #move(variable: number, settling: number): void {
     const { ints, reals } = this.#rows, constraints = this.#constraints;
+    const fillLevel = reals[(settling >> 1) + ConstraintReal.FillLevel]!;
+    const boundLevel = reals[(variable >> 1) + VariableReal.BoundLevel]!;
+    const level = boundLevel < fillLevel ? boundLevel : fillLevel;
     const change = level - reals[(variable >> 1) + VariableReal.Level]!;
     if (change === 0) return;
     this.levelChangeCount++;
