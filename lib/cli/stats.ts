@@ -1,4 +1,4 @@
-/** `--stats`: what a run cost the real machine. This file is loaded only when asked for. */
+/** `--stats`: what a run cost the real machine. */
 
 import { labelledLines } from "../base/wording.ts";
 import type { Meter, SolverWork } from "../diagnostics/diagnostics.ts";

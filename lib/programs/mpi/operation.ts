@@ -8,7 +8,7 @@ import type { Moment, Site } from "../../sanitizer/report.ts";
 import type { Message } from "./api.ts";
 
 export class Operation {
-  /** The engine's row, until the operation is taken. */
+  /** The engine's request, until the operation is taken. */
   request: Request | undefined = undefined;
   partner: Operation | undefined = undefined;
   /** Counts up over the application as operations complete. 0 until then. */
