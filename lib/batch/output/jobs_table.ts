@@ -23,7 +23,10 @@ export function writeJobRow(table: Table, record: JobRecord, hasEnergy: boolean)
   if (job.walltimeSeconds === Infinity) table.cells(NONE);
   else table.real(job.walltimeSeconds);
   if (state === "COMPLETED_SUCCESSFULLY") table.cells(SUCCESS);
-  else table.word(`0,${state}`);
+  else {
+    table.integer(0);
+    table.word(state);
+  }
   if (hasRun(record)) {
     const finishDate = finishDateOf(record);
     table.real(startDate);
