@@ -62,9 +62,8 @@ export class RankScheduler implements Listener {
   }
 
   endEvent(): void {
-    if (this.#kernel.isQueueEmpty) {
-      for (let rank; (rank = this.#firstWoken) !== undefined;) this.#runFirst(rank);
-    } else if (this.#firstWoken !== undefined) this.#postRun();
+    if (this.#kernel.isQueueEmpty) this.#runWoken();
+    else if (this.#firstWoken !== undefined) this.#postRun();
     this.#isInEvent = false;
   }
 
@@ -97,7 +96,7 @@ export class RankScheduler implements Listener {
     this.beginEvent();
     if (token === RUN_WOKEN_RANKS) {
       this.#runEvent = 0;
-      for (let rank; (rank = this.#firstWoken) !== undefined;) this.#runFirst(rank);
+      this.#runWoken();
     } else this.#endStretch(this.#ranks[token]!);
     this.endEvent();
   }
@@ -132,8 +131,10 @@ export class RankScheduler implements Listener {
     if (this.#runEvent === 0) this.#runEvent = this.#kernel.post(this.#listener, RUN_WOKEN_RANKS);
   }
 
-  #runFirst(rank: Rank): void {
-    this.#firstWoken = rank.nextWoken;
-    this.#stepper.run(rank);
+  #runWoken(): void {
+    for (let rank; (rank = this.#firstWoken) !== undefined;) {
+      this.#firstWoken = rank.nextWoken;
+      this.#stepper.run(rank);
+    }
   }
 }
