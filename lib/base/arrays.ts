@@ -1,4 +1,4 @@
-/** Growth of the typed arrays that hold one column of a table. */
+/** The room in arrays that hot code fills again and again. */
 
 type Column = Float64Array | Int32Array | Uint8Array;
 
@@ -7,4 +7,9 @@ export function grown<T extends Column>(column: T, length: number): T {
   const larger = new (column.constructor as new (length: number) => T)(length);
   larger.set(column);
   return larger;
+}
+
+/** Setting its length would also give up its room. */
+export function empty(list: unknown[]): void {
+  while (list.length > 0) list.pop();
 }

@@ -1,5 +1,7 @@
 /** Sharing by fair bottleneck, as for SimGrid's parallel tasks: equal use, not equal progress. */
 
+import { empty } from "../base/arrays.ts";
+
 /** A resource with less than this left is full. */
 const FULL_BELOW = 1e-5;
 /** A limit this much above another, relatively, cannot be reached first even with rounding. */
@@ -207,11 +209,6 @@ export class FairBottleneck {
       }
     }
   }
-}
-
-/** Setting its length would also give up its room. */
-function empty(list: unknown[]): void {
-  while (list.length > 0) list.pop();
 }
 
 /** The first round would then give it exactly its bound, and be its last. */

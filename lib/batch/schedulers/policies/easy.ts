@@ -1,5 +1,6 @@
 /** EASY backfilling where the head of the queue reserves particular hosts, as in batsched. */
 
+import { empty } from "../../../base/arrays.ts";
 import { IdSet } from "../../../base/id_set.ts";
 import type { Cluster, Job, Scheduler } from "../api.ts";
 import { admit, Holdings } from "./backfilling.ts";
@@ -65,7 +66,7 @@ export class Easy implements Scheduler {
       }
     }
     this.#hasCompletion = false;
-    while (arrivals.length > 0) arrivals.pop();
+    empty(arrivals);
   }
 
   #placeHead(): void {
