@@ -9,11 +9,6 @@ export class IntQueue {
     this.#ring[(this.#head + this.length++) & (this.#ring.length - 1)] = value;
   }
 
-  /** The value that has `position` older ones before it. */
-  at(position: number): number {
-    return this.#ring[(this.#head + position) & (this.#ring.length - 1)]!;
-  }
-
   /** Removes and returns the oldest value. The queue must not be empty. */
   shift(): number {
     const value = this.#ring[this.#head]!;
