@@ -29,7 +29,6 @@ const TABLES: Record<string, readonly Row[]> = {
   ],
 };
 const ROWS = Object.values(TABLES).flat();
-const QUICK_ROWS = [...TABLES.speed!, ...TABLES.growth!].filter((row) => !row.isVariant);
 
 const USAGE = `Usage: deno task bench [--quick] [--floor] [--seed N] [--count] [--runs N] [ROW...]
 
@@ -109,8 +108,10 @@ function runRow(row: Row, columns: readonly Column[], settings: Settings): boole
 }
 
 /** A whole name stands for that row alone, though others may start with it. */
-function rowsNamed(word: string): readonly Row[] {
-  if (Object.hasOwn(TABLES, word)) return TABLES[word]!;
+function rowsNamed(word: string, isQuick: boolean): readonly Row[] {
+  if (Object.hasOwn(TABLES, word)) {
+    return TABLES[word]!.filter((row) => !(isQuick && row.isVariant));
+  }
   const exact = ROWS.find((row) => row.name === word);
   return exact ? [exact] : ROWS.filter((row) => row.name.startsWith(word));
 }
@@ -134,7 +135,9 @@ function main(args: string[]): number {
     boolean: ["quick", "floor", "count", "help"],
     string: ["runs", "seed"],
   });
-  const words = (_ as unknown[]).map(String), chosen = words.map(rowsNamed);
+  const everyTable = quick ? ["speed", "growth"] : Object.keys(TABLES);
+  const words = _.length > 0 ? (_ as unknown[]).map(String) : everyTable;
+  const chosen = words.map((word) => rowsNamed(word, Boolean(quick)));
   const isMisused = Object.keys(unknownFlags).length > 0 || !/^[1-9]\d*$/.test(`${runs}`) ||
     !/^\d+$/.test(`${seed ?? 0}`) || chosen.some((rows) => rows.length === 0);
   if (help || isMisused) {
@@ -151,8 +154,7 @@ function main(args: string[]): number {
   };
   // The first run of a binary unpacks it.
   measure([BINARY, "--version"]);
-  const rows = words.length > 0 ? chosen.flat() : quick ? QUICK_ROWS : ROWS;
-  return runTables(rows, Boolean(floor), settings) ? 0 : 1;
+  return runTables(chosen.flat(), Boolean(floor), settings) ? 0 : 1;
 }
 
 Deno.exit(main(Deno.args));

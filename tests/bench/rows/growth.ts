@@ -88,8 +88,10 @@ const MILLION_HOSTS_ROW: Row = {
   },
 };
 
+/** The last takes minutes a run, so the others do not wait for it. */
 export const REPLAY_GROWTH_ROWS: readonly Row[] = [
   LONG_TRACE_ROW,
+  MILLION_HOSTS_ROW,
   ...["backbone", "fat-tree"].flatMap((network) => [
     manyRanksRow("halo", network),
     manyRanksRow("halo", network, "staggered"),
@@ -99,5 +101,4 @@ export const REPLAY_GROWTH_ROWS: readonly Row[] = [
     manyRanksRow("alltoall", network),
     manyRanksRow("alltoall", network, "staggered"),
   ]),
-  MILLION_HOSTS_ROW,
 ];
