@@ -2,6 +2,7 @@
 
 import { unlessItFails } from "./best_effort.ts";
 import { InputError, invariant, PronyError, reasonOf, SurroundingsError } from "./errors.ts";
+import { formatFixed } from "./printf.ts";
 
 const BUFFER_BYTES = 1 << 16;
 const POWERS_OF_TEN = Array.from({ length: 17 }, (_, exponent) => Number(`1e${exponent}`));
@@ -134,13 +135,16 @@ export class OutputFile {
     this.#length = putWhole(this.#buffer, this.#length, Math.abs(value));
   }
 
-  /** A finite number with 1 to 15 decimals, rounded as C's `printf` does. */
+  /** A finite number with 1 to 15 decimals, as `formatFixed` gives it. */
   fixed(value: number, decimals: number): void {
     const magnitude = Math.abs(value), scale = POWERS_OF_TEN[decimals]!;
     let whole = Math.floor(magnitude);
     const fraction = magnitude - whole;
     let digits = Math.round(fraction * scale);
-    if (digits - fraction * scale === 0.5) digits = settleTie(fraction, digits, decimals);
+    // The product may have been rounded onto the tie, so only the exact digits can settle it.
+    if (digits - fraction * scale === 0.5) {
+      digits = Number(formatFixed(fraction, decimals).replace(".", ""));
+    }
     if (digits === scale) {
       whole++;
       digits = 0;
@@ -222,14 +226,8 @@ export class OutputFile {
 
   #huge(value: number, decimals: number): void {
     invariant(Number.isFinite(value), "an output is a finite number");
-    this.text(`${BigInt(value)}.${"0".repeat(decimals)}`);
+    this.text(formatFixed(value, decimals));
   }
-}
-
-/** The product may have been rounded onto the tie. Only a true tie goes to the even digit. */
-function settleTie(fraction: number, digits: number, decimals: number): number {
-  const isTie = Number.isInteger(fraction * 2 ** (decimals + 1));
-  return isTie ? digits - digits % 2 : Number(fraction.toFixed(decimals).replace(".", ""));
 }
 
 /** Like `putDigits`, in as few as it takes. */

@@ -1,5 +1,7 @@
 /** The pieces of which messages and summaries are made. */
 
+import { formatFixed, roundFixed } from "./printf.ts";
+
 type Rows = readonly (readonly string[])[];
 
 /** Such as `1 host` or `2 hosts`. */
@@ -8,17 +10,17 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
 }
 
 export function percent(share: number): string {
-  return `${(100 * share).toFixed(1)}%`;
+  return `${formatFixed(100 * share, 1)}%`;
 }
 
 /** Simulated time, to the nanosecond. */
 export function formatSeconds(seconds: number): string {
-  return `${seconds.toFixed(9)} s`;
+  return `${formatFixed(seconds, 9)} s`;
 }
 
 /** Simulated time with no trailing zeros, such as `2.5 s`. */
 export function briefSeconds(seconds: number, mostDecimals: number): string {
-  return `${Number(seconds.toFixed(mostDecimals))} s`;
+  return `${roundFixed(seconds, mostDecimals)} s`;
 }
 
 /** Lines of aligned columns, each as wide as its widest cell. */

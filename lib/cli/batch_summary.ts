@@ -1,5 +1,6 @@
 /** What `prony batch` prints at the end. */
 
+import { formatFixed } from "../base/printf.ts";
 import { labelledLines, percent, plural } from "../base/wording.ts";
 import type { RealWaits } from "../batch/logs/real_waits.ts";
 import type { Summary } from "../batch/output/tally.ts";
@@ -15,14 +16,14 @@ export function formatBatchSummary(summary: Summary, prefix: string, real?: Real
     ["span", `${duration(summary.spanSeconds)} from the first submission`],
     ["mean wait", duration(summary.meanWaitSeconds)],
     ...real ? [["real wait", describeRealWaits(real)]] : [],
-    ["bounded slowdown", `${summary.meanBoundedSlowdown.toFixed(2)} on average`],
+    ["bounded slowdown", `${formatFixed(summary.meanBoundedSlowdown, 2)} on average`],
     ["utilisation", `${percent(summary.utilisation)} of ${plural(computeHosts, "host")}`],
   ];
   if (energy) {
     const { totalJoules, idleJoules } = energy;
-    const kilowattHours = (totalJoules / JOULES_PER_KILOWATT_HOUR).toFixed(3);
+    const kilowattHours = formatFixed(totalJoules / JOULES_PER_KILOWATT_HOUR, 3);
     const idle = totalJoules > 0 ? `, ${percent(idleJoules / totalJoules)} outside jobs` : "";
-    rows.push(["energy", `${totalJoules.toFixed(0)} J (${kilowattHours} kWh)${idle}`]);
+    rows.push(["energy", `${formatFixed(totalJoules, 0)} J (${kilowattHours} kWh)${idle}`]);
   }
   rows.push(["results", `${prefix}_*`]);
   return labelledLines(rows, 18);

@@ -1,5 +1,6 @@
 /** Numbers with their units, for people to read. */
 
+import { formatFixed } from "../base/printf.ts";
 import { briefSeconds } from "../base/wording.ts";
 
 const PREFIXES = ["", "k", "M", "G", "T", "P", "E"];
@@ -26,5 +27,7 @@ export function shortTime(seconds: number): string {
 export function duration(seconds: number): string {
   const exact = briefSeconds(seconds, 6), hours = seconds / 3600;
   if (hours < 1) return exact;
-  return `${exact} (${hours < 48 ? `${hours.toFixed(1)} h` : `${(hours / 24).toFixed(1)} days`})`;
+  return `${exact} (${
+    hours < 48 ? `${formatFixed(hours, 1)} h` : `${formatFixed(hours / 24, 1)} days`
+  })`;
 }

@@ -1,5 +1,6 @@
 /** `--stats`: what a run cost the real machine. */
 
+import { formatFixed } from "../base/printf.ts";
 import { labelledLines } from "../base/wording.ts";
 import type { Meter, SolverWork } from "../diagnostics/diagnostics.ts";
 
@@ -37,16 +38,19 @@ export class Stats implements Meter {
   report(): string {
     if (!this.#hasSimulated) return "";
     this.#endPhase("writing");
-    const perCall = (count: number) => (count / Math.max(1, this.#callCount)).toFixed(1);
+    const perCall = (count: number) => formatFixed(count / Math.max(1, this.#callCount), 1);
     const phases = Object.entries(this.#milliseconds);
     const rows = [
       ["events", `${this.#eventCount}`],
-      ["events per second", (1000 * this.#eventCount / this.#milliseconds.simulating).toFixed(0)],
+      [
+        "events per second",
+        formatFixed(1000 * this.#eventCount / this.#milliseconds.simulating, 0),
+      ],
       ["solver calls", `${this.#callCount}`],
       ["flows touched per call", perCall(this.#touchCount)],
       ["rates set per call", perCall(this.#changeCount)],
-      ...phases.map(([phase, spent]) => [`time ${phase}`, `${(spent / 1000).toFixed(3)} s`]),
-      ["peak memory", `${(process.resourceUsage().maxRSS * 1024 / 1e6).toFixed(0)} MB`],
+      ...phases.map(([phase, spent]) => [`time ${phase}`, `${formatFixed(spent / 1000, 3)} s`]),
+      ["peak memory", `${formatFixed(process.resourceUsage().maxRSS * 1024 / 1e6, 0)} MB`],
     ];
     return labelledLines(rows, 24);
   }

@@ -2,6 +2,7 @@
 
 import type { DebugLine } from "../base/debug_log.ts";
 import { formatPlace } from "../base/errors.ts";
+import { formatFixed } from "../base/printf.ts";
 import type { FlightRecorder } from "../diagnostics/recorder.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import type { Finding } from "../sanitizer/report.ts";
@@ -241,7 +242,7 @@ export class Application implements Stepper {
     if (this.#debug === undefined) return;
     const place = formatPlace(this.#source.placeOf(id, line));
     this.#debug(
-      `${this.#kernel.now.toFixed(9)} rank ${id} enters ${ACTION_NAMES[kind]} at ${place}`,
+      `${formatFixed(this.#kernel.now, 9)} rank ${id} enters ${ACTION_NAMES[kind]} at ${place}`,
     );
   }
 

@@ -2,6 +2,7 @@
 
 import type { DebugLine } from "../base/debug_log.ts";
 import { formatPlace, type Place } from "../base/errors.ts";
+import { formatFixed } from "../base/printf.ts";
 import type { Site } from "../sanitizer/report.ts";
 import { type Action, ActionKind } from "./action.ts";
 import { CollectiveChecks } from "./collective_checks.ts";
@@ -36,7 +37,7 @@ export class Checks {
 
   noteMatch(send: Request, receive: Request): void {
     if (this.#debug !== undefined) {
-      const date = this.setup.machine.kernel.now.toFixed(9);
+      const date = formatFixed(this.setup.machine.kernel.now, 9);
       this.#debug(`${date} ${this.#describe(send)} matches ${formatPlace(this.#placeOf(receive))}`);
     }
     if (isOfCollective(send.context)) return;

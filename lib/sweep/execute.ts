@@ -1,6 +1,7 @@
 /** Executes runs of a folder as children of this process, and records how each ended. */
 
 import { statusOf } from "../base/best_effort.ts";
+import { roundFixed } from "../base/printf.ts";
 import { shellWord } from "../base/shell.ts";
 import { sleep } from "../base/sleep.ts";
 import { Child, type Ending, ownProgram } from "./child.ts";
@@ -87,7 +88,7 @@ async function attempt(
   const outcome = {
     ...judge(folder, run, ending, inputs, stop.aborted),
     host: owner.host,
-    wallSeconds: Number(ending.wallSeconds.toFixed(3)),
+    wallSeconds: roundFixed(ending.wallSeconds, 3),
   };
   folder.record(run, outcome);
   return outcome;

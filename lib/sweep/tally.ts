@@ -1,5 +1,6 @@
 /** How far a sweep has come, and how long the rest may take. */
 
+import { formatFixed } from "../base/printf.ts";
 import { OK, type Outcome } from "./model.ts";
 
 export class Tally {
@@ -50,5 +51,5 @@ export class Tally {
 
 export function roughly(seconds: number): string {
   if (seconds < 100) return `${Math.max(1, Math.round(seconds))} s`;
-  return seconds < 6000 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+  return seconds < 6000 ? `${Math.round(seconds / 60)} min` : `${formatFixed(seconds / 3600, 1)} h`;
 }

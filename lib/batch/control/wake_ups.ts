@@ -1,5 +1,6 @@
 /** The calls that a scheduler asks for. */
 
+import { roundFixed } from "../../base/printf.ts";
 import type { Listener, ListenerId } from "../../kernel/kernel.ts";
 import type { Context } from "./context.ts";
 import { Breach } from "./illegal.ts";
@@ -25,7 +26,7 @@ export class WakeUps implements Listener, Sender<undefined> {
   add(wakeDate: number, requestDate: number): void {
     const { kernel } = this.#context.world;
     if (!Number.isFinite(wakeDate)) throw new Breach("bad-date", `its date is ${wakeDate}`);
-    if (wakeDate < requestDate && wakeDate < Number(requestDate.toFixed(6))) {
+    if (wakeDate < requestDate && wakeDate < roundFixed(requestDate, 6)) {
       throw new Breach(
         "past-wake-up",
         `it asks for ${wakeDate} s, and the request's now was ${formatDate(requestDate)}`,

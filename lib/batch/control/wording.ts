@@ -1,9 +1,10 @@
 /** How messages about a batch run spell dates and hosts. */
 
 import type { IdSet } from "../../base/id_set.ts";
+import { formatFixed } from "../../base/printf.ts";
 
 export function formatDate(date: number): string {
-  return `${date.toFixed(6)} s`;
+  return `${formatFixed(date, 6)} s`;
 }
 
 /** `host 3` or `hosts 0-2 5`. */

@@ -2,6 +2,7 @@
 
 import { createOutput, type OutputFile } from "../../base/output.ts";
 import { pajeDefinitions } from "../../base/paje.ts";
+import { formatFixed } from "../../base/printf.ts";
 import type { JobRecord } from "../observer.ts";
 import type { World } from "../setup.ts";
 
@@ -107,7 +108,7 @@ export class Gantt {
   }
 
   #now(): string {
-    return this.world.kernel.now.toFixed(6);
+    return formatFixed(this.world.kernel.now, 6);
   }
 
   #line(text: string): void {

@@ -1,6 +1,7 @@
 /** Spells requests as Batsim 4 does. */
 
 import { InputError } from "../../base/errors.ts";
+import { formatFixed } from "../../base/printf.ts";
 import type { Progress, Request, Resources, Rules, SchedulerEvent } from "../messages.ts";
 import type { Workload } from "../workload/model.ts";
 
@@ -77,10 +78,7 @@ export class RequestEncoder {
 
 /** Six decimals, as C's `printf` gives them. */
 function real(value: number): string {
-  if (Number.isInteger(value)) return `${Math.abs(value) < 1e21 ? value : BigInt(value)}.000000`;
-  // The exact ties are the odd multiples of 1/128. C takes the even digit, `toFixed` the higher.
-  const isTieAboveEven = Math.abs(value * 128) % 4 === 1;
-  return isTieAboveEven ? value.toFixed(7).slice(0, -1) : value.toFixed(6);
+  return Number.isSafeInteger(value) ? `${value}.000000` : formatFixed(value, 6);
 }
 
 /** JSON from a user's file. Whole numbers stay whole, since schedulers insist on that for counts. */

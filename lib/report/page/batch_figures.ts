@@ -1,5 +1,6 @@
 /** The headline figures of batch runs, and the distributions behind them. */
 
+import { formatFixed } from "../../base/printf.ts";
 import { boundedSlowdown } from "../../base/slowdown.ts";
 import { percent } from "../../base/wording.ts";
 import { type BatchRun, OUTCOMES } from "../model.ts";
@@ -74,7 +75,7 @@ const FIGURES: readonly Figure[] = [
   ["Median wait", ({ waits }) => quantile(waits, 0.5), formatExactDuration],
   ["Median wait in the log", ({ logWaits }) => quantile(logWaits, 0.5), formatExactDuration],
   ["Longest wait", ({ waits }) => quantile(waits, 1), formatExactDuration],
-  ["Mean bounded slowdown", ({ slowdowns }) => mean(slowdowns), (value) => value.toFixed(2)],
+  ["Mean bounded slowdown", ({ slowdowns }) => mean(slowdowns), (value) => formatFixed(value, 2)],
   ["Energy, first submission to last finish", ({ run }) => run.joules ?? NaN, formatEnergy],
 ];
 

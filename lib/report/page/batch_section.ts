@@ -1,5 +1,6 @@
 /** Batch runs side by side, on shared axes. */
 
+import { formatFixed } from "../../base/printf.ts";
 import { percent } from "../../base/wording.ts";
 import { type BatchRun, OUTCOMES } from "../model.ts";
 import { addDistributions, figuresTable, slowdownOf, study, waitOf } from "./batch_figures.ts";
@@ -116,7 +117,7 @@ function jobDetails(run: BatchRun, block: number): Details {
     ...ifKnown("Waited in the log", jobs.logWaitSeconds[job]!),
     ["Ran", formatExactDuration(finish - start)],
     ...ifKnown("Walltime", jobs.limitSeconds[job]!),
-    ["Bounded slowdown", slowdownOf(run, job).toFixed(2)],
+    ["Bounded slowdown", formatFixed(slowdownOf(run, job), 2)],
   ];
 }
 

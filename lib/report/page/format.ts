@@ -1,5 +1,7 @@
 /** Numbers as people read them. */
 
+import { roundFixed } from "../../base/printf.ts";
+
 const MINUTE = 60, HOUR = 3600, DAY = 86400;
 const SMALL_UNITS = [[1, "s"], [1e-3, "ms"], [1e-6, "µs"], [1e-9, "ns"]] as const;
 const LARGE_UNITS = [[DAY, "d"], [HOUR, "h"], [MINUTE, "min"]] as const;
@@ -39,7 +41,7 @@ export function formatExactDuration(seconds: number): string {
 export function formatDate(seconds: number, stepSeconds: number): string {
   if (seconds < 0) return `-${formatDate(-seconds, stepSeconds)}`;
   const rounded = (value: number, step: number) =>
-    Number(value.toFixed(Math.min(12, Math.max(0, Math.ceil(-Math.log10(step) - 1e-9)))));
+    roundFixed(value, Math.min(12, Math.max(0, Math.ceil(-Math.log10(step) - 1e-9))));
   if (seconds < 1) {
     const [worth, unit] = smallUnit(seconds);
     return `${rounded(seconds / worth, stepSeconds / worth)} ${unit}`;
