@@ -6,10 +6,9 @@ import { empty } from "../base/arrays.ts";
 const FULL_BELOW = 1e-5;
 /** A limit this much above another, relatively, cannot be reached first even with rounding. */
 const CLEARLY_ABOVE = 1 + 1e-9;
-/**
- * A fat pipe loses only the least of its charges in a round, so beside a crawling consumer it hardly
- * ever fills. The rounds stop at this many, and more for each consumer. Others end far sooner.
- */
+/** A consumer this close to a fat pipe's capacity, relatively, has all that rounding lets it have. */
+const WITHIN_ROUNDING = 1 - 1e-15;
+/** The rounds stop at this many, and more for each consumer, so that no rounding keeps them going. */
 const MOST_ROUNDS = 1000;
 const MORE_ROUNDS_PER_CONSUMER = 64;
 
@@ -193,7 +192,7 @@ export class FairBottleneck {
         const resource = resources[index]!;
         const liveCount = countLive(resource.consumers);
         if (liveCount === 0) continue;
-        resource.share = resource.isFatPipe ? resource.left : resource.left / liveCount;
+        resource.share = resource.left / liveCount;
         resources[kept++] = resource;
       }
       if ((resourceCount = kept) === 0) return;
@@ -204,7 +203,7 @@ export class FairBottleneck {
         else if (!this.#repeatsCharge) consumer.step = 0;
       }
       for (let index = 0; index < resourceCount; index++) {
-        if (resources[index]!.isFatPipe) chargeFatPipe(resources[index]!);
+        if (resources[index]!.isFatPipe) stopAtCapacity(resources[index]!);
         else charge(resources[index]!);
       }
     }
@@ -257,7 +256,9 @@ function grow(consumer: Consumer): void {
   let step = consumer.bound - consumer.rate;
   for (let index = 0; index < deciding.length; index++) {
     const position = deciding[index]!;
-    const offered = resources[position]!.share / amounts[position]!;
+    const resource = resources[position]!, amount = amounts[position]!;
+    const share = resource.isFatPipe ? resource.capacity - amount * consumer.rate : resource.share;
+    const offered = share / amount;
     if (offered < step) step = offered;
   }
   consumer.step = step;
@@ -272,20 +273,14 @@ function charge(resource: Resource): void {
     left -= amounts[position]! * consumers[position]!.step;
   }
   resource.left = left;
-  stopIfFull(resource);
-}
-
-function chargeFatPipe(resource: Resource): void {
-  let least = resource.share;
-  resource.consumers.forEach(({ step }, position) => {
-    if (step !== 0) least = Math.min(least, resource.amounts[position]! * step);
-  });
-  resource.left -= least;
-  stopIfFull(resource);
-}
-
-function stopIfFull(resource: Resource): void {
-  if (resource.left >= FULL_BELOW) return;
-  const { consumers } = resource;
+  if (left >= FULL_BELOW) return;
   for (let use = 0; use < consumers.length; use++) consumers[use]!.isLive = false;
+}
+
+/** A fat pipe limits each consumer alone. SimGrid keeps one account, so a task can exceed it. */
+function stopAtCapacity({ consumers, amounts, capacity }: Resource): void {
+  for (let use = 0; use < consumers.length; use++) {
+    const left = capacity * WITHIN_ROUNDING - amounts[use]! * consumers[use]!.rate;
+    if (left < FULL_BELOW) consumers[use]!.isLive = false;
+  }
 }

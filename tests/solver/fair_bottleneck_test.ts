@@ -38,13 +38,12 @@ Deno.test("a resource with room still changes the shares round it", () => {
   assertEquals(ratesOf([60, 90, 10], tasks), [10, 52.5, 37.5]);
 });
 
-Deno.test("a crawling consumer on a fat pipe does not keep the rounds going", () => {
-  // Each round gives the other the pipe's 100 and charges next to nothing, for 1000 + 2 · 64 rounds.
+Deno.test("a consumer gets a fat pipe's capacity and no more, beside a crawling one", () => {
   const solver = new FairBottleneck(true), pipe = [new Resource(100, true)];
   add(solver, pipe, { uses: [[0, 1]], bound: 1e-30 });
   const other = add(solver, pipe, { uses: [[0, 1]], bound: Infinity });
   solver.solve(() => {});
-  assertEquals(other.rate, 112_800);
+  assertEquals(other.rate, 100);
 });
 
 Deno.test("random additions, removals and capacities give the slow twin's rates to the bit", () => {
@@ -79,6 +78,12 @@ Deno.test("random additions, removals and capacities give the slow twin's rates 
       }
       solver.solve(() => {});
       const expected = slowFairBottleneck(resources, [...live.values()], repeatsCharge);
+      for (const { resources, amounts, rate } of live.keys()) {
+        const fits = resources.every(({ capacity }, at) =>
+          amounts[at] * rate < capacity * (1 + 1e-12)
+        );
+        assert(fits, `seed ${seed}`);
+      }
       if (expected === undefined) continue;
       comparedCount++;
       assertEquals([...live.keys()].map(({ rate }) => rate), expected, `seed ${seed}`);

@@ -51,8 +51,8 @@ export class Audit {
       add(this.#fractions, task, task.rate * seconds);
       task.resources.forEach((resource, use) => {
         const load = task.rate * task.amounts[use];
-        // Batsim's rule lets a fat pipe be exceeded.
         if (!resource.isFatPipe) add(loads, resource, load);
+        else assert(load <= resource.capacity * (1 + ROUNDING), `a load of ${load} on a fat pipe`);
         if (use >= task.executorCount) return;
         add(flopRates, resource.host, load);
         add(this.flopsByPayer, task.payer, load * seconds);
