@@ -3,17 +3,23 @@
 import { InputError } from "../../base/errors.ts";
 import { suggestion } from "../../base/suggest.ts";
 import type { Decider } from "../messages.ts";
+import type { Scenario } from "../setup.ts";
 import { SchedulerAdapter } from "./adapter.ts";
 import type { Cluster, Scheduler, SchedulerFactory } from "./api.ts";
 import { type OnStrayError, PlugIn } from "./plug_in.ts";
 import { conservative } from "./policies/conservative.ts";
 import { easy } from "./policies/easy.ts";
 import { easyClassic } from "./policies/easy_classic.ts";
+import { checkFitness } from "./policies/fitness.ts";
 import { type OptionName, readSettings, type Settings } from "./policies/options.ts";
 import { powerSaver } from "./policies/power_saver.ts";
 import { fcfs, filler, preempt, sequencer } from "./policies/simple.ts";
 
-type BuiltIn = [(cluster: Cluster, settings: Settings) => Scheduler, readonly OptionName[]];
+type BuiltIn = [
+  create: (cluster: Cluster, settings: Settings) => Scheduler,
+  optionNames: readonly OptionName[],
+  kind?: "plans",
+];
 
 /** batsched takes these two whatever its variant, so scripts pass them to any. */
 const COMMON: readonly OptionName[] = ["queue_order", "rjms_delay"];
@@ -22,11 +28,11 @@ const BUILT_INS: ReadonlyMap<string, BuiltIn> = new Map<string, BuiltIn>([
   ["fcfs", [fcfs, COMMON]],
   ["filler", [filler, COMMON]],
   ["sequencer", [sequencer, COMMON]],
-  ["easy", [easy, COMMON]],
-  ["conservative", [conservative, COMMON]],
-  ["easy-classic", [easyClassic, COMMON]],
+  ["easy", [easy, COMMON, "plans"]],
+  ["conservative", [conservative, COMMON, "plans"]],
+  ["easy-classic", [easyClassic, COMMON, "plans"]],
   ["preempt", [preempt, []]],
-  ["power-saver", [powerSaver, [...COMMON, "sleep_delay"]]],
+  ["power-saver", [powerSaver, [...COMMON, "sleep_delay"], "plans"]],
 ]);
 
 export const BUILT_IN_NAMES: readonly string[] = [...BUILT_INS.keys()];
@@ -36,6 +42,19 @@ const NAMES_IN_BATSCHED: ReadonlyMap<string, string> = new Map([
   ["conservative_bf", "conservative"],
   ["fcfs_fast", "fcfs"],
 ]);
+
+/** Throws if the built-in policy `name` could not schedule these jobs on that many hosts. */
+export function checkBuiltIn(
+  name: string,
+  options: ReadonlyMap<string, string>,
+  scenario: Scenario,
+  hostCount: number,
+): void {
+  const builtIn = BUILT_INS.get(name);
+  if (builtIn === undefined) return;
+  const [, optionNames, kind] = builtIn, settings = readSettings(name, optionNames, options);
+  checkFitness({ name, settings, plans: kind === "plans" }, scenario, hostCount);
+}
 
 export async function loadScheduler(
   nameOrFile: string,

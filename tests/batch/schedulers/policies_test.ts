@@ -13,7 +13,7 @@ function schedule(decider, hostCount, jobs): string[] {
   const resources = { computeCount: hostCount, storageCount: 0 };
   const specs = new Map(jobs.map(({ id, res, walltime = Infinity, ...rest }, serial) => [
     `w0!${id}`,
-    { id: `w0!${id}`, hostCount: res, walltimeSeconds: walltime, serial, ...rest },
+    { id: `w0!${id}`, hostCount: res, walltimeSeconds: walltime, submitDate: rest.subtime, serial, ...rest },
   ]));
   decider.decide({ now: 0, events: [{ date: 0, type: "begins", resources, rules: {} }] });
   let due = [...specs.values()].map((job) => ({
@@ -46,6 +46,9 @@ for (const policy of ["fcfs", "filler", "sequencer", "easy", "conservative", "ea
         ["queue_order", random.chance(0.5) ? "fcfs" : random.pick(ORDERS)],
         ["rjms_delay", random.pick(["0", "0", "5"])],
       ]);
+      if (options.get("queue_order").endsWith("slowdown")) {
+        for (const job of jobs) job.walltime ??= job.seconds;
+      }
       const twin = new SchedulerAdapter(slowPolicy, new Map([...options, ["policy", policy]]));
       const fates = schedule(await loadScheduler(policy, options), hostCount, jobs);
       assertEquals(fates.length, jobs.length, `seed ${seed}`);
@@ -62,6 +65,18 @@ Deno.test("easy reserves hosts where easy-classic reserves a count", async () =>
   const lastTwo = async (name) => schedule(await loadScheduler(name, new Map()), 4, jobs).slice(3);
   assertEquals(await lastTwo("easy"), ["w0!3 at 10 on 0-2", "w0!4 at 10 on 3"]);
   assertEquals(await lastTwo("easy-classic"), ["w0!3 at 10 on 1-3", "w0!4 at 3 on 0"]);
+});
+
+Deno.test("the orders by slowdown rank by it, not by the time waited", async () => {
+  // At 100, jobs 1 to 3 have waited 99, 50 and 10 s for walltimes of 200, 20 and 1 s. Their
+  // slowdowns would be 1.495, 3.5 and 11. Bounded at 10 s, the last is 1.1, and 3.1 at 120.
+  const jobs = [[0, 100], [1, 200], [50, 20], [90, 1]]
+    .map(([subtime, seconds], id) => ({ id, subtime, res: 1, seconds, walltime: seconds }));
+  const startDates = async (order) =>
+    schedule(await loadScheduler("fcfs", new Map([["queue_order", order]])), 1, jobs)
+      .map((fate) => +fate.split(" ")[2]);
+  assertEquals(await startDates("desc_slowdown"), [0, 121, 101, 100]);
+  assertEquals(await startDates("desc_bounded_slowdown"), [0, 121, 100, 120]);
 });
 
 Deno.test("a mistyped scheduler, option or value is refused with the nearest one", async () => {

@@ -7,6 +7,9 @@ const RANKS = {
   desc_size: ({ job }) => -job.hostCount,
   asc_walltime: ({ job }) => job.walltime,
   desc_walltime: ({ job }) => -job.walltime,
+  desc_slowdown: ({ date }, now, seconds) => -(now - date + seconds) / seconds,
+  desc_bounded_slowdown: ({ date }, now, seconds) =>
+    -Math.max(1, (now - date + seconds) / Math.max(seconds, 10)),
 };
 
 export const ORDERS = Object.keys(RANKS);
@@ -97,10 +100,11 @@ export default function (cluster) {
       hasCompletion = true;
     },
     decide() {
-      const rank = RANKS[order];
+      const rank = (entry) => RANKS[order](entry, cluster.now, seconds(entry.job));
+      const age = (entry) => order.endsWith("slowdown") ? entry.date : 0;
       if (!keepsArrivalOrder) {
         queue.sort((one, other) =>
-          rank(one) === rank(other) ? (one.job.id < other.job.id ? -1 : 1) : rank(one) - rank(other)
+          rank(one) - rank(other) || age(one) - age(other) || (one.job.id < other.job.id ? -1 : 1)
         );
       }
       POLICIES[policy]();

@@ -6,12 +6,13 @@ import { type ExactDate, exactly, isBefore } from "./exact_date.ts";
 import type { Settings } from "./options.ts";
 import { FreeProfile, type Reservation } from "./profile.ts";
 import { JobQueue, type Waiting } from "./queue.ts";
+import { usableHosts } from "./simple.ts";
 
 export function conservative(cluster: Cluster, settings: Settings): Scheduler {
   const queue = new JobQueue(settings, "by id");
-  const profile = new FreeProfile(cluster.computeHosts.size);
+  let usable = usableHosts(cluster), profile = new FreeProfile(cluster.computeHosts.size, usable);
   const reservations = new Map<Job, Reservation>();
-  let arrivals: Waiting[] = [], hasCompletion = false;
+  let arrivals: Waiting[] = [], hasCompletion = false, haveHostsChanged = false;
 
   function lift(job: Job): void {
     const reservation = reservations.get(job);
@@ -20,6 +21,8 @@ export function conservative(cluster: Cluster, settings: Settings): Scheduler {
 
   function place(waiting: Waiting, now: ExactDate): void {
     const { job, hostCount, seconds } = waiting;
+    // Nobody knows when enough hosts will be back, so the job has no place in the plan until then.
+    if (hostCount > usable.size) return;
     const reservation = profile.find(hostCount, seconds, cluster.vacantHosts);
     profile.reserve(reservation);
     reservations.set(job, reservation);
@@ -31,22 +34,48 @@ export function conservative(cluster: Cluster, settings: Settings): Scheduler {
     cluster.start(job, reservation.hosts);
   }
 
+  /** The waiting jobs that have a reservation. */
+  function planned(): [Waiting, ExactDate][] {
+    const starts: [Waiting, ExactDate][] = [];
+    for (let waiting = queue.first; waiting; waiting = waiting.next) {
+      const reservation = reservations.get(waiting.job);
+      if (reservation) starts.push([waiting, reservation.start]);
+    }
+    return starts;
+  }
+
+  function placeInTurn(starts: [Waiting, ExactDate][], now: ExactDate): void {
+    starts.sort(([, one], [, other]) => one.high - other.high || one.low - other.low);
+    for (const [waiting] of starts) place(waiting, now);
+  }
+
   /**
    * After such a late completion, the jobs that were due no longer fit before those that follow
    * them, and would lose their turn. So the whole plan moves, keeping its order.
    */
   function catchUp(now: ExactDate): void {
-    const planned: [Waiting, ExactDate][] = [];
-    for (let waiting = queue.first; waiting; waiting = waiting.next) {
-      const reservation = reservations.get(waiting.job);
-      if (reservation) planned.push([waiting, reservation.start]);
-    }
-    if (!planned.some(([, start]) => isBefore(start, now))) return;
-    planned.sort(([, one], [, other]) => one.high - other.high || one.low - other.low);
-    for (const [{ job }] of planned) lift(job);
-    for (const [waiting] of planned) place(waiting, now);
+    const starts = planned();
+    if (!starts.some(([, start]) => isBefore(start, now))) return;
+    for (const [{ job }] of starts) lift(job);
+    placeInTurn(starts, now);
   }
 
+  /** Makes the plan anew on the hosts that are usable now, keeping its order. */
+  function replan(now: ExactDate): void {
+    const starts = planned();
+    for (const [{ job }] of starts) reservations.delete(job);
+    usable = usableHosts(cluster);
+    profile = new FreeProfile(cluster.computeHosts.size, usable);
+    profile.advance(now);
+    for (const [job, { start, end }] of reservations) {
+      const reservation = { start, end, hosts: job.hosts.intersection(usable) };
+      profile.reserve(reservation);
+      reservations.set(job, reservation);
+    }
+    placeInTurn(starts, now);
+  }
+
+  const noteChange = () => void (haveHostsChanged = true);
   return {
     onSubmitted(job, date) {
       const waiting = admit(cluster, queue, job, date);
@@ -57,17 +86,21 @@ export function conservative(cluster: Cluster, settings: Settings): Scheduler {
       reservations.delete(job);
       hasCompletion = true;
     },
+    onAvailable: noteChange,
+    onUnavailable: noteChange,
     decide() {
+      queue.reorder(cluster.now);
       const now = exactly(cluster.now);
       profile.advance(now);
-      if (hasCompletion) {
-        catchUp(now);
+      if (hasCompletion || haveHostsChanged) {
+        if (haveHostsChanged) replan(now);
+        else catchUp(now);
         for (let waiting = queue.first; waiting; waiting = waiting.next) {
           lift(waiting.job);
           place(waiting, now);
         }
       } else for (const waiting of arrivals) place(waiting, now);
-      hasCompletion = false;
+      hasCompletion = haveHostsChanged = false;
       arrivals = [];
     },
   };

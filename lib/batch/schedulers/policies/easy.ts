@@ -11,8 +11,8 @@ import { JobQueue, type Waiting } from "./queue.ts";
 
 /** What the plan is carried out on. */
 export interface Launcher {
-  /** The hosts that no job has been given. */
-  readonly vacantHosts: IdSet;
+  /** The hosts that are available, and that no job has been given. */
+  readonly freeHosts: IdSet;
   start(job: Job, hosts: IdSet): void;
 }
 
@@ -26,11 +26,11 @@ export class Easy implements Scheduler {
   readonly #queue: JobQueue;
   readonly #running = new Holdings();
   readonly #arrivals: Waiting[] = [];
-  #hasCompletion = false;
+  #haveHostsChanged = false;
   /** The job that holds the reservation. */
   #head: Waiting | undefined;
   #reservedDate: ExactDate = exactly(0);
-  /** The vacant hosts outside the reservation. They are worked out only when a job needs them. */
+  /** The free hosts outside the reservation. They are worked out only when a job needs them. */
   #spareHosts: IdSet | undefined;
   /** How many more hosts are free by then than the head needs. No more than that are spare. */
   #surplus = 0;
@@ -50,50 +50,61 @@ export class Easy implements Scheduler {
 
   onCompleted(job: Job): void {
     this.#running.remove(job);
-    this.#hasCompletion = true;
+    this.#haveHostsChanged = true;
+  }
+
+  onAvailable(): void {
+    this.#haveHostsChanged = true;
+  }
+
+  onUnavailable(): void {
+    this.#haveHostsChanged = true;
   }
 
   decide(): void {
     const queue = this.#queue, launcher = this.#launcher, arrivals = this.#arrivals;
-    if (this.#hasCompletion || queue.first !== this.#head) this.#placeHead();
-    if (this.#hasCompletion) queue.fill(launcher.vacantHosts.size, this.#backfill);
+    queue.reorder(this.#cluster.now);
+    if (this.#haveHostsChanged || queue.first !== this.#head) this.#placeHead();
+    if (this.#haveHostsChanged) queue.fill(launcher.freeHosts.size, this.#backfill);
     else {
       for (let index = 0; index < arrivals.length; index++) {
         const waiting = arrivals[index]!;
-        if (waiting.isQueued && waiting.hostCount <= launcher.vacantHosts.size) {
+        if (waiting.isQueued && waiting.hostCount <= launcher.freeHosts.size) {
           this.#backfill(waiting);
         }
       }
     }
-    this.#hasCompletion = false;
+    this.#haveHostsChanged = false;
     empty(arrivals);
   }
 
   #placeHead(): void {
     const queue = this.#queue, launcher = this.#launcher;
-    while (queue.first && queue.first.hostCount <= launcher.vacantHosts.size) {
-      this.#start(queue.first, launcher.vacantHosts);
+    while (queue.first && queue.first.hostCount <= launcher.freeHosts.size) {
+      this.#start(queue.first, launcher.freeHosts);
     }
     this.#head = queue.first;
     if (!this.#head) return;
     this.#spareHosts = undefined;
+    const { unavailableHosts } = this.#cluster;
     let date = exactly(this.#cluster.now),
-      surplus = launcher.vacantHosts.size - this.#head.hostCount;
+      surplus = launcher.freeHosts.size - this.#head.hostCount;
     for (let holding = this.#running.first; holding; holding = holding.next) {
       if (isBefore(date, holding)) {
         if (surplus >= 0) break;
         date = holding;
       }
-      surplus += holding.hosts.size;
+      surplus += holding.hosts.difference(unavailableHosts).size;
     }
-    this.#reservedDate = date;
+    // With too many hosts unavailable, nobody knows when the head is due, so it holds no job back.
+    this.#reservedDate = surplus < 0 ? exactly(Infinity) : date;
     this.#surplus = surplus;
   }
 
   readonly #backfill = (waiting: Waiting): boolean => {
     const end = after(exactly(this.#cluster.now), waiting.seconds);
     if (!isBefore(this.#reservedDate, end)) {
-      const hosts = this.#start(waiting, this.#launcher.vacantHosts);
+      const hosts = this.#start(waiting, this.#launcher.freeHosts);
       this.#spareHosts = this.#spareHosts?.difference(hosts);
       return true;
     }
@@ -106,13 +117,13 @@ export class Easy implements Scheduler {
 
   /** The head takes the lowest of the hosts that are free by its date. */
   #findSpareHosts(): IdSet {
-    const free = this.#freeByThen.fill(0), { vacantHosts } = this.#launcher;
-    addIds(free, vacantHosts);
+    const free = this.#freeByThen.fill(0), { freeHosts } = this.#launcher;
+    addIds(free, freeHosts);
     for (let holding = this.#running.first; holding; holding = holding.next) {
       if (isBefore(this.#reservedDate, holding)) break;
-      addIds(free, holding.hosts);
+      addIds(free, holding.hosts.difference(this.#cluster.unavailableHosts));
     }
-    return vacantHosts.difference(IdSet.range(0, idOfRank(free, this.#head!.hostCount)));
+    return freeHosts.difference(IdSet.range(0, idOfRank(free, this.#head!.hostCount)));
   }
 
   #start(waiting: Waiting, among: IdSet): IdSet {

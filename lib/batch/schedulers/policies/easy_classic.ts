@@ -57,6 +57,7 @@ export function easyClassic(cluster: Cluster, settings: Settings): Scheduler {
     onAvailable: noteChange,
     onUnavailable: noteChange,
     decide() {
+      queue.reorder(cluster.now);
       // While the head and the hosts stay as they are, a job that could not start still cannot.
       // In other orders than that of arrival, the new ones have to be found in the queue.
       if (haveHostsChanged || queue.first !== head || settings.order !== "fcfs") {

@@ -15,7 +15,8 @@ export function powerSaver(cluster: Cluster, settings: Settings): Scheduler {
 }
 
 class PowerSaver implements Scheduler, Launcher {
-  vacantHosts: IdSet;
+  /** The hosts that no job has been given. */
+  #vacantHosts: IdSet;
   readonly #cluster: Cluster;
   readonly #easy: Easy;
   readonly #delaySeconds: number;
@@ -32,7 +33,7 @@ class PowerSaver implements Scheduler, Launcher {
     this.#cluster = cluster;
     this.#easy = new Easy(cluster, settings, this);
     this.#delaySeconds = settings.sleepDelaySeconds;
-    this.vacantHosts = cluster.computeHosts;
+    this.#vacantHosts = cluster.computeHosts;
     const firstOf = (host: Host, kind: string) => host.pstates.findIndex((it) => it.kind === kind);
     const sleepers = cluster.hosts
       .filter((host) => cluster.computeHosts.has(host.id) && firstOf(host, "sleep") >= 0);
@@ -44,14 +45,36 @@ class PowerSaver implements Scheduler, Launcher {
     this.#planNap(cluster.freeHosts);
   }
 
+  get freeHosts(): IdSet {
+    return this.#vacantHosts.difference(this.#cluster.unavailableHosts);
+  }
+
   onSubmitted(job: Job, date: number): void {
     this.#easy.onSubmitted(job, date);
   }
 
   onCompleted(job: Job): void {
-    this.#easy.onCompleted(job);
-    this.vacantHosts = this.vacantHosts.union(job.hosts);
-    this.#planNap(job.hosts);
+    this.#takeBack(job, job.hosts);
+  }
+
+  onAvailable(hosts: IdSet): void {
+    this.#easy.onAvailable();
+    this.#planNap(hosts.intersection(this.#vacantHosts));
+  }
+
+  /** A job that was waiting for one of these hosts to wake goes back into the queue. */
+  onUnavailable(hosts: IdSet): void {
+    this.#easy.onUnavailable();
+    for (const [job, given] of this.#pending) {
+      if (given.isDisjointFrom(hosts)) continue;
+      this.#pending.delete(job);
+      this.#takeBack(job, given);
+      this.#easy.onSubmitted(job, job.submitDate);
+    }
+  }
+
+  onPstateChanged(hosts: IdSet): void {
+    this.#planNap(hosts.intersection(this.#vacantHosts).intersection(this.#cluster.freeHosts));
   }
 
   onCall(): void {
@@ -59,7 +82,7 @@ class PowerSaver implements Scheduler, Launcher {
   }
 
   start(job: Job, hosts: IdSet): void {
-    this.vacantHosts = this.vacantHosts.difference(hosts);
+    this.#vacantHosts = this.#vacantHosts.difference(hosts);
     for (const nap of this.#naps) nap.hosts = nap.hosts.difference(hosts);
     this.#naps = this.#naps.filter((nap) => nap.hosts.size > 0);
     this.#pending.set(job, hosts);
@@ -78,15 +101,21 @@ class PowerSaver implements Scheduler, Launcher {
     while (this.#naps[0] && this.#naps[0].date <= cluster.now) {
       due = due.union(this.#naps.shift()!.hosts);
     }
-    this.#switch(due.difference(cluster.unavailableHosts), this.#sleepStates);
+    this.#switch(due.intersection(cluster.freeHosts), this.#sleepStates);
     if (this.#naps[0] && !this.#isCallPending) {
       cluster.callAt(this.#naps[0].date);
       this.#isCallPending = true;
     }
   }
 
+  #takeBack(job: Job, hosts: IdSet): void {
+    this.#easy.onCompleted(job);
+    this.#vacantHosts = this.#vacantHosts.union(hosts);
+    this.#planNap(hosts);
+  }
+
   #planNap(hosts: IdSet): void {
-    if (this.#sleepStates.size === 0) return;
+    if (this.#sleepStates.size === 0 || hosts.size === 0) return;
     this.#naps.push({ date: toSixDecimals(this.#cluster.now + this.#delaySeconds), hosts });
   }
 

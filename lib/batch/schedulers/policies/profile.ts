@@ -1,6 +1,6 @@
 /** Which hosts are free from now on, as slices of time with one bit per host. */
 
-import { IdSet } from "../../../base/id_set.ts";
+import type { IdSet } from "../../../base/id_set.ts";
 import { addIds, bitsFor, intersect, lowestIds } from "./host_bits.ts";
 import { after, type ExactDate, exactly, isBefore } from "./exact_date.ts";
 
@@ -26,11 +26,12 @@ export class FreeProfile {
   readonly #freeFromPivot: Int32Array;
   readonly #scratch: Int32Array;
 
-  constructor(hostCount: number) {
+  /** The plan covers `hosts`, whose ids are below `hostCount`. */
+  constructor(hostCount: number, hosts: IdSet) {
     this.#freeFromPivot = bitsFor(hostCount);
     this.#scratch = bitsFor(hostCount);
-    addIds(this.#scratch, IdSet.range(0, hostCount));
-    this.#slices.push(this.#newSlice(exactly(0), hostCount, this.#scratch));
+    addIds(this.#scratch, hosts);
+    this.#slices.push(this.#newSlice(exactly(0), hosts.size, this.#scratch));
   }
 
   /** Forgets the past. */
@@ -99,7 +100,7 @@ export class FreeProfile {
 
   #flip({ start, end, hosts }: Reservation, countChange: number): void {
     const slices = this.#slices, bits = this.#scratch;
-    if (!isBefore(slices[0]!.start, end)) return;
+    if (hosts.size === 0 || !isBefore(slices[0]!.start, end)) return;
     const from = this.#split(start), to = this.#split(end);
     addIds(bits.fill(0), hosts);
     const firstWord = hosts.first! >> 5, endWord = bits.findLastIndex((word) => word !== 0) + 1;

@@ -1,5 +1,6 @@
 /** The jobs that wait, in a list that a job leaves from anywhere at no cost. */
 
+import { boundedSlowdown } from "../../../base/slowdown.ts";
 import type { Job } from "../api.ts";
 
 export interface Waiting {
@@ -9,6 +10,8 @@ export interface Waiting {
   readonly seconds: number;
   /** Its place in the order: the least comes first. */
   readonly rank: number;
+  /** Under an order by slowdown, what it was at the last `reorder`. It comes before the rank. */
+  slowdown: number;
   isQueued: boolean;
   previous: Waiting | undefined;
   next: Waiting | undefined;
@@ -16,7 +19,7 @@ export interface Waiting {
 
 type Rank = (job: Job, arrivalDate: number) => number;
 
-/** batsched takes the time waited as a job's slowdown, so its two slowdown orders are `fcfs`. */
+/** Under the two orders by slowdown, the rank only breaks ties. */
 export const QUEUE_ORDERS = {
   fcfs: (_job, arrivalDate) => arrivalDate,
   lcfs: (_job, arrivalDate) => -arrivalDate,
@@ -30,6 +33,14 @@ export const QUEUE_ORDERS = {
 
 export type QueueOrder = keyof typeof QUEUE_ORDERS;
 
+type Slowdown = (turnaroundSeconds: number, runSeconds: number) => number;
+
+/** The orders that change as time passes. A job counts as starting now and using its walltime. */
+export const SLOWDOWNS: Partial<Record<QueueOrder, Slowdown>> = {
+  desc_slowdown: (turnaroundSeconds, runSeconds) => turnaroundSeconds / runSeconds,
+  desc_bounded_slowdown: boundedSlowdown,
+};
+
 /** A shorter walltime is rounded to 0, and a reservation cannot be empty. */
 const LEAST_SECONDS = 1e-6;
 
@@ -39,6 +50,7 @@ export class JobQueue {
   /** No job asks for fewer hosts. Until the next whole pass, all may ask for more. */
   #leastHostCount = Infinity;
   readonly #rank: Rank;
+  readonly #slowdown: Slowdown | undefined;
   readonly #marginSeconds: number;
   readonly #keepsArrivalOrder: boolean;
 
@@ -48,6 +60,7 @@ export class JobQueue {
     fcfsTies: "by id" | "by arrival",
   ) {
     this.#rank = QUEUE_ORDERS[order];
+    this.#slowdown = SLOWDOWNS[order];
     this.#marginSeconds = marginSeconds;
     this.#keepsArrivalOrder = order === "fcfs" && fcfsTies === "by arrival";
   }
@@ -63,13 +76,36 @@ export class JobQueue {
     }
     const next = previous ? previous.next : this.first;
     const seconds = Math.max(job.walltime, LEAST_SECONDS) + this.#marginSeconds;
-    const waiting = { job, hostCount, seconds, rank, isQueued: true, previous, next };
+    const waiting = { job, hostCount, seconds, rank, slowdown: 0, isQueued: true, previous, next };
     if (previous) previous.next = waiting;
     else this.first = waiting;
     if (next) next.previous = waiting;
     else this.#last = waiting;
     this.#leastHostCount = Math.min(this.#leastHostCount, hostCount);
     return waiting;
+  }
+
+  /** Brings an order that changes with time up to date. A policy calls it before it decides. */
+  reorder(now: number): void {
+    if (this.#slowdown !== undefined) this.#sortBy(this.#slowdown, now);
+  }
+
+  #sortBy(slowdownOf: Slowdown, now: number): void {
+    const all: Waiting[] = [];
+    for (let waiting = this.first; waiting; waiting = waiting.next) {
+      const { job, seconds } = waiting;
+      waiting.slowdown = slowdownOf(now - job.submitDate + seconds, seconds);
+      all.push(waiting);
+    }
+    all.sort((one, other) =>
+      other.slowdown - one.slowdown || one.rank - other.rank || (one.job.id < other.job.id ? -1 : 1)
+    );
+    all.forEach((waiting, at) => {
+      waiting.previous = all[at - 1];
+      waiting.next = all[at + 1];
+    });
+    this.first = all[0];
+    this.#last = all.at(-1);
   }
 
   /** Its `next` stays, so that a pass over the queue can go on from it. */

@@ -1,5 +1,6 @@
 /** The policies that make no plans. */
 
+import type { IdSet } from "../../../base/id_set.ts";
 import type { Cluster, Job, Scheduler } from "../api.ts";
 import type { Settings } from "./options.ts";
 import { JobQueue, type Waiting } from "./queue.ts";
@@ -8,17 +9,24 @@ export function isTooLarge(cluster: Cluster, job: Job): boolean {
   return job.hostCount > cluster.computeHosts.size;
 }
 
+/** For a policy that wakes no host: those that can have a job, now or once theirs has ended. */
+export function usableHosts(cluster: Cluster): IdSet {
+  return cluster.computeHosts.difference(cluster.unavailableHosts).difference(
+    cluster.sleepingHosts,
+  );
+}
+
 export function fcfs(cluster: Cluster, settings: Settings): Scheduler {
   const queue = new JobQueue(settings, "by arrival");
   // Each decision takes a control message, so a rejection comes in its turn, as in batsched.
   let turns: { rejected: Job; after: Job | undefined }[] = [];
   let lastArrival: Job | undefined;
   const startUpTo = (last?: Job) => {
-    while (queue.first && queue.first.hostCount <= cluster.vacantHosts.size) {
+    while (queue.first && queue.first.hostCount <= cluster.freeHosts.size) {
       if (last && last.state !== "SUBMITTED") return;
-      const { job, hostCount } = queue.first;
+      const { job } = queue.first;
       queue.remove(queue.first);
-      cluster.start(job, cluster.vacantHosts.lowest(hostCount));
+      cluster.start(job);
     }
   };
   return {
@@ -27,6 +35,7 @@ export function fcfs(cluster: Cluster, settings: Settings): Scheduler {
       else lastArrival = queue.add(job, date).job;
     },
     decide() {
+      queue.reorder(cluster.now);
       for (const { rejected, after } of turns) {
         if (after) startUpTo(after);
         cluster.reject(rejected);
@@ -49,7 +58,10 @@ export function filler(cluster: Cluster, settings: Settings): Scheduler {
       if (isTooLarge(cluster, job)) cluster.reject(job);
       else queue.add(job, date);
     },
-    decide: () => queue.fill(cluster.freeHosts.size, start),
+    decide() {
+      queue.reorder(cluster.now);
+      queue.fill(cluster.freeHosts.size, start);
+    },
   };
 }
 
@@ -61,10 +73,12 @@ export function sequencer(cluster: Cluster, settings: Settings): Scheduler {
       else queue.add(job, date);
     },
     decide() {
+      if (cluster.vacantHosts.size < cluster.computeHosts.size) return;
+      queue.reorder(cluster.now);
       const head = queue.first;
-      if (!head || cluster.vacantHosts.size < cluster.computeHosts.size) return;
+      if (!head || head.hostCount > cluster.freeHosts.size) return;
       queue.remove(head);
-      cluster.start(head.job, cluster.computeHosts.lowest(head.hostCount));
+      cluster.start(head.job);
     },
   };
 }
@@ -79,7 +93,7 @@ export function preempt(cluster: Cluster, settings: Settings): Scheduler {
       else queue.add(job, date);
     },
     decide() {
-      const usableCount = cluster.computeHosts.difference(cluster.unavailableHosts).size;
+      const usableCount = usableHosts(cluster).size;
       while (queue.first && queue.first.hostCount <= usableCount) {
         if (running?.state === "RUNNING") cluster.kill(running);
         running = queue.first.job;
