@@ -9,6 +9,7 @@ import {
   printParseErrorCode,
 } from "jsonc-parser";
 import { InputError, type OnFault, type Place, reasonOf } from "./errors.ts";
+import { parseKeepingNumbers } from "./json_numbers.ts";
 
 export type JsonPath = readonly (string | number)[];
 
@@ -37,9 +38,9 @@ export class JsonText {
   ) {}
 
   /** The value, or nothing once a fault of syntax has been reported. */
-  parse(onFault: OnFault): unknown {
+  parse(onFault: OnFault, keepsNumbers = false): unknown {
     try {
-      return JSON.parse(this.text);
+      return keepsNumbers ? parseKeepingNumbers(this.text) : JSON.parse(this.text);
     } catch (cause) {
       const [error] = this.#parseSlowly().errors;
       const advice = this.text.trim() === ""

@@ -137,6 +137,8 @@ export interface Reply {
   /** Later than the request's if deciding takes simulated time. */
   readonly now: number;
   readonly decisions: readonly Decision[];
+  /** As it came, if that was from another process. */
+  readonly text?: string;
 }
 
 /** A scheduler, as the simulation sees it. */

@@ -25,7 +25,7 @@ export function assignRoles(
   options: RoleOptions,
   warn: Warn,
 ): Resources {
-  const given = rolesGiven(platform, options, warn);
+  const given = rolesGiven(platform, options);
   const roleOf = (host: number) =>
     given.get(host) ?? platform.hostKind(host).properties.get("role") ?? "";
   const masters: number[] = [], storage: number[] = [], compute: number[] = [];
@@ -58,7 +58,7 @@ export function assignRoles(
 }
 
 /** The roles that the command line gives, by host. They replace the platform's. */
-function rolesGiven(platform: Platform, options: RoleOptions, warn: Warn): Map<number, string> {
+function rolesGiven(platform: Platform, options: RoleOptions): Map<number, string> {
   const given = new Map([[platform.findHost(options.masterHost ?? DEFAULT_MASTER), "master"]]);
   for (const text of options.roles) {
     const colon = text.lastIndexOf(":"), role = text.slice(colon + 1);
@@ -71,8 +71,11 @@ function rolesGiven(platform: Platform, options: RoleOptions, warn: Warn): Map<n
     if (!ROLES.includes(role)) throw unknownRole(role, ROLE_FLAG);
     for (const name of text.slice(0, colon).split(",")) {
       const host = platform.findHost(name);
-      if (host >= 0) given.set(host, role);
-      else warn(`No host "${name}" to make ${role}${platform.suggestHost(name)}`, ROLE_FLAG);
+      if (host < 0) {
+        const fix = platform.suggestHost(name) || ": name a host of the platform";
+        throw new InputError(`No host "${name}" to make ${role}${fix}`, ROLE_FLAG);
+      }
+      given.set(host, role);
     }
   }
   return given;

@@ -1,11 +1,16 @@
 /** `prony batch` */
 
 import { InputError, VerdictError } from "../base/errors.ts";
-import { OutputFiles } from "../batch/output/files.ts";
+import type { Decider } from "../batch/messages.ts";
+import { type OutputChoice, OutputFiles } from "../batch/output/files.ts";
 import { BATSIM_VERSION } from "../batch/output/schedule_table.ts";
+import { Transcript } from "../batch/protocol/transcript.ts";
+import { checkBuiltIn } from "../batch/schedulers/load.ts";
 import type { Diagnostics } from "../diagnostics/diagnostics.ts";
+import { OutputTakenError } from "../diagnostics/output_claims.ts";
+import { writeStderr } from "../diagnostics/writing.ts";
 import { JobExplainer } from "./batch_explanation.ts";
-import { readBatchInputs } from "./batch_inputs.ts";
+import { type BatchInputs, readBatchInputs } from "./batch_inputs.ts";
 import {
   COMPATIBILITY_OPTIONS,
   INPUT_OPTIONS,
@@ -13,9 +18,16 @@ import {
   VERBOSITIES,
 } from "./batch_options.ts";
 import { runBatch } from "./batch_run.ts";
-import { DEFAULT_ENDPOINT, openScheduler, SCHEDULER_OPTIONS } from "./batch_scheduler.ts";
+import {
+  chooseScheduler,
+  DEFAULT_ENDPOINT,
+  openScheduler,
+  SCHEDULER_OPTIONS,
+  schedulerSettings,
+} from "./batch_scheduler.ts";
 import { formatBatchSummary } from "./batch_summary.ts";
 import type { Arguments, Command } from "./command.ts";
+import { isStartedAsBatsim } from "./launch.ts";
 import { writeStdout } from "./output.ts";
 import { refuseOverwriting } from "./overwriting.ts";
 import { choice, wholeNumber } from "./values.ts";
@@ -54,6 +66,10 @@ export const command: Command = {
 async function simulate(args: Arguments, diagnostics: Diagnostics): Promise<void> {
   const inputs = readBatchInputs(args, diagnostics.warn, diagnostics.debugLog);
   diagnostics.noteInputs(inputs.files);
+  if (chooseScheduler(args) === "built-in") {
+    const { computeCount } = inputs.world.resources;
+    checkBuiltIn(args.value("scheduler")!, schedulerSettings(args), inputs.scenario, computeCount);
+  }
   const explained = args.value("explain");
   const explainer = explained === undefined
     ? undefined
@@ -64,13 +80,14 @@ async function simulate(args: Arguments, diagnostics: Diagnostics): Promise<void
     scheduleTrace: !args.has("disable-schedule-tracing"),
     logWaits: inputs.realWaits,
   };
-  const files = new OutputFiles(prefixOf(args), wanted, (name) => diagnostics.claimOutput(name));
+  const files = claimFiles(prefixOf(args), wanted, diagnostics);
   refuseOverwriting([...inputs.files, args.value("scheduler")], files.touchedPaths, "--export");
   if (inputs.logAccount !== "") writeStdout(inputs.logAccount);
   const scheduler = await openScheduler(args, diagnostics, inputs.files);
   let summary;
   try {
-    summary = await runBatch(inputs, scheduler.decider, files, diagnostics, explainer);
+    const decider = withTranscript(scheduler.decider, args, inputs);
+    summary = await runBatch(inputs, decider, files, diagnostics, explainer);
   } catch (error) {
     // A job that waits for ever is the one most worth explaining.
     if (explainer && error instanceof VerdictError) writeStdout(explainer.format());
@@ -82,6 +99,25 @@ async function simulate(args: Arguments, diagnostics: Diagnostics): Promise<void
     writeStdout(formatBatchSummary(summary, files.prefix, inputs.realWaits));
   }
   if (explainer) writeStdout((verbosityOf(args) === "quiet" ? "" : "\n") + explainer.format());
+}
+
+/** Batsim lets two runs share a prefix, so launchers such as batsim-py give all theirs the same. */
+function claimFiles(pattern: string, wanted: OutputChoice, diagnostics: Diagnostics): OutputFiles {
+  const claim = (name: string) => diagnostics.claimOutput(name);
+  try {
+    return new OutputFiles(pattern, wanted, claim);
+  } catch (error) {
+    if (!(error instanceof OutputTakenError && isStartedAsBatsim())) throw error;
+    const files = new OutputFiles(`${pattern}-%h-%p`, wanted, claim);
+    diagnostics.warn(`Another run is writing ${pattern}_*, so this one writes ${files.prefix}_*`);
+    return files;
+  }
+}
+
+function withTranscript(decider: Decider, args: Arguments, { world }: BatchInputs): Decider {
+  const verbosity = verbosityOf(args);
+  if (verbosity !== "network-only" && verbosity !== "debug") return decider;
+  return new Transcript(decider, world.platform.hostName(world.resources.masterHost), writeStderr);
 }
 
 function prefixOf(args: Arguments): string {

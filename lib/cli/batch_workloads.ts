@@ -1,6 +1,6 @@
 /** Reads the files of `-w`, each of which is a Batsim workload or a site's log. */
 
-import { InputError, type Warn } from "../base/errors.ts";
+import { InputError, stopAtFault, type Warn } from "../base/errors.ts";
 import { decodeInput, readInputBytes } from "../base/input.ts";
 import { describeLog, warnAboutLog } from "../batch/logs/account.ts";
 import type { LogOptions, MachineSize } from "../batch/logs/model.ts";
@@ -24,7 +24,11 @@ export class BatchWorkloads {
 
   constructor(private readonly args: Arguments, private readonly warn: Warn) {
     const options = readLogOptions(args), givenCount = wholeNumber(args, "hosts");
-    const inputs = args.values("workload").map((file, at) => read(file, `w${at}`, options, warn));
+    const inputs = args.values("workload").map((file, at) => {
+      const input = readLogOrText(file, options);
+      if (typeof input !== "string") return input;
+      return parseWorkload(input, file, `w${at}`, warn, stopAtFault, spellsRequests(args));
+    });
     const logs = this.#logs = inputs.filter((input) => input instanceof SiteLog);
     const idleFlag = logs.length === 0 && LOG_OPTIONS.find(({ name }) => args.has(name));
     if (idleFlag) {
@@ -76,9 +80,11 @@ export class BatchWorkloads {
   }
 }
 
-function read(file: string, name: string, options: LogOptions, warn: Warn): SiteLog | Workload {
-  const input = readLogOrText(file, options);
-  return typeof input === "string" ? parseWorkload(input, file, name, warn) : input;
+/** Whether jobs will be written as JSON: for another process, a recording or a transcript. */
+function spellsRequests(args: Arguments): boolean {
+  const isExternal = !args.has("scheduler") && !args.has("no-sched");
+  return isExternal || args.has("record-decisions") ||
+    ["network-only", "debug"].includes(args.value("verbosity") ?? "");
 }
 
 /** A pipe can be read only once. The bytes are let go before JSON is parsed. */

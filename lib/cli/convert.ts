@@ -47,7 +47,7 @@ function* piecesOf({ hostCount, jobs, profiles }: Workload): Generator<string> {
   for (const [at, job] of jobs.entries()) yield `${at > 0 ? "," : ""}\n${JSON.stringify(job.json)}`;
   yield '\n],\n"profiles": {';
   for (const [at, { name, json }] of [...profiles.values()].entries()) {
-    yield `${at > 0 ? "," : ""}\n"${name}": ${JSON.stringify(json)}`;
+    yield `${at > 0 ? "," : ""}\n"${name}": ${JSON.stringify({ ...json, busy: true })}`;
   }
   yield "\n}\n}\n";
 }

@@ -21,10 +21,9 @@ type Dispatch = (words: readonly string[], diagnostics: ProcessDiagnostics) => P
 /** Ends the process. Do not await it at the top level: a module that loads later may import yours. */
 export async function launch(dispatch: Dispatch): Promise<never> {
   const diagnostics = startDiagnostics();
-  const isBatsim = Deno.env.get("PRONY_INTERNAL_NAME") === "batsim";
   let status = 0;
   try {
-    await dispatch(isBatsim ? ["batch", ...Deno.args] : Deno.args, diagnostics);
+    await dispatch(isStartedAsBatsim() ? ["batch", ...Deno.args] : Deno.args, diagnostics);
   } catch (error) {
     if (error instanceof PronyError) writeStderr(`${error.message}\n`);
     else diagnostics.reportInternalError(error);
@@ -32,6 +31,11 @@ export async function launch(dispatch: Dispatch): Promise<never> {
   }
   diagnostics.finish(status);
   Deno.exit(status);
+}
+
+/** Whether the executable was started through a link named `batsim`. */
+export function isStartedAsBatsim(): boolean {
+  return Deno.env.get("PRONY_INTERNAL_NAME") === "batsim";
 }
 
 /** `words` begin with the command's name. */

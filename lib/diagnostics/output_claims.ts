@@ -9,6 +9,9 @@ interface Claim {
   readonly isNew: boolean;
 }
 
+/** Another live run holds the file. */
+export class OutputTakenError extends InputError {}
+
 /** Advisory locks that keep two live runs from writing one file. They die with the process. */
 export class OutputClaims {
   readonly #claims: Claim[] = [];
@@ -20,10 +23,13 @@ export class OutputClaims {
     const claim = open(path);
     if (lock(claim.file)) return void this.#claims.push(claim);
     claim.file.close();
-    throw new InputError(
-      this.#claims.some((own) => own.path === path)
-        ? "Cannot write two outputs to one file: give each its own name"
-        : "Another run is writing this file: put %h or %r in its name to give each run its own",
+    if (this.#claims.some((own) => own.path === path)) {
+      throw new InputError("Cannot write two outputs to one file: give each its own name", {
+        file: path,
+      });
+    }
+    throw new OutputTakenError(
+      "Another run is writing this file: put %h or %r in its name to give each run its own",
       { file: path },
     );
   }

@@ -36,6 +36,8 @@ class HostPower {
   wattage: Wattage;
   readonly meter = new Meter();
   readonly tenants: Meter[] = [];
+  /** Those tenants that keep every core busy, though the machine has no computation of theirs. */
+  readonly busyTenants: Meter[] = [];
   /** By user, as of the last update. They are written over, so only `userCount` of them hold. */
   readonly payers: Meter[] = [];
   readonly flopRates: number[] = [];
@@ -101,11 +103,22 @@ export class Energy {
     this.#billIdle(power, 1);
   }
 
+  /** Makes the host draw its full power on behalf of a tenant, or ends that. */
+  setBusy(host: number, tenant: Meter, isBusy: boolean): void {
+    const power = this.#powersByHost[host]!, { busyTenants } = power;
+    this.#billUsers(power, -1);
+    if (isBusy) busyTenants.push(tenant);
+    else if (busyTenants.at(-1) === tenant) busyTenants.pop();
+    else busyTenants.splice(busyTenants.indexOf(tenant), 1);
+    this.#measure(power);
+    this.#billUsers(power, 1);
+  }
+
   /** For the machine: what the host does from now on. */
   update(host: number, pstate: number, users: readonly User[], flops: readonly number[]): void {
     const power = this.#powersByHost[host];
     if (power === undefined) return;
-    if (power.userCount > 0) this.#billUsers(power, -1);
+    if (power.userCount + power.busyTenants.length > 0) this.#billUsers(power, -1);
     if (pstate !== power.pstate) this.#switch(power, pstate);
     let flopsPerSecond = 0;
     for (let user = 0; user < users.length; user++) {
@@ -115,7 +128,7 @@ export class Energy {
     power.userCount = users.length;
     power.flopsPerSecond = flopsPerSecond;
     this.#measure(power);
-    if (users.length > 0) this.#billUsers(power, 1);
+    if (users.length + power.busyTenants.length > 0) this.#billUsers(power, 1);
   }
 
   #switch(power: HostPower, pstate: number): void {
@@ -129,7 +142,8 @@ export class Energy {
   #measure(power: HostPower): void {
     const { flopsPerSecond, kind, wattage } = power, { now } = this.#kernel;
     let watts = wattage.idle;
-    if (flopsPerSecond > 0) {
+    if (power.busyTenants.length > 0) watts = wattage.full;
+    else if (flopsPerSecond > 0) {
       const use = Math.min(1, flopsPerSecond / (kind.speeds[power.pstate]! * kind.cores));
       watts = wattage.epsilon + use * (wattage.full - wattage.epsilon);
     }
@@ -151,9 +165,23 @@ export class Energy {
   #billUsers(power: HostPower, sign: 1 | -1): void {
     const { now } = this.#kernel, watts = power.watts - power.wattage.idle;
     if (watts === 0) return;
+    if (power.busyTenants.length > 0) return this.#billBusyHost(power, sign * watts);
     const wattsPerFlopRate = sign * watts / power.flopsPerSecond;
     for (let user = 0; user < power.userCount; user++) {
       power.payers[user]!.addWatts(now, wattsPerFlopRate * power.flopRates[user]!);
+    }
+  }
+
+  /** A busy tenant counts as computing on every core. */
+  #billBusyHost(power: HostPower, watts: number): void {
+    const { now } = this.#kernel, { busyTenants, kind } = power;
+    const fullRate = kind.speeds[power.pstate]! * kind.cores;
+    // A host without speed has no user, and its flop rate must not be divided by that.
+    const weightOf = (flopRate: number) => flopRate === 0 ? 0 : flopRate / fullRate;
+    const wattsEach = watts / (busyTenants.length + weightOf(power.flopsPerSecond));
+    for (const tenant of busyTenants) tenant.addWatts(now, wattsEach);
+    for (let user = 0; user < power.userCount; user++) {
+      power.payers[user]!.addWatts(now, wattsEach * weightOf(power.flopRates[user]!));
     }
   }
 }

@@ -49,18 +49,18 @@ Deno.test("the master is named by its role, by a flag, or by both", () => {
   assertEquals(build(HOSTS, { masterHost: "n2" }).names.includes("master_host"), true);
 });
 
-Deno.test("roles that cannot be are refused, and unknown hosts are warned about", () => {
+Deno.test("roles that cannot be are refused", () => {
   for (
     const [hosts, options, cause] of [
       [{ a: "" }, {}, "No host is the master"],
       [HOSTS, { roles: ["n2:master"] }, 'Both "master_host" and "n2"'],
+      [HOSTS, { roles: ["disc:storage"] }, 'No host "disc" to make storage'],
       [HOSTS, { roles: ["n2"] }, "write HOSTS:ROLE"],
       [HOSTS, { roles: ["n2:storge"] }, 'did you mean "storage"'],
       [{ ...HOSTS, n2: "boss" }, {}, 'platform.xml:2: Unknown role "boss"'],
       [HOSTS, { computeLimit: 5 }, "Cannot keep 5 compute hosts: the platform has 4"],
     ]
   ) assertThrows(() => build(hosts, options), InputError, cause);
-  assertEquals(build(HOSTS, { roles: ["disc:storage"] }).warnings.length, 1);
 });
 
 Deno.test("settings are read as Batsim reads them", () => {

@@ -15,6 +15,9 @@ export interface Context {
   readonly hosts: Hosts;
   readonly registry: Registry;
   readonly livelock: LivelockWatch;
-  /** Keeps an event for the next request. */
-  readonly scheduler: { tell(event: SchedulerEvent): void };
+  /** `tell` keeps an event in `news` for the next request. */
+  readonly scheduler: {
+    readonly news: readonly SchedulerEvent[];
+    tell(event: SchedulerEvent): void;
+  };
 }

@@ -52,6 +52,11 @@ export class Dialogue implements Listener, Sender<Decision | undefined> {
     this.#debug = world.debugLog("batch");
   }
 
+  /** What the scheduler has yet to hear. */
+  get news(): readonly SchedulerEvent[] {
+    return this.#events;
+  }
+
   get hasNews(): boolean {
     return this.#events.length > 0;
   }

@@ -1,7 +1,7 @@
 /** What each host is doing, and how many compute hosts do each thing. */
 
 import { edgesOf, IdSet } from "../../base/id_set.ts";
-import type { Resources, Rules } from "../messages.ts";
+import type { Resources, Rules, SchedulerEvent } from "../messages.ts";
 import type { HostCounts } from "../observer.ts";
 import { Breach } from "./illegal.ts";
 import type { Job } from "./job.ts";
@@ -69,12 +69,18 @@ export class Hosts {
     if (fault !== undefined) throw new Breach("unknown-host", fault);
   }
 
-  /** Throws unless a job may start on these known hosts. `jobs` is read only then. */
-  checkFree(hosts: IdSet, jobs: Iterable<Job>): void {
+  /**
+   * Throws unless a job may start on these known hosts. `jobs` is read only then. A scheduler cannot
+   * avoid a host whose loss is among the `news` that it has yet to hear, so such a host takes a job.
+   */
+  checkFree(hosts: IdSet, jobs: Iterable<Job>, news: readonly SchedulerEvent[]): void {
     const states = this.#states, edges = edgesOf(hosts);
     for (let edge = 0; edge < edges.length; edge += 2) {
       for (let id = edges[edge]!, end = edges[edge + 1]!; id < end; id++) {
-        if (states[id] !== 0 && !this.#takesAnotherJob(id)) throw this.#refusal(id, hosts, jobs);
+        if (states[id] === 0) continue;
+        const isNews = news.some((event) => event.type === "unavailable" && event.hosts.has(id));
+        const state = isNews ? states[id]! & ~UNAVAILABLE : states[id]!;
+        if (state !== 0 && !this.#takesAnotherJob(id, state)) throw this.#refusal(id, hosts, jobs);
       }
     }
   }
@@ -136,8 +142,8 @@ export class Hosts {
     this.#states[id] = state;
   }
 
-  #takesAnotherJob(id: number): boolean {
-    if (categoryOf(this.#states[id]!) !== COMPUTING) return false;
+  #takesAnotherJob(id: number, state = this.#states[id]!): boolean {
+    if (categoryOf(state) !== COMPUTING) return false;
     const { computeSharing, storageSharing } = this.#rules;
     return id < this.#resources.computeCount ? computeSharing : storageSharing;
   }

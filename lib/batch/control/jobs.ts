@@ -96,7 +96,7 @@ export class Jobs {
     if (!job.isWaiting) throw wrongState(job, "a waiting job can start");
     hosts.checkKnown(decision.hosts);
     if (ioJob !== undefined && ioJob.hosts.size > 0) hosts.checkKnown(ioJob.hosts);
-    hosts.checkFree(decision.hosts, registry);
+    hosts.checkFree(decision.hosts, registry, this.#context.scheduler.news);
     const placement = {
       hosts: decision.hosts,
       mapping: decision.mapping,

@@ -4,7 +4,13 @@ import { InputError } from "../../base/errors.ts";
 import { suggestion } from "../../base/suggest.ts";
 import type { IoJob } from "../messages.ts";
 import type { Scenario } from "../setup.ts";
-import { createWorkload, findProfile, parseJob, registerProfile } from "../workload/dynamic.ts";
+import {
+  createWorkload,
+  findProfile,
+  parseJob,
+  ProfileRegistrar,
+  registerProfile,
+} from "../workload/dynamic.ts";
 import type { JobSpec, JsonObject, Profile, Workload } from "../workload/model.ts";
 import { Archive } from "./archive.ts";
 import { Breach } from "./illegal.ts";
@@ -23,6 +29,7 @@ export class Registry implements Iterable<Job> {
   readonly #serialsById = new Map<string, number>();
   #indexedCount = 0;
   readonly #workloads = new Map<string, Workload>();
+  readonly #registrars = new Map<Workload, ProfileRegistrar>();
   /** A job is entered when it is submitted, unless its workload is one of these. */
   readonly #enteredAhead = new Set<Workload>();
   /** Batsim has forgotten these by now, so a scheduler may give their names to others. */
@@ -97,7 +104,9 @@ export class Registry implements Iterable<Job> {
     this.#workloads.set(workloadName, workload);
     const namesake = workload.profiles.get(name);
     if (namesake && this.#spentProfiles.delete(namesake)) workload.profiles.delete(name);
-    described(() => registerProfile(workload, name, json));
+    const registrar = this.#registrars.get(workload) ?? new ProfileRegistrar(workload);
+    this.#registrars.set(workload, registrar);
+    described(() => registrar.register(name, json));
   }
 
   /** Reads a job that the scheduler describes. It is not entered yet. */
@@ -112,6 +121,7 @@ export class Registry implements Iterable<Job> {
           `new workload first`,
       );
     }
+    this.#link(workload, String(json.profile));
     const spec = described(() => parseJob(workload, id, json));
     const workflow = this.#scenario.workflows.find((each) => each.workload === workload);
     const isTask = /^(0|[1-9]\d*)$/.test(spec.shortId) &&
@@ -121,6 +131,7 @@ export class Registry implements Iterable<Job> {
   }
 
   ioProfile({ workload }: JobSpec, { profileName, profile }: IoJob): Profile {
+    this.#link(workload, profileName);
     if (profile) return described(() => registerProfile(workload, profileName, profile));
     const known = findProfile(workload, profileName);
     if (known !== undefined) return known;
@@ -129,6 +140,10 @@ export class Registry implements Iterable<Job> {
       "description",
       `workload ${workload.name} has no profile "${profileName}" for the IO job${hint}`,
     );
+  }
+
+  #link(workload: Workload, profileName: string): void {
+    described(() => this.#registrars.get(workload)?.link(profileName));
   }
 
   #entered(id: string): Job | undefined {

@@ -62,6 +62,7 @@ export class Execution implements Listener {
   #walltimeTimer: Activity = 0;
   #trace: TraceRun | undefined = undefined;
   #inbox: string[] | undefined = undefined;
+  #isBusy = false;
   #isOver = false;
 
   constructor(
@@ -150,13 +151,9 @@ export class Execution implements Listener {
     const { kernel } = this.#context.world;
     this.#step = profile;
     this.#stepStartDate = kernel.now;
-    if (io !== undefined && !isTask(profile) && isTask(io)) {
-      this.#context.warn(
-        `An IO job adds to parallel tasks only, so it is left out of ${profile.json.type} profiles`,
-      );
-    }
     switch (profile.kind) {
       case "delay":
+        if (this.#payer !== undefined && profile.isBusy) this.#setBusy(true);
         return this.#wait(profile.seconds);
       case "send":
         this.#activity = kernel.post(this.#listener, Token.Send);
@@ -178,6 +175,15 @@ export class Execution implements Listener {
   #wait(seconds: number): void {
     if (seconds >= this.#secondsLeft) return this.#watchWalltime();
     this.#activity = this.#context.world.kernel.sleep(seconds, this.#listener, Token.StepDone);
+  }
+
+  /** Only for a job that has a payer. */
+  #setBusy(isBusy: boolean): void {
+    const { energy, resources: { platformHosts } } = this.#context.world;
+    this.#isBusy = isBusy;
+    for (const id of this.#placement.hosts) {
+      energy!.setBusy(platformHosts[id]!, this.#payer!, isBusy);
+    }
   }
 
   #watchWalltime(): void {
@@ -277,6 +283,7 @@ export class Execution implements Listener {
     if (this.#activity !== 0) kernel.cancel(this.#activity);
     if (this.#walltimeTimer !== 0) kernel.cancel(this.#walltimeTimer);
     this.#activity = this.#walltimeTimer = 0;
+    if (this.#isBusy) this.#setBusy(false);
     this.#trace?.dispose();
     this.#trace = undefined;
   }

@@ -162,10 +162,20 @@ function ioShapeFault(profile: Profile, io: Profile): string | undefined {
     }
     return undefined;
   }
-  if (profile.kind !== "sequence" && (isTask(io) || !isTask(profile))) return undefined;
+  if (isTask(profile) && isTask(io)) return undefined;
+  if (!isTask(profile) && profile.kind !== "sequence") {
+    if (!leavesOf(io).some(addsWork)) return undefined;
+    return `profile "${profile.name}" is ${shapeOf(profile)}, and only a parallel task can take ` +
+      `the work of its IO profile "${io.name}": give that step a delay as its IO profile`;
+  }
   return `profile "${profile.name}" is ${shapeOf(profile)}, but its IO profile "${io.name}" is ${
     shapeOf(io)
   }`;
+}
+
+function addsWork(io: Profile): boolean {
+  if (io.kind === "parallel") return [io.flops, io.bytes].some((all) => all.some((it) => it > 0));
+  return io.kind === "homogeneous" ? io.flops + io.bytes > 0 : isTask(io);
 }
 
 function shapeOf(profile: Profile): string {

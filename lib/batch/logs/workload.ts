@@ -27,7 +27,14 @@ export function workloadOfRows(
     let profile = profilesBySeconds.get(seconds);
     if (profile === undefined) {
       const json = { type: "delay", delay: seconds };
-      profile = { name: `delay_${seconds}`, returnCode: 0, json, kind: "delay", seconds };
+      profile = {
+        name: `delay_${seconds}`,
+        returnCode: 0,
+        json,
+        kind: "delay",
+        seconds,
+        isBusy: true,
+      };
       profilesBySeconds.set(seconds, profile);
       profiles.set(profile.name, profile);
     }

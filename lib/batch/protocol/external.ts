@@ -114,8 +114,10 @@ class ExternalScheduler implements Decider {
 
 function parseReply(text: string): Reply {
   // Schedulers written in C may send the end of their string too.
-  const reply = decodeReply(parseJson(text.endsWith("\0") ? text.slice(0, -1) : text));
+  const json = text.endsWith("\0") ? text.slice(0, -1) : text;
+  // What is registered may be announced back.
+  const reply = decodeReply(parseJson(json, json.includes('"REGISTER_')));
   const late = reply.decisions.find(({ date }) => date > reply.now);
-  if (late === undefined) return reply;
+  if (late === undefined) return { ...reply, text: json };
   throw new Nonsense(`the timestamp ${late.date} is later than the reply's "now", ${reply.now}`);
 }

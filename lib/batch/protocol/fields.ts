@@ -1,11 +1,12 @@
 import { IdSet } from "../../base/id_set.ts";
+import { parseKeepingNumbers } from "../../base/json_numbers.ts";
 import type { JsonObject } from "../workload/model.ts";
 import { excerpt, Nonsense } from "./nonsense.ts";
 import { NESTING_LIMIT } from "./requests.ts";
 
-export function parseJson(text: string): unknown {
+export function parseJson(text: string, keepsNumbers = false): unknown {
   try {
-    return JSON.parse(text);
+    return keepsNumbers ? parseKeepingNumbers(text) : JSON.parse(text);
   } catch (error) {
     throw new Nonsense(`it is not JSON: ${excerpt((error as SyntaxError).message)}`);
   }

@@ -8,6 +8,7 @@ import { isObject, parseJson, shown } from "./fields.ts";
 import { excerpt, Nonsense } from "./nonsense.ts";
 import { recordedRequestEncoder, RECORDING_HEADER, RECORDING_KIND } from "./recording.ts";
 import { decodeReply } from "./replies.ts";
+import { real } from "./requests.ts";
 
 const NEWLINE = 10;
 /** They are for the scheduler's eyes, and change nothing in the simulation. */
@@ -114,7 +115,9 @@ function firstDifference(
   const isList = Array.isArray(recorded) && Array.isArray(actual);
   if (!isList && !(isObject(recorded) && isObject(actual))) {
     const isExcused = typeof recorded === typeof actual && UNCOMPARED.test(path);
-    return recorded === actual || isExcused ? undefined : { path, recorded, actual };
+    // A recording of version 1 may hold the user's own numbers with six decimals.
+    const isRounded = Number.isFinite(actual) && recorded === Number(real(actual as number));
+    return recorded === actual || isExcused || isRounded ? undefined : { path, recorded, actual };
   }
   const left = recorded as JsonObject, right = actual as JsonObject;
   for (const key of new Set([...Object.keys(left), ...Object.keys(right)])) {

@@ -1,6 +1,7 @@
 /** Spells requests as Batsim 4 does. */
 
 import { InputError } from "../../base/errors.ts";
+import { spellingOf } from "../../base/json_numbers.ts";
 import { formatFixed } from "../../base/printf.ts";
 import type { Progress, Request, Resources, Rules, SchedulerEvent } from "../messages.ts";
 import type { Workload } from "../workload/model.ts";
@@ -11,6 +12,34 @@ export const NESTING_LIMIT = 500;
 type EventOf<Type> = Extract<SchedulerEvent, { readonly type: Type }>;
 
 const quoted = JSON.stringify;
+
+/** Spells a number, given its `spellingOf`. */
+type Spell = (value: number, written: string | undefined) => string;
+
+const asWritten: Spell = (value, written) => written ?? quoted(value);
+/** Schedulers insist on an integer, even where the file has `2.0`. */
+const asCount: Spell = (value) => quoted(value);
+/** Six decimals unless it was written as an integer, so that a scheduler reads what Batsim sends. */
+const asAmount: Spell = (value, written) => {
+  const text = asWritten(value, written);
+  return /^-?\d+$/.test(text) || !Number.isFinite(value) ? text : real(value);
+};
+
+/** The numeric fields that the format defines. Any other is the user's own. */
+type KnownFields = ReadonlyMap<string, Spell>;
+
+function knownFields(counts: string, amounts: string): KnownFields {
+  const entries = (keys: string, spell: Spell) =>
+    (keys.match(/\w+/g) ?? []).map((key) => [key, spell] as const);
+  return new Map([...entries(counts, asCount), ...entries(amounts, asAmount)]);
+}
+
+const JOB_FIELDS = knownFields("res smpi_ranks_to_hosts_mapping", "subtime walltime");
+const PROFILE_FIELDS = knownFields(
+  "repeat ret",
+  "delay cpu com bytes_to_read bytes_to_write nb_bytes sleeptime polltime",
+);
+const EVENT_FIELDS = knownFields("", "timestamp");
 
 /** Encodes the requests of one simulation, in order. */
 export class RequestEncoder {
@@ -38,8 +67,10 @@ export class RequestEncoder {
         return ["SIMULATION_BEGINS", beginning(event, this.#showPath)];
       case "submitted": {
         const { id, json, profile } = event.job;
-        const rest = this.#forwardsProfiles ? `,"profile":${forwarded(profile.json)}` : "";
-        const job = forwarded({ ...json, id });
+        const rest = this.#forwardsProfiles
+          ? `,"profile":${forwarded(profile.json, PROFILE_FIELDS)}`
+          : "";
+        const job = forwarded({ ...json, id }, JOB_FIELDS);
         return ["JOB_SUBMITTED", `{"job_id":${quoted(id)},"job":${job}${rest}}`];
       }
       case "completed":
@@ -61,7 +92,7 @@ export class RequestEncoder {
       case "unavailable":
         return ["NOTIFY", `{"type":"event_machine_${event.type}","resources":"${event.hosts}"}`];
       case "external":
-        return ["NOTIFY", forwarded(event.json)];
+        return ["NOTIFY", forwarded(event.json, EVENT_FIELDS)];
       case "job-message":
         return ["FROM_JOB_MSG", forwarded({ job_id: event.job.id, msg: event.message })];
       case "no-more-jobs":
@@ -77,27 +108,29 @@ export class RequestEncoder {
 }
 
 /** Six decimals, as C's `printf` gives them. */
-function real(value: number): string {
+export function real(value: number): string {
   return Number.isSafeInteger(value) ? `${value}.000000` : formatFixed(value, 6);
 }
 
-/** JSON from a user's file. Whole numbers stay whole, since schedulers insist on that for counts. */
-function forwarded(value: unknown, depth = 0): string {
-  if (typeof value === "number" && Number.isFinite(value) && !Number.isInteger(value)) {
-    return real(value);
-  }
-  if (typeof value !== "object" || value === null) return quoted(value) ?? "null";
+/** An object or a list from a user's file. `spell` is for the numbers that are not `known`. */
+function forwarded(json: object, known?: KnownFields, spell = asWritten, depth = 0): string {
   if (depth > NESTING_LIMIT) {
     throw new InputError(
       `Cannot send the scheduler a job, profile or event nested over ${NESTING_LIMIT} deep: ` +
         "flatten its custom fields",
     );
   }
-  if (Array.isArray(value)) return `[${value.map((item) => forwarded(item, depth + 1)).join()}]`;
+  const member = (key: string | number, value: unknown, spell: Spell): string => {
+    if (typeof value === "number") return spell(value, spellingOf(json, key));
+    if (typeof value !== "object" || value === null) return quoted(value) ?? "null";
+    return forwarded(value, undefined, spell, depth + 1);
+  };
+  if (Array.isArray(json)) return `[${json.map((item, at) => member(at, item, spell)).join()}]`;
   let members = "";
-  for (const [key, member] of Object.entries(value)) {
-    if (member === undefined) continue;
-    members += `${members === "" ? "" : ","}${quoted(key)}:${forwarded(member, depth + 1)}`;
+  for (const [key, value] of Object.entries(json)) {
+    if (value === undefined) continue;
+    if (members !== "") members += ",";
+    members += `${quoted(key)}:${member(key, value, known?.get(key) ?? spell)}`;
   }
   return `{${members}}`;
 }
@@ -120,10 +153,14 @@ function beginning(
     storage_resources: hostList(resources, computeCount, storageCount),
     workloads: byWorkload(({ file }) => showPath(file ?? "")),
   });
-  const profiles = byWorkload(({ profiles }) =>
-    Object.fromEntries(Array.from(profiles, ([name, { json }]) => [name, json]))
-  );
-  return `${head.slice(0, -1)},"profiles":${forwarded(profiles)}}`;
+  const profiles = workloads.map(({ name, profiles }) => {
+    const members = Array.from(
+      profiles,
+      ([name, { json }]) => `${quoted(name)}:${forwarded(json, PROFILE_FIELDS)}`,
+    );
+    return `${quoted(name)}:{${members.join()}}`;
+  });
+  return `${head.slice(0, -1)},"profiles":{${profiles.join()}}}`;
 }
 
 function configuration(rules: Rules): object {

@@ -4,7 +4,7 @@ import { InputError } from "../../base/errors.ts";
 import { Fields, shown, throwFault } from "./fields.ts";
 import { readJob, readShortId } from "./jobs.ts";
 import type { JobSpec, JsonObject, Profile, Workflow, WorkflowTask, Workload } from "./model.ts";
-import { ProfileReader } from "./profiles.ts";
+import { partsOf, ProfileReader } from "./profiles.ts";
 
 export function createWorkload(name: string): Workload {
   return { name, file: undefined, hostCount: 0, jobs: [], profiles: new Map() };
@@ -14,8 +14,11 @@ export function findProfile(workload: Workload, name: string): Profile | undefin
   return workload.profiles.get(name) ?? workload.unusedProfiles?.get(name);
 }
 
-function readerOf(workload: Workload, descriptions: JsonObject): ProfileReader {
-  const findEarlier = (name: string) => findProfile(workload, name);
+function readerOf(
+  workload: Workload,
+  descriptions: JsonObject,
+  findEarlier = (name: string) => findProfile(workload, name),
+): ProfileReader {
   const { file } = workload;
   return new ProfileReader({ descriptions, findEarlier, file, report: throwFault, warn: () => {} });
 }
@@ -24,15 +27,54 @@ function readerOf(workload: Workload, descriptions: JsonObject): ProfileReader {
 export function registerProfile(workload: Workload, name: string, json: JsonObject): Profile {
   const profile = readerOf(workload, { [name]: json }).read(name)!;
   const namesake = workload.profiles.get(name) ?? profile;
-  if (namesake !== profile && JSON.stringify(namesake.json) !== JSON.stringify(profile.json)) {
-    throw new InputError(
-      `Workload ${workload.name} already has a different profile ${
-        shown(name)
-      }: choose another name`,
-    );
-  }
+  if (namesake !== profile) checkAlike(workload, name, namesake.json, profile.json);
   workload.profiles.set(name, namesake);
   return namesake;
+}
+
+function checkAlike(workload: Workload, name: string, one: JsonObject, other: JsonObject): void {
+  if (JSON.stringify(one) === JSON.stringify(other)) return;
+  throw new InputError(
+    `Workload ${workload.name} already has a different profile ${shown(name)}: choose another name`,
+  );
+}
+
+/** Takes the place of a step that is still to come, while the rest of its sequence is checked. */
+const STAND_IN: Profile = { name: "", returnCode: 0, json: {}, kind: "delay", seconds: 0 };
+
+/** Registers one workload's profiles in any order. Steps must be known only when a job needs them. */
+export class ProfileRegistrar {
+  /** By name: the descriptions that named an unknown profile when they came. */
+  readonly #unlinked: Record<string, JsonObject> = Object.create(null);
+
+  constructor(private readonly workload: Workload) {}
+
+  register(name: string, json: JsonObject): void {
+    const { workload } = this, namesake = this.#unlinked[name];
+    if (namesake !== undefined) return checkAlike(workload, name, namesake, json);
+    let lacksPart = false;
+    const profile = readerOf(workload, { [name]: json }, (partName) => {
+      const part = findProfile(workload, partName);
+      lacksPart ||= part === undefined;
+      return part ?? STAND_IN;
+    }).read(name)!;
+    const earlier = workload.profiles.get(name);
+    if (earlier !== undefined) checkAlike(workload, name, earlier.json, profile.json);
+    else if (lacksPart) this.#unlinked[name] = json;
+    else workload.profiles.set(name, profile);
+  }
+
+  /** Call it before a job uses the profile. Throws if one of its steps is still unknown. */
+  link(name: string): void {
+    if (name in this.#unlinked) this.#enter(readerOf(this.workload, this.#unlinked).read(name)!);
+  }
+
+  #enter(profile: Profile): void {
+    if (!(profile.name in this.#unlinked)) return;
+    delete this.#unlinked[profile.name];
+    this.workload.profiles.set(profile.name, profile);
+    for (const part of partsOf(profile)) this.#enter(part);
+  }
 }
 
 export function parseJob(workload: Workload, fullId: string, json: JsonObject): JobSpec {

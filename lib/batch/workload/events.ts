@@ -27,7 +27,7 @@ export function readExternalEvents(
       report("Cannot read this line: write one whole JSON object on each, with nothing around it");
       return [];
     }
-    const json = new JsonText(text, path, place.line).parse(onFault);
+    const json = new JsonText(text, path, place.line).parse(onFault, true);
     if (json === undefined) return [];
     const fields = Fields.of(json, { report, pathOf: () => [], subjectOf: () => "This event" }, "");
     return (fields && readEvent(fields, place, forwardsUnknown)) ?? [];

@@ -60,7 +60,12 @@ interface ProfileBase {
 export type Profile =
   & ProfileBase
   & (
-    | { readonly kind: "delay"; readonly seconds: number }
+    | {
+      readonly kind: "delay";
+      readonly seconds: number;
+      /** Whether its hosts draw full power meanwhile, as for a job of a log, and not idle power. */
+      readonly isBusy?: boolean;
+    }
     | {
       readonly kind: "parallel";
       readonly flops: readonly number[];

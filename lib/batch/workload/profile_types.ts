@@ -25,7 +25,7 @@ const DEFAULT_POLL_SECONDS = 0.005;
 
 /** Version 4's name, the reader, and the other names. Lower-case `ptask` ones are drafts of 5. */
 const TYPES: readonly (readonly [string, Reader, ...string[]])[] = [
-  ["delay", (fields) => ({ kind: "delay", seconds: fields.amount("delay") }), "DelayProfile"],
+  ["delay", readDelay, "DelayProfile"],
   ["parallel", readParallel, "msg_par", "ParallelTaskProfile", "ptask"],
   [
     "parallel_homogeneous",
@@ -89,8 +89,16 @@ export function readProfile(
 
 /** The description with some fields replaced by others. */
 function respelled({ json }: Fields, dropped: readonly string[], added: JsonObject): JsonObject {
-  const kept = Object.entries(json).filter(([key]) => !dropped.includes(key));
-  return { ...Object.fromEntries(kept), ...added };
+  const kept = { ...json };
+  for (const key of dropped) delete kept[key];
+  return { ...kept, ...added };
+}
+
+function readDelay(fields: Fields): Behaviour {
+  const seconds = fields.amount("delay");
+  if (fields.json.busy !== true) return { kind: "delay", seconds };
+  // A scheduler gets the same profile from a log and from the workload that it was converted to.
+  return { kind: "delay", seconds, isBusy: true, json: respelled(fields, ["busy"], {}) };
 }
 
 /** Version 5 may leave out either array. */

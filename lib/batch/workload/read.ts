@@ -21,15 +21,17 @@ export function readWorkload(
   return parseWorkload(readInputText(path, "workload"), path, name, warn, onFault);
 }
 
+/** `keepsNumbers` is for a workload that will be written for a scheduler. It takes time. */
 export function parseWorkload(
   text: string,
   path: string,
   name: string,
   warn: Warn,
   onFault: OnFault = stopAtFault,
+  keepsNumbers = false,
 ): Workload {
   const source = new JsonText(text, path);
-  const json = source.parse(onFault);
+  const json = source.parse(onFault, keepsNumbers);
   if (json === undefined) return createWorkload(name);
   const workload = buildWorkload(json, {
     name,

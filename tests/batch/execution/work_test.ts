@@ -14,7 +14,8 @@ const PROFILES = {
   fast: { type: "parallel_homogeneous_pfs", bytes_to_read: 100, storage: "fast" },
   stage: { type: "data_staging", size: 700, direction: "hpst_to_lcst" },
   steps: sequence(["compute", "wait"], 2),
-  ioSteps: sequence(["dump", "dump"]),
+  ioSteps: sequence(["dump", "wait"]),
+  ioTwice: sequence(["dump", "dump"]),
 };
 
 Deno.test("a parallel task lasts as long as its busiest core or link", () => {
@@ -62,10 +63,9 @@ Deno.test("an IO job goes with a mapping and a storage mapping", () => {
   );
 });
 
-Deno.test("an IO sequence follows the job's through its repeats, and skips delays with one warning", () => {
+Deno.test("an IO sequence follows the job's through its repeats", () => {
   using bench = new Bench(PROFILES);
   assertEquals(bench.seconds("steps", "0-1", { io: ["ioSteps", "0-1 5"] }), 2 * (6 + 1));
-  assertEquals(bench.warnings.length, 1);
 });
 
 Deno.test("a placement that does not suit the profile is named with both values", () => {
@@ -85,6 +85,7 @@ Deno.test("a placement that does not suit the profile is named with both values"
         ["steps", "0", { io: ["dump", "0"] }],
         'a sequence of 2, but its IO profile "dump" is one parallel task',
       ],
+      [["steps", "0", { io: ["ioTwice", "0"] }], "only a parallel task can take the work"],
       [["compute", "0", { io: ["wait", "0"] }], "is of type delay"],
     ]
   ) assertStringIncludes(bench.fault(...placement), fault);

@@ -33,7 +33,7 @@ Deno.test("a job keeps its integers and custom fields, and only its own id is re
   assertStringIncludes(
     encode({ type: "submitted", job: { id: "w0!7", json } }),
     '{"job_id":"w0!7","job":{"id":"w0!7","res":3,"subtime":0.123457,' +
-      '"extra":{"id":1,"list":[null,"a\\"b",1.500000]}}}',
+      '"extra":{"id":1,"list":[null,"a\\"b",1.5]}}}',
   );
 });
 

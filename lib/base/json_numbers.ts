@@ -1,0 +1,36 @@
+/** Keeps the numbers of JSON as they were written, where a double loses digits or a `.0`. */
+
+/** The member in which an object or a list keeps them. Spreading an object copies it. */
+const SPELLINGS = Symbol("spellings");
+
+interface Holder {
+  [SPELLINGS]?: Map<string, string>;
+}
+
+/** Like `JSON.parse`, but several times slower. */
+export function parseKeepingNumbers(text: string): unknown {
+  try {
+    return JSON.parse(text, noteSpelling);
+  } catch (error) {
+    // A reviver recurses. What nests this deep is refused by whoever would write it again.
+    if (error instanceof RangeError) return JSON.parse(text);
+    throw error;
+  }
+}
+
+/** How a number in what `parseKeepingNumbers` gave was written, unless `String` gives just that. */
+export function spellingOf(holder: object, key: string | number): string | undefined {
+  return (holder as Holder)[SPELLINGS]?.get(String(key));
+}
+
+function noteSpelling(
+  this: Holder,
+  key: string,
+  value: unknown,
+  at?: { source?: string },
+): unknown {
+  if (typeof value === "number" && at?.source !== undefined && at.source !== String(value)) {
+    (this[SPELLINGS] ??= new Map()).set(key, at.source);
+  }
+  return value;
+}
