@@ -103,12 +103,32 @@ export class Energy {
     this.#billIdle(power, 1);
   }
 
-  /** Makes the host draw its full power on behalf of a tenant, or ends that. */
-  setBusy(host: number, tenant: Meter, isBusy: boolean): void {
-    const power = this.#powersByHost[host]!, { busyTenants } = power;
+  /** Makes `hosts[first]` to `hosts[end - 1]` draw their full power for a tenant, or ends that. */
+  setBusy(hosts: Int32Array, first: number, end: number, tenant: Meter, isBusy: boolean): void {
+    const { now } = this.#kernel;
+    let addedWatts = 0;
+    for (let at = first; at < end; at++) {
+      const power = this.#powersByHost[hosts[at]!]!, { busyTenants, wattage } = power;
+      if (power.userCount > 0 || busyTenants.length > (isBusy ? 0 : 1)) {
+        this.#setBusyBesideOthers(power, tenant, isBusy);
+        continue;
+      }
+      // The tenant owes the whole change, so one bill serves for all such hosts.
+      if (isBusy) busyTenants.push(tenant);
+      else busyTenants.pop();
+      const watts = isBusy ? wattage.full : wattage.idle;
+      power.meter.addWatts(now, watts - power.watts);
+      addedWatts += watts - power.watts;
+      power.watts = watts;
+    }
+    this.total.addWatts(now, addedWatts);
+    tenant.addWatts(now, addedWatts);
+  }
+
+  #setBusyBesideOthers(power: HostPower, tenant: Meter, isBusy: boolean): void {
+    const { busyTenants } = power;
     this.#billUsers(power, -1);
     if (isBusy) busyTenants.push(tenant);
-    else if (busyTenants.at(-1) === tenant) busyTenants.pop();
     else busyTenants.splice(busyTenants.indexOf(tenant), 1);
     this.#measure(power);
     this.#billUsers(power, 1);

@@ -181,9 +181,9 @@ export class Execution implements Listener {
   #setBusy(isBusy: boolean): void {
     const { energy, resources: { platformHosts } } = this.#context.world;
     this.#isBusy = isBusy;
-    for (const id of this.#placement.hosts) {
-      energy!.setBusy(platformHosts[id]!, this.#payer!, isBusy);
-    }
+    this.#placement.hosts.forEachRange((first, last) =>
+      energy!.setBusy(platformHosts, first, last + 1, this.#payer!, isBusy)
+    );
   }
 
   #watchWalltime(): void {

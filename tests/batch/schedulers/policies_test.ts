@@ -13,7 +13,14 @@ function schedule(decider, hostCount, jobs): string[] {
   const resources = { computeCount: hostCount, storageCount: 0 };
   const specs = new Map(jobs.map(({ id, res, walltime = Infinity, ...rest }, serial) => [
     `w0!${id}`,
-    { id: `w0!${id}`, hostCount: res, walltimeSeconds: walltime, submitDate: rest.subtime, serial, ...rest },
+    {
+      id: `w0!${id}`,
+      hostCount: res,
+      walltimeSeconds: walltime,
+      submitDate: rest.subtime,
+      serial,
+      ...rest,
+    },
   ]));
   decider.decide({ now: 0, events: [{ date: 0, type: "begins", resources, rules: {} }] });
   let due = [...specs.values()].map((job) => ({
