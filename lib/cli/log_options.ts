@@ -7,6 +7,7 @@ import { choice, wholeNumber } from "./values.ts";
 
 export const LOG_OPTIONS: readonly Option[] = [
   { name: "columns", value: "A,B,...", help: "the columns of a sacct file with no header" },
+  { name: "cluster", value: "NAME", help: "the cluster to use, of those in a sacct file" },
   { name: "host-unit", value: "UNIT", help: "a log's host is a processor (default) or a node" },
   { name: "node-size", value: "N", help: "a host is a node of N processors" },
   { name: "job-size", value: "WHICH", help: "asked (default for SWF) or given (for sacct)" },
@@ -22,6 +23,7 @@ export function readLogOptions(args: Arguments): LogOptions {
   }
   return {
     columns: args.value("columns")?.replace(/[,|]$/, "").split(/[,|]/),
+    cluster: args.value("cluster"),
     hostUnit: processorsPerNode === undefined ? hostUnit : "node",
     processorsPerNode,
     jobSize: choice(args, "job-size", JOB_SIZES),

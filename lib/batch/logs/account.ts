@@ -3,12 +3,13 @@
 import type { Warn } from "../../base/errors.ts";
 import { labelledLines, plural } from "../../base/wording.ts";
 import type { Entry, Example, Treatment } from "./ledger.ts";
-import type { MachineSize } from "./model.ts";
 import type { SiteLog } from "./site_log.ts";
 
+const NO_MACHINE = "unknown: a run needs --hosts N or a platform";
+
 /** Lines of text, in the two columns of a run's summary. */
-export function describeLog(log: SiteLog, machine: MachineSize = log.machine): string {
-  const { ledger, rows, hostUnit } = log, { hostCount, source } = machine;
+export function describeLog(log: SiteLog, machine = log.knownMachine): string {
+  const { ledger, rows, hostUnit } = log, hostCount = machine?.hostCount ?? Infinity;
   const listed = (...treatments: Treatment[]) =>
     ledger.entries(...treatments).map((entry) => [`  ${entry.treatment}`, describeEntry(entry)]);
   const tooLarge = rows.filter((row) => row.hostCount > hostCount);
@@ -18,7 +19,7 @@ export function describeLog(log: SiteLog, machine: MachineSize = log.machine): s
     ...listed("skipped", "unreadable").map(([, text]) => ["  skipped", text!]),
     ...listed("adjusted"),
     ...listed("noted"),
-    ["machine", `${plural(hostCount, "host")}, from ${source}`],
+    ["machine", machine ? `${plural(hostCount, "host")}, from ${machine.source}` : NO_MACHINE],
     ["a host is", hostUnit === "node" ? "a node, which jobs do not share" : "a processor"],
     ["job sizes", `from ${log.sizeSource}`],
   ];
@@ -30,8 +31,12 @@ export function describeLog(log: SiteLog, machine: MachineSize = log.machine): s
     ]);
   }
   if (log.calendarStart !== undefined) {
-    const date = new Date(1000 * log.calendarStart).toISOString().slice(0, 19);
-    lines.push(["first submission", date + (log.format === "SWF" ? " UTC" : "")]);
+    const zone = log.format === "SWF" ? " UTC" : "";
+    lines.push(["first submission", describeDate(log.calendarStart) + zone]);
+  }
+  for (const { date, shiftSeconds } of log.clockChanges) {
+    const shift = `${Math.abs(shiftSeconds) / 60} min ${shiftSeconds > 0 ? "forward" : "back"}`;
+    lines.push(["clock change", `${shift} at ${describeDate(date)}, taken out of the dates`]);
   }
   return labelledLines(lines, 18);
 }
@@ -48,12 +53,16 @@ export function warnAboutLog(log: SiteLog, isQuiet: boolean, warn: Warn): void {
   }
 }
 
+function describeDate(seconds: number): string {
+  return new Date(1000 * seconds).toISOString().slice(0, 19);
+}
+
 function describeCounts({ ledger, rows, adjustedCount }: SiteLog): string {
   return `${ledger.readCount} read: ${rows.length} used (${adjustedCount} adjusted), ` +
     `${ledger.count("skipped", "unreadable")} skipped`;
 }
 
-function describeEntry({ count, reason, example }: Omit<Entry, "treatment">): string {
+export function describeEntry({ count, reason, example }: Omit<Entry, "treatment">): string {
   return `${count} ${reason} (${count > 1 ? "such as " : ""}${describeExample(example)})`;
 }
 

@@ -1,5 +1,7 @@
 /** What the readers of sites' logs have in common. */
 
+import type { ClockChange } from "./clock_changes.ts";
+
 export const HOST_UNITS = ["processor", "node"] as const;
 export const JOB_SIZES = ["asked", "given"] as const;
 
@@ -11,6 +13,8 @@ export const LONGEST_SECONDS = 1e11;
 export interface LogOptions {
   /** The columns of a `sacct` file that has no header. */
   readonly columns?: readonly string[] | undefined;
+  /** The one cluster of a `sacct` file whose jobs are used. */
+  readonly cluster?: string | undefined;
   readonly hostUnit?: HostUnit | undefined;
   readonly processorsPerNode?: number | undefined;
   readonly jobSize?: typeof JOB_SIZES[number] | undefined;
@@ -25,6 +29,8 @@ export interface Row {
   readonly line: number;
   /** Never a name: a reader lets only the shapes of job numbers through. */
   id: number | string;
+  /** Tells apart jobs that the log writes alike, since it has cut their ids. */
+  readonly twin?: number;
   readonly submitDate: number;
   readonly waitSeconds: number;
   runSeconds: number;
@@ -50,6 +56,8 @@ export interface Reading {
   readonly sizeSource: string;
   /** Whether dates count from 1970, and not from the start of the log. */
   readonly hasCalendarDates: boolean;
-  /** The size that the log states, or else what follows from `peakUse`. */
-  machineSize(peakUse: () => MachineSize): MachineSize;
+  /** Those that were taken out of the dates. */
+  readonly clockChanges: readonly ClockChange[];
+  /** The size that the log states, or else what the rows that are used show, if they do. */
+  machineSize(rows: readonly Row[]): MachineSize | undefined;
 }

@@ -1,10 +1,12 @@
 /** Tells a site's log from a Batsim workload by its content, and reads it. */
 
 import { InputError } from "../../base/errors.ts";
+import { describeEntry } from "./account.ts";
 import { Ledger } from "./ledger.ts";
 import type { LogOptions, Reading } from "./model.ts";
 import { readSacct } from "./sacct.ts";
-import { layoutOfHeader, layoutOfNames } from "./sacct_layout.ts";
+import { type Layout, layoutOfHeader, layoutOfNames } from "./sacct_layout.ts";
+import { AMBIGUOUS } from "./sacct_records.ts";
 import { SiteLog } from "./site_log.ts";
 import { readSwf } from "./swf.ts";
 
@@ -13,35 +15,72 @@ const HEAD_BYTES = 1 << 18, HEAD_LINES = 100;
 const PIECE_BYTES = 1 << 24;
 const LINE_BREAK = /\r\n?|\n/;
 const SWF_ROW = /^\s*(-?\d[\d.eE+]*\s+){5}/;
+/** A date and a duration are cells of their own, which in a title they are not. */
+const SACCT_ROW =
+  /^(?=.*\d{4}[T\d /.-]* ?\d\d:\d\d)(?=.*[|;,\t]"?[\d-]+:\d\d(:\d\d)?"?([|;,\t]|$))/;
+/** Past both, the damage is no accident, and the rows that are left are not the site's load. */
+const MOST_DAMAGED_ROWS = 10, MOST_DAMAGED_SHARE = 0.05;
 
 /** The log that `bytes` hold, or nothing if they are meant as JSON. */
 export function readSiteLog(
   bytes: Uint8Array,
   file: string,
   options: LogOptions = {},
+  earlierLogs: readonly SiteLog[] = [],
 ): SiteLog | undefined {
   const text = new TextDecoder().decode(bytes.subarray(0, HEAD_BYTES));
-  if (/^\s*([{[]|$)/.test(text)) return undefined;
-  // To the tokenizer a zero byte is a blank, so UTF-16 would be read digit by digit.
-  const ledger = new Ledger(), isText = !/^.{0,99}\0/s.test(text);
-  const reading = isText ? readRows(bytes, text, file, options, ledger) : undefined;
+  if (isSacctDump(text)) {
+    throw new InputError(
+      "This is the output of sacct --json or --yaml: export the jobs with sacct --parsable2",
+      { file },
+    );
+  }
+  if (/^\s*[{[]/.test(text)) return undefined;
+  const ledger = new Ledger(), reading = readRows(bytes, text, file, options, ledger);
   if (reading === undefined) {
     if (/\.json(\.gz)?$/i.test(file)) return undefined;
     throw new InputError(whyUnknown(bytes, text), { file });
   }
-  const [commonest] = ledger.entries("unreadable");
-  if (commonest !== undefined && reading.rows.length === 0) {
-    const fix = reading.format === "SWF"
-      ? "a job's line has 18 numbers"
-      : `${
-        options.columns ? "check --columns, and " : ""
-      }write dates as YYYY-MM-DDTHH:MM:SS and durations as [D-]HH:MM:SS`;
+  refuseRemnant(reading, ledger, file, options);
+  return new SiteLog(file, reading, ledger, options, earlierLogs);
+}
+
+/** Whether the start of a file is Slurm's JSON or YAML, and not a Batsim workload. */
+export function isSacctDump(head: string): boolean {
+  return /^\s*(\{|%YAML|---\s|jobs:|meta:)/.test(head) && /\bjobs"?\s*:/.test(head) &&
+    /\b(job_id|plugins?)"?\s*:/.test(head) && !/"(nb_res|profiles?|subtime)"/.test(head);
+}
+
+/** Refuses a log that has no job left, or that has lost many to damage. */
+function refuseRemnant(
+  { format, rows }: Reading,
+  ledger: Ledger,
+  file: string,
+  options: LogOptions,
+): void {
+  const [damage] = ledger.entries("unreadable"), count = ledger.count("unreadable");
+  const isRiddled = count > Math.max(MOST_DAMAGED_ROWS, MOST_DAMAGED_SHARE * (count + rows.length));
+  if (rows.length > 0 && !isRiddled) return;
+  if (damage === undefined) {
+    const reasons = ledger.entries("skipped").map(describeEntry).join(", ");
+    const cause = reasons ? `every row is skipped, ${reasons}` : "it has a header and no rows";
     throw new InputError(
-      `Cannot use any row of this ${reading.format} log: ${commonest.reason}; ${fix}`,
-      { file, line: commonest.example.line },
+      `This ${format} log has no job to simulate: ${cause}. Export a period in which jobs ended`,
+      { file },
     );
   }
-  return new SiteLog(file, reading, ledger, options);
+  const fix = format === "SWF"
+    ? "a job's line has 18 numbers"
+    : damage.reason === AMBIGUOUS
+    ? "export without the columns of free text, or with another --delimiter"
+    : options.columns
+    ? "check --columns against the list that sacct had as --format"
+    : "give the file as sacct --parsable2 wrote it";
+  const share = rows.length === 0 ? "any row" : `${count} rows`;
+  throw new InputError(
+    `Cannot use ${share} of this ${format} log: ${damage.reason}; ${fix}`,
+    { file, line: damage.example.line },
+  );
 }
 
 function readRows(
@@ -51,19 +90,40 @@ function readRows(
   options: LogOptions,
   ledger: Ledger,
 ): Reading | undefined {
+  if (headText.trim() === "" && bytes.length < HEAD_BYTES) return undefined;
   const lines = headText.split(LINE_BREAK), head = lines.slice(0, HEAD_LINES);
   const uncommented = lines.filter((line) => !/^\s*(;|$)/.test(line)).slice(0, HEAD_LINES);
-  const layout = layoutOfHeader(head) ??
-    (options.columns && !SWF_ROW.test(uncommented[0] ?? "")
-      ? layoutOfNames(head, options.columns, file)
-      : undefined);
+  const layout = firstLayout(head, SWF_ROW.test(uncommented[0] ?? ""), file, options);
   if (layout !== undefined) return readSacct(linesOf(bytes), layout, file, options, ledger);
-  const isSwf = /^\s*; ?[^;\s]/.test(headText) || uncommented.length === 0 ||
+  const isSwf = /^\s*; ?[^;\s\0]/.test(headText) || uncommented.length === 0 ||
     uncommented.some((line) => SWF_ROW.test(line));
   return isSwf ? readSwf(bytes, file, options, ledger) : undefined;
 }
 
+/** That of the header, or of `--columns` where rows come before any header. */
+function firstLayout(
+  head: readonly string[],
+  isSwf: boolean,
+  file: string,
+  { columns }: LogOptions,
+): Layout | undefined {
+  const layout = layoutOfHeader(head, file);
+  if (layout === undefined) {
+    return columns && !isSwf ? layoutOfNames(head, columns, file) : undefined;
+  }
+  const above = head.slice(0, layout.headerLine);
+  const rowAt = above.findIndex((line) => SACCT_ROW.test(line));
+  if (rowAt < 0) return layout;
+  if (columns) return layoutOfNames(above, columns, file);
+  throw new InputError(
+    `This row stands above the header of line ${layout.headerLine + 1}: ` +
+      "move the header to the top, or name the columns of such rows with --columns",
+    { file, line: rowAt + 1 },
+  );
+}
+
 function whyUnknown(bytes: Uint8Array, text: string): string {
+  if (text.trim() === "") return "The log is empty: see that the command that wrote it succeeded";
   if (bytes[0] === 0x1f && bytes[1] === 0x8b) {
     return "This is gzipped: give it a name that ends in .gz, or unpack it with zcat";
   }

@@ -3,6 +3,28 @@
 import type { Ledger } from "./ledger.ts";
 import type { Row } from "./model.ts";
 
+/**
+ * Leaves out the jobs that an earlier log has too: `sacct` lists a job in every period in which it
+ * waited or ran. `shiftSeconds` is how far the clocks of the two logs may be apart.
+ */
+export function withoutJobsOf(
+  earlier: readonly Row[],
+  rows: Row[],
+  shiftSeconds: number,
+  ledger: Ledger,
+): Row[] {
+  const earlierById = Map.groupBy(earlier, ({ id }) => String(id).split("~")[0]);
+  return rows.filter((row) => {
+    const isRepeated = earlierById.get(String(row.id))?.some((other) =>
+      [0, shiftSeconds].includes(Math.abs(other.submitDate - row.submitDate)) &&
+      Math.round(other.runSeconds) === Math.round(row.runSeconds) &&
+      other.hostCount === row.hostCount && other.twin === row.twin
+    );
+    if (isRepeated) ledger.add("skipped", "the same as a row of an earlier log", row);
+    return !isRepeated;
+  });
+}
+
 /** Leaves out rows that repeat an earlier one, and gives the others ids of their own. */
 export function withDistinctIds(rows: Row[], ledger: Ledger): Row[] {
   const rise = rows.every(({ id }, at) =>
@@ -24,8 +46,9 @@ export function withDistinctIds(rows: Row[], ledger: Ledger): Row[] {
   });
 }
 
-function factsOf({ submitDate, waitSeconds, runSeconds, limitSeconds, hostCount }: Row): string {
-  return [submitDate, waitSeconds, runSeconds, limitSeconds, hostCount].join();
+/** Without the limit, which one of two exports may lack. */
+function factsOf({ submitDate, waitSeconds, runSeconds, hostCount, twin }: Row): string {
+  return [submitDate, waitSeconds, runSeconds, hostCount, twin].join();
 }
 
 /** Gives a row a run time and a limit above 0. Returns whether it was adjusted in any way. */
@@ -59,24 +82,4 @@ export function adjust(row: Row, allowsOverrun: boolean, ledger: Ledger): boolea
 /** Drops the noise that sums of decimals leave in the last bits. */
 export function roundedToMicroseconds(seconds: number): number {
   return Number.isInteger(seconds) ? seconds : Math.round(seconds * 1e6) / 1e6;
-}
-
-/** The most hosts that the jobs held at once. One with no known wait starts as it arrives. */
-export function peakUse(rows: readonly Row[]): number {
-  const startOf = (row: Row) => row.submitDate + Math.max(0, row.waitSeconds);
-  // An instant's job fills no interval, but the machine was large enough for it.
-  const lasting = rows.filter(({ runSeconds }) => runSeconds > 0.001);
-  const starts = Float64Array.from(lasting, startOf);
-  const ends = starts.map((start, at) => roundedToMicroseconds(start + lasting[at]!.runSeconds));
-  const orderOf = (dates: Float64Array) =>
-    Array.from(dates.keys()).sort((one, other) => dates[one]! - dates[other]!);
-  const byEnd = orderOf(ends);
-  let peak = rows.reduce((largest, { hostCount }) => Math.max(largest, hostCount), 1);
-  let used = 0, endedCount = 0;
-  for (const started of orderOf(starts)) {
-    const now = roundedToMicroseconds(starts[started]!);
-    while (ends[byEnd[endedCount]!]! <= now) used -= lasting[byEnd[endedCount++]!]!.hostCount;
-    peak = Math.max(peak, used += lasting[started]!.hostCount);
-  }
-  return peak;
 }

@@ -1,24 +1,19 @@
 /** Reads the output of Slurm's `sacct`. */
 
 import { InputError } from "../../base/errors.ts";
+import { findClockChanges, undoClockChanges } from "./clock_changes.ts";
 import type { Ledger } from "./ledger.ts";
+import { machineOfPeak } from "./machine.ts";
 import type { LogOptions, MachineSize, Reading, Row } from "./model.ts";
 import { Columns } from "./sacct_columns.ts";
-import type { Layout } from "./sacct_layout.ts";
+import { isNameOf, JobReader, type SacctJob } from "./sacct_jobs.ts";
+import { type Layout, layoutsFrom } from "./sacct_layout.ts";
 import { Records } from "./sacct_records.ts";
-import {
-  type DayOrder,
-  dayOrderIn,
-  expandNodeList,
-  hasNoNodes,
-  JOB_ID,
-  UNKNOWN,
-} from "./sacct_values.ts";
+import { type DayOrder, dayOrderIn, expandNodeList, UNKNOWN } from "./sacct_values.ts";
 
-const UNFINISHED = /^(running|suspend|configur|r$|s$|cf$)/i;
-const WAITING = /^(pending|pd$)/i;
-const STEP = "a step of a job";
+const MOST_CLUSTERS_LISTED = 10;
 
+/** Exports may have been joined, so each header has its own columns. `layout` is the first. */
 export function readSacct(
   lines: readonly string[],
   layout: Layout,
@@ -26,28 +21,38 @@ export function readSacct(
   options: LogOptions,
   ledger: Ledger,
 ): Reading {
-  let order: DayOrder | undefined;
-  const place = layout.firstLine === 0 ? { file } : { file, line: layout.firstLine };
+  let order: DayOrder | undefined, { hostUnit } = options;
   const dayOrder = () => order ??= findDayOrder(lines, file);
-  const columns = new Columns(layout.columns, options, dayOrder, place);
-  const reader = new RowReader(columns, options, ledger), rows: Row[] = [];
-  for (const record of new Records(lines, layout, columns.checked)) {
-    ledger.readCount++;
-    if ("fault" in record) ledger.add("unreadable", record.fault, record);
-    else {
-      const row = reader.read(record.cells, record.line);
-      if (row !== undefined) rows.push(row);
+  const clusters = new Set<string>(), sizeNames = new Set<string>();
+  const layouts = layoutsFrom(layout, lines, file);
+  const jobs = layouts.flatMap((layout, at) => {
+    const place = layout.firstLine === 0 ? { file } : { file, line: layout.headerLine + 1 };
+    const columns = new Columns(layout.columns, { ...options, hostUnit }, dayOrder, place);
+    hostUnit = columns.hostUnit;
+    sizeNames.add(columns.sizes[0]!.name);
+    const reader = new JobReader(columns, file, options, ledger, clusters);
+    const body = lines.slice(layout.firstLine, layouts[at + 1]?.headerLine);
+    for (const record of new Records(body, layout, columns)) {
+      ledger.readCount++;
+      if ("fault" in record) ledger.add("unreadable", record.fault, record);
+      else reader.add(record.cells, record.line);
     }
-  }
-  const { hostUnit, sizes } = columns, { processorsPerNode } = options;
+    return reader.finish();
+  });
+  checkClusters([...clusters], options.cluster, file);
+  const clockChanges = findClockChanges(jobs), { processorsPerNode } = options;
+  if (clockChanges.length > 0) undoClockChanges(jobs, clockChanges);
+  const countsNodes = hostUnit === "node" && !processorsPerNode;
+  const nodeLists = new Set(countsNodes ? jobs.map(({ nodeList }) => nodeList) : []);
   const divided = processorsPerNode ? `, over ${processorsPerNode} a node, rounded up` : "";
   return {
     format: "sacct",
-    rows,
-    hostUnit,
-    sizeSource: sizes[0]!.name + divided,
+    rows: jobs.flatMap((job) => rowOf(job, options, ledger) ?? []),
+    hostUnit: hostUnit!,
+    sizeSource: [...sizeNames].join(" and ") + divided,
     hasCalendarDates: true,
-    machineSize: (peakUse) => withinNamedNodes(peakUse(), reader.nodeLists),
+    clockChanges,
+    machineSize: (rows) => withinNamedNodes(machineOfPeak(rows), nodeLists),
   };
 }
 
@@ -62,94 +67,61 @@ function findDayOrder(lines: readonly string[], file: string): DayOrder {
   );
 }
 
-/** Where jobs share nodes, the sum of their nodes is more than the machine has. */
-function withinNamedNodes(peakUse: MachineSize, nodeLists: ReadonlySet<string>): MachineSize {
-  const names = new Set<string>();
-  for (const list of nodeLists) for (const name of expandNodeList(list)) names.add(name);
-  if (names.size === 0 || names.size >= peakUse.hostCount) return peakUse;
-  const source = `the nodes that the log names; its jobs shared them, and would need ` +
-    `${peakUse.hostCount} of their own`;
-  return { hostCount: names.size, source };
+/** The jobs of several clusters never competed for one machine. */
+function checkClusters(names: readonly string[], wanted: string | undefined, file: string): void {
+  const isSettled = wanted === undefined
+    ? names.length <= 1
+    : names.length === 0 || names.some((name) => isNameOf(name, wanted));
+  if (isSettled) return;
+  const listed = names.slice(0, MOST_CLUSTERS_LISTED).map((name) => JSON.stringify(name)).join(
+    ", ",
+  );
+  const cause = wanted === undefined
+    ? `The log holds the jobs of ${names.length} clusters, ${listed}`
+    : `The log has no cluster "${wanted}", only ${listed}`;
+  throw new InputError(`${cause}: choose one with --cluster NAME`, { file });
 }
 
-class RowReader {
-  /** Of the jobs that are used, if a host is one of the log's nodes. */
-  readonly nodeLists = new Set<string>();
-  /** The id of the last row that cannot have been a step. */
-  #lastJobId: string | undefined;
-
-  constructor(
-    private readonly columns: Columns,
-    private readonly options: LogOptions,
-    private readonly ledger: Ledger,
-  ) {}
-
-  read(cells: readonly string[], line: number): Row | undefined {
-    const { columns, options, ledger } = this;
-    const written = columns.id?.of(cells) ?? `line${line}`;
-    const [, group, step] = JOB_ID.exec(written) ?? [];
-    // The name of a step is its user's choice.
-    const job = step === undefined ? written : written.slice(0, -step.length);
-    const id = /^[1-9]\d{0,14}$/.test(job) ? Number(job) : job;
-    const skip = (reason: string) => void ledger.add("skipped", reason, { line, id });
-    if (step !== undefined || this.#isBareStep(cells, job)) return skip(STEP);
-    if (group !== undefined) return skip("a group of array tasks that had not started");
-
-    const submit = columns.submit.of(cells), eligible = columns.eligible?.of(cells) ?? UNKNOWN;
-    const start = columns.start?.of(cells) ?? UNKNOWN, end = columns.end?.of(cells) ?? UNKNOWN;
-    const elapsed = columns.elapsed?.of(cells) ?? UNKNOWN;
-    const runSeconds = elapsed >= 0 ? elapsed : start >= 0 && end >= 0 ? end - start : UNKNOWN;
-    const size = columns.sizes.find((column) => column.of(cells) > 0);
-    const lack = this.#whyNotRun(cells, start, end, runSeconds);
-    if (lack !== undefined) return skip(lack);
-    if (submit < 0) return skip("no submit time");
-    if (runSeconds < 0) return skip("no run time");
-    if (size === undefined) return skip("no size");
-
-    const adjustments = [];
-    if (size !== columns.sizes[0]) adjustments.push(`size unknown: taken from ${size.name}`);
-    if (elapsed < 0) adjustments.push("no Elapsed: End minus Start, which a clock change distorts");
-    const submitDate = options.arrivesWhenEligible ? Math.max(submit, eligible) : submit;
-    const note = (reason: string) => ledger.add("noted", reason, { line, id });
-    if (eligible > submitDate) note("eligible later than submitted, see --from-eligible");
-    if (start >= 0 && start < submitDate) note("started before it arrived: no real wait");
-    if (job.includes("+")) note("part of a heterogeneous job: scheduled on its own");
-    if (columns.nodeList && columns.hostUnit === "node" && !options.processorsPerNode) {
-      this.nodeLists.add(columns.nodeList.of(cells));
-    }
-    return {
-      line,
-      id,
-      submitDate,
-      waitSeconds: start >= submitDate ? start - submitDate : UNKNOWN,
-      runSeconds,
-      limitSeconds: columns.limit?.of(cells) ?? UNKNOWN,
-      hostCount: Math.ceil(size.of(cells) / (options.processorsPerNode ?? 1)),
-      adjustments: adjustments.length > 0 ? adjustments : undefined,
-    };
+function rowOf(job: SacctJob, options: LogOptions, ledger: Ledger): Row | undefined {
+  const { line, id, submit, eligible, end, elapsed } = job, adjustments = [];
+  const start = job.start < 0 && end >= 0 && elapsed >= 0 ? end - elapsed : job.start;
+  const runSeconds = elapsed >= 0 ? elapsed : end - start;
+  if (runSeconds < 0) return void ledger.add("unreadable", "End is before Start", job);
+  if (job.otherSizeColumn) adjustments.push(`size unknown: taken from ${job.otherSizeColumn}`);
+  if (elapsed < 0) adjustments.push("no Elapsed: End minus Start, which a clock change distorts");
+  const submitDate = options.arrivesWhenEligible ? Math.max(submit, eligible) : submit;
+  const note = (reason: string) => ledger.add("noted", reason, job);
+  if (eligible > submitDate) note("eligible later than submitted, see --from-eligible");
+  if (start >= 0 && start < submitDate) note("started before it arrived: no real wait");
+  if (typeof id === "string" && /\+./.test(id)) {
+    note("part of a heterogeneous job: scheduled on its own");
   }
+  return {
+    line,
+    id,
+    twin: job.twin,
+    submitDate,
+    waitSeconds: start >= submitDate ? start - submitDate : UNKNOWN,
+    runSeconds,
+    limitSeconds: job.limitSeconds,
+    hostCount: Math.ceil(job.size / (options.processorsPerNode ?? 1)),
+    adjustments: adjustments.length > 0 ? adjustments : undefined,
+  };
+}
 
-  /** A spreadsheet turns step 123.0 into 123, and a file may have no ids at all. */
-  #isBareStep(cells: readonly string[], job: string): boolean {
-    const { id, ofJobsOnly } = this.columns;
-    if (ofJobsOnly === undefined) return false;
-    if (ofJobsOnly.of(cells) === "") return id ? job === this.#lastJobId : !!this.#lastJobId;
-    this.#lastJobId = job;
-    return false;
+/** Where jobs share nodes, the sum of their nodes is more than the machine has. */
+function withinNamedNodes(
+  peak: MachineSize | undefined,
+  nodeLists: ReadonlySet<string>,
+): MachineSize | undefined {
+  const names = new Set<string>();
+  for (const list of nodeLists) {
+    const listed = expandNodeList(list);
+    // A list that is cut or missing may hide any number of nodes.
+    if (listed.length === 0) return peak;
+    for (const name of listed) names.add(name);
   }
-
-  #whyNotRun(
-    cells: readonly string[],
-    start: number,
-    end: number,
-    runSeconds: number,
-  ): string | undefined {
-    const { columns } = this, state = columns.state?.of(cells) ?? "";
-    const hasNoStart = (columns.start !== undefined && start < 0) || /^(cancel|ca$)/i.test(state) &&
-        columns.nodeList === undefined;
-    const isUnplaced = hasNoStart || hasNoNodes(columns.nodeList?.of(cells) ?? "");
-    if (WAITING.test(state) || (isUnplaced && runSeconds <= 0)) return "never started";
-    const isOpen = state === "" ? columns.end !== undefined && end < 0 : UNFINISHED.test(state);
-    return isOpen ? "still running when the log was written" : undefined;
-  }
+  if (names.size === 0 || names.size >= (peak?.hostCount ?? Infinity)) return peak;
+  const shared = peak && `; its jobs shared them, and would need ${peak.hostCount} of their own`;
+  return { hostCount: names.size, source: `the nodes that the log names${shared ?? ""}` };
 }

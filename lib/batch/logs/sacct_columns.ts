@@ -2,14 +2,18 @@
 
 import { InputError, type Place } from "../../base/errors.ts";
 import type { HostUnit, LogOptions } from "./model.ts";
-import type { CheckedColumn } from "./sacct_records.ts";
+import type { CheckedColumn, RecordRules } from "./sacct_records.ts";
 import {
+  CUT,
   type DayOrder,
   expandNodeList,
+  isCut,
   JOB_ID,
   readCount,
   readDate,
   readDuration,
+  readLimit,
+  readMinutes,
   readResource,
   UNKNOWN,
 } from "./sacct_values.ts";
@@ -19,6 +23,10 @@ export interface Column<Value> {
   of(cells: readonly string[]): Value;
 }
 
+type NamedReader = [name: string, read: (cell: string) => number];
+
+const anything = () => true;
+
 const SIZE_COLUMNS = {
   processor: { given: ["AllocCPUS", "NCPUS", "AllocTRES"], asked: ["ReqCPUS", "ReqTRES"] },
   node: {
@@ -27,10 +35,10 @@ const SIZE_COLUMNS = {
   },
 } as const;
 
-export class Columns {
-  /** By position, those that are read. */
+export class Columns implements RecordRules {
   readonly checked: (CheckedColumn | undefined)[] = [];
   readonly id: Column<string> | undefined;
+  readonly cluster: Column<string> | undefined;
   readonly state: Column<string> | undefined;
   readonly nodeList: Column<string> | undefined;
   readonly submit: Column<number>;
@@ -44,6 +52,8 @@ export class Columns {
   /** The best first. */
   readonly sizes: readonly Column<number>[];
   readonly hostUnit: HostUnit;
+  /** Each has the columns that give one duration in two ways. */
+  readonly #pairs: (readonly [Column<number>, Column<number>])[] = [];
 
   constructor(
     private readonly names: readonly string[],
@@ -53,20 +63,22 @@ export class Columns {
   ) {
     const date = (name: string) => this.#number(name, (cell) => readDate(cell, dayOrder));
     const isId = (cell: string) => JOB_ID.test(cell);
-    this.id = this.#text("JobID", isId) ?? this.#text("JobIDRaw", isId);
+    const id = this.#text("JobID", isId), rawId = this.#text("JobIDRaw", id ? anything : isId);
+    this.id = unlessCut(id, rawId, (cell) => isCut(cell) || !isId(cell));
+    this.cluster = this.#text("Cluster", (cell) => /^[\w.+-]*$/.test(cell));
     this.state = this.#text("State", (cell) => /^([a-z_]+\+?( .*)?)?$/i.test(cell));
     this.nodeList = this.#text("NodeList", (cell) => !cell.includes("\n"));
     this.submit = date("Submit") ?? this.#refuse("Submit");
     this.eligible = date("Eligible");
     this.start = date("Start");
     this.end = date("End");
-    this.elapsed = this.#number("ElapsedRaw", readCount) ?? this.#number("Elapsed", readDuration);
-    this.limit = this.#number("Timelimit", readDuration) ??
-      this.#number("TimelimitRaw", (cell) => 60 * readCount(cell));
+    this.elapsed = this.#duration(["ElapsedRaw", readCount], ["Elapsed", readDuration]);
+    this.limit = this.#duration(["Timelimit", readLimit], ["TimelimitRaw", readMinutes]);
     this.ofJobsOnly = ["Timelimit", "TimelimitRaw", "User", "Partition"]
       .map((name) => this.#find(name, (cell) => cell)).find(Boolean);
     if (!this.elapsed && !(this.start && this.end)) this.#refuse("Elapsed");
     if (!this.eligible && options.arrivesWhenEligible) this.#refuse("Eligible");
+    if (!this.cluster && options.cluster !== undefined) this.#refuse("Cluster");
 
     const { processor } = SIZE_COLUMNS;
     const hasProcessors = [...processor.given, ...processor.asked].some((name) => this.#has(name));
@@ -78,12 +90,45 @@ export class Columns {
     }
   }
 
+  /** The best column that has a row's size. One that is cut gives way only to its own kind. */
+  sizeOf(cells: readonly string[]): Column<number> | undefined {
+    const isAsked = ({ name }: Column<number>) => name.startsWith("Req");
+    let cut: Column<number> | undefined;
+    for (const column of this.sizes) {
+      const size = column.of(cells);
+      if (cut !== undefined && isAsked(cut) !== isAsked(column)) break;
+      if (size > 0) return column;
+      if (size === CUT) cut ??= column;
+    }
+    return cut;
+  }
+
+  isConsistent(cells: readonly string[]): boolean {
+    return this.#pairs.every(([one, other]) => one.of(cells) === other.of(cells));
+  }
+
+  isStep(cells: readonly string[]): boolean {
+    return /\.(?!0+$)/.test(this.id?.of(cells) ?? "");
+  }
+
+  /** A fact that has two columns. The second may be spoilt, if the first is there. */
+  #duration(first: NamedReader, second: NamedReader): Column<number> | undefined {
+    const best = this.#number(...first);
+    if (best === undefined) return this.#number(...second);
+    const other = this.#text(second[0], anything) && this.#find(...second);
+    if (other !== undefined) this.#pairs.push([best, other]);
+    return unlessCut(best, other, (seconds) => seconds === CUT || Number.isNaN(seconds));
+  }
+
   #sizes(unit: HostUnit, preferred: "asked" | "given"): Column<number>[] {
     const { asked, given } = SIZE_COLUMNS[unit], resource = unit === "node" ? "node" : "cpu";
     const names = preferred === "asked" ? [...asked, ...given] : [...given, ...asked];
     return names.flatMap((name) => {
       if (name === "NodeList") {
-        return this.#find(name, (cell) => expandNodeList(cell).length || UNKNOWN) ?? [];
+        return this.#find(
+          name,
+          (cell) => isCut(cell) ? CUT : expandNodeList(cell).length || UNKNOWN,
+        ) ?? [];
       }
       if (!name.endsWith("TRES")) return this.#number(name, readCount) ?? [];
       // A last resort is not checked, so that it makes no row ambiguous.
@@ -119,8 +164,22 @@ export class Columns {
   #refuse(name: string): never {
     throw new InputError(
       `The log has no ${name} column: add it to sacct's --format, such as ` +
-        "JobID,Submit,Eligible,Start,End,Elapsed,Timelimit,NCPUS,NNodes,State",
+        "JobID,Cluster,Submit,Eligible,Start,End,Elapsed,Timelimit,NCPUS,NNodes,State",
       this.place,
     );
   }
+}
+
+/** `best`, with `other` for the cells that are cut. */
+function unlessCut<Value>(
+  best: Column<Value> | undefined,
+  other: Column<Value> | undefined,
+  isLost: (value: Value) => boolean,
+): Column<Value> | undefined {
+  if (best === undefined || other === undefined) return best ?? other;
+  const of = (cells: readonly string[]) => {
+    const value = best.of(cells);
+    return isLost(value) && !isLost(other.of(cells)) ? other.of(cells) : value;
+  };
+  return { name: best.name, of };
 }

@@ -1,54 +1,136 @@
 /** Finds how a `sacct` file is laid out: its header, its columns and what separates them. */
 
-import { InputError } from "../../base/errors.ts";
+// @ts-types="@types/d3-dsv"
+import { dsvFormat } from "d3-dsv";
+import { InputError, type Place } from "../../base/errors.ts";
 
 export interface Layout {
   /** In lower case. The separator that `sacct -p` puts last makes one more, with no name. */
   readonly columns: readonly string[];
   /** Empty for the aligned columns that `sacct` prints without `-p` or `-P`. */
   readonly separator: string;
-  /** Where each aligned column starts. */
-  readonly starts?: readonly number[];
+  /** Where each aligned column lies: the dashes under its name. */
+  readonly spans?: readonly Span[];
+  /** The index of the header's line. */
+  readonly headerLine: number;
   /** The index of the first line after the header. */
   readonly firstLine: number;
 }
 
+interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
 const USUAL_SEPARATORS = ["|", "\t", ";", ","];
+/** Those whose names the aligned output may cut, at a cost. */
+const READ_COLUMNS = ("jobid jobidraw cluster state submit eligible start end elapsed elapsedraw " +
+  "timelimit timelimitraw ncpus alloccpus alloctres reqcpus reqtres nnodes allocnodes reqnodes " +
+  "nodelist partition").split(" ");
 const TELLING_COLUMNS =
   /^(jobid(raw)?|jobname|submit|start|end|elapsed(raw)?|state|timelimit(raw)?|n(cpus|nodes)|alloccpus)$/;
 export const RULER = /^\s*-+( +-+)+\s*$/;
 
 /** `JobName%30` and `"Job Name"` are `jobname`. */
 export function columnName(written: string): string {
-  return written.toLowerCase().replace(/%-?\d+\s*$|[\s"_-]/g, "");
+  return written.toLowerCase().replace(/%-?\d+\s*$|[\s"_+-]/g, "");
 }
 
-export function splitCells(line: string, { separator, starts }: Layout): string[] {
-  return starts?.map((start, at) => line.slice(start, starts[at + 1])) ?? line.split(separator);
+export function splitCells(line: string, { separator, spans }: Layout): string[] {
+  return spans === undefined ? line.split(separator) : alignedCells(line, spans);
+}
+
+/** The cells of a record that a spreadsheet has quoted, if that is what it may be. */
+export function quotedCells(text: string, separator: string): string[] | undefined {
+  if (!text.includes('"') || !USUAL_SEPARATORS.includes(separator)) return undefined;
+  const rows = dsvFormat(separator).parseRows(text);
+  return rows.length === 1 ? rows[0] : undefined;
+}
+
+/** `sacct` pads by bytes, and a number that is too wide pushes the rest of its line along. */
+function alignedCells(text: string, spans: readonly Span[]): string[] {
+  const line = text.replace(
+    /\P{ASCII}/gu,
+    (letter) => "?".repeat(letter === "\ufffd" ? 1 : new TextEncoder().encode(letter).length),
+  );
+  let push = 0;
+  return spans.map(({ start, end }) => {
+    const from = start + push;
+    while (end + push < line.length && line[end + push] !== " ") push++;
+    return line.slice(from, end + push);
+  });
 }
 
 /** The layout that a header among the first lines gives. A title may stand above it. */
-export function layoutOfHeader(head: readonly string[]): Layout | undefined {
-  for (const [at, line] of head.entries()) {
-    // A comment of an SWF file may name the columns that it was made from.
-    if (/^\s*; |^#/.test(line)) continue;
-    const ruler = head[at + 1] ?? "";
-    const candidates: Layout[] = RULER.test(ruler)
-      ? [{
-        columns: [],
-        separator: "",
-        starts: [...ruler.matchAll(/-+/g)].map(({ index }) => index),
-        firstLine: at + 2,
-      }]
-      : separatorsOf(line).map((separator) => ({ columns: [], separator, firstLine: at + 1 }));
-    const layouts = candidates
-      .map((layout) => ({ ...layout, columns: splitCells(line, layout).map(columnName) }));
-    const layout = best(
-      layouts,
-      ({ columns }) => new Set(columns.filter((name) => TELLING_COLUMNS.test(name))).size - 1,
-    );
-    if (layout?.columns.every((name) => /^\w*$/.test(name))) return layout;
+export function layoutOfHeader(head: readonly string[], file: string): Layout | undefined {
+  for (let at = 0; at < head.length; at++) {
+    const layout = layoutAt(head, at, file);
+    if (layout !== undefined) return layout;
   }
+}
+
+/** `first`, and the layout of each header below it. */
+export function layoutsFrom(first: Layout, lines: readonly string[], file: string): Layout[] {
+  const layouts = [first];
+  for (let at = first.firstLine; at < lines.length; at++) {
+    const layout = /jobid|submit|elapsed/i.test(lines[at]!) && layoutAt(lines, at, file);
+    if (!layout) continue;
+    // A line of a job's script may name columns too, but no row of that form follows it.
+    const row = lines[layout.firstLine] ?? "", { separator, columns } = layout;
+    const isHeader = separator === layouts.at(-1)!.separator ||
+      splitCells(row, layout).length >= columns.length || row === "";
+    if (isHeader) layouts.push(layout);
+  }
+  return layouts;
+}
+
+function layoutAt(lines: readonly string[], at: number, file: string): Layout | undefined {
+  const line = lines[at]!.replace("\ufeff", ""), ruler = lines[at + 1] ?? "";
+  // A comment of an SWF file may name the columns that it was made from.
+  if (/^\s*; |^#|\d:\d\d/.test(line)) return undefined;
+  const spans = RULER.test(ruler)
+    ? [...ruler.matchAll(/-+/g)].map(({ 0: dashes, index }) => ({
+      start: index,
+      end: index + dashes.length,
+    }))
+    : undefined;
+  const layouts = (spans ? [""] : separatorsOf(line)).map((separator) => {
+    const firstLine = at + (spans ? 2 : 1);
+    const layout = { columns: [], separator, spans, headerLine: at, firstLine };
+    const columns = spans
+      ? wholeNames(line, lines.slice(firstLine, firstLine + 100), spans, { file, line: at + 1 })
+      : line.split(separator).map(columnName);
+    return { ...layout, columns };
+  });
+  const layout = best(
+    layouts,
+    ({ columns }) => new Set(columns.filter((name) => TELLING_COLUMNS.test(name))).size - 1,
+  );
+  return layout?.columns.every((name) => /^\w*$/.test(name)) ? layout : undefined;
+}
+
+/** The aligned output cuts a name to its column with no mark, so `TimelimitRaw` is `TimelimitR`. */
+function wholeNames(
+  header: string,
+  body: readonly string[],
+  spans: readonly Span[],
+  place: Place,
+): string[] {
+  return alignedCells(header, spans).map((cell, at) => {
+    const name = columnName(cell);
+    if (name === "" || cell.includes(" ")) return name;
+    const [first = name, ...others] = READ_COLUMNS.filter((whole) => whole.startsWith(name));
+    if (others.length === 0 || first === "jobid") return first;
+    if (others.join() === `${first}raw`) {
+      const isRaw = body.some((line) => /^\s*\d+\s*$/.test(alignedCells(line, spans)[at]!));
+      return isRaw ? `${first}raw` : first;
+    }
+    throw new InputError(
+      `sacct cut the name of the column "${cell}", which may be ${first} or ${others[0]}: ` +
+        "export with --parsable2",
+      place,
+    );
+  });
 }
 
 /** The layout of a file with no header, whose columns the user has named. */
@@ -64,11 +146,16 @@ export function layoutOfNames(
   const leastCount = sample.split("|").length;
   const separators = separatorsOf(sample).filter((mark) => sample.split(mark).length >= leastCount);
   const layouts = separators.flatMap((separator) =>
-    [columns, [...columns, ""]].map((columns) => ({ columns, separator, firstLine: 0 }))
+    [columns, [...columns, ""]].map((columns) => ({
+      columns,
+      separator,
+      headerLine: 0,
+      firstLine: 0,
+    }))
   );
   const layout = best(layouts, ({ columns, separator }) =>
     head.filter((line) => {
-      const cells = line.replace(/"[^"]*"/g, "quoted").split(separator);
+      const cells = quotedCells(line, separator) ?? line.split(separator);
       return cells.length === columns.length && (columns.at(-1) !== "" || !cells.at(-1)!.trim());
     }).length);
   if (layout !== undefined) return layout;

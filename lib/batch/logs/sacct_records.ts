@@ -1,6 +1,6 @@
 /** Cuts `sacct` output into records, although nothing in it is quoted. */
 
-import { columnName, type Layout, RULER, splitCells } from "./sacct_layout.ts";
+import { columnName, type Layout, quotedCells, RULER, splitCells } from "./sacct_layout.ts";
 
 /** Whether a cell could belong to its column. */
 type Check = (cell: string) => boolean;
@@ -14,42 +14,61 @@ export interface CheckedColumn {
   readonly check: Check;
 }
 
+export interface RecordRules {
+  /** By position, the columns that are read. */
+  readonly checked: readonly (CheckedColumn | undefined)[];
+  /** Whether the columns that give the same fact agree. */
+  isConsistent(cells: readonly string[]): boolean;
+  isStep(cells: readonly string[]): boolean;
+}
+
 /** The columns in which users write what they like, separators and line breaks included. */
 const FREE_TEXT =
   /^(jobname|constraints|submitline|workdir|(admin|system)?comment|extra|std(in|out|err)|wckey|licenses|container)$/;
 const LISTS = /tres|gres|^(nodelist|partition|flags)$/;
-const MOST_LINES = 200, MOST_SURPLUS = 200;
-const AMBIGUOUS = "a text holds the separator, and the row can be read in several ways";
+/** From a column's name to what `sacct` writes there. It only settles a doubt between readings. */
+const SHAPES: readonly (readonly [name: RegExp, cell: RegExp])[] = [
+  [/^(suspended|cputime|(system|total|user)cpu)$/, /^[\d-]+:[\d:.]+$/],
+  [/^(planned|reserved|(ave|min)cpu)$/, /^([\d-]+:[\d:.]+|INVALID|)$/],
+  [/^timelimit$/, /^([\d-]+:\d\d:00|\d\d:00|[a-z_]*)$/i],
+  [/^(derived)?exitcode$/, /^(\d+:\d+|)$/],
+  [/^([ug]id|priority|ntasks|associd|dbindex|(cputime|qos)raw)$/, /^\d*$/],
+  [/^(user|group|account|partition|qos|reservation|nodelist)$/, /^(\S*|None assigned)$/],
+  [/^(state|submit|start|end|elapsed|ncpus|nnodes|alloccpus)$/, /./],
+  [/^workdir$/, /^(\/|$)/],
+  [/tres$/, /^(\S+=\S+|)$/],
+];
+const MOST_LINES = 200, MOST_SURPLUS = 200, MOST_READINGS = 8;
+export const AMBIGUOUS = "a text holds the separator, and the row can be read in several ways";
 
 export class Records {
   readonly #isFree: readonly boolean[];
   /** The first column that may hold a separator, or else their count. */
   readonly #firstFree: number;
-  readonly #quotedCell: RegExp;
+  readonly #shapes: readonly (RegExp | undefined)[];
 
-  /** `checked` has an entry for each column that is read. */
+  /** `lines` are those between the header and the next one. */
   constructor(
     private readonly lines: readonly string[],
     private readonly layout: Layout,
-    private readonly checked: readonly (CheckedColumn | undefined)[],
+    private readonly rules: RecordRules,
   ) {
     const { columns, separator } = layout;
     this.#isFree = columns.map((name) =>
       separator !== "" && (FREE_TEXT.test(name) || (separator === "," && LISTS.test(name)))
     );
     this.#firstFree = [...this.#isFree, true].indexOf(true);
-    const mark = RegExp.escape(separator);
-    this.#quotedCell = new RegExp(`(?: *"((?:[^"]|"")*)" *|(?!")([^]*?))(${mark}|$)`, "y");
+    this.#shapes = columns.map((name) => SHAPES.find(([names]) => names.test(name))?.[1]);
   }
 
   *[Symbol.iterator](): Generator<SacctRecord> {
     const { lines, layout } = this;
     let isTextOpen = false;
-    for (let at = layout.firstLine; at < lines.length; at++) {
-      const text = lines[at]!, line = at + 1;
+    for (let at = 0; at < lines.length; at++) {
+      const text = lines[at]!, line = layout.firstLine + at + 1;
+      if (this.#isDecoration(text)) continue;
       let readings = this.#readingsOf(text);
       if (readings.length === 0) {
-        if (this.#isDecoration(text)) continue;
         const beginsWell = this.#beginsWell(text);
         if (beginsWell) [readings, at] = this.#joinedFrom(at);
         // What follows a line break in the last column is no row.
@@ -65,9 +84,11 @@ export class Records {
   #joinedFrom(first: number): [readings: string[][], last: number] {
     const { lines, layout } = this, end = Math.min(lines.length, first + MOST_LINES);
     let text = lines[first]!;
-    if (splitCells(text, layout).length <= this.#firstFree) return [[], first];
-    for (let last = first + 1; last < end && !this.#isWhole(lines[last]!); last++) {
-      const readings = this.#readingsOf(text += `\n${lines[last]}`);
+    let mayBreak = splitCells(text, layout).length > this.#firstFree;
+    for (let last = first + 1; last < end && (mayBreak || text.includes('"')); last++) {
+      text += `\n${lines[last]}`;
+      mayBreak &&= !this.#isWhole(lines[last]!);
+      const readings = mayBreak ? this.#readingsOf(text) : this.#quotedReading(text);
       if (readings.length > 0) return [readings, last];
     }
     return [[], first];
@@ -79,7 +100,7 @@ export class Records {
   }
 
   #beginsWell(text: string): boolean {
-    const cells = this.#unquoted(text) ?? splitCells(text.replaceAll('"', ""), this.layout);
+    const cells = this.#cellsOf(text);
     return cells.slice(0, this.#firstFree).every((cell, column) => this.#fits(cell, column));
   }
 
@@ -88,38 +109,46 @@ export class Records {
     return length === 1 || (!beginsWell && length < this.#isFree.length);
   }
 
-  /** An empty row, or the header again, as in files that were joined. */
+  /** An empty row or a ruler. */
   #isDecoration(text: string): boolean {
-    const cells = splitCells(text, this.layout).map(columnName);
-    return RULER.test(text) || cells.every((cell) => cell === "") ||
-      this.layout.columns.every((name, column) => name === cells[column]);
+    return !/\d/.test(text) &&
+      (RULER.test(text) || splitCells(text, this.layout).every((cell) => columnName(cell) === ""));
   }
 
-  /** The ways to read a record that differ in a column that matters. Two stand for more. */
+  /** The ways to read a record that differ in a column that matters. */
   #readingsOf(text: string): string[][] {
-    const { length } = this.#isFree, unquoted = this.#unquoted(text);
-    if (unquoted?.length === length && this.#allFit(unquoted)) return [unquoted];
+    const { length } = this.#isFree, quoted = this.#quotedReading(text);
+    if (quoted.length > 0) return quoted;
     const cells = splitCells(text, this.layout);
     if (cells.length === length) return this.#allFit(cells) ? [cells] : [];
-    return cells.length < length || cells.length > length + MOST_SURPLUS
-      ? []
-      : this.#distributions(cells);
+    if (cells.length < length || cells.length > length + MOST_SURPLUS) return [];
+    const readings = this.#distributions(cells, []);
+    // A step is skipped however it is read.
+    if (readings.length < 2 || readings.every((reading) => this.rules.isStep(reading))) {
+      return readings.slice(0, 1);
+    }
+    const shaped = this.#distributions(cells, this.#shapes);
+    const likely = shaped.filter((reading) => this.rules.isConsistent(reading));
+    return likely.length === 1 && shaped.length < MOST_READINGS ? likely : readings;
+  }
+
+  #quotedReading(text: string): string[][] {
+    const cells = quotedCells(text, this.layout.separator);
+    return cells?.length === this.#isFree.length && this.#allFit(cells) ? [cells] : [];
   }
 
   /** Tries every way to give the cells too many to the columns of free text. */
-  #distributions(cells: readonly string[]): string[][] {
+  #distributions(cells: readonly string[], shapes: readonly (RegExp | undefined)[]): string[][] {
     const { length } = this.#isFree, surplus = cells.length - length;
     // For each number of spare cells that the columns so far have taken, their readings.
     let readingsByTaken: string[][][] = [[[]]];
     for (let column = 0; column < length; column++) {
-      const next: string[][][] = [], isRead = this.checked[column] !== undefined;
+      const next: string[][][] = [];
       readingsByTaken.forEach((readings, taken) => {
         for (let total = taken; total <= (this.#isFree[column] ? surplus : taken); total++) {
-          const cell = isRead
-            ? cells.slice(column + taken, column + total + 1).join(this.layout.separator)
-            : "";
-          if (!this.#fits(cell, column)) continue;
-          for (const reading of readings) addDistinct(next[total] ??= [], [...reading, cell]);
+          const cell = cells.slice(column + taken, column + total + 1).join(this.layout.separator);
+          if (!this.#fits(cell, column) || shapes[column]?.test(cell) === false) continue;
+          for (const reading of readings) this.#addDistinct(next[total] ??= [], [...reading, cell]);
         }
       });
       readingsByTaken = next;
@@ -127,15 +156,14 @@ export class Records {
     return readingsByTaken[surplus] ?? [];
   }
 
-  /** The cells of a record that a spreadsheet has quoted, if that is what it is. */
-  #unquoted(text: string): string[] | undefined {
-    if (!text.includes('"') || this.layout.separator === "") return undefined;
-    const cells: string[] = [], pattern = this.#quotedCell;
-    pattern.lastIndex = 0;
-    for (let match; (match = pattern.exec(text)) !== null;) {
-      cells.push(match[1]?.replaceAll('""', '"') ?? match[2]!);
-      if (match[3] === "") return cells;
-    }
+  #addDistinct(readings: string[][], reading: string[]): void {
+    const differs = (other: readonly string[]) =>
+      other.some((cell, column) => this.rules.checked[column] && cell !== reading[column]);
+    if (readings.length < MOST_READINGS && readings.every(differs)) readings.push(reading);
+  }
+
+  #cellsOf(text: string): string[] {
+    return quotedCells(text, this.layout.separator) ?? splitCells(text, this.layout);
   }
 
   #allFit(cells: readonly string[]): boolean {
@@ -143,22 +171,13 @@ export class Records {
   }
 
   #fits(cell: string, column: number): boolean {
-    return this.checked[column]?.check(cell.trim()) ?? true;
+    return this.rules.checked[column]?.check(cell.trim()) ?? true;
   }
 
   #faultOf(text: string): string {
-    const { length } = this.#isFree, cells = this.#unquoted(text) ?? splitCells(text, this.layout);
+    const { length } = this.#isFree, cells = this.#cellsOf(text);
     if (cells.length !== length) return `too ${cells.length < length ? "few" : "many"} columns`;
     const column = cells.findIndex((cell, column) => !this.#fits(cell, column));
-    return `unreadable ${this.checked[column]?.name ?? "quotes"}`;
-  }
-}
-
-function addDistinct(readings: string[][], reading: string[]): void {
-  const [first] = readings;
-  if (
-    first === undefined || (readings.length < 2 && first.some((cell, at) => cell !== reading[at]))
-  ) {
-    readings.push(reading);
+    return `unreadable ${this.rules.checked[column]?.name ?? "quotes"}`;
   }
 }

@@ -4,11 +4,14 @@ import { LARGEST_COUNT } from "../workload/fields.ts";
 import { LONGEST_SECONDS } from "./model.ts";
 
 export const UNKNOWN = -1;
+/** The value of a cell that the aligned output has cut short, and so lost. */
+export const CUT = -2;
 
-/** `123`, `123_4`, `123_[4-9%2]` or `123+0`, then the step if it is one. */
-export const JOB_ID = /^\d+(?:_\d+|(_\[[\d,:%.-]*\]?)|\+\d+)?([.,][\w+.-]+)?$/;
+/** `123`, `123_4`, `123_[4-9%2]` or `123+0`, then the step if it is one. It may be cut. */
+export const JOB_ID = /^\d+(?:_\d+|(_\[[\d,:%.-]*\]?)|\+\d+|[_+](?=\+))?(?:\+|([.,][\w+.-]+))?$/;
 
-const PLACEHOLDER = /^(|unknown|none|n\/a|invalid|unlimited|infinite|partition_(limit|l?\+))$/i;
+const PLACEHOLDER =
+  /^(|unknown|none|n\/a|invalid|unlimited|infinite|partition_limit|(un|no|in|pa)[a-z_]*\+)$/i;
 const DATE =
   /^(\d{1,4})([-/.])(\d\d?)\2(\d{1,4})(?:(?:T|,?\s+)(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))?)?\s*([AP]M)?(?:Z|([+-])(\d\d):?(\d\d))?$/i;
 const DURATION = /^(?:(\d+)-)?(?:(\d+):)?(\d+):(\d\d(?:\.\d+)?)$/;
@@ -16,6 +19,11 @@ const NODE_RANGE = /^(.*?)\[([\d,-]+)\](.*)$/;
 const MOST_NODES = 1e6;
 
 export type DayOrder = "day first" | "month first";
+
+/** The aligned output ends a cell that is too wide for its column with a plus sign. */
+export function isCut(text: string): boolean {
+  return text.endsWith("+");
+}
 
 /** What a date with the year last proves about the order of its other two numbers. */
 export function dayOrderIn(line: string): DayOrder | undefined {
@@ -53,6 +61,17 @@ export function readDuration(text: string): number {
   return total < LONGEST_SECONDS ? total : NaN;
 }
 
+/** Slurm's limits are whole minutes, so one that is cut in its seconds has lost nothing. */
+export function readLimit(text: string): number {
+  return readDuration(text.replace(/^((?:\d+-)?\d+:\d\d)(?::\d?)?\+$/, "$1:00"));
+}
+
+/** `TimelimitRaw`, in seconds. */
+export function readMinutes(text: string): number {
+  const minutes = readCount(text);
+  return minutes > 0 ? 60 * minutes : minutes;
+}
+
 /** `12`, `1.50K` (1,536), and what a spreadsheet makes of them: `12.0`, `1,024`, `1.2E+01`. */
 export function readCount(text: string): number {
   const [, digits, suffix] = /^(\d+(?:\.\d+)?)([KM])$/i.exec(text) ?? [];
@@ -60,6 +79,8 @@ export function readCount(text: string): number {
   if (suffix) count = Math.round(Number(digits) * (/k/i.test(suffix) ? 1024 : 1024 ** 2));
   else if (/^\d+([.,]0{1,2})?$/.test(text)) count = parseInt(text);
   else if (/^\d(\.\d+)?e\+?\d+$/i.test(text)) count = Math.round(Number(text));
+  // Three zeros may be thousands or decimals.
+  else if (/^\d+\.000$/.test(text)) return NaN;
   else if (/^[1-9]\d{0,2}([,.'\s]\d{3})+$/.test(text)) count = Number(text.replace(/\D/g, ""));
   else return placeholder(text);
   return count <= LARGEST_COUNT ? count : NaN;
@@ -67,14 +88,15 @@ export function readCount(text: string): number {
 
 /** One count out of `cpu=12,mem=48G,node=1`. */
 export function readResource(text: string, name: "cpu" | "node"): number {
-  if (!text.includes("=")) return placeholder(text);
+  if (!text.includes("=")) return isCut(text) ? CUT : placeholder(text);
   const entry = text.toLowerCase().split(",").find((entry) => entry.startsWith(`${name}=`));
-  return entry === undefined ? UNKNOWN : readCount(entry.slice(name.length + 1));
+  if (entry === undefined) return isCut(text) ? CUT : UNKNOWN;
+  return isCut(entry) ? CUT : readCount(entry.slice(name.length + 1));
 }
 
-/** The names in `n[01-04,07],m3`, or none if there are absurdly many. */
+/** The names in `n[01-04,07],m3`, or none if the list is cut or absurdly long. */
 export function expandNodeList(list: string): string[] {
-  if (hasNoNodes(list) || PLACEHOLDER.test(list)) return [];
+  if (isCut(list) || hasNoNodes(list) || PLACEHOLDER.test(list)) return [];
   const names: string[] = [], pending: string[] = list.match(/(?:[^,[]|\[[^\]]*\])+/g) ?? [];
   for (let name; (name = pending.pop()) !== undefined;) {
     const [, before, ranges, after] = NODE_RANGE.exec(name) ?? [];
@@ -91,9 +113,9 @@ export function expandNodeList(list: string): string[] {
 }
 
 export function hasNoNodes(list: string): boolean {
-  return /^none assigned$/i.test(list);
+  return /^none( assigned|( [a-z]*)?\+)$/i.test(list);
 }
 
 function placeholder(text: string): number {
-  return PLACEHOLDER.test(text) ? UNKNOWN : NaN;
+  return PLACEHOLDER.test(text) ? UNKNOWN : /^\d[\d:.T-]*\+$/.test(text) ? CUT : NaN;
 }

@@ -1,10 +1,11 @@
 /** A log that has been read: its jobs, and the account of all its rows. */
 
-import { invariant } from "../../base/errors.ts";
+import { InputError, invariant } from "../../base/errors.ts";
 import type { Workload } from "../workload/model.ts";
+import { type ClockChange, shiftBefore } from "./clock_changes.ts";
 import type { Ledger } from "./ledger.ts";
 import type { HostUnit, LogOptions, MachineSize, Reading, Row } from "./model.ts";
-import { adjust, peakUse, withDistinctIds } from "./rules.ts";
+import { adjust, withDistinctIds, withoutJobsOf } from "./rules.ts";
 import { workloadOfRows } from "./workload.ts";
 
 export class SiteLog {
@@ -17,16 +18,26 @@ export class SiteLog {
   readonly adjustedCount: number = 0;
   /** The first submission, if dates count from 1970. */
   readonly calendarStart: number | undefined;
+  readonly clockChanges: readonly ClockChange[];
   readonly #findMachine: Reading["machineSize"];
   #machine: MachineSize | undefined;
 
+  /** `earlierLogs` are those of the same run, which this one may overlap. */
   constructor(
     readonly file: string,
     reading: Reading,
     readonly ledger: Ledger,
     { allowsOverrun = false }: LogOptions,
+    earlierLogs: readonly SiteLog[],
   ) {
-    const rows = withDistinctIds(reading.rows, ledger);
+    let { rows } = reading;
+    // One file that is named twice is meant to double the load.
+    const isNew = earlierLogs.every((other) => other.file !== file);
+    for (const other of isNew && reading.format === "sacct" ? earlierLogs : []) {
+      const [change] = [...other.clockChanges, ...reading.clockChanges];
+      rows = withoutJobsOf(other.rows, rows, Math.abs(change?.shiftSeconds ?? 0), ledger);
+    }
+    rows = withDistinctIds(rows, ledger);
     for (const row of rows) if (adjust(row, allowsOverrun, ledger)) this.adjustedCount++;
     this.rows = rows.sort((one, other) => one.submitDate - other.submitDate);
     invariant(
@@ -37,15 +48,33 @@ export class SiteLog {
     this.hostUnit = reading.hostUnit;
     this.sizeSource = reading.sizeSource;
     this.calendarStart = reading.hasCalendarDates ? rows[0]?.submitDate : undefined;
+    this.clockChanges = reading.clockChanges;
     this.#findMachine = reading.machineSize;
   }
 
-  /** From the header, or else from the peak use. */
+  /** From the header, or else from the peak use, if the log shows that. */
+  get knownMachine(): MachineSize | undefined {
+    return this.#machine ??= this.#findMachine(this.rows);
+  }
+
+  /** For a use that has no other machine. */
   get machine(): MachineSize {
-    let peak: MachineSize | undefined;
-    return this.#machine ??= this.#findMachine(() =>
-      peak ??= { hostCount: peakUse(this.rows), source: "the log's peak use" }
+    if (this.knownMachine !== undefined) return this.knownMachine;
+    throw new InputError(
+      "Cannot tell the machine's size, since the log neither states it nor says when its jobs " +
+        "started: add --hosts N",
+      { file: this.file },
     );
+  }
+
+  /** The date on this log's clock of the first submission of all the `logs` of a run. */
+  startAmong(logs: readonly SiteLog[]): number {
+    // Two logs that span one change may give it different hours.
+    const changesByDay = new Map(
+      logs.flatMap((log) => log.clockChanges).map((it) => [Math.round(it.date / 86_400), it]),
+    );
+    const first = Math.min(...logs.map((log) => log.calendarStart ?? Infinity));
+    return first + shiftBefore(this.calendarStart ?? 0, [...changesByDay.values()]);
   }
 
   /** `calendarStart` becomes date 0, if the log has such dates. */

@@ -1,8 +1,9 @@
 /** Reads the Standard Workload Format. */
 
-import { InputError } from "../../base/errors.ts";
+import { InputError, type Place } from "../../base/errors.ts";
 import { LARGEST_COUNT } from "../workload/fields.ts";
 import type { Ledger } from "./ledger.ts";
+import { largestJob, machineOfPeak } from "./machine.ts";
 import {
   type LogOptions,
   LONGEST_SECONDS,
@@ -32,6 +33,8 @@ interface Header {
   nodes?: number;
   /** Whether it says that jobs are split in parts. */
   hasParts?: boolean;
+  /** The date that its submit times count from. */
+  origin?: number;
 }
 
 export function readSwf(
@@ -41,12 +44,15 @@ export function readSwf(
   ledger: Ledger,
 ): Reading {
   const { hostUnit = "processor", jobSize = "asked" } = options;
+  if (options.cluster !== undefined) {
+    throw new InputError("An SWF log names no clusters: drop --cluster", { file });
+  }
   const sizeField = jobSize === "asked" ? ASKED : GIVEN;
   const lines = new SwfLines(bytes), header: Header = {}, statusesOfParts = new Map<Row, number>();
   const reader = new RowReader(sizeField, ledger), allRows: Row[] = [];
   let processorsPerHost: number | undefined;
   while (lines.next()) {
-    if (lines.comment !== undefined) readComment(lines.comment, header);
+    if (lines.comment !== undefined) readComment(lines.comment, header, { file, line: lines.line });
     if (lines.fieldCount === 0) continue;
     ledger.readCount++;
     processorsPerHost ??= hostUnit === "node" ? nodeSize(header, options, file) : 1;
@@ -66,15 +72,22 @@ export function readSwf(
     hostUnit,
     sizeSource: `${FIELD_NAMES[sizeField]} where it is known${divided}`,
     hasCalendarDates: rows.every(({ submitDate }) => submitDate >= EARLIEST_CALENDAR_DATE),
-    machineSize: (peakUse) => machineSize(header, options, peakUse),
+    clockChanges: [],
+    machineSize: (rows) => machineSize(header, options, rows),
   };
 }
 
-function readComment(comment: string, header: Header): void {
+function readComment(comment: string, header: Header, place: Place): void {
   const [, key = "", value = ""] = /^[;\s]*(\w+)\s*:\s*([^\s(]+)/.exec(comment.toLowerCase()) ?? [];
   if (key === "preemption" && /^(no|yes|double)/.test(value)) header.hasParts ||= value[0] !== "n";
   const count = /^\d+$/.test(value) ? Number(value) : 0;
   if (count === 0) return;
+  if (key === "unixstarttime" && (header.origin ??= count) !== count) {
+    throw new InputError(
+      "A second log begins here, whose times count from another UnixStartTime: split the file",
+      place,
+    );
+  }
   if (key === "maxprocs") header.processors = Math.max(count, header.processors ?? 0);
   if (key === "maxnodes") header.nodes = Math.max(count, header.nodes ?? 0);
 }
@@ -92,8 +105,8 @@ function nodeSize({ processors, nodes }: Header, options: LogOptions, file: stri
 function machineSize(
   { processors, nodes }: Header,
   { hostUnit, processorsPerNode }: LogOptions,
-  peakUse: () => MachineSize,
-): MachineSize {
+  rows: readonly Row[],
+): MachineSize | undefined {
   if (processors && processorsPerNode) {
     const source = "the header's MaxProcs and --node-size";
     return { hostCount: Math.ceil(processors / processorsPerNode), source };
@@ -101,9 +114,13 @@ function machineSize(
   if (processors && hostUnit !== "node") {
     return { hostCount: processors, source: "the header's MaxProcs" };
   }
-  // A node has one processor at least, but only the jobs can tell that it has more.
-  const fits = nodes && (hostUnit === "node" || nodes >= peakUse().hostCount);
-  return fits ? { hostCount: nodes, source: "the header's MaxNodes" } : peakUse();
+  if (!nodes) return machineOfPeak(rows);
+  const stated = { hostCount: nodes, source: "the header's MaxNodes" };
+  if (hostUnit === "node") return stated;
+  // Only the jobs can tell that a node has several processors, and with no waits only their sizes.
+  const hasWaits = rows.some(({ waitSeconds }) => waitSeconds > 0), peak = machineOfPeak(rows);
+  if (nodes >= (hasWaits && peak ? peak.hostCount : largestJob(rows))) return stated;
+  return peak && { ...peak, source: `${peak.source}, which is above the header's MaxNodes` };
 }
 
 class RowReader {

@@ -180,3 +180,87 @@ Deno.test("every way to end counts as a run, whatever the memory and the case of
     "3",
   ]);
 });
+
+Deno.test("each header gives the columns of the rows below it", () => {
+  const second = `Timelimit,Elapsed,JobID,Submit,NCPUS\n04:00:00,20:00,2,${at("01:00")},8\n`;
+  const expected = [[1, 0, 4, 60, 3600], [2, 60, 8, 1200, 14400]];
+  assertEquals(jobsOf(read(`${file(row(1))}\ufeff${second}`)), expected);
+  const headless = `${row(1)}\n${second}`;
+  assertEquals(jobsOf(read(headless, { columns: HEADER.split("|") })), expected);
+  assertThrows(() => read(headless), InputError, ":1: This row stands above the header of line 2");
+  const script = row(1, { name: "a\nsacct -o JobID,Submit,Elapsed\nb" });
+  assertEquals(idsOf(read(file(script, row(2)))), [1, 2]);
+  const nodes = file(row(1)) + second.replace("NCPUS", "NNodes");
+  assertThrows(() => read(nodes), InputError, ":3: The log has no NCPUS column");
+});
+
+Deno.test("an id written as a real is a job, unless it is step 0 of one", () => {
+  const step = (id) => row(id, { limit: "", submit: at("00:30") });
+  const withoutLimit = (text) => text.replace("Timelimit", "Other");
+  for (
+    const [rows, ids] of [
+      [[row("101.0"), row("102.00")], [101, 102]],
+      [[row("101.0"), step("101.0"), step("101.1"), row("102.0")], [101, 102]],
+      [[step("101.0"), row(101), step("101.0"), step("102.0")], [101]],
+      [[row("101.0"), row("101.0", { submit: at("09:00"), start: at("09:00") })], [101, "101~2"]],
+    ]
+  ) {
+    assertEquals(idsOf(read(file(...rows))), ids);
+    assertEquals(idsOf(read(withoutLimit(file(...rows)))), ids);
+  }
+  assertThrows(() => read(file(step("1.batch"), step("1.0"))), InputError, "2 a step of a job");
+});
+
+Deno.test("the columns that are not read settle where the pipes of a command belong", () => {
+  const start = "JobID|JobName|Submit|Elapsed|NCPUS|SubmitLine";
+  for (
+    const [columns, cells] of [
+      [
+        "Suspended|SystemCPU|SystemComment|Timelimit|TimelimitRaw|WorkDir",
+        "00:00:00|00:01.200||02:00:00|120|/d",
+      ],
+      ["Comment|Timelimit|TimelimitRaw|Extra|StdOut", "|02:00:00|120||"],
+      ["AdminComment|Timelimit|User|WorkDir", "|02:00:00|u|/a|b"],
+    ]
+  ) {
+    for (const command of ["zcat a | cut -f2 | sort", "a || b", "a|b|c|d|e\nf|g"]) {
+      const log = read(`${start}|${columns}\n1|n|${at("00:00")}|01:00|2|${command}|${cells}\n`);
+      assertEquals(jobsOf(log), [[1, 0, 2, 60, 7200]], `${columns} ${command}`);
+    }
+  }
+});
+
+Deno.test("quotes keep a separator, a quote and a line break in their cell", () => {
+  const line = (id, name) => `${id},${name},${at("00:00")},01:00,"1,024",x\n`;
+  const names = ['"a,""b"",c"', '"two\n2,lines"', '5" disk'];
+  const text = `JobID,Label,Submit,Elapsed,NCPUS,Other\n${line(1, names[0])}${line(3, names[2])}`;
+  assertEquals(jobsOf(read(text)).map((job) => job[2]), [1024, 1024]);
+  for (const column of ["Label", "JobName"]) {
+    assertEquals(idsOf(read(text.replace("Label", column) + line(4, names[1]))), [1, 3, 4]);
+  }
+});
+
+Deno.test("a log of several clusters needs the name of one", () => {
+  const text = `${HEADER}|Cluster\n${row(1)}|east\n${row(1, { processors: 9 })}|westernmo+\n`;
+  assertThrows(() => read(text), InputError, '"east", "westernmo+": choose one with --cluster');
+  assertThrows(() => read(text, { cluster: "north" }), InputError, 'no cluster "north"');
+  assertThrows(() => read(file(row(1)), { cluster: "east" }), InputError, "no Cluster column");
+  assertEquals(jobsOf(read(text, { cluster: "East" })), [[1, 0, 4, 60, 3600]]);
+  const log = read(text, { cluster: "westernmost" });
+  assertEquals([log.machine.hostCount, reasons(log, "skipped")], [9, {
+    "of another cluster": [1, 2],
+  }]);
+});
+
+Deno.test("without Start, the machine follows from End or from the nodes, or is asked for", () => {
+  const log = (column, ...cells) =>
+    read(
+      `Submit|Elapsed|NNodes|${column}\n${
+        cells.map((it) => `${at("00:00")}|01:00|2|${it}\n`).join("")
+      }`,
+    );
+  const { machine, rows } = log("End", at("01:00"), at("02:00"));
+  assertEquals([machine.hostCount, rows.map((job) => job.waitSeconds)], [2, [0, 60]]);
+  assertEquals(log("NodeList", "n[1-2]", "n[2-3]").machine.hostCount, 3);
+  assertThrows(() => log("State", "FAILED", "FAILED").machine, InputError, "add --hosts N");
+});

@@ -67,6 +67,28 @@ Deno.test("sizes are those asked, or those given, in processors or whole nodes",
   assertEquals(read(swf("; MaxNodes: 9\n", ...jobs)).machine.hostCount, 9);
 });
 
+Deno.test("a log without waits has the machine of its header, or none", () => {
+  for (const wait of [-1, 0]) {
+    const jobs = [16, 8, 16, 4].map((given) => ({ given, wait }));
+    assertEquals(read(swf("; MaxNodes: 16\n", ...jobs)).machine.hostCount, 16);
+  }
+  const jobs = [{ given: 16, wait: -1 }, { given: 8, wait: -1 }];
+  for (const header of ["", "; MaxNodes: 4\n"]) {
+    assertThrows(() => read(swf(header, ...jobs)).machine, InputError, "add --hosts N");
+  }
+  assertEquals(read(swf("", jobs[0], { ...jobs[1], submit: 10 })).machine.hostCount, 16);
+  // The two jobs that are known to have run together hold 6 + 6.
+  const dated = [{ given: 6, wait: 1 }, { given: 6 }, jobs[1]];
+  assertEquals(read(swf("; MaxNodes: 8\n", ...dated)).machine.hostCount, 12);
+});
+
+Deno.test("a log that has lost many rows to damage is refused", () => {
+  const log = (whole, damaged) =>
+    read(swf("", ...Array(whole).fill({}), ...Array(damaged).fill({ run: "1,5" })));
+  assertEquals([log(1, 10).rows.length, log(209, 11).rows.length], [1, 209]);
+  assertThrows(() => log(208, 11), InputError, ":209: Cannot use 11 rows of this SWF log");
+});
+
 Deno.test("the peak use is the largest sum of sizes at any second", () => {
   for (let seed = 0; seed < 50; seed++) {
     const random = new Random(seed), used = new Array(60).fill(0);
@@ -116,7 +138,19 @@ Deno.test("blanks, line ends, comments and further columns change nothing", () =
 
 Deno.test("JSON is left alone, and what is no log is refused", () => {
   assertEquals(read('\ufeff\n {"jobs": []}'), undefined);
-  assertEquals(read("; MaxProcs: 4\n").rows, []);
+  assertEquals(read('{"nb_res": 1, "jobs": [{"job_id": 1}]}'), undefined);
+  for (
+    const [text, words] of [
+      ["", "The log is empty"],
+      ["\ufeff \r\n", "The log is empty"],
+      ["; MaxProcs: 4\n", "no job to simulate: it has a header and no rows"],
+      [swf("", { run: -1 }), "every row is skipped, 1 no run time (line 1, job 1)"],
+      ['{"meta": {"plugin": {}}, "jobs": []}', "sacct --json or --yaml: export"],
+      ['{\n "jobs": [{"account": "a", "job_id": 11}]}', "sacct --parsable2"],
+      ["jobs:\n- account: a\n  job_id: 11\n", "sacct --parsable2"],
+      [swf("; UnixStartTime: 1\n", {}) + swf("; UnixStartTime: 9\n", {}), ":3: A second log"],
+    ]
+  ) assertThrows(() => read(text), InputError, words);
   assertThrows(() => read("hello\n"), InputError, "site.log: This is no Batsim workload");
   assertThrows(() => read("1 2 3 4 5 6\n"), InputError, "site.log:1: Cannot use any row");
 });
