@@ -3,6 +3,7 @@
 import { dirname, resolve } from "@std/path";
 import { InputError } from "../base/errors.ts";
 import { InputFile, streamInput } from "../base/input.ts";
+import { isSacctDump } from "../batch/logs/read.ts";
 
 export type FileKind =
   | "platform"
@@ -24,6 +25,8 @@ export function kindOf(path: string): FileKind {
   if (text.startsWith("<")) {
     return /<adag[\s>/]/.test(text.replace(/<!--.*?-->/gs, "")) ? "workflow" : "platform";
   }
+  // The reader of logs says how to export these jobs.
+  if (isSacctDump(text)) return "log";
   if (/^[{[]/.test(text)) {
     const isEvents = !/"(jobs|profiles|nb_res)"\s*:/.test(text) && /"timestamp"\s*:/.test(text);
     return isEvents ? "events" : "workload";

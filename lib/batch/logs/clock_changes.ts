@@ -33,12 +33,13 @@ export function findClockChanges(jobs: readonly JobDates[]): readonly ClockChang
     first = Math.min(first, submit);
     last = Math.max(last, submit, start, end);
   }
-  const faultCount = (changes: readonly ClockChange[]) =>
-    jobs.reduce((count, job) => count + Number(startsOf(job, changes).length === 0), 0);
-  let best: readonly ClockChange[] = [], fewest = faultCount(best);
-  for (const changes of changesOfZones(first, last)) {
-    const count = faultCount(changes);
-    if (count < fewest) [best, fewest] = [changes, count];
+  let best: readonly ClockChange[] = [], fewest = Infinity;
+  for (const changes of [[], ...changesOfZones(first, last)]) {
+    let faultCount = 0;
+    for (let at = 0; at < jobs.length && faultCount < fewest; at++) {
+      if (startsOf(jobs[at]!, changes).length === 0) faultCount++;
+    }
+    if (faultCount < fewest) [best, fewest] = [changes, faultCount];
   }
   return best;
 }
@@ -96,10 +97,10 @@ function startsOf(job: JobDates, changes: readonly ClockChange[]): number[] {
 export function undoClockChanges(jobs: readonly JobDates[], changes: readonly ClockChange[]): void {
   const secondTime = new Set(changes.flatMap((change) => submittedAfter(change, jobs)));
   const firstFrom = (earliest: number, date: number) => {
-    // A date in the hour that was left out counts as on the old clock.
     const dates = steadyDates(date, changes);
-    const shift = shiftBefore(date, changes.filter((it) => it.date + it.shiftSeconds <= date));
-    return dates.find((steady) => steady >= earliest) ?? dates[0] ?? date - shift;
+    // A date in the hour that was left out counts as on the new clock.
+    return dates.find((steady) => steady >= earliest) ?? dates[0] ??
+      date - shiftBefore(date, changes);
   };
   for (const job of jobs) {
     const starts = startsOf(job, changes), submits = steadyDates(job.submit, changes);

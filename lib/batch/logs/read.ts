@@ -69,18 +69,20 @@ function refuseRemnant(
       { file },
     );
   }
-  const fix = format === "SWF"
-    ? "a job's line has 18 numbers"
-    : damage.reason === AMBIGUOUS
-    ? "export without the columns of free text, or with another --delimiter"
-    : options.columns
-    ? "check --columns against the list that sacct had as --format"
-    : "give the file as sacct --parsable2 wrote it";
+  const fix = format === "SWF" ? "a job's line has 18 numbers" : sacctFix(damage.reason, options);
   const share = rows.length === 0 ? "any row" : `${count} rows`;
   throw new InputError(
     `Cannot use ${share} of this ${format} log: ${damage.reason}; ${fix}`,
     { file, line: damage.example.line },
   );
+}
+
+function sacctFix(reason: string, { columns }: LogOptions): string {
+  if (reason === AMBIGUOUS) return "export with another --delimiter, or without the free texts";
+  if (columns) return "check --columns against the list that sacct had as --format";
+  if (/Submit|Eligible|Start|End/.test(reason)) return "write dates as YYYY-MM-DDTHH:MM:SS";
+  if (/(Elapsed|Timelimit)$/.test(reason)) return "write durations as [D-]HH:MM:SS";
+  return "give the file as sacct --parsable2 wrote it";
 }
 
 function readRows(

@@ -97,7 +97,10 @@ export class JobReader {
     for (const column of needed) if (column?.of(cells) === CUT) this.#refuseCut(column, line);
     if (submit < 0) return skip("no submit time");
     if (!hasRunTime) return skip("no run time");
-    if (size === undefined) return skip("no size");
+    if (size === undefined) {
+      if (isInstant) return skip("no size");
+      return this.ledger.add("unreadable", "it ran, but has no size", { line, id: idOf(job) });
+    }
     this.jobs.push({
       line,
       id: idOf(job),
