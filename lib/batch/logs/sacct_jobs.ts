@@ -22,13 +22,13 @@ export interface SacctJob extends JobDates {
 const UNFINISHED = /^(ru|su|conf|r$|s$|cf$)/i, WAITING = /^(pe|pd$)/i, CANCELLED = /^ca/i;
 const STEP = "a step of a job";
 /** Step 0 of a job, or else a job whose id a data frame wrote as a real. */
-const POINT_ZERO = /^(\d+)[.,]0+$/;
+const POINT_ZERO = /^[.,]0+$/;
 
 export class JobReader {
   readonly jobs: SacctJob[] = [];
   /** The ids that are known not to have been written as reals. */
-  readonly #wholeIds = new Set<string>();
-  /** The records like `123.0`, for which no job 123 has come yet. */
+  readonly #wholeIds: string[] = [];
+  /** The records like `123.0`, which do not follow a job 123. */
   readonly #undecided: [cells: readonly string[], line: number, job: string][] = [];
   readonly #countsOfTwins = new Map<string, number>();
   /** The last row that cannot have been a step. */
@@ -49,10 +49,10 @@ export class JobReader {
     // The name of a step is its user's choice.
     const job = step === undefined ? written : written.slice(0, -step.length);
     if (!this.#isOfCluster(cells)) return this.#skip("of another cluster", line, job);
-    if (POINT_ZERO.test(written) && !this.#wholeIds.has(job)) {
+    if (POINT_ZERO.test(step ?? "") && job !== this.#wholeIds.at(-1) && /^\d+$/.test(job)) {
       return void this.#undecided.push([cells, line, job]);
     }
-    if (step === undefined || /[a-z]/i.test(step)) this.#wholeIds.add(job);
+    if (step === undefined || /[a-z]/i.test(step)) this.#wholeIds.push(job);
     if (step !== undefined) this.#skip(STEP, line, job);
     else if (group === undefined) this.#addJob(cells, line, job);
     else this.#skip("a group of array tasks that had not started", line, job);
@@ -60,9 +60,10 @@ export class JobReader {
 
   /** Decides on the records that waited for the rest. Gives the jobs in the order of the file. */
   finish(): SacctJob[] {
+    const wholeIds = new Set(this.#undecided.length > 0 ? this.#wholeIds : []);
     for (const [cells, line, job] of this.#undecided) {
-      const isStep = this.#wholeIds.has(job) ||
-        (this.#wholeIds.size > 0 && !this.columns.ofJobsOnly?.of(cells));
+      const isStep = wholeIds.has(job) ||
+        (wholeIds.size > 0 && !this.columns.ofJobsOnly?.of(cells));
       if (isStep) this.#skip(STEP, line, job);
       else this.#addJob(cells, line, job);
     }
