@@ -11,7 +11,7 @@ const { denoDir } = JSON.parse((await run([Deno.execPath(), "info", "--json"])).
 function task(folder, words, env = {}, checkout = inProject()) {
   return run([Deno.execPath(), "task", "--quiet", `--config=${checkout}/deno.json`, ...words], {
     cwd: folder.path,
-    env: { HOME: folder.path, DENO_DIR: denoDir, ...env },
+    env: { HOME: folder.path, DENO_DIR: denoDir, NO_COLOR: "1", ...env },
     timeoutSeconds: 300,
   });
 }

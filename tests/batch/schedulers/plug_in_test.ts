@@ -128,7 +128,10 @@ testWithBinary("the declarations accept the example and refuse a mistake", async
   folder.write("good.ts", example);
   folder.write("bad.ts", example.replace("cluster.reject(job)", "cluster.reject(job.id)"));
   folder.write("deno.json", JSON.stringify({ imports: { prony: "./prony.d.ts" } }));
-  const { stderr } = await run([Deno.execPath(), "check", "good.ts", "bad.ts"], { cwd });
+  const { stderr } = await run([Deno.execPath(), "check", "good.ts", "bad.ts"], {
+    cwd,
+    env: { NO_COLOR: "1" },
+  });
   assertEquals(stderr.match(/TS\d+|\w+\.ts:\d+/g), ["TS2345", "bad.ts:8"]);
 });
 
