@@ -2,6 +2,7 @@
 
 import { SaxesParser } from "saxes";
 import { InputError, type Place } from "./errors.ts";
+import { withoutSlips } from "./xml_slips.ts";
 
 /** Far beyond any real file, and far short of overflowing the stack of code that walks the tree. */
 const MAX_DEPTH = 200;
@@ -25,7 +26,7 @@ export class XmlElement {
   }
 }
 
-/** The root element of `text`. Throws `InputError` unless it is well-formed. */
+/** The root element of `text`. Throws `InputError` unless it is well-formed, as SimGrid judges. */
 export function parseXml(text: string, file: string): XmlElement {
   const parser = new SaxesParser();
   const document = new XmlElement("", { file, line: 1 });
@@ -49,12 +50,12 @@ export function parseXml(text: string, file: string): XmlElement {
   parser.on("closetag", () => void (lastClosed = open.pop()!));
   parser.on("error", ({ message }) => {
     const cause = message.replace(/^\d+:\d+: |\.$/g, "");
-    // Files in wide use have a blank line or a comment before <?xml.
-    if (cause.includes("declaration must be at the start")) return;
+    // SimGrid needs none, and the parser goes on with the next attribute.
+    if (cause === "no whitespace between attributes") return;
     const fix = adviceOn(cause, cause === "unexpected close tag" ? lastClosed : open.at(-1)!);
     throw new InputError(`Cannot read the XML: ${cause}, ${fix}`, { file, line: parser.line });
   });
-  parser.write(text).close();
+  parser.write(withoutSlips(text, file)).close();
   return document.children[0]!;
 }
 
@@ -63,7 +64,6 @@ function adviceOn(cause: string, { name, place }: XmlElement): string {
   if (/^(unclosed tag|unexpected close tag)/.test(cause)) {
     return `close the <${name}> of line ${place.line}`;
   }
-  if (cause === "malformed comment") return 'remove the "--" inside it';
   if (cause.includes("entity")) return 'write "&" as "&amp;"';
   return `check the quotes and brackets from the <${name}> of line ${place.line} on`;
 }

@@ -169,7 +169,7 @@ Deno.test("a file that is no platform is refused", () => {
     ['<platform version="2"/>', 'version "2"'],
     ['<platform version="4.1"/>', "no host"],
     ['<platform version="4.1"><zone id="z" routing="Full">', "close the <zone>"],
-    ['<platform version="4.1"><!-- a --->', 'remove the "--"'],
+    ['<platform version="4.1"><!-- a --->', "comment never ends"],
     ["<a>".repeat(1000), "deep"],
   ] as const;
   for (const [text, expected] of cases) {
