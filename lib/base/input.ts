@@ -1,6 +1,7 @@
 /** The one place where users' files are opened. */
 
 import { InputError, reasonOf, SurroundingsError } from "./errors.ts";
+import { fileIdentity } from "./file_identity.ts";
 import { Unpacker } from "./unpacker.ts";
 
 /** What a `.gz` or a pipe may yield to a reader that takes it whole: its size is not known before. */
@@ -69,8 +70,6 @@ export class InputFile {
   readonly sizeBytes: number;
   /** False for a pipe or a `.gz`, which only `streamInput` can read. */
   readonly isSeekable: boolean;
-  /** The same for every name of one file. */
-  readonly identity: string;
   readonly #kind: string;
   readonly #modified: number | undefined;
 
@@ -88,9 +87,13 @@ export class InputFile {
   private constructor(readonly path: string, kind: string, status: Deno.FileInfo) {
     this.sizeBytes = status.size;
     this.isSeekable = status.isFile && !path.endsWith(".gz");
-    this.identity = `${status.dev}:${status.ino}`;
     this.#kind = kind;
     this.#modified = status.mtime?.getTime();
+  }
+
+  /** The same for every name of one file. */
+  get identity(): string | undefined {
+    return fileIdentity(this.path);
   }
 
   /** Fails if the file is no longer the one that was found. */

@@ -5,6 +5,7 @@ import type { RunDescription } from "../diagnostics/recorder_session.ts";
 import { readSettings } from "../diagnostics/settings.ts";
 import type { ProcessDiagnostics } from "../diagnostics/start.ts";
 import type { Arguments, Option } from "./command.ts";
+import { refuseOverwriting } from "./overwriting.ts";
 
 export const DIAGNOSTICS_OPTIONS: Option[] = [
   { name: "stats", help: "print the speed, the solver's work and the peak memory on stderr" },
@@ -72,6 +73,9 @@ export function configureDiagnostics(
   impliedCategories: readonly DebugCategory[] = [],
 ): void {
   const settings = readSettings(args);
+  if (settings.debugFile !== undefined) {
+    refuseOverwriting(run.paths, [settings.debugFile], "--debug-file");
+  }
   const debugCategories = new Set([...settings.debugCategories, ...impliedCategories]);
   diagnostics.configure({ ...settings, debugCategories }, run);
 }

@@ -1,5 +1,6 @@
 import { statusOf } from "../base/best_effort.ts";
 import { InputError, PronyError } from "../base/errors.ts";
+import { fileIdentity } from "../base/file_identity.ts";
 import { MODULE_NAME, moduleFiles } from "./module_files.ts";
 
 /**
@@ -41,5 +42,5 @@ function importsOf(module: string): string[] {
 
 function identityOf(path: string): string | undefined {
   const status = statusOf(path);
-  return status?.isFile && status.ino !== null ? `${status.dev}:${status.ino}` : undefined;
+  return status?.isFile ? fileIdentity(path, status) : undefined;
 }

@@ -1,4 +1,5 @@
 import { reasonOf, type Warn } from "../base/errors.ts";
+import { isEntry } from "../base/file_identity.ts";
 import { createIfAbsent, writeStderr, writeText } from "./writing.ts";
 
 const CHARACTERS_BETWEEN_SPACE_CHECKS = 2 ** 20;
@@ -53,7 +54,7 @@ function openExisting(path: string): Deno.FsFile {
   const isTrusted = entry.uid === Deno.uid() || entry.uid === 0;
   if (!isTrusted && !entry.isFile) throw new Error("It is another user's link or special file");
   const file = Deno.openSync(path, { append: true, create: isTrusted });
-  if (isTrusted || file.statSync().ino === entry.ino) return file;
+  if (isTrusted || isEntry(file, entry)) return file;
   file.close();
   throw new Error("Another user replaced it");
 }

@@ -1,6 +1,7 @@
 /** Which files go by one prefix, and the marker that says when they are not whole. */
 
 import { reasonOf, SurroundingsError } from "../../base/errors.ts";
+import { isEntry } from "../../base/file_identity.ts";
 import { writeWholeFiles } from "../../base/whole_file.ts";
 import { writeText } from "../../diagnostics/writing.ts";
 
@@ -79,7 +80,7 @@ export class OutputFiles {
     try {
       using marker = Deno.openSync(this.markerPath, { append: true });
       // A link may have taken its place since.
-      if (marker.statSync().ino !== Deno.lstatSync(this.markerPath).ino) return;
+      if (!isEntry(marker, Deno.lstatSync(this.markerPath))) return;
       writeText(marker, `Cause: ${cause}\n`);
     } catch {
       // The disk is full. The marker stands, and the cause also goes to stderr.

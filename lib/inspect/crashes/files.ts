@@ -1,6 +1,7 @@
 /** From the paths that a user gives to the crashes in them. */
 
 import { InputError, reasonOf } from "../../base/errors.ts";
+import { fileIdentity } from "../../base/file_identity.ts";
 import { runFolders } from "../../diagnostics/run_folder.ts";
 import { readRecording, RECORDING_SUFFIX } from "../recording.ts";
 import type { Crash, Report } from "./crash.ts";
@@ -80,13 +81,12 @@ class Collector implements Harvest {
     }
   }
 
-  #addFile(file: string, { dev, ino, mtime }: Deno.FileInfo): void {
-    // A number past 2^53, as Lustre has them, has lost the digits that tell files apart.
-    const identity = Number.isSafeInteger(ino) ? `${dev} ${ino}` : file;
+  #addFile(file: string, status: Deno.FileInfo): void {
+    const identity = fileIdentity(file, status)!;
     if (this.#seen.has(identity)) return;
     this.#seen.add(identity);
     this.fileCount++;
-    const fileSeconds = (mtime?.getTime() ?? 0) / 1000;
+    const fileSeconds = (status.mtime?.getTime() ?? 0) / 1000;
     try {
       const { reports, reason } = file.endsWith(RECORDING_SUFFIX)
         ? readKilledRun(file)
