@@ -91,3 +91,15 @@ export async function nodeLost(cluster: Cluster): Promise<void> {
   assertEquals(study.statuses(), ["ok", "node lost", "node lost"]);
   assertStringIncludes(stdout, "node lost: 2 runs on localhost");
 }
+
+/** Left to itself, `sbatch` would retry the first array for two minutes. */
+export async function queueFull(cluster: Cluster): Promise<void> {
+  using study = new Study({ "--hosts": [32, 33, 34, 35] });
+  const sweep = study.sweep("--on", "slurm", "--detach", "--sbatch", "--hold");
+  const { status, stdout, stderr } = await cluster.run(sweep, { timeoutSeconds: 100 });
+  assertEquals(status, 1, stdout + stderr);
+  assertStringIncludes(stderr, "Trying fewer tasks");
+  const queued = await cluster.lines("squeue", "--noheader", "--array");
+  assertEquals(queued.length, 2);
+  assertStringIncludes(stderr, "2 runs cannot be submitted");
+}

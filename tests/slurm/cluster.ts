@@ -20,12 +20,17 @@ export function missingForSlurm(): string | undefined {
 export class Cluster {
   readonly #folder = new TemporaryFolder();
   /** Its input ends with the tests' process too, however that dies. */
-  readonly #holder = new Deno.Command("unshare", {
-    args: [...UNSHARE, "bash", "-c", 'exec bash "$0" 2> errors', inProject(SCRIPT)],
-    cwd: this.#folder.path,
-    stdin: "piped",
-    stdout: "piped",
-  }).spawn();
+  readonly #holder: Deno.ChildProcess;
+
+  /** `setting` is one more line of `slurm.conf`. */
+  constructor(setting = "") {
+    this.#holder = new Deno.Command("unshare", {
+      args: [...UNSHARE, "bash", "-c", 'exec bash "$0" "$1" 2> errors', inProject(SCRIPT), setting],
+      cwd: this.#folder.path,
+      stdin: "piped",
+      stdout: "piped",
+    }).spawn();
+  }
 
   async start(): Promise<void> {
     for await (const text of this.#holder.stdout.pipeThrough(new TextDecoderStream())) {

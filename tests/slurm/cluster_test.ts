@@ -1,5 +1,11 @@
 import { testUnless } from "../support/peers.ts";
-import { cancelledFromAfar, completedByASecondCall, nodeLost, refused } from "./campaign_steps.ts";
+import {
+  cancelledFromAfar,
+  completedByASecondCall,
+  nodeLost,
+  queueFull,
+  refused,
+} from "./campaign_steps.ts";
 import { Cluster, missingForSlurm } from "./cluster.ts";
 import { crashedTogether, heldSampledAndReleased } from "./srun_steps.ts";
 
@@ -16,4 +22,10 @@ testUnless(missingForSlurm(), "On a real Slurm", async (context) => {
   await using cluster = new Cluster();
   await cluster.start();
   for (const [name, step] of Object.entries(STEPS)) await context.step(name, () => step(cluster));
+});
+
+testUnless(missingForSlurm(), "On a real Slurm whose queue holds two jobs", async () => {
+  await using cluster = new Cluster("MaxJobCount=3");
+  await cluster.start();
+  await queueFull(cluster);
 });

@@ -1,5 +1,6 @@
 #!/bin/bash
 # Runs a one-node Slurm in the current folder, until its standard input ends.
+# Its argument, if any, is one more line of the configuration.
 # It is the first process of new PID, network and UTS namespaces, so nothing outlives it.
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
@@ -31,6 +32,7 @@ SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
 MaxArraySize=3
+$*
 ReturnToService=2
 KillWait=10
 StateSaveLocation=$PWD/state

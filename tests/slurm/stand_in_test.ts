@@ -1,7 +1,7 @@
 /** What a real Slurm is too slow to show, or shows only with accounting, from scripts in its place. */
 
 import { assertEquals, assertStringIncludes } from "@std/assert";
-import { run } from "../support/process.ts";
+import { run, Running } from "../support/process.ts";
 import { testWithBinary } from "../support/prony.ts";
 import { Study } from "./study.ts";
 
@@ -116,6 +116,53 @@ testWithBinary("A limit on submitted jobs is shown, and the rest follow as tasks
   assertEquals(site.submitted("array"), ["0-1", "0-1", "0-0"]);
   assertEquals(site.statuses(), Array(5).fill("ok"));
 });
+
+const SLEEPING = "sbatch: error: Slurm job queue full, sleeping and retrying";
+
+for (
+  const refuse of [
+    `echo "sbatch: error: Batch job submission failed: MaxJobCount limit reached" >&2; exit 1`,
+    `echo "${SLEEPING}" >&2; exec sleep 1000`,
+  ]
+) {
+  testWithBinary(`A full queue takes what fits, and the rest later: ${refuse}`, async () => {
+    using site = new Site(4);
+    // Two tasks fit, and they still count at the first look after their end.
+    site.script(
+      "sbatch",
+      `${FIND_LAST_INDEX}
+      echo "$*" >> offered
+      if (($(wc -l < offered) == 7)); then echo 0 > kept; fi
+      if (($(< kept) + last + 1 > 2)); then ${refuse}; fi
+      echo $(($(< kept) + last + 1)) > kept
+      for ((task = 0; task <= last; task++)); do SLURM_ARRAY_TASK_ID=$task bash "\${!#}" >&2; done
+      ${SBATCH}`,
+    );
+    site.write("kept", "0");
+    const { status, stderr } = await site.call(site.sweep("--on", "slurm"));
+    assertEquals(status, 0, stderr);
+    assertStringIncludes(stderr, /"(.*?)"/.exec(refuse)![1]!);
+    assertEquals(site.submitted("array"), ["0-1", "0-1"]);
+    assertEquals(site.statuses(), Array(4).fill("ok"));
+  });
+}
+
+testWithBinary(
+  "When not one task fits, sbatch retries, and its words are shown meanwhile",
+  async () => {
+    using site = new Site(1);
+    site.script(
+      "sbatch",
+      `echo "${SLEEPING}" >&2; until [[ -e room ]]; do sleep 0.05; done; ${SBATCH}`,
+    );
+    const env = { PATH: `${site.file("bin")}:/usr/bin:/bin` };
+    await using running = new Running(site.sweep("--on", "slurm", "--detach"), { env });
+    await running.waitFor(SLEEPING);
+    site.write("room", "");
+    const { status, stderr } = await running.finished;
+    assertEquals([status, stderr, site.submitted("array")], [0, `${SLEEPING}\n`, ["0-0"]]);
+  },
+);
 
 testWithBinary("A job whose id never came back is found by its name, or forgotten", async () => {
   for (const wasTaken of [true, false]) {

@@ -1,9 +1,12 @@
 /** Every call of a Slurm command. None goes through a shell, and none needs accounting. */
 
+import { unlessItFails } from "../../base/best_effort.ts";
 import { reasonOf, SurroundingsError } from "../../base/errors.ts";
 
 /** Those would hide our tasks, spare some from `scancel`, or change how `sbatch` answers. */
 const MEDDLING_VARIABLE = /^(SQUEUE_|SCANCEL_|SBATCH_(WAIT|ERROR)$)/;
+/** What `sbatch` says before it sleeps and offers the job again, which it does for two minutes. */
+const RETRYING = /retrying/i;
 const DEFAULT_MAX_ARRAY_SIZE = 1001;
 
 /** A Slurm command has failed. The message holds its own words. */
@@ -29,24 +32,43 @@ export interface QueueRow {
   readonly reason: string;
 }
 
-async function call(program: string, args: string[]): Promise<{ stdout: string; words: string }> {
+/** Is given all that a command has said on stderr so far. Returns whether to end the command. */
+type Listener = (words: string) => boolean;
+
+async function call(
+  program: string,
+  args: string[],
+  listen?: Listener,
+): Promise<{ stdout: string; words: string }> {
   const kept = Object.entries(Deno.env.toObject()).filter(([name]) =>
     !MEDDLING_VARIABLE.test(name)
   );
   const options = { args, stdin: "null", clearEnv: true, env: Object.fromEntries(kept) } as const;
-  let output: Deno.CommandOutput;
+  let child: Deno.ChildProcess;
   try {
-    output = await new Deno.Command(program, options).output();
+    child = new Deno.Command(program, { ...options, stdout: "piped", stderr: "piped" }).spawn();
   } catch (error) {
     const reason = error instanceof Deno.errors.NotFound ? "it is not on PATH" : reasonOf(error);
     throw new SurroundingsError(
       `Cannot run ${program}: ${reason}. Call prony on a login node of the Slurm cluster`,
     );
   }
-  const stdout = new TextDecoder().decode(output.stdout);
-  const words = new TextDecoder().decode(output.stderr).trim();
-  if (output.success) return { stdout, words };
-  throw new SlurmRefusal(program, words || stdout.trim() || `status ${output.code}`);
+  const printed = { stdout: "", stderr: "" }, abandon = new AbortController();
+  const keep = (name: keyof typeof printed) => {
+    const write = (text: string) => {
+      printed[name] += text;
+      if (name !== "stderr" || !listen?.(printed.stderr)) return;
+      unlessItFails(() => child.kill("SIGKILL"));
+      // The child of a site's wrapper would hold the streams open.
+      abandon.abort();
+    };
+    return child[name].pipeThrough(new TextDecoderStream())
+      .pipeTo(new WritableStream({ write }), { signal: abandon.signal });
+  };
+  await Promise.allSettled([keep("stdout"), keep("stderr")]);
+  const { success, code } = await child.status, { stdout } = printed, words = printed.stderr.trim();
+  if (success && !abandon.signal.aborted) return { stdout, words };
+  throw new SlurmRefusal(program, words || stdout.trim() || `status ${code}`);
 }
 
 /** The most tasks that the site allows in one array, or Slurm's default if it does not tell. */
@@ -57,16 +79,26 @@ export async function largestArray(): Promise<number> {
   return Math.min(Number(size), Number(tasks));
 }
 
-/** `warnings` is what Slurm said although it took the job. */
+/**
+ * `warnings` is what Slurm said although it took the job. If `sbatch` begins to retry, `onRetry` is
+ * given its words. Without one, that counts as a refusal.
+ */
 export async function submit(
   options: readonly string[],
   scriptPath: string,
+  onRetry?: (words: string) => void,
 ): Promise<{ jobId: string; cluster?: string; warnings: string }> {
-  const { stdout, words } = await call("sbatch", [...options, "--parsable", scriptPath]);
+  let shownLength = 0;
+  const { stdout, words } = await call("sbatch", [...options, "--parsable", scriptPath], (said) => {
+    if (!RETRYING.test(said) || !said.endsWith("\n")) return false;
+    onRetry?.(said.slice(shownLength).trim());
+    shownLength = said.length;
+    return onRetry === undefined;
+  });
   // A site's wrapper may print lines of its own.
   const answer = [...stdout.matchAll(/^(\d+)(?:;(\S+))?$/gm)].at(-1);
   if (!answer) throw new SlurmRefusal("sbatch", `It gave no job id.\n${stdout}${words}`.trim());
-  return { jobId: answer[1]!, cluster: answer[2], warnings: words };
+  return { jobId: answer[1]!, cluster: answer[2], warnings: words.slice(shownLength) };
 }
 
 /** The tasks that Slurm still remembers, in one call for each cluster. */

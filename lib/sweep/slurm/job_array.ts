@@ -110,18 +110,26 @@ export class JobArray implements ArrayKey {
     return this.#state.cluster;
   }
 
-  /** Gives what Slurm said although it took the job. */
-  async submit(options: readonly string[], tasksAtOnce: number | undefined): Promise<string> {
-    const { jobId, cluster, warnings } = await submit([
-      // Requeued, a task would hide that its node was lost. Later options can undo this one.
-      "--no-requeue",
-      ...options,
-      `--array=0-${this.taskCount - 1}${tasksAtOnce === undefined ? "" : `%${tasksAtOnce}`}`,
-      `--job-name=${this.name}`,
-      `--chdir=${this.path}`,
-      // Slurm reads the whole path as a pattern, even the part that --chdir would supply.
-      `--output=${this.path.replaceAll("%", "%%")}/%a.log`,
-    ], `${this.path}/${SCRIPT}`);
+  /** Gives what Slurm said although it took the job. `sbatch` may retry only with `onRetry`. */
+  async submit(
+    options: readonly string[],
+    tasksAtOnce: number | undefined,
+    onRetry?: (words: string) => void,
+  ): Promise<string> {
+    const { jobId, cluster, warnings } = await submit(
+      [
+        // Requeued, a task would hide that its node was lost. Later options can undo this one.
+        "--no-requeue",
+        ...options,
+        `--array=0-${this.taskCount - 1}${tasksAtOnce === undefined ? "" : `%${tasksAtOnce}`}`,
+        `--job-name=${this.name}`,
+        `--chdir=${this.path}`,
+        // Slurm reads the whole path as a pattern, even the part that --chdir would supply.
+        `--output=${this.path.replaceAll("%", "%%")}/%a.log`,
+      ],
+      `${this.path}/${SCRIPT}`,
+      onRetry,
+    );
     writeRecord(`${this.path}/${STATE}`, Object.assign(this.#state, { jobId, cluster }));
     return warnings;
   }

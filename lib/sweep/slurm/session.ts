@@ -48,10 +48,10 @@ export class Session {
     this.#endedRunCount = 0;
   }
 
-  /** Until no task is left, it collects them, and submits the backlog as room is made. */
+  /** Until no run is left, it collects them, and submits the backlog as room is made. */
   async follow(submitter: Submitter, { stop, warn, onEnded }: Following): Promise<void> {
     const start = performance.now();
-    for (let failedPolls = 0; this.live.length > 0;) {
+    for (let failedPolls = 0; this.live.length + this.backlog.length > 0;) {
       await pause(start, stop);
       if (stop.aborted) return;
       let endedCount: number;
@@ -64,8 +64,8 @@ export class Session {
         if (failedPolls === 1) warn(`Asking again later, since ${error.message}`);
         continue;
       }
-      if (endedCount === 0) continue;
       submitter.noteEnded(endedCount);
+      if (endedCount === 0 && !(this.backlog.length > 0 && submitter.mayHaveRoom)) continue;
       try {
         await this.submit(submitter);
       } finally {

@@ -6,8 +6,10 @@ import type { Run } from "../model.ts";
 import { largestArray, SlurmRefusal } from "./client.ts";
 import { JobArray } from "./job_array.ts";
 
-/** A limit of an association or a QOS, or MaxJobCount. */
-const TOO_MANY_JOBS = /(Max|Grp)SubmitJob|Resource temporarily unavailable/;
+/** A limit of an association or a QOS. Each of our tasks that ends makes room for another. */
+const TOO_MANY_JOBS = /(Max|Grp)SubmitJob/;
+/** MaxJobCount, in the words of several releases. It counts others' jobs, and those just ended. */
+const QUEUE_FULL = /MaxJobCount|Resource temporarily unavailable|retrying/i;
 const ARRAY_TOO_LARGE = /Invalid job array specification/;
 /** The job may be in the queue all the same. */
 const ANSWER_LOST = /timed out|Zero Bytes|no job id/i;
@@ -25,11 +27,18 @@ interface SubmitOptions {
 
 export class Submitter {
   #hasMetLimit = false;
+  /** Whether Slurm has had tasks of the sweep, so that a full queue is worth waiting for. */
+  #isUnderWay = false;
   #largestArray: number | undefined;
   /** How many tasks it is thought to take still. */
   #room = Infinity;
 
   constructor(private readonly folder: SweepFolder, private readonly settings: SubmitOptions) {}
+
+  /** False at a limit of our own, under which only the end of a task makes room. */
+  get mayHaveRoom(): boolean {
+    return this.#room > 0;
+  }
 
   noteEnded(taskCount: number): void {
     this.#room += taskCount;
@@ -38,6 +47,7 @@ export class Submitter {
   /** Submits the first of `runs`, or all. With `canWait`, some of the sweep's tasks are queued. */
   async *submit(runs: readonly Run[], canWait: boolean): AsyncGenerator<JobArray> {
     const { runsPerTask, say } = this.settings;
+    this.#isUnderWay ||= canWait;
     if (runs.length === 0) return;
     this.#largestArray ??= await largestArray();
     if (this.#largestArray === 0) {
@@ -52,6 +62,7 @@ export class Submitter {
       const array = JobArray.create(this.folder, part, runsPerTask);
       const refusal = await this.#offer(array);
       if (refusal === undefined) {
+        this.#isUnderWay = true;
         yield array;
         start += part.length;
         this.#room -= array.taskCount;
@@ -59,13 +70,17 @@ export class Submitter {
       }
       // Slurm says that a limit is reached, but not where it lies.
       size = Math.floor(array.taskCount / 2);
+      const isFull = QUEUE_FULL.test(refusal.words) && !ANSWER_LOST.test(refusal.words);
+      const mayGetRoom = isFull ? this.#isUnderWay : canWait || start > 0;
       if (size > 0 && ARRAY_TOO_LARGE.test(refusal.words)) this.#largestArray = size;
-      else if (!TOO_MANY_JOBS.test(refusal.words)) throw refusal;
-      else if (size === 0 && !canWait && start === 0) throw refusal;
+      else if (!isFull && !TOO_MANY_JOBS.test(refusal.words)) throw refusal;
+      else if (size === 0 && !mayGetRoom) throw refusal;
       else {
         if (!this.#hasMetLimit) say(`${refusal.message}\nTrying fewer tasks at a time.`);
         this.#hasMetLimit = true;
-        if (size === 0) this.#room = 0;
+        if (size > 0) continue;
+        this.#room = isFull ? Infinity : 0;
+        return;
       }
     }
   }
@@ -73,7 +88,9 @@ export class Submitter {
   async #offer(array: JobArray): Promise<SlurmRefusal | undefined> {
     const { options, tasksAtOnce, say } = this.settings;
     try {
-      const warnings = await array.submit(options, tasksAtOnce);
+      // The retries of sbatch take minutes, so they are left for when nothing else can be done.
+      const isLastResort = array.taskCount === 1 && !this.#isUnderWay;
+      const warnings = await array.submit(options, tasksAtOnce, isLastResort ? say : undefined);
       if (warnings !== "") say(warnings);
     } catch (error) {
       const mayBeQueued = error instanceof SlurmRefusal
