@@ -64,8 +64,16 @@ export function invariant(holds: boolean, expectation: string): asserts holds {
   if (!holds) throw new Error(`Broken invariant: ${expectation}`);
 }
 
+/** The limit behind a failure that names none. */
+const LIMIT_ADVICE: readonly (readonly [failure: RegExp, advice: string])[] = [
+  [/Too many open files(?! in system)/, 'raise "ulimit -n"'],
+  [/spawn.*Resource temporarily unavailable/s, 'raise "ulimit -u"'],
+];
+
 /** The system's reason for a failed call, without the error number and the call's name. */
 export function reasonOf(error: unknown): string {
   const message = error instanceof Error ? error.message : String(error);
-  return message.replace(/ \(os error \d+\).*$/s, "");
+  const reason = message.replace(/ \(os error \d+\).*$/s, "");
+  const [, advice] = LIMIT_ADVICE.find(([failure]) => failure.test(reason)) ?? [];
+  return advice === undefined || reason.includes(advice) ? reason : `${reason} (${advice})`;
 }

@@ -17,9 +17,16 @@ export function processFacts(identity: Identity): string {
     host: identity.host,
     rank: identity.rank,
     job: identity.slurmJob,
+    limit: dataLimitAdvice(),
   };
   return Object.entries(facts)
     .map(([key, value]) => value === undefined ? "" : `${key}: ${value}\n`).join("");
+}
+
+/** Nothing unless the launcher has found such a limit. */
+export function dataLimitAdvice(): string | undefined {
+  const kibibytes = Deno.env.get("PRONY_INTERNAL_DATA_LIMIT");
+  return kibibytes && `"ulimit -d" allows ${kibibytes} KiB, raise it if memory has run out`;
 }
 
 export function internalErrorReport(error: unknown, identity: Identity): string {

@@ -1,6 +1,13 @@
 import { assertEquals, assertStringIncludes } from "@std/assert";
-import { runProny, TemporaryFolder, testWithBinary } from "../support/prony.ts";
-import { assertStarted, heldDemo, inNamespaces, inShell, testInNamespaces } from "./support.ts";
+import { BINARY, runProny, TemporaryFolder, testWithBinary } from "../support/prony.ts";
+import {
+  assertStarted,
+  heldDemo,
+  inNamespaces,
+  inShell,
+  testAsRoot,
+  testInNamespaces,
+} from "./support.ts";
 
 testWithBinary("too low a ulimit -v says what to raise, and that value is enough", async () => {
   const { status, stderr } = await inShell(`ulimit -v 8000000; "$0" --version`);
@@ -12,6 +19,54 @@ testWithBinary("too low a ulimit -v says what to raise, and that value is enough
 testWithBinary("a ulimit -v under which only most starts work gets a warning", async () => {
   const { stderr } = await inShell(`ulimit -c 0; ulimit -v 34000000; "$0" --version`);
   assertStringIncludes(stderr, 'The start may fail: raise "ulimit -v" to 54000000');
+});
+
+const BATCH = "batch --hosts 32 -w jobs.json --scheduler easy -E -q";
+
+for (const [flag, lows] of [["-n", [8, 28, 63]], ["-d", [20_000, 500_000]]]) {
+  testWithBinary(`too low a ulimit ${flag} says what to raise, and that is enough`, async () => {
+    using folder = new TemporaryFolder();
+    const under = (limit) =>
+      inShell(`ulimit ${flag} ${limit}; "$0" ${BATCH}`, { cwd: folder.path });
+    await runProny(["examples", folder.path]);
+    for (const low of lows) {
+      const { status, stderr } = await under(low);
+      assertEquals(status, 1, stderr);
+      const [, advised] = new RegExp(`${low} .*raise "ulimit ${flag}" to (\\d+)`).exec(stderr);
+      assertEquals((await under(advised)).status, 0);
+    }
+  });
+}
+
+testWithBinary("a run that outgrows its ulimit -d names the limit", async () => {
+  using folder = new TemporaryFolder();
+  await runProny(["examples", folder.path]);
+  const under = (words) =>
+    inShell(`ulimit -c 0; ulimit -s 8192; ulimit -d 700000; "$0" ${words}`, { cwd: folder.path });
+  const { stderr } = await under(BATCH.replace("32", "15000000"));
+  assertStringIncludes(stderr, '"ulimit -d" allows 700000 KiB');
+});
+
+testAsRoot("too low a ulimit -u says what to raise, and that is enough", async () => {
+  using folder = new TemporaryFolder();
+  Deno.copyFileSync(BINARY, folder.file("prony"));
+  // The limit does not bind root, and counts every process of a user.
+  const user = 100_000 + Deno.pid;
+  Deno.chownSync(folder.path, user, user);
+  const under = (limit, words) =>
+    inShell(
+      `exec setpriv --reuid=${user} --regid=${user} --clear-groups \\
+        prlimit --nproc=${limit} ./prony ${words}`,
+      { cwd: folder.path, env: { TMPDIR: folder.path, PRONY_RUN_DIR: folder.path } },
+    );
+  for (const low of [1, 5]) {
+    const { status, stderr } = await under(low, BATCH);
+    assertEquals(status, 1, stderr);
+    const [, advised] = /raise "ulimit -u" to (\d+)/.exec(stderr);
+    for (const words of ["examples .", BATCH]) {
+      assertEquals((await under(advised, words)).status, 0);
+    }
+  }
 });
 
 testWithBinary("once unpacked, it starts under any ulimit -f", async () => {

@@ -76,6 +76,12 @@ uint64_t heap_mebibytes(void);
 /* Whether files of `total_bytes`, none above `largest_bytes`, can be written in the folder. */
 bool has_room(const char *folder, uint64_t total_bytes, uint64_t largest_bytes);
 
+/* ulimits.c */
+
+void require_ulimits(void);
+/* What "ulimit -d" allows, or 0 if it sets no limit. */
+uint64_t data_limit_kibibytes(void);
+
 /* exec_options.c */
 
 /* Paths are still patterns, and NULL where the setting is off. */

@@ -23,6 +23,7 @@ int main(int word_count, char **words) {
   follow_parent();
   if (runs_program) become_program(&options);
   require_address_space();
+  require_ulimits();
   struct payload payload = open_payload();
 
   const char *folder = unpack_to_cache(&payload, true);

@@ -88,6 +88,8 @@ static void set_variables(const struct payload *payload, const char *folder,
   setenv("PRONY_INTERNAL_REPORT_PAGE", locate(payload, folder, "report-page.txt"), true);
   setenv("PRONY_INTERNAL_TYPES", locate(payload, folder, "prony.d.ts"), true);
   setenv("PRONY_INTERNAL_NAME", basename(started_as), true);
+  uint64_t data_limit = data_limit_kibibytes();
+  if (data_limit) setenv("PRONY_INTERNAL_DATA_LIMIT", formatted("%" PRIu64, data_limit), true);
   const char *executable = realpath("/proc/self/exe", NULL);
   if (executable) setenv("PRONY_INTERNAL_EXECUTABLE", executable, true);
 }
