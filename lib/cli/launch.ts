@@ -1,6 +1,7 @@
 /** The life of the process round one command: its diagnostics, its arguments and its exit status. */
 
-import { PronyError } from "../base/errors.ts";
+import { PronyError, reasonOf, SurroundingsError } from "../base/errors.ts";
+import { dataLimitAdvice } from "../diagnostics/crash_report.ts";
 import {
   INTERNAL_ERROR_STATUS,
   type ProcessDiagnostics,
@@ -24,7 +25,8 @@ export async function launch(dispatch: Dispatch): Promise<never> {
   let status = 0;
   try {
     await dispatch(isStartedAsBatsim() ? ["batch", ...Deno.args] : Deno.args, diagnostics);
-  } catch (error) {
+  } catch (thrown) {
+    const error = asLimitReached(thrown) ?? thrown;
     if (error instanceof PronyError) writeStderr(`${error.message}\n`);
     else diagnostics.reportInternalError(error);
     status = error instanceof PronyError ? error.exitStatus : INTERNAL_ERROR_STATUS;
@@ -36,6 +38,15 @@ export async function launch(dispatch: Dispatch): Promise<never> {
 /** Whether the executable was started through a link named `batsim`. */
 export function isStartedAsBatsim(): boolean {
   return Deno.env.get("PRONY_INTERNAL_NAME") === "batsim";
+}
+
+/** Any call can meet a ulimit, which is no bug of ours. */
+function asLimitReached(error: unknown): SurroundingsError | undefined {
+  if (error instanceof PronyError) return undefined;
+  const reason = reasonOf(error), advice = dataLimitAdvice();
+  if (reason.includes('(raise "ulimit')) return new SurroundingsError(`Cannot go on: ${reason}`);
+  if (advice === undefined || !/allocation failed/i.test(reason)) return undefined;
+  return new SurroundingsError(`Cannot go on: ${reason}. ${advice}`);
 }
 
 /** `words` begin with the command's name. */
