@@ -301,7 +301,7 @@ export class Application implements Stepper {
     if (protocol.barrierBeforeCollectives && kind !== ActionKind.Barrier) {
       planBarrier(collectives, position, rankCount, steps);
     }
-    planCollective(collectives, action, position, rankCount, steps);
+    planCollective(collectives, action, position, rankCount, steps, this.#setup.hosts);
     const reduces = (kind >= ActionKind.Reduce && kind <= ActionKind.Exscan) ||
       kind === ActionKind.ReduceScatter;
     rank.reductionFlops = reduces ? action.amount : 0;

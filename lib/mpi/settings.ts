@@ -62,7 +62,7 @@ function readCommon(configuration: Configuration, platform: Platform, warn: Warn
   return {
     precisionSeconds: configuration.read("surf/precision", positive, 1e-9),
     protocol: readProtocol(configuration, platform),
-    collectives: readCollectives(configuration, warn),
+    collectives: readCollectives(configuration),
   };
 }
 
@@ -110,12 +110,12 @@ function ownTable({ properties, place }: HostKind, key: string): OverheadTable |
   return value === undefined ? undefined : overheadTable({ key, value, place });
 }
 
-function readCollectives(configuration: Configuration, warn: Warn): CollectiveChoice {
+function readCollectives(configuration: Configuration): CollectiveChoice {
   // An empty value leaves the choice as it was.
   const chosen = configuration.get("smpi/coll-selector");
   const selector = chosen?.value ? oneOf(chosen, SELECTOR_NAMES) : "default";
   return chooseCollectives((collective) => {
     const own = configuration.get(`smpi/${collective}`);
     return own?.value ? oneOf(own, Object.keys(ALGORITHMS[collective])) : selector;
-  }, warn);
+  });
 }

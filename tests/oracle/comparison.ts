@@ -64,16 +64,20 @@ export async function compare(scenario: Scenario): Promise<Comparison> {
     const complaint = peer.stderr.split("\n").find((line) => !line.includes("/INFO]"))!;
     return { verdict: "SimGrid fails", detail: complaint.replace(/^.*CRITICAL\] /, "") };
   }
-  const theirs: { finish: number }[] = JSON.parse(peer.stdout).ranks;
+  const detail = worstDifference(ours, JSON.parse(peer.stdout).ranks);
+  return { verdict: detail ? "disagree" : "agree", detail };
+}
+
+type Ends = readonly { readonly finish: number }[];
+
+/** Describes the rank that ends farthest from SimGrid's date, or is empty if all are close. */
+export function worstDifference(ours: Ends, theirs: Ends): string {
   const gaps = theirs.map(({ finish }, rank) => Math.abs(ours[rank]!.finish - finish));
   const excesses = gaps.map((gap, rank) => gap / Math.max(2e-9, 1e-6 * theirs[rank]!.finish));
   const worst = Math.max(...excesses);
-  if (worst <= 1) return { verdict: "agree", detail: "" };
+  if (worst <= 1) return "";
   const rank = Math.max(0, excesses.indexOf(worst));
-  const detail = `rank ${rank} ends at ${ours[rank]!.finish}, in SimGrid at ${
-    theirs[rank]!.finish
-  }`;
-  return { verdict: "disagree", detail };
+  return `rank ${rank} ends at ${ours[rank]!.finish}, in SimGrid at ${theirs[rank]!.finish}`;
 }
 
 /**

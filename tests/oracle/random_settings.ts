@@ -8,12 +8,18 @@ import {
 import type { CollectiveName } from "../../lib/mpi/collectives/participant.ts";
 import type { Random } from "../support/random.ts";
 
-/** SimGrid crashes whenever a replay reaches one of these. */
+/** A replay in SimGrid can crash on these. `selectors_test.ts` compares them in a live program. */
 const CRASHES = [
   "allreduce:mpich",
+  "allreduce:mvapich2_two_level",
   "bcast:mpich",
   "bcast:mvapich2_knomial_intra_node",
+  "bcast:ompi_split_bintree",
+  "bcast:SMP_binomial",
+  "bcast:SMP_linear",
   "reduce:mpich",
+  "reduce:mvapich2_knomial",
+  "reduce:mvapich2_two_level",
 ];
 
 function table(random: Random, values: () => number[]): string {

@@ -2,7 +2,7 @@
 
 import { gatherAtOnce } from "./gather_scatter.ts";
 import { type Participant, Payload } from "./participant.ts";
-import { canPairOff, doubling } from "./shapes.ts";
+import { doubling, isPowerOfTwo } from "./shapes.ts";
 
 export function allgatherAtOnce(self: Participant, { sizeBytes }: Payload): void {
   for (let peer = 0; peer < self.rankCount; peer++) {
@@ -20,8 +20,9 @@ export function allgatherRing(self: Participant, { sizeBytes }: Payload): void {
   }
 }
 
-export function allgatherPair(self: Participant, data: Payload): void {
-  if (!canPairOff(self)) return allgatherRing(self, data);
+/** Ranks pair off by XOR if they are a power of 2, and else shift round the ring. */
+export function allgatherPairwise(self: Participant, data: Payload): void {
+  if (!isPowerOfTwo(self.rankCount)) return allgatherRing(self, data);
   for (let mask = 1; mask < self.rankCount; mask++) self.swap(self.rank ^ mask, data.sizeBytes);
 }
 

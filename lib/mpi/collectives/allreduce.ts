@@ -3,7 +3,7 @@
 import { bcastBinomial } from "./bcast.ts";
 import { gatherAtOnce } from "./gather_scatter.ts";
 import { type Participant, Payload } from "./participant.ts";
-import { Fold } from "./shapes.ts";
+import { floorPowerOfTwo, Fold, halving, reduceRoundRing, segmentCount } from "./shapes.ts";
 
 /** The default reduce and bcast, whichever were chosen for those actions. */
 export function allreduceDefault(self: Participant, data: Payload): void {
@@ -29,19 +29,19 @@ export function allreduceDoubling(self: Participant, { sizeBytes }: Payload): vo
 export function allreduceHalving(self: Participant, data: Payload): void {
   const fold = new Fold(self);
   fold.handOver(data.sizeBytes);
-  if (!fold.isIdle) halveAndRegain(self, data, fold, 1, data.count);
+  if (!fold.isIdle) {
+    halving(self, data, fold, (bit, keptBytes) => {
+      self.swap(fold.rankOf(fold.member ^ bit), keptBytes);
+    });
+  }
   fold.handBack(data.sizeBytes);
 }
 
-function halveAndRegain(self: Participant, data: Payload, fold: Fold, bit: number, held: number) {
-  if (bit === fold.memberCount) return;
-  // The elements that do not divide evenly belong to the last block, so never to a lower half.
-  const lowerHalf = Math.floor(data.count / fold.memberCount) * (fold.memberCount / (2 * bit));
-  const kept = (fold.member & bit) === 0 ? lowerHalf : held - lowerHalf;
-  const peer = fold.rankOf(fold.member ^ bit);
-  self.swap(peer, (held - kept) * data.elementBytes);
-  halveAndRegain(self, data, fold, 2 * bit, kept);
-  self.swap(peer, kept * data.elementBytes);
+/** MPICH's choice when it does not group ranks by host. */
+export function allreduceMpichFlat(self: Participant, data: Payload): void {
+  const isLong = data.sizeBytes > 2048 && data.count >= floorPowerOfTwo(self.rankCount);
+  if (isLong) allreduceHalving(self, data);
+  else allreduceDoubling(self, data);
 }
 
 export function allreduceRing(self: Participant, data: Payload): void {
@@ -53,4 +53,24 @@ export function allreduceRing(self: Participant, data: Payload): void {
   }
   const rest = data.count % rankCount;
   if (rest > 0) self.choice.algorithms.allreduce(self, new Payload(rest, data.elementBytes));
+}
+
+/** The size of one of `partCount` parts of `count`. The first ones share the remainder. */
+function partOf(count: number, partCount: number, part: number): number {
+  return Math.floor(count / partCount) + (part < count % partCount ? 1 : 0);
+}
+
+/** Blocks are reduced round the ring in laps of about 1 MiB each, then go round once more whole. */
+export function allreduceSegmentedRing(self: Participant, data: Payload): void {
+  const { rank, rankCount } = self, { count, elementBytes } = data;
+  const perLap = rankCount * segmentCount(data, 1048576);
+  if (count === 0 || count < perLap) return allreduceRing(self, data);
+  const lapCount = Math.floor(count / perLap) + (count % perLap > perLap / 2 ? 1 : 0);
+  const blockBehind = (distance: number) => partOf(count, rankCount, self.positionFrom(distance));
+  for (let lap = 0; lap < lapCount; lap++) {
+    reduceRoundRing(self, (round) => partOf(blockBehind(round - 1), lapCount, lap) * elementBytes);
+  }
+  for (let round = 1; round < rankCount; round++) {
+    self.sendRecv(rank + 1, rank - 1, blockBehind(round - 2) * elementBytes);
+  }
 }

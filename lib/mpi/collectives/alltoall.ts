@@ -1,7 +1,7 @@
 /** Algorithms of `alltoall` and `alltoallv`. A block's number is that of the rank it goes to. */
 
 import type { Participant, Payload } from "./participant.ts";
-import { canPairOff, isPowerOfTwo } from "./shapes.ts";
+import { isPowerOfTwo } from "./shapes.ts";
 
 /** Posts the exchanges with the ranks from `nearest` up to `end` places away, then waits. */
 function exchangeAtOnce(self: Participant, data: Payload, nearest: number, end: number): void {
@@ -48,16 +48,12 @@ export function alltoallRing(self: Participant, data: Payload): void {
   }
 }
 
-export function alltoallPair(self: Participant, data: Payload): void {
-  if (!canPairOff(self)) return alltoallRing(self, data);
+/** Ranks pair off by XOR if they are a power of 2, and else shift round the ring. */
+export function alltoallPairwise(self: Participant, data: Payload): void {
+  if (!isPowerOfTwo(self.rankCount)) return alltoallRing(self, data);
   for (let mask = 1; mask < self.rankCount; mask++) {
     self.swap(self.rank ^ mask, data.blocksBytes(self.rank ^ mask, 1));
   }
-}
-
-export function alltoallvPairOrRing(self: Participant, data: Payload): void {
-  if (isPowerOfTwo(self.rankCount)) alltoallPair(self, data);
-  else alltoallRing(self, data);
 }
 
 /** A block travels its distance one binary digit at a time. */

@@ -1,28 +1,34 @@
-/** Broadcast algorithms. */
+/** Broadcasts of the whole message, or of one chunk per rank. */
 
-import { type Participant, Payload } from "./participant.ts";
-import { binomialReach, doubling, segmentCount } from "./shapes.ts";
+import type { Participant, Payload } from "./participant.ts";
+import { binomialReach, doubling } from "./shapes.ts";
+import { fourNomialBranch, NO_PARENT } from "./trees.ts";
+
+/** One rank's part in a binomial tree of `size` ranks that lie `stride` apart. */
+function downBinomial(
+  self: Participant,
+  position: number,
+  size: number,
+  stride: number,
+  sizeBytes: number,
+): void {
+  const reach = binomialReach(position, size);
+  if (position > 0) self.recv(self.rank - reach * stride);
+  for (let distance = reach >> 1; distance > 0; distance >>= 1) {
+    if (position + distance < size) self.send(self.rank + distance * stride, sizeBytes);
+  }
+}
 
 export function bcastBinomial(self: Participant, { root, sizeBytes }: Payload): void {
-  const position = self.positionFrom(root);
-  const reach = binomialReach(position, self.rankCount);
-  if (position > 0) self.recv(self.rank - reach);
-  for (let distance = reach >> 1; distance > 0; distance >>= 1) {
-    if (position + distance < self.rankCount) self.send(self.rank + distance, sizeBytes);
-  }
+  downBinomial(self, self.positionFrom(root), self.rankCount, 1, sizeBytes);
 }
 
 /** The binomial tree in base 4: up to three children are served at once. */
 export function bcastFourNomial(self: Participant, { root, sizeBytes }: Payload): void {
-  const position = self.positionFrom(root);
-  let reach = 1;
-  while (reach < self.rankCount && position % (4 * reach) === 0) reach *= 4;
-  if (position > 0) self.recv(self.rank - position % (4 * reach));
-  for (let stride = reach >> 2; stride > 0; stride >>= 2) {
-    const end = Math.min(4 * stride, self.rankCount - position);
-    for (let distance = stride; distance < end; distance += stride) {
-      self.isend(self.rank + distance, sizeBytes);
-    }
+  const { parent, broods } = fourNomialBranch(self, root);
+  if (parent !== NO_PARENT) self.recv(parent);
+  for (const brood of broods) {
+    for (const child of brood) self.isend(child, sizeBytes);
     self.waitAll();
   }
 }
@@ -59,67 +65,28 @@ export function bcastScatterThenDoubling(self: Participant, data: Payload): void
   doubling(self, data, chunksBytes);
 }
 
-const STREAM_SEGMENT_BYTES = 8192;
-
-/** Streams segments down a tree in heap order, whose top is rank 0 whatever the root. */
-function streamFromRankZero(self: Participant, data: Payload, fanOut: number): void {
-  const { rank } = self;
-  const { count, elementBytes, root } = data;
-  if (root !== 0 && rank === root) self.send(0, data.sizeBytes);
-  if (root !== 0 && rank === 0) self.recv(root);
-
-  const parent = Math.floor((rank - 1) / fanOut);
-  const firstChild = rank * fanOut + 1;
-  const childEnd = Math.min(firstChild + fanOut, self.rankCount);
-  if (data.sizeBytes <= STREAM_SEGMENT_BYTES) {
-    if (rank > 0) self.recv(parent);
-    for (let child = firstChild; child < childEnd; child++) self.send(child, data.sizeBytes);
-    return;
-  }
-
-  const perSegment = segmentCount(data, STREAM_SEGMENT_BYTES);
-  const segments = Math.floor(count / perSegment);
-  if (rank > 0) { for (let segment = 0; segment < segments; segment++) self.irecv(parent); }
-  for (let segment = 0; segment < segments && firstChild < childEnd; segment++) {
-    if (rank > 0) self.waitFor(parent);
-    for (let child = firstChild; child < childEnd; child++) {
-      self.isend(child, perSegment * elementBytes);
-    }
-  }
-  self.waitAll();
-  const rest = count % perSegment;
-  if (rest > 0) self.choice.algorithms.bcast(self, new Payload(rest, elementBytes, root));
+/** MPICH's choice when it does not group ranks by host. */
+export function bcastMpichFlat(self: Participant, data: Payload): void {
+  const { rankCount } = self;
+  if (data.sizeBytes < 12288 || rankCount <= 8) bcastBinomial(self, data);
+  else if (data.sizeBytes < 524288 && rankCount % 2 === 0) bcastScatterThenDoubling(self, data);
+  else bcastScatterThenRing(self, data);
 }
 
-export function bcastStreamedChain(self: Participant, data: Payload): void {
-  streamFromRankZero(self, data, 1);
+/**
+ * The ranks on each host, if all have as many. The algorithms that ask take them to be consecutive,
+ * wherever they really are.
+ */
+export function ranksPerHost({ layout, rankCount }: Participant): number | undefined {
+  return layout ? layout.ranksPerHost : rankCount;
 }
 
-export function bcastStreamedBinary(self: Participant, data: Payload): void {
-  streamFromRankZero(self, data, 2);
-}
-
-/** Open MPI's fit of the best segment to the size and the number of ranks. */
-function pipelineSegmentBytes(sizeBytes: number, rankCount: number): number {
-  if (rankCount < 1.6134e-6 * sizeBytes + 2.1102) return 131072;
-  if (rankCount < 2.3679e-6 * sizeBytes + 1.1787) return 65536;
-  return rankCount < 3.2118e-6 * sizeBytes + 8.7936 ? 16384 : 131072;
-}
-
-/** A chain from the root. Each rank listens for the next segment while it passes one on. */
-export function bcastPipeline(self: Participant, data: Payload): void {
-  const { rank, rankCount } = self;
-  const position = self.positionFrom(data.root);
-  const perSegment = segmentCount(data, pipelineSegmentBytes(data.sizeBytes, rankCount));
-  if (position > 0 && data.count > 0) self.irecv(rank - 1);
-  for (let left = data.count; left > 0; left -= perSegment) {
-    if (position > 0) {
-      if (left > perSegment) self.irecv(rank - 1);
-      self.waitFor(rank - 1);
-    }
-    if (position < rankCount - 1) {
-      self.isend(rank + 1, Math.min(left, perSegment) * data.elementBytes);
-      self.waitFor(rank + 1);
-    }
-  }
+/** From rank 0, a binomial tree over the hosts, then one within each. */
+export function bcastBinomialByHost(self: Participant, data: Payload): void {
+  const { rank, rankCount } = self, width = ranksPerHost(self);
+  if (width === undefined) return bcastMpichFlat(self, data);
+  self.pass(data.root, 0, data.sizeBytes);
+  const seat = rank % width;
+  if (seat === 0) downBinomial(self, rank / width, rankCount / width, width, data.sizeBytes);
+  downBinomial(self, seat, width, 1, data.sizeBytes);
 }

@@ -1,17 +1,19 @@
 /** The algorithms that users can choose, under SimGrid's names for them. */
 
-import type { Warn } from "../../base/errors.ts";
 import * as allgather from "./allgather.ts";
 import * as allreduce from "./allreduce.ts";
 import * as alltoall from "./alltoall.ts";
 import * as barrier from "./barrier.ts";
 import * as bcast from "./bcast.ts";
+import * as segmented from "./bcast_segmented.ts";
 import * as rooted from "./gather_scatter.ts";
 import * as mpich from "./mpich_selector.ts";
 import { OMPI_SELECTOR } from "./ompi_selector.ts";
 import type { Algorithm, CollectiveChoice, CollectiveName } from "./participant.ts";
 import * as reduce from "./reduce.ts";
 import * as reduceScatter from "./reduce_scatter.ts";
+import { pairsOnly } from "./shapes.ts";
+import { allreduceTwoLevel, reduceTwoLevel } from "./two_level.ts";
 
 /** Every collective has an algorithm of each of these names. */
 export const SELECTOR_NAMES = ["default", "mpich", "ompi"] as const;
@@ -23,7 +25,7 @@ export const ALGORITHMS: Readonly<Record<CollectiveName, Readonly<Record<string,
     ompi: OMPI_SELECTOR.allgather,
     bruck: allgather.allgatherBruck,
     ompi_neighborexchange: allgather.allgatherNeighbours,
-    pair: allgather.allgatherPair,
+    pair: pairsOnly("allgather", allgather.allgatherPairwise),
     rdb: allgather.allgatherDoubling,
     ring: allgather.allgatherRing,
   },
@@ -36,7 +38,7 @@ export const ALGORITHMS: Readonly<Record<CollectiveName, Readonly<Record<string,
     mpich_ring: allgather.allgatherRelay,
     ompi_bruck: allgather.allgatherBruck,
     ompi_neighborexchange: allgather.allgatherNeighbours,
-    pair: allgather.allgatherPair,
+    pair: pairsOnly("allgatherv", allgather.allgatherPairwise),
     ring: allgather.allgatherRing,
   },
   allreduce: {
@@ -44,6 +46,8 @@ export const ALGORITHMS: Readonly<Record<CollectiveName, Readonly<Record<string,
     mpich: mpich.mpichAllreduce,
     ompi: OMPI_SELECTOR.allreduce,
     lr: allreduce.allreduceRing,
+    mvapich2_two_level: allreduceTwoLevel,
+    ompi_ring_segmented: allreduce.allreduceSegmentedRing,
     rab_rdb: allreduce.allreduceHalving,
     rdb: allreduce.allreduceDoubling,
     redbcast: allreduce.allreduceByChosenPair,
@@ -55,7 +59,7 @@ export const ALGORITHMS: Readonly<Record<CollectiveName, Readonly<Record<string,
     basic_linear: alltoall.alltoallLinear,
     bruck: alltoall.alltoallBruck,
     mvapich2_scatter_dest: alltoall.alltoallByFours,
-    pair: alltoall.alltoallPair,
+    pair: pairsOnly("alltoall", alltoall.alltoallPairwise),
     ring: alltoall.alltoallRing,
   },
   alltoallv: {
@@ -64,8 +68,8 @@ export const ALGORITHMS: Readonly<Record<CollectiveName, Readonly<Record<string,
     ompi: OMPI_SELECTOR.alltoallv,
     bruck: alltoall.alltoallvByFours,
     ompi_basic_linear: alltoall.alltoallvAscending,
-    pair: alltoall.alltoallPair,
-    ring: alltoall.alltoallvPairOrRing,
+    pair: pairsOnly("alltoallv", alltoall.alltoallPairwise),
+    ring: alltoall.alltoallPairwise,
   },
   barrier: {
     default: barrier.barrierLinear,
@@ -84,11 +88,14 @@ export const ALGORITHMS: Readonly<Record<CollectiveName, Readonly<Record<string,
     binomial_tree: bcast.bcastBinomial,
     flattree: rooted.scatterAtOnce,
     mvapich2_knomial_intra_node: bcast.bcastFourNomial,
-    NTSB: bcast.bcastStreamedBinary,
-    NTSL: bcast.bcastStreamedChain,
-    ompi_pipeline: bcast.bcastPipeline,
+    NTSB: segmented.bcastStreamedBinary,
+    NTSL: segmented.bcastStreamedChain,
+    ompi_pipeline: segmented.bcastPipeline,
+    ompi_split_bintree: segmented.bcastSplitBinary,
     scatter_LR_allgather: bcast.bcastScatterThenRing,
     scatter_rdb_allgather: bcast.bcastScatterThenDoubling,
+    SMP_binomial: bcast.bcastBinomialByHost,
+    SMP_linear: segmented.bcastChainByHost,
   },
   gather: {
     default: rooted.gatherAtOnce,
@@ -104,12 +111,15 @@ export const ALGORITHMS: Readonly<Record<CollectiveName, Readonly<Record<string,
     ompi: OMPI_SELECTOR.reduce,
     binomial: reduce.reduceBinomial,
     flat_tree: reduce.reduceInTurn,
+    mvapich2_knomial: reduce.reduceFourNomial,
+    mvapich2_two_level: reduceTwoLevel,
     ompi_basic_linear: reduce.reduceInTurn,
     ompi_binary: reduce.reduceSegmentedBinary,
     ompi_binomial: reduce.reduceSegmentedBinomial,
     ompi_chain: reduce.reduceSegmentedChains,
     ompi_in_order_binary: reduce.reduceInOrderBinary,
     ompi_pipeline: reduce.reducePipeline,
+    scatter_gather: reduce.reduceHalving,
   },
   reduce_scatter: {
     default: reduceScatter.reduceScatterDefault,
@@ -136,15 +146,7 @@ export const COLLECTIVE_NAMES = Object.keys(ALGORITHMS) as readonly CollectiveNa
 /** `algorithmOf` answers with one of the names that `ALGORITHMS` has for that collective. */
 export function chooseCollectives(
   algorithmOf: (collective: CollectiveName) => string,
-  warn: Warn,
 ): CollectiveChoice {
   const chosen = COLLECTIVE_NAMES.map((name) => [name, ALGORITHMS[name][algorithmOf(name)]]);
-  const said = new Set<string>();
-  return {
-    algorithms: Object.fromEntries(chosen),
-    warnOnce(message) {
-      if (!said.has(message)) warn(message);
-      said.add(message);
-    },
-  };
+  return { algorithms: Object.fromEntries(chosen) };
 }

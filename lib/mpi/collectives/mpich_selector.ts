@@ -1,12 +1,13 @@
 /** MPICH's choice of an algorithm, for the collectives where it depends on the call. */
 
 import { allgatherBruck, allgatherDoubling, allgatherRelay, allgatherRing } from "./allgather.ts";
-import { allreduceDoubling, allreduceHalving } from "./allreduce.ts";
-import { alltoallBruck, alltoallByFours, alltoallPair, alltoallRing } from "./alltoall.ts";
-import { bcastBinomial, bcastScatterThenDoubling, bcastScatterThenRing } from "./bcast.ts";
+import { allreduceMpichFlat } from "./allreduce.ts";
+import { alltoallBruck, alltoallByFours, alltoallRing } from "./alltoall.ts";
+import { bcastBinomialByHost, bcastMpichFlat } from "./bcast.ts";
 import type { Algorithm, Participant, Payload } from "./participant.ts";
-import { reduceBinomial } from "./reduce.ts";
-import { floorPowerOfTwo, isPowerOfTwo } from "./shapes.ts";
+import { reduceMpichFlat } from "./reduce.ts";
+import { isPowerOfTwo } from "./shapes.ts";
+import { allreduceTwoLevel, reduceTwoLevel } from "./two_level.ts";
 
 function allgatherFor(total: number, rankCount: number, whenLong: Algorithm): Algorithm {
   if (isPowerOfTwo(rankCount) && total < 524288) return allgatherDoubling;
@@ -22,32 +23,21 @@ export function mpichAllgatherv(self: Participant, data: Payload): void {
   if (data.count > 0) allgatherFor(data.count, self.rankCount, allgatherRelay)(self, data);
 }
 
-export function mpichAllreduce(self: Participant, data: Payload): void {
-  const isLong = data.sizeBytes > 2048 && data.count >= floorPowerOfTwo(self.rankCount);
-  if (isLong) allreduceHalving(self, data);
-  else allreduceDoubling(self, data);
-}
-
+/** Long blocks go by pairwise exchange on an odd number of ranks, which is the ring too. */
 export function mpichAlltoall(self: Participant, data: Payload): void {
   if (data.sizeBytes < 256 && self.rankCount >= 8) alltoallBruck(self, data);
   else if (data.sizeBytes < 32768) alltoallByFours(self, data);
-  else if (self.rankCount % 2 === 1) alltoallPair(self, data);
   else alltoallRing(self, data);
 }
 
-export function mpichBcast(self: Participant, data: Payload): void {
-  const { rankCount } = self;
-  if (data.sizeBytes < 12288 || rankCount <= 8) bcastBinomial(self, data);
-  else if (data.sizeBytes < 524288 && rankCount % 2 === 0) bcastScatterThenDoubling(self, data);
-  else bcastScatterThenRing(self, data);
+/** MPICH groups ranks by host only where some share one. */
+function byLayout(flat: Algorithm, grouped: Algorithm): Algorithm {
+  return (self, data) => {
+    const hostCount = self.layout?.leaders.length ?? self.rankCount;
+    (hostCount < self.rankCount ? grouped : flat)(self, data);
+  };
 }
 
-export function mpichReduce(self: Participant, data: Payload): void {
-  if (data.sizeBytes >= 2048 && data.count >= floorPowerOfTwo(self.rankCount)) {
-    self.choice.warnOnce(
-      `The mpich selector picks reduce "scatter_gather", which is not modelled: ` +
-        `"binomial" stands in for it. Choose another with --cfg=smpi/reduce:NAME`,
-    );
-  }
-  reduceBinomial(self, data);
-}
+export const mpichAllreduce: Algorithm = byLayout(allreduceMpichFlat, allreduceTwoLevel);
+export const mpichBcast: Algorithm = byLayout(bcastMpichFlat, bcastBinomialByHost);
+export const mpichReduce: Algorithm = byLayout(reduceMpichFlat, reduceTwoLevel);

@@ -4,7 +4,7 @@ import {
   allgatherBruck,
   allgatherDoubling,
   allgatherNeighbours,
-  allgatherPair,
+  allgatherPairwise,
   allgatherRelay,
   allgatherRing,
   allgatherThroughRankZero,
@@ -14,17 +14,17 @@ import {
   allreduceDoubling,
   allreduceHalving,
   allreduceRing,
+  allreduceSegmentedRing,
 } from "./allreduce.ts";
-import { alltoallBruck, alltoallLinear, alltoallPair, alltoallvAscending } from "./alltoall.ts";
+import { alltoallBruck, alltoallLinear, alltoallPairwise, alltoallvAscending } from "./alltoall.ts";
 import { barrierBruck, barrierDoubling, barrierLinear, barrierTree } from "./barrier.ts";
+import { bcastBinomial, bcastFourNomial, bcastScatterThenDoubling } from "./bcast.ts";
 import {
-  bcastBinomial,
-  bcastFourNomial,
   bcastPipeline,
-  bcastScatterThenDoubling,
+  bcastSplitBinary,
   bcastStreamedBinary,
   bcastStreamedChain,
-} from "./bcast.ts";
+} from "./bcast_segmented.ts";
 import {
   gatherBinomial,
   gatherInTurn,
@@ -66,16 +66,8 @@ function pick(rules: readonly RankRule[], rankCount: number, sizeBytes: number):
   return bySize[column]![1];
 }
 
-function bcastSplitBinary(self: Participant, data: Payload): void {
-  self.choice.warnOnce(
-    `The ompi selector picks bcast "ompi_split_bintree", which is not modelled: ` +
-      `"NTSB" stands in for it. Choose another with --cfg=smpi/bcast:NAME`,
-  );
-  bcastStreamedBinary(self, data);
-}
-
 const ALLGATHER: readonly RankRule[] = [
-  [1, [[0, allgatherPair]]],
+  [1, [[0, allgatherPairwise]]],
   [3, [[0, allgatherDoubling]]],
   [32, [[0, allgatherDoubling], [KIB, allgatherNeighbours], [64 * KIB, allgatherRing]]],
   [64, [[0, allgatherDoubling], [512, allgatherNeighbours], [64 * KIB, allgatherRing]]],
@@ -121,9 +113,9 @@ const ALLGATHER: readonly RankRule[] = [
 ];
 
 const ALLGATHERV: readonly RankRule[] = [
-  [1, [[0, allgatherRelay], [2 * KIB, allgatherPair], [4 * KIB, allgatherRelay], [
+  [1, [[0, allgatherRelay], [2 * KIB, allgatherPairwise], [4 * KIB, allgatherRelay], [
     8 * KIB,
-    allgatherPair,
+    allgatherPairwise,
   ]]],
   [3, [
     [0, allgatherThroughRankZero],
@@ -153,12 +145,13 @@ const ALLREDUCE: readonly RankRule[] = [
     [4 * KIB, allreduceRing],
     [8 * KIB, allreduceDoubling],
     [16 * KIB, allreduceRing],
+    [64 * KIB, allreduceSegmentedRing],
     [256 * KIB, allreduceHalving],
   ]],
   [4, [[0, allreduceRing], [16, allreduceDoubling], [8 * KIB, allreduceHalving]]],
   [8, [[0, allreduceDoubling], [8 * KIB, allreduceHalving]]],
-  [16, [[0, allreduceRing], [64, allreduceDoubling], [4 * KIB, allreduceHalving]]],
-  [32, [[0, allreduceRing], [128, allreduceHalving]]],
+  [16, [[0, allreduceSegmentedRing], [64, allreduceDoubling], [4 * KIB, allreduceHalving]]],
+  [32, [[0, allreduceSegmentedRing], [128, allreduceHalving]]],
   [64, [[0, allreduceDoubling], [256 * KIB, allreduceHalving]]],
   [128, [[0, allreduceByChosenPair], [128 * KIB, allreduceDoubling], [
     256 * KIB,
@@ -166,11 +159,17 @@ const ALLREDUCE: readonly RankRule[] = [
   ]]],
   [256, [[0, allreduceByChosenPair], [4 * KIB, allreduceHalving]]],
   [512, [[0, allreduceByChosenPair], [2 * KIB, allreduceDoubling], [16 * KIB, allreduceHalving]]],
-  [2048, [[0, allreduceByChosenPair], [2 * KIB, allreduceRing], [4 * KIB, allreduceDoubling], [
+  [2048, [[0, allreduceByChosenPair], [2 * KIB, allreduceSegmentedRing], [
+    4 * KIB,
+    allreduceDoubling,
+  ], [
     16 * KIB,
     allreduceHalving,
   ]]],
-  [4096, [[0, allreduceByChosenPair], [2 * KIB, allreduceRing], [16 * KIB, allreduceDoubling], [
+  [4096, [[0, allreduceByChosenPair], [2 * KIB, allreduceSegmentedRing], [
+    16 * KIB,
+    allreduceDoubling,
+  ], [
     32 * KIB,
     allreduceHalving,
   ]]],
@@ -178,34 +177,34 @@ const ALLREDUCE: readonly RankRule[] = [
 
 const ALLTOALL: readonly RankRule[] = [
   [1, [
-    [0, alltoallPair],
+    [0, alltoallPairwise],
     [2, alltoallLinear],
-    [4, alltoallPair],
+    [4, alltoallPairwise],
     [16, alltoallLinear],
-    [64, alltoallPair],
+    [64, alltoallPairwise],
     [256, alltoallLinear],
-    [4 * KIB, alltoallPair],
+    [4 * KIB, alltoallPairwise],
     [32 * KIB, alltoallLinear],
-    [MIB, alltoallPair],
+    [MIB, alltoallPairwise],
   ]],
-  [3, [[0, alltoallLinear], [512 * KIB, alltoallPair], [MIB, alltoallLinear]]],
+  [3, [[0, alltoallLinear], [512 * KIB, alltoallPairwise], [MIB, alltoallLinear]]],
   [8, [[0, alltoallLinear]]],
   [16, [[0, alltoallLinear], [4, alltoallBruck], [512, alltoallLinear]]],
   [32, [[0, alltoallBruck], [512, alltoallLinear]]],
-  [64, [[0, alltoallBruck], [KIB, alltoallLinear], [256 * KIB, alltoallPair]]],
-  [256, [[0, alltoallBruck], [KIB, alltoallLinear], [32 * KIB, alltoallPair]]],
-  [512, [[0, alltoallBruck], [512, alltoallLinear], [256 * KIB, alltoallPair]]],
+  [64, [[0, alltoallBruck], [KIB, alltoallLinear], [256 * KIB, alltoallPairwise]]],
+  [256, [[0, alltoallBruck], [KIB, alltoallLinear], [32 * KIB, alltoallPairwise]]],
+  [512, [[0, alltoallBruck], [512, alltoallLinear], [256 * KIB, alltoallPairwise]]],
   [1024, [[0, alltoallBruck], [512, alltoallLinear]]],
   [2048, [[0, alltoallBruck], [KIB, alltoallLinear]]],
   [4096, [[0, alltoallBruck], [2 * KIB, alltoallLinear]]],
 ];
 
 const ALLTOALLV: readonly RankRule[] = [
-  [1, [[0, alltoallPair]]],
+  [1, [[0, alltoallPairwise]]],
   [4, [[0, alltoallvAscending]]],
-  [64, [[0, alltoallPair]]],
+  [64, [[0, alltoallPairwise]]],
   [128, [[0, alltoallvAscending]]],
-  [256, [[0, alltoallPair]]],
+  [256, [[0, alltoallPairwise]]],
   [1024, [[0, alltoallvAscending]]],
 ];
 

@@ -1,5 +1,6 @@
 /** What every collective algorithm is given: one rank's means to send, and the data to move. */
 
+import { type Layout, layoutOf } from "./layout.ts";
 import { StepKind, type Steps } from "./steps.ts";
 
 /** The collectives whose algorithm can be chosen, named as in `--cfg=smpi/NAME:ALGORITHM`. */
@@ -21,8 +22,6 @@ export type Algorithm = (self: Participant, data: Payload) => void;
 /** The algorithms of one run. */
 export interface CollectiveChoice {
   readonly algorithms: Readonly<Record<CollectiveName, Algorithm>>;
-  /** Tells the user, the first time only, that one algorithm stands in for another. */
-  warnOnce(message: string): void;
 }
 
 export class Payload {
@@ -35,6 +34,10 @@ export class Payload {
     readonly counts: Float64Array | null = null,
     readonly sizeBytes = count * elementBytes,
   ) {}
+
+  rootedAt(root: number): Payload {
+    return new Payload(this.count, this.elementBytes, root);
+  }
 
   /** The bytes of `width` consecutive blocks. Blocks are numbered round a ring. */
   blocksBytes(first: number, width: number): number {
@@ -55,7 +58,23 @@ export class Participant {
     readonly rank: number,
     readonly rankCount: number,
     private readonly steps: Steps,
+    /** The host of each rank of the application. */
+    private readonly hosts?: Int32Array,
+    /** The application's ranks that take part, unless all do. */
+    private readonly members?: Int32Array,
   ) {}
+
+  /** Which ranks share a host. A barrier has none, nor has a stage that `among` made. */
+  get layout(): Layout | undefined {
+    return this.hosts && layoutOf(this.hosts, this.members);
+  }
+
+  /** This rank in a stage that only `ranks` run, of which it is the one at `index`. */
+  among(ranks: readonly number[], index: number): Participant {
+    return new Participant(this.choice, index, ranks.length, {
+      add: (kind, peer, sizeBytes) => this.steps.add(kind, ranks[peer]!, sizeBytes),
+    });
+  }
 
   /** This rank's number when counting from `root`. */
   positionFrom(root: number): number {
@@ -95,6 +114,13 @@ export class Participant {
     this.isend(destination, sizeBytes);
     this.irecv(source);
     this.waitAll();
+  }
+
+  /** One message, unless both ends are one rank. The other ranks do nothing. */
+  pass(source: number, destination: number, sizeBytes: number): void {
+    if (source === destination) return;
+    if (this.rank === source) this.send(destination, sizeBytes);
+    if (this.rank === destination) this.recv(source);
   }
 
   swap(peer: number, sizeBytes: number): void {

@@ -19,16 +19,18 @@ export function planBarrier(
   choice.algorithms.barrier(new Participant(choice, rank, rankCount, steps), new Payload(0, 0));
 }
 
+/** `hosts` has the host of each rank of the application, and must never change. */
 export function planCollective(
   choice: CollectiveChoice,
   action: Action,
   rank: number,
   rankCount: number,
   steps: Steps,
+  hosts: Int32Array,
 ): void {
   // Only an alltoall may send a message to the rank itself.
   if (rankCount === 1 && action.kind !== ActionKind.Alltoall) return;
-  const self = new Participant(choice, rank, rankCount, steps);
+  const self = new Participant(choice, rank, rankCount, steps, hosts, action.group?.members);
   const { algorithms } = choice;
   const { root } = action;
   switch (action.kind) {

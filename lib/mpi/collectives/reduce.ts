@@ -1,9 +1,8 @@
 /** Algorithms that reduce to one rank, and prefix reductions. */
 
-import type { Participant, Payload } from "./participant.ts";
-import { binomialReach, floorPowerOfTwo, segmentCount } from "./shapes.ts";
-
-const NO_PARENT = -1;
+import { type Participant, Payload } from "./participant.ts";
+import { binomialReach, floorPowerOfTwo, Fold, halving, segmentCount } from "./shapes.ts";
+import { binaryBranch, fourNomialBranch, NO_PARENT } from "./trees.ts";
 
 export function reduceInTurn(self: Participant, { root, sizeBytes }: Payload): void {
   if (self.rank !== root) return self.send(root, sizeBytes);
@@ -17,6 +16,48 @@ export function reduceBinomial(self: Participant, { count, root, sizeBytes }: Pa
   const subtreeSize = Math.min(reach, self.rankCount - position);
   for (let distance = 1; distance < subtreeSize; distance *= 2) self.recv(self.rank + distance);
   if (position > 0) self.send(self.rank - reach, sizeBytes);
+}
+
+/** Up the binomial tree in base 4. A rank listens to all its children at once. */
+export function reduceFourNomial(self: Participant, { count, root, sizeBytes }: Payload): void {
+  if (count === 0) return;
+  const { parent, broods } = fourNomialBranch(self, root);
+  for (const child of broods.flat().reverse()) self.irecv(child);
+  self.waitAll();
+  if (parent === NO_PARENT) return;
+  self.isend(parent, sizeBytes);
+  self.waitAll();
+}
+
+/** Rabenseifner's algorithm: a reduce-scatter by halving, then a gather along the same edges. */
+export function reduceHalving(self: Participant, { count, elementBytes, root }: Payload): void {
+  if (count === 0) return;
+  const padded = new Payload(Math.max(count, self.rankCount), elementBytes);
+  const fold = new Fold(self, "odd");
+  // A root that idles takes over from member 0 for the gather.
+  const isRootIdle = fold.rankOf(fold.memberOf(root)) !== root;
+  const top = isRootIdle ? 0 : fold.memberOf(root);
+  const rankOf = (member: number) => member === top ? root : fold.rankOf(member);
+  fold.handOver(padded.sizeBytes);
+  if (!fold.isIdle) {
+    halving(self, padded, fold, (bit, keptBytes) => {
+      const offset = fold.member ^ top;
+      if (offset === 0 && 2 * bit === fold.memberCount) self.pass(self.rank, root, keptBytes);
+      if (offset === 0 || offset >= 2 * bit) return;
+      if (offset >= bit) self.send(rankOf(fold.member ^ bit), keptBytes);
+      else self.recv(rankOf(fold.member ^ bit));
+    });
+  }
+  if (self.rank !== root) return;
+  if (isRootIdle) self.recv(0);
+  for (let bit = fold.memberCount >> 1; bit > 0; bit >>= 1) self.recv(rankOf(top ^ bit));
+}
+
+/** MPICH's choice when it does not group ranks by host. */
+export function reduceMpichFlat(self: Participant, data: Payload): void {
+  const isLong = data.sizeBytes >= 2048 && data.count >= floorPowerOfTwo(self.rankCount);
+  if (isLong) reduceHalving(self, data);
+  else reduceBinomial(self, data);
 }
 
 /**
@@ -72,18 +113,8 @@ export function reducePipeline(self: Participant, data: Payload): void {
   reduceChains(self, data, segmentBytes, 1);
 }
 
-/** A binary tree filled level by level: first every left child, then every right one. */
 export function reduceSegmentedBinary(self: Participant, data: Payload): void {
-  const position = self.positionFrom(data.root);
-  const levelWidth = floorPowerOfTwo(position + 1);
-  const children = [];
-  for (let side = 1; side <= 2 && position + side * levelWidth < self.rankCount; side++) {
-    children.push(self.rank + side * levelWidth);
-  }
-  const upperWidth = levelWidth >> 1;
-  const parent = position === 0
-    ? NO_PARENT
-    : data.root + upperWidth - 1 + (position + 1) % upperWidth;
+  const { parent, children } = binaryBranch(self, data.root);
   reduceSegments(self, data, 32768, parent, children);
 }
 
@@ -117,9 +148,7 @@ export function reduceInOrderBinary(self: Participant, data: Payload): void {
   const size = last - first + 1;
   const children = [last - 1, first + (size >> 1) - 1].slice(0, size - 1);
   reduceSegments(self, data, Number.MAX_VALUE, parent, children);
-  if (data.root === top) return;
-  if (rank === top) self.send(data.root, data.sizeBytes);
-  if (rank === data.root) self.recv(top);
+  self.pass(top, data.root, data.sizeBytes);
 }
 
 /** `scan` and `exscan`: every rank sends to all those above it. */

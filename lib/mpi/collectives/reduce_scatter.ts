@@ -3,7 +3,7 @@
 import { alltoallRing } from "./alltoall.ts";
 import { gatherAtOnce, scatterAtOnce } from "./gather_scatter.ts";
 import type { Participant, Payload } from "./participant.ts";
-import { doubling, Fold } from "./shapes.ts";
+import { doubling, Fold, reduceRoundRing } from "./shapes.ts";
 
 export function reduceScatterDefault(self: Participant, data: Payload): void {
   if (data.counts?.some((count, _, counts) => count !== counts[0])) {
@@ -33,13 +33,7 @@ export function reduceScatterDoubling(self: Participant, data: Payload): void {
 
 /** Each block goes once round the ring and ends at its owner. */
 export function reduceScatterRing(self: Participant, data: Payload): void {
-  const { rank, rankCount } = self;
-  for (let round = 1; round < rankCount; round++) {
-    self.irecv(rank - 1);
-    if (round > 1) self.waitFor(rank - 1);
-    self.send(rank + 1, data.blocksBytes(rank - round, 1));
-  }
-  self.waitFor(rank - 1);
+  reduceRoundRing(self, (round) => data.blocksBytes(self.rank - round, 1));
 }
 
 /** The bytes of the blocks that `width` consecutive members of a fold act for. */

@@ -1,6 +1,7 @@
 /** Communication shapes that several algorithms share. */
 
-import type { Participant, Payload } from "./participant.ts";
+import { InputError } from "../../base/errors.ts";
+import type { Algorithm, CollectiveName, Participant, Payload } from "./participant.ts";
 
 /** The largest power of 2 that is not above a positive number. */
 export function floorPowerOfTwo(value: number): number {
@@ -24,13 +25,15 @@ export function segmentCount({ count, elementBytes }: Payload, segmentBytes: num
   return Math.min(count, Math.max(1, Math.round(segmentBytes / elementBytes)));
 }
 
-/** Whether ranks can pair off by XOR. If not, the caller goes round a ring, and the user is told. */
-export function canPairOff(self: Participant): boolean {
-  if (isPowerOfTwo(self.rankCount)) return true;
-  self.choice.warnOnce(
-    `The collective algorithm "pair" needs a power of 2 of ranks: "ring" stands in for it`,
-  );
-  return false;
+/** The algorithm `pair`: a pairwise exchange that insists on pairing ranks off by XOR. */
+export function pairsOnly(collective: CollectiveName, pairwise: Algorithm): Algorithm {
+  return (self, data) => {
+    if (isPowerOfTwo(self.rankCount)) return pairwise(self, data);
+    throw new InputError(
+      `Cannot run the ${collective} algorithm "pair" on ${self.rankCount} ranks: ` +
+        `it needs a power of 2, choose another such as smpi/${collective}:ring`,
+    );
+  };
 }
 
 /** What a group of `width` positions from `first` on passes to its twin in recursive doubling. */
@@ -66,8 +69,8 @@ export function doubling(self: Participant, data: Payload, groupBytes: GroupByte
 }
 
 /**
- * A fold leaves a power of 2 of active ranks, the members: among the first ranks, each even one
- * hands its data to the next and idles.
+ * A fold leaves a power of 2 of active ranks, the members: among the first ranks, which form pairs,
+ * one of each pair hands its data to the other and idles.
  */
 export class Fold {
   readonly memberCount: number;
@@ -77,13 +80,17 @@ export class Fold {
   readonly isPaired: boolean;
   readonly isIdle: boolean;
 
-  constructor(private readonly self: Participant) {
+  constructor(private readonly self: Participant, private readonly idler: "even" | "odd" = "even") {
     const { rank, rankCount } = self;
     this.memberCount = floorPowerOfTwo(rankCount);
     this.#pairCount = rankCount - this.memberCount;
     this.isPaired = rank < 2 * this.#pairCount;
-    this.isIdle = this.isPaired && rank % 2 === 0;
-    this.member = this.isPaired ? rank >> 1 : rank - this.#pairCount;
+    this.isIdle = this.isPaired && rank % 2 === (idler === "even" ? 0 : 1);
+    this.member = this.memberOf(rank);
+  }
+
+  memberOf(rank: number): number {
+    return rank < 2 * this.#pairCount ? rank >> 1 : rank - this.#pairCount;
   }
 
   /** The lowest rank that a member acts for. */
@@ -92,16 +99,48 @@ export class Fold {
   }
 
   rankOf(member: number): number {
-    return this.firstRankOf(member + 1) - 1;
+    return this.idler === "even" ? this.firstRankOf(member + 1) - 1 : this.firstRankOf(member);
   }
 
   handOver(sizeBytes: number): void {
-    if (this.isIdle) this.self.send(this.self.rank + 1, sizeBytes);
-    else if (this.isPaired) this.self.recv(this.self.rank - 1);
+    if (this.isIdle) this.self.send(this.self.rank ^ 1, sizeBytes);
+    else if (this.isPaired) this.self.recv(this.self.rank ^ 1);
   }
 
   handBack(sizeBytes: number): void {
-    if (this.isIdle) this.self.recv(this.self.rank + 1);
-    else if (this.isPaired) this.self.send(this.self.rank - 1, sizeBytes);
+    if (this.isIdle) this.self.recv(this.self.rank ^ 1);
+    else if (this.isPaired) this.self.send(this.self.rank ^ 1, sizeBytes);
   }
+}
+
+/**
+ * Recursive halving: members swap half of what they hold, the nearest first. Then `regain` is called
+ * for each bit on the way back, with the bytes that this member kept in that swap.
+ */
+export function halving(
+  self: Participant,
+  data: Payload,
+  fold: Fold,
+  regain: (bit: number, keptBytes: number) => void,
+  bit = 1,
+  held = data.count,
+): void {
+  if (bit === fold.memberCount) return;
+  // The elements that do not divide evenly belong to the last block, so never to a lower half.
+  const lowerHalf = Math.floor(data.count / fold.memberCount) * (fold.memberCount / (2 * bit));
+  const kept = (fold.member & bit) === 0 ? lowerHalf : held - lowerHalf;
+  self.swap(fold.rankOf(fold.member ^ bit), (held - kept) * data.elementBytes);
+  halving(self, data, fold, regain, 2 * bit, kept);
+  regain(bit, kept * data.elementBytes);
+}
+
+/** Each rank passes a block to the next in rounds 1, 2..., once it has the one of the round before. */
+export function reduceRoundRing(self: Participant, bytesIn: (round: number) => number): void {
+  const { rank, rankCount } = self;
+  for (let round = 1; round < rankCount; round++) {
+    self.irecv(rank - 1);
+    if (round > 1) self.waitFor(rank - 1);
+    self.send(rank + 1, bytesIn(round));
+  }
+  self.waitFor(rank - 1);
 }

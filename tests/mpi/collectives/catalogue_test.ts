@@ -1,6 +1,7 @@
 import { assert, assertEquals } from "@std/assert";
 import { ActionKind } from "../../../lib/mpi/action.ts";
 import { ALGORITHMS } from "../../../lib/mpi/collectives/catalogue.ts";
+import { isPowerOfTwo } from "../../../lib/mpi/collectives/shapes.ts";
 import { Random } from "../../support/random.ts";
 import { type Call, type Learnt, planAll, rehearse } from "./rehearsal.ts";
 
@@ -46,6 +47,18 @@ function assertDelivered(collective: string, call: Call, learnt: Learnt[], label
   });
 }
 
+/** One rank per host, several on each in blocks or by turns, or any number anywhere. */
+function randomHosts(random: Random, rankCount: number): number[] {
+  const width = random.integer(1, Math.min(rankCount, 6));
+  const hostOf = random.pick([
+    (rank: number) => rank,
+    (rank: number) => Math.floor(rank / width),
+    (rank: number) => rank % width,
+    () => random.integer(0, width),
+  ]);
+  return Array.from({ length: rankCount }, (_, rank) => hostOf(rank));
+}
+
 for (const [collective, kind] of Object.entries(KINDS)) {
   const algorithms = collective in ALGORITHMS
     ? Object.keys(ALGORITHMS[collective as keyof typeof ALGORITHMS])
@@ -55,6 +68,7 @@ for (const [collective, kind] of Object.entries(KINDS)) {
     const isVector = /v$|_scatter/.test(collective);
     for (const algorithm of algorithms) {
       for (let rankCount = 1; rankCount <= 33; rankCount++) {
+        if (algorithm === "pair" && !isPowerOfTwo(rankCount)) continue;
         for (const hasEmptyBlocks of [false, false, true]) {
           const draw = () =>
             hasEmptyBlocks && random.chance(0.5) ? 0 : Math.floor(random.magnitude(1, 1e5));
@@ -64,6 +78,7 @@ for (const [collective, kind] of Object.entries(KINDS)) {
             count: isVector && random.chance(0.8)
               ? Array.from({ length: rankCount }, draw)
               : draw(),
+            hosts: randomHosts(random, rankCount),
             root: random.integer(0, rankCount - 1),
             elementBytes: random.pick(hasEmptyBlocks ? [0, 1, 8] : [1, 4, 8]),
           };

@@ -1,5 +1,7 @@
-import { assertEquals, assertStringIncludes } from "@std/assert";
+import { assertEquals, assertThrows } from "@std/assert";
+import { InputError } from "../../../lib/base/errors.ts";
 import { ActionKind } from "../../../lib/mpi/action.ts";
+import { Group } from "../../../lib/mpi/group.ts";
 import { type Call, planAll, spell } from "./rehearsal.ts";
 
 function spelt(names: Record<string, string>, call: Call): string[] {
@@ -116,6 +118,7 @@ Deno.test("the default alltoall changes algorithm at Open MPI's limits", () => {
       [31, 512, "basic_linear"],
       [64, 262143, "basic_linear"],
       [64, 262144, "pair"],
+      [65, 262144, "ring"],
       [256, 1023, "bruck"],
       [256, 32768, "pair"],
     ] as const
@@ -125,27 +128,53 @@ Deno.test("the default alltoall changes algorithm at Open MPI's limits", () => {
   }
 });
 
-Deno.test("an algorithm that stands in for another is named in one warning", () => {
+Deno.test("pair is refused on a number of ranks that is no power of 2", () => {
+  assertThrows(
+    () => planAll({ alltoall: "pair" }, { kind: ActionKind.Alltoall, rankCount: 6, count: 8 }),
+    InputError,
+    'alltoall algorithm "pair" on 6 ranks: it needs a power of 2',
+  );
+});
+
+Deno.test("the selectors run the algorithm that they pick", () => {
+  const apart = undefined, paired = [0, 0, 1, 1];
   for (
-    const [collective, asked, named, standIn, call] of [
-      ["alltoall", "pair", "pair", "ring", { kind: ActionKind.Alltoall, rankCount: 6, count: 8 }],
-      ["reduce", "mpich", "scatter_gather", "binomial", {
-        kind: ActionKind.Reduce,
-        rankCount: 4,
-        count: 4096,
-      }],
-      ["bcast", "ompi", "ompi_split_bintree", "NTSB", {
-        kind: ActionKind.Bcast,
-        rankCount: 256,
-        count: 16384,
-      }],
+    const [collective, selector, picked, kind, rankCount, count, hosts] of [
+      ["reduce", "mpich", "binomial", ActionKind.Reduce, 4, 2047, apart],
+      ["reduce", "mpich", "scatter_gather", ActionKind.Reduce, 4, 2048, apart],
+      ["reduce", "mpich", "mvapich2_two_level", ActionKind.Reduce, 4, 2048, paired],
+      ["allreduce", "mpich", "rdb", ActionKind.Allreduce, 4, 2048, apart],
+      ["allreduce", "mpich", "rab_rdb", ActionKind.Allreduce, 4, 2049, apart],
+      ["allreduce", "mpich", "mvapich2_two_level", ActionKind.Allreduce, 4, 2049, paired],
+      ["bcast", "mpich", "binomial_tree", ActionKind.Bcast, 10, 12287, apart],
+      ["bcast", "mpich", "scatter_rdb_allgather", ActionKind.Bcast, 10, 12288, apart],
+      ["bcast", "mpich", "scatter_LR_allgather", ActionKind.Bcast, 10, 524288, apart],
+      ["bcast", "mpich", "SMP_binomial", ActionKind.Bcast, 4, 8, paired],
+      ["bcast", "ompi", "ompi_split_bintree", ActionKind.Bcast, 256, 16384, apart],
     ] as const
   ) {
-    const warnings: string[] = [];
-    const plans = planAll({ [collective]: asked }, call, (message) => warnings.push(message));
-    assertEquals(plans, planAll({ [collective]: standIn }, call));
-    assertEquals(warnings.length, 1);
-    assertStringIncludes(warnings[0]!, `"${named}"`);
-    assertStringIncludes(warnings[0]!, `"${standIn}" stands in`);
+    const call = { kind, rankCount, count, hosts, root: 1 };
+    assertEquals(spelt({ [collective]: selector }, call), spelt({ [collective]: picked }, call));
   }
+});
+
+Deno.test("scatter_gather lets a root that was folded out take over from rank 0", () => {
+  // Ranks 0 and 2 stay, and 11 elements make blocks of 5 and 6.
+  const call = { kind: ActionKind.Reduce, rankCount: 3, root: 1, count: 11 };
+  assertEquals(spelt({ reduce: "scatter_gather" }, call), [
+    "recv 1, to 2:6 from 2, send 1:5",
+    "send 0:11, recv 0, recv 2",
+    "to 0:5 from 0, send 1:6",
+  ]);
+});
+
+Deno.test("in a group, the leader of a host is its member with the lowest rank in the application", () => {
+  // Members 0 and 2 are ranks 4 and 3, on host 1. Member 1 is alone on host 0.
+  const group = new Group(1, Int32Array.of(4, 1, 3));
+  const call = { kind: ActionKind.Reduce, rankCount: 3, count: 8, hosts: [0, 0, 0, 1, 1], group };
+  assertEquals(spelt({ reduce: "mpich" }, call), [
+    "send 2:8, recv 2",
+    "send 2:8",
+    "recv 0, recv 1, send 0:8",
+  ]);
 });

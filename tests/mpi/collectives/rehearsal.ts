@@ -1,11 +1,11 @@
 /** Plans a collective on every rank and plays the steps with no clock, every send a rendezvous. */
 
 import { assert, assertEquals } from "@std/assert";
-import type { Warn } from "../../../lib/base/errors.ts";
 import { Action } from "../../../lib/mpi/action.ts";
 import { chooseCollectives } from "../../../lib/mpi/collectives/catalogue.ts";
 import { planCollective } from "../../../lib/mpi/collectives/plan.ts";
 import { StepKind } from "../../../lib/mpi/collectives/steps.ts";
+import type { Group } from "../../../lib/mpi/group.ts";
 
 export interface Step {
   readonly kind: StepKind;
@@ -20,19 +20,22 @@ export interface Call {
   readonly count: number | readonly number[];
   readonly root?: number;
   readonly elementBytes?: number;
+  /** The host of each rank of the application. By default each has its own. */
+  readonly hosts?: readonly number[];
+  readonly group?: Group;
 }
 
 /** The steps of every rank, with one algorithm for all collectives that have it by that name. */
 export function planAll(
   names: Record<string, string>,
   call: Call,
-  warn: Warn = () => {},
 ): Step[][] {
   const { kind, rankCount, count, root = 0, elementBytes = 1 } = call;
-  const choice = chooseCollectives((collective) => names[collective] ?? "default", warn);
+  const choice = chooseCollectives((collective) => names[collective] ?? "default");
   const counts = typeof count === "number" ? Array(rankCount).fill(count) : count;
   const action = new Action(rankCount);
-  Object.assign(action, { kind, root });
+  Object.assign(action, { kind, root, group: call.group });
+  const hosts = Int32Array.from(call.hosts ?? counts.keys());
   action.sendElementBytes = action.receiveElementBytes = elementBytes;
   action.sendCounts.set(counts);
   action.receiveCounts.set(counts);
@@ -42,7 +45,7 @@ export function planAll(
     const add = (kind: StepKind, peer: number, sizeBytes: number) => {
       steps.push({ kind, peer, sizeBytes });
     };
-    planCollective(choice, action, rank, rankCount, { add });
+    planCollective(choice, action, rank, rankCount, { add }, hosts);
     return steps;
   });
 }

@@ -1,0 +1,84 @@
+/** Times collectives in a live program under SimGrid, which runs some that its replay crashes on. */
+
+import { assertEquals } from "@std/assert";
+import { fromFileUrl } from "@std/path";
+import { replay } from "../../lib/mod.ts";
+import type { CollectiveName } from "../../lib/mpi/collectives/participant.ts";
+import { run } from "../support/process.ts";
+import type { TemporaryFolder } from "../support/prony.ts";
+import { worstDifference } from "./comparison.ts";
+import { traceText } from "./random_trace.ts";
+
+export interface Call {
+  readonly name: CollectiveName;
+  /** Elements in the message, or in every block. */
+  readonly count: number;
+  readonly elementBytes: 1 | 8;
+  readonly root: number;
+}
+
+const PLATFORM = `<?xml version="1.0"?>
+<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
+<platform version="4.1">
+  <cluster id="c" prefix="n" suffix="" radical="0-1023" speed="1Gf" bw="10Gbps" lat="5us"
+    loopback_bw="40Gbps" loopback_lat="1us"/>
+</platform>`;
+
+function traceLine({ name, count, elementBytes, root }: Call, rankCount: number): string {
+  const type = elementBytes === 1 ? 2 : 0, counts = Array(rankCount).fill(count).join(" ");
+  const blocks = `${count * rankCount} ${counts}`;
+  return {
+    allgather: `allgather ${count} ${count} ${type} ${type}`,
+    allgatherv: `allgatherv ${count} ${counts} ${type} ${type}`,
+    allreduce: `allreduce ${count} 0 ${type}`,
+    alltoall: `alltoall ${count} ${count} ${type} ${type}`,
+    alltoallv: `alltoallv ${blocks} ${blocks} ${type} ${type}`,
+    barrier: "barrier",
+    bcast: `bcast ${count} ${root} ${type}`,
+    gather: `gather ${count} ${count} ${root} ${type} ${type}`,
+    reduce: `reduce ${count} 0 ${root} ${type}`,
+    reduce_scatter: `reducescatter ${counts} 0 ${type}`,
+    scatter: `scatter ${count} ${count} ${root} ${type} ${type}`,
+  }[name];
+}
+
+/** Builds the program in the folder, for `disagreements`. */
+export async function buildProgram(folder: TemporaryFolder): Promise<string> {
+  const source = fromFileUrl(new URL("collectives.c", import.meta.url));
+  const program = folder.write("collectives", "");
+  const { status, stderr } = await run(["smpicc", "-o", program, source, "-lm"]);
+  assertEquals(status, 0, stderr);
+  return program;
+}
+
+/** Describes each call that some rank leaves at another date than in SimGrid. */
+export async function disagreements(
+  folder: TemporaryFolder,
+  program: string,
+  hosts: readonly number[],
+  cfg: readonly string[],
+  calls: readonly Call[],
+): Promise<string[]> {
+  const platform = folder.write("platform.xml", PLATFORM);
+  const hostfile = folder.write("hosts", hosts.map((host) => `n${host}\n`).join(""));
+  const peer = await run([
+    ...["smpirun", "-quiet", "-no-privatize", "-platform", platform, "-hostfile", hostfile],
+    ...[...cfg, "network/optim:Full", "smpi/simulate-computation:no"].map((key) => `--cfg=${key}`),
+    program,
+    ...calls.flatMap(({ name, count, elementBytes, root }) => [name, count, elementBytes, root])
+      .map(String),
+  ]);
+  assertEquals(peer.status, 0, `${cfg} on hosts ${hosts}: ${peer.stderr.slice(-2000)}`);
+  const theirs = calls.map(() => hosts.map(() => ({ finish: NaN })));
+  for (const line of peer.stdout.trim().split("\n")) {
+    const [index, rank, seconds] = line.split(" ").map(Number);
+    theirs[index!]![rank!]!.finish = seconds!;
+  }
+  return calls.flatMap((call, index) => {
+    const phase = hosts.map(() => [traceLine(call, hosts.length)]);
+    const trace = folder.write("trace", traceText([phase], hosts.length));
+    const ours = replay({ platform, hostfile, trace, cfg, onWarning() {} }).ranks;
+    const detail = worstDifference(ours, theirs[index]!);
+    return detail ? `${cfg}, hosts ${hosts}, ${JSON.stringify(call)}: ${detail}` : [];
+  });
+}
