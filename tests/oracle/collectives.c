@@ -10,7 +10,7 @@
 #include <string.h>
 
 // Longer than any call.
-static const double PERIOD_SECONDS = 16;
+static const double PERIOD_SECONDS = 1;
 
 static void call(const char *name, int count, int element_bytes, int root) {
   MPI_Comm all = MPI_COMM_WORLD;
@@ -50,8 +50,8 @@ int main(int argc, char **argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   for (int index = 0; 4 * index + 4 < argc; index++) {
     char **words = argv + 1 + 4 * index;
-    // The first of these to need it finds out which ranks share a host, with messages of its own.
-    if (strcmp(words[0], "bcast") == 0 || strstr(words[0], "reduce")) time_call(words);
+    // A dry run: the first call that asks which ranks share a host sends messages to find out.
+    time_call(words);
     printf("%d %d %.17g\n", index, rank, time_call(words));
   }
   MPI_Finalize();

@@ -56,9 +56,11 @@ export async function disagreements(
   folder: TemporaryFolder,
   program: string,
   hosts: readonly number[],
-  cfg: readonly string[],
+  settings: readonly string[],
   calls: readonly Call[],
 ): Promise<string[]> {
+  // At the default precision, two messages one byte apart may or may not end together.
+  const cfg = [...settings, "surf/precision:1e-12"];
   const platform = folder.write("platform.xml", PLATFORM);
   const hostfile = folder.write("hosts", hosts.map((host) => `n${host}\n`).join(""));
   const peer = await run([
@@ -68,9 +70,13 @@ export async function disagreements(
     ...calls.flatMap(({ name, count, elementBytes, root }) => [name, count, elementBytes, root])
       .map(String),
   ]);
-  assertEquals(peer.status, 0, `${cfg} on hosts ${hosts}: ${peer.stderr.slice(-2000)}`);
+  const lines = peer.stdout.trim().split("\n");
+  const complaint = `SimGrid stops early with ${cfg} on hosts ${hosts}: ${
+    peer.stderr.slice(-2000)
+  }`;
+  assertEquals(lines.length, calls.length * hosts.length, complaint);
   const theirs = calls.map(() => hosts.map(() => ({ finish: NaN })));
-  for (const line of peer.stdout.trim().split("\n")) {
+  for (const line of lines) {
     const [index, rank, seconds] = line.split(" ").map(Number);
     theirs[index!]![rank!]!.finish = seconds!;
   }
@@ -79,6 +85,6 @@ export async function disagreements(
     const trace = folder.write("trace", traceText([phase], hosts.length));
     const ours = replay({ platform, hostfile, trace, cfg, onWarning() {} }).ranks;
     const detail = worstDifference(ours, theirs[index]!);
-    return detail ? `${cfg}, hosts ${hosts}, ${JSON.stringify(call)}: ${detail}` : [];
+    return detail ? `${settings}, hosts ${hosts}, ${JSON.stringify(call)}: ${detail}` : [];
   });
 }

@@ -15,7 +15,7 @@ function inBlocks(rankCount: number, width = 1): number[] {
 
 /** A setting, the host of each rank, and the collectives to call with each size. */
 const GRID: [string, number[], readonly CollectiveName[], number[]][] = [
-  ["coll-selector:mpich", inBlocks(12, 3), COLLECTIVE_NAMES, [8, 2056, 70_000]],
+  ["coll-selector:mpich", inBlocks(12, 4), COLLECTIVE_NAMES, [8, 2056, 70_000]],
   ["coll-selector:mpich", inBlocks(7, 7), GROUPING, MPICH_SIZES_BYTES],
   ["coll-selector:mpich", inBlocks(14, 10), GROUPING, MPICH_SIZES_BYTES],
   ["coll-selector:mpich", [0, 1, 2, 0, 1, 2], GROUPING, MPICH_SIZES_BYTES],
