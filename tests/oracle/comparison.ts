@@ -1,6 +1,7 @@
 /** Replays a random scenario with prony and with SimGrid, and shrinks it if they disagree. */
 
 import { fromFileUrl } from "@std/path";
+import { InputError } from "../../lib/base/errors.ts";
 import { replay } from "../../lib/mod.ts";
 import { randomPlatform } from "../platform/random_platform.ts";
 import { run } from "../support/process.ts";
@@ -58,9 +59,10 @@ export async function compare(scenario: Scenario): Promise<Comparison> {
   try {
     ours = replay({ platform, hostfile, trace, cfg, onWarning() {} }).ranks;
   } catch (error) {
-    return { verdict: "disagree", detail: `prony fails: ${error}` };
+    const bothRefuse = error instanceof InputError && peer.status !== 0;
+    if (!bothRefuse) return { verdict: "disagree", detail: `prony fails: ${error}` };
   }
-  if (peer.status !== 0) {
+  if (peer.status !== 0 || !ours) {
     const complaint = peer.stderr.split("\n").find((line) => !line.includes("/INFO]"))!;
     return { verdict: "SimGrid fails", detail: complaint.replace(/^.*CRITICAL\] /, "") };
   }

@@ -8,10 +8,11 @@ import {
 import type { CollectiveName } from "../../lib/mpi/collectives/participant.ts";
 import type { Random } from "../support/random.ts";
 
-/** A replay in SimGrid can crash on these. `selectors_test.ts` compares them in a live program. */
-const CRASHES = [
+/** SimGrid's replay crashes on most of these, so `selectors_test.ts` compares them in a live run. */
+const LIVE_ONLY = [
   "allreduce:mpich",
   "allreduce:mvapich2_two_level",
+  "allreduce:ompi_ring_segmented",
   "bcast:mpich",
   "bcast:mvapich2_knomial_intra_node",
   "bcast:ompi_split_bintree",
@@ -20,6 +21,7 @@ const CRASHES = [
   "reduce:mpich",
   "reduce:mvapich2_knomial",
   "reduce:mvapich2_two_level",
+  "reduce:scatter_gather",
 ];
 
 function table(random: Random, values: () => number[]): string {
@@ -65,14 +67,14 @@ function protocolSettings(random: Random): string[] {
 /** One setting for each algorithm of the collective that SimGrid can replay. */
 export function algorithmSettings(collective: CollectiveName): string[] {
   return Object.keys(ALGORITHMS[collective]).map((name) => `${collective}:${name}`)
-    .filter((choice) => !CRASHES.includes(choice)).map((choice) => `smpi/${choice}`);
+    .filter((choice) => !LIVE_ONLY.includes(choice)).map((choice) => `smpi/${choice}`);
 }
 
 function collectiveSettings(random: Random): string[] {
   const selector = random.pick(SELECTOR_NAMES);
   const ownChance = random.pick([0, 0.5, 1]);
   const own = COLLECTIVE_NAMES.flatMap((collective) => {
-    if (!random.chance(ownChance) && !CRASHES.includes(`${collective}:${selector}`)) return [];
+    if (!random.chance(ownChance) && !LIVE_ONLY.includes(`${collective}:${selector}`)) return [];
     return random.pick(algorithmSettings(collective));
   });
   return [`smpi/coll-selector:${selector}`, ...own];

@@ -24,6 +24,7 @@ const GRID: [string, number[], readonly CollectiveName[], number[]][] = [
   ["coll-selector:ompi", inBlocks(3), COLLECTIVE_NAMES.slice(5), [8, 600, 70_000]],
   ["coll-selector:ompi", inBlocks(18, 2), COLLECTIVE_NAMES, [8, 600, 70_000]],
   ["coll-selector:ompi", inBlocks(256), ["bcast"], [16384]],
+  ["reduce:scatter_gather", inBlocks(6), ["reduce"], [80, 81, 5000, 70_001]],
   ["bcast:ompi_split_bintree", inBlocks(9, 3), ["bcast"], [800, 5001, 400_001]],
   ["bcast:SMP_linear", inBlocks(8, 2), ["bcast"], [800, 30_000]],
   ["allreduce:ompi_ring_segmented", inBlocks(3), ["allreduce"], [1001, 8_000_002]],
