@@ -35,7 +35,7 @@ export function readSettings(
   warn: Warn,
 ): Settings {
   const configuration = new Configuration(SMPIRUN, platform.settings, overrides, warn);
-  const common = readCommon(configuration, platform, warn);
+  const common = readCommon(configuration, platform);
   return { ...common, network: readNetworkModel(configuration, warn) };
 }
 
@@ -46,18 +46,18 @@ export function readTaskSettings(
   warn: Warn,
 ): CommonSettings & { readonly tcpGammaBytes: number } {
   const configuration = new Configuration(BATSIM, platform.settings, overrides, warn);
-  const common = readCommon(configuration, platform, warn);
+  const common = readCommon(configuration, platform);
   return { ...common, tcpGammaBytes: readTcpGammaAlone(configuration, warn) };
 }
 
-function readCommon(configuration: Configuration, platform: Platform, warn: Warn): CommonSettings {
+function readCommon(configuration: Configuration, platform: Platform): CommonSettings {
   platform.setLoopback(
     configuration.read("network/loopback-bw", positive, 1e10),
     configuration.read("network/loopback-lat", nonNegative, 0),
   );
   const solverPrecision = configuration.get("maxmin/precision");
   if (solverPrecision && nonNegative(solverPrecision) > 1e-5) {
-    warn(`${solverPrecision.key} has no effect: shares are always exact`, solverPrecision.place);
+    throw badValue(solverPrecision, "shares coarser than the default are not modelled, write 1e-5");
   }
   return {
     precisionSeconds: configuration.read("surf/precision", positive, 1e-9),

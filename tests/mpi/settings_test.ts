@@ -156,6 +156,7 @@ Deno.test("a bad setting is refused with its place, the cause and the fix", () =
       ["smpi/coll-selector:mvapich2", "default, mpich, ompi"],
       ["host/model:ptask_L07", 'host/model to "ptask_L07": that is not modelled'],
       ["smpi/init:0.1", "not modelled, remove the setting, or set it to 0"],
+      ["maxmin/precision:1e-2", "shares coarser than the default are not modelled, write 1e-5"],
       ["smpi/np:4", "give -n RANKS instead"],
       ["network/crosstraffic:maybe", "write yes or no"],
       ["network/TCP-gamma:", "write a number that is 0 or more"],

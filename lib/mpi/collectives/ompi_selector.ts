@@ -33,7 +33,7 @@ import {
   scatterBinomial,
   scatterInTurn,
 } from "./gather_scatter.ts";
-import type { Algorithm, CollectiveName, Participant, Payload } from "./participant.ts";
+import type { Algorithm, CollectiveName } from "./participant.ts";
 import {
   reduceInOrderBinary,
   reduceInTurn,
