@@ -24,12 +24,15 @@ export class BatchWorkloads {
 
   constructor(private readonly args: Arguments, private readonly warn: Warn) {
     const options = readLogOptions(args), givenCount = wholeNumber(args, "hosts");
+    const logs: SiteLog[] = this.#logs = [];
     const inputs = args.values("workload").map((file, at) => {
-      const input = readLogOrText(file, options);
-      if (typeof input !== "string") return input;
-      return parseWorkload(input, file, `w${at}`, warn, stopAtFault, spellsRequests(args));
+      const input = readLogOrText(file, options, logs);
+      if (typeof input === "string") {
+        return parseWorkload(input, file, `w${at}`, warn, stopAtFault, spellsRequests(args));
+      }
+      logs.push(input);
+      return input;
     });
-    const logs = this.#logs = inputs.filter((input) => input instanceof SiteLog);
     const idleFlag = logs.length === 0 && LOG_OPTIONS.find(({ name }) => args.has(name));
     if (idleFlag) {
       throw new InputError(
@@ -47,16 +50,12 @@ export class BatchWorkloads {
       ? givenCount
       : Math.max(...logs.map((log) => log.machine.hostCount));
 
-    // Logs of successive months must follow each other.
-    const calendarStart = Math.min(...logs.map((log) => log.calendarStart ?? Infinity));
     const realWaits = new RealWaits(inputs.length > 1);
     this.workloads = inputs.map((input, at) => {
       if (!(input instanceof SiteLog)) return input;
-      const workload = input.toWorkload(
-        `w${at}`,
-        givenCount ?? input.machine.hostCount,
-        calendarStart,
-      );
+      const hostCount = givenCount ?? input.knownMachine?.hostCount ?? 0;
+      // Logs of successive months must follow each other.
+      const workload = input.toWorkload(`w${at}`, hostCount, input.startAmong(logs));
       realWaits.add(workload, input);
       return workload;
     });
@@ -88,7 +87,11 @@ function spellsRequests(args: Arguments): boolean {
 }
 
 /** A pipe can be read only once. The bytes are let go before JSON is parsed. */
-function readLogOrText(file: string, options: LogOptions): SiteLog | string {
+function readLogOrText(
+  file: string,
+  options: LogOptions,
+  earlierLogs: readonly SiteLog[],
+): SiteLog | string {
   const bytes = readInputBytes(file, "workload");
-  return readSiteLog(bytes, file, options) ?? decodeInput(bytes, file, "workload");
+  return readSiteLog(bytes, file, options, earlierLogs) ?? decodeInput(bytes, file, "workload");
 }

@@ -29,7 +29,9 @@ export const command: Command = {
     const hostCount = wholeNumber(args, "hosts"), options = readLogOptions(args);
     const log = readSiteLog(readInputBytes(file, "log"), file, options);
     if (log === undefined) {
-      throw new InputError("This is empty or JSON: name an SWF log or sacct's output", { file });
+      throw new InputError("This is JSON, or named as JSON: name an SWF log or sacct's output", {
+        file,
+      });
     }
     const machine = hostCount === undefined ? log.machine : { hostCount, source: "--hosts" };
     const path = diagnostics.claimOutput(pattern);

@@ -115,3 +115,47 @@ testWithBinary("logs of successive days follow each other", async () => {
   assertEquals(cells(folder, "out_jobs.csv", 1, 3), ["w1,0.000000", "w0,86400.000000"]);
   assertEquals(folder.rows("out_log_waits.csv"), ["7,2.000000,w0", "7,1.000000,w1"]);
 });
+
+testWithBinary(
+  "a job in two exports counts once, and a clock change moves later logs",
+  async () => {
+    using folder = new BatchFolder();
+    const header = "JobID|Submit|Start|End|Elapsed|NCPUS\n";
+    const job = (id, start, end) =>
+      `${id}|2025-03-30T${start}:00|2025-03-30T${start}:00|2025-03-30T${end}:00|01:00:00|1\n`;
+    folder.write("a", header + job(1, "01:30", "03:30") + job(2, "04:00", "05:00"));
+    folder.write("b", header + job(2, "04:00", "05:00") + job(3, "04:30", "05:30"));
+    for (const [first, second] of ["ab", "ba"]) {
+      assertStringIncludes(
+        await folder.succeed("-w", first, "-w", second, ...FCFS),
+        "1 the same as a row of an earlier log",
+      );
+      // Jobs 2 and 3 come 1.5 and 2 hours after job 1, and ran together.
+      assertEquals(cells(folder, "out_jobs.csv", 0, 3, 11), [
+        "1,0.000000,0.000000",
+        "2,5400.000000,0.000000",
+        "3,7200.000000,0.000000",
+      ]);
+    }
+  },
+);
+
+testWithBinary("a log that shows no machine needs one to run, but not to be checked", async () => {
+  using folder = new BatchFolder();
+  folder.write("log", swf("", { wait: -1 }, { wait: -1 }));
+  const { status, stderr } = await folder.run("-w", "log", ...FCFS);
+  assertEquals([status, stderr.includes("add --hosts N")], [2, true]);
+  assertStringIncludes(await folder.succeed("-w", "log", "--hosts", "1", ...FCFS), "2 succeeded");
+  assertEquals((await runProny(["check", "log"], { cwd: folder.path })).status, 0);
+});
+
+testWithBinary("every command names the output of sacct --json", async () => {
+  using folder = new BatchFolder();
+  folder.write("s.json", '{"meta": {"plugin": {}}, "jobs": [{"job_id": 11}]}');
+  for (const words of ["batch --hosts 8 --scheduler fcfs -w", "check", "convert -o out"]) {
+    const { status, stderr } = await runProny([...words.split(" "), "s.json"], {
+      cwd: folder.path,
+    });
+    assertEquals([status, /sacct --json.*--parsable2/.test(stderr)], [2, true], stderr);
+  }
+});

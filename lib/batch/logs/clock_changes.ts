@@ -20,6 +20,8 @@ export interface JobDates {
 
 /** A spreadsheet may drop the seconds of dates. */
 const TOLERANCE_SECONDS = 60;
+/** The year 2100. A later date is a slip, and its zone would have thousands of changes. */
+const LAST_DATE = 4_102_444_800;
 const HALF_HOUR = 1800, DAY = 86_400;
 
 /**
@@ -34,7 +36,7 @@ export function findClockChanges(jobs: readonly JobDates[]): readonly ClockChang
     last = Math.max(last, submit, start, end);
   }
   let best: readonly ClockChange[] = [], fewest = Infinity;
-  for (const changes of [[], ...changesOfZones(first, last)]) {
+  for (const changes of [[], ...changesOfZones(first, Math.min(last, LAST_DATE))]) {
     let faultCount = 0;
     for (let at = 0; at < jobs.length && faultCount < fewest; at++) {
       if (startsOf(jobs[at]!, changes).length === 0) faultCount++;

@@ -114,7 +114,7 @@ function firstLayout(
     return columns && !isSwf ? layoutOfNames(head, columns, file) : undefined;
   }
   const above = head.slice(0, layout.headerLine);
-  const rowAt = above.findIndex((line) => SACCT_ROW.test(line));
+  const rowAt = above.findIndex((line) => SACCT_ROW.test(line.slice(0, 5000)));
   if (rowAt < 0) return layout;
   if (columns) return layoutOfNames(above, columns, file);
   throw new InputError(

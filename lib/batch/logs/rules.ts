@@ -13,9 +13,10 @@ export function withoutJobsOf(
   shiftSeconds: number,
   ledger: Ledger,
 ): Row[] {
-  const earlierById = Map.groupBy(earlier, ({ id }) => String(id).split("~")[0]);
+  const writtenId = ({ id }: Row) => String(id).split("~")[0];
+  const earlierById = Map.groupBy(earlier, writtenId);
   return rows.filter((row) => {
-    const isRepeated = earlierById.get(String(row.id))?.some((other) =>
+    const isRepeated = earlierById.get(writtenId(row))?.some((other) =>
       [0, shiftSeconds].includes(Math.abs(other.submitDate - row.submitDate)) &&
       Math.round(other.runSeconds) === Math.round(row.runSeconds) &&
       other.hostCount === row.hostCount && other.twin === row.twin

@@ -19,7 +19,7 @@ export class SiteLog {
   /** The first submission, if dates count from 1970. */
   readonly calendarStart: number | undefined;
   readonly clockChanges: readonly ClockChange[];
-  readonly #findMachine: Reading["machineSize"];
+  readonly #findMachine: () => MachineSize | undefined;
   #machine: MachineSize | undefined;
 
   /** `earlierLogs` are those of the same run, which this one may overlap. */
@@ -30,14 +30,14 @@ export class SiteLog {
     { allowsOverrun = false }: LogOptions,
     earlierLogs: readonly SiteLog[],
   ) {
-    let { rows } = reading;
+    const ownRows = withDistinctIds(reading.rows, ledger);
+    let rows = ownRows;
     // One file that is named twice is meant to double the load.
     const isNew = earlierLogs.every((other) => other.file !== file);
     for (const other of isNew && reading.format === "sacct" ? earlierLogs : []) {
       const [change] = [...other.clockChanges, ...reading.clockChanges];
       rows = withoutJobsOf(other.rows, rows, Math.abs(change?.shiftSeconds ?? 0), ledger);
     }
-    rows = withDistinctIds(rows, ledger);
     for (const row of rows) if (adjust(row, allowsOverrun, ledger)) this.adjustedCount++;
     this.rows = rows.sort((one, other) => one.submitDate - other.submitDate);
     invariant(
@@ -49,12 +49,13 @@ export class SiteLog {
     this.sizeSource = reading.sizeSource;
     this.calendarStart = reading.hasCalendarDates ? rows[0]?.submitDate : undefined;
     this.clockChanges = reading.clockChanges;
-    this.#findMachine = reading.machineSize;
+    // The jobs that another log has too still held this one's hosts.
+    this.#findMachine = () => reading.machineSize(ownRows);
   }
 
   /** From the header, or else from the peak use, if the log shows that. */
   get knownMachine(): MachineSize | undefined {
-    return this.#machine ??= this.#findMachine(this.rows);
+    return this.#machine ??= this.#findMachine();
   }
 
   /** For a use that has no other machine. */
