@@ -59,13 +59,11 @@ testAsRoot("too low a ulimit -u says what to raise, and that is enough", async (
         prlimit --nproc=${limit} ./prony ${words}`,
       { cwd: folder.path, env: { TMPDIR: folder.path, PRONY_RUN_DIR: folder.path } },
     );
-  for (const low of [1, 5]) {
-    const { status, stderr } = await under(low, BATCH);
+  for (const [low, words] of [[1, "examples ."], [1, BATCH], [5, BATCH]]) {
+    const { status, stderr } = await under(low, words);
     assertEquals(status, 1, stderr);
     const [, advised] = /raise "ulimit -u" to (\d+)/.exec(stderr);
-    for (const words of ["examples .", BATCH]) {
-      assertEquals((await under(advised, words)).status, 0);
-    }
+    assertEquals((await under(advised, words)).status, 0);
   }
 });
 

@@ -9,10 +9,10 @@
 /* Mebibytes for new objects. The default grows to 32, all of which must be paged in and cached. */
 #define YOUNG(least, most) ",--min-semi-space-size=" #least ",--max-semi-space-size=" #most
 
-static const struct entry_point WHOLE = {"whole.js", "deno", ""};
-static const struct entry_point MAIN = {"main.js", "deno", ""};
-static const struct entry_point BATCH = {"batch.js", "deno-batch", EAGER YOUNG(4, 8)};
-static const struct entry_point REPLAY = {"replay.js", "deno-replay", EAGER YOUNG(1, 1)};
+static const struct entry_point WHOLE = {"whole.js", "deno", "", MOST_THREADS};
+static const struct entry_point MAIN = {"main.js", "deno", "", MOST_THREADS};
+static const struct entry_point BATCH = {"batch.js", "deno-batch", EAGER YOUNG(4, 8), FEW_THREADS};
+static const struct entry_point REPLAY = {"replay.js", "deno-replay", EAGER YOUNG(1, 1), FEW_THREADS};
 
 /* As `MODULE_NAME` in cli/module_files.ts, or wider. */
 static bool may_name_module(const char *word) {

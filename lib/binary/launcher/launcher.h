@@ -78,7 +78,11 @@ bool has_room(const char *folder, uint64_t total_bytes, uint64_t largest_bytes);
 
 /* ulimits.c */
 
-void require_ulimits(void);
+/* Seven threads stay. Others come to read and compile modules, most of them in a first run. */
+enum { FEW_THREADS = 12, MOST_THREADS = 48 };
+
+void require_files_and_data(void);
+void require_threads(int needed);
 /* What "ulimit -d" allows, or 0 if it sets no limit. */
 uint64_t data_limit_kibibytes(void);
 
@@ -116,6 +120,8 @@ struct entry_point {
   const char *cache;
   /* For V8, each after a comma. */
   const char *flags;
+  /* How many it may start. */
+  int threads;
 };
 
 /* `words` are the program's name and the user's words. */

@@ -23,7 +23,7 @@ int main(int word_count, char **words) {
   follow_parent();
   if (runs_program) become_program(&options);
   require_address_space();
-  require_ulimits();
+  require_files_and_data();
   struct payload payload = open_payload();
 
   const char *folder = unpack_to_cache(&payload, true);

@@ -101,6 +101,7 @@ void become_runtime(const struct payload *payload, const char *folder, bool with
   drop_foreign_variables();
   set_variables(payload, folder, native_folder, words[0]);
   const struct entry_point *entry = choose_entry_point(words, folder != NULL);
+  require_threads(entry->threads);
   /* Deno keeps its caches in memory when it cannot make this folder. */
   const char *cache = formatted("%s/%s", folder ? folder : "/dev/null", entry->cache);
   setenv("DENO_DIR", cache, true);

@@ -15,9 +15,7 @@ static const uint64_t LEAST_OPEN_FILES = 64;
 static const uint64_t LEAST_DATA_KIBIBYTES = 620000;
 
 enum {
-  /* Seven stay. The others read and compile modules, most of them in a first run. */
-  MOST_THREADS = 48,
-  /* Their stacks are as large as "ulimit -s", and count as data too. */
+  /* The stacks of these threads are as large as "ulimit -s", and count as data too. */
   THREADS_WITH_FULL_STACK = 6,
   PROBE_STACK_BYTES = 16384,
 };
@@ -74,32 +72,31 @@ static int end_at_once(void *unused) {
  * Only the kernel knows what counts against the limit, so this starts processes to see. Each ends at
  * once and sends no signal, but keeps its place until it is reaped.
  */
-static int missing_threads(void) {
+static int missing_threads(int needed) {
   _Alignas(16) static char stack[PROBE_STACK_BYTES];
   pid_t probes[MOST_THREADS];
   int count = 0;
-  for (; count < MOST_THREADS; count++) {
+  for (; count < needed; count++) {
     probes[count] = clone(end_at_once, stack + sizeof stack, CLONE_VM | CLONE_VFORK, NULL);
     if (probes[count] < 0) break;
   }
-  int missing = count < MOST_THREADS && errno == EAGAIN ? MOST_THREADS - count : 0;
+  int missing = count < needed && errno == EAGAIN ? needed - count : 0;
   while (count > 0) waitpid(probes[--count], NULL, __WALL);
   return missing;
 }
 
-static void require_threads(void) {
+void require_threads(int needed) {
   uint64_t limit = limit_on(RLIMIT_NPROC).rlim_cur;
-  if (limit == RLIM_INFINITY || limit >= running_threads() + MOST_THREADS) return;
-  int missing = missing_threads();
+  if (limit == RLIM_INFINITY || limit >= running_threads() + needed) return;
+  int missing = missing_threads(needed);
   if (missing == 0) return;
   fail(STATUS_SURROUNDINGS,
        "Cannot start %d threads with at most %" PRIu64 " for all your processes: "
        "raise \"ulimit -u\" to %" PRIu64 " or more, or end some of them",
-       MOST_THREADS, limit, limit + missing);
+       needed, limit, limit + missing);
 }
 
-void require_ulimits(void) {
+void require_files_and_data(void) {
   require_open_files();
   require_data();
-  require_threads();
 }
