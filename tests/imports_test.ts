@@ -20,7 +20,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   batch: SIMULATION,
   inspect: OBSERVERS,
   report: OBSERVERS,
-  sweep: OBSERVERS,
+  sweep: [...OBSERVERS, "report"],
   cli: [...SIMULATION, "programs", "batch", "inspect", "report", "sweep"],
   binary: ["base"],
   offline: ["base"],

@@ -1,8 +1,19 @@
-const LOOKS_LIKE_FORMULA = /^(?!-[\d.]+$)\s*[=+\-@]/;
+/** Users' text, made harmless for the spreadsheet or the terminal that will show it. */
 
-/** A user's text for a CSV cell, behind an apostrophe if a spreadsheet would run it. */
+import { DECIMAL } from "./decimal.ts";
+
+/** Apostrophes in front count too, so that no two texts get the same guard. */
+const LOOKS_LIKE_FORMULA = /^'*\s*[=+\-@]/;
+
+/** Text for a CSV cell: as `inertText`, and behind an apostrophe if a spreadsheet would run it. */
 export function inertCell(text: string): string {
-  return LOOKS_LIKE_FORMULA.test(text) ? `'${text}` : text;
+  const shown = inertText(text), isNegativeNumber = shown[0] === "-" && DECIMAL.test(shown);
+  return LOOKS_LIKE_FORMULA.test(shown) && !isNegativeNumber ? `'${shown}` : shown;
+}
+
+/** A cell without the apostrophe that `inertCell` gave it. */
+export function unguarded(cell: string): string {
+  return cell[0] === "'" && LOOKS_LIKE_FORMULA.test(cell) ? cell.slice(1) : cell;
 }
 
 /** Control characters but tab and newline, and the marks that turn the direction of a line. */

@@ -4,6 +4,7 @@
 import { dsvFormat } from "d3-dsv";
 import { numberIn } from "./decimal.ts";
 import { InputError } from "./errors.ts";
+import { unguarded } from "./inert.ts";
 import { readInputText } from "./input.ts";
 
 const SEPARATORS = [",", ";", "\t", "|"];
@@ -14,17 +15,12 @@ const NO_VALUE = /^(|na|n\/a|nan|null)$/i;
 export interface Row {
   /** The names of the columns, in the file's order. */
   readonly columns: readonly string[];
-  /** Without surrounding blanks. Empty if the table has no such column. */
+  /** Without surrounding blanks or the guard of `inertCell`. Empty if the table has no such column. */
   text(column: string): string;
   number(column: string): number;
   /** NaN for a cell with no value. */
   optionalNumber(column: string): number;
   fault(causeAndFix: string): InputError;
-}
-
-/** Without the apostrophe that keeps a spreadsheet from running text such as `--hosts`. */
-export function unguarded(text: string): string {
-  return text.replace(/^'(?=[-+=@])/, "");
 }
 
 /** Shows `visit` each row under the header that has the `required` columns. */
@@ -101,7 +97,7 @@ class Cursor implements Row {
 
   text(column: string): string {
     const position = this.#positions.get(column);
-    return position === undefined ? "" : this.cells[position]?.trim() ?? "";
+    return position === undefined ? "" : unguarded(this.cells[position]?.trim() ?? "");
   }
 
   number(column: string): number {

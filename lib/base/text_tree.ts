@@ -1,3 +1,10 @@
+/** The paths, from `folder`, of all files in it and below. */
+export function filesBelow(folder: string): string[] {
+  return [...Deno.readDirSync(folder)].flatMap(({ name, isDirectory }) =>
+    isDirectory ? filesBelow(`${folder}/${name}`).map((below) => `${name}/${below}`) : [name]
+  ).sort();
+}
+
 /** Every file below a folder, hidden ones aside, as its path from there and its text, in order. */
 export function readTextTree(folder: string): [path: string, text: string][] {
   return [...Deno.readDirSync(folder)]

@@ -1,16 +1,12 @@
 /** What passes between the simulation and a scheduler, however it is carried. */
 
+import type { FinalState } from "../base/batch_figures.ts";
 import type { IdSet } from "../base/id_set.ts";
 import type { HostKind } from "../platform/platform.ts";
 import type { Frames } from "../sanitizer/stack.ts";
 import type { JobSpec, JsonObject, Workload } from "./workload/model.ts";
 
-export type FinalState =
-  | "COMPLETED_SUCCESSFULLY"
-  | "COMPLETED_FAILED"
-  | "COMPLETED_WALLTIME_REACHED"
-  | "COMPLETED_KILLED"
-  | "REJECTED";
+export type { FinalState };
 
 /** The hosts that a scheduler knows by id: the compute hosts from 0, then the storage hosts. */
 export interface Resources {

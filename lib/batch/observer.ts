@@ -26,6 +26,8 @@ export interface HostCounts {
   readonly idle: number;
   readonly computing: number;
   readonly unavailable: number;
+  /** Those of the unavailable hosts that still run a job. */
+  readonly busyUnavailable: number;
   /** Besides: the storage hosts that are allocated, whose time Batsim adds to `time_computing`. */
   readonly busyStorage: number;
 }

@@ -28,6 +28,7 @@ import {
 import { formatBatchSummary } from "./batch_summary.ts";
 import type { Arguments, Command } from "./command.ts";
 import { isStartedAsBatsim } from "./launch.ts";
+import { claimFigures, writeFigures } from "./figures.ts";
 import { writeStdout } from "./output.ts";
 import { refuseOverwriting } from "./overwriting.ts";
 import { choice, wholeNumber } from "./values.ts";
@@ -82,6 +83,7 @@ async function simulate(args: Arguments, diagnostics: Diagnostics): Promise<void
   };
   const files = claimFiles(prefixOf(args), wanted, diagnostics);
   refuseOverwriting([...inputs.files, args.value("scheduler")], files.touchedPaths, "--export");
+  const figuresPath = claimFigures(args, diagnostics, [...inputs.files, args.value("scheduler")]);
   if (inputs.logAccount !== "") writeStdout(inputs.logAccount);
   const scheduler = await openScheduler(args, diagnostics, inputs.files);
   let summary;
@@ -95,6 +97,7 @@ async function simulate(args: Arguments, diagnostics: Diagnostics): Promise<void
   } finally {
     await scheduler.close();
   }
+  if (figuresPath !== undefined) writeFigures(figuresPath, summary.figures);
   if (verbosityOf(args) !== "quiet") {
     writeStdout(formatBatchSummary(summary, files.prefix, inputs.realWaits));
   }

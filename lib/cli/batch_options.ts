@@ -1,6 +1,7 @@
 /** The flags of `prony batch`, which are those of Batsim 4 and a few more. */
 
 import type { Option } from "./command.ts";
+import { FIGURES_OPTION } from "./figures.ts";
 import { LOG_OPTIONS } from "./log_options.ts";
 
 export const VERBOSITIES = ["quiet", "network-only", "information", "debug"] as const;
@@ -57,6 +58,7 @@ export const OUTPUT_OPTIONS: readonly Option[] = [
   },
   { name: "disable-schedule-tracing", help: "write no PREFIX_schedule.trace" },
   { name: "disable-machine-state-tracing", help: "write no PREFIX_machine_states.csv" },
+  FIGURES_OPTION,
   { name: "explain", value: "JOB", help: "say what that job waited for" },
   { name: "verbosity", short: "v", value: "LEVEL", help: VERBOSITIES.join(", ") },
   { name: "quiet", short: "q", help: "print no summary" },

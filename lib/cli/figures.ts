@@ -1,5 +1,6 @@
 /** `--figures`: a run's result in a few numbers, which a sweep collects. */
 
+import { type BatchFigures, columnsOf } from "../base/batch_figures.ts";
 import { writeWholeFile } from "../base/whole_file.ts";
 import type { Diagnostics } from "../diagnostics/diagnostics.ts";
 import type { ReplayResult } from "../mpi/replay.ts";
@@ -27,9 +28,15 @@ export function claimFigures(
   return path;
 }
 
-export function writeFigures(path: string, result: ReplayResult | SimulationResult): void {
-  const figures = "actors" in result ? programFigures(result) : replayFigures(result);
-  writeWholeFile(path, "figures", [`${JSON.stringify(figures)}\n`]);
+type Result = BatchFigures | ReplayResult | SimulationResult;
+
+export function writeFigures(path: string, result: Result): void {
+  writeWholeFile(path, "figures", [`${JSON.stringify(figuresOf(result))}\n`]);
+}
+
+function figuresOf(result: Result): Record<string, number> {
+  if ("jobs" in result) return columnsOf(result);
+  return "actors" in result ? programFigures(result) : replayFigures(result);
 }
 
 function replayFigures({ makespan, ranks }: ReplayResult) {

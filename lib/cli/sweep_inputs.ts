@@ -1,6 +1,7 @@
 /** Reads the inputs of a sweep's runs as the runs will, but each only once, and lists their files. */
 
 import { dirname, resolve } from "@std/path";
+import { statusOf } from "../base/best_effort.ts";
 import { InputError, type Warn } from "../base/errors.ts";
 import { Playback } from "../batch/protocol/playback.ts";
 import { loadScheduler } from "../batch/schedulers/load.ts";
@@ -23,6 +24,9 @@ import { requiredValue, wholeNumber } from "./values.ts";
 const BATCH_FILE_FLAGS = ["platform", "workload", "workflow", "events", "sched-cfg-file"];
 /** Their values need no file to be checked, so a long list of them costs nothing. */
 const BATCH_PLAIN_FLAGS = ["hosts", "mmax", "workflow-jobs-limit", "sched-cfg"];
+const SCRIPT_NAME = /\.(py|sh|ts|m?js|jl|rb|pl|R|jar)$/;
+/** The system's programs may differ from one node of a cluster to the next. */
+const OWN_PROGRAM = /^(?!\/usr\/|\/bin\/).*\//;
 
 /** The same files give the same array. */
 export type FileGroup = readonly string[];
@@ -31,7 +35,8 @@ export type FileGroup = readonly string[];
 export class SweepInputs {
   readonly #known = new Map<string, unknown>();
 
-  constructor(private readonly warn: Warn) {}
+  /** `declared` are the inputs that the campaign names itself. */
+  constructor(private readonly declared: readonly string[], private readonly warn: Warn) {}
 
   async batch(args: Arguments): Promise<FileGroup[]> {
     wholeNumber(args, "hosts");
@@ -97,7 +102,7 @@ export class SweepInputs {
 
   async #scheduler(args: Arguments): Promise<FileGroup> {
     const kind = chooseScheduler(args), name = args.value("scheduler");
-    if (name === undefined) return this.#once(["no files"], () => []);
+    if (name === undefined) return this.#programsIn(args.value("scheduler-cmd") ?? "");
     if (kind === "recording") {
       const files = this.#file(name);
       new Playback(name);
@@ -108,6 +113,14 @@ export class SweepInputs {
     if (kind === "plug-in") return this.#module(name, "scheduler");
     await loadScheduler(name, settings);
     return this.#once(["no files"], () => []);
+  }
+
+  /** What a shell command starts by its path, and its scripts. Other words may name its outputs. */
+  #programsIn(command: string): FileGroup {
+    const declared = this.declared.map((path) => resolve(path));
+    return (command.match(/[^\s"';&|<>()]+/g) ?? [])
+      .filter((word, at) => SCRIPT_NAME.test(word) || (at === 0 && OWN_PROGRAM.test(word)))
+      .filter((word) => statusOf(word)?.isFile && !declared.includes(resolve(word)));
   }
 
   #platform(args: Arguments): Platform {

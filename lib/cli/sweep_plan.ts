@@ -3,6 +3,7 @@
 import { formatPlace, InputError, type Warn } from "../base/errors.ts";
 import { readSettings } from "../diagnostics/settings.ts";
 import { Campaign } from "../sweep/campaign.ts";
+import { FIGURES_FILE } from "../sweep/figures.ts";
 import type { Limits, Plan, RunWords, SweepCommand } from "../sweep/model.ts";
 import { type CheckedRun, planCampaign } from "../sweep/plan.ts";
 import { parseArguments } from "./arguments.ts";
@@ -23,7 +24,7 @@ export async function planSweep(
   warn: Warn,
 ): Promise<Plan> {
   const campaign = new Campaign(campaignPath), start = Deno.cwd();
-  const checker = new RunChecker(campaign.command, overlaps, onceEach(warn));
+  const checker = new RunChecker(campaign, overlaps, onceEach(warn));
   // Paths inside the inputs, too, must lead where they will for the runs.
   Deno.chdir(campaign.folder);
   try {
@@ -43,6 +44,7 @@ function onceEach(warn: Warn): Warn {
 }
 
 class RunChecker {
+  readonly #command: SweepCommand;
   readonly #options: readonly Option[];
   readonly #inputs: SweepInputs;
   readonly #groupNumbers = new Map<FileGroup, number>();
@@ -51,21 +53,22 @@ class RunChecker {
   readonly #endpoints = new Set<string>();
 
   constructor(
-    private readonly command: SweepCommand,
+    { command, inputs }: Campaign,
     private readonly overlaps: boolean,
     private readonly warn: Warn,
   ) {
+    this.#command = command;
     // By name, so that the ids of runs do not depend on the order of the help.
     this.#options = [...{ batch, replay, run }[command].options, ...DIAGNOSTICS_OPTIONS]
       .sort((one, other) => one.name < other.name ? -1 : 1);
-    this.#inputs = new SweepInputs(warn);
+    this.#inputs = new SweepInputs(inputs, warn);
   }
 
   async check(words: readonly string[]): Promise<CheckedRun> {
-    const args = parseArguments(this.command, words, this.#options);
+    const args = parseArguments(this.#command, words, this.#options);
     this.#checkDiagnostics(args);
-    const groups = await this.#inputs[this.command](args);
-    if (this.command === "batch" && this.overlaps) this.#claimEndpoint(args);
+    const groups = await this.#inputs[this.#command](args);
+    if (this.#command === "batch" && this.overlaps) this.#claimEndpoint(args);
     return { ...this.#spell(args), files: this.#joined(groups) };
   }
 
@@ -93,7 +96,7 @@ class RunChecker {
     for (const { name, value, verbatimWords = 1, output } of this.#options) {
       const flag = `--${name}`, values = args.values(name);
       if (output || name === "crash-dir") {
-        const path = values[0] ?? output?.defaults?.[0] ?? addedOutput(name, args);
+        const path = values[0] ?? output?.defaults?.[0] ?? addedOutput(this.#command, name, args);
         if (path !== undefined) outputs.push([flag, path]);
       } else if (value === undefined && args.has(name)) flags.push(flag);
       else {
@@ -116,8 +119,10 @@ class RunChecker {
   }
 }
 
-/** What a sweep asks of every run. */
-function addedOutput(name: string, args: Arguments): string | undefined {
+/** What a sweep asks of every run. The figures of a batch run come with `outputsOf`. */
+function addedOutput(command: SweepCommand, name: string, args: Arguments): string | undefined {
   if (name === "crash-dir") return "";
-  return name === "figures" && !args.has("explore") ? "figures.json" : undefined;
+  return name === "figures" && command !== "batch" && !args.has("explore")
+    ? FIGURES_FILE
+    : undefined;
 }

@@ -5,7 +5,7 @@ import { readInputText } from "../base/input.ts";
 import { readTable } from "../base/table.ts";
 import { readJobs } from "./jobs_table.ts";
 import type { BatchRun, Steps } from "./model.ts";
-import { countBusyHosts, countWaitingJobs, StepList } from "./steps.ts";
+import { countBusyHosts, countWaitingJobs, integralOf, StepList } from "./steps.ts";
 
 const MOST_HOSTS = 1e8;
 
@@ -15,8 +15,8 @@ export function readBatchRun(
   jobsPath: string,
   companion: (name: string) => string | undefined,
 ): BatchRun {
-  const table = readJobs(jobsPath, companion("log_waits.csv")), notes: string[] = [];
-  const { jobs, blocks, firstSubmitDate } = table;
+  const { jobs, blocks, ended } = readJobs(jobsPath, companion("log_waits.csv"));
+  const notes: string[] = [];
   const marker = companion("partial");
   if (marker !== undefined) {
     const cause = /^Cause: .*/m.exec(readInputText(marker, "marker of partial results"))?.[0];
@@ -33,27 +33,37 @@ export function readBatchRun(
       file: jobsPath,
     });
   }
+  const isWhole = marker === undefined && totals?.jobCount === ended.counts().total;
   if (totals === undefined) {
-    notes.push(`With no totals in a _schedule.csv, the machine is taken as ${hostCount} hosts.`);
-  } else if (marker === undefined && totals.jobCount !== jobs.names.length + table.rejectedJobs) {
+    notes.push(
+      "With no totals in a _schedule.csv, the machine's size and utilisation are unknown.",
+    );
+  } else if (marker === undefined && !isWhole) {
     notes.push(
       `The totals count ${totals.jobCount} jobs, but the table of jobs has ` +
-        `${jobs.names.length + table.rejectedJobs}: it was cut or filtered, or is another run's.`,
+        `${ended.counts().total}: it was cut or filtered, or is another run's. ` +
+        "Its figures have no utilisation and no energy.",
     );
   }
-  const makespanSeconds = jobs.finishDates.reduce((one, other) => Math.max(one, other), 0);
+  const busyHosts = countBusyHosts(blocks, hostCount, ended.firstSubmitDate);
+  const figures = ended.figures({
+    computeHosts: hostCount,
+    busyHostSeconds: isWhole ? integralOf(busyHosts) : null,
+    consumedJoules: isWhole && totals.joules > 0 ? totals.joules : null,
+  });
   const energyPath = unlessCutShort(companion("consumed_energy.csv"), marker);
   return {
-    ...table,
     name,
     isPartial: marker !== undefined,
     notes,
-    hostCount,
-    makespanSeconds,
-    busyHosts: countBusyHosts(blocks, hostCount, firstSubmitDate),
-    waitingJobs: countWaitingJobs(jobs.submitDates, jobs.startDates, makespanSeconds),
+    figures,
+    knowsHosts: totals !== undefined,
+    jobs,
+    firstSubmitDate: ended.firstSubmitDate,
+    blocks,
+    busyHosts,
+    waitingJobs: countWaitingJobs(jobs.submitDates, jobs.startDates, figures.makespanSeconds),
     watts: energyPath === undefined ? undefined : readWatts(energyPath),
-    joules: totals !== undefined && totals.joules > 0 ? totals.joules : undefined,
   };
 }
 

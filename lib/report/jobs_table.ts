@@ -1,22 +1,23 @@
 /** Reads `PREFIX_jobs.csv`, and the real waits that go with it. */
 
+import { EndedJobs, type FinalState } from "../base/batch_figures.ts";
 import { IdSet } from "../base/id_set.ts";
 import { readTable, type Row } from "../base/table.ts";
 import { BlockList, type Blocks } from "./blocks.ts";
 import type { Jobs } from "./model.ts";
 
-const COLUMNS = [
-  "job_id",
-  "submission_time",
-  "starting_time",
-  "finish_time",
-  "final_state",
-  "allocated_resources",
-];
+/** They are empty for a job that never started. */
+const COLUMNS_OF_A_RUN = ["starting_time", "finish_time", "allocated_resources"];
+const COLUMNS = ["job_id", "submission_time", "final_state", ...COLUMNS_OF_A_RUN];
 
-/** In the order of `OUTCOMES`. */
-const FINAL_STATES = ["SUCCESSFULLY", "FAILED", "WALLTIME_REACHED", "KILLED"]
-  .map((ending) => `COMPLETED_${ending}`);
+/** The first four are in the order of `OUTCOMES`. */
+const FINAL_STATES: readonly FinalState[] = [
+  "COMPLETED_SUCCESSFULLY",
+  "COMPLETED_FAILED",
+  "COMPLETED_WALLTIME_REACHED",
+  "COMPLETED_KILLED",
+  "REJECTED",
+];
 
 /** Dates are written with six decimals. */
 const ROUNDING_SECONDS = 2e-6;
@@ -24,36 +25,35 @@ const ROUNDING_SECONDS = 2e-6;
 interface JobsTable {
   readonly jobs: Jobs;
   readonly blocks: Blocks;
-  readonly rejectedJobs: number;
-  readonly firstSubmitDate: number;
+  readonly ended: EndedJobs;
 }
 
 export function readJobs(path: string, logWaitsPath: string | undefined): JobsTable {
   const ids: string[] = [], workloads: string[] = [], outcomes: number[] = [];
   const submits: number[] = [], starts: number[] = [], finishes: number[] = [];
   const limits: number[] = [], blocks = new BlockList();
-  let rejectedJobs = 0, firstSubmitDate = Infinity;
+  const ended = new EndedJobs();
   readTable(path, "table of jobs", COLUMNS, (row) => {
-    const submit = row.number("submission_time"), state = row.text("final_state").toUpperCase();
-    firstSubmitDate = Math.min(firstSubmitDate, submit);
-    if (state === "REJECTED") return void rejectedJobs++;
-    const outcome = FINAL_STATES.indexOf(state);
-    if (outcome < 0) {
-      throw row.fault(`Unknown final state "${state}": use ${FINAL_STATES.join(", ")} or REJECTED`);
+    const submit = row.number("submission_time"), state = stateOf(row);
+    if (state === "REJECTED" || COLUMNS_OF_A_RUN.every((column) => row.text(column) === "")) {
+      return ended.addUnstarted(state);
     }
     const start = row.number("starting_time"), finish = row.number("finish_time");
-    if (start < submit - ROUNDING_SECONDS || finish < start) {
+    // A job that the scheduler registers may bear a date after its start, and its row then says so.
+    const isEarly = start < submit - ROUNDING_SECONDS && !(row.optionalNumber("waiting_time") < 0);
+    if (isEarly || finish < start) {
       throw row.fault(
         `This job is submitted at ${submit}, starts at ${start} and finishes at ${finish}: ` +
           "these dates must be in order",
       );
     }
+    ended.addStarted(state, submit, start, finish);
     hostsOf(row).forEachRange((first, last) => {
       blocks.add(start, finish, first, last - first + 1, ids.length);
     });
     ids.push(row.text("job_id"));
     workloads.push(row.text("workload_name"));
-    outcomes.push(outcome);
+    outcomes.push(FINAL_STATES.indexOf(state));
     submits.push(Math.min(submit, start));
     starts.push(start);
     finishes.push(finish);
@@ -69,8 +69,14 @@ export function readJobs(path: string, logWaitsPath: string | undefined): JobsTa
     logWaitSeconds: readLogWaits(logWaitsPath, ids, workloads),
     outcomes: Int32Array.from(outcomes),
   };
-  if (firstSubmitDate === Infinity) firstSubmitDate = 0;
-  return { jobs, blocks: blocks.sorted(), rejectedJobs, firstSubmitDate };
+  return { jobs, blocks: blocks.sorted(), ended };
+}
+
+function stateOf(row: Row): FinalState {
+  const text = row.text("final_state").toUpperCase();
+  const state = FINAL_STATES.find((known) => known === text);
+  if (state !== undefined) return state;
+  throw row.fault(`Unknown final state "${text}": use one of ${FINAL_STATES.join(", ")}`);
 }
 
 function hostsOf(row: Row): IdSet {

@@ -1,5 +1,6 @@
 /** What a report holds. The readers make it, and the page draws it. Times are in seconds. */
 
+import type { BatchFigures } from "../base/batch_figures.ts";
 import type { Blocks } from "./blocks.ts";
 
 export interface Report {
@@ -37,17 +38,16 @@ export interface Jobs {
 export const OUTCOMES = ["succeeded", "failed", "reached the walltime", "killed"] as const;
 
 export interface BatchRun extends Source {
-  readonly hostCount: number;
+  readonly figures: BatchFigures;
+  /** False where `figures.computeHosts` is only a guess from the hosts in use. */
+  readonly knowsHosts: boolean;
   readonly jobs: Jobs;
-  readonly rejectedJobs: number;
   readonly firstSubmitDate: number;
-  readonly makespanSeconds: number;
   /** Jobs on hosts. An item is a job. */
   readonly blocks: Blocks;
   readonly busyHosts: Steps;
   readonly waitingJobs: Steps;
   readonly watts?: Steps;
-  readonly joules?: number;
 }
 
 export interface Timeline extends Source {

@@ -19,6 +19,11 @@ export class StepList {
   }
 }
 
+/** The area under a quantity over time. */
+export function integralOf({ dates, values }: Steps): number {
+  return dates.subarray(1).reduce((sum, date, at) => sum + values[at]! * (date - dates[at]!), 0);
+}
+
 /** Visits two ascending lists of dates as one. At a tie, `rises` come first. */
 function merge(
   rises: Float64Array,

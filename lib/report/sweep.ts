@@ -1,12 +1,15 @@
 /** Reads a sweep's table: `run`, the parameters, `status`, then the figures. */
 
+import { dirname, join } from "@std/path";
+import { BATCH_COLUMNS } from "../base/batch_figures.ts";
 import { InputError } from "../base/errors.ts";
-import { readTable, type Row, unguarded } from "../base/table.ts";
+import { readTable, type Row } from "../base/table.ts";
 import { PENDING, type Sweep, type SweepRun } from "./model.ts";
+import { areBatsimFigures, correctedFigures } from "./stored_figures.ts";
 
 export function readSweep(name: string, path: string): Sweep {
-  const runs: SweepRun[] = [], wordFaults = new Map<string, InputError>();
-  let parameterNames: string[] = [], columns: string[] = [];
+  const wordFaults = new Map<string, InputError>();
+  let runs: SweepRun[] = [], parameterNames: string[] = [], columns: string[] = [];
   readTable(path, "results of the sweep", ["run", "status", "wall_seconds"], (row) => {
     if (runs.length === 0) [parameterNames, columns] = splitColumns(row.columns, path);
     const status = row.text("status");
@@ -14,10 +17,11 @@ export function readSweep(name: string, path: string): Sweep {
     runs.push({
       name: row.text("run"),
       status: status.toLowerCase() === "ok" ? "ok" : status,
-      parameters: parameterNames.map((column) => unguarded(row.text(column))),
+      parameters: parameterNames.map((column) => row.text(column)),
       figures: columns.map((column) => figureIn(row, column, wordFaults)),
     });
   });
+  if (areBatsimFigures(columns)) [columns, runs] = corrected(columns, runs, dirname(path));
   // Words are a fault among numbers. A column of nothing else is someone's remarks.
   const hasNumbers = columns.map((_, at) => runs.some(({ figures }) => figures[at] !== null));
   for (const [column, fault] of wordFaults) if (hasNumbers[columns.indexOf(column)]) throw fault;
@@ -26,6 +30,14 @@ export function readSweep(name: string, path: string): Sweep {
   );
   const pending = runs.filter(({ status }) => status === PENDING).length;
   if (pending > 0) notes.unshift(`Partial sweep: ${pending} of ${runs.length} runs are pending.`);
+  const rejectedAt = columns.indexOf("nb_jobs_rejected");
+  const rejecting = runs.filter(({ figures }) => (figures[rejectedAt] ?? 0) > 0).length;
+  if (rejecting > 0) {
+    notes.push(
+      `${rejecting} of ${runs.length} runs rejected jobs, which count in no time or slowdown: ` +
+        "see nb_jobs_rejected before you compare them.",
+    );
+  }
   return {
     name,
     isPartial: pending > 0,
@@ -34,6 +46,22 @@ export function readSweep(name: string, path: string): Sweep {
     figureNames: columns.filter((_, at) => hasNumbers[at]),
     runs: runs.map((run) => ({ ...run, figures: run.figures.filter((_, at) => hasNumbers[at]) })),
   };
+}
+
+/** The columns and runs of a table that has Batsim's figures, with ours in their place. */
+function corrected(columns: string[], runs: SweepRun[], folder: string): [string[], SweepRun[]] {
+  const names = [...new Set([...BATCH_COLUMNS, ...columns])];
+  const correct = (run: SweepRun): SweepRun => {
+    const stored: Record<string, number> = Object.fromEntries(
+      columns.flatMap((name, at) => run.figures[at] === null ? [] : [[name, run.figures[at]!]]),
+    );
+    const ours = "nb_jobs" in stored
+      ? correctedFigures(stored, join(folder, "runs", run.name))
+      : {};
+    const figures = names.map((name) => (BATCH_COLUMNS.includes(name) ? ours : stored)[name]);
+    return { ...run, figures: figures.map((figure) => figure ?? null) };
+  };
+  return [names, runs.map(correct)];
 }
 
 function splitColumns(all: readonly string[], file: string): [string[], string[]] {

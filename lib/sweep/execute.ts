@@ -5,7 +5,7 @@ import { roundFixed } from "../base/printf.ts";
 import { shellWord } from "../base/shell.ts";
 import { sleep } from "../base/sleep.ts";
 import { Child, type Ending, ownProgram } from "./child.ts";
-import { readFigures } from "./figures.ts";
+import { outputsOf, readFigures } from "./figures.ts";
 import { changing, readRecord, writeRecord } from "./files.ts";
 import { RUN_FILES, type SweepFolder } from "./folder.ts";
 import { Inputs } from "./inputs.ts";
@@ -18,6 +18,10 @@ const STATUS_BY_CODE: Readonly<Record<number, string>> = {
   2: "bad input",
   3: "verdict",
   70: "crashed",
+};
+const LIMIT_REASONS: Readonly<Record<string, string>> = {
+  "timeout": "The sweep stopped it at the limit that --timeout sets",
+  "memory limit": "The sweep stopped it at the limit that --max-memory sets",
 };
 const CRASH_SIGNALS = ["SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGABRT", "SIGTRAP"];
 const LONGEST_REASON = 200;
@@ -70,7 +74,8 @@ async function attempt(
     processFile = `${path}/${RUN_FILES.process}`;
   await endOrphan(readRecord<Owner>(processFile));
   folder.clear(run);
-  const words = [...ownProgram(), ...commandWords(plan, run, path)];
+  const outputs = outputsOf(plan.command, run);
+  const words = [...ownProgram(), ...commandWords(plan, { ...run, outputs }, path)];
   changing(path, () => {
     Deno.mkdirSync(path, { recursive: true });
     const line = `cd ${shellWord(plan.workingFolder)} && ${words.map(shellWord).join(" ")}\n`;
@@ -115,7 +120,7 @@ function judge(
 ): Outcome {
   const { command, inputSets } = folder.plan, path = folder.folderOf(run);
   if (code !== 0) {
-    if (stoppedAs !== undefined) return { status: stoppedAs };
+    if (stoppedAs !== undefined) return { status: stoppedAs, reason: LIMIT_REASONS[stoppedAs] };
     if (signal === null) {
       return { status: STATUS_BY_CODE[code] ?? `exit ${code}`, reason: firstComplaint(path) };
     }

@@ -27,13 +27,6 @@ export function writeRecord(path: string, value: object): void {
   writeWholeFile(path, "sweep's files", [JSON.stringify(value), "\n"]);
 }
 
-/** The paths, from `folder`, of all files in it and below. */
-export function filesBelow(folder: string): string[] {
-  return [...Deno.readDirSync(folder)].flatMap(({ name, isDirectory }) =>
-    isDirectory ? filesBelow(`${folder}/${name}`).map((below) => `${name}/${below}`) : [name]
-  ).sort();
-}
-
 /** Removes what nothing needs any more. NFS refuses while some process holds a file open. */
 export function discard(path: string): void {
   try {

@@ -5,9 +5,11 @@ import manifest from "../../deno.json" with { type: "json" };
 import { statusOf } from "../base/best_effort.ts";
 import { InputError } from "../base/errors.ts";
 import { refuseForeignLink } from "../base/output.ts";
-import { changing, discard, filesBelow, readRecord, writeRecord } from "./files.ts";
+import { filesBelow } from "../base/text_tree.ts";
+import { areBatsimFigures, correctedFigures } from "../report/stored_figures.ts";
+import { changing, discard, readRecord, writeRecord } from "./files.ts";
 import { SweepLock } from "./lock.ts";
-import { OK, type Outcome, type Plan, type Run } from "./model.ts";
+import { type Figures, OK, type Outcome, type Plan, type Run } from "./model.ts";
 
 const FORMAT = 1;
 const MARKER = "sweep-format.json";
@@ -114,6 +116,17 @@ export class SweepFolder {
       if (outcome) outcomes.set(run.id, outcome);
     }
     return outcomes;
+  }
+
+  /** Those of `outcome`. Batsim's, which prony 0.1.0 stored, are corrected once. Needs the lock. */
+  figuresOf(run: Run, { figures }: Outcome): Figures | undefined {
+    if (figures === undefined || !areBatsimFigures(Object.keys(figures))) return figures;
+    const folder = this.folderOf(run), path = `${folder}/${RUN_FILES.outcome}`;
+    const record = readRecord<OutcomeRecord>(path);
+    if (!areBatsimFigures(Object.keys(record?.figures ?? {}))) return record?.figures;
+    const corrected = correctedFigures(figures, folder);
+    writeRecord(path, { ...record, figures: corrected });
+    return corrected;
   }
 
   /** What is missing, has failed or has a changed input. */

@@ -56,6 +56,9 @@ export const INTERRUPTED = "interrupted";
 /** Of a run with no outcome for its present inputs. */
 export const PENDING = "pending";
 
+/** By the name of their column. One that has no value is left out. */
+export type Figures = Readonly<Record<string, number>>;
+
 /** How a run ended. */
 export interface Outcome {
   /** `ok`, or how it failed. */
@@ -64,5 +67,5 @@ export interface Outcome {
   readonly wallSeconds?: number;
   /** One line on the failure. */
   readonly reason?: string;
-  readonly figures?: Readonly<Record<string, number>>;
+  readonly figures?: Figures;
 }

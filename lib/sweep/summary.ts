@@ -2,18 +2,20 @@
 
 import { join } from "@std/path";
 import { statusOf } from "../base/best_effort.ts";
+import { filesBelow } from "../base/text_tree.ts";
 import { plural } from "../base/wording.ts";
 import { isCrashFile } from "../inspect/crashes/files.ts";
 import { formatCrashGroups } from "../inspect/crashes/format.ts";
 import { groupCrashes } from "../inspect/crashes/groups.ts";
 import { compressHosts, sortHosts } from "../inspect/crashes/host_list.ts";
 import { RECORDING_SUFFIX } from "../inspect/recording.ts";
-import { filesBelow } from "./files.ts";
 import { RESULTS, RUN_FILES, type SweepFolder } from "./folder.ts";
 import { INTERRUPTED, OK, type Outcome, PENDING, type Run } from "./model.ts";
 import { describeParameters } from "./plan.ts";
 
 const RUNS_SHOWN = 5;
+/** The statuses whose cause only the run's remains can tell. A limit or Slurm names its own. */
+const DIED = /^(crashed|killed|exit )/;
 
 type Outcomes = ReadonlyMap<string, Outcome>;
 
@@ -25,14 +27,19 @@ export function formatCounts({ plan: { runs } }: SweepFolder, outcomes: Outcomes
   return `${plural(runs.length, "run")}: ${counts.join(", ")}`;
 }
 
-/** The failures by kind, the crashes by place and host, then the counts. */
+/** The failures by kind, the runs that rejected jobs, the crashes by place, then the counts. */
 export async function formatSummary(folder: SweepFolder, outcomes: Outcomes): Promise<string> {
   const failed = folder.plan.runs
     .filter(({ id }) => ![OK, INTERRUPTED, PENDING].includes(outcomes.get(id)?.status ?? PENDING));
   const failures = [...Map.groupBy(failed, ({ id }) => outcomes.get(id)!.status)]
     .flatMap(([status, runs]) => failureLines(folder, status, runs, outcomes))
+    .concat(rejectionLines(folder, outcomes))
     .map((line) => `${line.replace(/\p{Cc}/gu, "?")}\n`).join("");
-  const remains = failed.flatMap((run) => remainsOf(shownFolder(folder, run)));
+  const remains = failed.flatMap((run) => {
+    const hasDied = DIED.test(outcomes.get(run.id)!.status);
+    return filesOf(folder, run).filter((it) => isCrashFile(it) || (hasDied && isRecording(it)))
+      .map((name) => join(shownFolder(folder, run), name));
+  });
   const crashes = remains.length > 0 ? `${formatCrashGroups(await groupCrashes(remains))}\n` : "";
   return `${failures}${crashes}${formatCounts(folder, outcomes)}\n` +
     `The results are in ${join(folder.shownPath, RESULTS)}\n`;
@@ -41,23 +48,45 @@ export async function formatSummary(folder: SweepFolder, outcomes: Outcomes): Pr
 function failureLines(folder: SweepFolder, status: string, runs: Run[], outcomes: Outcomes) {
   const hosts = sortHosts(runs.flatMap(({ id }) => outcomes.get(id)!.host ?? []));
   const where = hosts.length > 0 ? ` on ${compressHosts(hosts)}` : "";
-  const shown = runs.slice(0, RUNS_SHOWN).flatMap((run) => {
+  return listed(`${status}: ${plural(runs.length, "run")}${where}`, runs, (run) => {
     const path = shownFolder(folder, run), log = join(path, RUN_FILES.log);
     const { reason } = outcomes.get(run.id)!;
-    const line = `  ${statusOf(log) ? log : path}  ${describeParameters(folder.plan, run)}`
-      .trimEnd();
-    return reason === undefined ? [line] : [line, `    ${reason}`];
+    const recording = DIED.test(status) ? undefined : filesOf(folder, run).find(isRecording);
+    return [
+      `  ${statusOf(log) ? log : path}  ${describeParameters(folder.plan, run)}`.trimEnd(),
+      ...reason === undefined ? [] : [`    ${reason}`],
+      ...recording === undefined ? [] : [`    Its last events are in ${join(path, recording)}`],
+    ];
   });
+}
+
+/** A run that rejects its widest jobs has short waits, and would pass for the better one. */
+function rejectionLines({ plan }: SweepFolder, outcomes: Outcomes): string[] {
+  const figuresOf = ({ id }: Run) => outcomes.get(id)?.figures ?? {};
+  const runs = plan.runs.filter((run) => (figuresOf(run).nb_jobs_rejected ?? 0) > 0);
+  if (runs.length === 0) return [];
+  const heading = `${
+    plural(runs.length, "run")
+  } rejected jobs, which count in no time or slowdown:`;
+  return listed(heading, runs, (run) => {
+    const { nb_jobs_rejected: rejected, nb_jobs: total } = figuresOf(run);
+    return [`  ${rejected} of ${total}  ${describeParameters(plan, run)}`.trimEnd()];
+  });
+}
+
+function listed(heading: string, runs: Run[], describe: (run: Run) => string[]): string[] {
   const rest = runs.length > RUNS_SHOWN ? [`  and ${runs.length - RUNS_SHOWN} more`] : [];
-  return [`${status}: ${plural(runs.length, "run")}${where}`, ...shown, ...rest, ""];
+  return [heading, ...runs.slice(0, RUNS_SHOWN).flatMap(describe), ...rest, ""];
 }
 
 function shownFolder({ shownPath }: SweepFolder, { id }: Run): string {
   return join(shownPath, "runs", id);
 }
 
-function remainsOf(path: string): string[] {
-  return (statusOf(path) ? filesBelow(path) : [])
-    .filter((name) => isCrashFile(name) || name.endsWith(RECORDING_SUFFIX))
-    .map((name) => join(path, name));
+function filesOf(folder: SweepFolder, run: Run): string[] {
+  return statusOf(folder.folderOf(run)) ? filesBelow(folder.folderOf(run)) : [];
+}
+
+function isRecording(name: string): boolean {
+  return name.endsWith(RECORDING_SUFFIX);
 }

@@ -17,9 +17,11 @@ testWithBinary("the summary gives the figures worked by hand", async () => {
     "makespan          40 s",
     "span              30 s from the first submission",
     "mean wait         10 s",
-    "bounded slowdown  2.00 on average",
+    "median wait       0 s, 95th percentile 20 s",
+    "bounded slowdown  2.00 on average, median 1.00, 95th percentile 3.00",
     "utilisation       66.7% of 2 hosts",
     "energy            10000 J (0.003 kWh), 40.0% outside jobs",
+    "consumed          8000 J from the first submission to the last finish",
     "results           out_*",
     "",
   ]);

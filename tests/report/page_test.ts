@@ -68,8 +68,8 @@ async function smallRunIsDrawnAndZooms(browser, folder) {
     assertEquals(await page.locator("h1").textContent(), title);
     assertStringIncludes(await page.locator(".note").textContent(), "Cause: <u>stalled</u>");
     const figures = await tableOf(page, "figures");
-    // 3 hosts for 40 s and 2 for 40 s, of 4 for 80 s.
-    assertEquals([figures["Utilisation"], figures["Mean wait in the log"]], [["62.5%"], ["4 s"]]);
+    // The jobs that had not ended held hosts too, so the utilisation is unknown.
+    assertEquals([figures["Utilisation"], figures["Mean wait in the log"]], [undefined, ["4 s"]]);
     assertEquals((await hover(page, GANTT, [0.25, 0.1]))["Job"], name);
     assertEquals(await page.locator("img, u").count(), 0);
     assertEquals((await hover(page, GANTT, [0.75, 0.1]))["Waited in the log"], "4 s");

@@ -40,7 +40,9 @@ Deno.test("a run's courses count a shared host once, and no storage host", () =>
   assertEquals(pairs(run.watts), [[0, 100], [1, 200], [5, 0]]);
   assertEquals(listed(run.blocks), [[1, 10, 0, 1], [5, 20, 1, 0], [5, 20, 4, 0]]);
   assertEquals([...run.jobs.logWaitSeconds], [NaN, 7]);
-  assertEquals([run.hostCount, run.rejectedJobs, run.joules, run.notes], [4, 1, 900, []]);
+  const { computeHosts, jobs, consumedJoules, utilisation } = run.figures;
+  assertEquals([computeHosts, jobs.rejected, consumedJoules, run.notes], [4, 1, 900, []]);
+  assertEquals(utilisation, (2 * 4 + 3 * 5 + 2 * 10) / (4 * 19));
 });
 
 Deno.test("any of a run's files names it, once", () => {
@@ -60,15 +62,25 @@ Deno.test("real waits go to the job of their own workload", () => {
 Deno.test("a killed run and a filtered table are noted", () => {
   const [killed] = read({ ...RUN, "x_partial": "", "x_schedule.csv": "" }, "x").runs;
   assert(killed.isPartial);
-  assertStringIncludes(killed.notes.join(), "taken as 5 hosts");
+  assertStringIncludes(killed.notes.join(), "size and utilisation are unknown");
+  assertEquals([killed.knowsHosts, killed.figures.utilisation], [false, null]);
   const [filtered] = read({ ...RUN, "x_jobs.csv": JOBS_HEADER }, "x").runs;
   assertStringIncludes(filtered.notes[0], "count 3 jobs, but the table of jobs has 0");
+  assertEquals([filtered.figures.utilisation, filtered.figures.consumedJoules], [null, null]);
+});
+
+Deno.test("a job may end without a start, or start before the date that it bears", () => {
+  const header = JOBS_HEADER.replace("\n", ",waiting_time\n");
+  const rows = "a,w0,1,-1,COMPLETED_KILLED,,,,\n'=b,w0,9,-1,COMPLETED_FAILED,4,6,0,-5\n";
+  const [{ jobs, figures }] = read({ "x_jobs.csv": header + rows }, "x").runs;
+  assertEquals([jobs.names, figures.jobs.total, figures.waitSeconds.max], [["=b"], 2, 0]);
 });
 
 Deno.test("a faulty row of jobs is refused by line", () => {
   const faults = [
     ["a,w0,1,-1,COMPLETED_FAILED,1,2,03-Jan", "a spreadsheet took a range for a date"],
     ["a,w0,1,-1,COMPLETED_FAILED,3,2,0", "must be in order"],
+    ["a,w0,5,-1,COMPLETED_FAILED,3,6,0", "must be in order"],
     ["a,w0,1,-1,DONE,1,2,0", ':2: Unknown final state "DONE"'],
   ];
   for (const [row, message] of faults) {
@@ -86,7 +98,7 @@ Deno.test("the jobs of each Batsim run give that run's own totals", () => {
     sources.add(`${cases}/${name}/out`);
     const [run] = sources.runs, [totals] = rowsOf(`${cases}/${name}/out_schedule.csv`);
     assertEquals(run.notes, [], name);
-    assertAlmostEquals(run.makespanSeconds, Number(totals.makespan), 1e-6, name);
+    assertAlmostEquals(run.figures.makespanSeconds, Number(totals.makespan), 1e-6, name);
     // The area under the queue's length is the sum of the waits.
     const { dates, values } = run.waitingJobs;
     const area = values.reduce((sum, it, at) => sum + (it && it * (dates[at + 1] - dates[at])), 0);

@@ -14,7 +14,7 @@ testWithBinary(
     const words = ["sweep", study.file("campaign.json"), "-o", study.file(out)];
     assertEquals((await run([BINARY, ...words], { cwd: "/" })).status, 0);
     for (const row of study.rows(out)) {
-      await study.byHand("batch", ...args, "--scheduler", row["--scheduler"], "-e", "hand");
+      await study.byHand("batch", ...args, "--scheduler", row["'--scheduler"], "-e", "hand");
       for (const name of ["jobs.csv", "consumed_energy.csv", "schedule.trace"]) {
         assertEquals(study.read(`${out}/runs/${row.run}/out_${name}`), study.read(`hand_${name}`));
       }
@@ -90,7 +90,9 @@ testWithBinary("each failure fails its run alone, and the crashes are grouped", 
 testWithBinary("a run past its time is killed, and one whose input changes is not ok", async () => {
   using study = new Study();
   study.programCampaign(["spin"]);
-  await study.sweep(1, ["--timeout", "300ms"]);
+  const { stdout } = await study.sweep(1, ["--timeout", "300ms"]);
+  assertStringIncludes(stdout, "The sweep stopped it at the limit that --timeout sets");
+  assertEquals(stdout.match(/died|crash|group/), null);
   assertEquals(study.column("status"), ["timeout"]);
   study.campaign("run", ["-p", "flat.xml", "program.ts", "edit", "1"]);
   await study.sweep(1);
@@ -98,6 +100,22 @@ testWithBinary("a run past its time is killed, and one whose input changes is no
   await study.sweep();
   assertEquals(study.column("makespan"), ["3"]);
 });
+
+testWithBinary(
+  "the script that --scheduler-cmd starts is an input, and its log is not",
+  async () => {
+    using study = new Study();
+    study.write("mine.sh", "exit 1");
+    study.write("mine.log", "");
+    const args = ["-w", "site.swf", "--scheduler-cmd", "sh mine.sh {endpoint} >mine.log"];
+    for (const inputs of [[], ["./mine.sh"]]) {
+      study.campaign("batch", args, {}, { inputs });
+      await study.sweep(1);
+      const [{ files }] = JSON.parse(study.read("out/sweep-plan.json")).inputSets;
+      assertEquals(files.map(({ path }) => path), ["site.swf", inputs[0] ?? "mine.sh"]);
+    }
+  },
+);
 
 testWithBinary("a second sweep is refused, and SIGINT stops the first with its runs", async () => {
   using study = new Study();

@@ -33,6 +33,7 @@ export class Hosts {
   readonly #states: Int32Array;
   readonly #counts = new Int32Array(COMPUTING + 1);
   readonly #all: IdSet;
+  #busyUnavailableCount = 0;
   #busyStorageCount = 0;
 
   constructor(resources: Resources, rules: Rules) {
@@ -52,6 +53,7 @@ export class Hosts {
       idle: counts[AWAKE]!,
       computing: counts[COMPUTING]!,
       unavailable: counts[UNAVAILABLE]!,
+      busyUnavailable: this.#busyUnavailableCount,
       busyStorage: this.#busyStorageCount,
     };
   }
@@ -125,6 +127,7 @@ export class Hosts {
     for (; id < computeEnd; id++) {
       const before = states[id]!, after = states[id] = before + change;
       if (before === 0 || after === 0) turned += sign;
+      else if (before < ONE_JOB || after < ONE_JOB) this.#busyUnavailableCount += sign;
     }
     for (; id < end; id++) {
       const before = states[id]!, after = states[id] = before + change;
@@ -138,6 +141,11 @@ export class Hosts {
     if (id < this.#resources.computeCount) {
       this.#counts[categoryOf(this.#states[id]!)]!--;
       this.#counts[categoryOf(state)]!++;
+      if (state >= ONE_JOB) {
+        this.#busyUnavailableCount += Math.sign(
+          (state & UNAVAILABLE) - (this.#states[id]! & UNAVAILABLE),
+        );
+      }
     }
     this.#states[id] = state;
   }

@@ -73,8 +73,8 @@ export class EnergyTables {
   #writeShare(kind: string, workloadName: string, jobId: string, joules: number): void {
     const table = this.#shares;
     table.word(kind);
-    table.inertText(workloadName);
-    table.inertText(jobId);
+    table.text(workloadName);
+    table.text(jobId);
     table.real(Math.max(0, joules));
     table.endRow();
   }

@@ -4,6 +4,7 @@ import { reasonOf, SurroundingsError } from "../../base/errors.ts";
 import { isEntry } from "../../base/file_identity.ts";
 import { writeWholeFiles } from "../../base/whole_file.ts";
 import { writeText } from "../../diagnostics/writing.ts";
+import type { JobSpec } from "../workload/model.ts";
 
 const ENERGY_NAMES = ["consumed_energy.csv", "pstate_changes.csv", "energy_shares.csv"] as const;
 const NAMES = [
@@ -22,14 +23,14 @@ export interface OutputChoice {
   readonly machineStates: boolean;
   readonly scheduleTrace: boolean;
   /** The real waits of a site's log, which are known before the run. */
-  readonly logWaits?: { write(path: string): void } | undefined;
+  readonly logWaits?: { write(path: string): void; leaveOut(job: JobSpec): void } | undefined;
 }
 
 export class OutputFiles {
   readonly markerPath: string;
   readonly prefix: string;
+  readonly logWaits: OutputChoice["logWaits"];
   readonly #written: readonly OutputName[];
-  readonly #logWaits: OutputChoice["logWaits"];
 
   /** Changes no file that is already there. `claim` expands a pattern and reserves that path. */
   constructor(pattern: string, choice: OutputChoice, claim: (pattern: string) => string) {
@@ -41,7 +42,7 @@ export class OutputFiles {
       ...choice.energy ? ENERGY_NAMES : [],
       ...choice.logWaits ? ["log_waits.csv"] as const : [],
     ];
-    this.#logWaits = choice.logWaits;
+    this.logWaits = choice.logWaits;
     const [jobsPath] = this.#written.map((name) => claim(`${pattern}_${name}`));
     this.prefix = jobsPath!.slice(0, -"_jobs.csv".length);
     this.markerPath = `${this.prefix}_partial`;
@@ -69,7 +70,7 @@ export class OutputFiles {
       "If no cause follows, the run is still going, or was killed or crashed.\n";
     writeWholeFiles("marker of partial results", [[this.markerPath, text]]);
     for (const name of NAMES) if (!this.has(name)) remove(this.pathOf(name));
-    this.#logWaits?.write(this.pathOf("log_waits.csv"));
+    this.logWaits?.write(this.pathOf("log_waits.csv"));
   }
 
   markWhole(): void {

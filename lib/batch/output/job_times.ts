@@ -1,4 +1,4 @@
-/** A job's figures as Batsim defines them, for its row and for the totals alike. */
+/** A job's figures as Batsim defines them, for its row and for Batsim's totals alike. */
 
 import type { JobRecord } from "../observer.ts";
 

@@ -23,6 +23,7 @@ export class Results implements BatchObserver {
   #states: Table | undefined;
   #energy: EnergyTables | undefined;
   #gantt: Gantt | undefined;
+  #logWaits: OutputFiles["logWaits"];
 
   constructor(private readonly world: World, scenario: Scenario) {
     this.#tally = new Tally(world, scenario);
@@ -33,6 +34,7 @@ export class Results implements BatchObserver {
     const { world } = this;
     const open = (name: OutputName, header: string) =>
       this.#keep(new Table(files.pathOf(name), header));
+    this.#logWaits = files.logWaits;
     this.#schedule = open("schedule.csv", SCHEDULE_HEADER);
     this.#jobs = open("jobs.csv", JOBS_HEADER);
     if (files.has("machine_states.csv")) this.#states = open("machine_states.csv", STATES_HEADER);
@@ -46,8 +48,8 @@ export class Results implements BatchObserver {
     this.#tally.workloadBegan();
   }
 
-  jobSubmitted(job: JobSpec, isDynamic: boolean): void {
-    this.#tally.jobSubmitted(job, isDynamic);
+  jobSubmitted(_job: JobSpec, isDynamic: boolean): void {
+    this.#tally.jobSubmitted(isDynamic);
   }
 
   jobStarted(record: JobRecord): void {
@@ -64,7 +66,8 @@ export class Results implements BatchObserver {
   jobClosed(record: JobRecord): void {
     this.#tally.jobClosed(record);
     if (this.#jobs) writeJobRow(this.#jobs, record, this.#energy !== undefined);
-    if (this.#energy && hasRun(record)) this.#energy.writeJobShare(record);
+    if (hasRun(record)) this.#energy?.writeJobShare(record);
+    else this.#logWaits?.leaveOut(record.job);
   }
 
   hostsChanged(counts: HostCounts, isListed: boolean): void {

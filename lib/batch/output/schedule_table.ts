@@ -2,7 +2,7 @@
 
 import manifest from "../../../deno.json" with { type: "json" };
 import type { Table } from "./table.ts";
-import { ratio, type Summary } from "./tally.ts";
+import type { Summary } from "./tally.ts";
 
 /** The release whose results prony gives, then who really ran, as semantic versions allow. */
 export const BATSIM_VERSION = `4.2.1+prony.${manifest.version}`;
@@ -21,16 +21,17 @@ export interface WallClock {
 }
 
 export function writeScheduleRow(table: Table, summary: Summary, clock: WallClock): void {
-  const { jobsByState, hostSeconds } = summary;
-  const jobs = Object.values(jobsByState).reduce((sum, count) => sum + count);
-  const { REJECTED: rejected, COMPLETED_SUCCESSFULLY: successful } = jobsByState;
+  const { figures, hostSeconds } = summary;
+  const { total: jobs, rejected, succeeded: successful } = figures.jobs;
+  // Batsim divides by the rejected jobs too.
+  const perJob = (amount: number) => jobs > 0 ? amount / jobs : 0;
   const spreads = [summary.stretch, summary.turnaroundSeconds, summary.waitSeconds];
   table.word(BATSIM_VERSION);
   table.real(summary.energy?.spanJoules ?? 0);
-  table.real(summary.makespanSeconds);
+  table.real(figures.makespanSeconds);
   for (const { max } of spreads) table.real(max);
-  for (const { sum } of spreads) table.real(ratio(sum, jobs));
-  table.integer(summary.computeHosts);
+  for (const { sum } of spreads) table.real(perJob(sum));
+  table.integer(figures.computeHosts);
   table.integer(summary.switchRequests);
   table.integer(jobs);
   table.integer(jobs - rejected);
@@ -40,7 +41,7 @@ export function writeScheduleRow(table: Table, summary: Summary, clock: WallCloc
   table.integer(summary.hostSwitches);
   table.real(clock.schedulingSeconds);
   table.real(clock.simulationSeconds);
-  table.real(ratio(successful, jobs));
+  table.real(perJob(successful));
   table.real(hostSeconds.computing + hostSeconds.busyStorage);
   table.real(hostSeconds.idle);
   table.real(hostSeconds.sleeping);

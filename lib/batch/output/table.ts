@@ -5,7 +5,8 @@ import { inertCell } from "../../base/inert.ts";
 import { createOutput, type OutputFile } from "../../base/output.ts";
 
 const DECIMALS = 6;
-const COMMA = 44, DASH = 45, SPACE = 32, QUOTE = 34, NEWLINE = 10, RETURN = 13;
+const COMMA = 44, DASH = 45, SPACE = 32, ZERO = 48, EQUALS = 61, AT = 64, TILDE = 126;
+const NEEDS_QUOTES = /[",\n]/;
 const NO_TEXT = encodeCells('""');
 
 export function encodeCells(...cells: string[]): Uint8Array {
@@ -43,20 +44,17 @@ export class Table {
     this.#startCell().word(bytes);
   }
 
-  /** A user's text, as every CSV reader will give it back. */
+  /** A user's text, which neither a spreadsheet nor a terminal will obey. */
   text(value: string): void {
-    if (needsQuotes(value)) this.quoted(value);
-    else this.word(value);
+    if (isPlain(value)) return this.word(value);
+    const cell = inertCell(value);
+    this.word(NEEDS_QUOTES.test(cell) ? inQuotes(cell) : cell);
   }
 
+  /** As `text`, and always in quotes. */
   quoted(value: string): void {
     if (value === "") this.cells(NO_TEXT);
-    else this.word(`"${value.replaceAll('"', '""')}"`);
-  }
-
-  /** A user's text, behind an apostrophe if a spreadsheet would run it. */
-  inertText(value: string): void {
-    this.text(inertCell(value));
+    else this.word(inQuotes(inertCell(value)));
   }
 
   ids(set: IdSet): void {
@@ -91,10 +89,17 @@ export class Table {
   }
 }
 
-function needsQuotes(text: string): boolean {
+/** A quick test for the usual names, which need neither quotes nor a guard. */
+function isPlain(text: string): boolean {
   for (let index = 0; index < text.length; index++) {
     const code = text.charCodeAt(index);
-    if (code === COMMA || code === QUOTE || code === NEWLINE || code === RETURN) return true;
+    if (code < (index === 0 ? ZERO : DASH) || code === EQUALS || code === AT || code > TILDE) {
+      return false;
+    }
   }
-  return false;
+  return true;
+}
+
+function inQuotes(text: string): string {
+  return `"${text.replaceAll('"', '""')}"`;
 }

@@ -1,10 +1,8 @@
 /** The totals of a run, kept as it goes. */
 
-import { boundedSlowdown } from "../../base/slowdown.ts";
-import type { FinalState } from "../messages.ts";
+import { type BatchFigures, EndedJobs, type FinalState } from "../../base/batch_figures.ts";
 import type { HostCounts, JobRecord, PstateSwitch } from "../observer.ts";
 import type { Scenario, World } from "../setup.ts";
-import type { JobSpec } from "../workload/model.ts";
 import { finishDateOf, hasRun, stretchOf } from "./job_times.ts";
 
 interface Spread {
@@ -15,25 +13,16 @@ interface Spread {
 /** Plain data, fit for JSON. No number in it is NaN or infinite. */
 export interface Summary {
   readonly isPartial: boolean;
-  readonly jobsByState: Readonly<Record<FinalState, number>>;
+  /** Over the jobs that have ended. */
+  readonly figures: BatchFigures;
   /** Submitted, and still waiting or running when the run stopped. */
   readonly unfinishedJobs: number;
   /** Read from a file and never submitted. */
   readonly unsubmittedJobs: number;
-  readonly firstSubmitDate: number;
-  /** The last finish date. */
-  readonly makespanSeconds: number;
-  /** From the first submission to the last finish. */
-  readonly spanSeconds: number;
-  /** The two means are over the jobs that ran. */
-  readonly meanWaitSeconds: number;
-  readonly meanBoundedSlowdown: number;
+  /** These three are Batsim's, for its table of totals. */
   readonly waitSeconds: Spread;
   readonly turnaroundSeconds: Spread;
   readonly stretch: Spread;
-  readonly computeHosts: number;
-  /** The share of the compute hosts' time, over the span, in which they had a job. */
-  readonly utilisation: number;
   readonly hostSeconds: HostCounts;
   readonly switchRequests: number;
   readonly hostSwitches: number;
@@ -68,27 +57,18 @@ function noHosts(): { -readonly [State in keyof HostCounts]: number } {
     idle: 0,
     computing: 0,
     unavailable: 0,
+    busyUnavailable: 0,
     busyStorage: 0,
   };
 }
 
 export class Tally {
-  readonly #jobsByState: Record<FinalState, number> = {
-    COMPLETED_SUCCESSFULLY: 0,
-    COMPLETED_FAILED: 0,
-    COMPLETED_WALLTIME_REACHED: 0,
-    COMPLETED_KILLED: 0,
-    REJECTED: 0,
-  };
+  readonly #endedJobs = new EndedJobs();
   #openJobs = 0;
   #unsubmittedJobs = 0;
-  #jobsThatRan = 0;
-  #firstSubmitDate = Infinity;
-  #makespanSeconds = 0;
   readonly #wait = new Accumulator();
   readonly #turnaround = new Accumulator();
   readonly #stretch = new Accumulator();
-  readonly #boundedSlowdown = new Accumulator();
   readonly #hostCounts = noHosts();
   readonly #hostSeconds = noHosts();
   #countedUntil = 0;
@@ -108,12 +88,9 @@ export class Tally {
     this.#spanStartJoules ??= this.world.energy?.total.joulesAt(this.world.kernel.now);
   }
 
-  jobSubmitted(job: JobSpec, isDynamic: boolean): void {
+  jobSubmitted(isDynamic: boolean): void {
     this.#openJobs++;
     if (!isDynamic) this.#unsubmittedJobs--;
-    // A job that the scheduler registers may bear any date, and is there from now on.
-    const date = isDynamic ? this.world.kernel.now : job.submitDate;
-    if (date < this.#firstSubmitDate) this.#firstSubmitDate = date;
   }
 
   jobEnded(): void {
@@ -123,16 +100,14 @@ export class Tally {
 
   jobClosed(record: JobRecord): void {
     this.#openJobs--;
-    this.#jobsByState[record.state as FinalState]++;
-    if (!hasRun(record)) return;
+    const state = record.state as FinalState;
+    if (!hasRun(record)) return this.#endedJobs.addUnstarted(state);
     const { startDate, job: { submitDate } } = record, finishDate = finishDateOf(record);
     const turnaround = finishDate - submitDate, run = finishDate - startDate;
-    this.#jobsThatRan++;
-    if (finishDate > this.#makespanSeconds) this.#makespanSeconds = finishDate;
+    this.#endedJobs.addStarted(state, submitDate, startDate, finishDate);
     this.#wait.add(startDate - submitDate);
     this.#turnaround.add(turnaround);
     this.#stretch.add(stretchOf(turnaround, run));
-    this.#boundedSlowdown.add(boundedSlowdown(turnaround, run));
     if (this.world.energy) this.#jobsJoules += record.ownJoules;
   }
 
@@ -146,6 +121,7 @@ export class Tally {
     seconds.idle += elapsed * held.idle;
     seconds.computing += elapsed * held.computing;
     seconds.unavailable += elapsed * held.unavailable;
+    seconds.busyUnavailable += elapsed * held.busyUnavailable;
     seconds.busyStorage += elapsed * held.busyStorage;
     held.sleeping = counts.sleeping;
     held.switchingOn = counts.switchingOn;
@@ -153,6 +129,7 @@ export class Tally {
     held.idle = counts.idle;
     held.computing = counts.computing;
     held.unavailable = counts.unavailable;
+    held.busyUnavailable = counts.busyUnavailable;
     held.busyStorage = counts.busyStorage;
   }
 
@@ -164,30 +141,24 @@ export class Tally {
   /** The totals at the present date. */
   summarise(isPartial: boolean): Summary {
     this.hostsChanged(this.#hostCounts);
-    const { kernel, resources } = this.world;
-    const firstSubmitDate = this.#firstSubmitDate === Infinity ? 0 : this.#firstSubmitDate;
-    const spanSeconds = Math.max(0, this.#makespanSeconds - firstSubmitDate);
-    // In a run cut short, jobs were using hosts up to the last moment.
-    const offeredSeconds = isPartial ? kernel.now - firstSubmitDate : spanSeconds;
+    const { computing, busyUnavailable } = this.#hostSeconds, energy = this.#summariseEnergy();
     return {
       isPartial,
-      jobsByState: { ...this.#jobsByState },
+      figures: this.#endedJobs.figures({
+        computeHosts: this.world.resources.computeCount,
+        // In a run cut short, the hosts' time also covers jobs that have not ended.
+        busyHostSeconds: isPartial ? null : computing + busyUnavailable,
+        consumedJoules: energy?.spanJoules ?? null,
+      }),
       unfinishedJobs: this.#openJobs,
       unsubmittedJobs: this.#unsubmittedJobs,
-      firstSubmitDate,
-      makespanSeconds: this.#makespanSeconds,
-      spanSeconds,
-      meanWaitSeconds: ratio(this.#wait.sum, this.#jobsThatRan),
-      meanBoundedSlowdown: ratio(this.#boundedSlowdown.sum, this.#jobsThatRan),
       waitSeconds: { ...this.#wait },
       turnaroundSeconds: { ...this.#turnaround },
       stretch: { ...this.#stretch },
-      computeHosts: resources.computeCount,
-      utilisation: ratio(this.#hostSeconds.computing, resources.computeCount * offeredSeconds),
       hostSeconds: { ...this.#hostSeconds },
       switchRequests: this.#switchRequests,
       hostSwitches: this.#hostSwitches,
-      energy: this.#summariseEnergy(),
+      energy,
     };
   }
 
@@ -205,9 +176,4 @@ export class Tally {
       spanJoules: Math.max(0, this.#spanEndJoules - (this.#spanStartJoules ?? 0)),
     };
   }
-}
-
-/** A mean over nothing is 0. */
-export function ratio(amount: number, count: number): number {
-  return count > 0 ? amount / count : 0;
 }

@@ -1,12 +1,13 @@
 /** The headline figures of batch runs, and the distributions behind them. */
 
+import { type BatchFigures, boundedSlowdown } from "../../base/batch_figures.ts";
 import { formatFixed } from "../../base/printf.ts";
-import { boundedSlowdown } from "../../base/slowdown.ts";
+import { type Statistics, statisticsOf } from "../../base/statistics.ts";
 import { percent } from "../../base/wording.ts";
-import { type BatchRun, OUTCOMES } from "../model.ts";
+import type { BatchRun } from "../model.ts";
 import { element, panel, table } from "./dom.ts";
 import { formatDuration, formatEnergy, formatExactDuration, formatNumber } from "./format.ts";
-import { addLineChart, keyOf, legendOf, type Line, meanBetween } from "./line_chart.ts";
+import { addLineChart, keyOf, legendOf, type Line } from "./line_chart.ts";
 import { listedTicks, SHARE_TICKS } from "./plot.ts";
 import { countUpTo } from "./search.ts";
 
@@ -14,7 +15,7 @@ const POINTS = 300;
 const POWERS_OF_TEN = Array.from({ length: 9 }, (_, power) => 10 ** power);
 const WAIT_TICKS = [1e-3, 0.01, 0.1, 1, 10, 60, 600, 3600, 21600, 86400, 604800, 2592000, 31536000];
 
-/** A run with its line, and its jobs' figures in ascending order. */
+/** A run with its line, and its jobs' values in ascending order. */
 interface Studied {
   readonly run: BatchRun;
   readonly line: Line;
@@ -43,48 +44,53 @@ export function study(run: BatchRun, line: Line): Studied {
   };
 }
 
-function mean(values: Float64Array): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
+/** What one column of the table of figures is made of. */
+interface Column extends BatchFigures {
+  readonly knowsHosts: boolean;
+  readonly logWaitSeconds: Statistics | null;
 }
 
-/** The least value that `share` of the values do not exceed. */
-function quantile(sorted: Float64Array, share: number): number {
-  return sorted[Math.ceil(share * sorted.length) - 1] ?? NaN;
+type Figure = readonly [
+  label: string,
+  of: (it: Column) => number | null | undefined,
+  format: (it: number) => string,
+];
+
+export function formatSlowdown(slowdown: number): string {
+  return formatFixed(slowdown, 2);
 }
 
-type Figure = readonly [label: string, of: (it: Studied) => number, format: (it: number) => string];
-
-/** A figure that is NaN for every run has no row. */
+/** A figure that no run has gets no row. */
 const FIGURES: readonly Figure[] = [
-  ["Hosts", ({ run }) => run.hostCount, formatNumber],
-  ["Jobs", ({ run }) => run.jobs.names.length + run.rejectedJobs, formatNumber],
-  ...OUTCOMES.map((name, outcome): Figure => [
-    `Jobs that ${name === "killed" ? "were killed" : name}`,
-    ({ run }) => run.jobs.outcomes.filter((it) => it === outcome).length,
-    formatNumber,
-  ]).slice(1),
-  ["Jobs that were rejected", ({ run }) => run.rejectedJobs, formatNumber],
-  ["Makespan", ({ run }) => run.makespanSeconds, formatExactDuration],
-  [
-    "Utilisation",
-    ({ run }) => meanBetween(run.busyHosts, run.firstSubmitDate, Infinity) / run.hostCount,
-    percent,
-  ],
-  ["Mean wait", ({ waits }) => mean(waits), formatExactDuration],
-  ["Mean wait in the log", ({ logWaits }) => mean(logWaits), formatExactDuration],
-  ["Median wait", ({ waits }) => quantile(waits, 0.5), formatExactDuration],
-  ["Median wait in the log", ({ logWaits }) => quantile(logWaits, 0.5), formatExactDuration],
-  ["Longest wait", ({ waits }) => quantile(waits, 1), formatExactDuration],
-  ["Mean bounded slowdown", ({ slowdowns }) => mean(slowdowns), (value) => formatFixed(value, 2)],
-  ["Energy, first submission to last finish", ({ run }) => run.joules ?? NaN, formatEnergy],
+  ["Hosts", (it) => it.knowsHosts ? it.computeHosts : null, formatNumber],
+  ["Jobs", ({ jobs }) => jobs.total, formatNumber],
+  ["Jobs that failed", ({ jobs }) => jobs.failed, formatNumber],
+  ["Jobs that reached the walltime", ({ jobs }) => jobs.reachedWalltime, formatNumber],
+  ["Jobs that were killed", ({ jobs }) => jobs.killed, formatNumber],
+  ["Jobs that were rejected", ({ jobs }) => jobs.rejected, formatNumber],
+  ["Makespan", (it) => it.makespanSeconds, formatExactDuration],
+  ["Utilisation", (it) => it.utilisation, percent],
+  ["Mean wait", (it) => it.waitSeconds?.mean, formatExactDuration],
+  ["Mean wait in the log", (it) => it.logWaitSeconds?.mean, formatExactDuration],
+  ["Median wait", (it) => it.waitSeconds?.median, formatExactDuration],
+  ["Median wait in the log", (it) => it.logWaitSeconds?.median, formatExactDuration],
+  ["95th percentile of waits", (it) => it.waitSeconds?.p95, formatExactDuration],
+  ["95th percentile of waits in the log", (it) => it.logWaitSeconds?.p95, formatExactDuration],
+  ["Longest wait", (it) => it.waitSeconds?.max, formatExactDuration],
+  ["Mean bounded slowdown", (it) => it.boundedSlowdown?.mean, formatSlowdown],
+  ["Median bounded slowdown", (it) => it.boundedSlowdown?.median, formatSlowdown],
+  ["95th percentile of bounded slowdowns", (it) => it.boundedSlowdown?.p95, formatSlowdown],
+  ["Energy, first submission to last finish", (it) => it.consumedJoules, formatEnergy],
 ];
 
 export function figuresTable(runs: readonly Studied[]): HTMLElement {
+  const columns = runs.map(({ run: { figures, knowsHosts }, logWaits }): Column => (
+    { ...figures, knowsHosts, logWaitSeconds: statisticsOf(logWaits.slice()) }
+  ));
   const rows = FIGURES.flatMap(([label, of, format]) => {
-    const values = runs.map(of);
-    const isMoot = (value: number) => Number.isNaN(value) || (value === 0 && /^Jobs /.test(label));
-    if (values.every(isMoot)) return [];
-    return [[label, ...values.map((value) => Number.isNaN(value) ? "–" : format(value))]];
+    const values = columns.map((column) => of(column) ?? null);
+    if (values.every((value) => value === null || (value === 0 && /^Jobs /.test(label)))) return [];
+    return [[label, ...values.map((value) => value === null ? "–" : format(value))]];
   });
   return table("figures", ["", ...runs.map(({ line }) => keyOf(line))], rows);
 }

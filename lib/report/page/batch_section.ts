@@ -1,9 +1,15 @@
 /** Batch runs side by side, on shared axes. */
 
-import { formatFixed } from "../../base/printf.ts";
 import { percent } from "../../base/wording.ts";
 import { type BatchRun, OUTCOMES } from "../model.ts";
-import { addDistributions, figuresTable, slowdownOf, study, waitOf } from "./batch_figures.ts";
+import {
+  addDistributions,
+  figuresTable,
+  formatSlowdown,
+  slowdownOf,
+  study,
+  waitOf,
+} from "./batch_figures.ts";
 import { addBlockChart, type Colouring, heightForRows } from "./block_chart.ts";
 import { CATEGORIES, lineStyle, RAMP } from "./colours.ts";
 import { chooser, type Details, element, keyed, notesOf, panel, titleOf } from "./dom.ts";
@@ -48,7 +54,7 @@ export function addBatchSection(section: HTMLElement, runs: readonly BatchRun[])
   if (begun.length === 0) return section.append(element("p", "note", "No job ran."));
   const time = new Zoom(
     Math.min(...begun.map((run) => run.firstSubmitDate)),
-    Math.max(...begun.map((run) => run.makespanSeconds)),
+    Math.max(...begun.map((run) => run.figures.makespanSeconds)),
   );
   const rowCount = Math.max(...runs.map(rowCountOf)), hosts = new Zoom(0, rowCount, 1);
   const timed = section.appendChild(element("div", "", zoomBar(time, hosts)));
@@ -58,8 +64,11 @@ export function addBatchSection(section: HTMLElement, runs: readonly BatchRun[])
 }
 
 /** Storage hosts come after the compute hosts. */
-function rowCountOf({ blocks: { rows, rowCounts }, hostCount }: BatchRun): number {
-  return rows.reduce((most, row, block) => Math.max(most, row + rowCounts[block]!), hostCount);
+function rowCountOf({ blocks: { rows, rowCounts }, figures }: BatchRun): number {
+  return rows.reduce(
+    (most, row, block) => Math.max(most, row + rowCounts[block]!),
+    figures.computeHosts,
+  );
 }
 
 function addGanttCharts(parent: HTMLElement, runs: readonly BatchRun[], time: Zoom, hosts: Zoom) {
@@ -117,7 +126,7 @@ function jobDetails(run: BatchRun, block: number): Details {
     ...ifKnown("Waited in the log", jobs.logWaitSeconds[job]!),
     ["Ran", formatExactDuration(finish - start)],
     ...ifKnown("Walltime", jobs.limitSeconds[job]!),
-    ["Bounded slowdown", formatFixed(slowdownOf(run, job), 2)],
+    ["Bounded slowdown", formatSlowdown(slowdownOf(run, job))],
   ];
 }
 
@@ -134,15 +143,15 @@ function addCourses(parent: HTMLElement, runs: readonly BatchRun[], lines: Line[
     if (courses.length === 0) return;
     addTimeChart(panel(parent, title, legendOf(courses)), courses, time, options);
   };
-  add("Utilisation", (run) => ({ steps: run.busyHosts, factor: 1 / (run.hostCount || 1) }), {
-    format: percent,
-    yTicks: SHARE_TICKS,
-    yRange: [0, 1.02],
-  });
-  add("Jobs in the queue", (run) => ({ steps: run.waitingJobs }), {
-    format: formatNumber,
-    yTicks: numberTicks(formatNumber, 1),
-  });
+  const counted = { format: formatNumber, yTicks: numberTicks(formatNumber, 1) };
+  if (runs.every(({ knowsHosts }) => knowsHosts)) {
+    add(
+      "Utilisation",
+      ({ busyHosts, figures }) => ({ steps: busyHosts, factor: 1 / (figures.computeHosts || 1) }),
+      { format: percent, yTicks: SHARE_TICKS, yRange: [0, 1.02] },
+    );
+  } else add("Busy hosts", (run) => ({ steps: run.busyHosts }), counted);
+  add("Jobs in the queue", (run) => ({ steps: run.waitingJobs }), counted);
   const format = (watts: number) => formatWithPrefix(watts, "W");
   add("Power", (run) => ({ steps: run.watts }), { format, yTicks: numberTicks(format) });
 }

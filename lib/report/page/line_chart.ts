@@ -97,7 +97,7 @@ export function addTimeChart(
 }
 
 /** The mean over the part of a stretch in which the quantity is known, or NaN. */
-export function meanBetween({ dates, values }: Steps, from: number, to: number): number {
+function meanBetween({ dates, values }: Steps, from: number, to: number): number {
   let sum = 0, seconds = 0;
   for (let at = Math.max(0, countUpTo(dates, from) - 1); at + 1 < dates.length; at++) {
     if (dates[at]! >= to) break;

@@ -1,4 +1,4 @@
-import { assert, assertEquals, assertStringIncludes } from "@std/assert";
+import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { BatchFolder, FCFS, INPUTS, PLATFORM } from "../../cli/batch_support.ts";
 import { run, waitUntil } from "../../support/process.ts";
 import { BINARY, spawnProny, testWithBinary } from "../../support/prony.ts";
@@ -44,11 +44,46 @@ testWithBinary("late dates keep their seconds", async () => {
   ]);
 });
 
+testWithBinary("a date on an exact tie has the same digits in every file", async () => {
+  using folder = new BatchFolder([{ subtime: 1 / 128 }]);
+  await folder.succeed("--hosts", "1", "-w", "w.json", "--scheduler", "fcfs");
+  for (const name of ["out_jobs.csv", "out_schedule.csv", "out_schedule.trace"]) {
+    assertStringIncludes(folder.read(name), "20.007812");
+  }
+});
+
+testWithBinary("no escape reaches a table raw", async () => {
+  using folder = new BatchFolder([{ id: "a\x1b[2J" }, { id: "-7" }]);
+  await folder.succeed(...FCFS, "-E");
+  for (const name of ["out_jobs.csv", "out_energy_shares.csv"]) {
+    assertMatch(folder.read(name), /[\n,]a\\u001b\[2J,/);
+    assertMatch(folder.read(name), /[\n,]-7,/);
+  }
+});
+
+testWithBinary("a host that turns unavailable under its job still counts as used", async () => {
+  // One of two hosts has a job from 0 to 20, whether or not it is available from 5 to 15.
+  using folder = new BatchFolder();
+  const event = (type, timestamp) => JSON.stringify({ type, resources: "0", timestamp });
+  folder.write("e.txt", `${event("machine_unavailable", 5)}\n${event("machine_available", 15)}\n`);
+  assertStringIncludes(await folder.succeed(...FCFS, "--events", "e.txt"), " 50.0% of 2 hosts");
+});
+
+testWithBinary("a log's real wait is over the jobs that ran, like the simulated one", async () => {
+  // Job 1 waited 10 s. Job 2 waited 1000 s, and is too wide for 2 hosts.
+  using folder = new BatchFolder();
+  const line = (id, wait, size) =>
+    `${id} 0 ${wait} 60 ${size} -1 -1 ${size} 99 -1 1 1 1 1 1 1 -1 -1\n`;
+  folder.write("log.swf", line(1, 10, 2) + line(2, 1000, 4));
+  const { stdout } = await folder.run("-w", "log.swf", "--hosts", "2", "--scheduler", "fcfs");
+  assertStringIncludes(stdout, " 10 s on average in the log, over 1 job\n");
+});
+
 testWithBinary("odd ids stay text in every file", async () => {
   using folder = new BatchFolder([{ id: 'é,"a"\n#' }, { id: "=1+1", subtime: 1, walltime: 5 }]);
   await folder.succeed(...FCFS, "-E");
   assertStringIncludes(folder.read("out_jobs.csv"), '\n"é,""a""\n#",w0,wait,');
-  assertStringIncludes(folder.read("out_jobs.csv"), "\n=1+1,w0,wait,");
+  assertStringIncludes(folder.read("out_jobs.csv"), "\n'=1+1,w0,wait,");
   assertStringIncludes(folder.read("out_energy_shares.csv"), "\njob,w0,'=1+1,500.000000\n");
   assertEquals(await dumpStates(folder), [
     "a 0-20 w0!é,%22a%22%0A%23",

@@ -1,0 +1,190 @@
+/**
+ * The figures of a batch run, defined once for its summary, a sweep's table and a report.
+ * Batsim's own files keep Batsim's definitions, which are in `batch/output`.
+ */
+
+import { grown } from "./arrays.ts";
+import { roundFixed } from "./printf.ts";
+import { type Statistics, statisticsOf } from "./statistics.ts";
+
+/** In a bounded slowdown, shorter jobs count as this long. */
+const BOUND_SECONDS = 10;
+/** A job that a log gives no run time lasts 1 ms. The rest allows for dates of six decimals. */
+const INSTANT_SECONDS = 0.001002;
+
+export type FinalState =
+  | "COMPLETED_SUCCESSFULLY"
+  | "COMPLETED_FAILED"
+  | "COMPLETED_WALLTIME_REACHED"
+  | "COMPLETED_KILLED"
+  | "REJECTED";
+
+/** How many jobs have ended, and how. */
+export interface JobCounts {
+  /** The sum of the next five. */
+  readonly total: number;
+  readonly succeeded: number;
+  readonly failed: number;
+  readonly reachedWalltime: number;
+  readonly killed: number;
+  readonly rejected: number;
+  /** The jobs that were started on hosts, however they ended. */
+  readonly ran: number;
+}
+
+/** Plain data, fit for JSON. Times are over the jobs that ran. What has no value is null. */
+export interface BatchFigures {
+  readonly jobs: JobCounts;
+  readonly computeHosts: number;
+  /** The last finish date. */
+  readonly makespanSeconds: number;
+  /** From the first submission to the last finish. */
+  readonly spanSeconds: number;
+  /** From submission to start. */
+  readonly waitSeconds: Statistics | null;
+  /** From submission to finish. */
+  readonly turnaroundSeconds: Statistics | null;
+  /** Turnaround over run time. A job of 1 ms or less has none, or it would swamp the mean. */
+  readonly slowdown: Statistics | null;
+  /** max(1, turnaround / max(run time, 10 s)). */
+  readonly boundedSlowdown: Statistics | null;
+  /** The share of the compute hosts' time, within the span, in which they had a job. */
+  readonly utilisation: number | null;
+  /** What the hosts used from the first submission of a workload's job to the last finish. */
+  readonly consumedJoules: number | null;
+}
+
+/** What the figures need to know of the machine, besides the dates of the jobs. */
+export interface MachineUse {
+  readonly computeHosts: number;
+  /** The time in which a compute host had a job, summed over the hosts. Null if it is unknown. */
+  readonly busyHostSeconds: number | null;
+  readonly consumedJoules: number | null;
+}
+
+export function boundedSlowdown(turnaroundSeconds: number, runSeconds: number): number {
+  return Math.max(1, turnaroundSeconds / Math.max(runSeconds, BOUND_SECONDS));
+}
+
+/** Collects the jobs of one run as they end, in any order, and works out its figures. */
+export class EndedJobs {
+  readonly #countsByState: Record<FinalState, number> = {
+    COMPLETED_SUCCESSFULLY: 0,
+    COMPLETED_FAILED: 0,
+    COMPLETED_WALLTIME_REACHED: 0,
+    COMPLETED_KILLED: 0,
+    REJECTED: 0,
+  };
+  #startedCount = 0;
+  #waitSeconds = new Float64Array(64);
+  #runSeconds = new Float64Array(64);
+  #firstSubmitDate = Infinity;
+  #lastFinishDate = 0;
+
+  /** Of the jobs that ran, or 0 if none did. */
+  get firstSubmitDate(): number {
+    return this.#startedCount > 0 ? this.#firstSubmitDate : 0;
+  }
+
+  /** A job that was rejected, or that the scheduler declared over without starting it. */
+  addUnstarted(state: FinalState): void {
+    this.#countsByState[state]++;
+  }
+
+  addStarted(state: FinalState, submitDate: number, startDate: number, finishDate: number): void {
+    this.#countsByState[state]++;
+    // A job that the scheduler registers may bear a date after its start.
+    const arrivalDate = Math.min(submitDate, startDate);
+    const job = this.#startedCount++;
+    if (job === this.#waitSeconds.length) {
+      this.#waitSeconds = grown(this.#waitSeconds, 2 * job);
+      this.#runSeconds = grown(this.#runSeconds, 2 * job);
+    }
+    this.#waitSeconds[job] = startDate - arrivalDate;
+    this.#runSeconds[job] = finishDate - startDate;
+    if (arrivalDate < this.#firstSubmitDate) this.#firstSubmitDate = arrivalDate;
+    if (finishDate > this.#lastFinishDate) this.#lastFinishDate = finishDate;
+  }
+
+  figures({ computeHosts, busyHostSeconds, consumedJoules }: MachineUse): BatchFigures {
+    const spanSeconds = this.#lastFinishDate - this.firstSubmitDate;
+    const offeredSeconds = computeHosts * spanSeconds;
+    return {
+      jobs: this.counts(),
+      computeHosts,
+      makespanSeconds: this.#lastFinishDate,
+      spanSeconds,
+      ...this.#statistics(),
+      utilisation: busyHostSeconds !== null && offeredSeconds > 0
+        ? busyHostSeconds / offeredSeconds
+        : null,
+      consumedJoules,
+    };
+  }
+
+  counts(): JobCounts {
+    const counts = this.#countsByState;
+    return {
+      total: Object.values(counts).reduce((sum, count) => sum + count),
+      succeeded: counts.COMPLETED_SUCCESSFULLY,
+      failed: counts.COMPLETED_FAILED,
+      reachedWalltime: counts.COMPLETED_WALLTIME_REACHED,
+      killed: counts.COMPLETED_KILLED,
+      rejected: counts.REJECTED,
+      ran: this.#startedCount,
+    };
+  }
+
+  #statistics() {
+    const length = this.#startedCount, runs = this.#runSeconds;
+    const waits = this.#waitSeconds.slice(0, length);
+    const turnarounds = new Float64Array(length), bounded = new Float64Array(length);
+    const slowdowns = new Float64Array(length);
+    let lastingCount = 0;
+    for (let job = 0; job < length; job++) {
+      const run = runs[job]!, turnaround = turnarounds[job] = waits[job]! + run;
+      bounded[job] = boundedSlowdown(turnaround, run);
+      if (run > INSTANT_SECONDS) slowdowns[lastingCount++] = turnaround / run;
+    }
+    return {
+      waitSeconds: statisticsOf(waits),
+      turnaroundSeconds: statisticsOf(turnarounds),
+      slowdown: statisticsOf(slowdowns.subarray(0, lastingCount)),
+      boundedSlowdown: statisticsOf(bounded),
+    };
+  }
+}
+
+const COLUMNS: Readonly<Record<string, (figures: BatchFigures) => number | null | undefined>> = {
+  makespan: (it) => it.makespanSeconds,
+  mean_waiting_time: (it) => it.waitSeconds?.mean,
+  max_waiting_time: (it) => it.waitSeconds?.max,
+  mean_turnaround_time: (it) => it.turnaroundSeconds?.mean,
+  mean_slowdown: (it) => it.slowdown?.mean,
+  max_slowdown: (it) => it.slowdown?.max,
+  nb_jobs: ({ jobs }) => jobs.total,
+  nb_jobs_success: ({ jobs }) => jobs.succeeded,
+  nb_jobs_killed: ({ jobs }) => jobs.failed + jobs.reachedWalltime + jobs.killed,
+  nb_jobs_rejected: ({ jobs }) => jobs.rejected,
+  consumed_joules: (it) => it.consumedJoules,
+  nb_jobs_ran: ({ jobs }) => jobs.ran,
+  median_waiting_time: (it) => it.waitSeconds?.median,
+  p95_waiting_time: (it) => it.waitSeconds?.p95,
+  mean_bounded_slowdown: (it) => it.boundedSlowdown?.mean,
+  median_bounded_slowdown: (it) => it.boundedSlowdown?.median,
+  p95_bounded_slowdown: (it) => it.boundedSlowdown?.p95,
+  utilisation: (it) => it.utilisation,
+};
+
+/** The names of the figures in a sweep's table, in its order. */
+export const BATCH_COLUMNS: readonly string[] = Object.keys(COLUMNS);
+
+/** The figures that have a value, by column, with the six decimals of the result files. */
+export function columnsOf(figures: BatchFigures): Record<string, number> {
+  return Object.fromEntries(
+    Object.entries(COLUMNS).flatMap(([name, read]) => {
+      const value = read(figures) ?? null;
+      return value === null ? [] : [[name, roundFixed(value, 6)]];
+    }),
+  );
+}
