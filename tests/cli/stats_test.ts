@@ -32,7 +32,7 @@ testWithBinary("--stats reports on a batch run and on a program", async () => {
     "w.json",
     JSON.stringify({
       nb_res: 1,
-      jobs: [{ id: 1, subtime: 0, res: 1, profile: "p" }],
+      jobs: [{ id: 1, subtime: 0, res: 1, walltime: 2, profile: "p" }],
       profiles: { p: { type: "delay", delay: 1 } },
     }),
   );
