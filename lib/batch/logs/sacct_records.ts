@@ -34,7 +34,8 @@ const SHAPES: readonly (readonly [name: RegExp, cell: RegExp])[] = [
   [/^(derived)?exitcode$/, /^(\d+:\d+|)$/],
   [/^([ug]id|priority|ntasks|associd|dbindex|(cputime|qos)raw)$/, /^\d*$/],
   [/^(user|group|account|partition|qos|reservation|nodelist)$/, /^(\S*|None assigned)$/],
-  [/^(state|submit|start|end|elapsed|ncpus|nnodes|alloccpus)$/, /./],
+  [/^(cluster|state|submit|start|end|elapsed)$/, /./],
+  [/^(n|alloc|req)(cpus|nodes)$/, /^\d[\d.]*[KM]?$/],
   [/^workdir$/, /^(\/|$)/],
   [/tres$/, /^(\S+=\S+|)$/],
 ];

@@ -230,6 +230,12 @@ Deno.test("the columns that are not read settle where the pipes of a command bel
   }
 });
 
+Deno.test("a count that is not read keeps a pipe from shifting the size", () => {
+  const text = "JobID|Submit|Elapsed|AdminComment|AllocCPUS|AllocNodes|AveRSS|Constraints\n" +
+    `1|${at("00:00")}|01:00||4|1||fast|large\n`;
+  assertEquals(jobsOf(read(text)), [[1, 0, 4, 60, 60.001]]);
+});
+
 Deno.test("quotes keep a separator, a quote and a line break in their cell", () => {
   const line = (id, name) => `${id},${name},${at("00:00")},01:00,"1,024",x\n`;
   const names = ['"a,""b"",c"', '"two\n2,lines"', '5" disk'];
