@@ -97,7 +97,10 @@ function* batchSamples(): Generator<Sample> {
     );
     const files = Object.fromEntries([...paths, ...used].map((path) => [path, kit[path]]));
     const transcript = kit[`cases/${name}/transcript.jsonl`];
-    const words = ["batch", ...args, "--scheduler", SCHEDULERS[index % SCHEDULERS.length]];
+    // A policy that plans refuses a workload without walltimes.
+    const hasWalltimes = paths.some((path) => kit[path].includes('"walltime"'));
+    const schedulers = hasWalltimes ? SCHEDULERS : ["fcfs", "filler"];
+    const words = ["batch", ...args, "--scheduler", schedulers[index % schedulers.length]];
     const replies = transcript?.trimEnd().split("\n")
       .map((line) => `${JSON.stringify(JSON.parse(line).reply)}\n`).join("");
     const scripted = { words, files: { ...files, replies }, run: batchWithReplies };
