@@ -25,7 +25,7 @@ export function readSacct(
   const dayOrder = () => order ??= findDayOrder(lines, file);
   const clusters = new Set<string>(), sizeNames = new Set<string>();
   const layouts = layoutsFrom(layout, lines, file);
-  const jobs = layouts.flatMap((layout, at) => {
+  const exports = layouts.map((layout, at) => {
     const place = layout.firstLine === 0 ? { file } : { file, line: layout.headerLine + 1 };
     const columns = new Columns(layout.columns, { ...options, hostUnit }, dayOrder, place);
     hostUnit = columns.hostUnit;
@@ -39,6 +39,7 @@ export function readSacct(
     }
     return reader.finish();
   });
+  const jobs = ([] as SacctJob[]).concat(...exports);
   checkClusters([...clusters], options.cluster, file);
   const clockChanges = findClockChanges(jobs), { processorsPerNode } = options;
   if (clockChanges.length > 0) undoClockChanges(jobs, clockChanges);
@@ -47,7 +48,7 @@ export function readSacct(
   const divided = processorsPerNode ? `, over ${processorsPerNode} a node, rounded up` : "";
   return {
     format: "sacct",
-    rows: jobs.flatMap((job) => rowOf(job, options, ledger) ?? []),
+    rows: jobs.map((job) => rowOf(job, options, ledger)).filter((row) => row !== undefined),
     hostUnit: hostUnit!,
     sizeSource: [...sizeNames].join(" and ") + divided,
     hasCalendarDates: true,

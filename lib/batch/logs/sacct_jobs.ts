@@ -49,7 +49,7 @@ export class JobReader {
     // The name of a step is its user's choice.
     const job = step === undefined ? written : written.slice(0, -step.length);
     if (!this.#isOfCluster(cells)) return this.#skip("of another cluster", line, job);
-    if (POINT_ZERO.test(step ?? "") && job !== this.#wholeIds.at(-1) && /^\d+$/.test(job)) {
+    if (step && POINT_ZERO.test(step) && job !== this.#wholeIds.at(-1) && /^\d+$/.test(job)) {
       return void this.#undecided.push([cells, line, job]);
     }
     if (step === undefined || /[a-z]/i.test(step)) this.#wholeIds.push(job);
