@@ -29,6 +29,7 @@ export type {
   WorkloadDescription,
 } from "./batch/schedulers/api.ts";
 export type { Dialect } from "./mpi/trace/dialect.ts";
+export type { TraceHints } from "./mpi/trace/open.ts";
 export type { RankResult, ReplayOptions, ReplayResult } from "./mpi/replay.ts";
 export type {
   BlockOptions,

@@ -13,6 +13,7 @@ import { checkHostfile, type Checking, checkPlatform, checkTrace } from "./check
 import type { Arguments, Command } from "./command.ts";
 import { LOG_OPTIONS, readLogOptions } from "./log_options.ts";
 import { writeStdout } from "./output.ts";
+import { readTraceHints, TRACE_OPTIONS } from "./trace_options.ts";
 
 export const command: Command = {
   usage: "[OPTIONS] FILE...",
@@ -24,11 +25,13 @@ export const command: Command = {
   simulates: false,
   options: [
     ...LOG_OPTIONS,
+    ...TRACE_OPTIONS,
     { name: "forward-unknown-events", help: "accept events of any type, as prony batch then does" },
   ],
   run(args, { warn }) {
     if (args.operands.length === 0) throw new InputError("Missing FILE: name the files to check");
     readLogOptions(args); // A bad flag is no fault of a file.
+    readTraceHints(args);
     const files = [...new Set(args.operands)].map((name) => new CheckedFile(name));
     try {
       checkAll(files, args, warn);
@@ -72,6 +75,7 @@ function checkAll(files: readonly CheckedFile[], args: Arguments, warn: Warn): v
       faults,
       platform,
       listedHosts,
+      traceHints: readTraceHints(args),
       describe: (label, text) => void rows.push([label, text]),
       warn: (message, place) =>
         warn(message, place?.file === path ? { ...place, file: file.name } : place),

@@ -10,6 +10,8 @@ import { assignRoles } from "../batch/resources.ts";
 import { readWorkflow } from "../batch/workload/dax.ts";
 import { readExternalEvents } from "../batch/workload/events.ts";
 import { readWorkload } from "../batch/workload/read.ts";
+import { Census } from "../mpi/trace/census.ts";
+import { openTrace } from "../mpi/trace/open.ts";
 import type { Checking } from "./check_simgrid.ts";
 import { duration } from "./quantities.ts";
 
@@ -33,6 +35,20 @@ export function checkWorkload(checking: Checking): void {
     describe("nb_res", `${hostCount}`);
   }
   checkSizes(checking, jobs, (job) => [`Job "${job.shortId}"`, placeOfJob?.(job)]);
+  const lists = profiles.values().flatMap((it) => it.kind === "mpi" ? [it.traceList] : []);
+  for (const list of new Set(lists)) {
+    const trace = openTrace(list, {
+      ...checking.traceHints,
+      listRelative: true,
+      warn,
+      onFault: faults.add,
+    });
+    try {
+      new Census(trace);
+    } finally {
+      trace.close();
+    }
+  }
 }
 
 export function checkWorkflow(checking: Checking): void {

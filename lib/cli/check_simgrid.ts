@@ -4,7 +4,7 @@ import { InputError, type OnFault, survives, type Warn } from "../base/errors.ts
 import { plural } from "../base/wording.ts";
 import { readSettings, readTaskSettings } from "../mpi/settings.ts";
 import { Census } from "../mpi/trace/census.ts";
-import { openTrace } from "../mpi/trace/open.ts";
+import { openTrace, type TraceHints } from "../mpi/trace/open.ts";
 import { loadPlatform } from "../platform/load.ts";
 import { placeRanks, readHostfile } from "../platform/placement.ts";
 import type { HostKind, Platform } from "../platform/platform.ts";
@@ -17,6 +17,7 @@ export interface Checking {
   readonly path: string;
   readonly faults: FaultList;
   readonly warn: Warn;
+  readonly traceHints: TraceHints;
   /** Adds a line to the description of the file. */
   describe(label: string, text: string): void;
   /** Known when just one is given, and it has no fault. */
@@ -76,7 +77,7 @@ export function checkHostfile(checking: Checking): Int32Array | undefined {
 
 export function checkTrace(checking: Checking, isMerged: boolean): void {
   const { path, faults, warn, describe, platform } = checking;
-  const trace = openTrace(path, { warn, isMerged, onFault: faults.add });
+  const trace = openTrace(path, { ...checking.traceHints, warn, isMerged, onFault: faults.add });
   try {
     const census = new Census(trace);
     // A line that was left out would make its partner look unmatched.
@@ -92,6 +93,7 @@ export function checkTrace(checking: Checking, isMerged: boolean): void {
       "messages",
       `${census.messageCount} outside collectives, ${scaled(census.sentBytes, "B")}`,
     );
+    for (const note of trace.notes) describe("note", note);
     census.reportUnmatched(faults.add);
     if (platform) checkPlacement(checking, platform, trace.rankCount, census);
   } finally {

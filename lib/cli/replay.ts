@@ -11,7 +11,8 @@ import { refuseOverwriting } from "./overwriting.ts";
 import { formatExplanation, writeExplainedJson } from "./replay_explanation.ts";
 import { formatSummary } from "./replay_summary.ts";
 import { openSanitizer } from "./sanitizer_options.ts";
-import { choice, onlyOperand, requiredValue, wholeNumber } from "./values.ts";
+import { readTraceHints, TRACE_OPTIONS } from "./trace_options.ts";
+import { onlyOperand, requiredValue, wholeNumber } from "./values.ts";
 
 export const command: Command = {
   usage: "-p PLATFORM [OPTIONS] TRACE",
@@ -24,7 +25,7 @@ export const command: Command = {
     { name: "hostfile", value: "FILE", help: "one host per line (default: all, sorted by name)" },
     { name: "ranks", short: "n", value: "N", help: "how many ranks (default: the trace's own)" },
     { name: "cfg", value: "KEY:VALUE", repeatable: true, help: "a setting, named as in SimGrid" },
-    { name: "dialect", value: "2018|current", help: "the trace's spelling (default: detected)" },
+    ...TRACE_OPTIONS,
     {
       name: "paje",
       value: "FILE",
@@ -53,7 +54,7 @@ export function readOptions(args: Arguments): ReplayOptions {
     hostfile: args.value("hostfile"),
     ranks: wholeNumber(args, "ranks"),
     cfg: args.values("cfg"),
-    dialect: choice(args, "dialect", ["2018", "current"] as const),
+    ...readTraceHints(args),
   };
 }
 

@@ -5,7 +5,7 @@ import type { RankResult, ReplayResult } from "../mpi/replay.ts";
 
 const SLOWEST_SHOWN = 3;
 
-export function formatSummary({ makespan, dialect, ranks }: ReplayResult): string {
+export function formatSummary({ makespan, dialect, ranks, notes = [] }: ReplayResult): string {
   const meanOf = (part: "finish" | "computing" | "sleeping" | "waiting") =>
     ranks.reduce((sum, rank) => sum + rank[part], 0) / ranks.length;
   const meanFinish = meanOf("finish");
@@ -23,8 +23,7 @@ export function formatSummary({ makespan, dialect, ranks }: ReplayResult): strin
     ...slowest.map((rank, index) => [index === 0 ? "slowest" : "", describeRank(rank)]),
     ["dialect", dialect],
   ];
-  return labelledLines(rows, 11) +
-    "Collectives are taken to span all ranks, since SimGrid does not record communicators.\n";
+  return labelledLines(rows, 11) + notes.map((note) => `${note}\n`).join("");
 }
 
 function describeRank({ rank, host, finish, computing, waiting }: RankResult): string {

@@ -57,13 +57,13 @@ export class SweepInputs {
   }
 
   replay(args: Arguments): FileGroup[] {
-    const { platform, trace, hostfile, ranks, dialect } = readOptions(args);
+    const { platform, trace, hostfile, ranks, dialect, assume } = readOptions(args);
     const named = [platform, hostfile ?? []].flat().map((path) => this.#file(path));
     const loaded = this.#platform(args);
     if (hostfile !== undefined) {
       this.#once(["hostfile", hostfile, platform], () => void readHostfile(hostfile, loaded));
     }
-    return [...named, this.#trace(trace, { rankCount: ranks, dialect }, true)];
+    return [...named, this.#trace(trace, { rankCount: ranks, dialect, assume }, true)];
   }
 
   run(args: Arguments): FileGroup[] {

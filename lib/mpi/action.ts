@@ -9,6 +9,9 @@ export const ANY_SOURCE = -555;
 export const ANY_TAG = -444;
 /** `MPI_PROC_NULL`: a send to it is over at once. */
 export const NO_RANK = -333;
+export const MAX_TAG = 2 ** 31 - 1;
+/** The count of a `waitall` or `waitAny` that gives none. No rank has as many pending. */
+export const EVERY_REQUEST = 2 ** 29;
 
 /** An action's kind is its position here. The collectives come last, from `barrier` on. */
 export const ACTION_NAMES = [
@@ -75,6 +78,13 @@ export const enum ActionKind {
   ReduceScatter,
 }
 
+/** All that a trace says to tell one request of a rank from another. */
+export interface RequestName {
+  readonly source: number;
+  readonly destination: number;
+  readonly tag: number;
+}
+
 /** One action. The record is reused, and only the fields that its kind has are meaningful. */
 export class Action {
   kind: ActionKind = ActionKind.Init;
@@ -88,6 +98,12 @@ export class Action {
   destination = 0;
   /** May be `ANY_TAG` in a receive, `wait` or `test`. */
   tag = 0;
+  /** Of `sendRecv`, whose `tag` is that of its send. */
+  receiveTag = 0;
+  /** Of a trace's `waitall` and `waitAny`: how many requests the program passed, null ones too. */
+  requestCount = EVERY_REQUEST;
+  /** What these two leave out: for each entry, the newest pending request of that name. */
+  spared: readonly RequestName[] | undefined = undefined;
   /** A `wait` or `test` that names no request takes the rank's newest. */
   takesNewest = false;
   /** A program's waits and tests name their very requests, where a trace only describes them. */

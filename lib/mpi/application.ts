@@ -6,7 +6,14 @@ import { formatFixed } from "../base/printf.ts";
 import type { FlightRecorder } from "../diagnostics/recorder.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import type { Finding } from "../sanitizer/report.ts";
-import { Action, ACTION_NAMES, ActionKind, type ActionSource, NO_RANK } from "./action.ts";
+import {
+  Action,
+  ACTION_NAMES,
+  ActionKind,
+  type ActionSource,
+  NO_RANK,
+  type RequestName,
+} from "./action.ts";
 import { Calls } from "./calls.ts";
 import { Pastime } from "./causes.ts";
 import { Checks } from "./checks.ts";
@@ -204,12 +211,19 @@ export class Application implements Stepper {
       }
       case ActionKind.WaitAll:
         if (action.requests) return calls.waitAllOf(rank, action.requests);
+        if (action.spared) return calls.waitAllOf(rank, this.#pending.allBut(rank, action.spared));
         return calls.waitAll(rank, Scope.Program);
       case ActionKind.WaitAny:
+        if (action.spared) return this.#waitAnyBut(rank, action.spared);
         return action.requests ? calls.waitAnyOf(rank, action.requests) : calls.waitAny(rank);
       default:
         return this.#beginCollective(rank, action);
     }
+  }
+
+  #waitAnyBut(rank: Rank, spared: readonly RequestName[]): boolean {
+    const live = this.#pending.allBut(rank, spared).filter((one) => !one.has(RequestFlag.Spent));
+    return live.length === 0 || this.#calls.waitAnyOf(rank, live);
   }
 
   #findRequest(rank: Rank, action: Action): Request | undefined {
@@ -289,6 +303,7 @@ export class Application implements Stepper {
       return true;
     }
     rank.unpostedReceive = this.#openReceive(rank, action, Scope.Call);
+    rank.unpostedReceive.tag = action.receiveTag;
     rank.stage = Stage.ReceiveAndWait;
     return this.#calls.send(rank, this.#openSend(rank, action, Scope.Call));
   }

@@ -46,7 +46,30 @@ export function deadlockOfRanks(setup: ApplicationSetup, states: RankStates): Fi
       sites: () => [siteOf(setup, { rank, line, date, action }, what())],
     }];
   });
-  return deadlockFinding({ date, noun: "rank", totalCount: states.length, waiters });
+  const finding = deadlockFinding({ date, noun: "rank", totalCount: states.length, waiters });
+  const losses = setup.live
+    ? []
+    : states.flatMap((state) => state ? lossesBehind(state, states) : []);
+  const doubts = [...new Set(losses)].map((loss) =>
+    `If this is a recording, the cause may be ${loss}`
+  );
+  return { ...finding, detail: [finding.detail, ...doubts].join("\n") };
+}
+
+/** What SimGrid's recording of a correct program loses, that could leave a rank in this state. */
+function lossesBehind({ action, awaited }: RankState, states: RankStates): string[] {
+  const isWait = action.includes("wait");
+  return awaited.flatMap(({ peer, tag }) => {
+    if (tag === undefined) return ["a collective on a sub-communicator, which is not recorded"];
+    const isExchange = action === "sendRecv";
+    return [
+      isWait && "MPI_Cancel, which is not recorded: delete the request and its wait",
+      isWait && peer < 0 && "MPI_Irecv from MPI_PROC_NULL, which is recorded as from any source",
+      isExchange && "the tags of MPI_Sendrecv, which are not recorded",
+      (isExchange || hasFinished(peer, states)) &&
+      "MPI_Sendrecv with MPI_PROC_NULL on one side, which is not recorded",
+    ].filter((loss) => loss !== false);
+  });
 }
 
 /** What a rank of a live run is doing, to follow its name. */

@@ -1,6 +1,7 @@
 /** The requests that each rank has posted without blocking, for the waits that will take them. */
 
 import { invariant } from "../base/errors.ts";
+import type { RequestName } from "./action.ts";
 import { KeyedQueues } from "./keyed_queues.ts";
 import { LinkedLists } from "./linked_lists.ts";
 import type { Rank } from "./rank.ts";
@@ -78,6 +79,16 @@ export class PendingRequests {
     return rank.firstFresh;
   }
 
+  /** The program's requests, oldest first, but for the newest of its name for each of `spared`. */
+  allBut(rank: Rank, spared: readonly RequestName[]): Request[] {
+    const nameOf = ({ source, destination, tag }: RequestName) => `${source} ${destination} ${tag}`;
+    const byName = Map.groupBy(spared, nameOf), others: Request[] = [];
+    for (let request = rank.programRequests.last; request; request = request.previous) {
+      if (byName.get(nameOf(request))?.pop() === undefined) others.push(request);
+    }
+    return others.reverse();
+  }
+
   /** The current call's oldest request with that peer. */
   findInCall(rank: Rank, peer: number): Request {
     let request = rank.callRequests.first;
@@ -97,7 +108,7 @@ export class PendingRequests {
   moveToCall(rank: Rank, request: Request): void {
     this.#unlist(rank, request);
     if (request.has(RequestFlag.Complete)) this.#done?.remove(request.row);
-    rank.liveCount--;
+    if (!request.has(RequestFlag.Spent)) rank.liveCount--;
     request.scope = Scope.Call;
     this.add(rank, request);
   }

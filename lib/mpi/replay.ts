@@ -18,10 +18,10 @@ import { CriticalPath } from "./explain/critical_path.ts";
 import type { Explanation } from "./explain/explanation.ts";
 import { readSettings } from "./settings.ts";
 import { openTimeline, type Timeline, type TimelineFiles } from "./timelines.ts";
-import { type Dialect, openTrace, type Trace } from "./trace/open.ts";
+import { type Dialect, openTrace, type Trace, type TraceHints } from "./trace/open.ts";
 
 /** The inputs of a replay. Files are given by their paths. */
-export interface ReplayOptions {
+export interface ReplayOptions extends TraceHints {
   /** A SimGrid platform in XML. */
   readonly platform: string;
   /** A merged trace, or a list of one file per rank. */
@@ -32,8 +32,6 @@ export interface ReplayOptions {
   readonly ranks?: number;
   /** Settings as `KEY:VALUE`. They win over those of the platform. */
   readonly cfg?: readonly string[];
-  /** The trace's spelling. By default it is found from the trace. */
-  readonly dialect?: Dialect;
 }
 
 /** Times are simulated seconds. `computing`, `sleeping` and `waiting` add up to `finish`. */
@@ -53,6 +51,8 @@ export interface ReplayResult {
   readonly makespan: number;
   readonly dialect: Dialect;
   readonly ranks: readonly RankResult[];
+  /** What the times rest on that the trace does not show. Absent if there is nothing. */
+  readonly notes?: readonly string[];
 }
 
 interface Surroundings {
@@ -88,8 +88,8 @@ export class Replay {
       ? undefined
       : readHostfile(options.hostfile, platform);
     const kernel = this.kernel = new Kernel(settings.precisionSeconds);
-    const { ranks: rankCount, dialect } = options;
-    const trace = this.#trace = openTrace(options.trace, { rankCount, dialect, warn });
+    const { ranks: rankCount, dialect, assume } = options;
+    const trace = this.#trace = openTrace(options.trace, { rankCount, dialect, assume, warn });
     try {
       const hosts = this.#hosts = placeRanks(trace.rankCount, platform, listed);
       debugLog("run")?.(
@@ -158,7 +158,8 @@ export class Replay {
       return { rank, host: this.#platform.hostName(host), finish, computing, sleeping, waiting };
     });
     const makespan = ranks.reduce((latest, { finish }) => Math.max(latest, finish), 0);
-    return { makespan, dialect: this.#trace.dialect, ranks };
+    const { dialect, notes } = this.#trace;
+    return { makespan, dialect, ranks, ...notes.length > 0 && { notes } };
   }
 
   /** After `conclude`, if it was asked for. */

@@ -15,7 +15,7 @@ function replayIn(folder: TemporaryFolder, ranks: string[], ...flags: string[]) 
   return fromSource.run([...COMMAND, ...flags], { cwd: folder.path });
 }
 
-Deno.test("the summary gives the makespan, where the time went, and what is assumed", async () => {
+Deno.test("the summary gives the makespan and where the time went", async () => {
   using folder = new TemporaryFolder();
   const { status, stdout, stderr } = await replayIn(folder, PAIR);
   assertEquals([status, stderr], [0, ""]);
@@ -27,7 +27,6 @@ Deno.test("the summary gives the makespan, where the time went, and what is assu
     "slowest    rank 1 on n1 finishes at 8.000000000 s (computing 1.000000000 s, waiting 7.000000000 s)",
     "           rank 0 on n0 finishes at 7.000000000 s (computing 3.000000000 s, waiting 4.000000000 s)",
     "dialect    current",
-    "Collectives are taken to span all ranks, since SimGrid does not record communicators.",
     "",
   ]);
 });

@@ -141,8 +141,8 @@ Deno.test("what a recorded program may well have done raises no alarm", () => {
       ["send 1 0 8 0; bcast 8 0 0", "recv 0 0 1 -1; bcast 1 0 -1"],
     ]
   ) {
-    const { warnings } = replayRanks(ranks, [], THOROUGH);
-    assertEquals(warnings.filter((text) => !text.includes("derived type")), []);
+    const { warnings } = replayRanks(ranks, [], { ...THOROUGH, assume: ["derived-bytes:64"] });
+    assertEquals(warnings, []);
   }
 });
 

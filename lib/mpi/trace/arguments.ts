@@ -1,13 +1,13 @@
-import type { InputError, Warn } from "../../base/errors.ts";
+import type { InputError } from "../../base/errors.ts";
 import { plural } from "../../base/wording.ts";
-import { ANY_SOURCE, ANY_TAG, NO_RANK } from "../action.ts";
+import { ANY_SOURCE, ANY_TAG, MAX_TAG, NO_RANK } from "../action.ts";
+import type { Assumptions } from "./assumptions.ts";
 import { type DialectJudge, LAST_DATATYPE_OF_2018 } from "./dialect.ts";
 import { NAMES } from "./names.ts";
 import type { Tokenizer } from "./tokenizer.ts";
 
 /** With the largest datatype, of 32 bytes, a size is still an exact double. */
 const MAX_COUNT = 2 ** 48;
-const MAX_TAG = 2 ** 31 - 1;
 const DERIVED_DATATYPE = -1;
 
 /** The size of each of SimGrid's datatype codes, ten to a row. */
@@ -30,14 +30,16 @@ export class Arguments {
   readonly #tokens: Tokenizer;
   readonly #judge: DialectJudge;
   readonly #rankCount: number;
-  readonly #warn: Warn;
-  readonly #warnings = new Set<string>();
 
-  constructor(tokens: Tokenizer, judge: DialectJudge, rankCount: number, warn: Warn) {
+  constructor(
+    tokens: Tokenizer,
+    judge: DialectJudge,
+    rankCount: number,
+    readonly assumptions: Assumptions,
+  ) {
     this.#tokens = tokens;
     this.#judge = judge;
     this.#rankCount = this.memberCount = rankCount;
-    this.#warn = warn;
   }
 
   /** Checks that there are from `least` to `most` of them. */
@@ -106,31 +108,34 @@ export class Arguments {
     throw this.#refuse("tag", index, `a whole number from 0 to ${MAX_TAG}${any}`);
   }
 
-  /** The size of the datatype at `index`, if the line goes that far, for `count` elements. */
-  elementBytes(index: number, count: number): number {
+  /** Whether the datatype at `index` is a derived one, whose size was not recorded. */
+  isDerived(index: number): boolean {
+    return index < this.#tokens.argumentCount && this.#tokens.values[index] === DERIVED_DATATYPE;
+  }
+
+  /**
+   * The size of the datatype at `index`, if the line goes that far. That of a derived type is 0,
+   * unless the time depends on it, since `timedCount` elements of it travel.
+   */
+  elementBytes(index: number, timedCount: number): number {
     if (index >= this.#tokens.argumentCount) return this.defaultElementBytes;
     const code = this.#tokens.values[index]!;
     const isWhole = (code | 0) === code;
     if (isWhole && code >= 0 && code <= LAST_DATATYPE_OF_2018) return DATATYPE_BYTES[code | 0]!;
+    if (code === DERIVED_DATATYPE) return timedCount > 0 ? this.#derivedBytes() : 0;
     if (isWhole && this.#judge.is2018()) return this.defaultElementBytes;
     if (isWhole && code >= 0 && code < DATATYPE_BYTES.length) return DATATYPE_BYTES[code | 0]!;
-    if (code !== DERIVED_DATATYPE) {
-      const codes = `a code from 0 to ${DATATYPE_BYTES.length - 1}`;
-      throw this.#refuse("datatype", index, `${codes}, such as 0 (double), 1 (int) or 6 (byte)`);
-    }
-    if (count > 0) {
-      this.warnOnce(
-        "Datatype -1 is a derived type, whose size was not recorded: its messages count 0 bytes " +
-          "and take too little time. Write the size in bytes as the count, with datatype 6",
-      );
-    }
-    return 0;
+    const codes = `a code from 0 to ${DATATYPE_BYTES.length - 1}`;
+    throw this.#refuse("datatype", index, `${codes}, such as 0 (double), 1 (int) or 6 (byte)`);
   }
 
-  warnOnce(message: string): void {
-    if (this.#warnings.has(message)) return;
-    this.#warnings.add(message);
-    this.#warn(message, this.#tokens.place);
+  #derivedBytes(): number {
+    const { derivedBytes } = this.assumptions;
+    if (derivedBytes !== undefined) return derivedBytes;
+    throw this.#tokens.fault(
+      "Datatype -1 is a derived type, whose size was not recorded: write the size in bytes as the " +
+        "count, with datatype 6, or give --assume derived-bytes:N if each element has N bytes",
+    );
   }
 
   #rank(role: string, index: number, rankCount = this.#rankCount): number {

@@ -93,7 +93,7 @@ export class Census {
     }
     const sends = isExchange || (kind >= ActionKind.Send && kind <= ActionKind.Isend);
     if (sends && action.destination !== NO_RANK) {
-      const channel = this.#channel(rank, action.destination, action);
+      const channel = this.#channel(rank, action.destination, action.context, action.tag);
       channel.sendCount++;
       channel.lastSendLine = action.line;
       this.messageCount++;
@@ -101,13 +101,14 @@ export class Census {
     }
     const receives = isExchange || kind === ActionKind.Recv || kind === ActionKind.Irecv;
     if (receives && action.source !== NO_RANK) {
-      const channel = this.#channel(action.source, rank, action);
+      const tag = isExchange ? action.receiveTag : action.tag;
+      const channel = this.#channel(action.source, rank, action.context, tag);
       channel.receiveCount++;
       channel.lastReceiveLine = action.line;
     }
   }
 
-  #channel(source: number, destination: number, { context, tag }: Action): Channel {
+  #channel(source: number, destination: number, context: number, tag: number): Channel {
     const channels = this.#channels[destination]!, key = `${context} ${source} ${tag}`;
     let channel = channels.get(key);
     if (channel === undefined) {

@@ -2,7 +2,7 @@
 
 import { invariant } from "../../base/errors.ts";
 import { type Action, ActionKind } from "../action.ts";
-import type { Arguments } from "./arguments.ts";
+import { type Arguments, DATATYPE_BYTES } from "./arguments.ts";
 import type { Tokenizer } from "./tokenizer.ts";
 
 export function decodeCollective(tokens: Tokenizer, line: Arguments, action: Action): void {
@@ -35,7 +35,7 @@ export function decodeCollective(tokens: Tokenizer, line: Arguments, action: Act
       }
       action.sendCount = line.count(0);
       action.receiveCount = line.count(1);
-      return decodeTypes(line, 2, action.sendCount, action.receiveCount, action);
+      return decodeTypes(tokens, line, 2, action.sendCount, action.receiveCount, action);
     case ActionKind.Gather:
     case ActionKind.Scatter:
       return decodeRootedBlocks(tokens, line, action);
@@ -61,21 +61,52 @@ function decodeRootedBlocks(tokens: Tokenizer, line: Arguments, action: Action):
   const sent = action.sendCount = line.count(0);
   const received = action.receiveCount = line.count(1);
   action.root = line.root(2);
-  // The side that a rank does not use may hold MPI_DATATYPE_NULL, which needs no warning.
-  const usesSendSide = (tokens.rank === action.root) === (action.kind === ActionKind.Scatter);
-  decodeTypes(line, 3, usesSendSide ? sent : 0, usesSendSide ? 0 : received, action);
+  // The side that a rank does not use may hold MPI_DATATYPE_NULL, which is written as -1 too.
+  const isRoot = positionOf(tokens, action) === action.root,
+    gathers = action.kind === ActionKind.Gather;
+  decodeTypes(
+    tokens,
+    line,
+    3,
+    isRoot || gathers ? sent : 0,
+    isRoot || !gathers ? received : 0,
+    action,
+  );
 }
 
-/** The counts only decide whether a type of unknown size is worth a warning. */
-export function decodeTypes(
+function positionOf({ rank }: Tokenizer, { group }: Action): number {
+  return group?.positionOf(rank) ?? rank;
+}
+
+/** Each count is that of all the elements that travel on its side, or any other above 0. */
+function decodeTypes(
+  tokens: Tokenizer,
   line: Arguments,
   index: number,
   sentCount: number,
   receivedCount: number,
   action: Action,
 ): void {
-  action.sendElementBytes = line.elementBytes(index, sentCount);
-  action.receiveElementBytes = line.elementBytes(index + 1, receivedCount);
+  const isSendDerived = line.isDerived(index), isReceiveDerived = line.isDerived(index + 1);
+  // What a rank sends to itself it also receives, so a known type tells the size of a derived one.
+  const ratio = isSendDerived !== isReceiveDerived && sentCount > 0 && receivedCount > 0
+    ? receivedPerSent(action, positionOf(tokens, action))
+    : NaN;
+  const tells = ratio > 0 && ratio < Infinity;
+  const sentBytes = line.elementBytes(index, tells ? 0 : sentCount);
+  const receivedBytes = line.elementBytes(index + 1, tells ? 0 : receivedCount);
+  action.sendElementBytes = tells && isSendDerived ? Math.round(receivedBytes * ratio) : sentBytes;
+  action.receiveElementBytes = tells && isReceiveDerived
+    ? Math.round(sentBytes / ratio)
+    : receivedBytes;
+}
+
+/** The ratio of the two counts of a rank's block for itself. */
+function receivedPerSent(action: Action, position: number): number {
+  const { kind, sendCounts, receiveCounts } = action, listsBoth = kind === ActionKind.Alltoallv;
+  const listsReceived = listsBoth || kind === ActionKind.Gatherv || kind === ActionKind.Allgatherv;
+  return (listsReceived ? receiveCounts[position]! : action.receiveCount) /
+    (listsBoth || kind === ActionKind.Scatterv ? sendCounts[position]! : action.sendCount);
 }
 
 function decodeVectors(tokens: Tokenizer, line: Arguments, action: Action): void {
@@ -87,12 +118,26 @@ function decodeVectors(tokens: Tokenizer, line: Arguments, action: Action): void
       line.expect(ranks + 1, ranks + 4, "SENDCOUNT RECVCOUNT* [ROOT [SENDTYPE RECVTYPE]]");
       action.sendCount = line.count(0);
       action.root = line.root(ranks + 1);
-      return decodeTypes(line, ranks + 2, action.sendCount, line.counts(1, receiveCounts), action);
+      return decodeTypes(
+        tokens,
+        line,
+        ranks + 2,
+        action.sendCount,
+        line.counts(1, receiveCounts),
+        action,
+      );
     case ActionKind.Scatterv:
       line.expect(ranks + 1, ranks + 4, "SENDCOUNT* RECVCOUNT [ROOT [SENDTYPE RECVTYPE]]");
       action.receiveCount = line.count(ranks);
       action.root = line.root(ranks + 1);
-      return decodeTypes(line, ranks + 2, line.counts(0, sendCounts), action.receiveCount, action);
+      return decodeTypes(
+        tokens,
+        line,
+        ranks + 2,
+        line.counts(0, sendCounts),
+        action.receiveCount,
+        action,
+      );
     case ActionKind.Allgatherv: {
       const extra = tokens.argumentCount - ranks - 1;
       const hasTypes = (extra >= 0 && extra <= 2) || extra === ranks + 2;
@@ -101,7 +146,14 @@ function decodeVectors(tokens: Tokenizer, line: Arguments, action: Action): void
       }
       action.sendCount = line.count(0);
       const typeIndex = hasTypes ? ranks + 1 : tokens.argumentCount;
-      return decodeTypes(line, typeIndex, action.sendCount, line.counts(1, receiveCounts), action);
+      return decodeTypes(
+        tokens,
+        line,
+        typeIndex,
+        action.sendCount,
+        line.counts(1, receiveCounts),
+        action,
+      );
     }
     case ActionKind.Alltoallv: {
       const usage = "SENDTOTAL SENDCOUNT* RECVTOTAL RECVCOUNT* [SENDTYPE RECVTYPE]";
@@ -109,7 +161,14 @@ function decodeVectors(tokens: Tokenizer, line: Arguments, action: Action): void
       action.sendCount = line.count(0);
       action.receiveCount = line.count(ranks + 1);
       const sent = line.counts(1, sendCounts);
-      return decodeTypes(line, 2 * ranks + 2, sent, line.counts(ranks + 2, receiveCounts), action);
+      return decodeTypes(
+        tokens,
+        line,
+        2 * ranks + 2,
+        sent,
+        line.counts(ranks + 2, receiveCounts),
+        action,
+      );
     }
     default:
       invariant(action.kind === ActionKind.ReduceScatter, "every collective has a grammar");
@@ -117,16 +176,28 @@ function decodeVectors(tokens: Tokenizer, line: Arguments, action: Action): void
   }
 }
 
-function decodeReduceScatter(tokens: Tokenizer, line: Arguments, action: Action): void {
-  const ranks = action.receiveCounts.length;
-  const last = tokens.argumentCount - 1;
+/** SimGrid records `MPI_Reduce_scatter_block` as one zero for each element of a block, and a type. */
+function isScatterOfBlocks(tokens: Tokenizer, line: Arguments): boolean {
+  const last = tokens.argumentCount - 1, ranks = line.memberCount;
   let zeros = 0;
   while (zeros < last && tokens.values[zeros] === 0) zeros++;
-  if (zeros > 0 && zeros === last) {
-    const cause = "This is how SimGrid records MPI_Reduce_scatter_block, without its sizes";
-    const fix = "use MPI_Reduce_scatter and record again";
-    if (last !== ranks && last !== ranks + 1) throw tokens.fault(`${cause}: ${fix}`);
-    line.warnOnce(`${cause}. It is replayed as empty; if it was not, ${fix}`);
+  if (zeros === 0 || zeros < last || tokens.values[last]! >= DATATYPE_BYTES.length) return false;
+  if (zeros !== ranks && zeros !== ranks + 1) return true;
+  const { zeroScatter } = line.assumptions;
+  if (zeroScatter !== undefined) return zeroScatter === "block";
+  throw tokens.fault(
+    `This is an empty "reducescatter", or how SimGrid records MPI_Reduce_scatter_block of ${zeros} ` +
+      "elements: give --assume reducescatter:empty or reducescatter:block",
+  );
+}
+
+function decodeReduceScatter(tokens: Tokenizer, line: Arguments, action: Action): void {
+  const ranks = action.receiveCounts.length;
+  if (isScatterOfBlocks(tokens, line)) {
+    const count = tokens.argumentCount - 1;
+    action.receiveCounts.fill(count);
+    action.sendElementBytes = action.receiveElementBytes = line.elementBytes(count, count);
+    return;
   }
   line.expect(ranks + 1, ranks + 2, "RECVCOUNT* FLOPS [TYPE]");
   action.amount = line.amount(ranks);

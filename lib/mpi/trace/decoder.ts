@@ -1,7 +1,7 @@
-import type { Warn } from "../../base/errors.ts";
-import { type Action, ActionKind } from "../action.ts";
+import { type Action, ActionKind, EVERY_REQUEST, NO_RANK } from "../action.ts";
 import { Arguments } from "./arguments.ts";
-import { decodeCollective, decodeTypes } from "./collective_lines.ts";
+import type { Assumptions } from "./assumptions.ts";
+import { decodeCollective } from "./collective_lines.ts";
 import { type DialectJudge, Sign, signOf } from "./dialect.ts";
 import { GroupLines } from "./groups.ts";
 import { DEFINE_GROUP, KIND_OF_NAME, USE_GROUP } from "./names.ts";
@@ -9,6 +9,11 @@ import type { Tokenizer } from "./tokenizer.ts";
 
 /** The receive count of a message whose size the program found by probing. */
 const PROBED = -1;
+
+/** The sender's size alone decides the time of a message. */
+function timedCountOf({ destination, sendCount }: Action): number {
+  return destination === NO_RANK ? 0 : sendCount;
+}
 
 /** Turns the line last read into an action, whichever its dialect. */
 export class Decoder {
@@ -19,16 +24,21 @@ export class Decoder {
   /** Absent until a line speaks of a communicator. */
   #groups: GroupLines | undefined = undefined;
 
-  constructor(tokens: Tokenizer, judge: DialectJudge, rankCount: number, warn: Warn) {
+  constructor(tokens: Tokenizer, judge: DialectJudge, rankCount: number, assumptions: Assumptions) {
     this.#tokens = tokens;
     this.#judge = judge;
     this.#rankCount = rankCount;
-    this.#line = new Arguments(tokens, judge, rankCount, warn);
+    this.#line = new Arguments(tokens, judge, rankCount, assumptions);
   }
 
   /** Whether the dialect is known to be the current one, and no communicator is in play. */
   get takesMessagesAsWritten(): boolean {
     return this.#groups === undefined && this.#judge.sign === Sign.Current;
+  }
+
+  /** Whether a line so far has spoken of a communicator. */
+  get hasGroups(): boolean {
+    return this.#groups !== undefined;
   }
 
   /** Returns whether the line is an action. */
@@ -76,7 +86,11 @@ export class Decoder {
         return this.#decodeRequest(action);
       case ActionKind.WaitAll:
       case ActionKind.WaitAny:
-        return line.expect(0, 1, "[REQUESTS]");
+        line.expect(0, 1, "[REQUESTS]");
+        action.requestCount = tokens.argumentCount > 0
+          ? Math.min(line.count(0), EVERY_REQUEST)
+          : EVERY_REQUEST;
+        return;
       case ActionKind.Init:
         line.expect(0, 1, "[1]");
         line.defaultElementBytes = tokens.argumentCount > 0 ? 8 : 1;
@@ -103,9 +117,9 @@ export class Decoder {
   #decodeSend(action: Action): void {
     const line = this.#line;
     const countIndex = this.#decodeTag(action, false);
-    const count = action.sendCount = line.count(countIndex);
+    action.sendCount = line.count(countIndex);
     action.destination = line.destination(0);
-    action.sendElementBytes = line.elementBytes(countIndex + 1, count);
+    action.sendElementBytes = line.elementBytes(countIndex + 1, timedCountOf(action));
   }
 
   #decodeReceive(action: Action): void {
@@ -113,9 +127,9 @@ export class Decoder {
     const countIndex = this.#decodeTag(action, true);
     const written = this.#tokens.values[countIndex]!;
     const isProbed = written <= -1 || (written === 0 && this.#judge.is2018());
-    const count = action.receiveCount = isProbed ? PROBED : line.count(countIndex);
+    action.receiveCount = isProbed ? PROBED : line.count(countIndex);
     action.source = line.source(0);
-    action.receiveElementBytes = line.elementBytes(countIndex + 1, count);
+    action.receiveElementBytes = line.elementBytes(countIndex + 1, 0);
   }
 
   #decodeExchange(action: Action): void {
@@ -125,8 +139,9 @@ export class Decoder {
     action.destination = line.destination(1);
     action.receiveCount = line.count(2);
     action.source = line.source(3);
-    action.tag = 0;
-    decodeTypes(line, 4, action.sendCount, action.receiveCount, action);
+    action.tag = action.receiveTag = 0;
+    action.sendElementBytes = line.elementBytes(4, timedCountOf(action));
+    action.receiveElementBytes = line.elementBytes(5, 0);
   }
 
   #decodeRequest(action: Action): void {

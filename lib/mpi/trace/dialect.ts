@@ -2,10 +2,10 @@
 
 import {
   formatPlace,
+  InputError,
   type OnFault,
   type Place,
   stopAtFault,
-  type Warn,
 } from "../../base/errors.ts";
 import { ActionKind } from "../action.ts";
 import { FIRST_NAME_OF_2018, KIND_OF_NAME, NAMES } from "./names.ts";
@@ -47,18 +47,15 @@ export class DialectJudge {
   readonly #isImposed: boolean;
   #signPlace: Place | undefined;
   readonly #text: TraceText;
-  readonly #warn: Warn;
 
   constructor(
     text: TraceText,
     imposed: Dialect | undefined,
-    warn: Warn,
     private readonly onFault: OnFault = stopAtFault,
   ) {
     this.sign = imposed === undefined ? Sign.None : imposed === "2018" ? Sign.Of2018 : Sign.Current;
     this.#isImposed = imposed !== undefined;
     this.#text = text;
-    this.#warn = warn;
   }
 
   is2018(): boolean {
@@ -102,10 +99,12 @@ export class DialectJudge {
     }
     this.sign = Sign.Current;
     if (everyCountIsACode && largeTagPlace) {
-      this.#warn(
-        "Sends are read as PEER TAG COUNT, yet every count is 0 to 6 and this tag is larger. " +
-          "If they mean PEER COUNT TYPE, as in 2018, give --dialect 2018; if not, --dialect current",
-        largeTagPlace,
+      this.onFault(
+        new InputError(
+          "No line shows the dialect, and this send may be a large one of 2018 (PEER COUNT TYPE) " +
+            "or a tiny one of today (PEER TAG COUNT): give --dialect 2018 or --dialect current",
+          largeTagPlace,
+        ),
       );
     }
   }

@@ -2,7 +2,7 @@
 
 import { dirname, isAbsolute } from "@std/path";
 import { statusOf } from "../../base/best_effort.ts";
-import { InputError, type OnFault, type Warn } from "../../base/errors.ts";
+import { InputError, type OnFault } from "../../base/errors.ts";
 import { InputFile, streamInput } from "../../base/input.ts";
 import { Spool } from "./spool.ts";
 import { Character, LONE_RETURN_MESSAGE, MAX_RANKS, quote, type TraceText } from "./text.ts";
@@ -14,11 +14,10 @@ export function readList(
   window: Windows,
   firstLine: number,
   listRelative: boolean,
-  warn: Warn,
   onFault: OnFault,
 ): InputFile[] {
   const decoder = new TextDecoder();
-  const find = listedFileFinder(path, listRelative, warn);
+  const find = listedFileFinder(path, listRelative);
   const files: InputFile[] = [];
   let fault: InputError | undefined;
   for (let start = firstLine; start >= 0; start = window.findLine(0)) {
@@ -49,10 +48,9 @@ export function readList(
 function listedFileFinder(
   list: string,
   listRelative: boolean,
-  warn: Warn,
 ): (name: string) => InputFile | undefined {
   const listFolder = dirname(list);
-  let mayWarn = true;
+  let mayClash = true;
   // A failed look-up throws, which is slow: one for a folder spares one for each of its files.
   const foldersHere = new Map<string, boolean>();
   return (name) => {
@@ -62,16 +60,16 @@ function listedFileFinder(
       foldersHere.set(folder, !listRelative && statusOf(folder) !== undefined);
     }
     const here = foldersHere.get(folder) ? InputFile.find(name, "trace") : undefined;
-    if (here && !mayWarn) return here;
+    if (here && !mayClash) return here;
     const beside = InputFile.find(`${listFolder}/${name}`, "trace");
     if (here && beside && here.identity !== beside.identity) {
-      warn(
-        `${quote(name)} is read from the current folder, although another file of that name is ` +
-          "beside the list. To read that one, run from the list's folder",
+      throw new InputError(
+        `${quote(name)} is one file in the current folder and another beside the list: ` +
+          "run from the list's folder, or list absolute paths",
         { file: list },
       );
     }
-    mayWarn &&= here === undefined;
+    mayClash &&= here === undefined;
     return here ?? beside;
   };
 }

@@ -31,6 +31,7 @@ export const DEFINE_GROUP = ACTION_NAMES.length;
 export const USE_GROUP = DEFINE_GROUP + 1;
 export const FIRST_NAME_OF_2018 = USE_GROUP + 1;
 export const FIRST_FREE_NAME = NAMES.length - FREE_NAMES.length;
+export const SPLIT = NAMES.indexOf("comm_split");
 export const KIND_OF_NAME = Uint8Array.from(NAMES, (name, id) => NAMES_OF_2018[name] ?? id);
 
 /**

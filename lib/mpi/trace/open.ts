@@ -10,9 +10,11 @@ import {
 } from "../../base/errors.ts";
 import { streamInput } from "../../base/input.ts";
 import type { Action, ActionSource } from "../action.ts";
+import { type Assumptions, readAssumptions } from "./assumptions.ts";
 import { Decoder } from "./decoder.ts";
 import { type Dialect, DialectJudge, Sign } from "./dialect.ts";
 import { readList, textOfRankFiles } from "./list.ts";
+import { Losses } from "./losses.ts";
 import { splitMergedTrace } from "./merged.ts";
 import { PlainLines } from "./plain_lines.ts";
 import { MAX_RANKS, shareOfBudget, type TraceText } from "./text.ts";
@@ -24,11 +26,17 @@ export type { Dialect };
 const WINDOWS_BUDGET_BYTES = 8 * 2 ** 20;
 const LARGEST_WINDOW_BYTES = 65536;
 
-export interface TraceOptions {
+/** What the user says of a trace, where it cannot say so itself. */
+export interface TraceHints {
+  /** The trace's spelling. By default it is found from the trace. */
+  readonly dialect?: Dialect;
+  /** What a recording has lost, as the `KEY:VALUE` of `--assume`. */
+  readonly assume?: readonly string[];
+}
+
+export interface TraceOptions extends TraceHints {
   /** By default the trace's own. Only a merged trace can be given more, which then do nothing. */
   readonly rankCount?: number;
-  /** By default found from the trace. */
-  readonly dialect?: Dialect;
   /** Whether listed paths start from the list's folder only, and not first from the current one. */
   readonly listRelative?: boolean;
   /** Whether it is known to be no list, whatever its first line. */
@@ -41,6 +49,8 @@ export interface TraceOptions {
 export interface Trace extends ActionSource {
   /** Asked for before a line has shown it, this reads ahead until one does. */
   readonly dialect: Dialect;
+  /** What the user should know of how the lines so far were taken. */
+  readonly notes: readonly string[];
   /** From 0 to 1, by bytes. */
   fractionRead(): number;
 }
@@ -50,7 +60,8 @@ export function openTrace(path: string, options: TraceOptions): Trace {
   if ((options.rankCount ?? 0) > MAX_RANKS) {
     throw new InputError(`Cannot run ${options.rankCount} ranks: the limit is ${MAX_RANKS}`);
   }
-  return new TraceReader(openText(path, options, !options.isMerged), options);
+  const { dialect, onFault, assume, isMerged } = options, assumptions = readAssumptions(assume);
+  return new TraceReader(openText(path, options, !isMerged), { dialect, assumptions, onFault });
 }
 
 function openText(path: string, options: TraceOptions, mayBeList: boolean): TraceText {
@@ -58,7 +69,7 @@ function openText(path: string, options: TraceOptions, mayBeList: boolean): Trac
   return streamInput(path, "trace", (read) => {
     const window = windowOn(read, path);
     const firstLine = window.findLine(0);
-    const files = mayBeList ? readList(path, window, firstLine, listRelative, warn, onFault) : [];
+    const files = mayBeList ? readList(path, window, firstLine, listRelative, onFault) : [];
     const [first] = files;
     if (!first) return splitMergedTrace(path, window, firstLine, rankCount, warn, onFault);
     // When SimGrid records into one file, it lists that file once for each rank.
@@ -76,6 +87,14 @@ function openText(path: string, options: TraceOptions, mayBeList: boolean): Trac
   });
 }
 
+interface ReaderOptions {
+  readonly dialect: Dialect | undefined;
+  readonly assumptions: Assumptions;
+  readonly onFault: OnFault | undefined;
+  /** Whether it reads ahead for another, and so gives the lines as they are written. */
+  readonly isAhead?: boolean;
+}
+
 class TraceReader implements Trace {
   readonly rankCount: number;
   readonly #text: TraceText;
@@ -85,10 +104,11 @@ class TraceReader implements Trace {
   readonly #judge: DialectJudge;
   readonly #decoder: Decoder;
   readonly #onFault: OnFault | undefined;
+  readonly #losses: Losses | undefined;
   #totalBytes = 0;
   #loadedBytes = 0;
 
-  constructor(text: TraceText, { dialect, warn, onFault }: TraceOptions) {
+  constructor(text: TraceText, { dialect, assumptions, onFault, isAhead }: ReaderOptions) {
     const rankCount = this.rankCount = text.rankCount;
     const share = shareOfBudget(rankCount, WINDOWS_BUDGET_BYTES, LARGEST_WINDOW_BYTES);
     const sizesBytes = [];
@@ -107,9 +127,24 @@ class TraceReader implements Trace {
     }, text.pathOf);
     this.#plainLines = new PlainLines(this.#windows, rankCount, text.isNumbered);
     this.#tokens = new Tokenizer(text);
-    this.#judge = new DialectJudge(text, dialect, warn, onFault);
+    this.#judge = new DialectJudge(text, dialect, onFault);
     this.#onFault = onFault;
-    this.#decoder = new Decoder(this.#tokens, this.#judge, rankCount, warn);
+    this.#decoder = new Decoder(this.#tokens, this.#judge, rankCount, assumptions);
+    this.#losses = isAhead ? undefined : new Losses({
+      text,
+      assumptions,
+      onFault: onFault ?? stopAtFault,
+      postCounts: this.#plainLines.postCounts,
+      splitLines: this.#tokens.splitLines,
+      is2018: () => this.#judge.is2018(),
+      declaresCommunicators: () => this.#decoder.hasGroups,
+      startReading: () =>
+        new TraceReader(text, { dialect, assumptions, onFault() {}, isAhead: true }),
+    });
+  }
+
+  get notes(): readonly string[] {
+    return this.#losses?.notes ?? [];
   }
 
   get dialect(): Dialect {
@@ -123,6 +158,8 @@ class TraceReader implements Trace {
       ? this.#nextOfAnyForm(rank, action)
       : this.#nextPastFaults(rank, action, this.#onFault);
     this.#plainLines.readsMessages = this.#decoder.takesMessagesAsWritten;
+    if (isAction) this.#losses?.restore(rank, action);
+    else this.#losses?.checkEnd(rank);
     return isAction;
   }
 

@@ -33,6 +33,8 @@ const enum Limit {
 export class PlainLines {
   /** Whether a message with four arguments is known to mean what it says, on all ranks. */
   readsMessages = false;
+  /** By rank. Each `isend` and `irecv` adds one. */
+  readonly postCounts: Int32Array;
 
   readonly #windows: Windows;
   readonly #rankCount: number;
@@ -42,6 +44,7 @@ export class PlainLines {
   #unused = 0;
 
   constructor(windows: Windows, rankCount: number, isNumbered: boolean) {
+    this.postCounts = new Int32Array(rankCount);
     this.#windows = windows;
     this.#rankCount = rankCount;
     this.#isNumbered = isNumbered;
@@ -94,6 +97,7 @@ export class PlainLines {
       action.tag = tag;
       action.sendCount = action.receiveCount = count;
       action.sendElementBytes = action.receiveElementBytes = DATATYPE_BYTES[last]!;
+      if (isImmediate) this.postCounts[rank]!++;
     } else return false;
     const line = ++windows.line[rank]!;
     action.kind = kind;

@@ -61,3 +61,33 @@ export interface TraceText {
 export function shareOfBudget(rankCount: number, budgetBytes: number, mostBytes: number): number {
   return Math.max(512, Math.min(mostBytes, Math.floor(budgetBytes / rankCount)));
 }
+
+/** Looks for a word in a trace's text, at a small part of the cost of reading its lines. */
+export class WordSearch {
+  /** A word that the end of one piece cuts is whole in the next. */
+  static readonly #OVERLAP = 32;
+  readonly #decoder = new TextDecoder();
+  #piece: Uint8Array | undefined = undefined;
+  /** By word, since a reader gives each rank's text only once. */
+  readonly #readers = new Map<RegExp, ReadRank>();
+
+  constructor(private readonly text: TraceText) {}
+
+  /** Ask once at most for each rank and word. */
+  finds(rank: number, word: RegExp): boolean {
+    if (!this.#readers.has(word)) this.#readers.set(word, this.text.startReading());
+    const read = this.#readers.get(word)!, piece = this.#piece ??= new Uint8Array(65536);
+    for (let tail = "";;) {
+      const count = read(rank, piece);
+      if (count === 0) return word.test(`${tail}\n`);
+      const letters = tail + this.#decoder.decode(piece.subarray(0, count));
+      if (word.test(letters)) return true;
+      tail = letters.slice(-WordSearch.#OVERLAP);
+    }
+  }
+
+  findsAnywhere(word: RegExp): boolean {
+    for (let rank = 0; rank < this.text.rankCount; rank++) if (this.finds(rank, word)) return true;
+    return false;
+  }
+}

@@ -3,7 +3,13 @@ import { numberIn } from "../../base/decimal.ts";
 import { InputError, type OnFault, type Place } from "../../base/errors.ts";
 import { ActionKind } from "../action.ts";
 import { missingRankMessage } from "./merged.ts";
-import { CHILD_NODES, FIRST_FREE_NAME, NAME_AT_NODE, unknownActionMessage } from "./names.ts";
+import {
+  CHILD_NODES,
+  FIRST_FREE_NAME,
+  NAME_AT_NODE,
+  SPLIT,
+  unknownActionMessage,
+} from "./names.ts";
 import { Character, isBlank, isDigit, quote, type TraceText, wordAt } from "./text.ts";
 import type { Windows } from "./windows.ts";
 
@@ -23,6 +29,8 @@ export class Tokenizer {
   name = 0;
   argumentCount = 0;
   values = new Float64Array(16);
+  /** By rank, the line of the last `comm_split` that was passed over. */
+  readonly splitLines = new Map<number, number>();
   readonly #text: TraceText;
   readonly #isNumbered: boolean;
   #lastFault: InputError | undefined = undefined;
@@ -83,6 +91,7 @@ export class Tokenizer {
         throw this.fault(unknownActionMessage(wordAt(bytes, nameStart)));
       }
       if (name >= FIRST_FREE_NAME) {
+        if (name === SPLIT) this.splitLines.set(rank, this.line);
         windows.skipLine(stream, at);
         continue;
       }

@@ -88,8 +88,9 @@ export class Rank implements Reason {
       group: send.group,
       operations: [receive, send],
       fill(action) {
-        send.describeIn(action);
         receive.describeIn(action);
+        action.receiveTag = action.tag;
+        send.describeIn(action);
       },
       conclude: () => {
         if (isLocal) send.pairWith(receive);

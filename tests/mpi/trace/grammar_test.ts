@@ -71,6 +71,7 @@ Deno.test("every action of 2018 is read in its spelling", () => {
     "allGatherV 5 5 6 7": "allgatherv 5x8 5,6,7x8",
     "allToAllV 6 1 2 3 15 4 5 6": "alltoallv 1,2,3x8 4,5,6x8",
     "reduceScatter 1 2 3 50": "reducescatter 1,2,3x8 flops 50",
+    "finalize": "finalize",
   }, "2018");
 });
 
@@ -86,16 +87,8 @@ Deno.test("lines are read as SimGrid records them, with a receive count of 0 lef
 });
 
 Deno.test("lines that cost nothing are passed over", () => {
-  const lines = ["comm_size 3", "comm_split", "comm_dup", "location src/a.c 12", "barrier"];
+  const lines = ["comm_size 3", "comm_dup", "location src/a.c 12", "barrier", "comm_split"];
   assertEquals(read(lines).actions, ["barrier"]);
-});
-
-Deno.test("sizes that SimGrid did not record are warned about once", () => {
-  const derived = read(["barrier", "send 1 0 5 -1", "bcast 5 0 -1"]);
-  assertEquals(derived.actions, ["barrier", "send 5x0 to 1 tag 0", "bcast 5x0 root 0"]);
-  assertMatch(derived.warnings.join("\n"), /^4: Datatype -1 is a derived type.*$/);
-  const block = read(["reducescatter 0 0 0 0 1", "reducescatter 0 0 0 0 1"]);
-  assertMatch(block.warnings.join("\n"), /^3: .*MPI_Reduce_scatter_block.*$/);
 });
 
 Deno.test("a sign of 2018 at the very end decides how the first send is read", () => {
@@ -103,13 +96,14 @@ Deno.test("a sign of 2018 at the very end decides how the first send is read", (
   assertEquals(readFiles({ trace }).actions[0], ["send 1000x4 to 1 tag 0"]);
 });
 
-Deno.test("a trace with no sign is current, with a warning if it looks like one of 2018", () => {
+Deno.test("a trace with no sign is current, unless it looks like one of 2018", () => {
   const lines = ["send 1 3 2", "send 1 1000000 0"];
-  const doubtful = read(lines);
-  assertEquals(doubtful.actions, ["send 2x1 to 1 tag 3", "send 0x1 to 1 tag 1000000"]);
-  assertMatch(doubtful.warnings.join("\n"), /^4: .*--dialect 2018.*$/);
-  assertEquals(read([...lines, "send 1 0 7"]).warnings, []);
-  assertEquals(read(lines, { dialect: "current" }), { ...doubtful, warnings: [] });
+  assertMatch(assertThrows(() => read(lines), InputError).message, /trace:4: .*--dialect 2018/);
+  assertEquals(read([...lines, "send 1 0 7"]).dialect, "current");
+  assertEquals(
+    read(lines, { dialect: "current" }).actions,
+    ["send 2x1 to 1 tag 3", "send 0x1 to 1 tag 1000000"],
+  );
   assertEquals(read(lines, { dialect: "2018" }), {
     actions: ["send 3x1 to 1 tag 0", "send 1000000x8 to 1 tag 0"],
     warnings: [],
@@ -136,7 +130,7 @@ Deno.test("a faulty line is refused with its place, its cause and the fix", () =
     "send 1 0 5 0 0": '"send" cannot have 5 arguments',
     "wait 1": '"wait" cannot have 1 argument: write RANK wait SOURCE DESTINATION TAG',
     "alltoallv 2 1 1 2 1 1": '"alltoallv" cannot have 6 arguments',
-    "reducescatter 0 0 0 0 0 0 1": "This is how SimGrid records MPI_Reduce_scatter_block",
+    "waitall -1": 'The count of "waitall" cannot be -1',
     "compute -1": 'The amount of "compute" cannot be -1',
     "compute NaN": '"NaN" is not a finite number',
     "sleep 1e999": '"1e999" is not a finite number',
@@ -146,7 +140,7 @@ Deno.test("a faulty line is refused with its place, its cause and the fix", () =
     "send -555 0 5": 'The destination of "send" cannot be -555',
     "recv 1.5 0 5": 'The source of "recv" cannot be 1.5',
     "send 1 -444 5": 'The tag of "send" cannot be -444',
-    "send 1 4294967297 5": 'The tag of "send" cannot be 4294967297',
+    "send 1 4294967297 5 0": 'The tag of "send" cannot be 4294967297',
     "send 1 0 -5": 'The count of "send" cannot be -5',
     "send 1 0 1e20": 'The count of "send" cannot be 1000',
     "send 1 0 5 60": 'The datatype of "send" cannot be 60',

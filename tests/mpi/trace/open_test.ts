@@ -43,16 +43,16 @@ Deno.test("a trace or a rank's file may be a pipe", async () => {
 
 testAlone(
   import.meta.url,
-  "a listed path starts from the current folder, unless the list's is asked for",
+  "a listed path may start from the current folder or the list's, but not from both",
   () => {
     const home = Deno.cwd();
     withFiles({ b: "1 sleep 2" }, (current) => {
       Deno.chdir(current);
       try {
         const files = { list: "a\nb\n", ...RANK_FILES };
-        const { actions, warnings } = readFiles(files);
+        assertThrows(() => readFiles(files), InputError, '"b" is one file in the current folder');
+        const { actions } = readFiles({ list: files.list, a: files.a });
         assertEquals(actions, [ACTIONS[0], ["sleep 2"]]);
-        assertMatch(warnings.join(), /"b" is read from the current folder, although another/);
         assertEquals(readFiles(files, { listRelative: true }).actions, ACTIONS);
       } finally {
         Deno.chdir(home);
