@@ -187,7 +187,9 @@ async function sweepIsDrawn(browser, folder) {
     assertEquals(await waitsAt(0.95), { "--hosts": "32", "--scheduler fcfs": "40 s" });
     await page.getByLabel("Against").selectOption("--scheduler");
     await page.getByLabel("--hosts", { exact: true }).selectOption("mean over all");
-    assertEquals(await waitsAt(0.9), { "--scheduler": "easy", "runs": "75 s" });
+    assertEquals(await waitsAt(0.1), { "--scheduler": "fcfs", "runs": "83.3 s" });
+    // On 32 hosts easy gave no figure, so its mean would be over other machines than that of fcfs.
+    assertEquals((await waitsAt(0.9))["runs"], undefined);
   });
 }
 

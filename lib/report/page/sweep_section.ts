@@ -41,7 +41,7 @@ export function addSweepSection(section: HTMLElement, sweep: Sweep): void {
   section.append(element("h2", "", `Sweep: ${sweep.name}`), element("p", "", tally));
   section.append(...notesOf([sweep]));
   if (failed.length > 0) {
-    panel(section, "Failed runs, which no chart includes").append(
+    panel(section, "Failed runs: a point that needs one is left out").append(
       runsTable("failed", sweep, failed, []),
     );
   }
@@ -94,10 +94,9 @@ function addExplorer(section: HTMLElement, sweep: Sweep, parameters: Parameter[]
   useAxis(first);
 }
 
-/** The successful runs of each line, by the line's name. */
+/** The runs of each line, by the line's name. */
 function groupRuns(sweep: Sweep, treatments: Map<Parameter, number>): Map<string, SweepRun[]> {
-  const chosen = sweep.runs.filter(({ status, parameters }) =>
-    status === "ok" &&
+  const chosen = sweep.runs.filter(({ parameters }) =>
     [...treatments].every(([{ values, column }, treatment]) =>
       treatment < TREATMENTS.length || parameters[column] === values[treatment - TREATMENTS.length]
     )
@@ -108,6 +107,13 @@ function groupRuns(sweep: Sweep, treatments: Map<Parameter, number>): Map<string
     ({ parameters }) =>
       split.map(({ name, column }) => `${name} ${parameters[column]}`).join(", ") || "runs",
   );
+}
+
+/** Null unless every run gave the figure: a mean without the runs that timed out would flatter. */
+function meanOf(runs: readonly SweepRun[], figure: number): number | null {
+  const known = runs.flatMap(({ status, figures }) => status === "ok" ? figures[figure] ?? [] : []);
+  if (known.length === 0 || known.length < runs.length) return null;
+  return known.reduce((sum, it) => sum + it) / known.length;
 }
 
 /** Numbers lie at their value, or at its logarithm when they range widely. Words are evenly apart. */
@@ -143,10 +149,7 @@ function drawCharts(
   sweep.figureNames.forEach((name, figure) => {
     const format = formatterOf(name);
     const means = runsByValue.map((byValue) =>
-      axis.values.map((value) => {
-        const known = (byValue.get(value) ?? []).flatMap(({ figures }) => figures[figure] ?? []);
-        return known.length === 0 ? null : known.reduce((sum, it) => sum + it) / known.length;
-      })
+      axis.values.map((value) => meanOf(byValue.get(value) ?? [], figure))
     );
     addLineChart(boxes[figure]!, {
       heightPixels: 240,
