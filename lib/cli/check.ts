@@ -9,6 +9,7 @@ import type { Platform } from "../platform/platform.ts";
 import { checkEvents, checkLog, checkWorkflow, checkWorkload } from "./check_batch.ts";
 import { FaultList } from "./check_faults.ts";
 import { type FileKind, kindOf } from "./check_kinds.ts";
+import { checkRun, RUN_OPTIONS } from "./check_runs.ts";
 import { checkHostfile, type Checking, checkPlatform, checkTrace } from "./check_simgrid.ts";
 import type { Arguments, Command } from "./command.ts";
 import { LOG_OPTIONS, readLogOptions } from "./log_options.ts";
@@ -18,14 +19,15 @@ import { readTraceHints, TRACE_OPTIONS } from "./trace_options.ts";
 export const command: Command = {
   usage: "[OPTIONS] FILE...",
   description: "Reads platforms, hostfiles, traces, workloads, workflows, events and sites' logs " +
-    "without running anything. It tells each file's kind by its content, lists every fault with " +
-    "its line and fix, and describes what it read. Given one platform, it also checks the other " +
-    "files against it. The status is 2 if anything is wrong.",
+    "and writes nothing. It tells each file's kind by its content, lists every fault with " +
+    "its line and fix, and describes what it read. Given one platform, it also replays a trace " +
+    "and prepares a batch run, to find what they would refuse. The status is 2 if anything is wrong.",
   example: "prony check cluster.xml jobs.json",
   simulates: false,
   options: [
     ...LOG_OPTIONS,
     ...TRACE_OPTIONS,
+    ...RUN_OPTIONS,
     { name: "forward-unknown-events", help: "accept events of any type, as prony batch then does" },
   ],
   run(args, { warn }) {
@@ -75,12 +77,18 @@ function checkAll(files: readonly CheckedFile[], args: Arguments, warn: Warn): v
       faults,
       platform,
       listedHosts,
+      roles: { masterHost: args.value("master-host"), roles: args.values("add-role-to-hosts") },
       traceHints: readTraceHints(args),
       describe: (label, text) => void rows.push([label, text]),
       warn: (message, place) =>
         warn(message, place?.file === path ? { ...place, file: file.name } : place),
     };
     if (kind) faults.gather(() => check(checking, kind));
+    if (kind && platform && faults.count === 0) {
+      const hostfile = listedHosts && hostfiles[0]!.path;
+      const run = { path, platform: platform.file, hostfile };
+      faults.gather(() => checkRun(kind, run, args));
+    }
     const named = (text: string) =>
       files.reduce((mended, { path, name }) => mended.split(path).join(name), text);
     // What is not text is handed to the reader of logs, and may well not be one.

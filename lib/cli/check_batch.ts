@@ -110,16 +110,17 @@ function checkSizes<Job extends { readonly hostCount: number }>(
   faults.add(new InputError(`In all, ${large.length} jobs are too large, as ${fix}`, { file }));
 }
 
-/** Flags of `batch` can mend the roles, so a fault in them is only a warning here. */
-function countHosts({ platform, warn }: Checking): { compute: number; all: number } | undefined {
+/** A fault in the roles is left to `checkRun`. */
+function countHosts(
+  { platform, roles, warn }: Checking,
+): { compute: number; all: number } | undefined {
   if (platform === undefined) return undefined;
   const { hostCount } = platform, order = new Int32Array(hostCount).map((_, host) => host);
   try {
-    const { computeCount, storageCount } = assignRoles(platform, order, { roles: [] }, warn);
+    const { computeCount, storageCount } = assignRoles(platform, order, roles, warn);
     return { compute: computeCount, all: computeCount + storageCount };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    warn(`prony batch would refuse the roles of the hosts. ${error.message}`);
     return { compute: hostCount - 1, all: hostCount - 1 };
   }
 }

@@ -2,6 +2,7 @@
 
 import { InputError, type OnFault, survives, type Warn } from "../base/errors.ts";
 import { plural } from "../base/wording.ts";
+import type { RoleOptions } from "../batch/resources.ts";
 import { readSettings, readTaskSettings } from "../mpi/settings.ts";
 import { Census } from "../mpi/trace/census.ts";
 import { openTrace, type TraceHints } from "../mpi/trace/open.ts";
@@ -23,6 +24,7 @@ export interface Checking {
   /** Known when just one is given, and it has no fault. */
   readonly platform: Platform | undefined;
   readonly listedHosts: Int32Array | undefined;
+  readonly roles: RoleOptions;
 }
 
 const KINDS_SHOWN = 5;

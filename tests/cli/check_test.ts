@@ -112,6 +112,49 @@ testWithBinary("files are checked against the platform", async () => {
   assertEquals(await faultsOf({ t: PAIR }, ["t", "p.xml"]), "p.xml:1");
 });
 
+testWithBinary("check refuses what batch refuses, in the same words", async () => {
+  const talk = workload({ res: 2 }).replace(
+    '"delay","delay":1',
+    '"parallel_homogeneous","cpu":1,"com":1',
+  );
+  const split = (routing: string, join: string) =>
+    `<platform version="4.1"><zone id="site" routing="Full">
+      <cluster id="c" prefix="n" suffix="" radical="0-1" speed="1f" bw="1Bps" lat="0s" router_id="r"/>
+      <zone id="front" routing="${routing}"><host id="master_host" speed="1f"/></zone>
+      <link id="l" bandwidth="1Bps"/>${join}
+    </zone></platform>`;
+  const join =
+    '<zoneRoute src="c" dst="front" gw_src="r" gw_dst="master_host"><link_ctn id="l"/></zoneRoute>';
+  for (
+    const [x, cause, ...flags] of [
+      [split("None", join), 'No route from "master_host" to "master_host"'],
+      [split("Full", ""), 'No route from "n0" to "master_host"'],
+      [TWO_HOSTS.replace(/<route src="a" dst="b">.*/, ""), 'No route from "a" to "b"'],
+      [TWO_HOSTS.replace('"b" speed="1f"', '"b" speed="0f"'), '"b" has a speed of 0'],
+      [TWO_HOSTS.replaceAll("master_host", "boss"), "No host is the master"],
+      [TWO_HOSTS.replace("100:100:200", "many"), "wattage_per_state", "-E"],
+    ]
+  ) {
+    using folder = new AnswersFolder({ x, w: talk });
+    const ran = await folder.run("batch", "-p", "x", "-w", "w", "--scheduler", "fcfs", ...flags);
+    const checked = await folder.run("check", "x", "w", ...flags);
+    assertEquals([ran.status, checked.status], [2, 2], cause);
+    assertStringIncludes(ran.stderr, cause);
+    assertStringIncludes(checked.stderr, ran.stderr.split("\n")[0]);
+  }
+  using folder = new AnswersFolder({ x: TWO_HOSTS.replaceAll("master_host", "boss"), w: talk });
+  await folder.succeed("check", "x", "w", "-m", "boss");
+});
+
+testWithBinary("check finds a collective's missing route, and a deadlock", async () => {
+  assertEquals(await faultsOf({ t: "0 barrier\n1 barrier\n" }, ["t", "p.xml"]), "p.xml:1");
+  const t = "0 recv 1 0 8 2\n0 send 1 0 8 2\n1 recv 0 0 8 2\n1 send 0 0 8 2\n";
+  using folder = new AnswersFolder({ t, x: TWO_HOSTS });
+  const { status, stderr } = await folder.run("check", "t", "x");
+  assertEquals(status, 2);
+  assertStringIncludes(stderr.toLowerCase(), "deadlock");
+});
+
 testWithBinary("a flood of faults is cut short", async () => {
   using folder = new AnswersFolder({ t: "0 nap\n".repeat(20_000) });
   const { status, stderr } = await folder.run("check", "t");
