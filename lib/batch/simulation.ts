@@ -2,6 +2,7 @@
 
 import type { Views } from "../base/views.ts";
 import type { Kernel } from "../kernel/kernel.ts";
+import { TimedMailbox } from "./batsim4/mailbox.ts";
 import type { Context } from "./control/context.ts";
 import { Dialogue } from "./control/dialogue.ts";
 import { Hosts } from "./control/hosts.ts";
@@ -9,7 +10,7 @@ import { Breach } from "./control/illegal.ts";
 import { Inputs } from "./control/inputs.ts";
 import { Jobs } from "./control/jobs.ts";
 import { LivelockWatch } from "./control/livelock.ts";
-import { Mailbox } from "./control/mailbox.ts";
+import { InstantMailbox } from "./control/mailbox.ts";
 import { Power } from "./control/power.ts";
 import { Registry } from "./control/registry.ts";
 import { firstDeadlock, listWaits, StallError } from "./control/stall.ts";
@@ -35,7 +36,10 @@ export class BatchSimulation {
   constructor(world: World, scenario: Scenario, decider: Decider, observer: BatchObserver) {
     const { rules } = scenario, { resources } = world;
     this.kernel = world.kernel;
-    const mailbox = new Mailbox(world, { onEmptyQueue: () => this.#callIfDue() });
+    const controller = { onEmptyQueue: () => this.#callIfDue() };
+    const mailbox = world.kernel.countsDown
+      ? new TimedMailbox(world, controller)
+      : new InstantMailbox(world.kernel, controller);
     const scheduler = this.#dialogue = new Dialogue(world, mailbox, decider, {
       apply: (decision) => this.#apply(decision),
     });

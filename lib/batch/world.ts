@@ -9,6 +9,7 @@ import { readTaskSettings } from "../mpi/settings.ts";
 import { loadPlatform, parsePlatform } from "../platform/load.ts";
 import type { Platform } from "../platform/platform.ts";
 import { Sanitizer } from "../sanitizer/sanitizer.ts";
+import { Countdown } from "./batsim4/countdown.ts";
 import { assignRoles, DEFAULT_MASTER, type RoleOptions } from "./resources.ts";
 import type { World } from "./setup.ts";
 
@@ -32,19 +33,25 @@ export function createWorld(options: WorldOptions, warn: Warn, debugLog: DebugLo
   const isDescribed = platformFile !== undefined;
   const platform = isDescribed ? loadPlatform(platformFile, warn) : identicalHosts(hostCount, warn);
   if (isDescribed) checkHostCount(platform.hostCount, platformFile);
-  const { precisionSeconds, tcpGammaBytes, protocol, collectives } = readTaskSettings(
-    platform,
-    options.simgridSettings,
-    warn,
-  );
+  const { precisionSeconds, workPrecision, tcpGammaBytes, protocol, collectives } =
+    readTaskSettings(
+      platform,
+      options.simgridSettings,
+      warn,
+    );
   const order = isDescribed
     ? platform.hostsInNameOrder(platform.hostCount)
     : new Int32Array(platform.hostCount).map((_, host) => host);
   const resources = assignRoles(platform, order, options, warn);
   // With no Batsim run to agree with, equal dates are exact ties.
-  const kernel = new Kernel(precisionSeconds, isDescribed);
+  const kernel = new Kernel(precisionSeconds, isDescribed ? new Countdown() : undefined);
   const energy = options.energy ? new Energy(kernel, platform, resources.platformHosts) : undefined;
-  const tasks = new TaskMachine(kernel, platform, { repeatsCharge, tcpGammaBytes }, energy);
+  const tasks = new TaskMachine(
+    kernel,
+    platform,
+    { repeatsCharge, tcpGammaBytes, workPrecision },
+    energy,
+  );
   return {
     kernel,
     platform,

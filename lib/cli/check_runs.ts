@@ -2,7 +2,7 @@
 
 import { InputError, VerdictError } from "../base/errors.ts";
 import { IdSet } from "../base/id_set.ts";
-import { Mailbox } from "../batch/control/mailbox.ts";
+import { pathToMaster } from "../batch/batsim4/wire.ts";
 import { isTask, placementFault } from "../batch/execution/placement.ts";
 import { Site } from "../batch/execution/work.ts";
 import { Results } from "../batch/output/results.ts";
@@ -67,8 +67,10 @@ function prepareBatch(args: Arguments): void {
   const { world, scenario } = readBatchInputs(args, silence, silence);
   new BatchSimulation(world, scenario, noScheduler(), new Results(world, scenario));
   // Any host may have to report the end of a job.
-  const mailbox = new Mailbox(world, { onEmptyQueue: silence });
-  for (let id = 0; id < world.resources.computeCount; id++) mailbox.delayFrom(id);
+  const { platformHosts, computeCount } = world.resources;
+  if (world.kernel.countsDown) {
+    for (const host of platformHosts.subarray(0, computeCount)) pathToMaster(world, host);
+  }
   for (const { jobs } of scenario.workloads) {
     const working = jobs.filter(({ profile }) => profile.kind !== "delay");
     const alike = Map.groupBy(working, ({ hostCount, profile }) => `${hostCount} ${profile.name}`);

@@ -34,6 +34,12 @@ export interface Model {
   endDateOf?(detail: number): number | undefined;
 }
 
+/** The readings at which timers end, by id. */
+export type Timers = Pick<
+  MinHeap,
+  "firstKey" | "set" | "keyOf" | "delete" | "pop" | "addToEveryKey"
+>;
+
 /** An event that is still to fire. */
 export interface PendingEvent {
   readonly words: string;
@@ -48,8 +54,8 @@ export interface PendingEvent {
 /** Far enough from the largest number for every sum and product of dates to stay finite. */
 const LAST_DATE_SECONDS = 1e100;
 
-/** With more activities than this, a countdown is set back less often, at the same cost a step. */
-const ACTIVITIES_SET_BACK_PER_STEP = 256;
+/** No activity is deferred by as many. */
+const ROUNDS_PER_INSTANT = 16;
 
 /**
  * The clock jumps to the next date at which something ends. All that ends within the precision of
@@ -61,7 +67,7 @@ export class Kernel {
   readonly countsDown: boolean;
   /** Simulated seconds. */
   now = 0;
-  /** The present, on the scale of the timers and models: `now`, unless the kernel counts down. */
+  /** The present, on the scale of the timers and models: `now`, or 0 if the kernel counts down. */
   reading = 0;
   /** While a model prepares: the next date of the timers and of the models before it. */
   earliestDate = NaN;
@@ -80,25 +86,30 @@ export class Kernel {
   readonly #listeners: (Listener | undefined)[] = [];
   readonly #freeListenerIds: ListenerId[] = [];
   readonly #models: Model[] = [];
-  readonly #timers = new MinHeap();
+  readonly #timers: Timers;
+  /** How far `horizon` lies past `reading`. */
+  readonly #instantSeconds: number;
   readonly #slots = new Slots();
   /** The queue of the events that are due, linked by `next`. */
   #firstDue: Slot | undefined = undefined;
   #lastDue: Slot | undefined = undefined;
 
   // For a countdown only.
+  #round = 0;
   #beginCount = 0;
-  #stepsSinceSetBack = 0;
 
   /**
    * @param precisionSeconds Dates closer than this are one instant.
-   * @param countsDown Whether to keep time as Batsim does: each step is added to `now`, where it is
-   * rounded, and taken off what every activity has left. That decides which of two events at one
-   * date comes first, and so what a scheduler does.
+   * @param countdown Timers to count down with: each step is then added to `now`, where it is
+   * rounded, and taken off what every activity has left. What ends together fires in the order in
+   * which it began.
    */
-  constructor(precisionSeconds: number = 1e-9, countsDown: boolean = false) {
+  constructor(precisionSeconds: number = 1e-9, countdown?: Timers) {
     this.precisionSeconds = precisionSeconds;
-    this.countsDown = countsDown;
+    this.countsDown = countdown !== undefined;
+    this.#timers = countdown ?? new MinHeap();
+    // Just under the precision, so that the shortest sleep is still a step of its own.
+    this.#instantSeconds = precisionSeconds * (1 - (this.countsDown ? 2 ** -53 : 1e-6));
   }
 
   /** Whether an event posted now would be the very next to fire. */
@@ -128,6 +139,15 @@ export class Kernel {
   post(listener: ListenerId, token: number): Activity {
     const slot = this.#open(Owner.Queue, 0, listener, token);
     this.#enqueue(slot);
+    return slot.handle;
+  }
+
+  /** An event at this instant, before those already due. */
+  postFirst(listener: ListenerId, token: number): Activity {
+    if (this.#firstDue === undefined) return this.post(listener, token);
+    const slot = this.#open(Owner.Queue, 0, listener, token);
+    slot.next = this.#firstDue;
+    this.#firstDue = slot;
     return slot.handle;
   }
 
@@ -166,6 +186,17 @@ export class Kernel {
   /** For models: gives an unfinished activity another `detail`. */
   setDetail(activity: Activity, detail: number): void {
     this.#slots.of(activity).detail = detail;
+  }
+
+  /** Under a countdown: a new activity counts as begun this many rounds later in its instant. */
+  defer(activity: Activity, rounds: number): Activity {
+    this.#slots.of(activity).round += rounds;
+    return activity;
+  }
+
+  /** Gives an activity's event to another listener. */
+  redirect(activity: Activity, listener: ListenerId): void {
+    this.#slots.of(activity).listener = listener;
   }
 
   /** Fires no further event until `work`, such as a scheduler's reply, is done. */
@@ -233,7 +264,10 @@ export class Kernel {
     slot.detail = detail;
     slot.listener = listener;
     slot.token = token;
-    if (this.countsDown) slot.age = this.#beginCount++;
+    if (this.countsDown) {
+      slot.round = this.#round;
+      slot.age = this.#beginCount++;
+    }
     return slot;
   }
 
@@ -258,30 +292,32 @@ export class Kernel {
     invariant(date > -Infinity, "a date is a number");
     if (date > LAST_DATE_SECONDS) throw pastLastDate(date);
     if (date > this.reading) {
-      if (this.countsDown) this.#countDownTo(date);
+      if (this.countsDown) this.#countDown(date);
       else this.now = this.reading = date;
     }
-    // Just under the precision, so that the shortest sleep is still a step of its own.
-    const horizon = this.horizon = this.reading + this.precisionSeconds * (1 - 1e-6);
+    const horizon = this.horizon = this.reading + this.#instantSeconds;
     for (let index = 0; index < models.length; index++) {
       models[index]!.advance();
     }
     while (timers.firstKey <= horizon) this.#enqueue(this.#slots.all[timers.pop()]!);
-    if (this.countsDown && this.#firstDue?.next !== undefined) this.#sortQueueByAge();
+    if (this.countsDown) this.#beginRounds();
     return true;
   }
 
-  #countDownTo(reading: number): void {
-    this.now += reading - this.reading;
-    this.reading = reading;
-    if (++this.#stepsSinceSetBack * ACTIVITIES_SET_BACK_PER_STEP < this.#slots.all.length) return;
-    this.#stepsSinceSetBack = this.reading = 0;
-    this.#timers.addToEveryKey(-reading);
-    for (const model of this.#models) model.setBack!(reading);
+  #countDown(seconds: number): void {
+    const models = this.#models;
+    this.now += seconds;
+    this.#timers.addToEveryKey(-seconds);
+    for (let index = 0; index < models.length; index++) models[index]!.setBack!(seconds);
   }
 
-  #sortQueueByAge(): void {
-    const slots = this.#dueSlots().sort((one, other) => one.age - other.age);
+  /** Orders the queue by when its activities began. */
+  #beginRounds(): void {
+    this.#round += ROUNDS_PER_INSTANT;
+    if (this.#firstDue?.next === undefined) return;
+    const slots = this.#dueSlots().sort((one, other) =>
+      one.round - other.round || one.age - other.age
+    );
     this.#firstDue = undefined;
     for (const slot of slots) this.#enqueue(slot);
   }

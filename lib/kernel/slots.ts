@@ -17,7 +17,8 @@ export class Slot {
   detail = 0;
   listener = 0;
   token = 0;
-  /** For a countdown only: how many activities began before it. */
+  /** For a countdown only: the round in which it began, and how many activities began before it. */
+  round = 0;
   age = 0;
   /** In the queue of events, or in the list of free slots. */
   next: Slot | undefined = undefined;

@@ -12,10 +12,12 @@ interface TaskModel {
   readonly repeatsCharge: boolean;
   /** The TCP window. 0 lifts it. */
   readonly tcpGammaBytes: number;
+  /** SimGrid's `maxmin/precision`: a host or a link with less than this left is full. */
+  readonly workPrecision?: number;
 }
 
-/** Under a countdown a task does not end early with other events, unless this little is left. */
-const NOTHING_LEFT = 1e-14;
+/** With a precision of 0, what rounding leaves of a task would never be done. */
+const FINEST_PRECISION = 1e-100;
 
 const MOST_OWED_STEPS = 32;
 /** Rounding in so few steps takes far less than this share off the time that a task has left. */
@@ -38,7 +40,7 @@ class Processor extends Resource {
 
 class Task extends Consumer {
   readonly id: number;
-  readonly payer: Meter | undefined;
+  payer: Meter | undefined;
   /** The first of its resources are the processors of this many executors. */
   executorCount = 0;
   networkBound = Infinity;
@@ -62,6 +64,8 @@ class Task extends Consumer {
  */
 export class TaskMachine implements Model {
   readonly kernel: Kernel;
+  /** Under a countdown, a task ends once less than this share of it is left, and not before. */
+  readonly leastFraction: number;
   nextDate = Infinity;
 
   readonly #platform: Platform;
@@ -81,13 +85,17 @@ export class TaskMachine implements Model {
   readonly #owedSteps = new Float64Array(MOST_OWED_STEPS);
   #owedStepCount = 0;
   #owedSeconds = 0;
+  /** No task has ever taken longer over its `leastFraction`. */
+  #longestRestSeconds = 0;
 
   constructor(kernel: Kernel, platform: Platform, model: TaskModel, energy?: Energy) {
     this.kernel = kernel;
+    const workPrecision = Math.max(model.workPrecision ?? 1e-5, FINEST_PRECISION);
+    this.leastFraction = Math.max(workPrecision * kernel.precisionSeconds, FINEST_PRECISION);
     this.#platform = platform;
     this.#tcpGammaBytes = model.tcpGammaBytes > 0 ? model.tcpGammaBytes : Infinity;
     this.#energy = energy;
-    this.#solver = new FairBottleneck(model.repeatsCharge);
+    this.#solver = new FairBottleneck(model.repeatsCharge, workPrecision);
     kernel.solvers.push(this.#solver);
     this.#work = new TaskWork(platform);
   }
@@ -119,11 +127,26 @@ export class TaskMachine implements Model {
     const task = new Task(resources, amounts, this.#freeIds.pop() ?? this.#tasks.length, payer);
     this.#tasks[task.id] = task;
     task.executorCount = executorCount;
-    task.networkBound = this.#tcpGammaBytes / (2 * work.latencyTimesBytes);
+    task.networkBound = this.#windowBoundOf(work);
     if (work.latencySeconds === 0 && task.resources.length > 0) this.#run(task);
     else this.#latencyEnds.set(task.id, this.kernel.reading + work.latencySeconds);
     this.#modelId ??= this.kernel.addModel(this);
     return task.activity = this.kernel.begin(this.#modelId, task.id, listener, token);
+  }
+
+  /** The rate at which a task that only sends would advance, if it had its links to itself. */
+  loneTrafficRateOf(work: TaskWork): number {
+    const rates = work.links.map((link) => {
+      const { capacity, isFatPipe } = this.#resourceOf(link);
+      return capacity / work.bytesOn(link, isFatPipe);
+    });
+    return Math.min(this.#windowBoundOf(work), ...rates);
+  }
+
+  /** Whether a task that is past its latency sends over one of these links. */
+  usesAnyOf(links: readonly number[]): boolean {
+    return this.#solver.consumerCount > 0 &&
+      links.some((link) => this.#resourceOf(link).consumers.length > 0);
   }
 
   /** The same hosts and links for MPI: each computation and each message is a task. */
@@ -150,6 +173,14 @@ export class TaskMachine implements Model {
     return id === undefined ? 1 : 1 - fractionLeftAt(this.#tasks[id]!, this.kernel.reading);
   }
 
+  /** From now on, nobody pays for a task whose event has not fired. */
+  stopBilling(activity: Activity): void {
+    const id = this.kernel.detailOf(activity);
+    if (id === undefined) return;
+    this.#tasks[id]!.payer = undefined;
+    this.#measureHostsOf(this.#tasks[id]!);
+  }
+
   pstateOf(host: number): number {
     return this.#processorOf(host).pstate;
   }
@@ -173,14 +204,9 @@ export class TaskMachine implements Model {
   }
 
   advance(): void {
-    const { countsDown, reading, horizon } = this.kernel;
-    if (this.#mayEndBy(horizon)) this.#countDown();
-    while (this.#ends.firstKey <= horizon) {
-      const task = this.#tasks[this.#ends.firstId]!;
-      const isEarly = countsDown && this.#ends.firstKey > reading;
-      if (isEarly && fractionLeftAt(task, reading) >= NOTHING_LEFT) break;
-      this.#finish(task);
-    }
+    const { countsDown, horizon } = this.kernel, ends = this.#ends;
+    if (countsDown) this.#finishCountedDown();
+    else while (ends.firstKey <= horizon) this.#finish(this.#tasks[ends.firstId]!);
     while (this.#latencyEnds.firstKey <= horizon) {
       const task = this.#tasks[this.#latencyEnds.pop()]!;
       if (task.resources.length === 0) this.#finish(task);
@@ -195,6 +221,18 @@ export class TaskMachine implements Model {
     if (this.#owedStepCount === MOST_OWED_STEPS) this.#countDown();
   }
 
+  #finishCountedDown(): void {
+    if (!this.#mayEndBy(this.#longestRestSeconds)) return;
+    this.#countDown();
+    const ends = this.#ends, unfinished: Task[] = [];
+    while (ends.firstKey <= this.#longestRestSeconds) {
+      const task = this.#tasks[ends.pop()]!;
+      if (task.fractionLeft < this.leastFraction) this.#finish(task);
+      else unfinished.push(task);
+    }
+    for (const task of unfinished) ends.set(task.id, endOf(task));
+  }
+
   #mayEndBy(reading: number): boolean {
     return this.#ends.firstKey * SURELY_LEFT - this.#owedSeconds <= reading;
   }
@@ -205,10 +243,9 @@ export class TaskMachine implements Model {
     if (stepCount === 0) return;
     for (let position = 0; position < ends.size; position++) {
       const task = this.#tasks[ends.idAt(position)]!, { timedRate } = task;
-      let left = fractionLeftAt(task, steps[0]!);
-      for (let step = 1; step < stepCount; step++) left -= timedRate * steps[step]!;
+      let left = task.fractionLeft;
+      for (let step = 0; step < stepCount; step++) left -= timedRate * steps[step]!;
       task.fractionLeft = Math.max(0, left);
-      task.countedAt = 0;
       ends.rekeyAt(position, endOf(task));
     }
     this.#owedStepCount = this.#owedSeconds = 0;
@@ -266,9 +303,16 @@ export class TaskMachine implements Model {
     task.fractionLeft = fractionLeftAt(task, this.kernel.reading);
     task.countedAt = this.kernel.reading;
     task.timedRate = task.rate;
+    if (task.rate > 0) {
+      this.#longestRestSeconds = Math.max(this.#longestRestSeconds, this.leastFraction / task.rate);
+    }
     this.#ends.set(task.id, endOf(task));
     this.#measureHostsOf(task);
   };
+
+  #windowBoundOf(work: TaskWork): number {
+    return this.#tcpGammaBytes / (2 * work.latencyTimesBytes);
+  }
 
   #measureHostsOf(task: Task): void {
     if (this.#energy === undefined) return;

@@ -44,10 +44,11 @@ export function readTaskSettings(
   platform: Platform,
   overrides: readonly string[],
   warn: Warn,
-): CommonSettings & { readonly tcpGammaBytes: number } {
+): CommonSettings & { readonly tcpGammaBytes: number; readonly workPrecision: number } {
   const configuration = new Configuration(BATSIM, platform.settings, overrides, warn);
   const common = readCommon(configuration, platform);
-  return { ...common, tcpGammaBytes: readTcpGammaAlone(configuration, warn) };
+  const workPrecision = configuration.read("maxmin/precision", nonNegative, 1e-5);
+  return { ...common, tcpGammaBytes: readTcpGammaAlone(configuration, warn), workPrecision };
 }
 
 function readCommon(configuration: Configuration, platform: Platform): CommonSettings {

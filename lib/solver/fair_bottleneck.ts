@@ -2,8 +2,6 @@
 
 import { empty } from "../base/arrays.ts";
 
-/** A resource with less than this left is full. */
-const FULL_BELOW = 1e-5;
 /** A limit this much above another, relatively, cannot be reached first even with rounding. */
 const CLEARLY_ABOVE = 1 + 1e-9;
 /** A consumer this close to a fat pipe's capacity, relatively, has all that rounding lets it have. */
@@ -63,6 +61,7 @@ export class FairBottleneck {
   levelChangeCount = 0;
 
   readonly #repeatsCharge: boolean;
+  readonly #fullBelow: number;
   /** Since the last solve. A consumer that was then removed stays listed, without its mark. */
   readonly #changed: Consumer[] = [];
   readonly #vacated: Resource[] = [];
@@ -71,8 +70,12 @@ export class FairBottleneck {
   readonly #resources: Resource[] = [];
   #visit = 0;
 
-  /** @param repeatsCharge Whether a stopped consumer's last step is charged in every later round. */
-  constructor(repeatsCharge: boolean) {
+  /**
+   * @param repeatsCharge Whether a stopped consumer's last step is charged in every later round.
+   * @param fullBelow A resource with less than this left is full.
+   */
+  constructor(repeatsCharge: boolean, fullBelow: number = 1e-5) {
+    this.#fullBelow = fullBelow;
     this.#repeatsCharge = repeatsCharge;
   }
 
@@ -166,7 +169,7 @@ export class FairBottleneck {
       const consumer = consumers[member]!;
       consumer.rate = 0;
       consumer.isLive = true;
-      const deciding = consumer.deciding ??= findDecidingResources(consumer);
+      const deciding = consumer.deciding ??= findDecidingResources(consumer, this.#fullBelow);
       for (let index = 0; index < deciding.length; index++) {
         const resource = consumer.resources[deciding[index]!]!;
         if (resource.lastVisit === visit) continue;
@@ -203,8 +206,8 @@ export class FairBottleneck {
         else if (!this.#repeatsCharge) consumer.step = 0;
       }
       for (let index = 0; index < resourceCount; index++) {
-        if (resources[index]!.isFatPipe) stopAtCapacity(resources[index]!);
-        else charge(resources[index]!);
+        if (resources[index]!.isFatPipe) stopAtCapacity(resources[index]!, this.#fullBelow);
+        else charge(resources[index]!, this.#fullBelow);
       }
     }
   }
@@ -223,7 +226,7 @@ function isAloneAtItsBound({ resources, amounts, bound }: Consumer): boolean {
  * Of the resources that nobody else uses, only the tightest can matter, and equal ones go through
  * the same numbers. A task on 1,000 like hosts is thus solved as a task on one.
  */
-function findDecidingResources({ resources, amounts }: Consumer): number[] {
+function findDecidingResources({ resources, amounts }: Consumer, fullBelow: number): number[] {
   let tightest = Infinity;
   for (let position = 0; position < resources.length; position++) {
     const { consumers, capacity } = resources[position]!;
@@ -235,7 +238,7 @@ function findDecidingResources({ resources, amounts }: Consumer): number[] {
     const { consumers, capacity } = resources[position]!;
     if (consumers.length === 1) {
       const amount = amounts[position]!;
-      const hasRoom = capacity - amount * tightest * CLEARLY_ABOVE > FULL_BELOW;
+      const hasRoom = capacity - amount * tightest * CLEARLY_ABOVE > fullBelow;
       if (hasRoom || (capacity === keptCapacity && amount === keptAmount)) continue;
       keptCapacity = capacity;
       keptAmount = amount;
@@ -266,21 +269,21 @@ function grow(consumer: Consumer): void {
   if (consumer.rate === consumer.bound) consumer.isLive = false;
 }
 
-function charge(resource: Resource): void {
+function charge(resource: Resource, fullBelow: number): void {
   const { consumers, amounts } = resource;
   let left = resource.left;
   for (let position = consumers.length - 1; position >= 0; position--) {
     left -= amounts[position]! * consumers[position]!.step;
   }
   resource.left = left;
-  if (left >= FULL_BELOW) return;
+  if (left >= fullBelow) return;
   for (let use = 0; use < consumers.length; use++) consumers[use]!.isLive = false;
 }
 
 /** A fat pipe limits each consumer alone. SimGrid keeps one account, so a task can exceed it. */
-function stopAtCapacity({ consumers, amounts, capacity }: Resource): void {
+function stopAtCapacity({ consumers, amounts, capacity }: Resource, fullBelow: number): void {
   for (let use = 0; use < consumers.length; use++) {
     const left = capacity * WITHIN_ROUNDING - amounts[use]! * consumers[use]!.rate;
-    if (left < FULL_BELOW) consumers[use]!.isLive = false;
+    if (left < fullBelow) consumers[use]!.isLive = false;
   }
 }

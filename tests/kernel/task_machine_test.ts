@@ -1,4 +1,5 @@
 import { assert, assertAlmostEquals, assertEquals, assertThrows } from "@std/assert";
+import { MinHeap } from "../../lib/base/min_heap.ts";
 import { InputError } from "../../lib/base/errors.ts";
 import { Energy, Meter } from "../../lib/kernel/energy.ts";
 import { Kernel } from "../../lib/kernel/kernel.ts";
@@ -125,7 +126,7 @@ Deno.test("tasks that count down late end at the very dates of counting at each 
     speed="1Gf" bw="1MBps" lat="0s"/></platform>`;
   const platform = parsePlatform(xml, "ten.xml", () => {});
   for (let seed = 0; seed < 40; seed++) {
-    const random = new Random(seed), kernel = new Kernel(1e-9, true), ends: number[] = [];
+    const random = new Random(seed), kernel = new Kernel(1e-9, new MinHeap()), ends: number[] = [];
     const machine = new TaskMachine(kernel, platform, { repeatsCharge: true, tcpGammaBytes: 0 });
     const flops = Array.from({ length: random.integer(1, 10) }, () => random.magnitude(1e11, 1e14));
     const timers = Array.from({ length: random.pick([10, 200]) }, () => 1e5 * random.fraction());

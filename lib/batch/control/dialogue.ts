@@ -5,7 +5,7 @@ import type { Kernel, Listener, ListenerId } from "../../kernel/kernel.ts";
 import type { Decider, Decision, Reply, SchedulerEvent } from "../messages.ts";
 import type { World } from "../setup.ts";
 import { describeDecision } from "./illegal.ts";
-import type { Mailbox, Sender } from "./mailbox.ts";
+import { type Mailbox, Occasion, type Sender } from "./mailbox.ts";
 import { RecordedEvents } from "./recorded_events.ts";
 import { badDate } from "./verdict.ts";
 import { formatDate } from "./wording.ts";
@@ -75,7 +75,7 @@ export class Dialogue implements Listener, Sender<Decision | undefined> {
 
   onEvent(token: number): void {
     if (token === CALL) this.#ask();
-    else this.#mailbox.send(this, this.#reply.decisions[this.#sentCount++]);
+    else this.#send(Occasion.Due);
   }
 
   describeEvent(token: number): string {
@@ -92,7 +92,7 @@ export class Dialogue implements Listener, Sender<Decision | undefined> {
       return;
     }
     // The next decision queues before any message that this one causes.
-    this.#sendNext();
+    this.#sendNext(Occasion.Due);
     this.#debug?.(`${formatDate(this.#kernel.now)}: decision ${describeDecision(decision)}`);
     this.#recorded.decision(decision);
     this.#executor.apply(decision);
@@ -118,13 +118,17 @@ export class Dialogue implements Listener, Sender<Decision | undefined> {
     }
     this.#reply = reply;
     this.#sentCount = 0;
-    this.#sendNext();
+    this.#sendNext(Occasion.Reply);
   }
 
-  #sendNext(): void {
+  #send(occasion: Occasion): void {
+    this.#mailbox.send(this, this.#reply.decisions[this.#sentCount++], occasion);
+  }
+
+  #sendNext(occasion: Occasion): void {
     const decision = this.#reply.decisions[this.#sentCount], { now } = this.#kernel;
     const date = decision === undefined ? this.#reply.now : decision.date;
-    if (date <= now) this.onEvent(SEND);
+    if (date <= now) this.#send(occasion);
     else if (date < Infinity) this.#kernel.at(date, this.#listener, SEND);
     else throw badDate(this.#world, decision, date);
   }

@@ -1,6 +1,7 @@
 /** Sends the jobs of a workload, or the events of a file, as their dates come. */
 
 import type { Kernel, Listener, ListenerId } from "../../kernel/kernel.ts";
+import { submitterSleep } from "../batsim4/rounding.ts";
 import type { Mailbox, Sender } from "./mailbox.ts";
 
 export interface Source<Item> {
@@ -47,13 +48,14 @@ export class Feed<Item> implements Listener, Sender<number> {
 
   resume(): void {
     if (this.#isFinished) return;
-    const { now } = this.#kernel, next = this.#source.items[this.#takenCount];
+    const { now, countsDown } = this.#kernel, next = this.#source.items[this.#takenCount];
     if (next === undefined) return this.#mailbox.send(this, GOODBYE);
     if (Number.isNaN(this.#wakeDate)) this.#wakeDate = now;
     const date = this.#source.dateOf(next);
     if (date <= this.#wakeDate) return this.onEvent();
     // Batsim counts the sleep from the last waking, so it runs late by the time the send took.
-    if (now === this.#wakeDate) this.#kernel.at(date, this.#listener, 0);
+    if (countsDown) this.#kernel.sleep(submitterSleep(this.#wakeDate, date), this.#listener, 0);
+    else if (now === this.#wakeDate) this.#kernel.at(date, this.#listener, 0);
     else this.#kernel.sleep(date - this.#wakeDate, this.#listener, 0);
   }
 

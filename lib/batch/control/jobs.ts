@@ -4,7 +4,7 @@ import type { DebugLine } from "../../base/debug_log.ts";
 import { invariant } from "../../base/errors.ts";
 import { edgesOf } from "../../base/id_set.ts";
 import { type Energy, Meter } from "../../kernel/energy.ts";
-import type { Kernel, ListenerId } from "../../kernel/kernel.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 import { placementFault } from "../execution/placement.ts";
 import { type Execution, JobRunner } from "../execution/runner.ts";
 import type { AboutJob, Decision, FinalState, Progress } from "../messages.ts";
@@ -12,7 +12,7 @@ import type { JobSpec, JsonObject } from "../workload/model.ts";
 import type { Context } from "./context.ts";
 import { Breach } from "./illegal.ts";
 import type { Job, JobOwner } from "./job.ts";
-import type { Sender } from "./mailbox.ts";
+import { Occasion, type Sender } from "./mailbox.ts";
 import { RecordedEvents } from "./recorded_events.ts";
 import { formatDate, nameHosts } from "./wording.ts";
 
@@ -40,9 +40,6 @@ export class Jobs {
   readonly #runner: JobRunner;
   readonly #recorded: RecordedEvents;
   readonly #debug: DebugLine | undefined;
-  /** Jobs that ended at this instant and have yet to say so. */
-  readonly #metered: Job[] = [];
-  readonly #meterReader: ListenerId;
 
   readonly #completion: Sender<Job> = { deliver: (job) => this.#announceEnd(job) };
   readonly #killer: Sender<Victim[]> = { deliver: (victims) => this.#announceKill(victims) };
@@ -58,19 +55,12 @@ export class Jobs {
     this.#kernel = world.kernel;
     this.#recorded = new RecordedEvents(world.kernel.recorder);
     this.#debug = world.debugLog("batch");
-    this.#meterReader = world.kernel.addListener({
-      onEvent: (position) => {
-        this.#sendEnd(this.#metered[position]!);
-        if (position === this.#metered.length - 1) this.#metered.length = 0;
-      },
-      describeEvent: (position) => `job ${this.#metered[position]!.job.id} reports its end`,
-    });
     this.#runner = new JobRunner(world, {
       ended: (execution: Execution, state: FinalState, returnCode: number) =>
         this.#onEnd(registry.at(execution.serial), state, returnCode),
       messageFromJob: ({ job, serial }: Execution, message: JsonObject) => {
         const firstHost = registry.at(serial).hosts.first!;
-        mailbox.send(this.#messenger, { job, serial, message }, mailbox.delayFrom(firstHost));
+        mailbox.send(this.#messenger, { job, serial, message }, Occasion.Due, firstHost);
       },
     });
   }
@@ -140,7 +130,7 @@ export class Jobs {
       if (wasRunning) this.#stop(job, "COMPLETED_KILLED", outcome?.returnCode ?? -1);
       victims.push({ job, wasRunning, progress: outcome?.progress });
     }
-    if (victims.length > 0) this.#context.mailbox.send(this.#killer, victims);
+    if (victims.length > 0) this.#context.mailbox.send(this.#killer, victims, Occasion.Kill);
   }
 
   /** Bookkeeping for jobs that the scheduler plays out itself. Nothing comes back. */
@@ -186,18 +176,9 @@ export class Jobs {
   }
 
   #onEnd(job: Job, state: FinalState, returnCode: number): void {
+    const execution = job.execution!;
     this.#stop(job, state, returnCode);
-    // Reading the meters keeps a job of Batsim's from sending until all else due has sent.
-    if (this.#context.world.energy === undefined || !this.#kernel.countsDown) this.#sendEnd(job);
-    else this.#kernel.post(this.#meterReader, this.#metered.push(job) - 1);
-  }
-
-  #sendEnd(job: Job): void {
-    const { mailbox } = this.#context;
-    // A workflow is told first, by a message from the master to itself.
-    const host = job.hosts.first!;
-    const delay = job.owner ? mailbox.relayedDelayFrom(host) : mailbox.delayFrom(host);
-    mailbox.send(this.#completion, job, delay);
+    this.#context.mailbox.sendEnd(this.#completion, job, execution);
   }
 
   /** Fixes the job's end and frees its hosts. */

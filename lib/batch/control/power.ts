@@ -9,7 +9,7 @@ import { type PowerStates, readPowerStates } from "../power_states.ts";
 import type { Context } from "./context.ts";
 import { ASLEEP, AWAKE, busyBreach, COMING_UP, GOING_DOWN, WAKEFULNESS_NAMES } from "./hosts.ts";
 import { Breach } from "./illegal.ts";
-import type { Sender } from "./mailbox.ts";
+import { Occasion, type Sender } from "./mailbox.ts";
 
 interface Switch extends PstateSwitch {
   /** How many of its hosts have not reported yet. */
@@ -87,7 +87,7 @@ export class Power implements Listener, Sender<Switch> {
     tasks.setPstate(resources.platformHosts[id]!, request.pstate);
     hosts.setWakefulness(id, hosts.wakefulnessOf(id) === GOING_DOWN ? ASLEEP : AWAKE);
     observer.hostsChanged(hosts.counts(), false);
-    mailbox.send(this, request, mailbox.delayFrom(id));
+    mailbox.send(this, request, Occasion.Switch, id);
   }
 
   describeEvent(id: number): string {

@@ -34,7 +34,8 @@ export class WakeUps implements Listener, Sender<undefined> {
     }
     this.pendingCount++;
     if (wakeDate < kernel.now - ROUNDING_SECONDS) kernel.post(this.#listener, 0);
-    else kernel.at(Math.max(wakeDate, kernel.now + SHORTEST_WAIT_SECONDS), this.#listener, 0);
+    else if (wakeDate - kernel.now >= SHORTEST_WAIT_SECONDS) kernel.at(wakeDate, this.#listener, 0);
+    else kernel.sleep(SHORTEST_WAIT_SECONDS, this.#listener, 0);
   }
 
   onEvent(): void {

@@ -4,6 +4,8 @@ import { invariant, type Warn } from "../../base/errors.ts";
 import type { Meter } from "../../kernel/energy.ts";
 import type { Activity, Listener, ListenerId } from "../../kernel/kernel.ts";
 import type { Finding } from "../../sanitizer/report.ts";
+import { Leftover } from "../batsim4/leftover.ts";
+import { firstStepRound, TASK_ROUNDS } from "../batsim4/rounds.ts";
 import type { AboutJob, FinalState, Progress } from "../messages.ts";
 import type { World } from "../setup.ts";
 import type { JobSpec, JsonObject, Profile } from "../workload/model.ts";
@@ -47,6 +49,8 @@ interface Frame {
 export class Execution implements Listener {
   readonly job: JobSpec;
   readonly serial: number;
+  /** Once it has reached its walltime in a parallel task. Whoever hears of its end stops that. */
+  leftover: Leftover | undefined = undefined;
 
   readonly #context: ExecutionContext;
   readonly #placement: Placement;
@@ -58,6 +62,8 @@ export class Execution implements Listener {
   #stepStartDate = 0;
   /** What was left of the walltime when the step began. */
   #secondsLeft: number;
+  /** The round of its instant in which it comes to a step. */
+  #round: number;
   #activity: Activity = 0;
   #walltimeTimer: Activity = 0;
   #trace: TraceRun | undefined = undefined;
@@ -79,7 +85,14 @@ export class Execution implements Listener {
     this.#listener = context.world.kernel.addListener(this);
     this.#secondsLeft = job.walltimeSeconds;
     this.#step = job.profile;
+    this.#round = firstStepRound(context.world);
     this.#begin(job.profile, placement.io?.profile);
+    this.#round = 0;
+  }
+
+  /** Whether its present step, or its last, is a parallel task. */
+  get isInTask(): boolean {
+    return isTask(this.#step);
   }
 
   /** Stops a job that has not ended, at once. Its watcher hears no more of it. */
@@ -89,7 +102,7 @@ export class Execution implements Listener {
       progress = { profileName: frame.profile.name, stepIndex: frame.stepIndex, step: progress };
     }
     this.#release();
-    return { progress, returnCode: isTask(this.#step) ? KILLED_IN_TASK : STOPPED };
+    return { progress, returnCode: this.isInTask ? KILLED_IN_TASK : STOPPED };
   }
 
   /** A message from the scheduler, which waits for a `recv` step. */
@@ -125,6 +138,10 @@ export class Execution implements Listener {
   onEvent(token: Token): void {
     if (token === Token.Walltime) {
       this.#walltimeTimer = 0;
+      if (this.isInTask && this.#context.world.kernel.countsDown) {
+        this.leftover = new Leftover(this.#context.world, this.#activity);
+        this.#activity = 0;
+      }
       return this.#end("COMPLETED_WALLTIME_REACHED", STOPPED);
     }
     this.#activity = 0;
@@ -173,8 +190,17 @@ export class Execution implements Listener {
 
   /** A wait as long as the time left counts as over the walltime. */
   #wait(seconds: number): void {
-    if (seconds >= this.#secondsLeft) return this.#watchWalltime();
-    this.#activity = this.#context.world.kernel.sleep(seconds, this.#listener, Token.StepDone);
+    if (seconds < this.#secondsLeft) this.#activity = this.#sleep(seconds, Token.StepDone);
+    else if (this.#secondsLeft < Infinity) {
+      this.#walltimeTimer = this.#sleep(this.#secondsLeft, Token.Walltime);
+    }
+  }
+
+  #sleep(seconds: number, token: Token): Activity {
+    const { kernel } = this.#context.world;
+    // In Batsim a sleep of no length lets nothing else happen.
+    if (seconds === 0 && kernel.countsDown) return kernel.postFirst(this.#listener, token);
+    return kernel.defer(kernel.sleep(seconds, this.#listener, token), this.#round);
   }
 
   /** Only for a job that has a payer. */
@@ -189,13 +215,15 @@ export class Execution implements Listener {
   #watchWalltime(): void {
     if (this.#secondsLeft === Infinity) return;
     const { kernel } = this.#context.world;
-    this.#walltimeTimer = kernel.sleep(this.#secondsLeft, this.#listener, Token.Walltime);
+    const timer = kernel.sleep(this.#secondsLeft, this.#listener, Token.Walltime);
+    this.#walltimeTimer = kernel.defer(timer, this.#round + TASK_ROUNDS + 1);
   }
 
   #startTask(profile: TaskProfile, io: TaskProfile | undefined): void {
-    const { tasks } = this.#context.world, work = tasks.newWork();
+    const { kernel, tasks } = this.#context.world, work = tasks.newWork();
     this.#findSite().describe(work, profile, io);
-    this.#activity = tasks.start(work, this.#payer, this.#listener, Token.StepDone);
+    const task = tasks.start(work, this.#payer, this.#listener, Token.StepDone);
+    this.#activity = kernel.defer(task, this.#round + TASK_ROUNDS);
   }
 
   #startTrace(profile: TraceSetup["profile"]): void {

@@ -5,7 +5,8 @@ import { callLater, execute, job, reject, Scene } from "./support.ts";
 
 /** A message takes 1 s from the master and 3 s from host 0. Host 1 has no route. */
 const slowControl = (routing = "Full") =>
-  `<platform version="4.1"><zone id="z" routing="${routing}">
+  `<platform version="4.1"><config><prop id="network/TCP-gamma" value="0"/></config>
+    <zone id="z" routing="${routing}">
     <host id="n0" speed="1Gf"/><host id="n1" speed="1Gf"/><host id="master_host" speed="1Gf"/>
     <link id="self" bandwidth="1GBps" latency="1s"/><link id="far" bandwidth="1GBps" latency="3s"/>
     <route src="master_host" dst="master_host"><link_ctn id="self"/></route>

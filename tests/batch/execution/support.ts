@@ -64,6 +64,7 @@ export class Bench {
       ended: (execution, state, code) => {
         assertEquals(this.ends.has(execution), false);
         this.ends.set(execution, [this.now, state.replace("COMPLETED_", ""), code]);
+        execution.leftover?.stop();
       },
       messageFromJob: (_, message) => this.messages.push([this.now, message]),
     });

@@ -44,14 +44,18 @@ function auditHosts(started): void {
 }
 
 /** Even jobs compute at full load, and odd ones only wait. */
-function auditEnergy(folder, started, toleranceJoules): void {
+function auditEnergy(folder, started, isDistant): void {
   const last = rowsOf(folder, "out_consumed_energy.csv").at(-1), end = +last.time;
-  let joules = 0;
+  let joules = 0, mostLeftoverJoules = 0;
   for (const row of started) {
     const hostSeconds = (row.finish_time - row.starting_time) * row.requested_number_of_resources;
     const loadJoules = row.job_id % 2 === 0 ? hostSeconds * LOAD_WATTS : 0;
     assertAlmostEquals(+row.consumed_energy, hostSeconds * IDLE_WATTS + loadJoules, 0.01);
     joules += loadJoules;
+    // A task that is past its walltime runs until its report arrives, within some 20 ms.
+    if (isDistant && loadJoules > 0 && row.final_state === "COMPLETED_WALLTIME_REACHED") {
+      mostLeftoverJoules += 0.02 * row.requested_number_of_resources * LOAD_WATTS;
+    }
   }
   const changes = rowsOf(folder, "out_pstate_changes.csv");
   for (let host = 0; host < HOST_COUNT; host++) {
@@ -60,7 +64,13 @@ function auditEnergy(folder, started, toleranceJoules): void {
       joules += WATTS[new_pstate] * ((own[at + 1]?.time ?? end) - time);
     });
   }
-  assertAlmostEquals(+last.energy, joules, toleranceJoules(changes.length));
+  // A switch is listed once its hosts' messages have arrived, which takes as long.
+  const toleranceJoules = 0.1 + (isDistant ? (changes.length - 1) * 5 : 0);
+  assertAlmostEquals(
+    +last.energy,
+    joules + mostLeftoverJoules / 2,
+    toleranceJoules + mostLeftoverJoules / 2,
+  );
 }
 
 for (const policy of ["fcfs", "filler", "sequencer", "preempt", ...PLANNERS]) {
@@ -86,8 +96,7 @@ for (const policy of ["fcfs", "filler", "sequencer", "preempt", ...PLANNERS]) {
         const started = rows.filter((row) => row.final_state !== "REJECTED");
         auditJobs(policy, jobs, rows);
         auditHosts(started);
-        // A switch is listed once its hosts' messages have arrived, up to some 20 ms after it ends.
-        auditEnergy(folder, started, (switches) => 0.1 + (isDistant ? (switches - 1) * 5 : 0));
+        auditEnergy(folder, started, isDistant);
         const slept = +rowsOf(folder, "out_schedule.csv")[0].time_sleeping;
         assertEquals(slept > 0, policy === "power-saver");
       });

@@ -1,0 +1,184 @@
+/**
+ * The order in which Batsim's controller gets its messages. Those of one instant queue by the round
+ * in which they are sent. The controller looks at its queue before the first of them is in.
+ */
+
+import type { Kernel, Listener, ListenerId } from "../../kernel/kernel.ts";
+import type { Job } from "../control/job.ts";
+import {
+  ARRIVAL,
+  type Controller,
+  type Mailbox,
+  Occasion,
+  type Sender,
+} from "../control/mailbox.ts";
+import type { Execution } from "../execution/runner.ts";
+import type { World } from "../setup.ts";
+import type { Leftover } from "./leftover.ts";
+import { Meters } from "./meters.ts";
+import { SENDING_ROUNDS } from "./rounds.ts";
+import { type Path, pathToMaster, Wire } from "./wire.ts";
+
+interface Message {
+  readonly sender: Sender<unknown>;
+  readonly content: unknown;
+  /** None for the end of a job. */
+  readonly occasion: Occasion | undefined;
+  /** None for the master. */
+  readonly hostId: number | undefined;
+  path: Path;
+  /** Whether the controller passes it on to a workflow, on the master, before it takes it in. */
+  isRelayed: boolean;
+  leftover: Leftover | undefined;
+  next: Message | undefined;
+}
+
+/** The token of an arrival is 0. */
+const LOOK = 1;
+
+export class TimedMailbox implements Mailbox, Listener {
+  busySeconds = 0;
+
+  readonly #world: World;
+  readonly #kernel: Kernel;
+  readonly #controller: Controller;
+  readonly #listener: ListenerId;
+  readonly #wire: Wire;
+  readonly #masterPath: Path;
+  readonly #pathsById = new Map<number, Path>();
+  /** The queue. Its first message is on the wire, or will be when this instant ends. */
+  #first: Message | undefined = undefined;
+  #last: Message | undefined = undefined;
+  #isCarrying = false;
+  /** The first message that was sent at this instant, and the one before it in the queue. */
+  #firstNew: Message | undefined = undefined;
+  #lastOld: Message | undefined = undefined;
+  readonly #meters: Meters | undefined;
+
+  constructor(world: World, controller: Controller) {
+    this.#world = world;
+    this.#kernel = world.kernel;
+    this.#controller = controller;
+    this.#meters = world.energy && new Meters(world.resources.platformHosts.length);
+    this.#listener = world.kernel.addListener(this);
+    this.#wire = new Wire(world, this.#listener, this);
+    this.#masterPath = pathToMaster(world, world.resources.masterHost);
+  }
+
+  send<Content>(
+    sender: Sender<Content>,
+    content: Content,
+    occasion: Occasion = Occasion.Due,
+    hostId?: number,
+  ): void {
+    this.#add(sender, content, occasion, hostId);
+  }
+
+  sendEnd(sender: Sender<Job>, job: Job, { isInTask, leftover }: Execution): void {
+    this.#meters?.noteEnd(job, isInTask && leftover === undefined);
+    const message = this.#add(sender, job, undefined, job.hosts.first!);
+    message.leftover = leftover;
+    message.isRelayed = job.owner !== undefined;
+  }
+
+  /** For the wire. */
+  endInstant(): void {
+    if (this.#firstNew !== undefined) this.#orderNewMessages();
+    this.#meters?.endInstant();
+    if (this.#isCarrying || this.#first === undefined) return;
+    this.#isCarrying = true;
+    this.#wire.carry(this.#first.path);
+  }
+
+  onEvent(token: number): void {
+    if (token === LOOK) return this.#lookLate();
+    const message = this.#first!, { sender, content, occasion, path, next } = message;
+    this.#isCarrying = false;
+    this.busySeconds += path.latencySeconds + 1 / path.bytesPerSecond;
+    message.leftover?.stop();
+    message.leftover = undefined;
+    if (message.isRelayed) {
+      message.isRelayed = false;
+      message.path = this.#masterPath;
+      return;
+    }
+    this.#meters?.noteArrival(message.hostId);
+    const isLastOld = next === this.#firstNew;
+    this.#first = next;
+    if (next === undefined) this.#last = undefined;
+    if (isLastOld) this.#lastOld = undefined;
+    sender.deliver(content);
+    if (isLastOld && occasion === Occasion.Switch) this.#kernel.post(this.#listener, LOOK);
+    else if (isLastOld) this.#controller.onEmptyQueue();
+    sender.resume?.();
+  }
+
+  describeEvent(token: number): string {
+    return token === LOOK ? "the controller looks for further messages" : ARRIVAL;
+  }
+
+  /** After a switch the controller first reads the meters, and others send meanwhile. */
+  #lookLate(): void {
+    let message = this.#first;
+    while (message !== undefined && message.occasion === undefined) message = message.next;
+    if (message === undefined) this.#controller.onEmptyQueue();
+  }
+
+  #add(
+    sender: Sender<unknown>,
+    content: unknown,
+    occasion: Occasion | undefined,
+    hostId: number | undefined,
+  ): Message {
+    const path = hostId === undefined ? this.#masterPath : this.#pathFrom(hostId);
+    const message = {
+      sender,
+      content,
+      occasion,
+      hostId,
+      path,
+      isRelayed: false,
+      leftover: undefined,
+      next: undefined,
+    };
+    if (this.#firstNew === undefined) {
+      this.#firstNew = message;
+      this.#lastOld = this.#last;
+    }
+    this.#append(message);
+    return message;
+  }
+
+  #append(message: Message): void {
+    if (this.#last === undefined) this.#first = message;
+    else this.#last.next = message;
+    this.#last = message;
+  }
+
+  #orderNewMessages(): void {
+    const firstNew = this.#firstNew!;
+    this.#firstNew = undefined;
+    if (firstNew.next === undefined) return;
+    const messages: Message[] = [];
+    for (let message: Message | undefined = firstNew; message; message = message.next) {
+      messages.push(message);
+    }
+    const roundOfEnds = this.#meters?.lastRound() ?? 0;
+    const roundOf = ({ occasion }: Message) =>
+      occasion === undefined ? roundOfEnds : SENDING_ROUNDS[occasion];
+    this.#last = this.#lastOld;
+    for (const message of messages.sort((one, other) => roundOf(one) - roundOf(other))) {
+      message.next = undefined;
+      this.#append(message);
+    }
+  }
+
+  #pathFrom(id: number): Path {
+    let path = this.#pathsById.get(id);
+    if (path === undefined) {
+      path = pathToMaster(this.#world, this.#world.resources.platformHosts[id]!);
+      this.#pathsById.set(id, path);
+    }
+    return path;
+  }
+}

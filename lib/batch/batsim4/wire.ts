@@ -1,0 +1,130 @@
+/** The journey of a control message, which SimGrid treats as a parallel task of one byte. */
+
+import { invariant } from "../../base/errors.ts";
+import { REAL_ZERO } from "../../base/real_zero.ts";
+import type { Activity, Kernel, ListenerId, Model } from "../../kernel/kernel.ts";
+import type { TaskMachine } from "../../kernel/task_machine.ts";
+import type { TaskWork } from "../../kernel/task_work.ts";
+import { NoRouteError } from "../../platform/route.ts";
+import type { World } from "../setup.ts";
+
+/** From a host of the platform to the master. */
+export interface Path {
+  readonly host: number;
+  readonly links: readonly number[];
+  readonly latencySeconds: number;
+  /** When it has the links to itself. */
+  readonly bytesPerSecond: number;
+}
+
+/** A route that a `Full` zone does not declare costs nothing. Any other missing one is refused. */
+export function pathToMaster({ tasks, resources }: World, host: number): Path {
+  try {
+    const work = oneByte(tasks, host, resources.masterHost);
+    const { links, latencySeconds } = work;
+    return {
+      host,
+      links: [...links],
+      latencySeconds,
+      bytesPerSecond: tasks.loneTrafficRateOf(work),
+    };
+  } catch (error) {
+    if (!(error instanceof NoRouteError && error.isUndeclared)) throw error;
+    return { host, links: [], latencySeconds: 0, bytesPerSecond: Infinity };
+  }
+}
+
+function oneByte(tasks: TaskMachine, source: number, destination: number): TaskWork {
+  const work = tasks.newWork();
+  work.send(source, destination, 1);
+  return work;
+}
+
+const enum Phase {
+  Idle,
+  Latency,
+  /** The latency is over, and the instant in which it ended is not. */
+  BeforeByte,
+  Byte,
+}
+
+/**
+ * Carries one message at a time. Its latency ends with whatever else is due within the kernel's
+ * precision, but its byte takes its own time, however short. The solver only gets a byte that
+ * shares a link with a task.
+ */
+export class Wire implements Model {
+  nextDate = Infinity;
+
+  readonly #kernel: Kernel;
+  readonly #tasks: TaskMachine;
+  readonly #master: number;
+  readonly #listener: ListenerId;
+  readonly #owner: { endInstant(): void };
+  readonly #modelId: number;
+  #phase = Phase.Idle;
+  #path: Path | undefined = undefined;
+  #activity: Activity = 0;
+  #latencyLeft = REAL_ZERO;
+  #byteLeft = REAL_ZERO;
+
+  /** `listener` hears of each arrival. `owner` may `carry` a message as each instant ends. */
+  constructor(world: World, listener: ListenerId, owner: { endInstant(): void }) {
+    this.#kernel = world.kernel;
+    this.#tasks = world.tasks;
+    this.#master = world.resources.masterHost;
+    this.#listener = listener;
+    this.#owner = owner;
+    this.#modelId = world.kernel.addModel(this);
+  }
+
+  carry(path: Path): void {
+    this.#path = path;
+    this.#activity = this.#kernel.begin(this.#modelId, 0, this.#listener, 0);
+    this.#latencyLeft = path.latencySeconds;
+    this.#byteLeft = path.links.length > 0 ? 1 : 0;
+    this.#phase = path.latencySeconds > 0 ? Phase.Latency : Phase.BeforeByte;
+  }
+
+  prepare(): void {
+    this.#owner.endInstant();
+    if (this.#phase === Phase.BeforeByte) this.#beginByte();
+    if (this.#phase === Phase.Byte) this.nextDate = this.#byteLeft / this.#path!.bytesPerSecond;
+    else this.nextDate = this.#phase === Phase.Latency ? this.#latencyLeft : Infinity;
+  }
+
+  setBack(seconds: number): void {
+    if (this.#phase === Phase.Latency) this.#latencyLeft -= seconds;
+    else if (this.#phase === Phase.Byte) this.#byteLeft -= this.#path!.bytesPerSecond * seconds;
+  }
+
+  advance(): void {
+    if (this.#phase === Phase.Latency) {
+      if (this.#latencyLeft > this.#kernel.horizon) return;
+      this.#latencyLeft = 0;
+      this.#phase = Phase.BeforeByte;
+    }
+    if (this.#phase === Phase.Idle || this.#byteLeft >= this.#tasks.leastFraction) return;
+    this.#phase = Phase.Idle;
+    this.#kernel.finish(this.#activity);
+  }
+
+  endDateOf(): number {
+    return this.#latencyLeft + this.#byteLeft / this.#path!.bytesPerSecond;
+  }
+
+  cancel(): void {
+    invariant(this.#phase === Phase.Idle, "a control message only leaves the wire for the solver");
+  }
+
+  #beginByte(): void {
+    const { host, links } = this.#path!;
+    this.#phase = Phase.Byte;
+    if (!this.#tasks.usesAnyOf(links)) return;
+    this.#phase = Phase.Idle;
+    this.#kernel.cancel(this.#activity);
+    const work = oneByte(this.#tasks, host, this.#master);
+    work.latencySeconds = 0;
+    this.#tasks.start(work, undefined, this.#listener, 0);
+  }
+}
