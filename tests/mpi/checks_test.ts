@@ -46,7 +46,7 @@ Deno.test("a request that the program's test or waitAny may have completed is no
 
 Deno.test("a test excuses its own request, not a later one of the same line number", () => {
   using folder = new TemporaryFolder();
-  folder.write("r0.txt", "0 init\n0 irecv 1 7 8\n0 test 1 0 7\n0 wait 1 0 7\n");
+  folder.write("r0.txt", "0 init\n0 irecv 1 7 8\n0 test 1 0 7\n0 wait 1 0 7\n0 finalize\n");
   folder.write("r1.txt", "1 send 0 7 8\n1 sleep 20\n1 recv 2 8 8\n1 recv 3 8 8\n");
   folder.write("r2.txt", "2 sleep 10\n2 isend 1 8 8\n");
   folder.write("r3.txt", "3 sleep 10\n3 isend 1 8 8\n");

@@ -93,19 +93,23 @@ export class Losses {
     }
   }
 
-  /** After a rank's last line. A trace written by hand may have `init` lines and no `finalize`. */
+  /** After a rank's last line. */
   checkEnd(rank: number): void {
     const { text, assumptions } = this.#setup, life = this.#lives[rank];
     this.#lives[rank] = Life.Over;
     if (life === Life.Over || assumptions.isComplete) return;
-    const isCut = RECORDED_FILE.test(text.pathOf(rank)) ||
-      (life === Life.Running && (this.#hasFinalize ??= this.#search.findsAnywhere(FINALIZE_WORD)));
-    if (!isCut) return;
+    const isRecorded = RECORDED_FILE.test(text.pathOf(rank));
+    if (!isRecorded && life === Life.NoInit) return;
+    // A merged trace that no rank finalizes is how people write one by hand.
+    const mayBeByHand = !isRecorded && text.isNumbered;
+    if (mayBeByHand && !(this.#hasFinalize ??= this.#search.findsAnywhere(FINALIZE_WORD))) return;
+    let lastLine = 1;
+    for (const { line } of this.#readAhead("end", rank)) lastLine = line;
     this.#stop(
       rank,
-      this.#lastLineOf(rank),
-      `Rank ${rank} ends here without "finalize", so the recording was cut off: record again, ` +
-        "or give --assume trace:complete to replay what there is",
+      lastLine,
+      `Rank ${rank} ends here without "finalize", as a recording that was cut off does: record ` +
+        "again, add that line, or give --assume trace:complete to replay what there is",
     );
   }
 
@@ -122,12 +126,6 @@ export class Losses {
       'No line waits for this "irecv", as when the program calls MPI_Waitsome, which is not ' +
         "recorded: use MPI_Waitany and record again, or give --assume trace:complete to wait at the end",
     );
-  }
-
-  #lastLineOf(rank: number): number {
-    let lastLine = 1;
-    for (const { line } of this.#readAhead("end", rank)) lastLine = line;
-    return lastLine;
   }
 
   #restoreTags(rank: number, action: Action): void {

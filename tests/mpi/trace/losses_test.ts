@@ -65,7 +65,9 @@ Deno.test("a sendRecv takes the tags of the plain calls that it meets", () => {
 
 /** A program that cannot deadlock, as SimGrid records it and with all its tags. */
 function randomExchanges(random: Random): { recorded: string[]; whole: string[] } {
-  const ranks = [0, 1, 2], recorded = ranks.map(() => ["init"]), whole = ranks.map(() => ["init"]);
+  const ranks = [0, 1, 2],
+    recorded = ranks.map(() => ["sleep 0"]),
+    whole = structuredClone(recorded);
   const both = (rank: number, ...lines: string[]) => {
     recorded[rank]!.push(...lines);
     whole[rank]!.push(...lines);
@@ -178,6 +180,8 @@ Deno.test("a recording that ends before finalize stops at its last line", () => 
   assertStops(ranks, 3, "--assume trace:complete");
   assertEquals(finishes(ranks, "trace:complete"), [3, 9]);
   assertFinishes(["init; compute 1", "init; compute 9"], [1, 9]);
+  const listed = { list: "a\nb\n", a: "0 init\n0 compute 1\n", b: "1 init\n1 compute 9\n" };
+  assertThrows(() => readFiles(listed), InputError, "a:2: Rank 0 ends here");
   for (const first of ["0 init\n", ""]) {
     const [one, other] = ["17.25_rank-1.txt", "17.26_rank-2.txt"];
     const files = { list: `${one}\n${other}\n`, [one]: first, [other]: "1 init\n" };
