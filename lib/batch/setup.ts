@@ -7,6 +7,7 @@ import type { Kernel } from "../kernel/kernel.ts";
 import type { TaskMachine } from "../kernel/task_machine.ts";
 import type { CollectiveChoice } from "../mpi/collectives/plan.ts";
 import type { Protocol } from "../mpi/protocol.ts";
+import type { TraceHints } from "../mpi/trace/open.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { Sanitizer } from "../sanitizer/sanitizer.ts";
 import type { Resources, Rules } from "./messages.ts";
@@ -21,6 +22,7 @@ export interface World {
   readonly energy: Energy | undefined;
   readonly protocol: Protocol;
   readonly collectives: CollectiveChoice;
+  readonly traceHints?: TraceHints;
   readonly sanitizer: Sanitizer;
   readonly warn: Warn;
   readonly debugLog: DebugLog;

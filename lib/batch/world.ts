@@ -6,6 +6,7 @@ import { Energy } from "../kernel/energy.ts";
 import { Kernel } from "../kernel/kernel.ts";
 import { TaskMachine } from "../kernel/task_machine.ts";
 import { readTaskSettings } from "../mpi/settings.ts";
+import type { TraceHints } from "../mpi/trace/open.ts";
 import { loadPlatform, parsePlatform } from "../platform/load.ts";
 import type { Platform } from "../platform/platform.ts";
 import { Sanitizer } from "../sanitizer/sanitizer.ts";
@@ -24,6 +25,7 @@ interface WorldOptions extends RoleOptions {
   readonly repeatsCharge: boolean;
   /** The `KEY:VALUE` arguments of `--sg-cfg`. */
   readonly simgridSettings: readonly string[];
+  readonly traceHints?: TraceHints;
   readonly sanitizer?: Sanitizer;
 }
 
@@ -60,6 +62,7 @@ export function createWorld(options: WorldOptions, warn: Warn, debugLog: DebugLo
     energy,
     protocol,
     collectives,
+    traceHints: options.traceHints,
     sanitizer,
     warn,
     debugLog,

@@ -13,6 +13,7 @@ import { createWorld } from "../batch/world.ts";
 import { BatchWorkloads } from "./batch_workloads.ts";
 import type { Arguments } from "./command.ts";
 import { openSanitizer } from "./sanitizer_options.ts";
+import { readTraceHints } from "./trace_options.ts";
 import { wholeNumber } from "./values.ts";
 
 export interface BatchInputs {
@@ -52,6 +53,7 @@ export function readBatchInputs(args: Arguments, warn: Warn, debugLog: DebugLog)
     energy: rules.energy,
     repeatsCharge: !args.has("no-repeated-charge"),
     simgridSettings: [...args.values("sg-cfg")],
+    traceHints: readTraceHints(args),
     sanitizer: openSanitizer(args, warn),
   };
   const ignoresBeyondLastWorkflow = args.has("ignore-beyond-last-workflow");

@@ -3,6 +3,7 @@
 import type { Option } from "./command.ts";
 import { FIGURES_OPTION } from "./figures.ts";
 import { LOG_OPTIONS } from "./log_options.ts";
+import { TRACE_OPTIONS } from "./trace_options.ts";
 
 export const VERBOSITIES = ["quiet", "network-only", "information", "debug"] as const;
 
@@ -12,6 +13,7 @@ export const INPUT_OPTIONS: readonly Option[] = [
   { name: "hosts", value: "N", help: "in its place: N identical hosts, with no control latency" },
   { name: "workload", short: "w", value: "FILE", repeatable: true, help: "JSON, SWF or sacct" },
   ...LOG_OPTIONS,
+  ...TRACE_OPTIONS,
   { name: "workflow", short: "W", value: "FILE", repeatable: true, help: "a workflow, in DAX" },
   {
     name: "workflow-start",

@@ -8,7 +8,7 @@ import { loadScheduler } from "../batch/schedulers/load.ts";
 import type { Workload } from "../batch/workload/model.ts";
 import { Action } from "../mpi/action.ts";
 import { readSettings } from "../mpi/settings.ts";
-import { openTrace, type TraceOptions } from "../mpi/trace/open.ts";
+import { openTrace, type TraceHints, type TraceOptions } from "../mpi/trace/open.ts";
 import { loadPlatform } from "../platform/load.ts";
 import { readHostfile } from "../platform/placement.ts";
 import type { Platform } from "../platform/platform.ts";
@@ -19,6 +19,7 @@ import { chooseScheduler, SCHEDULER_OPTIONS, schedulerSettings } from "./batch_s
 import type { Arguments } from "./command.ts";
 import { moduleFiles } from "./module_files.ts";
 import { readOptions } from "./replay.ts";
+import { readTraceHints } from "./trace_options.ts";
 import { requiredValue, wholeNumber } from "./values.ts";
 
 const BATCH_FILE_FLAGS = ["platform", "workload", "workflow", "events", "sched-cfg-file"];
@@ -86,16 +87,16 @@ export class SweepInputs {
     if (this.#known.size === knownBefore) return;
     const { workloads } = readBatchInputs(args, this.warn, () => undefined).scenario;
     args.values("workload").forEach((path, at) =>
-      this.#once(["traces", path], () => this.#tracesOf(workloads[at]!, path))
+      this.#once(["traces", path], () => this.#tracesOf(workloads[at]!, path, readTraceHints(args)))
     );
   }
 
-  #tracesOf({ profiles }: Workload, path: string): FileGroup {
+  #tracesOf({ profiles }: Workload, path: string, hints: TraceHints): FileGroup {
     const lists = new Set<FileGroup>();
     for (const { kind, json } of profiles.values()) {
       if (kind !== "mpi" && kind !== "usage") continue;
       const list = resolve(dirname(path), `${json.trace}`);
-      lists.add(this.#trace(list, { listRelative: true }, kind === "mpi"));
+      lists.add(this.#trace(list, { ...hints, listRelative: true }, kind === "mpi"));
     }
     return [...lists].flat();
   }

@@ -12,6 +12,7 @@ const COMMANDS = [
   "replay -p platform.xml --json trace.txt",
   "check trace.txt",
   "check jobs.json",
+  "batch --hosts 2 -w jobs.json --scheduler fcfs",
 ];
 
 for (const command of COMMANDS) {

@@ -91,7 +91,12 @@ export class TraceRun implements Listener {
     const { world, jobId, warn } = this.setup;
     const { platform, tasks, protocol, collectives, sanitizer, debugLog } = world;
     for (const file of files) file.checkUnchanged();
-    const trace = openTrace(traceList, { listRelative: true, rankCount: this.#hosts.length, warn });
+    const trace = openTrace(traceList, {
+      ...world.traceHints,
+      listRelative: true,
+      rankCount: this.#hosts.length,
+      warn,
+    });
     const application = new Application({
       machine: this.#machine,
       source: trace,
