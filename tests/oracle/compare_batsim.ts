@@ -49,14 +49,11 @@ async function schedule(simulator: string[], variant: string | undefined, folder
   return rows.map((row) => COLUMNS.map((name) => row[header!.indexOf(name)]).join(" "));
 }
 
-async function compare({ policy, energy, files }: BatchCase, folder: string) {
+async function compare({ policy, flags, files }: BatchCase, folder: string) {
   for (const [name, text] of Object.entries(files)) {
     Deno.writeTextFileSync(join(folder, name), text);
   }
-  const args = [
-    ...["-q", "-p", "platform.xml", "-w", "workload.json", ...energy ? ["-E"] : []],
-    ...["--disable-schedule-tracing", "--disable-machine-state-tracing"],
-  ];
+  const args = [...flags, "-q", "--disable-schedule-tracing", "--disable-machine-state-tracing"];
   const variant = VARIANTS[policy];
   const expected = await schedule(["batsim", ...args], variant ?? policy, folder);
   if (expected === undefined) return { verdict: "Batsim fails" as const };
@@ -80,7 +77,7 @@ for (let seed = first; seed <= last; seed++) {
   const batchCase = randomTies(seed), folder = Deno.makeTempDirSync({ prefix: `ties-${seed}-` });
   const { verdict, detail } = await compare(batchCase, folder);
   counts[verdict]++;
-  const title = `seed ${seed}, ${batchCase.policy}${batchCase.energy ? " with -E" : ""}`;
+  const title = `seed ${seed}, ${batchCase.policy} ${batchCase.flags.join(" ")}`;
   if (verdict === "Batsim fails") console.log(`${title}: ${verdict}`);
   if (verdict === "disagree") console.log(`${title}: ${detail}; see ${folder}`);
   else Deno.removeSync(folder, { recursive: true });

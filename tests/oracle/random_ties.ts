@@ -14,8 +14,9 @@ export const VARIANTS: Record<string, string> = {
 export interface BatchCase {
   /** A key of `VARIANTS`, or a variant with which batsched also schedules for prony. */
   readonly policy: string;
-  readonly energy: boolean;
-  readonly files: Record<"platform.xml" | "workload.json", string>;
+  /** Those that both simulators take. */
+  readonly flags: readonly string[];
+  readonly files: Record<string, string>;
 }
 
 export function randomTies(seed: number): BatchCase {
@@ -25,11 +26,20 @@ export function randomTies(seed: number): BatchCase {
     ...["fcfs", "filler", "easy", "conservative"].flatMap((name) => [name, name, name]),
     ...["sequencer", "killer", "killer2", "sleeper"],
   ]);
-  const files = {
+  const files: Record<string, string> = {
     "platform.xml": platform(random, hostCount),
     "workload.json": JSON.stringify(workload(random, hostCount, isWide)),
   };
-  return { policy, energy: policy === "sleeper" || random.chance(0.3), files };
+  const flags = ["-p", "platform.xml", "-w", "workload.json"];
+  if (policy === "sleeper" || random.chance(0.3)) flags.push("-E");
+  if (!isWide && random.chance(0.2)) {
+    // The same dates twice over. Ids differ, since rows are told apart by them.
+    const twin = JSON.parse(files["workload.json"]!);
+    for (const job of twin.jobs) job.id += 1000;
+    files["twin.json"] = JSON.stringify(twin);
+    flags.push("-w", "twin.json");
+  }
+  return { policy, flags, files };
 }
 
 function platform(random: Random, hostCount: number): string {

@@ -47,6 +47,7 @@ export class Jobs {
     deliver: (about) => {
       this.#context.livelock.noteDynamicJob();
       this.#context.scheduler.tell({ date: this.#kernel.now, type: "job-message", ...about });
+      this.#context.registry.at(about.serial).execution?.noteDelivery();
     },
   };
 

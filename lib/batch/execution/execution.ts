@@ -15,6 +15,7 @@ import { Site } from "./work.ts";
 
 export interface ExecutionWatcher {
   ended(execution: Execution, state: FinalState, returnCode: number): void;
+  /** The job goes on once it is told `noteDelivery`. */
   messageFromJob(execution: Execution, message: JsonObject): void;
 }
 
@@ -121,6 +122,11 @@ export class Execution implements Listener {
     );
   }
 
+  /** The message of its `send` step has arrived. */
+  noteDelivery(): void {
+    if (!this.#isOver && this.#step.kind === "send") this.#wait(this.#step.sleepSeconds);
+  }
+
   /** Why the job has not ended, given that nothing can happen any more. */
   whyStuck(): string {
     const { kind, name } = this.#step;
@@ -148,10 +154,7 @@ export class Execution implements Listener {
     const step = this.#step;
     if (token === Token.StepDone) this.#finishStep();
     else if (step.kind === "receive") this.#look(step);
-    else if (step.kind === "send") {
-      this.#wait(step.sleepSeconds);
-      this.#context.watcher.messageFromJob(this, step.message);
-    }
+    else if (step.kind === "send") this.#context.watcher.messageFromJob(this, step.message);
   }
 
   describeEvent(token: Token): string {
@@ -276,11 +279,13 @@ export class Execution implements Listener {
     this.#end(returnCode === 0 ? "COMPLETED_SUCCESSFULLY" : "COMPLETED_FAILED", returnCode);
   }
 
-  /** Delays count as written, not by the clock, so that a tie does not depend on the start date. */
+  /** Sleeps count as written, not by the clock, so that a tie does not depend on the start date. */
   #closeStep(): void {
     const step = this.#step;
     const seconds = step.kind === "delay"
       ? step.seconds
+      : step.kind === "send"
+      ? step.sleepSeconds
       : this.#context.world.kernel.now - this.#stepStartDate;
     this.#secondsLeft = Math.max(0, this.#secondsLeft - seconds);
     this.#cancelAll();

@@ -50,3 +50,16 @@ Deno.test("a task that is past its walltime runs on until its job's end is known
   assertEquals(scene.schedule[0], "a WALLTIME_REACHED 0 10");
   assertAlmostEquals(scene.closed[1].finishDate, 17.002, 1e-6);
 });
+
+Deno.test("a job waits for its message to arrive, and its walltime does not count that", () => {
+  // The message takes 3 s, and the two sleeps 2 s and 10 s of the 13 s.
+  const scene = new Scene({
+    platform: oneLink("1GBps", "3s"),
+    jobs: [job("a", 0, { res: 2, profile: "both", walltime: 13 })],
+    profiles: {
+      say: { type: "send", msg: {}, sleeptime: 2 },
+      both: { type: "composed", seq: ["say", "ten"] },
+    },
+  }, SIDE_BY_SIDE).run();
+  assertEquals(scene.schedule, ["a SUCCESSFULLY 0 15.000001"]);
+});

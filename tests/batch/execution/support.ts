@@ -66,7 +66,10 @@ export class Bench {
         this.ends.set(execution, [this.now, state.replace("COMPLETED_", ""), code]);
         execution.leftover?.stop();
       },
-      messageFromJob: (_, message) => this.messages.push([this.now, message]),
+      messageFromJob: (execution, message) => {
+        this.messages.push([this.now, message]);
+        execution.noteDelivery();
+      },
     });
   }
 
