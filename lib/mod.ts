@@ -11,7 +11,7 @@ import type { Program, SimulationOptions, SimulationResult } from "./programs/ap
 import { Sanitizer } from "./sanitizer/sanitizer.ts";
 
 export { InputError, PronyError, SurroundingsError, VerdictError } from "./base/errors.ts";
-export { IdSet } from "./base/id_set.ts";
+export { IdSet } from "./base/collections/id_set.ts";
 export type {
   Cluster,
   ClusterSettings,

@@ -1,10 +1,10 @@
 import { assertEquals } from "@std/assert";
 import { dirname, join } from "@std/path";
-import { readTextTree } from "../lib/base/text_tree.ts";
+import { readTextTree } from "../lib/base/io/text_tree.ts";
 import { inProject } from "./support/prony.ts";
 
 const FOUNDATIONS = ["base", "solver", "platform", "diagnostics", "sanitizer"];
-const SIMULATION = [...FOUNDATIONS, "kernel", "mpi"];
+const SIMULATION = [...FOUNDATIONS, "kernel", "models", "mpi"];
 const OBSERVERS = ["base", "diagnostics", "inspect"];
 
 /** The table of docs/architecture.md. */
@@ -15,13 +15,15 @@ const MAY_IMPORT: Record<string, string[]> = {
   diagnostics: ["base"],
   sanitizer: ["base"],
   kernel: FOUNDATIONS,
+  models: SIMULATION,
   mpi: SIMULATION,
   programs: SIMULATION,
   batch: SIMULATION,
   inspect: OBSERVERS,
   report: OBSERVERS,
   sweep: [...OBSERVERS, "report"],
-  cli: [...SIMULATION, "programs", "batch", "inspect", "report", "sweep"],
+  check: [...SIMULATION, "batch", "cli"],
+  cli: [...SIMULATION, "programs", "batch", "check", "inspect", "report", "sweep"],
   binary: ["base"],
   offline: ["base"],
   "mod.ts": [...SIMULATION, "programs", "batch"],

@@ -3,8 +3,8 @@
  * Batsim's own files keep Batsim's definitions, which are in `batch/output`.
  */
 
-import { grown } from "./arrays.ts";
-import { roundFixed } from "./printf.ts";
+import { grown } from "./collections/arrays.ts";
+import { roundFixed } from "./text/printf.ts";
 import { type Statistics, statisticsOf } from "./statistics.ts";
 
 /** In a bounded slowdown, shorter jobs count as this long. */

@@ -1,7 +1,7 @@
 /** Loads a user's module, and shows its values and failures apart from ours. */
 
 import { resolve, toFileUrl } from "@std/path";
-import { readInputBytes } from "./input.ts";
+import { readInputBytes } from "./io/input.ts";
 
 /** The default export. `what` is the file's role, and `query` makes it a module of its own. */
 export async function importDefault(

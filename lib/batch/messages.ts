@@ -1,7 +1,7 @@
 /** What passes between the simulation and a scheduler, however it is carried. */
 
 import type { FinalState } from "../base/batch_figures.ts";
-import type { IdSet } from "../base/id_set.ts";
+import type { IdSet } from "../base/collections/id_set.ts";
 import type { HostKind } from "../platform/platform.ts";
 import type { Frames } from "../sanitizer/stack.ts";
 import type { JobSpec, JsonObject, Workload } from "./workload/model.ts";

@@ -1,7 +1,7 @@
 /** Gives the hosts of a platform their roles and ids. */
 
 import { InputError, type Place, type Warn } from "../base/errors.ts";
-import { suggestion } from "../base/suggest.ts";
+import { suggestion } from "../base/text/suggest.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { Resources } from "./messages.ts";
 

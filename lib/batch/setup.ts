@@ -2,9 +2,9 @@
 
 import type { DebugLog } from "../base/debug_log.ts";
 import type { Warn } from "../base/errors.ts";
-import type { Energy } from "../kernel/energy.ts";
+import type { Energy } from "../models/energy/energy.ts";
 import type { Kernel } from "../kernel/kernel.ts";
-import type { TaskMachine } from "../kernel/task_machine.ts";
+import type { TaskMachine } from "../models/task/task_machine.ts";
 import type { CollectiveChoice } from "../mpi/collectives/plan.ts";
 import type { Protocol } from "../mpi/protocol.ts";
 import type { TraceHints } from "../mpi/trace/open.ts";

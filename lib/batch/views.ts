@@ -1,8 +1,8 @@
 /** What a debugger sees of a batch simulation. */
 
 import type { Views } from "../base/views.ts";
-import { plural } from "../base/wording.ts";
-import { machineViews } from "../kernel/views.ts";
+import { plural } from "../base/text/wording.ts";
+import { machineViews } from "../models/views.ts";
 import type { Context } from "./control/context.ts";
 import type { Job } from "./control/job.ts";
 import { formatDate, nameHosts } from "./control/wording.ts";

@@ -1,6 +1,6 @@
 /** Follows one job through its wait. It sees only what happens, so it suits any scheduler. */
 
-import type { IdSet } from "../base/id_set.ts";
+import type { IdSet } from "../base/collections/id_set.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import type { BatchObserver, HostCounts, JobRecord, PstateSwitch } from "./observer.ts";
 import type { JobSpec } from "./workload/model.ts";

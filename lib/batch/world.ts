@@ -2,9 +2,9 @@
 
 import type { DebugLog } from "../base/debug_log.ts";
 import { InputError, invariant, type Warn } from "../base/errors.ts";
-import { Energy } from "../kernel/energy.ts";
+import { Energy } from "../models/energy/energy.ts";
 import { Kernel } from "../kernel/kernel.ts";
-import { TaskMachine } from "../kernel/task_machine.ts";
+import { TaskMachine } from "../models/task/task_machine.ts";
 import { readTaskSettings } from "../mpi/settings.ts";
 import type { TraceHints } from "../mpi/trace/open.ts";
 import { loadPlatform, parsePlatform } from "../platform/load.ts";

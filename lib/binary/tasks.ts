@@ -2,14 +2,14 @@
 
 import { resolve } from "@std/path";
 import { InputError, PronyError } from "../base/errors.ts";
-import { bundleProgram, bundleReportPage } from "./bundle.ts";
-import { compile } from "./compile.ts";
-import { declarations } from "./declarations.ts";
-import { install } from "./install.ts";
-import { inProject, writeTextAtomically } from "./project.ts";
-import { chooseStd } from "./std_source.ts";
-import { missingForBinary } from "./toolchain.ts";
-import { shellScript, sourceInvocation } from "./unpacked.ts";
+import { bundleProgram, bundleReportPage } from "./build/bundle.ts";
+import { compile } from "./build/compile.ts";
+import { declarations } from "./build/declarations.ts";
+import { install } from "./build/install.ts";
+import { inProject, writeTextAtomically } from "./build/project.ts";
+import { chooseStd } from "./build/std_source.ts";
+import { missingForBinary } from "./build/toolchain.ts";
+import { shellScript, sourceInvocation } from "./build/unpacked.ts";
 
 /** `deno task` moves to the checkout, but a path on its command line is meant from here. */
 const CALLERS_FOLDER = Deno.env.get("INIT_CWD") ?? Deno.cwd();

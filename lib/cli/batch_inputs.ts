@@ -2,7 +2,7 @@
 
 import type { DebugLog } from "../base/debug_log.ts";
 import { InputError, type Warn } from "../base/errors.ts";
-import { readInputText } from "../base/input.ts";
+import { readInputText } from "../base/io/input.ts";
 import type { RealWaits } from "../batch/logs/real_waits.ts";
 import type { Rules } from "../batch/messages.ts";
 import type { Scenario, World } from "../batch/setup.ts";
@@ -12,9 +12,9 @@ import type { Workload } from "../batch/workload/model.ts";
 import { createWorld } from "../batch/world.ts";
 import { BatchWorkloads } from "./batch_workloads.ts";
 import type { Arguments } from "./command.ts";
-import { openSanitizer } from "./sanitizer_options.ts";
-import { readTraceHints } from "./trace_options.ts";
-import { wholeNumber } from "./values.ts";
+import { openSanitizer } from "./options/sanitizer.ts";
+import { readTraceHints } from "./options/traces.ts";
+import { wholeNumber } from "./options/values.ts";
 
 export interface BatchInputs {
   readonly world: World;

@@ -1,7 +1,7 @@
 /** One batch simulation, from checked inputs to files that are whole or marked as partial. */
 
 import { PronyError } from "../base/errors.ts";
-import { shellWord } from "../base/shell.ts";
+import { shellWord } from "../base/text/shell.ts";
 import type { Decider, Reply, Request } from "../batch/messages.ts";
 import type { OutputFiles } from "../batch/output/files.ts";
 import { Results } from "../batch/output/results.ts";
@@ -9,9 +9,9 @@ import type { WallClock } from "../batch/output/schedule_table.ts";
 import type { Summary } from "../batch/output/tally.ts";
 import { BatchSimulation } from "../batch/simulation.ts";
 import type { Diagnostics } from "../diagnostics/diagnostics.ts";
-import type { JobExplainer } from "./batch_explanation.ts";
+import type { JobExplainer } from "./format/batch_explanation.ts";
 import type { BatchInputs } from "./batch_inputs.ts";
-import { drive } from "./driver.ts";
+import { drive } from "../kernel/driver.ts";
 
 const FLUSH_MILLISECONDS = 500;
 

@@ -1,7 +1,7 @@
 /** Chooses who takes the decisions of a batch run. */
 
 import { InputError } from "../base/errors.ts";
-import { InputFile } from "../base/input.ts";
+import { InputFile } from "../base/io/input.ts";
 import type { Decider } from "../batch/messages.ts";
 import { openExternal } from "../batch/protocol/external.ts";
 import { Playback } from "../batch/protocol/playback.ts";
@@ -12,7 +12,7 @@ import type { Diagnostics } from "../diagnostics/diagnostics.ts";
 import type { Arguments, Option } from "./command.ts";
 import { MODULE_NAME } from "./module_files.ts";
 import { refuseOverwriting } from "./overwriting.ts";
-import { asksToSanitize } from "./sanitizer_options.ts";
+import { asksToSanitize } from "./options/sanitizer.ts";
 
 export const DEFAULT_ENDPOINT = "tcp://localhost:28000";
 

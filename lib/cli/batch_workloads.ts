@@ -1,7 +1,7 @@
 /** Reads the files of `-w`, each of which is a Batsim workload or a site's log. */
 
 import { InputError, stopAtFault, type Warn } from "../base/errors.ts";
-import { decodeInput, readInputBytes } from "../base/input.ts";
+import { decodeInput, readInputBytes } from "../base/io/input.ts";
 import { describeLog, warnAboutLog } from "../batch/logs/account.ts";
 import type { LogOptions, MachineSize } from "../batch/logs/model.ts";
 import { readSiteLog } from "../batch/logs/read.ts";
@@ -10,8 +10,8 @@ import { SiteLog } from "../batch/logs/site_log.ts";
 import type { Workload } from "../batch/workload/model.ts";
 import { parseWorkload } from "../batch/workload/read.ts";
 import type { Arguments } from "./command.ts";
-import { LOG_OPTIONS, readLogOptions } from "./log_options.ts";
-import { wholeNumber } from "./values.ts";
+import { LOG_OPTIONS, readLogOptions } from "./options/logs.ts";
+import { wholeNumber } from "./options/values.ts";
 
 export class BatchWorkloads {
   readonly workloads: readonly Workload[];

@@ -1,7 +1,7 @@
 /** Has `replay` and `batch` themselves judge a faultless file, so that `check` agrees with them. */
 
 import { InputError, VerdictError } from "../base/errors.ts";
-import { IdSet } from "../base/id_set.ts";
+import { IdSet } from "../base/collections/id_set.ts";
 import { pathToMaster } from "../batch/batsim4/wire.ts";
 import { isTask, placementFault } from "../batch/execution/placement.ts";
 import { Site } from "../batch/execution/work.ts";
@@ -13,11 +13,11 @@ import type { JobSpec } from "../batch/workload/model.ts";
 import { leavesOf } from "../batch/workload/profiles.ts";
 import { Replay } from "../mpi/replay.ts";
 import { readBatchInputs } from "./batch_inputs.ts";
-import { INPUT_OPTIONS } from "./batch_options.ts";
-import type { FileKind } from "./check_kinds.ts";
+import { INPUT_OPTIONS } from "./options/batch.ts";
+import type { FileKind } from "../check/kinds.ts";
 import type { Arguments, Option } from "./command.ts";
-import { LOG_OPTIONS } from "./log_options.ts";
-import { readTraceHints } from "./trace_options.ts";
+import { LOG_OPTIONS } from "./options/logs.ts";
+import { readTraceHints } from "./options/traces.ts";
 
 const BATCH_FLAGS = ["master-host", "add-role-to-hosts", "energy", "sg-cfg"];
 

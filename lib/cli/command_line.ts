@@ -2,12 +2,12 @@
 
 import manifest from "../../deno.json" with { type: "json" };
 import { InputError } from "../base/errors.ts";
-import { suggestion } from "../base/suggest.ts";
+import { suggestion } from "../base/text/suggest.ts";
 import type { ProcessDiagnostics } from "../diagnostics/start.ts";
 import { COMMANDS } from "./commands.ts";
-import { section } from "./help.ts";
+import { section } from "./format/help.ts";
 import { runCommand } from "./launch.ts";
-import { writeStdout } from "./output.ts";
+import { writeStdout } from "./format/output.ts";
 
 export async function dispatch(
   words: readonly string[],

@@ -1,7 +1,7 @@
 /** `--figures`: a run's result in a few numbers, which a sweep collects. */
 
 import { type BatchFigures, columnsOf } from "../base/batch_figures.ts";
-import { writeWholeFile } from "../base/whole_file.ts";
+import { writeWholeFile } from "../base/io/whole_file.ts";
 import type { Diagnostics } from "../diagnostics/diagnostics.ts";
 import type { ReplayResult } from "../mpi/replay.ts";
 import type { SimulationResult } from "../programs/api.ts";

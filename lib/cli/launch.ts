@@ -1,20 +1,20 @@
 /** The life of the process round one command: its diagnostics, its arguments and its exit status. */
 
 import { PronyError, reasonOf, SurroundingsError } from "../base/errors.ts";
-import { dataLimitAdvice } from "../diagnostics/crash_report.ts";
+import { dataLimitAdvice } from "../diagnostics/crash/crash_report.ts";
 import {
   INTERNAL_ERROR_STATUS,
   type ProcessDiagnostics,
   startDiagnostics,
 } from "../diagnostics/start.ts";
 import { writeStderr } from "../diagnostics/writing.ts";
-import { parseArguments } from "./arguments.ts";
+import { parseArguments } from "./options/arguments.ts";
 import type { Command } from "./command.ts";
-import { configureDiagnostics, DIAGNOSTICS_OPTIONS } from "./diagnostics_options.ts";
-import { commandHelp, HELP_OPTION } from "./help.ts";
-import { writeStdout } from "./output.ts";
+import { configureDiagnostics, DIAGNOSTICS_OPTIONS } from "./options/diagnostics.ts";
+import { commandHelp, HELP_OPTION } from "./format/help.ts";
+import { writeStdout } from "./format/output.ts";
 import { describeRun } from "./run_description.ts";
-import { Stats } from "./stats.ts";
+import { Stats } from "./format/stats.ts";
 
 /** From the user's words to the end of the work. */
 type Dispatch = (words: readonly string[], diagnostics: ProcessDiagnostics) => Promise<void>;

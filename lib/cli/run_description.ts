@@ -1,7 +1,7 @@
 /** What a crash report says of the command line: its inputs, and how to run it again. */
 
-import { shellWord } from "../base/shell.ts";
-import type { RunDescription } from "../diagnostics/recorder_session.ts";
+import { shellWord } from "../base/text/shell.ts";
+import type { RunDescription } from "../diagnostics/recorder/session.ts";
 import type { Arguments, Option } from "./command.ts";
 
 /** The rerun has a brake of its own, which waits for a debugger for as long as it takes. */

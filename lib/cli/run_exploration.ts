@@ -1,13 +1,13 @@
 /** `prony run --explore`: one shuffled run after another, until one fails. */
 
 import { InputError, PronyError } from "../base/errors.ts";
-import { shellWord } from "../base/shell.ts";
-import { formatSeconds, plural } from "../base/wording.ts";
-import { StopError } from "../diagnostics/signals.ts";
+import { shellWord } from "../base/text/shell.ts";
+import { formatSeconds, plural } from "../base/text/wording.ts";
+import { StopError } from "../diagnostics/signals/signals.ts";
 import type { SimulationResult } from "../programs/api.ts";
 import type { Arguments } from "./command.ts";
-import { writeStdout } from "./output.ts";
-import { wholeNumber } from "./values.ts";
+import { writeStdout } from "./format/output.ts";
+import { wholeNumber } from "./options/values.ts";
 
 const QUERY = /\?prony-seed=\d+/g;
 

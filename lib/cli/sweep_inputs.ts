@@ -1,7 +1,7 @@
 /** Reads the inputs of a sweep's runs as the runs will, but each only once, and lists their files. */
 
 import { dirname, resolve } from "@std/path";
-import { statusOf } from "../base/best_effort.ts";
+import { statusOf } from "../base/io/best_effort.ts";
 import { InputError, type Warn } from "../base/errors.ts";
 import { Playback } from "../batch/protocol/playback.ts";
 import { loadScheduler } from "../batch/schedulers/load.ts";
@@ -14,13 +14,13 @@ import { readHostfile } from "../platform/placement.ts";
 import type { Platform } from "../platform/platform.ts";
 import { requireRereadable } from "../sweep/inputs.ts";
 import { readBatchInputs } from "./batch_inputs.ts";
-import { INPUT_OPTIONS } from "./batch_options.ts";
+import { INPUT_OPTIONS } from "./options/batch.ts";
 import { chooseScheduler, SCHEDULER_OPTIONS, schedulerSettings } from "./batch_scheduler.ts";
 import type { Arguments } from "./command.ts";
 import { moduleFiles } from "./module_files.ts";
-import { readOptions } from "./replay.ts";
-import { readTraceHints } from "./trace_options.ts";
-import { requiredValue, wholeNumber } from "./values.ts";
+import { readOptions } from "./commands/replay.ts";
+import { readTraceHints } from "./options/traces.ts";
+import { requiredValue, wholeNumber } from "./options/values.ts";
 
 const BATCH_FILE_FLAGS = ["platform", "workload", "workflow", "events", "sched-cfg-file"];
 /** Their values need no file to be checked, so a long list of them costs nothing. */

@@ -6,14 +6,14 @@ import { Campaign } from "../sweep/campaign.ts";
 import { FIGURES_FILE } from "../sweep/figures.ts";
 import type { Limits, Plan, RunWords, SweepCommand } from "../sweep/model.ts";
 import { type CheckedRun, planCampaign } from "../sweep/plan.ts";
-import { parseArguments } from "./arguments.ts";
-import { command as batch } from "./batch.ts";
+import { parseArguments } from "./options/arguments.ts";
+import { command as batch } from "./commands/batch.ts";
 import { fixedEndpoint } from "./batch_scheduler.ts";
 import type { Arguments, Option } from "./command.ts";
-import { DIAGNOSTICS_OPTIONS } from "./diagnostics_options.ts";
-import { command as replay } from "./replay.ts";
-import { command as run } from "./run.ts";
-import { openSanitizer } from "./sanitizer_options.ts";
+import { DIAGNOSTICS_OPTIONS } from "./options/diagnostics.ts";
+import { command as replay } from "./commands/replay.ts";
+import { command as run } from "./commands/run.ts";
+import { openSanitizer } from "./options/sanitizer.ts";
 import { type FileGroup, SweepInputs } from "./sweep_inputs.ts";
 
 /** `overlaps` says whether several runs may be alive at once. */

@@ -1,8 +1,8 @@
 /** `prony sweep --on slurm`, and the modes that come back to such a sweep. */
 
 import { InputError, SurroundingsError } from "../base/errors.ts";
-import { shellWord } from "../base/shell.ts";
-import { plural } from "../base/wording.ts";
+import { shellWord } from "../base/text/shell.ts";
+import { plural } from "../base/text/wording.ts";
 import type { Diagnostics } from "../diagnostics/diagnostics.ts";
 import { writeStderr } from "../diagnostics/writing.ts";
 import { lockFolder, SweepFolder } from "../sweep/folder.ts";
@@ -16,10 +16,10 @@ import { type LiveTask, surveyTasks } from "../sweep/slurm/survey.ts";
 import { executeTask } from "../sweep/slurm/task.ts";
 import { formatCounts, formatSummary } from "../sweep/summary.ts";
 import type { Arguments } from "./command.ts";
-import { writeStdout } from "./output.ts";
-import type { SlurmMode, SlurmSettings } from "./sweep_slurm_options.ts";
+import { writeStdout } from "./format/output.ts";
+import type { SlurmMode, SlurmSettings } from "./options/slurm.ts";
 import { watching } from "./sweep_watch.ts";
-import { requiredValue } from "./values.ts";
+import { requiredValue } from "./options/values.ts";
 
 /** Submits what is missing, and waits unless told not to. It throws unless all is well. */
 export async function sweepOnSlurm(

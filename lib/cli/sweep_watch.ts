@@ -1,8 +1,8 @@
 /** Answers signals and shows progress while a sweep waits for its runs. */
 
 import type { Diagnostics } from "../diagnostics/diagnostics.ts";
-import { FlightRecorder } from "../diagnostics/recorder.ts";
-import { type Progressing, ProgressLine } from "./progress.ts";
+import { FlightRecorder } from "../diagnostics/recorder/recorder.ts";
+import { type Progressing, ProgressLine } from "../kernel/progress.ts";
 
 const LOOK_MILLISECONDS = 50;
 

@@ -1,5 +1,5 @@
 import { reasonOf, type Warn } from "../base/errors.ts";
-import { isEntry } from "../base/file_identity.ts";
+import { isEntry } from "../base/io/file_identity.ts";
 import { createIfAbsent, writeStderr, writeText } from "./writing.ts";
 
 const CHARACTERS_BETWEEN_SPACE_CHECKS = 2 ** 20;

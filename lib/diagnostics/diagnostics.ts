@@ -1,8 +1,8 @@
 import type { DebugLog } from "../base/debug_log.ts";
 import type { Warn } from "../base/errors.ts";
-import type { Brake } from "./brake.ts";
-import type { Debuggee } from "./debuggee.ts";
-import type { FlightRecorder } from "./recorder.ts";
+import type { Brake } from "./brake/brake.ts";
+import type { Debuggee } from "./brake/debuggee.ts";
+import type { FlightRecorder } from "./recorder/recorder.ts";
 
 /** What a solver has done so far. */
 export interface SolverWork {

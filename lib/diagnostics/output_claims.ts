@@ -1,6 +1,6 @@
-import { statusOf } from "../base/best_effort.ts";
+import { statusOf } from "../base/io/best_effort.ts";
 import { InputError, reasonOf, SurroundingsError } from "../base/errors.ts";
-import { refuseForeignLink } from "../base/output.ts";
+import { refuseForeignLink } from "../base/io/output.ts";
 import { createIfAbsent } from "./writing.ts";
 
 interface Claim {

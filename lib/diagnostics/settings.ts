@@ -2,7 +2,7 @@
 
 import { DEBUG_CATEGORIES, type DebugCategory } from "../base/debug_log.ts";
 import { InputError } from "../base/errors.ts";
-import { suggestion } from "../base/suggest.ts";
+import { suggestion } from "../base/text/suggest.ts";
 
 /** The flags given, by name without dashes. */
 export interface Flags {

@@ -2,20 +2,20 @@
 
 import type { DebugCategory, DebugLog } from "../base/debug_log.ts";
 import { formatPlace, reasonOf, type Warn } from "../base/errors.ts";
-import { internalErrorReport, processFacts, writeCrashFile } from "./crash_report.ts";
+import { internalErrorReport, processFacts, writeCrashFile } from "./crash/crash_report.ts";
 import { DebugFile } from "./debug_file.ts";
 import type { Diagnostics, Meter, Watch } from "./diagnostics.ts";
 import { expandPattern, identify, type Identity, labelOf } from "./identity.ts";
-import { NativeSignals } from "./native_signals.ts";
+import { NativeSignals } from "./signals/native_signals.ts";
 import { OutputClaims } from "./output_claims.ts";
-import { Pauses } from "./pauses.ts";
-import { PlainSignals } from "./plain_signals.ts";
-import type { FlightRecorder } from "./recorder.ts";
-import { RecorderSession, type RunDescription } from "./recorder_session.ts";
+import { Pauses } from "./brake/pauses.ts";
+import { PlainSignals } from "./signals/plain_signals.ts";
+import type { FlightRecorder } from "./recorder/recorder.ts";
+import { RecorderSession, type RunDescription } from "./recorder/session.ts";
 import { ADDRESS_SUFFIX, ownRunFile } from "./run_folder.ts";
 import { type CrashSettings, readCrashSettings, type Settings } from "./settings.ts";
-import { describeStop, type Signals, StopError } from "./signals.ts";
-import { findV8Files } from "./v8_files.ts";
+import { describeStop, type Signals, StopError } from "./signals/signals.ts";
+import { findV8Files } from "./crash/v8_files.ts";
 import { writeStderr } from "./writing.ts";
 
 export const INTERNAL_ERROR_STATUS = 70;

@@ -1,7 +1,7 @@
 /** Reads the flight recording of a run, be it live or killed. */
 
 import { InputError } from "../base/errors.ts";
-import { readInputBytes } from "../base/input.ts";
+import { readInputBytes } from "../base/io/input.ts";
 import {
   ANSWER,
   BRAKE_FILE,
@@ -13,8 +13,8 @@ import {
   type RunState,
   SIGNATURE,
   SIGNATURE_START,
-} from "../diagnostics/recorder_format.ts";
-import { lastEvents, MOST_EVENTS, rerunCommand } from "../diagnostics/recorder_words.ts";
+} from "../diagnostics/recorder/format.ts";
+import { lastEvents, MOST_EVENTS, rerunCommand } from "../diagnostics/recorder/words.ts";
 import { bootId, isAlive } from "../diagnostics/run_folder.ts";
 
 export { RECORDING_SUFFIX } from "../diagnostics/run_folder.ts";

@@ -1,8 +1,8 @@
 /** This user's runs on this host. */
 
-import { unlessItFails } from "../base/best_effort.ts";
+import { unlessItFails } from "../base/io/best_effort.ts";
 import { InputError } from "../base/errors.ts";
-import { shellWord } from "../base/shell.ts";
+import { shellWord } from "../base/text/shell.ts";
 import {
   ADDRESS_SUFFIX,
   isAlive,

@@ -1,9 +1,9 @@
 /** The clock, and the total order of events. */
 
 import { InputError, invariant } from "../base/errors.ts";
-import { MinHeap } from "../base/min_heap.ts";
+import { MinHeap } from "../base/collections/min_heap.ts";
 import type { SolverWork } from "../diagnostics/diagnostics.ts";
-import { FlightRecorder } from "../diagnostics/recorder.ts";
+import { FlightRecorder } from "../diagnostics/recorder/recorder.ts";
 import { Owner, type Slot, Slots } from "./slots.ts";
 
 /** Whoever waits for activities. Events are data: a listener and an integer of its choice. */

@@ -1,5 +1,5 @@
 import { InputError, invariant } from "../base/errors.ts";
-import { Handle, renewed } from "../base/handles.ts";
+import { Handle, renewed } from "../base/collections/handles.ts";
 
 /** Who will end an activity. Values from 0 up are models. */
 export const enum Owner {

@@ -3,7 +3,7 @@
 import type { Place } from "../base/errors.ts";
 import type { Frames } from "../sanitizer/stack.ts";
 import type { Group } from "./group.ts";
-import type { Request } from "./requests.ts";
+import type { Request } from "./engine/requests.ts";
 
 export const ANY_SOURCE = -555;
 export const ANY_TAG = -444;

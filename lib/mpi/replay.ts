@@ -3,21 +3,21 @@
 import type { DebugLog } from "../base/debug_log.ts";
 import type { Warn } from "../base/errors.ts";
 import type { Views } from "../base/views.ts";
-import { formatSeconds } from "../base/wording.ts";
-import { FlowMachine } from "../kernel/flow_machine.ts";
+import { formatSeconds } from "../base/text/wording.ts";
+import { FlowMachine } from "../models/flow/flow_machine.ts";
 import { Kernel } from "../kernel/kernel.ts";
-import { machineViews } from "../kernel/views.ts";
+import { machineViews } from "../models/views.ts";
 import { loadPlatform } from "../platform/load.ts";
 import { placeRanks, readHostfile } from "../platform/placement.ts";
 import { initialSpeedOf, type Platform } from "../platform/platform.ts";
 import { SanitizerError } from "../sanitizer/report.ts";
 import { Sanitizer } from "../sanitizer/sanitizer.ts";
-import { Application } from "./application.ts";
-import { describeRank } from "./deadlock.ts";
+import { Application } from "./engine/application.ts";
+import { describeRank } from "./checks/deadlock.ts";
 import { CriticalPath } from "./explain/critical_path.ts";
 import type { Explanation } from "./explain/explanation.ts";
 import { readSettings } from "./settings.ts";
-import { openTimeline, type Timeline, type TimelineFiles } from "./timelines.ts";
+import { openTimeline, type Timeline, type TimelineFiles } from "./timeline/timelines.ts";
 import { type Dialect, openTrace, type Trace, type TraceHints } from "./trace/open.ts";
 
 /** The inputs of a replay. Files are given by their paths. */

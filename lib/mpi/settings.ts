@@ -1,7 +1,7 @@
 /** Turns `--cfg` arguments and a platform's `<config>` into the parameters of the models. */
 
 import type { Warn } from "../base/errors.ts";
-import type { NetworkModel } from "../kernel/network_model.ts";
+import type { NetworkModel } from "../models/flow/network_model.ts";
 import type { HostKind, Platform } from "../platform/platform.ts";
 import { ALGORITHMS, chooseCollectives, SELECTOR_NAMES } from "./collectives/catalogue.ts";
 import type { CollectiveChoice } from "./collectives/participant.ts";

@@ -1,9 +1,9 @@
 /** Loads a SimGrid platform file. */
 
 import { InputError, type OnFault, stopAtFault, type Warn } from "../base/errors.ts";
-import { readInputText } from "../base/input.ts";
-import { suggestion } from "../base/suggest.ts";
-import { parseXml, type XmlElement } from "../base/xml.ts";
+import { readInputText } from "../base/io/input.ts";
+import { suggestion } from "../base/text/suggest.ts";
+import { parseXml, type XmlElement } from "../base/text/xml.ts";
 import type { HostTable } from "./hosts.ts";
 import type { LinkTable } from "./links.ts";
 import type { HostKind, Platform, Setting } from "./platform.ts";

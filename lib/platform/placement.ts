@@ -1,7 +1,7 @@
 /** Which host each rank runs on. */
 
 import { InputError, type OnFault, stopAtFault } from "../base/errors.ts";
-import { readInputText } from "../base/input.ts";
+import { readInputText } from "../base/io/input.ts";
 import { MAX_HOSTS } from "./hosts.ts";
 import type { Platform } from "./platform.ts";
 

@@ -1,4 +1,4 @@
-import { grown } from "../base/arrays.ts";
+import { grown } from "../base/collections/arrays.ts";
 import { InputError, type Place } from "../base/errors.ts";
 
 /** Nothing leads from one host to another. */

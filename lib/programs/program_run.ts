@@ -3,22 +3,22 @@
 import type { DebugLog } from "../base/debug_log.ts";
 import type { Warn } from "../base/errors.ts";
 import type { Views } from "../base/views.ts";
-import { formatSeconds, plural } from "../base/wording.ts";
-import { FlowMachine } from "../kernel/flow_machine.ts";
+import { formatSeconds, plural } from "../base/text/wording.ts";
+import { FlowMachine } from "../models/flow/flow_machine.ts";
 import { Kernel } from "../kernel/kernel.ts";
-import { machineViews } from "../kernel/views.ts";
+import { machineViews } from "../models/views.ts";
 import { readSettings } from "../mpi/settings.ts";
 import { loadPlatform } from "../platform/load.ts";
 import type { Finding } from "../sanitizer/report.ts";
 import type { Sanitizer } from "../sanitizer/sanitizer.ts";
 import type { Program, SimulationOptions, SimulationResult } from "./api.ts";
-import { findDeadlock } from "./deadlock.ts";
-import { Killed, placeOf, thrownFault } from "./faults.ts";
+import { findDeadlock } from "./runtime/deadlock.ts";
+import { Killed, placeOf, thrownFault } from "./runtime/faults.ts";
 import { type ClaimOutput, Launcher } from "./mpi/launcher.ts";
-import { Runtime } from "./runtime.ts";
+import { Runtime } from "./runtime/runtime.ts";
 import { Simulation } from "./simulation.ts";
-import { Stage } from "./stage.ts";
-import { Phase, type Strand } from "./strand.ts";
+import { Stage } from "./actors/stage.ts";
+import { Phase, type Strand } from "./runtime/strand.ts";
 
 interface Surroundings {
   readonly warn: Warn;

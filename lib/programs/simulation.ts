@@ -2,15 +2,15 @@
 
 import { initialSpeedOf } from "../platform/platform.ts";
 import { captureStack } from "../sanitizer/stack.ts";
-import { Actor } from "./actor.ts";
+import { Actor } from "./actors/actor.ts";
 import type * as api from "./api.ts";
-import { programFault } from "./faults.ts";
-import { BarrierState, SemaphoreState } from "./gates.ts";
-import { Generator } from "./generator.ts";
+import { programFault } from "./runtime/faults.ts";
+import { BarrierState, SemaphoreState } from "./actors/gates.ts";
+import { Generator } from "./runtime/generator.ts";
 import type { Communicator, MpiOptions } from "./mpi/api.ts";
 import type { Launcher } from "./mpi/launcher.ts";
-import { ConditionState, type MutexState } from "./mutexes.ts";
-import { Handle, type Stage } from "./stage.ts";
+import { ConditionState, type MutexState } from "./actors/mutexes.ts";
+import { Handle, type Stage } from "./actors/stage.ts";
 
 class Named<State extends { readonly name: string }> extends Handle<State> {
   readonly name: string = Handle.stateOf(this).name;

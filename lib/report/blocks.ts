@@ -1,6 +1,6 @@
 /** Rectangles that cover a stretch of time and some rows, kept in typed columns. */
 
-import { grown } from "../base/arrays.ts";
+import { grown } from "../base/collections/arrays.ts";
 
 /** In the order of their starts. */
 export interface Blocks {

@@ -1,8 +1,8 @@
 /** Reads `PREFIX_jobs.csv`, and the real waits that go with it. */
 
 import { EndedJobs, type FinalState } from "../base/batch_figures.ts";
-import { IdSet } from "../base/id_set.ts";
-import { readTable, type Row } from "../base/table.ts";
+import { IdSet } from "../base/collections/id_set.ts";
+import { readTable, type Row } from "../base/io/table.ts";
 import { BlockList, type Blocks } from "./blocks.ts";
 import type { Jobs } from "./model.ts";
 

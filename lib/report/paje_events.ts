@@ -1,8 +1,8 @@
 /** The syntax of a Paje file: its header defines events, and each later line is one of them. */
 
-import { numberIn } from "../base/decimal.ts";
+import { numberIn } from "../base/text/decimal.ts";
 import { InputError } from "../base/errors.ts";
-import { streamInput } from "../base/input.ts";
+import { streamInput } from "../base/io/input.ts";
 
 const CHUNK_BYTES = 1 << 20;
 

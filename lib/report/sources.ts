@@ -2,7 +2,7 @@
 
 import { basename, join } from "@std/path";
 import { InputError } from "../base/errors.ts";
-import { InputFile } from "../base/input.ts";
+import { InputFile } from "../base/io/input.ts";
 import { readBatchRun } from "./batch_run.ts";
 import type { BatchRun, Sweep, Timeline } from "./model.ts";
 import { readSweep } from "./sweep.ts";

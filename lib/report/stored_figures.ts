@@ -2,10 +2,10 @@
 
 import { join } from "@std/path";
 import { BATCH_COLUMNS, columnsOf } from "../base/batch_figures.ts";
-import { statusOf } from "../base/best_effort.ts";
+import { statusOf } from "../base/io/best_effort.ts";
 import { InputError } from "../base/errors.ts";
-import { roundFixed } from "../base/printf.ts";
-import { filesBelow } from "../base/text_tree.ts";
+import { roundFixed } from "../base/text/printf.ts";
+import { filesBelow } from "../base/io/text_tree.ts";
 import { readBatchRun } from "./batch_run.ts";
 
 type Figures = Record<string, number>;

@@ -3,7 +3,7 @@
 import { dirname, join } from "@std/path";
 import { BATCH_COLUMNS } from "../base/batch_figures.ts";
 import { InputError } from "../base/errors.ts";
-import { readTable, type Row } from "../base/table.ts";
+import { readTable, type Row } from "../base/io/table.ts";
 import { PENDING, type Sweep, type SweepRun } from "./model.ts";
 import { areBatsimFigures, correctedFigures } from "./stored_figures.ts";
 

@@ -1,7 +1,7 @@
 /** What the sanitizer can find. Users write these names, so they never change. */
 
 import { InputError, type Place } from "../base/errors.ts";
-import { suggestion } from "../base/suggest.ts";
+import { suggestion } from "../base/text/suggest.ts";
 
 export const HEADLINES = {
   "unlock-unlocked": "unlock of an unlocked mutex",

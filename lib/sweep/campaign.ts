@@ -1,11 +1,11 @@
 /** Reads a campaign file, and spells out its combinations. */
 
 import { dirname } from "@std/path";
-import { statusOf } from "../base/best_effort.ts";
+import { statusOf } from "../base/io/best_effort.ts";
 import { InputError, type Place, stopAtFault } from "../base/errors.ts";
-import { readInputText } from "../base/input.ts";
-import { type JsonPath, JsonText } from "../base/json_text.ts";
-import { suggestion } from "../base/suggest.ts";
+import { readInputText } from "../base/io/input.ts";
+import { type JsonPath, JsonText } from "../base/text/json_text.ts";
+import { suggestion } from "../base/text/suggest.ts";
 import { FIGURE_NAMES } from "./figures.ts";
 import { SWEEP_COMMANDS, type SweepCommand } from "./model.ts";
 

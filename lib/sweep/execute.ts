@@ -1,8 +1,8 @@
 /** Executes runs of a folder as children of this process, and records how each ended. */
 
-import { statusOf } from "../base/best_effort.ts";
-import { roundFixed } from "../base/printf.ts";
-import { shellWord } from "../base/shell.ts";
+import { statusOf } from "../base/io/best_effort.ts";
+import { roundFixed } from "../base/text/printf.ts";
+import { shellWord } from "../base/text/shell.ts";
 import { sleep } from "../base/sleep.ts";
 import { Child, type Ending, ownProgram } from "./child.ts";
 import { outputsOf, readFigures } from "./figures.ts";

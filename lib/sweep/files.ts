@@ -1,8 +1,8 @@
 /** The few things that a sweep does to its own files. */
 
 import { reasonOf, SurroundingsError } from "../base/errors.ts";
-import { writing } from "../base/output.ts";
-import { writeWholeFile } from "../base/whole_file.ts";
+import { writing } from "../base/io/output.ts";
+import { writeWholeFile } from "../base/io/whole_file.ts";
 
 /** Does `change` in a sweep's folder. A full disk or a lack of rights becomes a message. */
 export function changing<T>(path: string, change: () => T): T {

@@ -2,10 +2,10 @@
 
 import { resolve } from "@std/path";
 import manifest from "../../deno.json" with { type: "json" };
-import { statusOf } from "../base/best_effort.ts";
+import { statusOf } from "../base/io/best_effort.ts";
 import { InputError } from "../base/errors.ts";
-import { refuseForeignLink } from "../base/output.ts";
-import { filesBelow } from "../base/text_tree.ts";
+import { refuseForeignLink } from "../base/io/output.ts";
+import { filesBelow } from "../base/io/text_tree.ts";
 import { areBatsimFigures, correctedFigures } from "../report/stored_figures.ts";
 import { changing, discard, readRecord, writeRecord } from "./files.ts";
 import { SweepLock } from "./lock.ts";

@@ -1,7 +1,7 @@
 /** Tells by content whether the inputs of a run are still the same. */
 
 import { isAbsolute } from "@std/path";
-import { statusOf } from "../base/best_effort.ts";
+import { statusOf } from "../base/io/best_effort.ts";
 import { InputError, reasonOf } from "../base/errors.ts";
 import type { InputSet, InputState } from "./model.ts";
 

@@ -4,7 +4,7 @@
  * the same dead holder cannot both follow it. The highest file is never removed.
  */
 
-import { statusOf } from "../base/best_effort.ts";
+import { statusOf } from "../base/io/best_effort.ts";
 import { InputError, PronyError, SurroundingsError } from "../base/errors.ts";
 import { changing, discard, readRecord, writeRecord } from "./files.ts";
 import { isRunning, type Owner, ownerFor } from "./owner.ts";

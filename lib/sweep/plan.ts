@@ -2,7 +2,7 @@
 
 import { isAbsolute, join } from "@std/path";
 import { InputError } from "../base/errors.ts";
-import { shellWord } from "../base/shell.ts";
+import { shellWord } from "../base/text/shell.ts";
 import type { Campaign } from "./campaign.ts";
 import { RUN_FILES } from "./folder.ts";
 import { digestOf, Inputs } from "./inputs.ts";

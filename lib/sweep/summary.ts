@@ -1,9 +1,9 @@
 /** What a sweep says when it ends. */
 
 import { join } from "@std/path";
-import { statusOf } from "../base/best_effort.ts";
-import { filesBelow } from "../base/text_tree.ts";
-import { plural } from "../base/wording.ts";
+import { statusOf } from "../base/io/best_effort.ts";
+import { filesBelow } from "../base/io/text_tree.ts";
+import { plural } from "../base/text/wording.ts";
 import { isCrashFile } from "../inspect/crashes/files.ts";
 import { formatCrashGroups } from "../inspect/crashes/format.ts";
 import { groupCrashes } from "../inspect/crashes/groups.ts";

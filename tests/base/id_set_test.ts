@@ -1,5 +1,5 @@
 import { assertEquals, assertThrows } from "@std/assert";
-import { IdSet } from "../../lib/base/id_set.ts";
+import { IdSet } from "../../lib/base/collections/id_set.ts";
 import { Random } from "../support/random.ts";
 
 Deno.test("loose notation is read, and written back as ascending maximal ranges", () => {

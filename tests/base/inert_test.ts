@@ -1,5 +1,5 @@
 import { assertEquals } from "@std/assert";
-import { inertCell, unguarded } from "../../lib/base/inert.ts";
+import { inertCell, unguarded } from "../../lib/base/text/inert.ts";
 
 Deno.test("a cell that a spreadsheet would run gets an apostrophe, which a reader takes off", () => {
   for (const text of ["=1+1", "+A1", "@x", "--hosts", "-1+1", "-1.2.3", " =1", "\t=1", "'=1"]) {

@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { assertEquals, assertThrows } from "@std/assert";
 import { InputError, SurroundingsError } from "../../lib/base/errors.ts";
-import { InputFile, readInputText, streamInput } from "../../lib/base/input.ts";
+import { InputFile, readInputText, streamInput } from "../../lib/base/io/input.ts";
 import { Random } from "../support/random.ts";
 
 function withFile(name: string, content: Uint8Array, use: (path: string) => void): void {

@@ -1,5 +1,5 @@
 import { assertEquals } from "@std/assert";
-import { IntQueue } from "../../lib/base/int_queue.ts";
+import { IntQueue } from "../../lib/base/collections/int_queue.ts";
 import { Random } from "../support/random.ts";
 
 Deno.test("a queue keeps its order while its ring wraps and grows", () => {

@@ -1,5 +1,5 @@
 import { assertEquals } from "@std/assert";
-import { MinHeap } from "../../lib/base/min_heap.ts";
+import { MinHeap } from "../../lib/base/collections/min_heap.ts";
 import { Random } from "../support/random.ts";
 
 Deno.test("a heap gives ids in the order of a stable sort, through moves and removals", () => {

@@ -1,6 +1,6 @@
 import { assertEquals } from "@std/assert";
-import { HeapIndex } from "../../lib/base/min_heap.ts";
-import { MostlySorted } from "../../lib/base/mostly_sorted.ts";
+import { HeapIndex } from "../../lib/base/collections/min_heap.ts";
+import { MostlySorted } from "../../lib/base/collections/mostly_sorted.ts";
 import { Random } from "../support/random.ts";
 
 Deno.test("ids come out as from a list that is sorted by key and then by age", () => {

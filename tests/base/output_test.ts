@@ -1,6 +1,6 @@
 import { assertEquals, assertThrows } from "@std/assert";
 import { SurroundingsError } from "../../lib/base/errors.ts";
-import { createOutput, OutputFile } from "../../lib/base/output.ts";
+import { createOutput, OutputFile } from "../../lib/base/io/output.ts";
 import { TemporaryFolder } from "../support/prony.ts";
 import { Random } from "../support/random.ts";
 

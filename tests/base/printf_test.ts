@@ -1,5 +1,5 @@
 import { assertEquals } from "@std/assert";
-import { formatFixed, roundFixed } from "../../lib/base/printf.ts";
+import { formatFixed, roundFixed } from "../../lib/base/text/printf.ts";
 
 Deno.test("decimals are those of C's printf", () => {
   const cases = [

@@ -1,6 +1,6 @@
 import { assertEquals, assertThrows } from "@std/assert";
 import { InputError } from "../../lib/base/errors.ts";
-import { BANDWIDTH, parseQuantity, SPEED, TIME } from "../../lib/base/units.ts";
+import { BANDWIDTH, parseQuantity, SPEED, TIME } from "../../lib/base/text/units.ts";
 
 const PLACE = { file: "p.xml", line: 3 };
 

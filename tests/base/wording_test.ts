@@ -1,5 +1,5 @@
 import { assertEquals } from "@std/assert";
-import { briefSeconds, labelledLines, plural, table } from "../../lib/base/wording.ts";
+import { briefSeconds, labelledLines, plural, table } from "../../lib/base/text/wording.ts";
 
 Deno.test("only a count of one takes the singular", () => {
   assertEquals([0, 1, 2].map((count) => plural(count, "job")), ["0 jobs", "1 job", "2 jobs"]);

@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "@std/path";
-import { inProject } from "../../lib/binary/project.ts";
+import { inProject } from "../../lib/binary/build/project.ts";
 import type { Settings } from "./row.ts";
 
 export function seedFlags({ seed }: Settings): string[] {

@@ -1,5 +1,5 @@
 import { assertEquals } from "@std/assert";
-import { withConstantsRestored, withEnumsInlined } from "../../lib/binary/constants.ts";
+import { withConstantsRestored, withEnumsInlined } from "../../lib/binary/build/constants.ts";
 
 Deno.test("only our own top-level declarations become constants", () => {
   const bundle = (keyword: string, enumSeed: string) =>

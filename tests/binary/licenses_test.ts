@@ -1,5 +1,5 @@
 import { assert, assertEquals, assertStringIncludes, assertThrows } from "@std/assert";
-import { licenses } from "../../lib/binary/licenses.ts";
+import { licenses } from "../../lib/binary/build/licenses.ts";
 import { inProject, runProny, TemporaryFolder, testWithBinary } from "../support/prony.ts";
 
 const titles = (text) => [...text.matchAll(/^== (.*)$/gm)].map(([, title]) => title);

@@ -1,7 +1,7 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
-import { bundleProgram } from "../../lib/binary/bundle.ts";
-import { lineTable } from "../../lib/binary/line_table.ts";
-import { chooseStd } from "../../lib/binary/std_source.ts";
+import { bundleProgram } from "../../lib/binary/build/bundle.ts";
+import { lineTable } from "../../lib/binary/build/line_table.ts";
+import { chooseStd } from "../../lib/binary/build/std_source.ts";
 import { inProject } from "../support/prony.ts";
 
 Deno.test("each generated line gets the origin of its first mapping, or nothing", () => {
@@ -19,7 +19,7 @@ Deno.test("in the real bundle, the table leads from a function to its source lin
   );
   const lineIndex = code.split("\n").findIndex((line) => line.includes(declaration));
   const [file, line] = table[table.indexOf(`@${name}`) + 1 + lineIndex].split(":");
-  assertEquals(file, "lib/cli/arguments.ts");
+  assertEquals(file, "lib/cli/options/arguments.ts");
   assertStringIncludes(Deno.readTextFileSync(inProject(file)).split("\n")[line - 1], declaration);
   assert(table.every((entry) => !entry.startsWith("/") && !entry.includes("..")));
 });

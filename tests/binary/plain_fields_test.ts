@@ -1,5 +1,5 @@
 import { assertEquals } from "@std/assert";
-import { withPlainFields } from "../../lib/binary/plain_fields.ts";
+import { withPlainFields } from "../../lib/binary/build/plain_fields.ts";
 
 const BUNDLE = `// lib/a.ts
 var Base = class _Base {

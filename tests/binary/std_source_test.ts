@@ -1,7 +1,7 @@
 import { assert, assertEquals, assertRejects, assertStringIncludes } from "@std/assert";
 import { toFileUrl } from "@std/path";
 import { InputError } from "../../lib/base/errors.ts";
-import { chooseStd } from "../../lib/binary/std_source.ts";
+import { chooseStd } from "../../lib/binary/build/std_source.ts";
 import { run } from "../support/process.ts";
 import { inProject, TemporaryFolder } from "../support/prony.ts";
 
@@ -20,7 +20,7 @@ async function chooseWith(answer, timeoutSeconds = 60) {
   );
   const program = folder.write(
     "choose.ts",
-    `import { chooseStd } from "${toFileUrl(inProject("lib/binary/std_source.ts"))}";
+    `import { chooseStd } from "${toFileUrl(inProject("lib/binary/build/std_source.ts"))}";
     console.log(JSON.stringify(await chooseStd("", "${folder.file("memo")}", ${timeoutSeconds})));`,
   );
   const env = { JSR_URL: `http://127.0.0.1:${registry.addr.port}`, DENO_DIR: folder.file("deno") };

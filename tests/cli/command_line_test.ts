@@ -71,6 +71,6 @@ Deno.test("any other error is a crash report and status 70", async () => {
     env: { PRONY_INTERNAL_EXAMPLES: folder.write("examples.json", "5") },
   });
   assertEquals(status, 70);
-  assertStringIncludes(stderr, "lib/cli/examples.ts:");
+  assertStringIncludes(stderr, "lib/cli/commands/examples.ts:");
   assertEquals(folder.list().filter((name) => name.endsWith(".btr")).length, 1);
 });

@@ -2,11 +2,11 @@
 
 import { assert, assertEquals } from "@std/assert";
 import { globSync } from "node:fs";
-import { readTextTree } from "../../lib/base/text_tree.ts";
+import { readTextTree } from "../../lib/base/io/text_tree.ts";
 import { COMMANDS } from "../../lib/cli/commands.ts";
-import { DIAGNOSTICS_OPTIONS } from "../../lib/cli/diagnostics_options.ts";
+import { DIAGNOSTICS_OPTIONS } from "../../lib/cli/options/diagnostics.ts";
 import { overview } from "../../lib/cli/command_line.ts";
-import { commandHelp } from "../../lib/cli/help.ts";
+import { commandHelp } from "../../lib/cli/format/help.ts";
 import { inProject } from "../support/prony.ts";
 
 const README = Deno.readTextFileSync(inProject("README.md"));

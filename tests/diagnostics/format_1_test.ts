@@ -2,7 +2,7 @@
 
 import { assertEquals, assertStringIncludes, assertThrows } from "@std/assert";
 import { InputError } from "../../lib/base/errors.ts";
-import { readInputBytes } from "../../lib/base/input.ts";
+import { readInputBytes } from "../../lib/base/io/input.ts";
 import { readRecording } from "../../lib/inspect/recording.ts";
 import { inProject, runProny, TemporaryFolder, testWithBinary } from "../support/prony.ts";
 

@@ -1,7 +1,7 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
-import { FlightRecorder } from "../../lib/diagnostics/recorder.ts";
-import { NOTES_OFFSET } from "../../lib/diagnostics/recorder_format.ts";
-import { formatNumber, lastEvents } from "../../lib/diagnostics/recorder_words.ts";
+import { FlightRecorder } from "../../lib/diagnostics/recorder/recorder.ts";
+import { NOTES_OFFSET } from "../../lib/diagnostics/recorder/format.ts";
+import { formatNumber, lastEvents } from "../../lib/diagnostics/recorder/words.ts";
 import { readRecording } from "../../lib/inspect/recording.ts";
 import { testWithBinary } from "../support/prony.ts";
 import { EVENTS_BEFORE_MISHAP, jobEvents, RecorderScene, SPIN } from "./recorder_scene.ts";

@@ -1,5 +1,5 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
-import { shellWord } from "../../lib/base/shell.ts";
+import { shellWord } from "../../lib/base/text/shell.ts";
 import { run as runProgram } from "../support/process.ts";
 import { testWithBinary } from "../support/prony.ts";
 import { EVENTS_BEFORE_MISHAP, jobEvents, RecorderScene } from "./recorder_scene.ts";

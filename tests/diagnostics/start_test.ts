@@ -1,6 +1,6 @@
 import { assertEquals, assertMatch } from "@std/assert";
 import { toFileUrl } from "@std/path";
-import { chooseStd } from "../../lib/binary/std_source.ts";
+import { chooseStd } from "../../lib/binary/build/std_source.ts";
 import { run } from "../support/process.ts";
 import { inProject, TemporaryFolder } from "../support/prony.ts";
 

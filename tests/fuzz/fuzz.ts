@@ -2,7 +2,7 @@
 
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
-import { chooseStd } from "../../lib/binary/std_source.ts";
+import { chooseStd } from "../../lib/binary/build/std_source.ts";
 import { inProject, TemporaryFolder } from "../support/prony.ts";
 
 const MEMORY_KIBIBYTES = 3_000_000;

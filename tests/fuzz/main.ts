@@ -1,6 +1,6 @@
 /** `deno task fuzz [SECONDS] [FIRST_SEED]` */
 
-import { shellWord } from "../../lib/base/shell.ts";
+import { shellWord } from "../../lib/base/text/shell.ts";
 import { inProject } from "../support/prony.ts";
 import { caseOf } from "./cases.ts";
 import { fuzz } from "./fuzz.ts";

@@ -3,8 +3,8 @@
 import { basename, dirname, join } from "@std/path";
 import { gunzipSync } from "node:zlib";
 import { InputError } from "../../lib/base/errors.ts";
-import { readInputText } from "../../lib/base/input.ts";
-import { readTextTree } from "../../lib/base/text_tree.ts";
+import { readInputText } from "../../lib/base/io/input.ts";
+import { readTextTree } from "../../lib/base/io/text_tree.ts";
 import { OutputFiles } from "../../lib/batch/output/files.ts";
 import { parseJson } from "../../lib/batch/protocol/fields.ts";
 import { Nonsense } from "../../lib/batch/protocol/nonsense.ts";
@@ -12,7 +12,7 @@ import { decodeReply } from "../../lib/batch/protocol/replies.ts";
 import * as zmtp from "../../lib/batch/protocol/zmtp.ts";
 import { readBatchInputs } from "../../lib/cli/batch_inputs.ts";
 import { runBatch } from "../../lib/cli/batch_run.ts";
-import { writeStdout } from "../../lib/cli/output.ts";
+import { writeStdout } from "../../lib/cli/format/output.ts";
 import { Sources } from "../../lib/report/sources.ts";
 import { inProject } from "../support/prony.ts";
 
@@ -81,7 +81,7 @@ function* replaySamples(): Generator<Sample> {
 async function replayWithSettings(args, diagnostics) {
   const settings = readInputText("settings", "settings").split("\n").filter((line) => line);
   const values = (name) => name === "cfg" ? settings : args.values(name);
-  const { command } = await import("../../lib/cli/replay.ts");
+  const { command } = await import("../../lib/cli/commands/replay.ts");
   await command.run(Object.assign(Object.create(args), { values }), diagnostics);
 }
 

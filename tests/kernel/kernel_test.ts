@@ -1,5 +1,5 @@
 import { assertEquals, assertThrows } from "@std/assert";
-import { MinHeap } from "../../lib/base/min_heap.ts";
+import { MinHeap } from "../../lib/base/collections/min_heap.ts";
 import { Kernel } from "../../lib/kernel/kernel.ts";
 
 function recordingKernel(react = (_token: number) => {}) {

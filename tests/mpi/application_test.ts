@@ -1,8 +1,8 @@
 import { assert, assertAlmostEquals, assertEquals } from "@std/assert";
 import { NO_DEBUG_LOG } from "../../lib/base/debug_log.ts";
-import { FlowMachine } from "../../lib/kernel/flow_machine.ts";
+import { FlowMachine } from "../../lib/models/flow/flow_machine.ts";
 import { Kernel } from "../../lib/kernel/kernel.ts";
-import { Application } from "../../lib/mpi/application.ts";
+import { Application } from "../../lib/mpi/engine/application.ts";
 import { readSettings } from "../../lib/mpi/settings.ts";
 import { openTrace } from "../../lib/mpi/trace/open.ts";
 import { loadPlatform } from "../../lib/platform/load.ts";

@@ -1,7 +1,7 @@
 import { assert, assertEquals, assertThrows } from "@std/assert";
 import { ANY_SOURCE, ANY_TAG } from "../../lib/mpi/action.ts";
-import { Matcher } from "../../lib/mpi/matcher.ts";
-import { type Request, RequestFlag, Requests } from "../../lib/mpi/requests.ts";
+import { Matcher } from "../../lib/mpi/engine/matcher.ts";
+import { type Request, RequestFlag, Requests } from "../../lib/mpi/engine/requests.ts";
 import { Random } from "../support/random.ts";
 
 Deno.test("matching agrees with a search of every unmatched request, oldest first", () => {

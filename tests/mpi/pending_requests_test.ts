@@ -1,7 +1,7 @@
 import { assert, assertEquals } from "@std/assert";
-import { PendingRequests } from "../../lib/mpi/pending_requests.ts";
-import { Rank } from "../../lib/mpi/rank.ts";
-import { type Request, RequestFlag, Requests, Scope } from "../../lib/mpi/requests.ts";
+import { PendingRequests } from "../../lib/mpi/engine/pending_requests.ts";
+import { Rank } from "../../lib/mpi/engine/rank.ts";
+import { type Request, RequestFlag, Requests, Scope } from "../../lib/mpi/engine/requests.ts";
 import { Random } from "../support/random.ts";
 
 function twoRanks() {

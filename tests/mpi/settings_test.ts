@@ -1,6 +1,6 @@
 import { assertAlmostEquals, assertEquals, assertStringIncludes, assertThrows } from "@std/assert";
 import { formatPlace, InputError, type Warn } from "../../lib/base/errors.ts";
-import { factorFor } from "../../lib/kernel/network_model.ts";
+import { factorFor } from "../../lib/models/flow/network_model.ts";
 import { ALGORITHMS } from "../../lib/mpi/collectives/catalogue.ts";
 import { readSettings } from "../../lib/mpi/settings.ts";
 import { parsePlatform } from "../../lib/platform/load.ts";

@@ -1,5 +1,9 @@
 import { assert, assertAlmostEquals, assertEquals } from "@std/assert";
-import { Consumer, FairBottleneck, Resource } from "../../lib/solver/fair_bottleneck.ts";
+import {
+  Consumer,
+  FairBottleneck,
+  Resource,
+} from "../../lib/solver/fair_bottleneck/fair_bottleneck.ts";
 import { Random } from "../support/random.ts";
 import { type SlowConsumer, slowFairBottleneck } from "./slow_fair_bottleneck.ts";
 

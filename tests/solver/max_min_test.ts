@@ -1,5 +1,5 @@
 import { assert, assertAlmostEquals, assertEquals } from "@std/assert";
-import { MaxMin } from "../../lib/solver/max_min.ts";
+import { MaxMin } from "../../lib/solver/max_min/max_min.ts";
 import { Random } from "../support/random.ts";
 import { slowMaxMin, type SlowVariable } from "./slow_max_min.ts";
 

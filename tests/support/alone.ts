@@ -1,5 +1,5 @@
 import { assertEquals, assertStringIncludes } from "@std/assert";
-import { chooseStd } from "../../lib/binary/std_source.ts";
+import { chooseStd } from "../../lib/binary/build/std_source.ts";
 import { run } from "./process.ts";
 
 /**

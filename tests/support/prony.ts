@@ -1,10 +1,10 @@
 /** Runs prony as its users do: the compiled binary, or with `fromSource` the checkout. */
 
 import { dirname, join, resolve } from "@std/path";
-import { inProject } from "../../lib/binary/project.ts";
-import { chooseStd } from "../../lib/binary/std_source.ts";
-import { missingForBinary } from "../../lib/binary/toolchain.ts";
-import { sourceInvocation } from "../../lib/binary/unpacked.ts";
+import { inProject } from "../../lib/binary/build/project.ts";
+import { chooseStd } from "../../lib/binary/build/std_source.ts";
+import { missingForBinary } from "../../lib/binary/build/toolchain.ts";
+import { sourceInvocation } from "../../lib/binary/build/unpacked.ts";
 import { missingPeers, type TestBody, testUnless } from "./peers.ts";
 import { type Outcome, Running, type RunOptions } from "./process.ts";
 

@@ -1,5 +1,5 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
-import { readTextTree } from "../../lib/base/text_tree.ts";
+import { readTextTree } from "../../lib/base/io/text_tree.ts";
 import { Sources } from "../../lib/report/sources.ts";
 import { inProject, testWithBinary } from "../support/prony.ts";
 import { Study } from "./support.ts";

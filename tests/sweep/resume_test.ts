@@ -1,5 +1,5 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
-import { readTextTree } from "../../lib/base/text_tree.ts";
+import { readTextTree } from "../../lib/base/io/text_tree.ts";
 import { SweepFolder } from "../../lib/sweep/folder.ts";
 import { isRunning, ownerFor } from "../../lib/sweep/owner.ts";
 import { Running, sleep, waitUntil } from "../support/process.ts";

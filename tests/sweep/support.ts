@@ -3,7 +3,7 @@
 // @ts-types="@types/d3-dsv"
 import { csvParse } from "d3-dsv";
 import { assertEquals } from "@std/assert";
-import { readTextTree } from "../../lib/base/text_tree.ts";
+import { readTextTree } from "../../lib/base/io/text_tree.ts";
 import { inProject, runProny, spawnProny, TemporaryFolder } from "../support/prony.ts";
 
 /** One actor that sleeps for its first argument, after doing what that word says. */

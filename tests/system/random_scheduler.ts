@@ -1,4 +1,4 @@
-import { IdSet } from "../../lib/base/id_set.ts";
+import { IdSet } from "../../lib/base/collections/id_set.ts";
 import {
   COMPUTING_STATES,
   randomJob,

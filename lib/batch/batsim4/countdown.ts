@@ -1,7 +1,7 @@
 /** The time that each of Batsim's sleeps has left, to the last bit. */
 
-import { HeapIndex, MinHeap } from "../../base/min_heap.ts";
-import { REAL_ZERO } from "../../base/real_zero.ts";
+import { HeapIndex, MinHeap } from "../../base/collections/min_heap.ts";
+import { REAL_ZERO } from "../../base/collections/real_zero.ts";
 import type { Timers } from "../../kernel/kernel.ts";
 import { exponentBitsOf, leastWithExponent } from "./rounding.ts";
 

@@ -1,6 +1,6 @@
 /** How long, in rounds, the jobs that end under `-E` take to read the meters of the hosts. */
 
-import { empty } from "../../base/arrays.ts";
+import { empty } from "../../base/collections/arrays.ts";
 import type { Job } from "../control/job.ts";
 import { MOST_METER_ROUNDS } from "./rounds.ts";
 

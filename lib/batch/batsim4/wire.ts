@@ -1,10 +1,10 @@
 /** The journey of a control message, which SimGrid treats as a parallel task of one byte. */
 
 import { invariant } from "../../base/errors.ts";
-import { REAL_ZERO } from "../../base/real_zero.ts";
+import { REAL_ZERO } from "../../base/collections/real_zero.ts";
 import type { Activity, Kernel, ListenerId, Model } from "../../kernel/kernel.ts";
-import type { TaskMachine } from "../../kernel/task_machine.ts";
-import type { TaskWork } from "../../kernel/task_work.ts";
+import type { TaskMachine } from "../../models/task/task_machine.ts";
+import type { TaskWork } from "../../models/task/task_work.ts";
 import { NoRouteError } from "../../platform/route.ts";
 import type { World } from "../setup.ts";
 

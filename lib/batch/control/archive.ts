@@ -1,5 +1,5 @@
-import { grown } from "../../base/arrays.ts";
-import { edgesOf, IdSet } from "../../base/id_set.ts";
+import { grown } from "../../base/collections/arrays.ts";
+import { edgesOf, IdSet } from "../../base/collections/id_set.ts";
 import type { FinalState } from "../messages.ts";
 import type { JobSpec } from "../workload/model.ts";
 import { Job } from "./job.ts";

@@ -1,5 +1,5 @@
-import { IdSet } from "../../base/id_set.ts";
-import type { Meter } from "../../kernel/energy.ts";
+import { IdSet } from "../../base/collections/id_set.ts";
+import type { Meter } from "../../models/energy/energy.ts";
 import type { Frames } from "../../sanitizer/stack.ts";
 import type { Execution } from "../execution/runner.ts";
 import type { JobRecord } from "../observer.ts";

@@ -2,8 +2,8 @@
 
 import type { DebugLine } from "../../base/debug_log.ts";
 import { invariant } from "../../base/errors.ts";
-import { edgesOf } from "../../base/id_set.ts";
-import { type Energy, Meter } from "../../kernel/energy.ts";
+import { edgesOf } from "../../base/collections/id_set.ts";
+import { type Energy, Meter } from "../../models/energy/energy.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
 import { placementFault } from "../execution/placement.ts";
 import { type Execution, JobRunner } from "../execution/runner.ts";

@@ -1,7 +1,7 @@
 /** Changes of power state, and the transitions into and out of sleep. */
 
 import { InputError } from "../../base/errors.ts";
-import { IdSet } from "../../base/id_set.ts";
+import { IdSet } from "../../base/collections/id_set.ts";
 import type { Listener, ListenerId } from "../../kernel/kernel.ts";
 import type { HostKind } from "../../platform/platform.ts";
 import type { PstateSwitch } from "../observer.ts";

@@ -1,7 +1,7 @@
 /** The report on a simulation that cannot reach its end. */
 
 import { VerdictError } from "../../base/errors.ts";
-import { plural } from "../../base/wording.ts";
+import { plural } from "../../base/text/wording.ts";
 import { type Finding, formatFinding } from "../../sanitizer/report.ts";
 import type { Context } from "./context.ts";
 import type { Job } from "./job.ts";

@@ -1,6 +1,6 @@
 /** The calls that a scheduler asks for. */
 
-import { roundFixed } from "../../base/printf.ts";
+import { roundFixed } from "../../base/text/printf.ts";
 import type { Listener, ListenerId } from "../../kernel/kernel.ts";
 import type { Context } from "./context.ts";
 import { Breach } from "./illegal.ts";

@@ -1,7 +1,7 @@
 /** How messages about a batch run spell dates and hosts. */
 
-import type { IdSet } from "../../base/id_set.ts";
-import { formatFixed } from "../../base/printf.ts";
+import type { IdSet } from "../../base/collections/id_set.ts";
+import { formatFixed } from "../../base/text/printf.ts";
 
 export function formatDate(date: number): string {
   return `${formatFixed(date, 6)} s`;

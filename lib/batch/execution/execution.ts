@@ -1,7 +1,7 @@
 /** One job on its hosts: a walk through its profile, one step at a time, against its walltime. */
 
 import { invariant, type Warn } from "../../base/errors.ts";
-import type { Meter } from "../../kernel/energy.ts";
+import type { Meter } from "../../models/energy/energy.ts";
 import type { Activity, Listener, ListenerId } from "../../kernel/kernel.ts";
 import type { Finding } from "../../sanitizer/report.ts";
 import { Leftover } from "../batsim4/leftover.ts";

@@ -1,8 +1,8 @@
 /** Which files go by one prefix, and the marker that says when they are not whole. */
 
 import { reasonOf, SurroundingsError } from "../../base/errors.ts";
-import { isEntry } from "../../base/file_identity.ts";
-import { writeWholeFiles } from "../../base/whole_file.ts";
+import { isEntry } from "../../base/io/file_identity.ts";
+import { writeWholeFiles } from "../../base/io/whole_file.ts";
 import { writeText } from "../../diagnostics/writing.ts";
 import type { JobSpec } from "../workload/model.ts";
 

@@ -1,5 +1,5 @@
-import { IdSet } from "../../base/id_set.ts";
-import { parseKeepingNumbers } from "../../base/json_numbers.ts";
+import { IdSet } from "../../base/collections/id_set.ts";
+import { parseKeepingNumbers } from "../../base/text/json_numbers.ts";
 import type { JsonObject } from "../workload/model.ts";
 import { excerpt, Nonsense } from "./nonsense.ts";
 import { NESTING_LIMIT } from "./requests.ts";

@@ -1,7 +1,7 @@
 /** Stands in for a scheduler by giving its recorded replies, for as long as the requests agree. */
 
 import { formatPlace, InputError, type Place, VerdictError } from "../../base/errors.ts";
-import { readInputBytes } from "../../base/input.ts";
+import { readInputBytes } from "../../base/io/input.ts";
 import type { Decider, Reply, Request } from "../messages.ts";
 import type { JsonObject } from "../workload/model.ts";
 import { isObject, parseJson, shown } from "./fields.ts";

@@ -1,6 +1,6 @@
 /** Saves the exchange with any scheduler: a line that names the format, then a line per request. */
 
-import { createOutput, type OutputFile } from "../../base/output.ts";
+import { createOutput, type OutputFile } from "../../base/io/output.ts";
 import type { Decider, Reply, Request } from "../messages.ts";
 import { encodeReply } from "./replies.ts";
 import { RequestEncoder } from "./requests.ts";

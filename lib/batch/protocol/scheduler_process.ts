@@ -1,6 +1,6 @@
 /** A scheduler that prony starts, and that does not outlive it. */
 
-import { statusOf } from "../../base/best_effort.ts";
+import { statusOf } from "../../base/io/best_effort.ts";
 import { reasonOf, SurroundingsError, type Warn } from "../../base/errors.ts";
 import { sleep } from "../../base/sleep.ts";
 import { PATH_LIMIT_BYTES } from "./endpoint.ts";

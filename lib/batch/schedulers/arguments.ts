@@ -1,7 +1,7 @@
 /** Checks what a scheduler passes, since nothing checks a plug-in's types before it runs. */
 
-import { IdSet } from "../../base/id_set.ts";
-import { suggestion } from "../../base/suggest.ts";
+import { IdSet } from "../../base/collections/id_set.ts";
+import { suggestion } from "../../base/text/suggest.ts";
 import { shown } from "../../base/user_code.ts";
 import type { JsonFields } from "./api.ts";
 

@@ -1,6 +1,6 @@
 /** The object that a scheduler holds. It turns calls into decisions, which the simulation judges. */
 
-import type { IdSet } from "../../base/id_set.ts";
+import type { IdSet } from "../../base/collections/id_set.ts";
 import { captureStack } from "../../sanitizer/stack.ts";
 import type { Decision, Rules } from "../messages.ts";
 import type { Workload } from "../workload/model.ts";

@@ -1,7 +1,7 @@
 /** The hosts as a scheduler knows them: from its own decisions and the events it has had. */
 
-import { IdSet } from "../../base/id_set.ts";
-import { readWattages } from "../../kernel/wattage.ts";
+import { IdSet } from "../../base/collections/id_set.ts";
+import { readWattages } from "../../models/energy/wattage.ts";
 import type { HostKind } from "../../platform/platform.ts";
 import type { Resources } from "../messages.ts";
 import { readPowerStates } from "../power_states.ts";

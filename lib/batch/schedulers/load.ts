@@ -1,7 +1,7 @@
 /** From the value of `--scheduler` to something that decides. */
 
 import { InputError } from "../../base/errors.ts";
-import { suggestion } from "../../base/suggest.ts";
+import { suggestion } from "../../base/text/suggest.ts";
 import type { Decider } from "../messages.ts";
 import type { Scenario } from "../setup.ts";
 import { SchedulerAdapter } from "./adapter.ts";

@@ -2,7 +2,7 @@
 
 import { InputError, type PronyError, SurroundingsError } from "../../base/errors.ts";
 import { sleep } from "../../base/sleep.ts";
-import { suggestion } from "../../base/suggest.ts";
+import { suggestion } from "../../base/text/suggest.ts";
 import { importDefault, shown, shownWithOwnStack } from "../../base/user_code.ts";
 import type { Decider, Reply, Request } from "../messages.ts";
 import type { Scheduler, SchedulerFactory } from "./api.ts";

@@ -2,9 +2,9 @@
 
 import { resolve } from "@std/path";
 import { InputError, type OnFault, stopAtFault } from "../../base/errors.ts";
-import { readInputText } from "../../base/input.ts";
-import { suggestion } from "../../base/suggest.ts";
-import { parseXml, type XmlElement } from "../../base/xml.ts";
+import { readInputText } from "../../base/io/input.ts";
+import { suggestion } from "../../base/text/suggest.ts";
+import { parseXml, type XmlElement } from "../../base/text/xml.ts";
 import { createWorkload } from "./dynamic.ts";
 import { isAmount, LARGEST_COUNT, shown } from "./fields.ts";
 import type { Workflow, WorkflowTask } from "./model.ts";

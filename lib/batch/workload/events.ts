@@ -1,10 +1,10 @@
 /** Reads a file of external events: one JSON object on each line, in any order. */
 
 import { InputError, type OnFault, type Place, stopAtFault } from "../../base/errors.ts";
-import { IdSet } from "../../base/id_set.ts";
-import { readInputText } from "../../base/input.ts";
-import { JsonText } from "../../base/json_text.ts";
-import { suggestion } from "../../base/suggest.ts";
+import { IdSet } from "../../base/collections/id_set.ts";
+import { readInputText } from "../../base/io/input.ts";
+import { JsonText } from "../../base/text/json_text.ts";
+import { suggestion } from "../../base/text/suggest.ts";
 import { Fields, shown } from "./fields.ts";
 import type { ExternalEvent } from "./model.ts";
 

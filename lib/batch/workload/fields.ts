@@ -1,8 +1,8 @@
 /** Takes checked values out of JSON objects. */
 
-import type { JsonPath } from "../../base/json_text.ts";
+import type { JsonPath } from "../../base/text/json_text.ts";
 import { InputError } from "../../base/errors.ts";
-import { suggestion } from "../../base/suggest.ts";
+import { suggestion } from "../../base/text/suggest.ts";
 import type { JsonObject } from "./model.ts";
 
 /** The keys and indices that lead from a document to one of its values. */

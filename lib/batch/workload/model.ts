@@ -1,8 +1,8 @@
 /** Jobs, profiles and external events, with nothing left of the version that spelled them. */
 
-import type { InputFile } from "../../base/input.ts";
+import type { InputFile } from "../../base/io/input.ts";
 import type { Place } from "../../base/errors.ts";
-import type { IdSet } from "../../base/id_set.ts";
+import type { IdSet } from "../../base/collections/id_set.ts";
 
 export type JsonObject = { readonly [key: string]: unknown };
 

@@ -2,8 +2,8 @@
 
 import { resolve } from "@std/path";
 import { InputError, type OnFault, stopAtFault, type Warn } from "../../base/errors.ts";
-import { readInputText } from "../../base/input.ts";
-import { JsonText } from "../../base/json_text.ts";
+import { readInputText } from "../../base/io/input.ts";
+import { JsonText } from "../../base/text/json_text.ts";
 import { buildWorkload } from "./build.ts";
 import { createWorkload } from "./dynamic.ts";
 import { shown } from "./fields.ts";

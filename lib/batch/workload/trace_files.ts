@@ -2,7 +2,7 @@
 
 import { dirname, resolve } from "@std/path";
 import { InputError } from "../../base/errors.ts";
-import { InputFile, readInputText } from "../../base/input.ts";
+import { InputFile, readInputText } from "../../base/io/input.ts";
 import { openTrace } from "../../mpi/trace/open.ts";
 import { type Fields, isAmount, shown } from "./fields.ts";
 import type { MpiTrace, UsagePhase, UsageTrace } from "./model.ts";

@@ -29,7 +29,7 @@ static void parse_entry(struct script_frame *script, char *name, enum code_kind 
   script->bundle_line = 0;
   if (kind == SCRIPT_CODE) {
     name = skip_tier(strchr(name, ':') + 1);
-    if (*name == '$') *name = '#'; // As it was before binary/plain_fields.ts.
+    if (*name == '$') *name = '#'; // As it was before binary/build/plain_fields.ts.
     char *space = strrchr(name, ' ');
     if (space) {
       *space = '\0';

@@ -1,4 +1,4 @@
-// A recording in words. `../recorder_words.ts` writes the same ones.
+// A recording in words. `../recorder/words.ts` writes the same ones.
 #define _GNU_SOURCE
 #include "recording.h"
 

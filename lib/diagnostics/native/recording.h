@@ -1,4 +1,4 @@
-// The flight recording, which the program writes. `../recorder_format.ts` has the same layout.
+// The flight recording, which the program writes. `../recorder/format.ts` has the same layout.
 #pragma once
 
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 /** From the paths that a user gives to the crashes in them. */
 
 import { InputError, reasonOf } from "../../base/errors.ts";
-import { fileIdentity } from "../../base/file_identity.ts";
+import { fileIdentity } from "../../base/io/file_identity.ts";
 import { runFolders } from "../../diagnostics/run_folder.ts";
 import { readRecording, RECORDING_SUFFIX } from "../recording.ts";
 import type { Crash, Report } from "./crash.ts";

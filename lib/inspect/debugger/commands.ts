@@ -1,8 +1,8 @@
 /** The debugger's commands, by name. */
 
 import { InputError } from "../../base/errors.ts";
-import { suggestion } from "../../base/suggest.ts";
-import { table } from "../../base/wording.ts";
+import { suggestion } from "../../base/text/suggest.ts";
+import { table } from "../../base/text/wording.ts";
 import type { Session } from "./session.ts";
 
 type Lines = readonly string[];

@@ -8,7 +8,7 @@ import {
 } from "@jridgewell/trace-mapping";
 import { resolve } from "@std/path";
 import { fileURLToPath } from "node:url";
-import { unlessItFails } from "../../base/best_effort.ts";
+import { unlessItFails } from "../../base/io/best_effort.ts";
 import { InputError } from "../../base/errors.ts";
 import type { Location, Script } from "./connection.ts";
 

@@ -4,12 +4,12 @@
  */
 
 import type { Kernel } from "../../kernel/kernel.ts";
-import { LoneTransfer } from "../../kernel/lone_transfer.ts";
-import type { NetworkModel } from "../../kernel/network_model.ts";
+import { LoneTransfer } from "../../models/flow/lone_transfer.ts";
+import type { NetworkModel } from "../../models/flow/network_model.ts";
 import { initialSpeedOf, type Platform } from "../../platform/platform.ts";
 import { ACTION_NAMES, ActionKind, type ActionSource } from "../action.ts";
-import { type CauseWatcher, Pastime } from "../causes.ts";
-import type { Request } from "../requests.ts";
+import { type CauseWatcher, RankActivity } from "../engine/causes.ts";
+import type { Request } from "../engine/requests.ts";
 import { addParts, type Explanation, noParts, type Parts, type PathStep } from "./explanation.ts";
 import { LinkTotals } from "./link_totals.ts";
 
@@ -21,7 +21,7 @@ const NO_RECEIVER = -1;
 class Span {
   endDate = 0;
   /** None for a message. */
-  pastime: Pastime | undefined = undefined;
+  rankActivity: RankActivity | undefined = undefined;
   receiver = NO_RECEIVER;
   latencySeconds = 0;
   /** Of a computation or a message's bytes, with nothing else under way. */
@@ -39,14 +39,15 @@ class Span {
   }
 
   parts(): Parts {
-    const parts = noParts(), { pastime } = this, seconds = this.endDate - this.startDate;
-    if (pastime === Pastime.Sleeping) parts.sleep = seconds;
-    else if (pastime === Pastime.Overhead || pastime === Pastime.Polling) parts.overhead = seconds;
-    else {
+    const parts = noParts(), { rankActivity } = this, seconds = this.endDate - this.startDate;
+    if (rankActivity === RankActivity.Sleeping) parts.sleep = seconds;
+    else if (rankActivity === RankActivity.Overhead || rankActivity === RankActivity.Polling) {
+      parts.overhead = seconds;
+    } else {
       parts.latency = Math.min(this.latencySeconds, seconds);
       const delay = seconds - parts.latency - this.aloneSeconds;
       if (delay > ROUNDING * this.endDate) parts.contention = delay;
-      parts[pastime === undefined ? "transfer" : "compute"] = seconds - parts.latency -
+      parts[rankActivity === undefined ? "transfer" : "compute"] = seconds - parts.latency -
         parts.contention;
     }
     return parts;
@@ -96,10 +97,10 @@ export class CriticalPath implements CauseWatcher {
     this.#last = this.#current;
   }
 
-  beginStretch(rank: number, pastime: Pastime, flops: number): void {
+  beginStretch(rank: number, rankActivity: RankActivity, flops: number): void {
     const span = this.#byRank[rank] = this.#newSpan(rank);
-    span.pastime = pastime;
-    if (pastime !== Pastime.Computing) return;
+    span.rankActivity = rankActivity;
+    if (rankActivity !== RankActivity.Computing) return;
     span.aloneSeconds = flops / initialSpeedOf(this.platform.hostKind(this.hosts[rank]!));
   }
 
@@ -114,7 +115,7 @@ export class CriticalPath implements CauseWatcher {
   /** A rank that polled until this send was posted has been waiting for the sender. */
   match(send: Request, receiver: number): void {
     const poll = this.#current, posting = this.#messages[send.row]?.cause;
-    if (poll?.pastime !== Pastime.Polling || poll.rank !== receiver) return;
+    if (poll?.rankActivity !== RankActivity.Polling || poll.rank !== receiver) return;
     if (
       posting !== undefined && posting.endDate > poll.startDate && posting.endDate < poll.endDate
     ) {

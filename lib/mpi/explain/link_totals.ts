@@ -1,6 +1,6 @@
 /** What each shared link carries over a whole run. */
 
-import type { LoneTransfer } from "../../kernel/lone_transfer.ts";
+import type { LoneTransfer } from "../../models/flow/lone_transfer.ts";
 import type { Platform } from "../../platform/platform.ts";
 import type { LinkUse } from "./explanation.ts";
 

@@ -2,15 +2,15 @@
 
 import { NO_DEBUG_LOG } from "../../base/debug_log.ts";
 import type { Warn } from "../../base/errors.ts";
-import { FlowMachine } from "../../kernel/flow_machine.ts";
+import { FlowMachine } from "../../models/flow/flow_machine.ts";
 import { Kernel } from "../../kernel/kernel.ts";
-import { LoneTransfer } from "../../kernel/lone_transfer.ts";
+import { LoneTransfer } from "../../models/flow/lone_transfer.ts";
 import type { Platform } from "../../platform/platform.ts";
 import { Route } from "../../platform/route.ts";
 import { Sanitizer } from "../../sanitizer/sanitizer.ts";
 import { ActionKind, type ActionSource } from "../action.ts";
-import { Application } from "../application.ts";
-import { ENVELOPE_BYTES } from "../point_to_point.ts";
+import { Application } from "../engine/application.ts";
+import { ENVELOPE_BYTES } from "../engine/point_to_point.ts";
 import type { Settings } from "../settings.ts";
 import { CriticalPath } from "./critical_path.ts";
 

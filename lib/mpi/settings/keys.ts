@@ -1,7 +1,7 @@
 /** Which `--cfg` keys exist, under which names, and what prony does about each. */
 
 import { InputError } from "../../base/errors.ts";
-import { suggestion } from "../../base/suggest.ts";
+import { suggestion } from "../../base/text/suggest.ts";
 import type { Setting } from "../../platform/platform.ts";
 import { COLLECTIVE_NAMES } from "../collectives/catalogue.ts";
 import type { CollectiveName } from "../collectives/participant.ts";

@@ -1,10 +1,10 @@
 /** The grammar of settings' values. */
 
-import { numberIn } from "../../base/decimal.ts";
+import { numberIn } from "../../base/text/decimal.ts";
 import { InputError } from "../../base/errors.ts";
-import { suggestion } from "../../base/suggest.ts";
-import { TIME } from "../../base/units.ts";
-import { constantFactor, type FactorTable } from "../../kernel/network_model.ts";
+import { suggestion } from "../../base/text/suggest.ts";
+import { TIME } from "../../base/text/units.ts";
+import { constantFactor, type FactorTable } from "../../models/flow/network_model.ts";
 import type { Setting } from "../../platform/platform.ts";
 import type { OverheadTable } from "../protocol.ts";
 

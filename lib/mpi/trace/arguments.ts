@@ -1,5 +1,5 @@
 import type { InputError } from "../../base/errors.ts";
-import { plural } from "../../base/wording.ts";
+import { plural } from "../../base/text/wording.ts";
 import { ANY_SOURCE, ANY_TAG, MAX_TAG, NO_RANK } from "../action.ts";
 import type { Assumptions } from "./assumptions.ts";
 import { type DialectJudge, LAST_DATATYPE_OF_2018 } from "./dialect.ts";

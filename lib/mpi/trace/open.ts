@@ -8,7 +8,7 @@ import {
   survives,
   type Warn,
 } from "../../base/errors.ts";
-import { streamInput } from "../../base/input.ts";
+import { streamInput } from "../../base/io/input.ts";
 import type { Action, ActionSource } from "../action.ts";
 import { type Assumptions, readAssumptions } from "./assumptions.ts";
 import { Decoder } from "./decoder.ts";

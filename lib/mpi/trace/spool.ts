@@ -1,4 +1,4 @@
-import { grown } from "../../base/arrays.ts";
+import { grown } from "../../base/collections/arrays.ts";
 import { reasonOf, SurroundingsError } from "../../base/errors.ts";
 import { type ReadRank, shareOfBudget } from "./text.ts";
 

@@ -1,5 +1,5 @@
-import { grown } from "../../base/arrays.ts";
-import { numberIn } from "../../base/decimal.ts";
+import { grown } from "../../base/collections/arrays.ts";
+import { numberIn } from "../../base/text/decimal.ts";
 import { InputError, type OnFault, type Place } from "../../base/errors.ts";
 import { ActionKind } from "../action.ts";
 import { missingRankMessage } from "./merged.ts";

@@ -1,4 +1,4 @@
-import { grown } from "../../base/arrays.ts";
+import { grown } from "../../base/collections/arrays.ts";
 import { InputError } from "../../base/errors.ts";
 import {
   Character,

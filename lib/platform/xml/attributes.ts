@@ -1,9 +1,9 @@
 /** The values of attributes, checked. */
 
 import { InputError } from "../../base/errors.ts";
-import { suggestion } from "../../base/suggest.ts";
-import { BANDWIDTH, type Dimension, parseQuantity, SPEED, TIME } from "../../base/units.ts";
-import type { XmlElement } from "../../base/xml.ts";
+import { suggestion } from "../../base/text/suggest.ts";
+import { BANDWIDTH, type Dimension, parseQuantity, SPEED, TIME } from "../../base/text/units.ts";
+import type { XmlElement } from "../../base/text/xml.ts";
 import type { HostNames } from "../hosts.ts";
 import type { CableKind, Sharing } from "../links.ts";
 import type { HostKind } from "../platform.ts";

@@ -1,8 +1,8 @@
 /** What a platform file has declared so far, by name. */
 
 import { InputError, type Place, type Warn } from "../../base/errors.ts";
-import { suggestion } from "../../base/suggest.ts";
-import type { XmlElement } from "../../base/xml.ts";
+import { suggestion } from "../../base/text/suggest.ts";
+import type { XmlElement } from "../../base/text/xml.ts";
 import { declaredTwice, HostTable } from "../hosts.ts";
 import { type CableKind, type Cables, LinkTable } from "../links.ts";
 import type { Point, Zone } from "../zones/zone.ts";

@@ -1,8 +1,8 @@
 /** Walks the zones of a platform file and declares what they hold. */
 
 import { InputError, survives } from "../../base/errors.ts";
-import { TIME } from "../../base/units.ts";
-import type { XmlElement } from "../../base/xml.ts";
+import { TIME } from "../../base/text/units.ts";
+import type { XmlElement } from "../../base/text/xml.ts";
 import { nameAt } from "../hosts.ts";
 import type { Cables } from "../links.ts";
 import { DeclaredZone } from "../zones/declared_zone.ts";

@@ -1,8 +1,8 @@
 /** Lets a platform be read past its faults, and keeps quiet about those that follow from others. */
 
 import { type InputError, type OnFault, stopAtFault, survives } from "../../base/errors.ts";
-import { BANDWIDTH, TIME } from "../../base/units.ts";
-import { XmlElement } from "../../base/xml.ts";
+import { BANDWIDTH, TIME } from "../../base/text/units.ts";
+import { XmlElement } from "../../base/text/xml.ts";
 import { cableKindOf, hostKindOf, quantityOf, sharingOf, textOf } from "./attributes.ts";
 import { UnknownNameError } from "./declarations.ts";
 

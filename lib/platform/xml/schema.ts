@@ -1,8 +1,8 @@
 /** Which tags and attributes a platform may hold, and which of them are not modelled. */
 
 import { InputError, type Place, survives } from "../../base/errors.ts";
-import { suggestion } from "../../base/suggest.ts";
-import type { XmlElement } from "../../base/xml.ts";
+import { suggestion } from "../../base/text/suggest.ts";
+import type { XmlElement } from "../../base/text/xml.ts";
 import type { Recovery } from "./recovery.ts";
 
 interface Tag {

@@ -1,6 +1,6 @@
 /** Checks what a program passes to one call of MPI. */
 
-import type { ArgumentChecks } from "../arguments.ts";
+import type { ArgumentChecks } from "../actors/arguments.ts";
 import type { Reduction } from "./api.ts";
 import { type Combine, namedCombiner, REDUCTION_NAMES, sizeBytesOf } from "./values.ts";
 

@@ -1,7 +1,7 @@
 /** One rank's handle on a communicator: it turns the program's calls into the engine's actions. */
 
 import { ActionKind, ANY_SOURCE, ANY_TAG, NO_RANK } from "../../mpi/action.ts";
-import { Handle } from "../stage.ts";
+import { Handle } from "../actors/stage.ts";
 import type { Communicator, Message, MpiRequest, ReceiveOptions, SendOptions } from "./api.ts";
 import { CallChecks, MAX_BYTES } from "./arguments.ts";
 import { Collectives, counted, type Part } from "./collectives.ts";

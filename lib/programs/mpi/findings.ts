@@ -1,8 +1,8 @@
 /** The findings that only a program can have, since it alone names its requests and reductions. */
 
 import type { Finding, Moment } from "../../sanitizer/report.ts";
-import { placeOf } from "../faults.ts";
-import type { Runtime } from "../runtime.ts";
+import { placeOf } from "../runtime/faults.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import type { Operation } from "./operation.ts";
 
 /** `call` names a request that is complete, or names one twice. */

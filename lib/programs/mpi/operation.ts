@@ -2,8 +2,8 @@
 
 import { type Action, NO_RANK } from "../../mpi/action.ts";
 import type { Group } from "../../mpi/group.ts";
-import type { Request } from "../../mpi/requests.ts";
-import { describeTransfer } from "../../mpi/sites.ts";
+import type { Request } from "../../mpi/engine/requests.ts";
+import { describeTransfer } from "../../mpi/checks/sites.ts";
 import type { Moment, Site } from "../../sanitizer/report.ts";
 import type { Message } from "./api.ts";
 

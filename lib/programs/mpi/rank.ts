@@ -4,13 +4,13 @@ import { type Action, ACTION_NAMES, ActionKind, NO_RANK } from "../../mpi/action
 import type { Group } from "../../mpi/group.ts";
 import type { Moment } from "../../sanitizer/report.ts";
 import { captureStack, type Frames } from "../../sanitizer/stack.ts";
-import { Handle } from "../stage.ts";
-import type { Strand } from "../strand.ts";
-import type { Reason, Wait } from "../wait.ts";
+import { Handle } from "../actors/stage.ts";
+import type { Strand } from "../runtime/strand.ts";
+import type { Reason, Wait } from "../runtime/wait.ts";
 import type { Message } from "./api.ts";
 import type { Part } from "./collectives.ts";
 import { labelMismatch, reuse } from "./findings.ts";
-import type { Job } from "./job.ts";
+import type { Job } from "./mpi_world.ts";
 import { Operation } from "./operation.ts";
 import type { Round, Rounds } from "./rounds.ts";
 

@@ -1,7 +1,7 @@
 /** Writes what the ranks did as a trace. It holds outcomes, so a replay decides nothing anew. */
 
 import { join } from "@std/path";
-import { writeWholeFiles } from "../../base/whole_file.ts";
+import { writeWholeFiles } from "../../base/io/whole_file.ts";
 import { Action, ACTION_NAMES, ActionKind } from "../../mpi/action.ts";
 import type { Group } from "../../mpi/group.ts";
 import { DATATYPE_BYTES } from "../../mpi/trace/arguments.ts";

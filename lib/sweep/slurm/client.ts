@@ -1,6 +1,6 @@
 /** Every call of a Slurm command. None goes through a shell, and none needs accounting. */
 
-import { unlessItFails } from "../../base/best_effort.ts";
+import { unlessItFails } from "../../base/io/best_effort.ts";
 import { reasonOf, SurroundingsError } from "../../base/errors.ts";
 
 /** Those would hide our tasks, spare some from `scancel`, or change how `sbatch` answers. */

@@ -3,9 +3,9 @@
  * that is killed at any moment leaves no job that the next one cannot find.
  */
 
-import { statusOf } from "../../base/best_effort.ts";
+import { statusOf } from "../../base/io/best_effort.ts";
 import { InputError } from "../../base/errors.ts";
-import { shellWord } from "../../base/shell.ts";
+import { shellWord } from "../../base/text/shell.ts";
 import { ownProgram } from "../child.ts";
 import { changing, discard, readRecord, writeRecord } from "../files.ts";
 import { SweepFolder } from "../folder.ts";

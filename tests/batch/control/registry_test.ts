@@ -1,5 +1,5 @@
 import { assert, assertEquals } from "@std/assert";
-import { IdSet } from "../../../lib/base/id_set.ts";
+import { IdSet } from "../../../lib/base/collections/id_set.ts";
 import { Registry } from "../../../lib/batch/control/registry.ts";
 import { Random } from "../../support/random.ts";
 import { job, Scene } from "./support.ts";

@@ -1,5 +1,5 @@
 import { NO_DEBUG_LOG } from "../../../lib/base/debug_log.ts";
-import { IdSet } from "../../../lib/base/id_set.ts";
+import { IdSet } from "../../../lib/base/collections/id_set.ts";
 import { BatchSimulation } from "../../../lib/batch/simulation.ts";
 import { readWorkflow } from "../../../lib/batch/workload/dax.ts";
 import { readExternalEvents } from "../../../lib/batch/workload/events.ts";

@@ -1,5 +1,5 @@
 import { assertEquals, assertStringIncludes, assertThrows } from "@std/assert";
-import { IdSet } from "../../../lib/base/id_set.ts";
+import { IdSet } from "../../../lib/base/collections/id_set.ts";
 import { StallError } from "../../../lib/batch/control/stall.ts";
 import { IllegalDecisionError } from "../../../lib/batch/control/verdict.ts";
 import { delay } from "../execution/support.ts";

@@ -1,6 +1,6 @@
 import { assertEquals } from "@std/assert";
 import { NO_DEBUG_LOG } from "../../../lib/base/debug_log.ts";
-import { IdSet } from "../../../lib/base/id_set.ts";
+import { IdSet } from "../../../lib/base/collections/id_set.ts";
 import { placementFault } from "../../../lib/batch/execution/placement.ts";
 import { JobRunner } from "../../../lib/batch/execution/runner.ts";
 import { findProfile, parseJob } from "../../../lib/batch/workload/dynamic.ts";

@@ -1,5 +1,5 @@
 import { assertEquals, assertStringIncludes, assertThrows } from "@std/assert";
-import { IdSet } from "../../../lib/base/id_set.ts";
+import { IdSet } from "../../../lib/base/collections/id_set.ts";
 import { Nonsense } from "../../../lib/batch/protocol/nonsense.ts";
 import { decodeReply, encodeReply } from "../../../lib/batch/protocol/replies.ts";
 import { RequestEncoder } from "../../../lib/batch/protocol/requests.ts";

@@ -1,5 +1,5 @@
 import { assert, assertEquals } from "@std/assert";
-import { IdSet } from "../../../lib/base/id_set.ts";
+import { IdSet } from "../../../lib/base/collections/id_set.ts";
 import { BUILT_IN_NAMES } from "../../../lib/batch/schedulers/load.ts";
 import { TemporaryFolder, testWithBinary } from "../../support/prony.ts";
 import { Random } from "../../support/random.ts";

@@ -1,6 +1,6 @@
 /** `prony run`: its memory, its speed beside SimGrid's Python binding, and the sanitizer's cost. */
 
-import { inProject } from "../../../lib/binary/project.ts";
+import { inProject } from "../../../lib/binary/build/project.ts";
 import { measure, type Measurement, medianOf } from "../measure.ts";
 import { checkResult, type Row } from "../row.ts";
 

@@ -1,6 +1,6 @@
 /** A log of a million lines from file to CSV, beside the same jobs as JSON. */
 
-import { writeWholeFile } from "../../../lib/base/whole_file.ts";
+import { writeWholeFile } from "../../../lib/base/io/whole_file.ts";
 import { GENERATED_PROCESSORS, generatedLog } from "../../support/generated_log.ts";
 import { TemporaryFolder } from "../../support/prony.ts";
 import { measure, medianOf } from "../measure.ts";

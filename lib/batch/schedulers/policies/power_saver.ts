@@ -1,7 +1,7 @@
 /** EASY that puts idle hosts to sleep. A job that is given sleeping hosts starts once they wake. */
 
 import { InputError } from "../../../base/errors.ts";
-import { IdSet } from "../../../base/id_set.ts";
+import { IdSet } from "../../../base/collections/id_set.ts";
 import type { Cluster, Host, Job, Scheduler } from "../api.ts";
 import { toSixDecimals } from "../dates.ts";
 import { Easy, type Launcher } from "./easy.ts";

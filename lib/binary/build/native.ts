@@ -1,0 +1,83 @@
+/** Compiles the parts written in C: the launcher, and the signal library in its two forms. */
+
+import { existsSync } from "node:fs";
+import { SurroundingsError } from "../../base/errors.ts";
+import { contentId } from "./content_id.ts";
+import { inProject, runTool, writeAtomically } from "./project.ts";
+import { compiler } from "./toolchain.ts";
+
+const COMMON_FLAGS = ["-O2", "-Wall", "-Wextra", "-Werror"];
+const LIBRARY_FLAGS = [...COMMON_FLAGS, "-shared", "-fPIC", "-fno-omit-frame-pointer"];
+
+const NATIVE = "lib/diagnostics/native";
+const PRELOAD = "lib/diagnostics/preload";
+/** The launcher labels its lines, and brakes a program that takes no library. */
+const SHARED_WITH_LAUNCHER = /\/(brake|identity|job_starters|process|say|text)\.c$/;
+const SHARED_WITH_PRELOAD =
+  /\.h$|^(crash_file|crash_lines|line_reader|memory_map|perf_map|process|say|signals|stack_walk|text)\.c$/;
+
+/** Deno itself needs glibc 2.27. The library must not raise that floor. */
+const NEWEST_GLIBC_MINOR = 27;
+
+/** Links statically if it can, since a dynamic launcher needs a glibc as new as the builder's. */
+export async function buildLauncher(path: string): Promise<"static" | "dynamic"> {
+  const shared = [NATIVE, PRELOAD].flatMap((folder) => filesIn(folder, /\.c$/))
+    .filter((source) => SHARED_WITH_LAUNCHER.test(source));
+  const units = [...filesIn("lib/binary/launcher", /\.c$/), ...shared];
+  const args = [...COMMON_FLAGS, "-s", ...units, "-o", path];
+  try {
+    await runTool(compiler(), ["-static", ...args]);
+    return "static";
+  } catch {
+    // Any fault but a missing static libc shows again here.
+    await runTool(compiler(), args);
+    return "dynamic";
+  }
+}
+
+export function buildSignalLibrary(): Promise<string> {
+  return buildLibrary("signals", LIBRARY_FLAGS, filesIn(NATIVE, /\.[ch]$/));
+}
+
+/** The form that `prony exec` preloads. It exports nothing but the calls that it wraps. */
+export function buildPreloadLibrary(): Promise<string> {
+  const sources = [...filesIn(PRELOAD, /\.[ch]$/), ...filesIn(NATIVE, SHARED_WITH_PRELOAD)];
+  const flags = [...LIBRARY_FLAGS, "-fvisibility=hidden", "-Wl,-z,defs,-z,now"];
+  return buildLibrary("preload", flags, sources);
+}
+
+/** Returns the library's path in the checkout's cache, where it is built once per set of sources. */
+async function buildLibrary(name: string, flags: string[], sources: string[]): Promise<string> {
+  const texts = sources.map((source) => Deno.readTextFileSync(inProject(source)));
+  const path = inProject(".cache", `${name}-${contentId([...flags, ...texts])}.so`);
+  if (existsSync(path)) return path;
+  await writeAtomically(path, async (unfinishedPath) => {
+    const units = sources.filter((source) => source.endsWith(".c"));
+    await runTool(compiler(), [...flags, ...units, "-o", unfinishedPath]);
+    await requireOldGlibc(unfinishedPath);
+  });
+  return path;
+}
+
+async function requireOldGlibc(library: string): Promise<void> {
+  const symbols = await runTool("objdump", ["-T", library]).catch((error) => {
+    if (error instanceof Deno.errors.NotFound) return "";
+    throw error;
+  });
+  const tooNew = [...symbols.matchAll(/GLIBC_2\.(\d+)\S*\s+(\S+)/g)]
+    .filter(([, minor]) => Number(minor) > NEWEST_GLIBC_MINOR)
+    .map(([, minor, symbol]) => `${symbol} (2.${minor})`);
+  if (tooNew.length === 0) return;
+  throw new SurroundingsError(
+    `The signal library would not load with glibc 2.${NEWEST_GLIBC_MINOR}: it uses ${
+      tooNew.join(", ")
+    }`,
+  );
+}
+
+function filesIn(folder: string, pattern: RegExp): string[] {
+  return [...Deno.readDirSync(inProject(folder))]
+    .filter(({ name }) => pattern.test(name))
+    .map(({ name }) => `${folder}/${name}`)
+    .sort();
+}

@@ -1,0 +1,62 @@
+/** `prony types`: lets an editor check and complete a plug-in. */
+
+import { basename, dirname, join } from "@std/path";
+import { InputError } from "../../base/errors.ts";
+import { writeWholeFile } from "../../base/io/whole_file.ts";
+import type { Command } from "../command.ts";
+import { generatedText } from "../generated.ts";
+import { writeStdout } from "../format/output.ts";
+import { onlyOperand } from "../options/values.ts";
+
+export const command: Command = {
+  usage: "[FILE]",
+  description: 'Writes the declarations of the module "prony" in FILE, by default prony.d.ts. ' +
+    "Beside it goes a tsconfig.json that leads an editor to them, unless the folder has one. " +
+    "With - as FILE, they are printed.",
+  example: "prony types",
+  options: [],
+  simulates: false,
+  run(args, diagnostics) {
+    const pattern = args.operands.length === 0 ? "prony.d.ts" : onlyOperand(args, "FILE");
+    if (pattern === "-") return writeStdout(shippedDeclarations());
+    if (!pattern.endsWith(".d.ts")) {
+      throw new InputError("An editor takes declarations from a name that ends in .d.ts", {
+        file: pattern,
+      });
+    }
+    const path = diagnostics.claimOutput(pattern);
+    writeWholeFile(path, "declarations", [shippedDeclarations()]);
+    const paths = { prony: [`./${basename(path)}`] };
+    const compilerOptions = {
+      strict: true,
+      noEmit: true,
+      target: "esnext",
+      module: "preserve",
+      allowImportingTsExtensions: true,
+      paths,
+    };
+    const configPath = join(dirname(path), "tsconfig.json");
+    const config = `${JSON.stringify({ compilerOptions }, null, 2)}\n`;
+    const writesConfig = !isTaken(configPath);
+    if (writesConfig) writeWholeFile(configPath, "editor's settings", [config]);
+    writeStdout(
+      writesConfig
+        ? `Wrote ${path} and ${configPath}\n`
+        : `Wrote ${path}. Kept ${configPath}, whose compilerOptions need ` +
+          `"paths": ${JSON.stringify(paths)}\n`,
+    );
+  },
+};
+
+function shippedDeclarations(): string {
+  return generatedText("PRONY_INTERNAL_TYPES", "declarations");
+}
+
+/** A link counts, even one that leads nowhere. */
+function isTaken(path: string): boolean {
+  try {
+    return Boolean(Deno.lstatSync(path));
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,70 @@
+/** What `prony batch` prints at the end. */
+
+import { formatFixed } from "../../base/text/printf.ts";
+import type { Statistics } from "../../base/statistics.ts";
+import { labelledLines, percent, plural } from "../../base/text/wording.ts";
+import type { MeanWait, RealWaits } from "../../batch/logs/real_waits.ts";
+import type { Summary } from "../../batch/output/tally.ts";
+import { duration } from "../../base/text/quantities.ts";
+
+const JOULES_PER_KILOWATT_HOUR = 3.6e6;
+
+export function formatBatchSummary(summary: Summary, prefix: string, real?: RealWaits): string {
+  const { energy, figures } = summary, { waitSeconds, boundedSlowdown, utilisation } = figures;
+  const rows = [
+    ["jobs", describeJobs(summary)],
+    ["makespan", duration(figures.makespanSeconds)],
+    ["span", `${duration(figures.spanSeconds)} from the first submission`],
+  ];
+  if (waitSeconds) rows.push(["mean wait", duration(waitSeconds.mean)]);
+  const realWait = real?.mean();
+  if (realWait) rows.push(["real wait", describeRealWait(realWait)]);
+  if (waitSeconds) rows.push(["median wait", describeMedianWait(waitSeconds)]);
+  if (boundedSlowdown) rows.push(["bounded slowdown", describeSlowdown(boundedSlowdown)]);
+  if (utilisation !== null) {
+    rows.push([
+      "utilisation",
+      `${percent(utilisation)} of ${plural(figures.computeHosts, "host")}`,
+    ]);
+  }
+  if (energy) {
+    const { totalJoules, idleJoules } = energy;
+    const kilowattHours = formatFixed(totalJoules / JOULES_PER_KILOWATT_HOUR, 3);
+    const idle = totalJoules > 0 ? `, ${percent(idleJoules / totalJoules)} outside jobs` : "";
+    rows.push(["energy", `${formatFixed(totalJoules, 0)} J (${kilowattHours} kWh)${idle}`]);
+    const spanJoules = formatFixed(energy.spanJoules, 0);
+    if (spanJoules !== formatFixed(totalJoules, 0)) {
+      rows.push(["consumed", `${spanJoules} J from the first submission to the last finish`]);
+    }
+  }
+  rows.push(["results", `${prefix}_*`]);
+  return labelledLines(rows, 18);
+}
+
+function describeJobs({ figures: { jobs }, unfinishedJobs, unsubmittedJobs }: Summary): string {
+  const groups = Object.entries({
+    "succeeded": jobs.succeeded,
+    "failed": jobs.failed,
+    "reached the walltime": jobs.reachedWalltime,
+    "killed": jobs.killed,
+    "rejected": jobs.rejected,
+    "unfinished": unfinishedJobs,
+    "never submitted": unsubmittedJobs,
+  }).filter(([, count]) => count > 0);
+  const total = groups.reduce((sum, [, count]) => sum + count, 0);
+  if (total === 0) return "0";
+  return `${total}: ${groups.map(([state, count]) => `${count} ${state}`).join(", ")}`;
+}
+
+function describeMedianWait({ median, p95 }: Statistics): string {
+  return `${duration(median)}, 95th percentile ${duration(p95)}`;
+}
+
+function describeSlowdown({ mean, median, p95 }: Statistics): string {
+  return `${formatFixed(mean, 2)} on average, median ${formatFixed(median, 2)}, ` +
+    `95th percentile ${formatFixed(p95, 2)}`;
+}
+
+function describeRealWait({ seconds, count }: MeanWait): string {
+  return `${duration(seconds)} on average in the log, over ${plural(count, "job")}`;
+}

@@ -1,0 +1,11 @@
+import { reasonOf, SurroundingsError } from "../../base/errors.ts";
+import { writeText } from "../../diagnostics/writing.ts";
+
+/** Writes a result. A closed pipe or a full disk ends the run with status 1. */
+export function writeStdout(text: string): void {
+  try {
+    writeText(Deno.stdout, text);
+  } catch (error) {
+    throw new SurroundingsError(`Cannot write to standard output: ${reasonOf(error)}`);
+  }
+}

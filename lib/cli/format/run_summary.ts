@@ -1,0 +1,15 @@
+/** What `prony run` prints by default. */
+
+import { formatSeconds, plural } from "../../base/text/wording.ts";
+import type { SimulationResult } from "../../programs/api.ts";
+
+export function formatSummary({ makespan, actors }: SimulationResult): string {
+  const hostCount = new Set(actors.map(({ host }) => host)).size;
+  const killedCount = actors.filter(({ killed }) => killed).length;
+  const last = actors.findLast(({ finish, killed }) => finish === makespan && !killed);
+  const placement = `${actors.length} on ${plural(hostCount, "host")}` +
+    (killedCount > 0 ? `, ${killedCount} killed` : "");
+  return `makespan   ${formatSeconds(makespan)}\n` +
+    `actors     ${actors.length > 0 ? placement : "none: the program spawned no actor"}\n` +
+    (last ? `last       ${last.name} on ${last.host}\n` : "");
+}

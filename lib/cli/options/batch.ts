@@ -1,0 +1,79 @@
+/** The flags of `prony batch`, which are those of Batsim 4 and a few more. */
+
+import type { Option } from "../command.ts";
+import { FIGURES_OPTION } from "../figures.ts";
+import { LOG_OPTIONS } from "./logs.ts";
+import { TRACE_OPTIONS } from "./traces.ts";
+
+export const VERBOSITIES = ["quiet", "network-only", "information", "debug"] as const;
+
+/** What is simulated. `readBatchInputs` reads these and no others. */
+export const INPUT_OPTIONS: readonly Option[] = [
+  { name: "platform", short: "p", value: "PLATFORM", help: "the platform, in SimGrid's XML" },
+  { name: "hosts", value: "N", help: "in its place: N identical hosts, with no control latency" },
+  { name: "workload", short: "w", value: "FILE", repeatable: true, help: "JSON, SWF or sacct" },
+  ...LOG_OPTIONS,
+  ...TRACE_OPTIONS,
+  { name: "workflow", short: "W", value: "FILE", repeatable: true, help: "a workflow, in DAX" },
+  {
+    name: "workflow-start",
+    alias: "WS",
+    value: "FILE DATE",
+    verbatimWords: 2,
+    repeatable: true,
+    help: "a workflow that starts at DATE",
+  },
+  { name: "workflow-jobs-limit", value: "N", help: "cap a workflow's unfinished jobs (0: no cap)" },
+  { name: "ignore-beyond-last-workflow", help: "submit no job once the workflows have ended" },
+  { name: "events", value: "FILE", repeatable: true, help: "external events" },
+  { name: "forward-unknown-events", help: "pass unknown types of event to the scheduler" },
+  { name: "master-host", short: "m", value: "HOST", help: "runs no job (default: master_host)" },
+  {
+    name: "add-role-to-hosts",
+    short: "r",
+    value: "H1,H2:ROLE",
+    repeatable: true,
+    help: "master, storage or compute_node",
+  },
+  { name: "mmax", value: "N", help: "keep the first N compute hosts (0: all)" },
+  { name: "mmax-workload", help: "keep as many as the workloads' largest nb_res" },
+  { name: "energy", short: "E", help: "count energy, and allow changes of power state" },
+  { name: "enable-compute-sharing", help: "allow several jobs on a compute host" },
+  { name: "disable-storage-sharing", help: "forbid several jobs on a storage host" },
+  { name: "enable-dynamic-jobs", help: "let the scheduler register jobs and profiles" },
+  { name: "acknowledge-dynamic-jobs", help: "announce those jobs back to it" },
+  { name: "enable-profile-reuse", help: "tell it that profiles are kept, as they always are" },
+  { name: "forward-profiles-on-submission", help: "send each job's profile with the job" },
+  { name: "sched-cfg", value: "TEXT", verbatimWords: 1, help: "text for the scheduler" },
+  { name: "sched-cfg-file", value: "FILE", help: "the same, from a file" },
+  { name: "sg-cfg", value: "KEY:VALUE", repeatable: true, help: "a setting, named as in SimGrid" },
+  { name: "no-repeated-charge", help: "share resources without SimGrid's double counting" },
+];
+
+export const OUTPUT_OPTIONS: readonly Option[] = [
+  {
+    name: "export",
+    output: { defaults: ["out"] },
+    short: "e",
+    value: "PREFIX",
+    help: "write PREFIX_jobs.csv etc (default: out)",
+  },
+  { name: "disable-schedule-tracing", help: "write no PREFIX_schedule.trace" },
+  { name: "disable-machine-state-tracing", help: "write no PREFIX_machine_states.csv" },
+  FIGURES_OPTION,
+  { name: "explain", value: "JOB", help: "say what that job waited for" },
+  { name: "verbosity", short: "v", value: "LEVEL", help: VERBOSITIES.join(", ") },
+  { name: "quiet", short: "q", help: "print no summary" },
+];
+
+/** For the scripts and launchers that were written for Batsim. */
+export const COMPATIBILITY_OPTIONS: readonly Option[] = [
+  { name: "dump-execution-context", help: "print the endpoint and the prefix as JSON, and stop" },
+  { name: "version", help: "print the release of Batsim that is matched" },
+  { name: "simgrid-version", help: "print the release of SimGrid that is matched" },
+  { name: "sg-log", value: "SETTING", repeatable: true, help: "ignored, with a warning" },
+  { name: "enable-redis", help: "refused" },
+  { name: "redis-hostname", value: "HOST", help: "ignored" },
+  { name: "redis-port", value: "PORT", help: "ignored" },
+  { name: "redis-prefix", value: "PREFIX", help: "ignored" },
+];

@@ -1,0 +1,55 @@
+/** Readers of flags' values and of operands. Each refuses a bad one with the cause and the fix. */
+
+import { InputError } from "../../base/errors.ts";
+import { suggestion } from "../../base/text/suggest.ts";
+import type { Arguments } from "../command.ts";
+
+/** The value of a flag such as `--ranks 64`, or `undefined` if the flag is absent. */
+export function wholeNumber(args: Arguments, name: string, minimum = 1): number | undefined {
+  const text = args.value(name);
+  if (text === undefined) return undefined;
+  const number = Number(text);
+  if (/^\d+$/.test(text) && Number.isSafeInteger(number) && number >= minimum) return number;
+  throw new InputError(`--${name} takes a whole number of at least ${minimum}, not "${text}"`);
+}
+
+/** The value of a flag that takes one of a few words, or `undefined` if the flag is absent. */
+export function choice<Word extends string>(
+  args: Arguments,
+  name: string,
+  words: readonly Word[],
+): Word | undefined {
+  const text = args.value(name);
+  if (text === undefined) return undefined;
+  const word = words.find((candidate) => candidate === text);
+  if (word !== undefined) return word;
+  throw new InputError(
+    `--${name} takes one of ${words.join(", ")}, not "${text}"${suggestion(text, words)}`,
+  );
+}
+
+/** The value of a flag that must be given. `placeholder` is its name in the help. */
+export function requiredValue(args: Arguments, name: string, placeholder: string): string {
+  const text = args.value(name);
+  if (text === undefined) throw new InputError(`Missing flag: add --${name} ${placeholder}`);
+  return text;
+}
+
+/** The operand of a command that takes exactly one. `placeholder` is its name in the help. */
+export function onlyOperand({ operands }: Arguments, placeholder: string): string {
+  if (operands.length > 1) {
+    const found = operands.map((operand) => `"${operand}"`).join(", ");
+    throw new InputError(`Expected one ${placeholder}, but found ${operands.length}: ${found}`);
+  }
+  if (!operands[0]) throw new InputError(`Missing ${placeholder}: add it after the command's name`);
+  return operands[0];
+}
+
+/** The operand of a command that looks at a live run. */
+export function pidOperand(args: Arguments): number {
+  const text = onlyOperand(args, "PID");
+  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+  throw new InputError(
+    `Cannot read "${text}" as a process id: "prony ps" lists those of your runs`,
+  );
+}

@@ -1,0 +1,135 @@
+/** Memory that is also a file, so that what is written there outlasts SIGKILL. */
+
+import { dirname, resolve } from "@std/path";
+import { unlessItFails } from "../../base/io/best_effort.ts";
+import type { Identity } from "../identity.ts";
+import {
+  isAlive,
+  type ProcessKey,
+  RECORDING_SUFFIX,
+  runFile,
+  runFilesIn,
+  runFolders,
+} from "../run_folder.ts";
+
+const LIBC_SYMBOLS = {
+  open: { parameters: ["buffer", "i32", "u32"], result: "i32" },
+  posix_fallocate: { parameters: ["i32", "i64", "i64"], result: "i32" },
+  mmap: { parameters: ["pointer", "usize", "i32", "i32", "i32", "i64"], result: "pointer" },
+  close: { parameters: ["i32"], result: "i32" },
+} as const;
+
+// O_RDWR, O_CREAT, O_EXCL and O_CLOEXEC: no link is followed, and no older recording is lost.
+const NEW_FILE = 0o2 | 0o100 | 0o200 | 0o2000000;
+const READ_AND_WRITE = 3;
+const MAP_SHARED = 1;
+const MAP_FAILED = 2n ** 64n - 1n;
+
+const MOST_NAMES = 100;
+/** Enough for every process of a large node, killed twice over. */
+const MOST_FILES_OF_KILLED_RUNS = 512;
+/** So that few runs have to look at every file. */
+const FILES_PRUNED_AT_ONCE = 32;
+
+interface RecordingFile {
+  readonly bytes: Uint8Array<ArrayBuffer>;
+  /** What a clean exit removes, in order: files, then the folders that were made for them. */
+  readonly leftovers: readonly string[];
+}
+
+/** In the crash folder if one is given, else in the run folder, else in plain memory. */
+export function createRecordingFile(
+  sizeBytes: number,
+  crashFolder: string | undefined,
+  identity: Identity,
+  key: ProcessKey | undefined,
+): RecordingFile {
+  const inMemory = () => ({ bytes: new Uint8Array(sizeBytes), leftovers: [] });
+  // It stays open: closing it would gain nothing, as the runtime itself needs it.
+  const libc = key && unlessItFails(() => Deno.dlopen("libc.so.6", LIBC_SYMBOLS).symbols);
+  if (!libc) return inMemory();
+  const map = (path: string) => mapNewFile(libc, path, sizeBytes);
+  const shared = crashFolder === undefined ? undefined : inCrashFolder(crashFolder, identity, map);
+  for (const folder of runFolders(true)) {
+    unlessItFails(() => prune(folder));
+    const path = runFile(folder, key, RECORDING_SUFFIX);
+    if (shared) {
+      const isLinked = unlessItFails(() => (Deno.symlinkSync(shared.leftovers[0]!, path), true));
+      if (isLinked) return { bytes: shared.bytes, leftovers: [path, ...shared.leftovers] };
+    } else {
+      const bytes = map(path);
+      if (bytes) return { bytes, leftovers: [path] };
+    }
+  }
+  return shared ?? inMemory();
+}
+
+export function removeLeftovers(leftovers: readonly string[]): void {
+  // A folder that holds anything else stays.
+  for (const path of leftovers) unlessItFails(() => Deno.removeSync(path));
+}
+
+function inCrashFolder(
+  crashFolder: string,
+  { pid, host }: Identity,
+  map: (path: string) => Uint8Array<ArrayBuffer> | undefined,
+): RecordingFile | undefined {
+  const folder = unlessItFails(() => resolve(crashFolder));
+  if (folder === undefined) return undefined;
+  const newFolders: string[] = [];
+  for (let path = folder; path !== "/" && !isTaken(path); path = dirname(path)) {
+    newFolders.push(path);
+  }
+  for (let number = 1; number <= MOST_NAMES; number++) {
+    const path = `${folder}/prony-${pid},${host}${
+      number > 1 ? `.${number}` : ""
+    }${RECORDING_SUFFIX}`;
+    if (isTaken(path)) continue;
+    // Twice, since a run that ends at this moment may remove the empty folder that it made.
+    for (let tries = 0; tries < 2; tries++) {
+      unlessItFails(() => Deno.mkdirSync(folder, { recursive: true }));
+      const bytes = map(path);
+      if (bytes) return { bytes, leftovers: [path, ...newFolders] };
+    }
+    break;
+  }
+  removeLeftovers(newFolders);
+  return undefined;
+}
+
+/** The space is reserved first, because a write to a hole in a full disk is a SIGBUS. */
+function mapNewFile(
+  libc: Deno.DynamicLibrary<typeof LIBC_SYMBOLS>["symbols"],
+  path: string,
+  sizeBytes: number,
+): Uint8Array<ArrayBuffer> | undefined {
+  const descriptor = libc.open(new TextEncoder().encode(`${path}\0`), NEW_FILE, 0o600);
+  if (descriptor < 0) return undefined;
+  const size = BigInt(sizeBytes);
+  const address = libc.posix_fallocate(descriptor, 0n, size) === 0
+    ? libc.mmap(null, size, READ_AND_WRITE, MAP_SHARED, descriptor, 0n)
+    : null;
+  libc.close(descriptor);
+  if (address !== null && Deno.UnsafePointer.value(address) !== MAP_FAILED) {
+    return new Uint8Array(Deno.UnsafePointerView.getArrayBuffer(address, sizeBytes));
+  }
+  removeLeftovers([path]);
+  return undefined;
+}
+
+/** Removes the oldest files of killed runs, once there are too many. Links' targets stay. */
+function prune(folder: string): void {
+  const files = runFilesIn(folder);
+  if (files.length <= MOST_FILES_OF_KILLED_RUNS) return;
+  const newestFirst = files.filter((file) => !isAlive(file))
+    .map(({ path }) => ({
+      path,
+      date: unlessItFails(() => Deno.lstatSync(path).mtime!.getTime()) ?? 0,
+    }))
+    .sort((a, b) => b.date - a.date).map(({ path }) => path);
+  removeLeftovers(newestFirst.slice(MOST_FILES_OF_KILLED_RUNS - FILES_PRUNED_AT_ONCE));
+}
+
+function isTaken(path: string): boolean {
+  return unlessItFails(() => Deno.lstatSync(path)) !== undefined;
+}

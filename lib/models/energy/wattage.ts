@@ -1,0 +1,38 @@
+import { InputError } from "../../base/errors.ts";
+import type { HostKind } from "../../platform/platform.ts";
+
+/** Keeps every energy finite. */
+const MOST_WATTS = 1e100;
+
+/** What a host draws in one power state: at rest, at the least load, and with all cores busy. */
+export interface Wattage {
+  readonly idle: number;
+  readonly epsilon: number;
+  readonly full: number;
+}
+
+/** One entry per power state. A host without the property draws nothing. */
+export function readWattages({ properties, speeds, place }: HostKind): Wattage[] {
+  const text = properties.get("wattage_per_state") ?? properties.get("watt_per_state");
+  if (text === undefined) return speeds.map(() => ({ idle: 0, epsilon: 0, full: 0 }));
+  const entries = text.split(",");
+  if (entries.length !== speeds.length) {
+    throw new InputError(
+      `Cannot use wattage_per_state: it has ${entries.length} entries for ${speeds.length} ` +
+        `speeds, give one "idle:epsilon:full" per speed, separated by commas`,
+      place,
+    );
+  }
+  return entries.map((entry) => {
+    const watts = entry.split(":").map((word) => word.trim() === "" ? NaN : Number(word));
+    const areWatts = watts.every((value) => value >= 0 && value <= MOST_WATTS);
+    if (!areWatts || watts.length < 2 || watts.length > 3) {
+      throw new InputError(
+        `Cannot read "${entry.trim()}" in wattage_per_state: write watts as "idle:epsilon:full" ` +
+          `or "idle:full", such as "90:120:240"`,
+        place,
+      );
+    }
+    return { idle: watts[0]!, epsilon: watts.at(-2)!, full: watts.at(-1)! };
+  });
+}

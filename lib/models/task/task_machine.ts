@@ -1,0 +1,368 @@
+import { MinHeap } from "../../base/collections/min_heap.ts";
+import type { HostKind, Platform } from "../../platform/platform.ts";
+import {
+  Consumer,
+  FairBottleneck,
+  Resource,
+} from "../../solver/fair_bottleneck/fair_bottleneck.ts";
+import type { Energy, Meter } from "../energy/energy.ts";
+import type { Activity, Kernel, ListenerId, Model } from "../../kernel/kernel.ts";
+import type { Machine } from "../machine.ts";
+import { TaskWork } from "./task_work.ts";
+import type { Flow } from "../traffic.ts";
+
+interface TaskModel {
+  /** Batsim's results depend on this oddity of SimGrid's solver. */
+  readonly repeatsCharge: boolean;
+  /** The TCP window. 0 lifts it. */
+  readonly tcpGammaBytes: number;
+  /** SimGrid's `maxmin/precision`: a host or a link with less than this left is full. */
+  readonly workPrecision?: number;
+}
+
+/** With a precision of 0, what rounding leaves of a task would never be done. */
+const FINEST_PRECISION = 1e-100;
+
+const MOST_OWED_STEPS = 32;
+/** Rounding in so few steps takes far less than this share off the time that a task has left. */
+const SURELY_LEFT = 1 - 1e-9;
+
+class Processor extends Resource {
+  readonly host: number;
+  readonly speeds: readonly number[];
+  readonly cores: number;
+  pstate: number;
+
+  constructor(host: number, { speeds, cores, initialPstate }: HostKind) {
+    super(speeds[initialPstate]! * cores, false);
+    this.host = host;
+    this.speeds = speeds;
+    this.cores = cores;
+    this.pstate = initialPstate;
+  }
+}
+
+class Task extends Consumer {
+  readonly id: number;
+  payer: Meter | undefined;
+  /** The first of its resources are the processors of this many executors. */
+  executorCount = 0;
+  networkBound = Infinity;
+  activity: Activity = 0;
+  isRunning = false;
+  /** From 1 down to 0. It was so at `countedAt`, and has fallen at `timedRate` since. */
+  fractionLeft = 1;
+  countedAt = 0;
+  timedRate = 0;
+
+  constructor(resources: Resource[], amounts: number[], id: number, payer: Meter | undefined) {
+    super(resources, amounts);
+    this.id = id;
+    this.payer = payer;
+  }
+}
+
+/**
+ * Hosts and links shared among parallel tasks. A task waits out its largest latency, and then its
+ * computing and its traffic advance together, from 0 to 1.
+ */
+export class TaskMachine implements Model {
+  readonly kernel: Kernel;
+  /** Under a countdown, a task ends once less than this share of it is left, and not before. */
+  readonly leastFraction: number;
+  nextDate = Infinity;
+
+  readonly #platform: Platform;
+  readonly #tcpGammaBytes: number;
+  readonly #energy: Energy | undefined;
+  /** The kernel hears of it at its first task, since a run of delays has none. */
+  #modelId: number | undefined = undefined;
+  readonly #solver: FairBottleneck;
+  readonly #work: TaskWork;
+  readonly #processorsByHost: (Processor | undefined)[] = [];
+  readonly #resourcesByLink: (Resource | undefined)[] = [];
+  readonly #tasks: (Task | undefined)[] = [];
+  readonly #freeIds: number[] = [];
+  readonly #latencyEnds = new MinHeap();
+  readonly #ends = new MinHeap();
+  /** The steps of a countdown that the running tasks have yet to take, and their sum. */
+  readonly #owedSteps = new Float64Array(MOST_OWED_STEPS);
+  #owedStepCount = 0;
+  #owedSeconds = 0;
+  /** No task has ever taken longer over its `leastFraction`. */
+  #longestRestSeconds = 0;
+
+  constructor(kernel: Kernel, platform: Platform, model: TaskModel, energy?: Energy) {
+    this.kernel = kernel;
+    const workPrecision = Math.max(model.workPrecision ?? 1e-5, FINEST_PRECISION);
+    this.leastFraction = Math.max(workPrecision * kernel.precisionSeconds, FINEST_PRECISION);
+    this.#platform = platform;
+    this.#tcpGammaBytes = model.tcpGammaBytes > 0 ? model.tcpGammaBytes : Infinity;
+    this.#energy = energy;
+    this.#solver = new FairBottleneck(model.repeatsCharge, workPrecision);
+    kernel.solvers.push(this.#solver);
+    this.#work = new TaskWork(platform);
+  }
+
+  /** Whether no task is left, here or in the solver. */
+  get isIdle(): boolean {
+    return this.#freeIds.length === this.#tasks.length && this.#solver.consumerCount === 0 &&
+      this.#latencyEnds.size + this.#ends.size === 0;
+  }
+
+  /** An empty description to fill in and hand to `start`. There is only one, which is reused. */
+  newWork(): TaskWork {
+    this.#work.clear();
+    return this.#work;
+  }
+
+  /** Starts a task. `payer` is billed for the power that its computing adds. */
+  start(work: TaskWork, payer: Meter | undefined, listener: ListenerId, token: number): Activity {
+    const { hosts, flops, links, executorCount } = work, useCount = executorCount + links.length;
+    const resources = new Array<Resource>(useCount), amounts = new Array<number>(useCount);
+    for (let executor = 0; executor < executorCount; executor++) {
+      resources[executor] = this.#processorOf(hosts[executor]!);
+      amounts[executor] = flops[executor]!;
+    }
+    for (let use = executorCount; use < useCount; use++) {
+      const link = links[use - executorCount]!, resource = resources[use] = this.#resourceOf(link);
+      amounts[use] = work.bytesOn(link, resource.isFatPipe);
+    }
+    const task = new Task(resources, amounts, this.#freeIds.pop() ?? this.#tasks.length, payer);
+    this.#tasks[task.id] = task;
+    task.executorCount = executorCount;
+    task.networkBound = this.#windowBoundOf(work);
+    if (work.latencySeconds === 0 && task.resources.length > 0) this.#run(task);
+    else this.#latencyEnds.set(task.id, this.kernel.reading + work.latencySeconds);
+    this.#modelId ??= this.kernel.addModel(this);
+    return task.activity = this.kernel.begin(this.#modelId, task.id, listener, token);
+  }
+
+  /** The rate at which a task that only sends would advance, if it had its links to itself. */
+  loneTrafficRateOf(work: TaskWork): number {
+    const rates = work.links.map((link) => {
+      const { capacity, isFatPipe } = this.#resourceOf(link);
+      return capacity / work.bytesOn(link, isFatPipe);
+    });
+    return Math.min(this.#windowBoundOf(work), ...rates);
+  }
+
+  /** Whether a task that is past its latency sends over one of these links. */
+  usesAnyOf(links: readonly number[]): boolean {
+    return this.#solver.consumerCount > 0 &&
+      links.some((link) => this.#resourceOf(link).consumers.length > 0);
+  }
+
+  /** The same hosts and links for MPI: each computation and each message is a task. */
+  billedTo(payer: Meter | undefined): Machine {
+    return {
+      kernel: this.kernel,
+      compute: (host, flops, listener, token) => {
+        const work = this.newWork();
+        work.compute(host, flops);
+        return this.start(work, payer, listener, token);
+      },
+      transfer: (source, destination, sizeBytes, listener, token) => {
+        const work = this.newWork();
+        work.send(source, destination, sizeBytes);
+        return this.start(work, payer, listener, token);
+      },
+    };
+  }
+
+  /** From 0 to 1, for a task whose event has not fired. */
+  progressOf(activity: Activity): number {
+    const id = this.kernel.detailOf(activity);
+    this.#countDown();
+    return id === undefined ? 1 : 1 - fractionLeftAt(this.#tasks[id]!, this.kernel.reading);
+  }
+
+  /** From now on, nobody pays for a task whose event has not fired. */
+  stopBilling(activity: Activity): void {
+    const id = this.kernel.detailOf(activity);
+    if (id === undefined) return;
+    this.#tasks[id]!.payer = undefined;
+    this.#measureHostsOf(this.#tasks[id]!);
+  }
+
+  pstateOf(host: number): number {
+    return this.#processorOf(host).pstate;
+  }
+
+  /** Changes a host's speed and power at once, for the tasks already on it too. */
+  setPstate(host: number, pstate: number): void {
+    const processor = this.#processorOf(host);
+    processor.pstate = pstate;
+    processor.capacity = processor.speeds[pstate]! * processor.cores;
+    for (const task of processor.consumers as Task[]) {
+      task.bound = boundOf(task);
+      this.#solver.touch(task);
+    }
+    this.#measure(processor);
+  }
+
+  prepare(): void {
+    this.#solver.solve(this.#retime);
+    if (this.#mayEndBy(this.kernel.earliestDate)) this.#countDown();
+    this.nextDate = Math.min(this.#latencyEnds.firstKey, this.#ends.firstKey - this.#owedSeconds);
+  }
+
+  advance(): void {
+    const { countsDown, horizon } = this.kernel, ends = this.#ends;
+    if (countsDown) this.#finishCountedDown();
+    else while (ends.firstKey <= horizon) this.#finish(this.#tasks[ends.firstId]!);
+    while (this.#latencyEnds.firstKey <= horizon) {
+      const task = this.#tasks[this.#latencyEnds.pop()]!;
+      if (task.resources.length === 0) this.#finish(task);
+      else this.#run(task);
+    }
+  }
+
+  setBack(seconds: number): void {
+    this.#latencyEnds.addToEveryKey(-seconds);
+    if (this.#ends.size === 0) return;
+    this.#owedSeconds += this.#owedSteps[this.#owedStepCount++] = seconds;
+    if (this.#owedStepCount === MOST_OWED_STEPS) this.#countDown();
+  }
+
+  #finishCountedDown(): void {
+    if (!this.#mayEndBy(this.#longestRestSeconds)) return;
+    this.#countDown();
+    const ends = this.#ends, unfinished: Task[] = [];
+    while (ends.firstKey <= this.#longestRestSeconds) {
+      const task = this.#tasks[ends.pop()]!;
+      if (task.fractionLeft < this.leastFraction) this.#finish(task);
+      else unfinished.push(task);
+    }
+    for (const task of unfinished) ends.set(task.id, endOf(task));
+  }
+
+  #mayEndBy(reading: number): boolean {
+    return this.#ends.firstKey * SURELY_LEFT - this.#owedSeconds <= reading;
+  }
+
+  /** Batsim rounds the fraction at each step, not the time left, and that moves ends by 1e-9 s. */
+  #countDown(): void {
+    const ends = this.#ends, steps = this.#owedSteps, stepCount = this.#owedStepCount;
+    if (stepCount === 0) return;
+    for (let position = 0; position < ends.size; position++) {
+      const task = this.#tasks[ends.idAt(position)]!, { timedRate } = task;
+      let left = task.fractionLeft;
+      for (let step = 0; step < stepCount; step++) left -= timedRate * steps[step]!;
+      task.fractionLeft = Math.max(0, left);
+      ends.rekeyAt(position, endOf(task));
+    }
+    this.#owedStepCount = this.#owedSeconds = 0;
+  }
+
+  cancel(id: number): void {
+    const task = this.#tasks[id]!;
+    this.#tasks[id] = undefined;
+    this.#freeIds.push(id);
+    this.#latencyEnds.delete(id);
+    this.#ends.delete(id);
+    if (!task.isRunning) return;
+    this.#solver.remove(task);
+    this.#measureHostsOf(task);
+  }
+
+  endDateOf(id: number): number | undefined {
+    this.#countDown();
+    return this.#tasks[id]!.timedRate > 0 ? this.#ends.keyOf(id) : undefined;
+  }
+
+  /** The tasks that use the network, at the rates of the last solve. */
+  flows(): Flow[] {
+    const links = new Map(this.#resourcesByLink.flatMap((each, link) => [[each, link] as const]));
+    return this.kernel.pendingEvents().flatMap(({ model, detail, words, date }) => {
+      if (model !== this.#modelId) return [];
+      const { resources, amounts, executorCount, timedRate } = this.#tasks[detail]!;
+      if (resources.length === executorCount) return [];
+      const bytesPerSecondByLink = new Map<number, number>();
+      let bytesPerSecond = 0;
+      for (let use = executorCount; use < resources.length; use++) {
+        const resource = resources[use]!, load = timedRate * amounts[use]!;
+        bytesPerSecond = Math.max(bytesPerSecond, load);
+        if (!resource.isFatPipe) bytesPerSecondByLink.set(links.get(resource)!, load);
+      }
+      return [{ event: words, bytesPerSecond, endDate: date, bytesPerSecondByLink }];
+    });
+  }
+
+  #finish(task: Task): void {
+    this.cancel(task.id);
+    this.kernel.finish(task.activity);
+  }
+
+  #run(task: Task): void {
+    task.isRunning = true;
+    task.bound = boundOf(task);
+    this.#solver.add(task);
+  }
+
+  readonly #retime = (consumer: Consumer): void => {
+    const task = consumer as Task;
+    if (task.rate === task.timedRate) return;
+    this.#countDown();
+    task.fractionLeft = fractionLeftAt(task, this.kernel.reading);
+    task.countedAt = this.kernel.reading;
+    task.timedRate = task.rate;
+    if (task.rate > 0) {
+      this.#longestRestSeconds = Math.max(this.#longestRestSeconds, this.leastFraction / task.rate);
+    }
+    this.#ends.set(task.id, endOf(task));
+    this.#measureHostsOf(task);
+  };
+
+  #windowBoundOf(work: TaskWork): number {
+    return this.#tcpGammaBytes / (2 * work.latencyTimesBytes);
+  }
+
+  #measureHostsOf(task: Task): void {
+    if (this.#energy === undefined) return;
+    for (let executor = 0; executor < task.executorCount; executor++) {
+      this.#measure(task.resources[executor] as Processor);
+    }
+  }
+
+  #measure({ host, pstate, consumers, amounts }: Processor): void {
+    this.#energy?.update(host, pstate, consumers as Task[], amounts);
+  }
+
+  #processorOf(host: number): Processor {
+    let processor = this.#processorsByHost[host];
+    if (processor === undefined) {
+      processor = this.#processorsByHost[host] = new Processor(host, this.#platform.hostKind(host));
+    }
+    return processor;
+  }
+
+  #resourceOf(link: number): Resource {
+    let resource = this.#resourcesByLink[link];
+    if (resource === undefined) {
+      resource = new Resource(this.#platform.linkBandwidth(link), this.#platform.isFatPipe(link));
+      this.#resourcesByLink[link] = resource;
+    }
+    return resource;
+  }
+}
+
+function fractionLeftAt({ fractionLeft, timedRate, countedAt }: Task, reading: number): number {
+  return reading === countedAt
+    ? fractionLeft
+    : Math.max(0, fractionLeft - timedRate * (reading - countedAt));
+}
+
+function endOf({ fractionLeft, timedRate, countedAt }: Task): number {
+  return countedAt + (fractionLeft > 0 ? fractionLeft / timedRate : 0);
+}
+
+/** No executor runs faster than one core, and no pair sends more than its TCP window allows. */
+function boundOf({ resources, amounts, executorCount, networkBound }: Task): number {
+  let bound = networkBound;
+  for (let executor = 0; executor < executorCount; executor++) {
+    const { speeds, pstate } = resources[executor] as Processor;
+    bound = Math.min(bound, speeds[pstate]! / amounts[executor]!);
+  }
+  return bound;
+}

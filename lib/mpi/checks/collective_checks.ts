@@ -1,0 +1,220 @@
+/** Compares the calls that the ranks of a communicator make for one collective. */
+
+import type { Finding, Site } from "../../sanitizer/report.ts";
+import { type Action, ACTION_NAMES, ActionKind } from "../action.ts";
+import type { Group } from "../group.ts";
+import type { ApplicationSetup } from "../engine/setup.ts";
+import { siteOf } from "./sites.ts";
+
+const NO_ROOT = -1;
+/** A side that the rank does not use, or a datatype whose size was not recorded. */
+const UNKNOWN = NaN;
+/** Where all blocks have one size, calls that agree with two others agree with each other. */
+const WITNESS_COUNT = 2;
+
+/** One rank's call. Sizes are those of the block for each peer, or from each. */
+class Call {
+  rank = 0;
+  /** Within the communicator, as the root and the blocks are numbered. */
+  position = 0;
+  line = 0;
+  date = 0;
+  kind = ActionKind.Barrier;
+  root = NO_ROOT;
+  sentBytes = UNKNOWN;
+  receivedBytes = UNKNOWN;
+  sentBlocks: Float64Array | undefined = undefined;
+  receivedBlocks: Float64Array | undefined = undefined;
+
+  get name(): string {
+    return ACTION_NAMES[this.kind] + (this.root === NO_ROOT ? "" : ` with root ${this.root}`);
+  }
+
+  bytesTo(peer: Call): number {
+    return this.sentBlocks?.[peer.position] ?? this.sentBytes;
+  }
+
+  bytesFrom(peer: Call): number {
+    return this.receivedBlocks?.[peer.position] ?? this.receivedBytes;
+  }
+
+  /** Lists of counts are compared only if `readsLists`: that takes the square of the ranks. */
+  read(action: Action, readsLists: boolean): void {
+    const { kind, sendCounts, receiveCounts } = action, isRoot = this.position === action.root;
+    const sendUnit = action.sendElementBytes || UNKNOWN;
+    const receiveUnit = action.receiveElementBytes || UNKNOWN;
+    const sent = action.sendCount * sendUnit, received = action.receiveCount * receiveUnit;
+    this.kind = kind;
+    this.line = action.line;
+    this.root = hasRoot(kind) ? action.root : NO_ROOT;
+    this.sentBlocks = this.receivedBlocks = undefined;
+    this.sentBytes = this.receivedBytes = UNKNOWN;
+    if (kind === ActionKind.Barrier || (hasLists(kind) && !readsLists)) return;
+    switch (kind) {
+      case ActionKind.Alltoall:
+      case ActionKind.Allgather:
+        this.sentBytes = sent;
+        this.receivedBytes = received;
+        return;
+      case ActionKind.Gather:
+      case ActionKind.Scatter:
+        this.sentBytes = isRoot === (kind === ActionKind.Scatter) ? sent : received;
+        this.receivedBytes = this.sentBytes;
+        return;
+      case ActionKind.Gatherv:
+      case ActionKind.Allgatherv:
+        this.sentBytes = sent;
+        if (kind === ActionKind.Gatherv && !isRoot) return;
+        this.receivedBlocks = inBytes(receiveCounts, receiveUnit);
+        return;
+      case ActionKind.Scatterv:
+        this.receivedBytes = received;
+        if (isRoot) this.sentBlocks = inBytes(sendCounts, sendUnit);
+        return;
+      case ActionKind.Alltoallv:
+        this.sentBlocks = inBytes(sendCounts, sendUnit);
+        this.receivedBlocks = inBytes(receiveCounts, receiveUnit);
+        return;
+      case ActionKind.ReduceScatter:
+        this.sentBlocks = inBytes(receiveCounts, receiveUnit);
+        this.receivedBytes = this.sentBlocks[this.position]!;
+        return;
+      default:
+        this.sentBytes = this.receivedBytes = sent;
+    }
+  }
+}
+
+function hasRoot(kind: ActionKind): boolean {
+  return kind === ActionKind.Bcast || kind === ActionKind.Reduce ||
+    (kind >= ActionKind.Gather && kind <= ActionKind.Scatterv);
+}
+
+function hasLists(kind: ActionKind): boolean {
+  return kind === ActionKind.Alltoallv || kind === ActionKind.Allgatherv ||
+    kind === ActionKind.Gatherv || kind >= ActionKind.Scatterv;
+}
+
+function inBytes(counts: Float64Array, elementBytes: number): Float64Array {
+  return counts.map((count) => count * elementBytes);
+}
+
+/** False where either size is unknown. */
+function sizesDiffer(sender: Call, receiver: Call): boolean {
+  return Math.abs(sender.bytesTo(receiver) - receiver.bytesFrom(sender)) > 0;
+}
+
+interface Collective {
+  /** The calls that later ones are compared with. The first call is one of them. */
+  readonly witnesses: Call[];
+  absentCount: number;
+}
+
+class Communicator {
+  /** By position, how many collectives the rank has entered. */
+  readonly counts: Float64Array;
+  /** By their number, those that some rank has yet to enter. */
+  readonly open = new Map<number, Collective>();
+
+  constructor(size: number, readonly group?: Group) {
+    this.counts = new Float64Array(size);
+  }
+}
+
+export class CollectiveChecks {
+  readonly #world: Communicator;
+  readonly #others = new Map<number, Communicator>();
+  readonly #isWanted: boolean;
+  /** By rank, where and when it got past its last action. */
+  readonly #ends = new Map<number, { readonly line: number; readonly date: number }>();
+  /** Filled again for each call, unless it is kept as a witness. */
+  #call = new Call();
+
+  constructor(private readonly setup: ApplicationSetup) {
+    this.#world = new Communicator(setup.hosts.length);
+    this.#isWanted = setup.sanitizer.wants("collective-mismatch");
+  }
+
+  noteCall(rank: number, action: Action): void {
+    if (!this.#isWanted) return;
+    const { group } = action, { counts, open } = this.#communicatorOf(group);
+    const call = this.#call, { isThorough } = this.setup.sanitizer;
+    call.rank = rank;
+    call.position = group?.positionOf(rank) ?? rank;
+    call.date = this.setup.machine.kernel.now;
+    call.read(action, isThorough || this.setup.live !== undefined);
+    const number = counts[call.position]!++;
+    let collective = open.get(number);
+    if (collective === undefined) {
+      open.set(number, collective = { witnesses: [], absentCount: counts.length });
+    }
+    const { witnesses } = collective;
+    for (let at = 0; at < witnesses.length; at++) this.#compare(call, witnesses[at]!, number);
+    if (--collective.absentCount === 0) open.delete(number);
+    else if (witnesses.length < WITNESS_COUNT || (isThorough && hasLists(call.kind))) {
+      witnesses.push(call);
+      this.#call = new Call();
+    }
+  }
+
+  noteLastAction(rank: number, line: number): void {
+    this.#ends.set(rank, { line, date: this.setup.machine.kernel.now });
+  }
+
+  /** Once nothing more can happen: a collective that a rank has finished without, if any. */
+  absence(): Finding | undefined {
+    for (const { counts, open, group } of [this.#world, ...this.#others.values()]) {
+      if (open.size === 0) continue;
+      for (const [position, number] of counts.entries()) {
+        const rank = group?.members[position] ?? position;
+        const end = this.#ends.get(rank), missed = open.get(number)?.witnesses[0];
+        if (end === undefined || missed === undefined) continue;
+        const step = { rank, ...end, action: "end" };
+        return this.#mismatch(
+          number,
+          `rank ${missed.rank} calls ${missed.name}, but rank ${rank} finishes without calling it`,
+          this.#site(missed, `calls ${missed.name}`),
+          siteOf(this.setup, step, "finishes without calling it"),
+        );
+      }
+    }
+    return undefined;
+  }
+
+  #communicatorOf(group: Group | undefined): Communicator {
+    if (group === undefined) return this.#world;
+    let known = this.#others.get(group.id);
+    if (!known) this.#others.set(group.id, known = new Communicator(group.members.length, group));
+    return known;
+  }
+
+  #compare(call: Call, earlier: Call, number: number): void {
+    const isAlike = call.kind === earlier.kind && call.root === earlier.root;
+    if (isAlike && !sizesDiffer(call, earlier) && !sizesDiffer(earlier, call)) return;
+    const [sender, receiver] = sizesDiffer(earlier, call) ? [earlier, call] : [call, earlier];
+    const difference = isAlike
+      ? `in size: rank ${sender.rank} counts ${sender.bytesTo(receiver)} bytes where ` +
+        `rank ${receiver.rank} counts ${receiver.bytesFrom(sender)}`
+      : `in ${call.kind === earlier.kind ? "root" : "kind"}: rank ${call.rank} calls ` +
+        `${call.name}, but rank ${earlier.rank} calls ${earlier.name}`;
+    this.setup.sanitizer.report(this.#mismatch(
+      number,
+      `the calls differ ${difference}`,
+      this.#site(call, `calls ${call.name}`),
+      this.#site(earlier, `previously called ${earlier.name}`),
+    ));
+  }
+
+  #mismatch(number: number, difference: string, operation: Site, earlier: Site): Finding {
+    const hint = this.setup.live
+      ? ""
+      : ". A usual cause is a sub-communicator, which SimGrid does not record";
+    const detail = `In collective number ${number + 1}, ${difference}\n` +
+      `This brings a deadlock or wrong times${hint}`;
+    return { name: "collective-mismatch", detail, operation, earlier: [earlier] };
+  }
+
+  #site({ rank, line, date, kind }: Call, what: string): Site {
+    return siteOf(this.setup, { rank, line, date, action: ACTION_NAMES[kind] }, what);
+  }
+}

@@ -1,0 +1,58 @@
+/** All that one run of an MPI application is given. */
+
+import type { DebugLog } from "../../base/debug_log.ts";
+import type { Warn } from "../../base/errors.ts";
+import type { Machine } from "../../models/machine.ts";
+import type { Sanitizer } from "../../sanitizer/sanitizer.ts";
+import type { ActionKind, ActionSource } from "../action.ts";
+import type { CauseWatcher } from "./causes.ts";
+import type { CollectiveChoice } from "../collectives/plan.ts";
+import type { Protocol } from "../protocol.ts";
+import type { Request } from "./requests.ts";
+
+/** Ranks that decide as they go. After giving its source an action, it calls `step` itself. */
+export interface LiveProgram {
+  /** The rank's call is over, and the source has no other. Returns false if it never will. */
+  pause(rank: number): boolean;
+  /** Of the requests that actions make themselves, and not through a collective. */
+  onOpen(request: Request): void;
+  /** These two are also told of the requests of collectives. */
+  onMatch(send: Request, receive: Request): void;
+  onComplete(request: Request, isDetached: boolean): void;
+  /** Chooses among so many senders for a receive from any. Without it, the oldest wins. */
+  readonly pickSender?: (count: number) => number;
+}
+
+/** Told what the ranks do, at the kernel's current date. */
+export interface Observer {
+  /** The rank leaves its previous action, if any, for this one. */
+  enter(rank: number, kind: ActionKind): void;
+  /** The rank starts to send a message, outside a collective. Returns a name for it. */
+  startLink(rank: number): number;
+  /** The call that received that message returns. */
+  endLink(rank: number, link: number): void;
+  finish(rank: number): void;
+}
+
+export interface ApplicationSetup {
+  readonly machine: Machine;
+  /** Closing it is left to the caller. */
+  readonly source: ActionSource;
+  /** The host of each rank. */
+  readonly hosts: Int32Array;
+  readonly protocol: Protocol;
+  readonly collectives: CollectiveChoice;
+  /** Flops per second of one core. A rank that polls keeps one busy. */
+  speedOf(host: number): number;
+  hostName(host: number): string;
+  /** In a batch simulation. */
+  readonly jobId?: string;
+  readonly sanitizer: Sanitizer;
+  readonly warn: Warn;
+  readonly debugLog: DebugLog;
+  readonly observer?: Observer;
+  readonly causes?: CauseWatcher;
+  readonly live?: LiveProgram;
+  /** May kill the application. */
+  onRankFinished?(rank: number): void;
+}

@@ -1,0 +1,170 @@
+/** The ranks of one `sim.mpi`, as a source of actions for the replay engine. */
+
+import type { DebugLog } from "../../base/debug_log.ts";
+import type { Place, Warn } from "../../base/errors.ts";
+import { type Action, ActionKind, type ActionSource } from "../../mpi/action.ts";
+import { Application } from "../../mpi/engine/application.ts";
+import { Group } from "../../mpi/group.ts";
+import type { Timeline } from "../../mpi/timeline/timelines.ts";
+import type { Request } from "../../mpi/engine/requests.ts";
+import type { Settings } from "../../mpi/settings.ts";
+import type { LiveProgram } from "../../mpi/engine/setup.ts";
+import { initialSpeedOf } from "../../platform/platform.ts";
+import type { Frames } from "../../sanitizer/stack.ts";
+import { placeOf } from "../runtime/faults.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import type { Stage } from "../actors/stage.ts";
+import { reportLeftovers } from "./findings.ts";
+import type { Operation } from "./operation.ts";
+import type { Recording } from "./recording.ts";
+import { type Round, Rounds } from "./rounds.ts";
+import { Rank } from "./rank.ts";
+
+interface JobSetup {
+  readonly stage: Stage;
+  readonly settings: Settings;
+  readonly hosts: Int32Array;
+  readonly warn: Warn;
+  readonly debugLog: DebugLog;
+  readonly timeline: Timeline | undefined;
+  readonly recording: Recording | undefined;
+}
+
+export class Job implements ActionSource, LiveProgram {
+  readonly rankCount: number;
+  readonly stage: Stage;
+  readonly runtime: Runtime;
+  readonly recording: Recording | undefined;
+  readonly ranks: readonly Rank[];
+  readonly application: Application;
+  readonly pickSender: LiveProgram["pickSender"];
+  /** Those that some rank has yet to enter. A report may need their stacks. */
+  readonly openRounds = new Set<Round>();
+
+  /** Requests of collectives have none. */
+  readonly #operations = new Map<Request, Operation>();
+  /** Those that are not taken, or not received. */
+  readonly #unsettled = new Set<Operation>();
+  #steppedRank = 0;
+  #completionCount = 0;
+  #groupCount = 0;
+  #isKilled = false;
+
+  constructor(private readonly setup: JobSetup) {
+    const { stage, settings: { protocol, collectives }, hosts, warn, debugLog, timeline } = setup;
+    const { machine, platform, sanitizer, shuffle } = this.runtime = stage.runtime;
+    this.stage = stage;
+    this.rankCount = hosts.length;
+    this.recording = setup.recording;
+    this.ranks = Array.from(hosts, (_, rank) => new Rank(this, rank));
+    this.pickSender = shuffle && ((count) => shuffle.below(count));
+    this.application = new Application({
+      machine,
+      source: this,
+      live: this,
+      hosts,
+      protocol,
+      collectives,
+      speedOf: (host) => initialSpeedOf(platform.hostKind(host)),
+      hostName: (host) => platform.hostName(host),
+      sanitizer,
+      warn,
+      debugLog,
+      observer: timeline,
+      onRankFinished: (rank) => this.ranks[rank]!.conclude(),
+    });
+  }
+
+  newRounds(members: Int32Array): Rounds {
+    return new Rounds(new Group(++this.#groupCount, members), members.length);
+  }
+
+  /** Lets the engine begin the call that the rank has just made. */
+  step(rank: number, isLast: boolean): void {
+    if (isLast) this.draw(rank, ActionKind.Finalize);
+    this.#steppedRank = rank;
+    try {
+      this.application.step(rank);
+    } catch (error) {
+      this.runtime.fail(error);
+    }
+  }
+
+  /** Puts on the timeline what the engine does not see. */
+  draw(rank: number, kind: ActionKind): void {
+    this.setup.timeline?.enter(rank, kind);
+  }
+
+  forgetIfSettled(operation: Operation): void {
+    if (operation.taking && !operation.isUnreceived) this.#unsettled.delete(operation);
+  }
+
+  /** As under `mpirun`, no rank outlives one that is killed. */
+  kill(): void {
+    if (this.#isKilled) return;
+    this.#isKilled = true;
+    this.application.kill();
+    for (const { strand } of this.ranks) this.runtime.kill(strand);
+  }
+
+  /** Once every actor has finished. */
+  conclude(): void {
+    if (this.#isKilled) {
+      if (this.recording) this.setup.warn("Nothing is recorded, since the ranks were killed");
+      return;
+    }
+    const verdict = this.application.verdict();
+    if (verdict !== undefined) this.runtime.report(verdict);
+    reportLeftovers(this.runtime, [...this.#unsettled]);
+    this.recording?.write();
+  }
+
+  next(rank: number, action: Action): boolean {
+    return this.ranks[rank]!.next(action);
+  }
+
+  pause(rank: number): boolean {
+    return this.ranks[rank]!.pause();
+  }
+
+  /** Only reports and debug lines ask, so it may search. */
+  framesOf(rank: number, line: number): Frames {
+    const owner = this.ranks[rank]!;
+    if (line === owner.line) return owner.framesNow() ?? [];
+    const operation = this.#unsettled.values().find((it) => it.rank === rank && it.line === line);
+    return operation?.posting?.frames ??
+      this.openRounds.values().map((round) => round.framesOf(rank, line)).find(Boolean) ?? [];
+  }
+
+  placeOf(rank: number, line: number): Place {
+    return placeOf(this.framesOf(rank, line)) ?? { file: `call ${line} of rank ${rank}` };
+  }
+
+  close(): void {
+    this.setup.timeline?.close();
+  }
+
+  onOpen(request: Request): void {
+    const operation = this.ranks[this.#steppedRank]!.open();
+    operation.request = request;
+    this.#operations.set(request, operation);
+    this.#unsettled.add(operation);
+  }
+
+  onMatch(sendRequest: Request, receiveRequest: Request): void {
+    const send = this.#operations.get(sendRequest);
+    if (send === undefined) return;
+    send.pairWith(this.#operations.get(receiveRequest)!);
+    if (send.completion > 0) this.#operations.delete(sendRequest);
+    this.forgetIfSettled(send);
+  }
+
+  onComplete(request: Request, isDetached: boolean): void {
+    const operation = this.#operations.get(request);
+    if (operation === undefined) return;
+    operation.completion = ++this.#completionCount;
+    operation.isDetached = isDetached;
+    // The request may be reused from now on, unless a message still waits in it.
+    if (!operation.isUnreceived) this.#operations.delete(request);
+  }
+}
