@@ -8,6 +8,8 @@ import {
 import type { Energy, Meter } from "../energy/energy.ts";
 import type { Activity, Kernel, ListenerId, Model } from "../../kernel/kernel.ts";
 import type { Machine } from "../machine.ts";
+import { CountedEnds } from "./counted_ends.ts";
+import { DatedEnds, type TaskEnds, type Timed } from "./task_ends.ts";
 import { TaskWork } from "./task_work.ts";
 import type { Flow } from "../traffic.ts";
 
@@ -22,10 +24,6 @@ interface TaskModel {
 
 /** With a precision of 0, what rounding leaves of a task would never be done. */
 const FINEST_PRECISION = 1e-100;
-
-const MOST_OWED_STEPS = 32;
-/** Rounding in so few steps takes far less than this share off the time that a task has left. */
-const SURELY_LEFT = 1 - 1e-9;
 
 class Processor extends Resource {
   readonly host: number;
@@ -42,7 +40,7 @@ class Processor extends Resource {
   }
 }
 
-class Task extends Consumer {
+class Task extends Consumer implements Timed {
   readonly id: number;
   payer: Meter | undefined;
   /** The first of its resources are the processors of this many executors. */
@@ -50,7 +48,6 @@ class Task extends Consumer {
   networkBound = Infinity;
   activity: Activity = 0;
   isRunning = false;
-  /** From 1 down to 0. It was so at `countedAt`, and has fallen at `timedRate` since. */
   fractionLeft = 1;
   countedAt = 0;
   timedRate = 0;
@@ -84,18 +81,15 @@ export class TaskMachine implements Model {
   readonly #tasks: (Task | undefined)[] = [];
   readonly #freeIds: number[] = [];
   readonly #latencyEnds = new MinHeap();
-  readonly #ends = new MinHeap();
-  /** The steps of a countdown that the running tasks have yet to take, and their sum. */
-  readonly #owedSteps = new Float64Array(MOST_OWED_STEPS);
-  #owedStepCount = 0;
-  #owedSeconds = 0;
-  /** No task has ever taken longer over its `leastFraction`. */
-  #longestRestSeconds = 0;
+  readonly #ends: TaskEnds<Task>;
 
   constructor(kernel: Kernel, platform: Platform, model: TaskModel, energy?: Energy) {
     this.kernel = kernel;
     const workPrecision = Math.max(model.workPrecision ?? 1e-5, FINEST_PRECISION);
     this.leastFraction = Math.max(workPrecision * kernel.precisionSeconds, FINEST_PRECISION);
+    this.#ends = kernel.countsDown
+      ? new CountedEnds(kernel, this.#tasks, this.leastFraction)
+      : new DatedEnds(kernel, this.#tasks);
     this.#platform = platform;
     this.#tcpGammaBytes = model.tcpGammaBytes > 0 ? model.tcpGammaBytes : Infinity;
     this.#energy = energy;
@@ -173,8 +167,7 @@ export class TaskMachine implements Model {
   /** From 0 to 1, for a task whose event has not fired. */
   progressOf(activity: Activity): number {
     const id = this.kernel.detailOf(activity);
-    this.#countDown();
-    return id === undefined ? 1 : 1 - fractionLeftAt(this.#tasks[id]!, this.kernel.reading);
+    return id === undefined ? 1 : 1 - this.#ends.fractionLeftOf(this.#tasks[id]!);
   }
 
   /** From now on, nobody pays for a task whose event has not fired. */
@@ -203,14 +196,12 @@ export class TaskMachine implements Model {
 
   prepare(): void {
     this.#solver.solve(this.#retime);
-    if (this.#mayEndBy(this.kernel.earliestDate)) this.#countDown();
-    this.nextDate = Math.min(this.#latencyEnds.firstKey, this.#ends.firstKey - this.#owedSeconds);
+    this.nextDate = Math.min(this.#latencyEnds.firstKey, this.#ends.firstDate());
   }
 
   advance(): void {
-    const { countsDown, horizon } = this.kernel, ends = this.#ends;
-    if (countsDown) this.#finishCountedDown();
-    else while (ends.firstKey <= horizon) this.#finish(this.#tasks[ends.firstId]!);
+    const { horizon } = this.kernel;
+    this.#ends.finishDue(this.#finish);
     while (this.#latencyEnds.firstKey <= horizon) {
       const task = this.#tasks[this.#latencyEnds.pop()]!;
       if (task.resources.length === 0) this.#finish(task);
@@ -220,39 +211,7 @@ export class TaskMachine implements Model {
 
   setBack(seconds: number): void {
     this.#latencyEnds.addToEveryKey(-seconds);
-    if (this.#ends.size === 0) return;
-    this.#owedSeconds += this.#owedSteps[this.#owedStepCount++] = seconds;
-    if (this.#owedStepCount === MOST_OWED_STEPS) this.#countDown();
-  }
-
-  #finishCountedDown(): void {
-    if (!this.#mayEndBy(this.#longestRestSeconds)) return;
-    this.#countDown();
-    const ends = this.#ends, unfinished: Task[] = [];
-    while (ends.firstKey <= this.#longestRestSeconds) {
-      const task = this.#tasks[ends.pop()]!;
-      if (task.fractionLeft < this.leastFraction) this.#finish(task);
-      else unfinished.push(task);
-    }
-    for (const task of unfinished) ends.set(task.id, endOf(task));
-  }
-
-  #mayEndBy(reading: number): boolean {
-    return this.#ends.firstKey * SURELY_LEFT - this.#owedSeconds <= reading;
-  }
-
-  /** Batsim rounds the fraction at each step, not the time left, and that moves ends by 1e-9 s. */
-  #countDown(): void {
-    const ends = this.#ends, steps = this.#owedSteps, stepCount = this.#owedStepCount;
-    if (stepCount === 0) return;
-    for (let position = 0; position < ends.size; position++) {
-      const task = this.#tasks[ends.idAt(position)]!, { timedRate } = task;
-      let left = task.fractionLeft;
-      for (let step = 0; step < stepCount; step++) left -= timedRate * steps[step]!;
-      task.fractionLeft = Math.max(0, left);
-      ends.rekeyAt(position, endOf(task));
-    }
-    this.#owedStepCount = this.#owedSeconds = 0;
+    this.#ends.setBack!(seconds);
   }
 
   cancel(id: number): void {
@@ -260,15 +219,16 @@ export class TaskMachine implements Model {
     this.#tasks[id] = undefined;
     this.#freeIds.push(id);
     this.#latencyEnds.delete(id);
-    this.#ends.delete(id);
+    this.#ends.delete(task);
     if (!task.isRunning) return;
     this.#solver.remove(task);
     this.#measureHostsOf(task);
   }
 
   endDateOf(id: number): number | undefined {
-    this.#countDown();
-    return this.#tasks[id]!.timedRate > 0 ? this.#ends.keyOf(id) : undefined;
+    const task = this.#tasks[id]!;
+    if (!(task.timedRate > 0)) return undefined;
+    return this.kernel.reading + this.#ends.fractionLeftOf(task) / task.timedRate;
   }
 
   /** The tasks that use the network, at the rates of the last solve. */
@@ -289,10 +249,10 @@ export class TaskMachine implements Model {
     });
   }
 
-  #finish(task: Task): void {
+  readonly #finish = (task: Task): void => {
     this.cancel(task.id);
     this.kernel.finish(task.activity);
-  }
+  };
 
   #run(task: Task): void {
     task.isRunning = true;
@@ -303,14 +263,7 @@ export class TaskMachine implements Model {
   readonly #retime = (consumer: Consumer): void => {
     const task = consumer as Task;
     if (task.rate === task.timedRate) return;
-    this.#countDown();
-    task.fractionLeft = fractionLeftAt(task, this.kernel.reading);
-    task.countedAt = this.kernel.reading;
-    task.timedRate = task.rate;
-    if (task.rate > 0) {
-      this.#longestRestSeconds = Math.max(this.#longestRestSeconds, this.leastFraction / task.rate);
-    }
-    this.#ends.set(task.id, endOf(task));
+    this.#ends.setRate(task, task.rate);
     this.#measureHostsOf(task);
   };
 
@@ -345,16 +298,6 @@ export class TaskMachine implements Model {
     }
     return resource;
   }
-}
-
-function fractionLeftAt({ fractionLeft, timedRate, countedAt }: Task, reading: number): number {
-  return reading === countedAt
-    ? fractionLeft
-    : Math.max(0, fractionLeft - timedRate * (reading - countedAt));
-}
-
-function endOf({ fractionLeft, timedRate, countedAt }: Task): number {
-  return countedAt + (fractionLeft > 0 ? fractionLeft / timedRate : 0);
 }
 
 /** No executor runs faster than one core, and no pair sends more than its TCP window allows. */
