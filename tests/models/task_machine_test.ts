@@ -129,7 +129,10 @@ Deno.test("tasks that count down late end at the very dates of counting at each 
     const random = new Random(seed), kernel = new Kernel(1e-9, new MinHeap()), ends: number[] = [];
     const machine = new TaskMachine(kernel, platform, { repeatsCharge: true, tcpGammaBytes: 0 });
     const flops = Array.from({ length: random.integer(1, 10) }, () => random.magnitude(1e11, 1e14));
-    const timers = Array.from({ length: random.pick([10, 200, 2000]) }, () => 1e5 * random.fraction());
+    const timers = Array.from(
+      { length: random.pick([10, 200, 2000]) },
+      () => 1e5 * random.fraction(),
+    );
     const onEnd = kernel.addListener({ onEvent: (task) => ends[task] = kernel.now });
     const onTimer = kernel.addListener({
       onEvent(task) {

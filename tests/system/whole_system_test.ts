@@ -97,7 +97,12 @@ function checkWork({ scheduler, world: { resources }, audit, meters }, rows, tab
     const note = `${id}, of profile ${name}, did ${done} of its ${asked} flops`;
     assert(done <= asked + slack && (row.success === "0" || done >= asked - slack), note);
     const walltime = Number(row.requested_time);
-    assert(walltime < 0 || Number(row.execution_time) <= walltime + 2e-6, `${id} overran`);
+    // A walltime does not count the wait for a message of the job's to arrive.
+    const message = scheduler.events.findLast(({ type, job }) =>
+      type === "job-message" && job.id === id
+    );
+    const seconds = message ? row.finish_time - message.date : Number(row.execution_time);
+    assert(walltime < 0 || seconds <= walltime + 2e-6, `${id} overran`);
   }
 }
 

@@ -43,8 +43,12 @@ export class Easy implements Scheduler {
     this.#queue = new JobQueue(settings, "by id");
   }
 
-  onSubmitted(job: Job, date: number): void {
-    const waiting = admit(this.#cluster, this.#queue, job, date);
+  onSubmitted(job: Job): void {
+    this.enqueue(job, this.#cluster.now);
+  }
+
+  enqueue(job: Job, arrivalDate: number): void {
+    const waiting = admit(this.#cluster, this.#queue, job, arrivalDate);
     if (waiting) this.#arrivals.push(waiting);
   }
 

@@ -46,8 +46,8 @@ export function easyClassic(cluster: Cluster, settings: Settings): Scheduler {
 
   const noteChange = () => void (haveHostsChanged = true);
   return {
-    onSubmitted(job, date) {
-      const waiting = admit(cluster, queue, job, date);
+    onSubmitted(job) {
+      const waiting = admit(cluster, queue, job, cluster.now);
       if (waiting) arrivals.push(waiting);
     },
     onCompleted(job) {

@@ -49,8 +49,8 @@ class PowerSaver implements Scheduler, Launcher {
     return this.#vacantHosts.difference(this.#cluster.unavailableHosts);
   }
 
-  onSubmitted(job: Job, date: number): void {
-    this.#easy.onSubmitted(job, date);
+  onSubmitted(job: Job): void {
+    this.#easy.onSubmitted(job);
   }
 
   onCompleted(job: Job): void {
@@ -69,7 +69,7 @@ class PowerSaver implements Scheduler, Launcher {
       if (given.isDisjointFrom(hosts)) continue;
       this.#pending.delete(job);
       this.#takeBack(job, given);
-      this.#easy.onSubmitted(job, job.submitDate);
+      this.#easy.enqueue(job, job.submitDate);
     }
   }
 

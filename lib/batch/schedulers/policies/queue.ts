@@ -65,6 +65,7 @@ export class JobQueue {
     this.#keepsArrivalOrder = order === "fcfs" && fcfsTies === "by arrival";
   }
 
+  /** As in batsched, a job arrives at the date of its request, whatever that of its event. */
   add(job: Job, arrivalDate: number): Waiting {
     const rank = this.#rank(job, arrivalDate), { hostCount } = job;
     let previous = this.#last;

@@ -30,9 +30,9 @@ export function fcfs(cluster: Cluster, settings: Settings): Scheduler {
     }
   };
   return {
-    onSubmitted(job, date) {
+    onSubmitted(job) {
       if (isTooLarge(cluster, job)) turns.push({ rejected: job, after: lastArrival });
-      else lastArrival = queue.add(job, date).job;
+      else lastArrival = queue.add(job, cluster.now).job;
     },
     decide() {
       queue.reorder(cluster.now);
@@ -54,9 +54,9 @@ export function filler(cluster: Cluster, settings: Settings): Scheduler {
     return true;
   };
   return {
-    onSubmitted(job, date) {
+    onSubmitted(job) {
       if (isTooLarge(cluster, job)) cluster.reject(job);
-      else queue.add(job, date);
+      else queue.add(job, cluster.now);
     },
     decide() {
       queue.reorder(cluster.now);
@@ -68,9 +68,9 @@ export function filler(cluster: Cluster, settings: Settings): Scheduler {
 export function sequencer(cluster: Cluster, settings: Settings): Scheduler {
   const queue = new JobQueue(settings, "by id");
   return {
-    onSubmitted(job, date) {
+    onSubmitted(job) {
       if (isTooLarge(cluster, job)) cluster.reject(job);
-      else queue.add(job, date);
+      else queue.add(job, cluster.now);
     },
     decide() {
       if (cluster.vacantHosts.size < cluster.computeHosts.size) return;
@@ -88,9 +88,9 @@ export function preempt(cluster: Cluster, settings: Settings): Scheduler {
   const queue = new JobQueue(settings, "by arrival");
   let running: Job | undefined;
   return {
-    onSubmitted(job, date) {
+    onSubmitted(job) {
       if (isTooLarge(cluster, job)) cluster.reject(job);
-      else queue.add(job, date);
+      else queue.add(job, cluster.now);
     },
     decide() {
       const usableCount = usableHosts(cluster).size;
