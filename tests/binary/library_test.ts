@@ -1,10 +1,10 @@
-/** A project elsewhere, with the deno.json that docs/library.md gives for a site without JSR. */
+/** A project elsewhere, with the deno.json of docs/guides/library.md for a site without JSR. */
 
 import { assertEquals, assertStringIncludes } from "@std/assert";
 import { run } from "../support/process.ts";
 import { inProject, TemporaryFolder } from "../support/prony.ts";
 
-const PAGE = Deno.readTextFileSync(inProject("docs/library.md"));
+const PAGE = Deno.readTextFileSync(inProject("docs/guides/library.md"));
 
 const blocks = (language) =>
   [...PAGE.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\`$`, "gms"))].map(([, it]) => it);

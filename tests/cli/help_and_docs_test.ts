@@ -10,7 +10,7 @@ import { commandHelp } from "../../lib/cli/format/help.ts";
 import { inProject } from "../support/prony.ts";
 
 const README = Deno.readTextFileSync(inProject("README.md"));
-const PAGES = globSync("*.md", { cwd: inProject("docs") })
+const PAGES = globSync("**/*.md", { cwd: inProject("docs") })
   .map((name) => [name, Deno.readTextFileSync(inProject("docs", name))]);
 const MANUAL = [README, ...PAGES.map(([, text]) => text)].join("\n");
 
@@ -57,6 +57,8 @@ Deno.test("the manual has the variables of the code, and no others", () => {
   assertEquals([...read.symmetricDifference(variablesIn(MANUAL))], []);
 });
 
-Deno.test("the README lists every page", () => {
-  assertEquals(PAGES.map(([name]) => name).filter((it) => !README.includes(`(docs/${it})`)), []);
+Deno.test("the index lists every page", () => {
+  const index = new Map(PAGES).get("README.md");
+  const unlisted = PAGES.map(([name]) => name).filter((name) => !index.includes(`(${name})`));
+  assertEquals(unlisted, ["README.md"]);
 });

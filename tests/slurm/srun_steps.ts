@@ -26,7 +26,7 @@ async function startHeld(cluster: Cluster, folder: TemporaryFolder) {
 
 /** The words before `prony` in that command's line of the manual. */
 function documentedPrefix(command: string, job: string): string[] {
-  const page = Deno.readTextFileSync(inProject("docs/debugging.md"));
+  const page = Deno.readTextFileSync(inProject("docs/guides/debugging.md"));
   const prefix = new RegExp(`^(srun --jobid .*) prony ${command}\\b`, "m").exec(page)![1]!;
   return prefix.replace(" --pty", "").replace("JOB", job).replace("NODE", "localhost").split(" ");
 }

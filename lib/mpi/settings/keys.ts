@@ -134,7 +134,7 @@ export function resolveKey({ key: written, value, place }: Setting): Key | undef
   }
   const argument = GIVEN_OTHERWISE.get(name);
   if (argument) throw new InputError(`Cannot set ${written}: give ${argument} instead`, place);
-  const fix = suggestion(written, known) || ", docs/models.md lists the keys";
+  const fix = suggestion(written, known) || ", docs/reference/models.md lists the keys";
   throw new InputError(`Unknown configuration key "${written}"${fix}`, place);
 }
 
