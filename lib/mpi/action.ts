@@ -13,39 +13,7 @@ export const MAX_TAG = 2 ** 31 - 1;
 /** The count of a `waitall` or `waitAny` that gives none. No rank has as many pending. */
 export const EVERY_REQUEST = 2 ** 29;
 
-/** An action's kind is its position here. The collectives come last, from `barrier` on. */
-export const ACTION_NAMES = [
-  "init",
-  "finalize",
-  "compute",
-  "sleep",
-  "send",
-  "Ssend",
-  "isend",
-  "recv",
-  "irecv",
-  "sendRecv",
-  "wait",
-  "test",
-  "waitall",
-  "waitAny",
-  "barrier",
-  "bcast",
-  "reduce",
-  "allreduce",
-  "scan",
-  "exscan",
-  "alltoall",
-  "alltoallv",
-  "allgather",
-  "allgatherv",
-  "gather",
-  "gatherv",
-  "scatter",
-  "scatterv",
-  "reducescatter",
-] as const;
-
+/** The MPI calls and local steps that a rank can make. Each has a row in `ACTIONS`. */
 export const enum ActionKind {
   Init,
   Finalize,
@@ -77,6 +45,66 @@ export const enum ActionKind {
   Scatterv,
   ReduceScatter,
 }
+
+const NO_TRAITS = {
+  /** The action sends one point-to-point message, to its `destination`. */
+  sends: false,
+  /** The action receives one point-to-point message, from its `source`. */
+  receives: false,
+  /** The action is a wait or a test. */
+  completesRequests: false,
+  isCollective: false,
+  hasRoot: false,
+  /** The collective has a count for each rank, in `sendCounts` or `receiveCounts`. */
+  hasLists: false,
+  /** The collective combines values, which costs `amount` flops. */
+  reduces: false,
+};
+
+/** What all actions of one kind have in common. `name` is the spelling in a trace. */
+export type ActionProperties = Readonly<typeof NO_TRAITS & { name: string }>;
+
+function row(name: string, ...traits: (keyof typeof NO_TRAITS)[]): ActionProperties {
+  const properties = { name, ...NO_TRAITS };
+  for (const trait of traits) properties[trait] = true;
+  return properties;
+}
+
+/** The properties of each kind of action. Classify actions by this table, not by enum order. */
+export const ACTIONS: Readonly<Record<ActionKind, ActionProperties>> = {
+  [ActionKind.Init]: row("init"),
+  [ActionKind.Finalize]: row("finalize"),
+  [ActionKind.Compute]: row("compute"),
+  [ActionKind.Sleep]: row("sleep"),
+  [ActionKind.Send]: row("send", "sends"),
+  [ActionKind.SynchronousSend]: row("Ssend", "sends"),
+  [ActionKind.Isend]: row("isend", "sends"),
+  [ActionKind.Recv]: row("recv", "receives"),
+  [ActionKind.Irecv]: row("irecv", "receives"),
+  [ActionKind.SendRecv]: row("sendRecv", "sends", "receives"),
+  [ActionKind.Wait]: row("wait", "completesRequests"),
+  [ActionKind.Test]: row("test", "completesRequests"),
+  [ActionKind.WaitAll]: row("waitall", "completesRequests"),
+  [ActionKind.WaitAny]: row("waitAny", "completesRequests"),
+  [ActionKind.Barrier]: row("barrier", "isCollective"),
+  [ActionKind.Bcast]: row("bcast", "isCollective", "hasRoot"),
+  [ActionKind.Reduce]: row("reduce", "isCollective", "hasRoot", "reduces"),
+  [ActionKind.Allreduce]: row("allreduce", "isCollective", "reduces"),
+  [ActionKind.Scan]: row("scan", "isCollective", "reduces"),
+  [ActionKind.Exscan]: row("exscan", "isCollective", "reduces"),
+  [ActionKind.Alltoall]: row("alltoall", "isCollective"),
+  [ActionKind.Alltoallv]: row("alltoallv", "isCollective", "hasLists"),
+  [ActionKind.Allgather]: row("allgather", "isCollective"),
+  [ActionKind.Allgatherv]: row("allgatherv", "isCollective", "hasLists"),
+  [ActionKind.Gather]: row("gather", "isCollective", "hasRoot"),
+  [ActionKind.Gatherv]: row("gatherv", "isCollective", "hasRoot", "hasLists"),
+  [ActionKind.Scatter]: row("scatter", "isCollective", "hasRoot"),
+  [ActionKind.Scatterv]: row("scatterv", "isCollective", "hasRoot", "hasLists"),
+  [ActionKind.ReduceScatter]: row("reducescatter", "isCollective", "hasLists", "reduces"),
+};
+
+/** The name of each action in a trace, indexed by `ActionKind`. */
+export const ACTION_NAMES: readonly string[] = Object.values(ACTIONS).map(({ name }) => name);
 
 /** All that a trace says to tell one request of a rank from another. */
 export interface RequestName {

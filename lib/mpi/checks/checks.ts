@@ -10,6 +10,7 @@ import { isOfCollective } from "../group.ts";
 import type { Rank } from "../engine/rank.ts";
 import { ANY_SIZE, type Request, RequestFlag, type Requests } from "../engine/requests.ts";
 import type { ApplicationSetup } from "../engine/setup.ts";
+import { describeMessage, requestLeak, unreceivedMessage } from "./misuse.ts";
 import { describeTransfer, siteOf } from "./sites.ts";
 import { WaitLedger } from "./wait_ledger.ts";
 
@@ -81,8 +82,8 @@ export class Checks {
     // A collective that is left short is reported as a mismatch or a deadlock.
     const unreceived = sends.filter((send) => !isOfCollective(send.context));
     for (const send of unreceived.slice(0, MOST_LISTED)) {
-      const message = `The ${this.#describe(send)} is never received`;
-      sanitizer.warn("unreceived-message", message, this.#placeOf(send));
+      const { name, detail } = unreceivedMessage(this.#describe(send));
+      sanitizer.warn(name, detail, this.#placeOf(send));
     }
     if (unreceived.length > MOST_LISTED) {
       const total = `In all, ${unreceived.length} messages are never received`;
@@ -98,11 +99,8 @@ export class Checks {
     for (let left = programRequests.first; left; left = left.next) {
       if (left.has(RequestFlag.Tested) || excusedCount-- > 0) continue;
       if (++this.#leakCount > MOST_LISTED) continue;
-      this.setup.sanitizer.warn(
-        "request-leak",
-        `The request of rank ${rank} to ${this.#transferOf(left)} is never waited for`,
-        this.#placeOf(left),
-      );
+      const { name, detail } = requestLeak(rank, this.#transferOf(left));
+      this.setup.sanitizer.warn(name, detail, this.#placeOf(left));
     }
   }
 
@@ -119,9 +117,8 @@ export class Checks {
   }
 
   #describe(send: Request): string {
-    const channel = isOfCollective(send.context) ? "in a collective" : `with tag ${send.tag}`;
-    return `message of ${send.sizeBytes} bytes from rank ${send.source} ` +
-      `to rank ${send.destination} ${channel}`;
+    const tag = isOfCollective(send.context) ? undefined : send.tag;
+    return describeMessage(send.sizeBytes, send.source, send.destination, tag);
   }
 
   #transferOf(request: Request): string {

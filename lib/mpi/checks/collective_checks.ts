@@ -1,9 +1,10 @@
 /** Compares the calls that the ranks of a communicator make for one collective. */
 
 import type { Finding, Site } from "../../sanitizer/report.ts";
-import { type Action, ACTION_NAMES, ActionKind } from "../action.ts";
+import { type Action, ActionKind, ACTIONS } from "../action.ts";
 import type { Group } from "../group.ts";
 import type { ApplicationSetup } from "../engine/setup.ts";
+import { collectiveMismatch, differenceInCalls } from "./misuse.ts";
 import { siteOf } from "./sites.ts";
 
 const NO_ROOT = -1;
@@ -26,8 +27,12 @@ class Call {
   sentBlocks: Float64Array | undefined = undefined;
   receivedBlocks: Float64Array | undefined = undefined;
 
+  get who(): string {
+    return `rank ${this.rank}`;
+  }
+
   get name(): string {
-    return ACTION_NAMES[this.kind] + (this.root === NO_ROOT ? "" : ` with root ${this.root}`);
+    return ACTIONS[this.kind].name + (this.root === NO_ROOT ? "" : ` with root ${this.root}`);
   }
 
   bytesTo(peer: Call): number {
@@ -46,10 +51,10 @@ class Call {
     const sent = action.sendCount * sendUnit, received = action.receiveCount * receiveUnit;
     this.kind = kind;
     this.line = action.line;
-    this.root = hasRoot(kind) ? action.root : NO_ROOT;
+    this.root = ACTIONS[kind].hasRoot ? action.root : NO_ROOT;
     this.sentBlocks = this.receivedBlocks = undefined;
     this.sentBytes = this.receivedBytes = UNKNOWN;
-    if (kind === ActionKind.Barrier || (hasLists(kind) && !readsLists)) return;
+    if (kind === ActionKind.Barrier || (ACTIONS[kind].hasLists && !readsLists)) return;
     switch (kind) {
       case ActionKind.Alltoall:
       case ActionKind.Allgather:
@@ -83,16 +88,6 @@ class Call {
         this.sentBytes = this.receivedBytes = sent;
     }
   }
-}
-
-function hasRoot(kind: ActionKind): boolean {
-  return kind === ActionKind.Bcast || kind === ActionKind.Reduce ||
-    (kind >= ActionKind.Gather && kind <= ActionKind.Scatterv);
-}
-
-function hasLists(kind: ActionKind): boolean {
-  return kind === ActionKind.Alltoallv || kind === ActionKind.Allgatherv ||
-    kind === ActionKind.Gatherv || kind >= ActionKind.Scatterv;
 }
 
 function inBytes(counts: Float64Array, elementBytes: number): Float64Array {
@@ -151,7 +146,7 @@ export class CollectiveChecks {
     const { witnesses } = collective;
     for (let at = 0; at < witnesses.length; at++) this.#compare(call, witnesses[at]!, number);
     if (--collective.absentCount === 0) open.delete(number);
-    else if (witnesses.length < WITNESS_COUNT || (isThorough && hasLists(call.kind))) {
+    else if (witnesses.length < WITNESS_COUNT || (isThorough && ACTIONS[call.kind].hasLists)) {
       witnesses.push(call);
       this.#call = new Call();
     }
@@ -169,13 +164,10 @@ export class CollectiveChecks {
         const rank = group?.members[position] ?? position;
         const end = this.#ends.get(rank), missed = open.get(number)?.witnesses[0];
         if (end === undefined || missed === undefined) continue;
-        const step = { rank, ...end, action: "end" };
-        return this.#mismatch(
-          number,
-          `rank ${missed.rank} calls ${missed.name}, but rank ${rank} finishes without calling it`,
-          this.#site(missed, `calls ${missed.name}`),
-          siteOf(this.setup, step, "finishes without calling it"),
-        );
+        const what = "finishes without calling it";
+        const difference = `${missed.who} calls ${missed.name}, but rank ${rank} ${what}`;
+        const ending = siteOf(this.setup, { rank, ...end, action: "end" }, what);
+        return collectiveMismatch(this.#explain(number, difference), this.#site(missed), ending);
       }
     }
     return undefined;
@@ -195,26 +187,21 @@ export class CollectiveChecks {
     const difference = isAlike
       ? `in size: rank ${sender.rank} counts ${sender.bytesTo(receiver)} bytes where ` +
         `rank ${receiver.rank} counts ${receiver.bytesFrom(sender)}`
-      : `in ${call.kind === earlier.kind ? "root" : "kind"}: rank ${call.rank} calls ` +
-        `${call.name}, but rank ${earlier.rank} calls ${earlier.name}`;
-    this.setup.sanitizer.report(this.#mismatch(
-      number,
-      `the calls differ ${difference}`,
-      this.#site(call, `calls ${call.name}`),
-      this.#site(earlier, `previously called ${earlier.name}`),
-    ));
+      : differenceInCalls(call.kind === earlier.kind ? "root" : "kind", call, earlier);
+    const detail = this.#explain(number, `the calls differ ${difference}`);
+    const previous = this.#site(earlier, "previously called");
+    this.setup.sanitizer.report(collectiveMismatch(detail, this.#site(call), previous));
   }
 
-  #mismatch(number: number, difference: string, operation: Site, earlier: Site): Finding {
+  #explain(number: number, difference: string): string {
     const hint = this.setup.live
       ? ""
       : ". A usual cause is a sub-communicator, which SimGrid does not record";
-    const detail = `In collective number ${number + 1}, ${difference}\n` +
+    return `In collective number ${number + 1}, ${difference}\n` +
       `This brings a deadlock or wrong times${hint}`;
-    return { name: "collective-mismatch", detail, operation, earlier: [earlier] };
   }
 
-  #site({ rank, line, date, kind }: Call, what: string): Site {
-    return siteOf(this.setup, { rank, line, date, action: ACTION_NAMES[kind] }, what);
+  #site({ rank, line, date, kind, name }: Call, verb = "calls"): Site {
+    return siteOf(this.setup, { rank, line, date, action: ACTIONS[kind].name }, `${verb} ${name}`);
   }
 }

@@ -4,8 +4,9 @@
  * the one sure sign is a name that has had more waits than requests.
  */
 
-import { type Action, ACTION_NAMES, ActionKind, ANY_SOURCE, ANY_TAG } from "../action.ts";
+import { type Action, ActionKind, ACTIONS, ANY_SOURCE, ANY_TAG } from "../action.ts";
 import type { ApplicationSetup } from "../engine/setup.ts";
+import { requestReuse } from "./misuse.ts";
 import { describeTransfer, siteOf, type Step } from "./sites.ts";
 
 interface Account {
@@ -57,8 +58,7 @@ export class WaitLedger {
     const isExactReceive = !takesNewest && destination === rank && source !== ANY_SOURCE;
     if (isExactReceive && this.#ranksWithWildcards.has(rank)) return;
     const { setup } = this, { transfer, lastWait, lastPost } = account;
-    setup.sanitizer.report({
-      name: isWait ? "double-wait" : "use-after-completion",
+    setup.sanitizer.report(requestReuse(isWait, {
       detail: `Every request of rank ${rank} that this can name has been waited for already`,
       operation: siteOf(
         setup,
@@ -67,11 +67,11 @@ export class WaitLedger {
       ),
       earlier: [siteOf(setup, lastWait!, "previously waited for it")],
       created: siteOf(setup, lastPost, "created the request"),
-    });
+    }));
   }
 
   #step(rank: number, { line, kind }: Action): Step {
-    return { rank, line, date: this.setup.machine.kernel.now, action: ACTION_NAMES[kind] };
+    return { rank, line, date: this.setup.machine.kernel.now, action: ACTIONS[kind].name };
   }
 }
 

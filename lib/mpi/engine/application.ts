@@ -8,8 +8,8 @@ import type { Kernel } from "../../kernel/kernel.ts";
 import type { Finding } from "../../sanitizer/report.ts";
 import {
   Action,
-  ACTION_NAMES,
   ActionKind,
+  ACTIONS,
   type ActionSource,
   NO_RANK,
   type RequestName,
@@ -118,7 +118,7 @@ export class Application implements Stepper {
 
   /** Where a rank stands, or nothing if it has finished. */
   stateOf(id: number): RankState | undefined {
-    const rank = this.#ranks[id]!, { stage, line } = rank, name = ACTION_NAMES[rank.kind];
+    const rank = this.#ranks[id]!, { stage, line } = rank, name = ACTIONS[rank.kind].name;
     if (stage === Stage.Finished) return undefined;
     return {
       action: stage >= Stage.FinalBarrier ? `the final ${name}` : name,
@@ -256,7 +256,7 @@ export class Application implements Stepper {
     if (this.#debug === undefined) return;
     const place = formatPlace(this.#source.placeOf(id, line));
     this.#debug(
-      `${formatFixed(this.#kernel.now, 9)} rank ${id} enters ${ACTION_NAMES[kind]} at ${place}`,
+      `${formatFixed(this.#kernel.now, 9)} rank ${id} enters ${ACTIONS[kind].name} at ${place}`,
     );
   }
 

@@ -3,7 +3,7 @@
 import { ACTION_NAMES } from "../action.ts";
 
 const TO_PEER = " of {2} bytes to rank {1}";
-const DETAILS: Partial<Record<typeof ACTION_NAMES[number], string>> = {
+const DETAILS: Partial<Record<string, string>> = {
   compute: " of {2} flops",
   sleep: " of {2} s",
   send: TO_PEER,

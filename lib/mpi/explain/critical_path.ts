@@ -7,7 +7,7 @@ import type { Kernel } from "../../kernel/kernel.ts";
 import { LoneTransfer } from "../../models/flow/lone_transfer.ts";
 import type { NetworkModel } from "../../models/flow/network_model.ts";
 import { initialSpeedOf, type Platform } from "../../platform/platform.ts";
-import { ACTION_NAMES, ActionKind, type ActionSource } from "../action.ts";
+import { ActionKind, ACTIONS, type ActionSource } from "../action.ts";
 import { type CauseWatcher, RankActivity } from "../engine/causes.ts";
 import type { Request } from "../engine/requests.ts";
 import { addParts, type Explanation, noParts, type Parts, type PathStep } from "./explanation.ts";
@@ -144,7 +144,7 @@ export class CriticalPath implements CauseWatcher {
       const { rank, line, startDate: start, endDate: end } = span, later = steps.at(-1);
       if (end === start) continue;
       const to = span.receiver === NO_RECEIVER ? undefined : span.receiver;
-      const action = ACTION_NAMES[span.kind]!;
+      const action = ACTIONS[span.kind].name;
       if (
         later?.rank === rank && later.line === line && later.to === to && later.action === action
       ) {

@@ -4,7 +4,7 @@ import { createOutput, makeTemporaryFile, type OutputFile } from "../../base/io/
 import { pajeDefinitions } from "../../base/text/paje.ts";
 import { createReplacement } from "../../base/io/whole_file.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
-import { ACTION_NAMES, ActionKind } from "../action.ts";
+import { ACTION_NAMES, ActionKind, ACTIONS } from "../action.ts";
 import type { Observer } from "../engine/setup.ts";
 
 const DECIMALS = 12;
@@ -35,10 +35,11 @@ function header(): string {
 
 function colorOf(kind: ActionKind): string {
   if (kind === ActionKind.Compute) return "0.2 0.6 0.3";
-  if (kind <= ActionKind.Sleep) return "0.7 0.7 0.7";
-  if (kind <= ActionKind.Isend) return "0.2 0.4 0.8";
-  if (kind <= ActionKind.SendRecv) return "0.8 0.2 0.2";
-  return kind <= ActionKind.WaitAny ? "0.9 0.7 0.1" : "0.6 0.3 0.7";
+  const { sends, receives, completesRequests, isCollective } = ACTIONS[kind];
+  if (receives) return "0.8 0.2 0.2";
+  if (sends) return "0.2 0.4 0.8";
+  if (completesRequests) return "0.9 0.7 0.1";
+  return isCollective ? "0.6 0.3 0.7" : "0.7 0.7 0.7";
 }
 
 const enum RankStatus {
@@ -76,7 +77,7 @@ export class PajeTimeline implements Observer {
     this.#changeStatus(rank, RankStatus.InAction);
     this.#event("12 ", " 2 ", rank);
     this.#file.byte(SPACE);
-    this.#file.text(ACTION_NAMES[kind]!);
+    this.#file.text(ACTIONS[kind].name);
     this.#file.byte(NEWLINE);
   }
 

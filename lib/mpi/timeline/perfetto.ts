@@ -3,7 +3,7 @@
 import type { OutputFile } from "../../base/io/output.ts";
 import { createReplacement } from "../../base/io/whole_file.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
-import { ACTION_NAMES, type ActionKind } from "../action.ts";
+import { type ActionKind, ACTIONS } from "../action.ts";
 import type { Observer } from "../engine/setup.ts";
 
 const MICROSECONDS_PER_SECOND = 1e6, DECIMALS = 6;
@@ -41,7 +41,7 @@ export class PerfettoTimeline implements Observer {
     this.#leave(rank);
     this.#isInAction[rank] = 1;
     this.#event("B", rank, ',"cat":"mpi","name":"');
-    this.#file.text(ACTION_NAMES[kind]!);
+    this.#file.text(ACTIONS[kind].name);
     this.#file.text('"}');
   }
 

@@ -1,7 +1,15 @@
 /** Counts what a trace holds, and finds what can have no partner whatever the timing. */
 
 import { InputError, type OnFault } from "../../base/errors.ts";
-import { Action, ActionKind, type ActionSource, ANY_SOURCE, ANY_TAG, NO_RANK } from "../action.ts";
+import {
+  Action,
+  ActionKind,
+  ACTIONS,
+  type ActionSource,
+  ANY_SOURCE,
+  ANY_TAG,
+  NO_RANK,
+} from "../action.ts";
 
 /** The messages from one rank with one tag, on their way to the rank that keeps this. */
 interface Channel {
@@ -83,15 +91,14 @@ export class Census {
   }
 
   #count(rank: number, action: Action): void {
-    const { kind } = action, isExchange = kind === ActionKind.SendRecv;
+    const { kind } = action, { isCollective, sends, receives } = ACTIONS[kind];
     this.actionCount++;
     this.#lastLines[rank] = action.line;
     if (kind === ActionKind.Compute) this.flops += action.amount;
-    if (kind >= ActionKind.Barrier) {
+    if (isCollective) {
       this.collectiveCount++;
       if (action.group === undefined) this.#collectiveCounts[rank]!++;
     }
-    const sends = isExchange || (kind >= ActionKind.Send && kind <= ActionKind.Isend);
     if (sends && action.destination !== NO_RANK) {
       const channel = this.#channel(rank, action.destination, action.context, action.tag);
       channel.sendCount++;
@@ -99,9 +106,8 @@ export class Census {
       this.messageCount++;
       this.sentBytes += action.sendCount * action.sendElementBytes;
     }
-    const receives = isExchange || kind === ActionKind.Recv || kind === ActionKind.Irecv;
     if (receives && action.source !== NO_RANK) {
-      const tag = isExchange ? action.receiveTag : action.tag;
+      const tag = sends ? action.receiveTag : action.tag;
       const channel = this.#channel(action.source, rank, action.context, tag);
       channel.receiveCount++;
       channel.lastReceiveLine = action.line;

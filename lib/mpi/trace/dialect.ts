@@ -26,14 +26,18 @@ export const enum Sign {
 /** The dialect that a line with this name and so many arguments gives away. */
 export function signOf(name: number, argumentCount: number): Sign {
   if (name >= FIRST_NAME_OF_2018) return Sign.Of2018;
-  if (name >= ActionKind.Send && name <= ActionKind.Irecv) {
-    if (argumentCount === 4) return Sign.Current;
-    if (argumentCount === 2) return Sign.Of2018;
-    const isImmediate = name === ActionKind.Isend || name === ActionKind.Irecv;
-    return isImmediate && argumentCount === 3 ? Sign.Current : Sign.None;
-  }
-  if (name === ActionKind.Wait || name === ActionKind.Test) {
-    return argumentCount === 3 ? Sign.Current : argumentCount === 0 ? Sign.Of2018 : Sign.None;
+  switch (name) {
+    case ActionKind.Send:
+    case ActionKind.SynchronousSend:
+    case ActionKind.Recv:
+      return argumentCount === 4 ? Sign.Current : argumentCount === 2 ? Sign.Of2018 : Sign.None;
+    case ActionKind.Isend:
+    case ActionKind.Irecv:
+      if (argumentCount === 2) return Sign.Of2018;
+      return argumentCount === 3 || argumentCount === 4 ? Sign.Current : Sign.None;
+    case ActionKind.Wait:
+    case ActionKind.Test:
+      return argumentCount === 3 ? Sign.Current : argumentCount === 0 ? Sign.Of2018 : Sign.None;
   }
   return Sign.None;
 }

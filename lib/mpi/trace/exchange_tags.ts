@@ -3,7 +3,15 @@
  * Tag 0 serves wherever two of them meet.
  */
 
-import { type Action, ActionKind, ANY_SOURCE, ANY_TAG, MAX_TAG, NO_RANK } from "../action.ts";
+import {
+  type Action,
+  ActionKind,
+  ACTIONS,
+  ANY_SOURCE,
+  ANY_TAG,
+  MAX_TAG,
+  NO_RANK,
+} from "../action.ts";
 
 /** The tag of one side of a `sendRecv`, until it is known. */
 const LOST = -1;
@@ -72,13 +80,10 @@ export class ExchangeTags {
   #read(actionsOf: Reading): void {
     for (let rank = 0; rank < this.rankCount; rank++) {
       for (const action of actionsOf(rank)) {
-        const { kind, source, destination } = action, isExchange = kind === ActionKind.SendRecv;
-        if (kind < ActionKind.Send || kind > ActionKind.SendRecv) continue;
-        if (isExchange && source === rank && destination === rank) continue;
-        if ((isExchange || kind <= ActionKind.Isend) && destination !== NO_RANK) {
-          this.#note(rank, destination, action, true);
-        }
-        if (kind >= ActionKind.Recv) this.#note(source, rank, action, false);
+        const { kind, source, destination } = action, { sends, receives } = ACTIONS[kind];
+        if (sends && receives && source === rank && destination === rank) continue;
+        if (sends && destination !== NO_RANK) this.#note(rank, destination, action, true);
+        if (receives) this.#note(source, rank, action, false);
       }
     }
   }

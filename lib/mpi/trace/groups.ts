@@ -1,6 +1,6 @@
 /** The two lines by which a trace speaks of communicators. SimGrid has nothing like them. */
 
-import { type Action, ActionKind } from "../action.ts";
+import { type Action, ACTIONS } from "../action.ts";
 import { Group } from "../group.ts";
 import type { Arguments } from "./arguments.ts";
 import { DEFINE_GROUP, NAMES, USE_GROUP } from "./names.ts";
@@ -53,11 +53,9 @@ export class GroupLines {
 
   /** Refuses a decoded action that names a rank outside its group. */
   checkPeers({ kind, group, source, destination }: Action): void {
-    if (group === undefined || kind < ActionKind.Send || kind > ActionKind.SendRecv) return;
-    const peers = [
-      kind >= ActionKind.Recv ? source : -1,
-      kind <= ActionKind.Isend || kind === ActionKind.SendRecv ? destination : -1,
-    ];
+    if (group === undefined) return;
+    const { sends, receives } = ACTIONS[kind];
+    const peers = [receives ? source : -1, sends ? destination : -1];
     const stranger = peers.find((peer) => peer >= 0 && group.positionOf(peer) < 0);
     if (stranger === undefined) return;
     throw this.tokens.fault(

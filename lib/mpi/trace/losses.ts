@@ -4,7 +4,7 @@
  */
 
 import { formatPlace, InputError, type OnFault } from "../../base/errors.ts";
-import { Action, ACTION_NAMES, ActionKind, type ActionSource, EVERY_REQUEST } from "../action.ts";
+import { Action, ActionKind, ACTIONS, type ActionSource, EVERY_REQUEST } from "../action.ts";
 import type { Assumptions } from "./assumptions.ts";
 import { ExchangeTags, type Reading } from "./exchange_tags.ts";
 import { leavesNothingOut, planWaits, type WaitPlan } from "./partial_waits.ts";
@@ -89,7 +89,7 @@ export class Losses {
       case ActionKind.WaitAny:
         return this.#restoreWait(rank, action);
       default:
-        if (action.kind >= ActionKind.Barrier) this.#checkCollective(rank, action);
+        if (ACTIONS[action.kind].isCollective) this.#checkCollective(rank, action);
     }
   }
 
@@ -155,7 +155,7 @@ export class Losses {
     this.#stop(
       rank,
       line,
-      `"${ACTION_NAMES[kind]} ${requestCount}" could mean any of ${openCount} pending requests, ` +
+      `"${ACTIONS[kind].name} ${requestCount}" could mean any of ${openCount} pending requests, ` +
         'and the trace does not say which: write a "wait" for each, or give ' +
         "--assume requests:oldest, requests:newest or requests:all",
     );
@@ -179,7 +179,7 @@ export class Losses {
       rank,
       splitLine,
       `After this "comm_split", the trace does not say which ranks the "${
-        ACTION_NAMES[kind]
+        ACTIONS[kind].name
       }" at ` +
         `${formatPlace({ file: text.pathOf(rank), line })} spans: declare them with ` +
         '"prony_comm" and "prony_use", or give --assume collectives:world if each spans all ranks',

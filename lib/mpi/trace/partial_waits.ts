@@ -4,7 +4,7 @@
  * line names was still pending then, and so was not among them.
  */
 
-import { type Action, ActionKind, EVERY_REQUEST, type RequestName } from "../action.ts";
+import { type Action, ActionKind, ACTIONS, EVERY_REQUEST, type RequestName } from "../action.ts";
 import type { Assumptions } from "./assumptions.ts";
 import { MAX_RANKS } from "./text.ts";
 
@@ -55,7 +55,7 @@ export function leavesNothingOut(rank: number, actions: Iterable<Action>): boole
       ends[at] = ends[--count]!;
       tags[at] = tags[count]!;
     } else if (kind === ActionKind.WaitAll && count <= requestCount) count = 0;
-    else if (kind >= ActionKind.Test && kind <= ActionKind.WaitAny) return false;
+    else if (ACTIONS[kind].completesRequests) return false;
   }
   return count === 0;
 }

@@ -1,6 +1,6 @@
 /** Each collective as a program calls it: what a rank brings, what is timed, and what it gets. */
 
-import { type Action, ACTION_NAMES, ActionKind } from "../../mpi/action.ts";
+import { type Action, ActionKind, ACTIONS } from "../../mpi/action.ts";
 import type { BlockOptions, Reduction, ReductionOptions, RootOptions, SizeOptions } from "./api.ts";
 import type { CallChecks } from "./arguments.ts";
 import type { Round } from "./rounds.ts";
@@ -231,7 +231,7 @@ export abstract class Collectives {
     by: Reduction<Value>,
     options: RootOptions & ReductionOptions,
   ): Promise<Result> {
-    const check = this.checksFor(ACTION_NAMES[kind]);
+    const check = this.checksFor(ACTIONS[kind].name);
     check.options(options, "bytes", "flops", ...kind === ActionKind.Reduce ? ["root"] : []);
     const combine = check.combiner(by),
       root = kind === ActionKind.Reduce ? this.#rootOf(check, options) : 0;

@@ -117,7 +117,7 @@ export class RankCommunicator extends Collectives implements Communicator {
   }
 
   protected checksFor(call: string): CallChecks {
-    return new CallChecks(this.#owner.job.stage.checks, call);
+    return new CallChecks(this.#owner.world.stage.checks, call);
   }
 
   #divide(round: Round): (Rounds | undefined)[] {
@@ -134,11 +134,13 @@ export class RankCommunicator extends Collectives implements Communicator {
 
   #subset(positions: readonly number[]): Rounds {
     const { group } = this.#rounds;
-    return this.#owner.job.newRounds(Int32Array.from(positions, (at) => group?.members[at] ?? at));
+    return this.#owner.world.newRounds(
+      Int32Array.from(positions, (at) => group?.members[at] ?? at),
+    );
   }
 
   #handle<Value>(operation: Operation): MpiRequest<Value> {
-    return new RequestHandle(this.#owner.job.stage, operation);
+    return new RequestHandle(this.#owner.world.stage, operation);
   }
 
   #sendChecks(call: string, options: unknown): CallChecks {

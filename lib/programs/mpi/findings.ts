@@ -1,5 +1,6 @@
-/** The findings that only a program can have, since it alone names its requests and reductions. */
+/** Finds misuse in a program, which unlike a trace names its very requests and reductions. */
 
+import * as misuse from "../../mpi/checks/misuse.ts";
 import type { Finding, Moment } from "../../sanitizer/report.ts";
 import { placeOf } from "../runtime/faults.ts";
 import type { Runtime } from "../runtime/runtime.ts";
@@ -8,25 +9,25 @@ import type { Operation } from "./operation.ts";
 /** `call` names a request that is complete, or names one twice. */
 export function reuse(operation: Operation, call: string, moment: Moment): Finding {
   const { taking } = operation;
-  const isSecondWait = call !== "test" && taking?.call !== "test";
-  return {
-    name: isSecondWait ? "double-wait" : "use-after-completion",
+  return misuse.requestReuse(call !== "test" && taking?.call !== "test", {
     detail: taking
       ? `The request was completed by ${taking.call}, and is gone`
       : `The list of ${call} has the request twice`,
     operation: { ...moment, what: `calls ${call} on its request to ${operation.describe()}` },
     earlier: taking && [{ ...taking.moment, what: `previously completed it in ${taking.call}` }],
     created: operation.creation(),
-  };
+  });
 }
 
 export function labelMismatch(label: string, now: Moment, first: string, then: Moment): Finding {
-  return {
-    name: "collective-mismatch",
-    detail: `The calls differ in kind: ${now.who} calls ${label}, but ${then.who} calls ${first}`,
-    operation: { ...now, what: `calls ${label}` },
-    earlier: [{ ...then, what: `previously called ${first}` }],
-  };
+  const difference = misuse.differenceInCalls("kind", { ...now, name: label }, {
+    ...then,
+    name: first,
+  });
+  return misuse.collectiveMismatch(`The calls differ ${difference}`, {
+    ...now,
+    what: `calls ${label}`,
+  }, { ...then, what: `previously called ${first}` });
 }
 
 /** Findings under `--sanitize`, and else warnings. Each kind shows its oldest case. */
@@ -35,8 +36,12 @@ export function reportLeftovers(runtime: Runtime, unsettled: readonly Operation[
   const leaked = unsettled.filter(({ taking }) => taking === undefined);
   const unreceived = unsettled.filter(({ isUnreceived }) => isUnreceived);
   const findings = [
-    ...leftover("request-leak", leaked, "request", "is never waited for"),
-    ...leftover("unreceived-message", unreceived, "message", "is never received"),
+    ...oldestOf(leaked, (first) => misuse.requestLeak(first.rank, first.describe())),
+    ...oldestOf(
+      unreceived,
+      ({ sizeBytes, rank, peer, tag }) =>
+        misuse.unreceivedMessage(misuse.describeMessage(sizeBytes, rank, peer, tag)),
+    ),
   ];
   if (sanitizer.isThorough) return runtime.report(...findings);
   for (const { name, detail, operation } of findings) {
@@ -45,19 +50,11 @@ export function reportLeftovers(runtime: Runtime, unsettled: readonly Operation[
   }
 }
 
-function leftover(
-  name: Finding["name"],
-  operations: readonly Operation[],
-  noun: string,
-  fate: string,
-): Finding[] {
+function oldestOf(operations: Operation[], word: (first: Operation) => misuse.Misuse): Finding[] {
   const [first] = operations;
   if (first === undefined) return [];
   const more = operations.length > 1 ? ` (the first of ${operations.length})` : "";
-  const subject = noun === "request"
-    ? `request of rank ${first.rank} to ${first.describe()}`
-    : `message of ${first.sizeBytes} bytes from rank ${first.rank} to rank ${first.peer} ` +
-      `with tag ${first.tag}`;
+  const { name, detail } = word(first);
   const operation = { ...first.posting!, what: `starts to ${first.describe()}` };
-  return [{ name, detail: `The ${subject} ${fate}${more}`, operation }];
+  return [{ name, detail: detail + more, operation }];
 }

@@ -14,7 +14,7 @@ import type { Stage } from "../actors/stage.ts";
 import type { Communicator, MpiOptions } from "./api.ts";
 import { CallChecks } from "./arguments.ts";
 import { RankCommunicator } from "./communicator.ts";
-import { Job } from "./mpi_world.ts";
+import { MpiWorld } from "./mpi_world.ts";
 import type { Rank } from "./rank.ts";
 import { Recording, RECORDING_LIST, recordingFiles } from "./recording.ts";
 import { Rounds } from "./rounds.ts";
@@ -37,23 +37,23 @@ class RankActor extends Actor {
   readonly #rank: Rank;
 
   constructor(rank: Rank) {
-    super(rank.job.stage, rank.strand);
+    super(rank.world.stage, rank.strand);
     this.#rank = rank;
   }
 
   override compute(flops: number): Promise<void> {
-    this.#rank.job.stage.checks.amount("compute", "flops", flops);
+    this.#rank.world.stage.checks.amount("compute", "flops", flops);
     return this.#rank.pass(ActionKind.Compute, flops);
   }
 
   override sleep(seconds: number): Promise<void> {
-    this.#rank.job.stage.checks.amount("sleep", "seconds", seconds);
+    this.#rank.world.stage.checks.amount("sleep", "seconds", seconds);
     return this.#rank.pass(ActionKind.Sleep, seconds);
   }
 }
 
 export class Launcher {
-  readonly #jobs: Job[] = [];
+  readonly #worlds: MpiWorld[] = [];
 
   constructor(private readonly setup: LauncherSetup) {}
 
@@ -63,26 +63,33 @@ export class Launcher {
     check.whole("the number of ranks", rankCount, 1, MAX_RANKS);
     if (typeof body !== "function") check.wrong("a function after the number of ranks", body);
     const hosts = this.#place(rankCount, check.options(options, "hosts"), options.hosts);
-    if (this.#jobs.length > 0 && this.#hasOutputs) {
+    if (this.#worlds.length > 0 && this.#hasOutputs) {
       runtime.refuse("A timeline or a recording holds one set of ranks: call sim.mpi only once");
     }
-    const job = new Job({ stage, settings, hosts, warn, debugLog, ...this.#openOutputs(hosts) });
-    this.#jobs.push(job);
-    const world = new Rounds(undefined, rankCount);
-    return job.ranks.map((rank) => this.#start(rank, hosts[rank.number]!, world, body));
+    const world = new MpiWorld({
+      stage,
+      settings,
+      hosts,
+      warn,
+      debugLog,
+      ...this.#openOutputs(hosts),
+    });
+    this.#worlds.push(world);
+    const rounds = new Rounds(undefined, rankCount);
+    return world.ranks.map((rank) => this.#start(rank, hosts[rank.number]!, rounds, body));
   }
 
   /** Once every actor has finished. */
   conclude(): void {
     const { warn } = this.setup;
-    for (const job of this.#jobs) job.conclude();
-    if (this.#jobs.length === 0 && this.#hasOutputs) {
+    for (const world of this.#worlds) world.conclude();
+    if (this.#worlds.length === 0 && this.#hasOutputs) {
       warn("No timeline or recording is written: they show ranks, and sim.mpi was never called");
     }
   }
 
   close(): void {
-    for (const job of this.#jobs) job.close();
+    for (const world of this.#worlds) world.close();
   }
 
   get #hasOutputs(): boolean {
@@ -117,24 +124,24 @@ export class Launcher {
     }
   }
 
-  #start(rank: Rank, host: number, world: Rounds, body: Body): Actor {
-    const { job } = rank, name = `rank ${rank.number}`;
-    const strand = rank.strand = job.runtime.start({
+  #start(rank: Rank, host: number, rounds: Rounds, body: Body): Actor {
+    const { world } = rank, name = `rank ${rank.number}`;
+    const strand = rank.strand = world.runtime.start({
       name,
       who: name,
       host,
       async body() {
-        job.draw(rank.number, ActionKind.Init);
-        const result = await body(new RankCommunicator(rank, world), actor);
+        world.draw(rank.number, ActionKind.Init);
+        const result = await body(new RankCommunicator(rank, rounds), actor);
         await rank.finalize();
         return result;
       },
     });
     const actor: Actor = new RankActor(rank), { onEnd } = strand;
-    strand.onBlock = () => rank.isInCall || job.draw(rank.number, ActionKind.Sleep);
+    strand.onBlock = () => rank.isInCall || world.draw(rank.number, ActionKind.Sleep);
     strand.onEnd = () => {
       onEnd?.(strand);
-      if (strand.wasKilled) job.kill();
+      if (strand.wasKilled) world.kill();
     };
     return actor;
   }

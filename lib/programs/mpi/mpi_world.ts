@@ -30,7 +30,7 @@ interface JobSetup {
   readonly recording: Recording | undefined;
 }
 
-export class Job implements ActionSource, LiveProgram {
+export class MpiWorld implements ActionSource, LiveProgram {
   readonly rankCount: number;
   readonly stage: Stage;
   readonly runtime: Runtime;

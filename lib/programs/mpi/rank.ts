@@ -1,6 +1,6 @@
 /** One rank: it hands the program's call to the engine, and wakes the program when that is over. */
 
-import { type Action, ACTION_NAMES, ActionKind, NO_RANK } from "../../mpi/action.ts";
+import { type Action, ActionKind, ACTIONS, NO_RANK } from "../../mpi/action.ts";
 import type { Group } from "../../mpi/group.ts";
 import type { Moment } from "../../sanitizer/report.ts";
 import { captureStack, type Frames } from "../../sanitizer/stack.ts";
@@ -10,7 +10,7 @@ import type { Reason, Wait } from "../runtime/wait.ts";
 import type { Message } from "./api.ts";
 import type { Part } from "./collectives.ts";
 import { labelMismatch, reuse } from "./findings.ts";
-import type { Job } from "./mpi_world.ts";
+import type { MpiWorld } from "./mpi_world.ts";
 import { Operation } from "./operation.ts";
 import type { Round, Rounds } from "./rounds.ts";
 
@@ -43,7 +43,7 @@ export class Rank implements Reason {
   #openedCount = 0;
   #returnDate = 0;
 
-  constructor(readonly job: Job, readonly number: number) {}
+  constructor(readonly world: MpiWorld, readonly number: number) {}
 
   get call(): string {
     return this.#call!.name;
@@ -54,25 +54,25 @@ export class Rank implements Reason {
   }
 
   pass(kind: ActionKind.Compute | ActionKind.Sleep, amount: number): Promise<void> {
-    const name = ACTION_NAMES[kind];
+    const name = ACTIONS[kind].name;
     return this.#make({
       name,
       kind,
       fill: (action) => action.amount = amount,
-      conclude: () => this.job.recording?.pass(this.number, name, amount),
+      conclude: () => this.world.recording?.pass(this.number, name, amount),
     });
   }
 
   post<Result>(kind: ActionKind, operation: Operation, result: () => Result): Promise<Result> {
     operation.isImmediate = kind === ActionKind.Isend || kind === ActionKind.Irecv;
     return this.#make({
-      name: ACTION_NAMES[kind].toLowerCase(),
+      name: ACTIONS[kind].name.toLowerCase(),
       kind,
       group: operation.group,
       operations: [operation],
       fill: (action) => operation.describeIn(action),
       conclude: () => {
-        this.job.recording?.post(kind, operation);
+        this.world.recording?.post(kind, operation);
         if (!operation.isImmediate) this.#take(operation);
         return result();
       },
@@ -96,8 +96,8 @@ export class Rank implements Reason {
         if (isLocal) send.pairWith(receive);
         else {
           send.isImmediate = receive.isImmediate = true;
-          this.job.recording?.post(ActionKind.Isend, send);
-          this.job.recording?.post(ActionKind.Irecv, receive);
+          this.world.recording?.post(ActionKind.Isend, send);
+          this.world.recording?.post(ActionKind.Irecv, receive);
           this.#takeAll([send, receive], true);
         }
         return receive.message();
@@ -124,7 +124,7 @@ export class Rank implements Reason {
   waitAny(requests: unknown): Promise<Message & { index: number }> {
     const operations = this.#own("waitAny", requests);
     if (operations.length === 0) {
-      this.job.stage.checks.wrong("waitAny", "at least one request", requests);
+      this.world.stage.checks.wrong("waitAny", "at least one request", requests);
     }
     return this.#waitFor("waitAny", ActionKind.WaitAny, operations, (live) => {
       const first = firstDone(live);
@@ -136,9 +136,9 @@ export class Rank implements Reason {
 
   test(request: unknown): Promise<Message | undefined> {
     const [operation] = this.#own("test", [request]) as [Operation];
-    const seconds = this.job.application.testSeconds;
+    const seconds = this.world.application.testSeconds;
     return this.#waitFor("test", ActionKind.Test, [operation], (live) => {
-      if (live.length > 0) this.job.recording?.pass(this.number, "sleep", seconds);
+      if (live.length > 0) this.world.recording?.pass(this.number, "sleep", seconds);
       if (operation.completion === 0) return undefined;
       this.#takeAll(live, false);
       return operation.message();
@@ -146,7 +146,7 @@ export class Rank implements Reason {
   }
 
   takePart<Result>(rounds: Rounds, position: number, part: Part<Result>): Promise<Result> {
-    const { job } = this, { kind, name, label = name } = part, { group } = rounds;
+    const { world } = this, { kind, name, label = name } = part, { group } = rounds;
     const round = rounds.next(position);
     const fill = (action: Action) => {
       action.root = part.root ?? 0;
@@ -163,15 +163,15 @@ export class Rank implements Reason {
         const first = round.first ??= { kind, label, moment: this.moment };
         // Other differences are the engine's to find.
         if (first.kind === kind && first.label !== label) {
-          job.runtime.report(labelMismatch(label, this.moment, first.label, first.moment));
+          world.runtime.report(labelMismatch(label, this.moment, first.label, first.moment));
         }
         rounds.enter(position, part.value, part.sizesBytes, this.line, this.moment.frames);
-        job.openRounds.add(round);
+        world.openRounds.add(round);
       },
       fill,
       conclude: () => {
-        if (round.absentCount === 0) job.openRounds.delete(round);
-        job.recording?.collective(this.number, kind, group, fill);
+        if (round.absentCount === 0) world.openRounds.delete(round);
+        world.recording?.collective(this.number, kind, group, fill);
         return part.result(round);
       },
     });
@@ -214,7 +214,7 @@ export class Rank implements Reason {
   }
 
   conclude(): void {
-    const call = this.#call, { runtime } = this.job;
+    const call = this.#call, { runtime } = this.world;
     if (call === undefined) return;
     this.#returnDate = runtime.kernel.now;
     let result: unknown;
@@ -232,7 +232,7 @@ export class Rank implements Reason {
 
   /** Those of a call that are not kept with `--sanitize` can still be had while it runs. */
   framesNow(): Frames | undefined {
-    const isRunning = this.job.runtime.turns.current === this.strand;
+    const isRunning = this.world.runtime.turns.current === this.strand;
     return this.moment?.frames ?? (isRunning ? captureStack() : undefined);
   }
 
@@ -240,7 +240,7 @@ export class Rank implements Reason {
     // A reason is also asked for after its call is over, if nobody awaited that.
     const call = this.#call;
     if (call === undefined) return "a call of MPI";
-    const peers = this.waitsFor().map((id) => this.job.runtime.strands[id]!);
+    const peers = this.waitsFor().map((id) => this.world.runtime.strands[id]!);
     const gone = peers.find(({ finishDate }) => finishDate >= 0);
     const wishes = this.#awaited().map((operation) => `to ${operation.describe()}`);
     if (call.round && peers.length > 0) wishes.push(`for ${(gone ?? peers[0]!).who} to call it`);
@@ -253,7 +253,7 @@ export class Rank implements Reason {
 
   waitsFor(): readonly number[] {
     const peers = this.#call?.round?.someAbsent() ?? this.#awaited().map(({ peer }) => peer);
-    return peers.filter((peer) => peer >= 0).map((peer) => this.job.ranks[peer]!.strand.id);
+    return peers.filter((peer) => peer >= 0).map((peer) => this.world.ranks[peer]!.strand.id);
   }
 
   explanation() {
@@ -271,7 +271,7 @@ export class Rank implements Reason {
   }
 
   #make<Result>(call: Call<Result>): Promise<Result> {
-    const { job, strand } = this, { runtime } = job;
+    const { world, strand } = this, { runtime } = world;
     if (!runtime.enter(strand, call.name)) return runtime.never();
     if (this.#call !== undefined) {
       runtime.refuse(
@@ -279,7 +279,7 @@ export class Rank implements Reason {
           "call of a rank. To overlap messages, use isend and irecv",
       );
     }
-    job.recording?.pass(this.number, "sleep", runtime.kernel.now - this.#returnDate);
+    world.recording?.pass(this.number, "sleep", runtime.kernel.now - this.#returnDate);
     this.#call = call;
     this.#isHandedOver = false;
     this.#openedCount = 0;
@@ -287,7 +287,7 @@ export class Rank implements Reason {
     this.line++;
     this.moment = runtime.momentOf(strand, wait.frames);
     call.start?.();
-    job.step(this.number, call.kind === undefined);
+    world.step(this.number, call.kind === undefined);
     return wait.promise as Promise<Result>;
   }
 
@@ -298,7 +298,7 @@ export class Rank implements Reason {
     operations: readonly Operation[],
     conclude: (live: readonly Operation[]) => Result,
   ): Promise<Result> {
-    const { runtime } = this.job, distinct = new Set<Operation>();
+    const { runtime } = this.world, distinct = new Set<Operation>();
     for (const operation of operations) {
       if (operation.taking !== undefined || distinct.has(operation)) {
         runtime.report(reuse(operation, name, runtime.momentOf(this.strand, captureStack())));
@@ -315,23 +315,23 @@ export class Rank implements Reason {
   }
 
   #own(name: string, requests: unknown): Operation[] {
-    const { checks } = this.job.stage;
+    const { checks } = this.world.stage;
     if (!Array.isArray(requests)) return checks.wrong(name, "an array of requests", requests);
     return Array.from(requests, (request) => {
-      const operation = Handle.open(this.job.stage, request);
+      const operation = Handle.open(this.world.stage, request);
       if (operation instanceof Operation && operation.strandId === this.strand.id) return operation;
       return checks.wrong(name, "what this rank's isend or irecv gives", request);
     });
   }
 
   #takeAll(operations: readonly Operation[], isForAll: boolean): void {
-    this.job.recording?.wait(this.number, operations, isForAll);
+    this.world.recording?.wait(this.number, operations, isForAll);
     for (const operation of operations) this.#take(operation);
   }
 
   #take(operation: Operation): void {
     operation.taking = { call: this.call, moment: this.moment };
-    this.job.forgetIfSettled(operation);
+    this.world.forgetIfSettled(operation);
   }
 }
 

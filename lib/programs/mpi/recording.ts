@@ -2,7 +2,7 @@
 
 import { join } from "@std/path";
 import { writeWholeFiles } from "../../base/io/whole_file.ts";
-import { Action, ACTION_NAMES, ActionKind } from "../../mpi/action.ts";
+import { Action, ActionKind, ACTIONS } from "../../mpi/action.ts";
 import type { Group } from "../../mpi/group.ts";
 import { DATATYPE_BYTES } from "../../mpi/trace/arguments.ts";
 import { definitionOf, selectionOf } from "../../mpi/trace/groups.ts";
@@ -46,12 +46,12 @@ export class Recording {
     this.#action = new Action(hostNames.length);
   }
 
-  pass(rank: number, name: "compute" | "sleep", amount: number): void {
+  pass(rank: number, name: string, amount: number): void {
     if (amount > 0) this.#entries[rank]!.push(`${name} ${amount}`);
   }
 
   post(kind: ActionKind, posted: Operation): void {
-    this.#entries[posted.rank]!.push({ name: ACTION_NAMES[kind]!, posted });
+    this.#entries[posted.rank]!.push({ name: ACTIONS[kind].name, posted });
   }
 
   wait(rank: number, operations: readonly Operation[], isForAll = false): void {
@@ -69,7 +69,7 @@ export class Recording {
     action.kind = kind;
     action.use(group);
     fill(action);
-    const text = [ACTION_NAMES[action.kind], ...collectiveArguments(action)].join(" ");
+    const text = [ACTIONS[action.kind].name, ...collectiveArguments(action)].join(" ");
     this.#entries[rank]!.push({ group, text });
   }
 
