@@ -4,7 +4,7 @@ import type { Views } from "../base/views.ts";
 import { plural } from "../base/text/wording.ts";
 import { machineViews } from "../models/views.ts";
 import type { Context } from "./control/context.ts";
-import type { Job } from "./control/job.ts";
+import type { TrackedJob } from "./control/job.ts";
 import { formatDate, nameHosts } from "./control/wording.ts";
 
 export function batchViews({ world, registry }: Context): Views {
@@ -20,12 +20,12 @@ export function batchViews({ world, registry }: Context): Views {
   };
 }
 
-function describeRunning({ job, hosts, startDate }: Job): string {
+function describeRunning({ job, hosts, startDate }: TrackedJob): string {
   return `job ${job.id} runs on ${nameHosts(hosts)} since ${formatDate(startDate)}, ` +
     `profile "${job.profile.name}"`;
 }
 
-function describeWaiting({ job, arrivalDate }: Job): string {
+function describeWaiting({ job, arrivalDate }: TrackedJob): string {
   return `job ${job.id} waits for ${plural(job.hostCount, "host")} ` +
     `since ${formatDate(arrivalDate)}, profile "${job.profile.name}"`;
 }

@@ -19,7 +19,7 @@ import { bootId, isAlive } from "../diagnostics/run_folder.ts";
 
 export { RECORDING_SUFFIX } from "../diagnostics/run_folder.ts";
 
-export interface Recording {
+export interface FlightRecording {
   readonly host: string;
   readonly pid: number;
   /** The `key: value` lines of a crash report: `version`, `label`, `rank`, `job`, `command`… */
@@ -45,7 +45,7 @@ export interface Recording {
 }
 
 /** Throws an `InputError` for a file that is foreign, cut off or of a later format. */
-export function readRecording(path: string): Recording {
+export function readRecording(path: string): FlightRecording {
   const bytes = new Uint8Array(readInputBytes(path, "flight recording"));
   const signature = new TextDecoder().decode(bytes.subarray(0, SIGNATURE.length));
   const refuse = (cause: string) => new InputError(cause, { file: path });

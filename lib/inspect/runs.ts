@@ -13,9 +13,9 @@ import {
   runFilesIn,
   runFolders,
 } from "../diagnostics/run_folder.ts";
-import { readRecording, type Recording } from "./recording.ts";
+import { type FlightRecording, readRecording } from "./recording.ts";
 
-export interface LiveRun extends Recording {
+export interface LiveRun extends FlightRecording {
   /** The file with its inspector's address. It exists only if the run has an inspector. */
   readonly addressFile: string;
 }

@@ -3,7 +3,7 @@
 import type { Place } from "../base/errors.ts";
 
 /** A line of the user's: in a function of a program, or an action of a trace. */
-export interface Frame extends Place {
+export interface SourceFrame extends Place {
   readonly name?: string;
 }
 
@@ -12,7 +12,7 @@ export interface CapturedStack {
   readonly stack?: string;
 }
 
-export type Frames = readonly Frame[] | CapturedStack;
+export type Frames = readonly SourceFrame[] | CapturedStack;
 
 /** Leaves out the call of `entry` and all that it called, which makes the capture cheaper. */
 export function captureStack(entry: (...args: never[]) => unknown = captureStack): CapturedStack {
@@ -22,7 +22,7 @@ export function captureStack(entry: (...args: never[]) => unknown = captureStack
 }
 
 /** Innermost first, without those of prony and of the runtime. An `Error` will do as a stack. */
-export function userFrames(frames: Frames = []): readonly Frame[] {
+export function userFrames(frames: Frames = []): readonly SourceFrame[] {
   if (Symbol.iterator in frames) return frames;
   // Asking a stack is right for the sources, for a bundle, and for a bundle with a source map.
   const ownFolder = parseStack(captureStack())[0]?.file.replace(/sanitizer\/stack\.ts$/, "");
@@ -31,7 +31,7 @@ export function userFrames(frames: Frames = []): readonly Frame[] {
   );
 }
 
-function parseStack({ stack = "" }: CapturedStack): Frame[] {
+function parseStack({ stack = "" }: CapturedStack): SourceFrame[] {
   return stack.split("\n").flatMap((text) => {
     const [, name, file, line] = /^\s+at (?:async )?(?:(.*?) \((?=.*\)$))?(.+):(\d+):\d+\)?$/
       .exec(text) ?? [];

@@ -7,7 +7,7 @@ import { readInputText } from "../../lib/base/io/input.ts";
 import { readTextTree } from "../../lib/base/io/text_tree.ts";
 import { OutputFiles } from "../../lib/batch/output/files.ts";
 import { parseJson } from "../../lib/batch/protocol/fields.ts";
-import { Nonsense } from "../../lib/batch/protocol/nonsense.ts";
+import { ProtocolError } from "../../lib/batch/protocol/protocol_error.ts";
 import { decodeReply } from "../../lib/batch/protocol/replies.ts";
 import * as zmtp from "../../lib/batch/protocol/zmtp.ts";
 import { readBatchInputs } from "../../lib/cli/batch_inputs.ts";
@@ -138,7 +138,7 @@ function asInput(read) {
   try {
     return read();
   } catch (error) {
-    throw error instanceof Nonsense ? new InputError(error.message) : error;
+    throw error instanceof ProtocolError ? new InputError(error.message) : error;
   }
 }
 

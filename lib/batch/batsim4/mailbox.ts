@@ -4,7 +4,7 @@
  */
 
 import type { Kernel, Listener, ListenerId } from "../../kernel/kernel.ts";
-import type { Job } from "../control/job.ts";
+import type { TrackedJob } from "../control/job.ts";
 import {
   ARRIVAL,
   type Controller,
@@ -74,7 +74,7 @@ export class TimedMailbox implements Mailbox, Listener {
     this.#add(sender, content, occasion, hostId);
   }
 
-  sendEnd(sender: Sender<Job>, job: Job, { isInTask, leftover }: Execution): void {
+  sendEnd(sender: Sender<TrackedJob>, job: TrackedJob, { isInTask, leftover }: Execution): void {
     this.#meters?.noteEnd(job, isInTask && leftover === undefined);
     const message = this.#add(sender, job, undefined, job.hosts.first!);
     message.leftover = leftover;

@@ -2,7 +2,7 @@ import { grown } from "../../base/collections/arrays.ts";
 import { edgesOf, IdSet } from "../../base/collections/id_set.ts";
 import type { FinalState } from "../messages.ts";
 import type { JobSpec } from "../workload/model.ts";
-import { Job } from "./job.ts";
+import { TrackedJob } from "./job.ts";
 
 const STATES: readonly FinalState[] = [
   "COMPLETED_SUCCESSFULLY",
@@ -33,7 +33,7 @@ export class Archive {
   #end = 0;
 
   /** Returns where it is kept. What only the job's result files needed is dropped. */
-  add(job: Job): number {
+  add(job: TrackedJob): number {
     const edges = edgesOf(job.hosts), at = this.#end, end = at + Field.Size + edges.length;
     if (end > this.#numbers.length) this.#numbers = grown(this.#numbers, 2 * end);
     const numbers = this.#numbers;
@@ -49,8 +49,8 @@ export class Archive {
     return at;
   }
 
-  restore(at: number, spec: JobSpec, serial: number): Job {
-    const job = new Job(spec, serial), numbers = this.#numbers.subarray(at);
+  restore(at: number, spec: JobSpec, serial: number): TrackedJob {
+    const job = new TrackedJob(spec, serial), numbers = this.#numbers.subarray(at);
     job.state = STATES[numbers[Field.State]!]!;
     job.isDynamic = numbers[Field.IsDynamic] === 1;
     job.arrivalDate = numbers[Field.Arrival]!;

@@ -4,7 +4,7 @@ import { edgesOf, IdSet } from "../../base/collections/id_set.ts";
 import type { Resources, Rules, SchedulerEvent } from "../messages.ts";
 import type { HostCounts } from "../observer.ts";
 import { Breach } from "./illegal.ts";
-import type { Job } from "./job.ts";
+import type { TrackedJob } from "./job.ts";
 import { nameHosts } from "./wording.ts";
 
 export const AWAKE = 0;
@@ -75,7 +75,7 @@ export class Hosts {
    * Throws unless a job may start on these known hosts. `jobs` is read only then. A scheduler cannot
    * avoid a host whose loss is among the `news` that it has yet to hear, so such a host takes a job.
    */
-  checkFree(hosts: IdSet, jobs: Iterable<Job>, news: readonly SchedulerEvent[]): void {
+  checkFree(hosts: IdSet, jobs: Iterable<TrackedJob>, news: readonly SchedulerEvent[]): void {
     const states = this.#states, edges = edgesOf(hosts);
     for (let edge = 0; edge < edges.length; edge += 2) {
       for (let id = edges[edge]!, end = edges[edge + 1]!; id < end; id++) {
@@ -157,7 +157,7 @@ export class Hosts {
   }
 
   /** Names `first` and the other hosts that are refused for the same reason. */
-  #refusal(first: number, hosts: IdSet, jobs: Iterable<Job>): Breach {
+  #refusal(first: number, hosts: IdSet, jobs: Iterable<TrackedJob>): Breach {
     const category = categoryOf(this.#states[first]!);
     const refused = IdSet.from(
       hosts.toArray().filter((id) =>
@@ -177,7 +177,7 @@ export class Hosts {
 export function busyBreach(
   rule: "busy-host" | "busy-sleep",
   hosts: IdSet,
-  jobs: Iterable<Job>,
+  jobs: Iterable<TrackedJob>,
 ): Breach {
   const holders = [...jobs].filter((job) =>
     job.state === "RUNNING" && !job.hosts.isDisjointFrom(hosts)

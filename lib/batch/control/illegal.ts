@@ -1,7 +1,7 @@
 /** What a scheduler may not decide. */
 
 import type { Decision } from "../messages.ts";
-import type { Job } from "./job.ts";
+import type { TrackedJob } from "./job.ts";
 import { formatDate } from "./wording.ts";
 
 export const RULES = {
@@ -46,7 +46,11 @@ export class Breach extends Error {
    * @param found What was asked for, against what is the case.
    * @param jobs Those that have a part in it, besides the one that the decision names.
    */
-  constructor(readonly rule: Rule, readonly found: string, readonly jobs: readonly Job[] = []) {
+  constructor(
+    readonly rule: Rule,
+    readonly found: string,
+    readonly jobs: readonly TrackedJob[] = [],
+  ) {
     super(found);
   }
 }

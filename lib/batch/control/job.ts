@@ -8,7 +8,7 @@ import { nameHosts } from "./wording.ts";
 
 /** Whoever submitted a job and waits for its end. */
 export interface JobOwner {
-  jobClosed(job: Job): void;
+  jobClosed(job: TrackedJob): void;
 }
 
 /** One thing that happened to a job. */
@@ -18,7 +18,7 @@ interface HistoryEntry {
 }
 
 /** All that the controller knows of a job. A date is NaN until the thing has happened. */
-export class Job implements JobRecord {
+export class TrackedJob implements JobRecord {
   readonly job: JobSpec;
   readonly serial: number;
   state: JobRecord["state"] = "SUBMITTED";

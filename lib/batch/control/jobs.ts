@@ -11,7 +11,7 @@ import type { AboutJob, Decision, FinalState, Progress } from "../messages.ts";
 import type { JobSpec, JsonObject } from "../workload/model.ts";
 import type { Context } from "./context.ts";
 import { Breach } from "./illegal.ts";
-import type { Job, JobOwner } from "./job.ts";
+import type { JobOwner, TrackedJob } from "./job.ts";
 import { Occasion, type Sender } from "./mailbox.ts";
 import { RecordedEvents } from "./recorded_events.ts";
 import { formatDate, nameHosts } from "./wording.ts";
@@ -24,7 +24,7 @@ const COMPLETED_STATES: readonly FinalState[] = [
 ];
 
 interface Victim {
-  readonly job: Job;
+  readonly job: TrackedJob;
   /** False if it had ended by itself. */
   readonly wasRunning: boolean;
   readonly progress: Progress | undefined;
@@ -41,7 +41,7 @@ export class Jobs {
   readonly #recorded: RecordedEvents;
   readonly #debug: DebugLine | undefined;
 
-  readonly #completion: Sender<Job> = { deliver: (job) => this.#announceEnd(job) };
+  readonly #completion: Sender<TrackedJob> = { deliver: (job) => this.#announceEnd(job) };
   readonly #killer: Sender<Victim[]> = { deliver: (victims) => this.#announceKill(victims) };
   readonly #messenger: Sender<AboutJob & { message: JsonObject }> = {
     deliver: (about) => {
@@ -159,7 +159,7 @@ export class Jobs {
     else job.execution?.receive(message);
   }
 
-  #admit(job: Job, isAnnounced: boolean): void {
+  #admit(job: TrackedJob, isAnnounced: boolean): void {
     const date = job.arrivalDate = this.#kernel.now;
     this.#recorded.submission(job.job.id, job.job.hostCount);
     this.submittedCount++;
@@ -169,21 +169,21 @@ export class Jobs {
     this.#context.scheduler.tell({ date, type: "submitted", job: job.job, serial: job.serial });
   }
 
-  #markRunning(job: Job): void {
+  #markRunning(job: TrackedJob): void {
     job.state = "RUNNING";
     job.startDate = this.#kernel.now;
     this.runningCount++;
     this.#noteChange(job);
   }
 
-  #onEnd(job: Job, state: FinalState, returnCode: number): void {
+  #onEnd(job: TrackedJob, state: FinalState, returnCode: number): void {
     const execution = job.execution!;
     this.#stop(job, state, returnCode);
     this.#context.mailbox.sendEnd(this.#completion, job, execution);
   }
 
   /** Fixes the job's end and frees its hosts. */
-  #stop(job: Job, state: FinalState, returnCode: number): void {
+  #stop(job: TrackedJob, state: FinalState, returnCode: number): void {
     const { world: { energy }, hosts, observer } = this.#context;
     invariant(job.state === "RUNNING", "a job's hosts are released once");
     job.state = state;
@@ -200,7 +200,7 @@ export class Jobs {
     observer.hostsChanged(hosts.counts(), true);
   }
 
-  #announceEnd(job: Job): void {
+  #announceEnd(job: TrackedJob): void {
     this.#context.scheduler.tell({
       date: this.#kernel.now,
       type: "completed",
@@ -221,7 +221,7 @@ export class Jobs {
     this.#context.scheduler.tell({ date: this.#kernel.now, type: "killed", jobs });
   }
 
-  #close(job: Job): void {
+  #close(job: TrackedJob): void {
     this.closedCount++;
     this.#noteChange(job);
     this.#context.registry.noteClosed(job);
@@ -229,12 +229,12 @@ export class Jobs {
     job.owner?.jobClosed(job);
   }
 
-  #noteChange({ isDynamic }: Job): void {
+  #noteChange({ isDynamic }: TrackedJob): void {
     if (isDynamic) this.#context.livelock.noteDynamicJob();
     else this.#context.livelock.noteInput();
   }
 
-  #startBilling(job: Job, energy: Energy): void {
+  #startBilling(job: TrackedJob, energy: Energy): void {
     const { platformHosts } = this.#context.world.resources, meter = job.meter = new Meter();
     const edges = edgesOf(job.hosts);
     let joules = 0;
@@ -247,7 +247,7 @@ export class Jobs {
     job.hostJoules = -joules;
   }
 
-  #endBilling(job: Job, energy: Energy): void {
+  #endBilling(job: TrackedJob, energy: Energy): void {
     const { platformHosts } = this.#context.world.resources, meter = job.meter!;
     const edges = edgesOf(job.hosts);
     let joules = 0; // Added in the same order as at the start, so that no time gives exactly 0.
@@ -263,7 +263,7 @@ export class Jobs {
   }
 }
 
-function wrongState(job: Job, allowed: string): Breach {
+function wrongState(job: TrackedJob, allowed: string): Breach {
   return new Breach("job-state", `job ${job.job.id} ${job.describeState()}, and only ${allowed}`, [
     job,
   ]);

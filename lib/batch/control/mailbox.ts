@@ -2,7 +2,7 @@
 
 import type { Kernel, Listener, ListenerId } from "../../kernel/kernel.ts";
 import type { Execution } from "../execution/runner.ts";
-import type { Job } from "./job.ts";
+import type { TrackedJob } from "./job.ts";
 
 export interface Sender<Content> {
   /** What the controller does with the message when it arrives. */
@@ -39,7 +39,7 @@ export interface Mailbox {
     hostId?: number,
   ): void;
   /** From a job whose execution has just ended. */
-  sendEnd(sender: Sender<Job>, job: Job, execution: Execution): void;
+  sendEnd(sender: Sender<TrackedJob>, job: TrackedJob, execution: Execution): void;
 }
 
 /** The event of a mailbox, in a debugger's words. */
@@ -75,7 +75,7 @@ export class InstantMailbox implements Mailbox, Listener {
     this.#last = message;
   }
 
-  sendEnd(sender: Sender<Job>, job: Job): void {
+  sendEnd(sender: Sender<TrackedJob>, job: TrackedJob): void {
     this.send(sender, job);
   }
 

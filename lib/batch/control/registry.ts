@@ -14,15 +14,15 @@ import {
 import type { JobSpec, JsonObject, Profile, Workload } from "../workload/model.ts";
 import { Archive } from "./archive.ts";
 import { Breach } from "./illegal.ts";
-import { Job } from "./job.ts";
+import { TrackedJob } from "./job.ts";
 
-export class Registry implements Iterable<Job> {
+export class Registry implements Iterable<TrackedJob> {
   /** Whether the scheduler may still register jobs, which keeps the simulation from ending. */
   isOpen: boolean;
 
   readonly #scenario: Scenario;
   /** By serial number: the job, or where the archive has it. */
-  readonly #jobs: (Job | number)[] = [];
+  readonly #jobs: (TrackedJob | number)[] = [];
   readonly #specs: JobSpec[] = [];
   readonly #archive = new Archive();
   /** Of the first jobs. A text is a costly key, so this catches up only when an id is sought. */
@@ -43,7 +43,7 @@ export class Registry implements Iterable<Job> {
   }
 
   /** In the order of entry. It may leave out the closed ones. */
-  [Symbol.iterator](): Iterator<Job> {
+  [Symbol.iterator](): Iterator<TrackedJob> {
     return this.#jobs.values().filter((job) => typeof job !== "number");
   }
 
@@ -51,23 +51,23 @@ export class Registry implements Iterable<Job> {
     return [...this.#workloads.values()];
   }
 
-  enter(spec: JobSpec): Job {
+  enter(spec: JobSpec): TrackedJob {
     const entered = this.#enteredAhead.size > 0 ? this.#entered(spec.id) : undefined;
     if (entered !== undefined) return entered;
-    const job = new Job(spec, this.#jobs.length);
+    const job = new TrackedJob(spec, this.#jobs.length);
     this.#jobs.push(job);
     this.#specs.push(spec);
     return job;
   }
 
-  at(serial: number): Job {
+  at(serial: number): TrackedJob {
     const job = this.#jobs[serial]!;
     if (typeof job !== "number") return job;
     return this.#jobs[serial] = this.#archive.restore(job, this.#specs[serial]!, serial);
   }
 
   /** Also finds a job whose submission is still to come. */
-  find(id: string): Job | undefined {
+  find(id: string): TrackedJob | undefined {
     const job = this.#entered(id);
     if (job !== undefined) return job;
     const workload = this.#workloads.get(workloadNameIn(id));
@@ -78,7 +78,7 @@ export class Registry implements Iterable<Job> {
     return this.#entered(id);
   }
 
-  get(id: string): Job {
+  get(id: string): TrackedJob {
     const job = this.find(id);
     if (job !== undefined) return job;
     const example = this.#specs[0]?.id;
@@ -87,7 +87,7 @@ export class Registry implements Iterable<Job> {
   }
 
   /** From now on, look the job up again before changing it. */
-  noteClosed(job: Job): void {
+  noteClosed(job: TrackedJob): void {
     if (job.frames === undefined) this.#jobs[job.serial] = this.#archive.add(job);
     const { dynamicJobs, profileReuse } = this.#scenario.rules;
     if (dynamicJobs && !profileReuse) this.#spentProfiles.add(job.job.profile);
@@ -146,7 +146,7 @@ export class Registry implements Iterable<Job> {
     described(() => this.#registrars.get(workload)?.link(profileName));
   }
 
-  #entered(id: string): Job | undefined {
+  #entered(id: string): TrackedJob | undefined {
     for (; this.#indexedCount < this.#specs.length; this.#indexedCount++) {
       this.#serialsById.set(this.#specs[this.#indexedCount]!.id, this.#indexedCount);
     }

@@ -4,7 +4,7 @@ import { VerdictError } from "../../base/errors.ts";
 import { plural } from "../../base/text/wording.ts";
 import { type Finding, formatFinding } from "../../sanitizer/report.ts";
 import type { Context } from "./context.ts";
-import type { Job } from "./job.ts";
+import type { TrackedJob } from "./job.ts";
 import { formatDate, nameHosts } from "./wording.ts";
 import type { WorkflowFeed } from "./workflow_feed.ts";
 
@@ -58,13 +58,17 @@ export function firstDeadlock({ registry }: Context): Finding | undefined {
   return Iterator.from(registry).map(({ execution }) => execution?.deadlock()).find(Boolean);
 }
 
-function listJobs(jobs: readonly Job[], state: string, describe: (job: Job) => string): string[] {
+function listJobs(
+  jobs: readonly TrackedJob[],
+  state: string,
+  describe: (job: TrackedJob) => string,
+): string[] {
   const lines = jobs.slice(0, MOST_JOBS_SHOWN).map((job) => `job ${job.job.id} ${describe(job)}`);
   const hiddenCount = jobs.length - lines.length;
   return hiddenCount > 0 ? [...lines, `and ${hiddenCount} more ${state}`] : lines;
 }
 
-function describeRunning({ hosts, startDate, execution }: Job, isDry: boolean): string {
+function describeRunning({ hosts, startDate, execution }: TrackedJob, isDry: boolean): string {
   const since = `since ${formatDate(startDate)}`;
   const why = isDry ? `, and ${execution?.whyStuck()}` : "";
   return execution === undefined
@@ -72,7 +76,10 @@ function describeRunning({ hosts, startDate, execution }: Job, isDry: boolean): 
     : `runs on ${nameHosts(hosts)} ${since}${why}`;
 }
 
-function describeWaiting({ job: { hostCount }, arrivalDate }: Job, { world }: Context): string {
+function describeWaiting(
+  { job: { hostCount }, arrivalDate }: TrackedJob,
+  { world }: Context,
+): string {
   const { computeCount } = world.resources;
   const hint = hostCount > computeCount ? `, but there are only ${computeCount}: reject it` : "";
   return `waits since ${formatDate(arrivalDate)} for the scheduler to give it ` +

@@ -6,7 +6,7 @@ import type { Decision } from "../messages.ts";
 import type { World } from "../setup.ts";
 import type { Context } from "./context.ts";
 import { Breach, describeDecision, RULES } from "./illegal.ts";
-import type { Job } from "./job.ts";
+import type { TrackedJob } from "./job.ts";
 import type { Registry } from "./registry.ts";
 import { formatDate, nameHosts } from "./wording.ts";
 
@@ -15,7 +15,12 @@ export class IllegalDecisionError extends SanitizerError {
    * @param decision None if the reply itself is at fault.
    * @param jobs The job that the decision is about comes first.
    */
-  constructor(world: World, decision: Decision | undefined, readonly breach: Breach, jobs: Job[]) {
+  constructor(
+    world: World,
+    decision: Decision | undefined,
+    readonly breach: Breach,
+    jobs: TrackedJob[],
+  ) {
     const date = world.kernel.now;
     const subject = decision === undefined ? "the reply's now" : describeDecision(decision);
     const detail = [
@@ -51,7 +56,7 @@ export function badDate(world: World, decision: Decision | undefined, date: numb
 
 /** Remembers where a legal decision was taken, for the report on a later one. */
 export function keepFrames(registry: Registry, decision: Decision): void {
-  const keep = (id: string, moment: keyof NonNullable<Job["frames"]>) => {
+  const keep = (id: string, moment: keyof NonNullable<TrackedJob["frames"]>) => {
     (registry.get(id).frames ??= {})[moment] ??= decision.frames;
   };
   if (decision.type === "register-job") keep(decision.jobId, "creation");
@@ -78,7 +83,7 @@ function nameOf(decision: Decision | undefined, { rule, jobs: [job] }: Breach): 
   return endsJob ? "double-release" : "use-after-release";
 }
 
-function historyLines(job: Job): string[] {
+function historyLines(job: TrackedJob): string[] {
   const entries = job.history();
   return [
     `History of job ${job.job.id}:${entries.length === 0 ? " not submitted yet" : ""}`,
@@ -87,7 +92,7 @@ function historyLines(job: Job): string[] {
 }
 
 /** Its end and its start, as far as they have happened. */
-function earlierSites({ resources }: World, job: Job, masterHost: string): Site[] {
+function earlierSites({ resources }: World, job: TrackedJob, masterHost: string): Site[] {
   const { hosts, state, frames } = job, who = `job ${job.job.id}`;
   const host = hosts.size > 0 ? resources.nameOf(hosts.first!) : masterHost;
   const release = hosts.size > 0 ? ` and released ${nameHosts(hosts)}` : "";
@@ -99,7 +104,7 @@ function earlierSites({ resources }: World, job: Job, masterHost: string): Site[
   ].filter(({ date }) => !Number.isNaN(date));
 }
 
-function creationSites({ job, arrivalDate, isDynamic, frames }: Job, host: string): Site[] {
+function creationSites({ job, arrivalDate, isDynamic, frames }: TrackedJob, host: string): Site[] {
   const place = isDynamic ? undefined : job.workload.placeOfJob?.(job);
   const hasArrived = !Number.isNaN(arrivalDate);
   return [{

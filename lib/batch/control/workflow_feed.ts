@@ -4,7 +4,7 @@ import type { Listener, ListenerId } from "../../kernel/kernel.ts";
 import { workflowJob } from "../workload/dynamic.ts";
 import type { JobSpec, Workflow, WorkflowTask } from "../workload/model.ts";
 import type { Context } from "./context.ts";
-import type { Job, JobOwner } from "./job.ts";
+import type { JobOwner, TrackedJob } from "./job.ts";
 import type { Sender } from "./mailbox.ts";
 
 interface WorkflowReceiver {
@@ -81,7 +81,7 @@ export class WorkflowFeed implements Listener, Sender<Content>, JobOwner {
     return `workflow ${this.workflow.workload.name} goes on`;
   }
 
-  jobClosed({ job, state }: Job): void {
+  jobClosed({ job, state }: TrackedJob): void {
     const { children } = this.#unfinished.get(job)!;
     this.#unfinished.delete(job);
     for (const child of state === "REJECTED" ? [] : children) {

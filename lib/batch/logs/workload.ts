@@ -6,7 +6,7 @@ import type { JobSpec, JsonObject, Profile, Workload } from "../workload/model.t
 import type { Row } from "./model.ts";
 import { roundedToMicroseconds } from "./rules.ts";
 
-interface Settings {
+interface LogSettings {
   readonly name: string;
   readonly file: string;
   readonly hostCount: number;
@@ -16,7 +16,7 @@ interface Settings {
 
 export function workloadOfRows(
   rows: readonly Row[],
-  { name, file, hostCount, origin }: Settings,
+  { name, file, hostCount, origin }: LogSettings,
 ): Workload {
   const jobs: JobSpec[] = [], profiles = new Map<string, Profile>();
   const placeOfJob = (job: JobSpec): Place => ({ file, line: (job as LogJob).line });

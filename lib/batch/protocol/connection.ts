@@ -1,9 +1,8 @@
 /** One connection of a ZeroMQ REQ socket. */
 
-import { Nonsense } from "./nonsense.ts";
+import { ProtocolError } from "./protocol_error.ts";
 import {
   checkReady,
-  type Frame,
   frameRequest,
   greeting,
   GREETING_BYTES,
@@ -13,6 +12,7 @@ import {
   pongCommand,
   readyCommand,
   REQUEST_PREFIX_BYTES,
+  type ZmtpFrame,
 } from "./zmtp.ts";
 
 const BUFFER_BYTES = 1 << 16;
@@ -25,7 +25,7 @@ export class Disconnected extends Error {
   override readonly name = "Disconnected";
 }
 
-/** Its methods throw `Nonsense` or `Disconnected`. */
+/** Its methods throw `ProtocolError` or `Disconnected`. */
 export class Connection {
   readonly #stream: Stream;
   readonly #encoder = new TextEncoder();
@@ -53,7 +53,7 @@ export class Connection {
     } catch (error) {
       if (!(error instanceof Disconnected)) throw error;
       if (this.#end === 0) return false;
-      throw new Nonsense(
+      throw new ProtocolError(
         "it hung up during the handshake. Its socket must be REP or ROUTER, with no security",
       );
     }
@@ -86,9 +86,9 @@ export class Connection {
         if (command.name === "PING") await this.#write(pongCommand(command)).catch(() => {});
       } else if (isDelimited) {
         if (!frame.hasMore) return this.#decoder.decode(frame.body);
-        throw new Nonsense("its reply has several frames, and must have one");
+        throw new ProtocolError("its reply has several frames, and must have one");
       } else if (frame.hasMore && frame.body.length === 0) isDelimited = true;
-      else {throw new Nonsense(
+      else {throw new ProtocolError(
           "its reply lacks the empty frame that a ROUTER socket must put first",
         );}
     }
@@ -99,7 +99,7 @@ export class Connection {
   }
 
   /** Its body is valid until the next call. */
-  async #nextFrame(): Promise<Frame> {
+  async #nextFrame(): Promise<ZmtpFrame> {
     let frame;
     while (typeof (frame = parseFrame(this.#unparsed())) === "number") await this.#read(frame);
     this.#start += frame.sizeBytes;

@@ -4,13 +4,13 @@ import { reasonOf } from "../../base/errors.ts";
 import { sleep } from "../../base/sleep.ts";
 import { Connection } from "./connection.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { Nonsense } from "./nonsense.ts";
+import { ProtocolError } from "./protocol_error.ts";
 
 const FIRST_PAUSE_MILLISECONDS = 2, LONGEST_PAUSE_MILLISECONDS = 100, PAUSE_GROWTH = 1.2;
 const HANDSHAKE_SECONDS = 10;
 const NOT_UP_YET = ["ConnectionRefused", "ConnectionReset", "NotFound", "TimedOut", "WouldBlock"];
 
-/** Tries until something listens. What then proves to be no scheduler is `Nonsense`. */
+/** Tries until something listens. What then proves to be no scheduler is `ProtocolError`. */
 export async function dial(endpoint: Endpoint, signal: AbortSignal): Promise<Connection> {
   let deadline: AbortSignal | undefined;
   for (let pause = FIRST_PAUSE_MILLISECONDS;; pause *= PAUSE_GROWTH) {
@@ -21,7 +21,7 @@ export async function dial(endpoint: Endpoint, signal: AbortSignal): Promise<Con
       const connection = new Connection(stream);
       if (await shakeHands(connection, AbortSignal.any([signal, deadline]))) return connection;
       if (deadline.aborted) {
-        throw new Nonsense(
+        throw new ProtocolError(
           `it takes connections, but has sent no ZeroMQ greeting in ${HANDSHAKE_SECONDS} s`,
         );
       }
@@ -58,6 +58,6 @@ async function connect(endpoint: Endpoint, signal: AbortSignal): Promise<Deno.Co
     return stream;
   } catch (error) {
     if (error instanceof Error && NOT_UP_YET.includes(error.name)) return undefined;
-    throw new Nonsense(reasonOf(error));
+    throw new ProtocolError(reasonOf(error));
   }
 }

@@ -6,7 +6,7 @@ import { type Connection, Disconnected } from "./connection.ts";
 import { dial } from "./dial.ts";
 import { type Endpoint, parseEndpoint } from "./endpoint.ts";
 import { parseJson } from "./fields.ts";
-import { excerpt, Nonsense } from "./nonsense.ts";
+import { excerpt, ProtocolError } from "./protocol_error.ts";
 import { decodeReply } from "./replies.ts";
 import { RequestEncoder } from "./requests.ts";
 import { SchedulerProcess } from "./scheduler_process.ts";
@@ -60,7 +60,7 @@ class ExternalScheduler implements Decider {
     } catch (error) {
       const who = `The scheduler at ${this.#endpoint.text}`, when = `at date ${request.now}`;
       const asked = `\n  request: ${excerpt(requestText)}`;
-      if (error instanceof Nonsense) {
+      if (error instanceof ProtocolError) {
         const answered = replyText === undefined ? "" : `\n  reply: ${excerpt(replyText)}`;
         throw new SurroundingsError(
           `${who} sent nonsense ${when}: ${error.message}${asked}${answered}`,
@@ -98,7 +98,7 @@ class ExternalScheduler implements Decider {
     try {
       return this.#connection = await dial(this.#endpoint, signal);
     } catch (error) {
-      if (!(error instanceof Nonsense || signal.aborted)) throw error;
+      if (!(error instanceof ProtocolError || signal.aborted)) throw error;
       const ending = await this.#process?.endingWithin(LAG_MILLISECONDS);
       throw new SurroundingsError(
         ending === undefined
@@ -119,5 +119,7 @@ function parseReply(text: string): Reply {
   const reply = decodeReply(parseJson(json, json.includes('"REGISTER_')));
   const late = reply.decisions.find(({ date }) => date > reply.now);
   if (late === undefined) return { ...reply, text: json };
-  throw new Nonsense(`the timestamp ${late.date} is later than the reply's "now", ${reply.now}`);
+  throw new ProtocolError(
+    `the timestamp ${late.date} is later than the reply's "now", ${reply.now}`,
+  );
 }

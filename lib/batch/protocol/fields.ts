@@ -1,14 +1,14 @@
 import { IdSet } from "../../base/collections/id_set.ts";
 import { parseKeepingNumbers } from "../../base/text/json_numbers.ts";
 import type { JsonObject } from "../workload/model.ts";
-import { excerpt, Nonsense } from "./nonsense.ts";
+import { excerpt, ProtocolError } from "./protocol_error.ts";
 import { NESTING_LIMIT } from "./requests.ts";
 
 export function parseJson(text: string, keepsNumbers = false): unknown {
   try {
     return keepsNumbers ? parseKeepingNumbers(text) : JSON.parse(text);
   } catch (error) {
-    throw new Nonsense(`it is not JSON: ${excerpt((error as SyntaxError).message)}`);
+    throw new ProtocolError(`it is not JSON: ${excerpt((error as SyntaxError).message)}`);
   }
 }
 
@@ -28,7 +28,7 @@ function isTooDeep(value: unknown, depth = 0): boolean {
   return depth >= NESTING_LIMIT || Object.values(value).some((item) => isTooDeep(item, depth + 1));
 }
 
-/** An object from outside. Asking for a member that is absent or of another type is `Nonsense`. */
+/** An object from outside. Asking for a member that is absent or of another type is `ProtocolError`. */
 export class Fields {
   readonly #json: JsonObject;
   readonly #path: string;
@@ -36,7 +36,7 @@ export class Fields {
   /** `path` leads to the object from the top of the message, for which it is empty. */
   constructor(json: unknown, path: string) {
     if (!isObject(json)) {
-      throw new Nonsense(`${path || "it"} is ${shown(json)}, and must be an object`);
+      throw new ProtocolError(`${path || "it"} is ${shown(json)}, and must be an object`);
     }
     this.#json = json;
     this.#path = path;
@@ -96,7 +96,7 @@ export class Fields {
   }
 
   refuse(key: string, expected: string): never {
-    throw new Nonsense(
+    throw new ProtocolError(
       `${excerpt(this.#pathTo(key))} is ${shown(this.#json[key])}, and must be ${expected}`,
     );
   }

@@ -5,7 +5,7 @@ import { readInputBytes } from "../../base/io/input.ts";
 import type { Decider, Reply, Request } from "../messages.ts";
 import type { JsonObject } from "../workload/model.ts";
 import { isObject, parseJson, shown } from "./fields.ts";
-import { excerpt, Nonsense } from "./nonsense.ts";
+import { excerpt, ProtocolError } from "./protocol_error.ts";
 import { recordedRequestEncoder, RECORDING_HEADER, RECORDING_KIND } from "./recording.ts";
 import { decodeReply } from "./replies.ts";
 import { real } from "./requests.ts";
@@ -40,7 +40,7 @@ export class Playback implements Decider {
     try {
       const exchange = parseJson(line);
       if (!isObject(exchange) || !isObject(exchange.request)) {
-        throw new Nonsense("it has no request");
+        throw new ProtocolError("it has no request");
       }
       const difference = firstDifference(exchange.request, JSON.parse(requestText));
       if (difference === undefined) return decodeReply(exchange.reply);
@@ -52,7 +52,7 @@ export class Playback implements Decider {
           "Give the inputs and flags of the recorded run, or record again",
       );
     } catch (error) {
-      if (!(error instanceof Nonsense)) throw error;
+      if (!(error instanceof ProtocolError)) throw error;
       throw new InputError(
         `Cannot play this exchange: ${error.message}. Mend the line, or record again`,
         this.#place(),

@@ -1,6 +1,6 @@
 /** ZMTP 3.0, ZeroMQ's wire format, as functions of bytes alone. */
 
-import { excerpt, Nonsense } from "./nonsense.ts";
+import { excerpt, ProtocolError } from "./protocol_error.ts";
 
 export const GREETING_BYTES = 64;
 /** The largest frame that is read. Twice as much would not fit in a string. */
@@ -12,7 +12,7 @@ const SIGNATURE_END = 9, MAJOR_VERSION = 10, MECHANISM = 12, MECHANISM_END = 32;
 const PING_CONTEXT_START = 2, PING_CONTEXT_END = 18;
 const ENCODER = new TextEncoder(), DECODER = new TextDecoder();
 
-export interface Frame {
+export interface ZmtpFrame {
   readonly isCommand: boolean;
   readonly hasMore: boolean;
   /** A view of the parsed bytes. */
@@ -38,26 +38,28 @@ export function greeting(): Uint8Array {
 /** Whether a whole greeting has come. Throws as soon as the bytes cannot become a usable one. */
 export function hasGreeting(bytes: Uint8Array): boolean {
   if ((bytes[0] ?? 0xff) !== 0xff || ((bytes[SIGNATURE_END] ?? 1) & 1) === 0) {
-    throw new Nonsense(`it does not speak ZeroMQ, and sent: ${excerpt(DECODER.decode(bytes))}`);
+    throw new ProtocolError(
+      `it does not speak ZeroMQ, and sent: ${excerpt(DECODER.decode(bytes))}`,
+    );
   }
-  if ((bytes[MAJOR_VERSION] ?? 3) < 3) throw new Nonsense("it needs ZeroMQ 4.0 or later");
+  if ((bytes[MAJOR_VERSION] ?? 3) < 3) throw new ProtocolError("it needs ZeroMQ 4.0 or later");
   if (bytes.length < GREETING_BYTES) return false;
   const mechanism = DECODER.decode(bytes.subarray(MECHANISM, MECHANISM_END)).replace(/\0+$/, "");
   if (mechanism === "NULL") return true;
-  throw new Nonsense(`it asks for ${excerpt(mechanism)} security, and only NULL is spoken`);
+  throw new ProtocolError(`it asks for ${excerpt(mechanism)} security, and only NULL is spoken`);
 }
 
 /** The frame at the start of `bytes`, or else how many bytes there must at least be for it. */
-export function parseFrame(bytes: Uint8Array): Frame | number {
+export function parseFrame(bytes: Uint8Array): ZmtpFrame | number {
   const flags = bytes[0] ?? 0;
   if (flags >= (COMMAND | LONG | MORE) || flags === (COMMAND | MORE)) {
-    throw new Nonsense(`it sent what is no ZeroMQ frame: ${excerpt(DECODER.decode(bytes))}`);
+    throw new ProtocolError(`it sent what is no ZeroMQ frame: ${excerpt(DECODER.decode(bytes))}`);
   }
   const headerBytes = flags & LONG ? LONG_HEADER_BYTES : SHORT_HEADER_BYTES;
   if (bytes.length < headerBytes) return headerBytes;
   const bodyBytes = bigEndian(bytes, 1, headerBytes);
   if (bodyBytes > FRAME_LIMIT_BYTES) {
-    throw new Nonsense(
+    throw new ProtocolError(
       `it announced a message of ${bodyBytes} bytes, and the limit is ${FRAME_LIMIT_BYTES}`,
     );
   }
@@ -73,10 +75,12 @@ export function parseCommand(body: Uint8Array): Command {
 }
 
 /** Throws unless the first frame after the greeting shows a socket that can answer requests. */
-export function checkReady(frame: Frame): void {
+export function checkReady(frame: ZmtpFrame): void {
   const command = frame.isCommand ? parseCommand(frame.body) : undefined;
   if (command?.name !== "READY") {
-    throw new Nonsense(`it refused the handshake with: ${excerpt(DECODER.decode(frame.body))}`);
+    throw new ProtocolError(
+      `it refused the handshake with: ${excerpt(DECODER.decode(frame.body))}`,
+    );
   }
   let type = "unnamed";
   for (let offset = 0; offset < command.data.length;) {
@@ -86,7 +90,7 @@ export function checkReady(frame: Frame): void {
     offset += 1 + name.length + 4 + value.length;
   }
   if (type === "REP" || type === "ROUTER") return;
-  throw new Nonsense(`its socket is ${excerpt(type)}, and must be REP or ROUTER`);
+  throw new ProtocolError(`its socket is ${excerpt(type)}, and must be REP or ROUTER`);
 }
 
 export function readyCommand(): Uint8Array {
@@ -124,7 +128,7 @@ function command(name: string, data: Uint8Array): Uint8Array {
 function counted(bytes: Uint8Array, offset: number, countBytes: number): Uint8Array {
   const start = offset + countBytes;
   const end = start > bytes.length ? Infinity : start + bigEndian(bytes, offset, start);
-  if (end > bytes.length) throw new Nonsense("it sent a ZeroMQ command that is cut short");
+  if (end > bytes.length) throw new ProtocolError("it sent a ZeroMQ command that is cut short");
   return bytes.subarray(start, end);
 }
 

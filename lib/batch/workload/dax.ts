@@ -13,12 +13,12 @@ import type { Workflow, WorkflowTask } from "./model.ts";
 const WALLTIME_MARGIN_SECONDS = 10;
 const MOST_LISTED = 10;
 
-interface Task extends WorkflowTask {
+interface DaxTask extends WorkflowTask {
   readonly id: string;
   readonly element: XmlElement;
-  readonly parents: Set<Task>;
+  readonly parents: Set<DaxTask>;
   parentCount: number;
-  readonly children: Task[];
+  readonly children: DaxTask[];
 }
 
 export function readWorkflow(
@@ -36,7 +36,7 @@ export function readWorkflow(
       ),
     );
   }
-  const tasksById = new Map<string, Task>();
+  const tasksById = new Map<string, DaxTask>();
   for (const element of root.children) {
     if (element.name === "dax" || element.name === "dag") {
       onFault(
@@ -67,7 +67,7 @@ export function readWorkflow(
   return { workload, startDate, roots, taskCount: tasks.length };
 }
 
-function readTask(element: XmlElement, workflowName: string, onFault: OnFault): Task {
+function readTask(element: XmlElement, workflowName: string, onFault: OnFault): DaxTask {
   const { id = "", runtime = "", num_procs = "1" } = element.attributes;
   const refuse = (attribute: string, wanted: string) => {
     const value = element.attributes[attribute];
@@ -95,7 +95,11 @@ function readTask(element: XmlElement, workflowName: string, onFault: OnFault): 
   };
 }
 
-function linkTasks(root: XmlElement, tasksById: ReadonlyMap<string, Task>, onFault: OnFault): void {
+function linkTasks(
+  root: XmlElement,
+  tasksById: ReadonlyMap<string, DaxTask>,
+  onFault: OnFault,
+): void {
   const find = (element: XmlElement) => {
     const { ref = "" } = element.attributes, task = tasksById.get(ref);
     if (task !== undefined) return task;
@@ -117,7 +121,11 @@ function linkTasks(root: XmlElement, tasksById: ReadonlyMap<string, Task>, onFau
   }
 }
 
-function checkForCycle(tasks: readonly Task[], roots: readonly Task[], onFault: OnFault): void {
+function checkForCycle(
+  tasks: readonly DaxTask[],
+  roots: readonly DaxTask[],
+  onFault: OnFault,
+): void {
   const waitCounts = new Map(tasks.map((task) => [task, task.parentCount]));
   const ready = [...roots];
   for (const task of ready) {
@@ -130,7 +138,7 @@ function checkForCycle(tasks: readonly Task[], roots: readonly Task[], onFault: 
   // Each task that is left has a parent that is left, so a walk up from any of them comes round.
   let [task] = waitCounts.keys();
   if (task === undefined) return;
-  const walk = new Set<Task>();
+  const walk = new Set<DaxTask>();
   while (!walk.has(task)) {
     walk.add(task);
     task = [...task.parents].find((parent) => waitCounts.has(parent))!;

@@ -11,7 +11,7 @@ import {
   type ReportReader,
   signalNumber,
 } from "./crash.ts";
-import { type Frame, parseGlibcFrame, parsePronyFrame } from "./frame.ts";
+import { type BacktraceFrame, parseGlibcFrame, parsePronyFrame } from "./frame.ts";
 
 const HEADING =
   /:(\d+) terminated with (?:signal (\d+)(?: at PC=(\w+) SP=(\w+))?|(.+?))\. +Backtrace:$/;
@@ -25,8 +25,8 @@ export class BacktraceReader implements ReportReader {
   #report: Report | undefined;
   #strayLines = 0;
   /** PSM2's file has its frames before its heading. */
-  #looseFrames: Frame[] = [];
-  #framesBefore: Frame[] = [];
+  #looseFrames: BacktraceFrame[] = [];
+  #framesBefore: BacktraceFrame[] = [];
   #glibcMessage: string | undefined;
   /** The last key of a report of prony's. Its frames are over by then. */
   #key: string | undefined;
@@ -123,17 +123,17 @@ export class BacktraceReader implements ReportReader {
   }
 }
 
-function addFrame(frames: Frame[], frame: Frame): void {
+function addFrame(frames: BacktraceFrame[], frame: BacktraceFrame): void {
   if (frames.length < MOST_FRAMES) frames.push(frame);
 }
 
 /** Open MPI's frames start with a bracket too, but are those of another handler. */
-function parseBareFrame(line: string): Frame | undefined {
+function parseBareFrame(line: string): BacktraceFrame | undefined {
   return /^\[(?!0x)/.test(line) ? undefined : parseGlibcFrame(line.trimStart());
 }
 
 /** PSM2's handler may list itself above the instruction that faulted. */
-function belowHandler({ frames, registers }: Report): Frame[] {
+function belowHandler({ frames, registers }: Report): BacktraceFrame[] {
   const faulted = frames.findIndex(({ address = "" }) =>
     registers?.startsWith(`${bareDigits(address)} `)
   );

@@ -1,6 +1,6 @@
 /** One report, whoever wrote it. */
 
-import type { Frame } from "./frame.ts";
+import type { BacktraceFrame } from "./frame.ts";
 
 /** Deeper frames are dropped as they are read. */
 export const MOST_FRAMES = 64;
@@ -11,9 +11,9 @@ export interface Report {
   cause: string;
   signal?: number;
   /** Innermost first. */
-  frames: Frame[];
+  frames: BacktraceFrame[];
   /** The other access of a race. */
-  otherFrames?: Frame[];
+  otherFrames?: BacktraceFrame[];
   /** The process went on, and may have reported the same again. */
   isSurvived?: boolean;
   isCutOff?: boolean;

@@ -1,6 +1,6 @@
 /** A frame of a stack, and the ways in which it is written. */
 
-export interface Frame {
+export interface BacktraceFrame {
   name?: string;
   /** `FILE` or `FILE:LINE`. */
   place?: string;
@@ -18,7 +18,7 @@ const GLIBC_FRAME =
   /^(.*?)(?:\(([^()+]*)(?:\+(0x[\da-f]+|0)|-0x[\da-f]+)?\))? ?\[(0x[\da-f]+|\(nil\))\]$/;
 
 /** `MODULE(SYMBOL+0xOFFSET)[0xADDRESS]`, of which only the address is always there. */
-export function parseGlibcFrame(text: string): Frame | undefined {
+export function parseGlibcFrame(text: string): BacktraceFrame | undefined {
   const parts = text.endsWith("]") ? GLIBC_FRAME.exec(text) : null;
   if (!parts) return undefined;
   const [, module, name, offset, address] = parts;
@@ -28,7 +28,7 @@ export function parseGlibcFrame(text: string): Frame | undefined {
 }
 
 /** What follows the number of a frame in a report of prony's. */
-export function parsePronyFrame(line: string): Frame {
+export function parsePronyFrame(line: string): BacktraceFrame {
   const text = line.replace(/ \(probable\)$/, "");
   const moduleStart = text.indexOf(" in /");
   const native = parseGlibcFrame(text.slice(moduleStart < 0 ? 0 : moduleStart + " in ".length));
@@ -43,7 +43,7 @@ export function parsePronyFrame(line: string): Frame {
 }
 
 /** What follows the number: `[0xADDRESS in] FUNCTION [FILE:LINE:COLUMN] [(MODULE+0xOFFSET)]`. */
-export function parseSanitizerFrame(line: string): Frame {
+export function parseSanitizerFrame(line: string): BacktraceFrame {
   const [, address, rest = ""] = /^(?:(0x[\da-f]+) +(?:in )?)?(.*)$/s.exec(line)!;
   const text = rest.replace(/ *\(BuildId: \w+\)$/, "").replace(/ *\(<unknown module>\)$/, "");
   const tail = / *\(([^()]+)\+(0x[\da-f]+)\)$/.exec(text);
@@ -55,7 +55,7 @@ export function parseSanitizerFrame(line: string): Frame {
 }
 
 /** What follows `at` or `by`: `0xADDRESS: FUNCTION (FILE:LINE)`, or `(in MODULE)`. */
-export function parseValgrindFrame(address: string, text: string): Frame {
+export function parseValgrindFrame(address: string, text: string): BacktraceFrame {
   const [, name = text, module, place] = /^(.*) \((?:in (.*)|([^()]+:\d+))\)$/.exec(text) ?? [];
   return { name: name === "???" ? undefined : name, module, place, address };
 }
@@ -65,7 +65,9 @@ export function fileName(path: string): string {
 }
 
 /** Without the address, which differs between processes. */
-export function describeFrame({ name, place, module, offset, address, symbol }: Frame): string {
+export function describeFrame(
+  { name, place, module, offset, address, symbol }: BacktraceFrame,
+): string {
   if (name !== undefined && place !== undefined) return `${name} at ${place}`;
   if (module === undefined) return name ?? `[${address ?? "?"}]`;
   if (name !== undefined) return `${name} in ${module}${symbol ? `(${symbol})` : ""}`;

@@ -8,7 +8,7 @@ import {
   type ReportReader,
   signalNumber,
 } from "./crash.ts";
-import { type Frame, parseSanitizerFrame } from "./frame.ts";
+import { type BacktraceFrame, parseSanitizerFrame } from "./frame.ts";
 
 const HEADING = /(?:==(\d+)== ?)?(WARNING|ERROR): (\w+Sanitizer): (.*)$/;
 /** Where the name of a fault ends and its particulars begin. */
@@ -16,7 +16,7 @@ const PARTICULARS = / (on|at) (unknown |address|0x|pc ).*| \(pid=.*|:? ?[([]?0x.
 
 export class SanitizerReader implements ReportReader {
   #report: Report | undefined;
-  #stacks: Frame[][] = [];
+  #stacks: BacktraceFrame[][] = [];
   #isInStack = false;
 
   constructor(readonly emit: Emit) {}

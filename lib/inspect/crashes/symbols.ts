@@ -2,7 +2,7 @@
 
 import { statusOf } from "../../base/io/best_effort.ts";
 import type { Crash } from "./crash.ts";
-import type { Frame } from "./frame.ts";
+import type { BacktraceFrame } from "./frame.ts";
 import { isRuntime, topFrames } from "./top_frames.ts";
 
 const WORDS_PER_CALL = 1000;
@@ -10,8 +10,8 @@ const PATIENCE_MILLISECONDS = 30_000;
 
 /** Changes the frames in place. */
 export async function nameFrames(crashes: readonly Crash[]): Promise<void> {
-  const unnamed = new Map<string, { frame: Frame; address: string; crash: Crash }[]>();
-  const mangled: Frame[] = [];
+  const unnamed = new Map<string, { frame: BacktraceFrame; address: string; crash: Crash }[]>();
+  const mangled: BacktraceFrame[] = [];
   for (const crash of crashes) {
     for (const frame of [crash.frames, crash.otherFrames ?? []].flatMap(topFrames)) {
       const { name, module, offset } = frame;

@@ -1,6 +1,6 @@
 /** Which frames say where a process died, and when two stacks count as the same. */
 
-import { fileName, type Frame } from "./frame.ts";
+import { type BacktraceFrame, fileName } from "./frame.ts";
 
 const COMPARED_FRAMES = 5;
 
@@ -12,20 +12,20 @@ const SYSTEM_FUNCTION =
 const SYSTEM_SOURCE = /libsanitizer\/|compiler-rt\/|\bsysdeps\/|^vg_replace_/;
 const RUNTIME_MODULE = /^(memfd:)?(prony|deno)( \(deleted\))?$/;
 
-function isSystem({ kind, name = "", place = "", module = "" }: Frame): boolean {
+function isSystem({ kind, name = "", place = "", module = "" }: BacktraceFrame): boolean {
   return kind === undefined &&
     (SYSTEM_MODULE.test(fileName(module)) || SYSTEM_FUNCTION.test(name) ||
       SYSTEM_SOURCE.test(place));
 }
 
 /** Deno has no symbols, and which of its helpers a signal lands in is a matter of chance. */
-export function isRuntime({ kind, module = "" }: Frame): boolean {
+export function isRuntime({ kind, module = "" }: BacktraceFrame): boolean {
   return kind === "engine" || RUNTIME_MODULE.test(fileName(module));
 }
 
 /** The innermost frames of the program itself, or failing that of whatever ran. */
-export function topFrames(frames: readonly Frame[]): Frame[] {
-  const own: Frame[] = [], runtime: Frame[] = [];
+export function topFrames(frames: readonly BacktraceFrame[]): BacktraceFrame[] {
+  const own: BacktraceFrame[] = [], runtime: BacktraceFrame[] = [];
   for (const frame of frames) {
     if (isSystem(frame)) continue;
     const isNowhere = frame.name === undefined && frame.module === undefined;
@@ -36,11 +36,14 @@ export function topFrames(frames: readonly Frame[]): Frame[] {
 }
 
 /** Equal for stacks that go through the same functions. */
-export function stackKey(frames: readonly Frame[]): string {
+export function stackKey(frames: readonly BacktraceFrame[]): string {
   return topFrames(frames).map(frameKey).join("\n");
 }
 
-function frameKey({ kind, name, place = "", module = "", offset }: Frame, depth: number): string {
+function frameKey(
+  { kind, name, place = "", module = "", offset }: BacktraceFrame,
+  depth: number,
+): string {
   // Without a name, a function is known only by the call that leads to it.
   if (name === undefined) return depth === 0 ? fileName(module) : `${fileName(module)}+${offset}`;
   if (kind !== "script") return name.replace(/( \[clone )?\.(cold|part|isra|constprop)\b.*/, "");

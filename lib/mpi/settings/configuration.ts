@@ -5,20 +5,20 @@ import type { Setting } from "../../platform/platform.ts";
 import { type Key, resolveKey, resolveTaskKey } from "./keys.ts";
 
 /** The program whose handling of settings is followed. */
-export interface Launcher {
+export interface SettingRules {
   readonly flag: Place;
   /** It passes these itself, so under it a platform's value for them is never used. */
   readonly fixed: ReadonlyMap<Key, string | number>;
   readonly resolveKey: typeof resolveKey;
 }
 
-export const SMPIRUN: Launcher = {
+export const SMPIRUN: SettingRules = {
   flag: { file: "--cfg" },
   fixed: new Map<Key, string | number>([["network/model", "SMPI"], ["surf/precision", 1e-9]]),
   resolveKey,
 };
 
-export const BATSIM: Launcher = {
+export const BATSIM: SettingRules = {
   flag: { file: "--sg-cfg" },
   fixed: new Map(),
   resolveKey: resolveTaskKey,
@@ -45,19 +45,19 @@ export class Configuration {
   readonly #flag: Place;
 
   constructor(
-    launcher: Launcher,
+    rules: SettingRules,
     declared: readonly Setting[],
     overrides: readonly string[],
     warn: Warn,
   ) {
-    this.#flag = launcher.flag;
-    const given = overrides.flatMap((override) => splitOverride(override, launcher.flag));
+    this.#flag = rules.flag;
+    const given = overrides.flatMap((override) => splitOverride(override, rules.flag));
     const inForce = declared.filter(({ key }) => !given.some((setting) => setting.key === key));
     for (const setting of [...inForce, ...given]) {
-      const key = launcher.resolveKey(setting);
+      const key = rules.resolveKey(setting);
       if (key !== undefined) this.#settings.set(key, setting);
     }
-    for (const [key, fixed] of launcher.fixed) {
+    for (const [key, fixed] of rules.fixed) {
       const setting = this.#settings.get(key);
       if (setting === undefined || this.isOnCommandLine(key)) continue;
       this.#settings.delete(key);

@@ -5,15 +5,15 @@ import type * as api from "../api.ts";
 import { TransferError } from "../api.ts";
 import { faultNear, programFault, whoAndWhen } from "../runtime/faults.ts";
 import { BarrierState, join, SemaphoreState } from "./gates.ts";
-import { Line } from "../runtime/linked_queue.ts";
+import { LinkedQueue } from "../runtime/linked_queue.ts";
 import { Party } from "./mailboxes.ts";
 import { ConditionState, MutexState } from "./mutexes.ts";
 import { Handle, type Stage } from "./stage.ts";
 import { Phase, Strand } from "../runtime/strand.ts";
-import { Delay, Task, TaskWait } from "./tasks.ts";
+import { ActorActivity, Delay, TaskWait } from "./tasks.ts";
 import type { Wait } from "../runtime/wait.ts";
 
-class Activity<Value> extends Handle<Task> implements api.Activity<Value> {
+class Activity<Value> extends Handle<ActorActivity> implements api.Activity<Value> {
   get isDone(): boolean {
     return Handle.stateOf(this).isDone;
   }
@@ -30,7 +30,7 @@ export class Actor extends Handle<Strand> implements api.Actor {
   readonly #stage: Stage;
   readonly #strand: Strand;
   /** Its tasks in the background that are not done. */
-  #background: Line<Task> | undefined = undefined;
+  #background: LinkedQueue<ActorActivity> | undefined = undefined;
 
   constructor(stage: Stage, strand: Strand) {
     super(stage, strand);
@@ -209,13 +209,13 @@ export class Actor extends Handle<Strand> implements api.Actor {
     return party.send(value, this.#stage.checks.amount(call, "bytes, after the value,", bytes));
   }
 
-  #blockOn<Value>(task: Task, timeoutSeconds: number): Promise<Value> {
+  #blockOn<Value>(task: ActorActivity, timeoutSeconds: number): Promise<Value> {
     return promiseOf(task.wait = this.#stage.runtime.block(this.#strand, task, timeoutSeconds));
   }
 
-  #inBackground<Value>(task: Task): Activity<Value> {
+  #inBackground<Value>(task: ActorActivity): Activity<Value> {
     this.#strand.onKill ??= () => this.#background!.toArray().forEach(cancel);
-    task.runIn(this.#background ??= new Line());
+    task.runIn(this.#background ??= new LinkedQueue());
     task.frames = this.#stage.runtime.framesIfCheap();
     return new Activity(this.#stage, task);
   }
@@ -235,9 +235,10 @@ export class Actor extends Handle<Strand> implements api.Actor {
     return promiseOf(new TaskWait(runtime, this.#strand, call, tasks, timeout).wait);
   }
 
-  #ownTask(call: string, activity: api.Activity): Task {
+  #ownTask(call: string, activity: api.Activity): ActorActivity {
     const expected = "what startCompute, startSend or startReceive returns";
-    const task = this.#stage.open(call, expected, Task, activity), { runtime } = this.#stage;
+    const task = this.#stage.open(call, expected, ActorActivity, activity),
+      { runtime } = this.#stage;
     if (task.strand === this.#strand) return task;
     return runtime.fail(programFault(
       `The ${whoAndWhen(this.#strand, runtime.kernel.now)}, calls ${call} on ${task.describe()} ` +
@@ -284,7 +285,7 @@ function promiseOf<Value>(wait: Wait): Promise<Value> {
   return wait.promise as Promise<Value>;
 }
 
-function cancel(task: Task): void {
+function cancel(task: ActorActivity): void {
   if (task.isDone) return;
   task.cancel();
   task.complete(undefined, () => new TransferError(`${task.describe()} was cancelled`));

@@ -1,6 +1,6 @@
 /** Waits that stand in one plain line: semaphores, barriers and joins. */
 
-import { Line, type Spot } from "../runtime/linked_queue.ts";
+import { LinkedQueue, type QueueNode } from "../runtime/linked_queue.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { Phase, type Strand } from "../runtime/strand.ts";
 import type { Reason, Wait } from "../runtime/wait.ts";
@@ -12,8 +12,8 @@ interface Gate {
 }
 
 class GateWait implements Reason {
-  #line: Line<Wait> | undefined = undefined;
-  #spot: Spot<Wait> | undefined = undefined;
+  #queue: LinkedQueue<Wait> | undefined = undefined;
+  #node: QueueNode<Wait> | undefined = undefined;
 
   constructor(readonly call: string, private readonly gate: Gate, private readonly awaited = -1) {}
 
@@ -21,13 +21,13 @@ class GateWait implements Reason {
     return `${this.call}(${JSON.stringify(this.gate.name)})`;
   }
 
-  standIn(line: Line<Wait>, wait: Wait): void {
-    this.#line = line;
-    this.#spot = line.push(wait);
+  enqueue(queue: LinkedQueue<Wait>, wait: Wait): void {
+    this.#queue = queue;
+    this.#node = queue.push(wait);
   }
 
   cancel(): void {
-    this.#line!.remove(this.#spot!);
+    this.#queue!.remove(this.#node!);
   }
 
   revoke(): void {
@@ -40,7 +40,7 @@ class GateWait implements Reason {
 }
 
 export class SemaphoreState {
-  readonly #waits = new Line<Wait>();
+  readonly #waits = new LinkedQueue<Wait>();
 
   constructor(private readonly runtime: Runtime, readonly name: string, public permits: number) {}
 
@@ -49,7 +49,7 @@ export class SemaphoreState {
     const revoke = () => void (wait.makeError === undefined && this.release());
     const reason = new GateWait("acquire", { name: this.name, revoke });
     const wait: Wait = this.runtime.block(strand, reason, timeoutSeconds);
-    if (this.permits === 0) reason.standIn(this.#waits, wait);
+    if (this.permits === 0) reason.enqueue(this.#waits, wait);
     else {
       this.permits--;
       this.runtime.wake(wait);
@@ -65,7 +65,7 @@ export class SemaphoreState {
 }
 
 export class BarrierState {
-  readonly #waits = new Line<Wait>();
+  readonly #waits = new LinkedQueue<Wait>();
 
   constructor(
     private readonly runtime: Runtime,
@@ -76,7 +76,7 @@ export class BarrierState {
   arrive(strand: Strand): Wait {
     const { runtime } = this, waits = this.#waits;
     const reason = new GateWait("arrive", this), wait = runtime.block(strand, reason);
-    if (waits.length + 1 < this.actorCount) reason.standIn(waits, wait);
+    if (waits.length + 1 < this.actorCount) reason.enqueue(waits, wait);
     else {
       while (waits.length > 0) runtime.wake(waits.shift()!, false);
       runtime.wake(wait, true);
@@ -89,6 +89,6 @@ export function join(runtime: Runtime, strand: Strand, other: Strand, timeout: n
   const reason = new GateWait("join", other, other.id);
   const wait = runtime.block(strand, reason, timeout);
   if (other.phase === Phase.Finished) runtime.wake(wait, other.result);
-  else reason.standIn(other.joiners ??= new Line(), wait);
+  else reason.enqueue(other.joiners ??= new LinkedQueue(), wait);
   return wait;
 }

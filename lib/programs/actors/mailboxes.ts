@@ -3,14 +3,14 @@
 import type { Activity as KernelActivity } from "../../kernel/kernel.ts";
 import type { Appointment } from "../runtime/agenda.ts";
 import { TransferError } from "../api.ts";
-import { Line, type Spot } from "../runtime/linked_queue.ts";
+import { LinkedQueue, type QueueNode } from "../runtime/linked_queue.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Strand } from "../runtime/strand.ts";
-import { Task } from "./tasks.ts";
+import { ActorActivity } from "./tasks.ts";
 
 /** At any time, those who wait are all senders or all receivers. */
 export class Mailbox {
-  readonly waiting = new Line<Party>();
+  readonly waiting = new LinkedQueue<Party>();
   /** For a deadlock's report: those who would be expected to come again. */
   lastSender: Strand | undefined = undefined;
   lastReceiver: Strand | undefined = undefined;
@@ -23,11 +23,11 @@ export class Mailbox {
 }
 
 /** One side of a message. The sender's holds the flow. */
-export class Party extends Task implements Appointment {
+export class Party extends ActorActivity implements Appointment {
   isSender = false;
   #payload: unknown = undefined;
   #sizeBytes = 0;
-  #spot: Spot<Party> | undefined = undefined;
+  #node: QueueNode<Party> | undefined = undefined;
   #peer: Party | undefined = undefined;
   #flow: KernelActivity = 0;
   #token = 0;
@@ -65,7 +65,7 @@ export class Party extends Task implements Appointment {
 
   cancel(): void {
     const peer = this.#peer;
-    if (peer === undefined) return this.mailbox.waiting.remove(this.#spot!);
+    if (peer === undefined) return this.mailbox.waiting.remove(this.#node!);
     const sender = this.isSender ? this : peer;
     this.runtime.agenda.cancel(sender.#flow, sender.#token);
     const message = `${peer.describe()} failed: ${this.strand.who} gave up in mid-transfer`;
@@ -87,13 +87,13 @@ export class Party extends Task implements Appointment {
   #meet(): this {
     const { waiting } = this.mailbox, peer = waiting.first;
     if (peer === undefined || peer.isSender === this.isSender) {
-      this.#spot = waiting.push(this);
+      this.#node = waiting.push(this);
       return this;
     }
     waiting.shift();
     this.#peer = peer;
     peer.#peer = this;
-    peer.#spot = undefined;
+    peer.#node = undefined;
     if (this.isSender) this.#startFlow(peer);
     else peer.#startFlow(this);
     return this;

@@ -3,19 +3,19 @@
 import { LockChecks } from "../../sanitizer/locks.ts";
 import type { Site } from "../../sanitizer/report.ts";
 import { captureStack, type Frames } from "../../sanitizer/stack.ts";
-import { Line, type Spot } from "../runtime/linked_queue.ts";
+import { LinkedQueue, type QueueNode } from "../runtime/linked_queue.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { Phase, type Strand } from "../runtime/strand.ts";
 import type { Reason, Wait } from "../runtime/wait.ts";
 
 export class MutexState {
-  readonly requests = new Line<LockRequest>();
+  readonly requests = new LinkedQueue<LockRequest>();
 
   constructor(readonly id: number, readonly name: string) {}
 }
 
 export class ConditionState {
-  readonly requests = new Line<LockRequest>();
+  readonly requests = new LinkedQueue<LockRequest>();
 
   constructor(readonly name: string) {}
 }
@@ -23,8 +23,8 @@ export class ConditionState {
 /** A `lock`, or a `waitOn`, which stands in its condition's line and then in the mutex's. */
 class LockRequest implements Reason {
   wait!: Wait;
-  line: Line<LockRequest> | undefined = undefined;
-  spot: Spot<LockRequest> | undefined = undefined;
+  queue: LinkedQueue<LockRequest> | undefined = undefined;
+  node: QueueNode<LockRequest> | undefined = undefined;
   hasExpired = false;
 
   constructor(
@@ -42,13 +42,13 @@ class LockRequest implements Reason {
     return `${this.call}(${names.map((name) => JSON.stringify(name)).join(", ")})`;
   }
 
-  standIn(line: Line<LockRequest>): void {
-    this.line = line;
-    this.spot = line.push(this);
+  enqueue(queue: LinkedQueue<LockRequest>): void {
+    this.queue = queue;
+    this.node = queue.push(this);
   }
 
   cancel(): void {
-    this.line!.remove(this.spot!);
+    this.queue!.remove(this.node!);
   }
 
   expire(): void {
@@ -62,11 +62,11 @@ class LockRequest implements Reason {
   }
 
   waitsFor(): readonly number[] {
-    return this.line === this.mutex.requests ? [this.mutexes.checks.holderOf(this.mutex.id)!] : [];
+    return this.queue === this.mutex.requests ? [this.mutexes.checks.holderOf(this.mutex.id)!] : [];
   }
 
   explanation(): readonly Site[] {
-    return this.line === this.mutex.requests ? [this.mutexes.checks.lockSite(this.mutex.id)] : [];
+    return this.queue === this.mutex.requests ? [this.mutexes.checks.lockSite(this.mutex.id)] : [];
   }
 }
 
@@ -115,7 +115,7 @@ export class Mutexes {
     const frames = this.runtime.framesIfCheap();
     this.unlock(strand, mutex, frames);
     const request = new LockRequest(this, mutex, condition);
-    request.standIn(condition.requests);
+    request.enqueue(condition.requests);
     return request.wait = this.runtime.block(strand, request, timeout, frames);
   }
 
@@ -131,7 +131,7 @@ export class Mutexes {
     const { mutex, wait } = request;
     if (request.condition && !this.#request(mutex, wait.strand, wait.frames)) this.#wake(request);
     else if (this.checks.holderOf(mutex.id) === undefined) this.#grant(request);
-    else request.standIn(mutex.requests);
+    else request.enqueue(mutex.requests);
   }
 
   /** A daemon that is killed at the end of the run keeps nobody waiting. */

@@ -3,7 +3,7 @@
 import type { Activity as KernelActivity } from "../../kernel/kernel.ts";
 import type { Frames } from "../../sanitizer/stack.ts";
 import type { Appointment } from "../runtime/agenda.ts";
-import type { Line, Spot } from "../runtime/linked_queue.ts";
+import type { LinkedQueue, QueueNode } from "../runtime/linked_queue.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Strand } from "../runtime/strand.ts";
 import type { Reason, Wait } from "../runtime/wait.ts";
@@ -11,7 +11,7 @@ import type { Reason, Wait } from "../runtime/wait.ts";
 const NOBODY: readonly TaskWait[] = [];
 
 /** As the reason of a blocking call, a task ends with that call. */
-export abstract class Task implements Reason {
+export abstract class ActorActivity implements Reason {
   isDone = false;
   value: unknown = undefined;
   /** Set if it has failed. */
@@ -21,8 +21,8 @@ export abstract class Task implements Reason {
   /** For a task in the background: those that wait for it, and where it was started. */
   watchers = NOBODY;
   frames: Frames | undefined = undefined;
-  #background: Line<Task> | undefined = undefined;
-  #spot: Spot<Task> | undefined = undefined;
+  #background: LinkedQueue<ActorActivity> | undefined = undefined;
+  #node: QueueNode<ActorActivity> | undefined = undefined;
   readonly date: number;
 
   constructor(readonly runtime: Runtime, readonly strand: Strand, readonly call: string) {
@@ -39,9 +39,9 @@ export abstract class Task implements Reason {
   }
 
   /** It stays in that line until it is done. */
-  runIn(background: Line<Task>): void {
+  runIn(background: LinkedQueue<ActorActivity>): void {
     this.#background = background;
-    this.#spot = background.push(this);
+    this.#node = background.push(this);
   }
 
   complete(value: unknown, makeError?: () => Error): void {
@@ -52,16 +52,16 @@ export abstract class Task implements Reason {
       if (makeError === undefined) this.runtime.wake(this.wait, value);
       else this.runtime.wakeWithError(this.wait, makeError);
     }
-    this.#background?.remove(this.#spot!);
+    this.#background?.remove(this.#node!);
     for (const watcher of this.watchers) watcher.onTaskDone(this);
     // A handle may be kept for long, and must not keep all this alive.
-    this.wait = this.#background = this.#spot = undefined;
+    this.wait = this.#background = this.#node = undefined;
     this.watchers = NOBODY;
   }
 }
 
 /** A computation or a sleep. */
-export class Delay extends Task implements Appointment {
+export class Delay extends ActorActivity implements Appointment {
   readonly isSure = true;
   #activity: KernelActivity = 0;
   #token = 0;
@@ -111,7 +111,7 @@ export class TaskWait implements Reason {
     private readonly runtime: Runtime,
     strand: Strand,
     readonly call: "wait" | "waitAny" | "waitAll",
-    private readonly tasks: readonly Task[],
+    private readonly tasks: readonly ActorActivity[],
     timeoutSeconds: number,
   ) {
     this.wait = runtime.block(strand, this, timeoutSeconds);
@@ -134,7 +134,9 @@ export class TaskWait implements Reason {
   }
 
   waitsFor(): readonly number[] {
-    return this.tasks.flatMap((task: Task & Reason) => task.isDone ? [] : task.waitsFor?.() ?? []);
+    return this.tasks.flatMap((task: ActorActivity & Reason) =>
+      task.isDone ? [] : task.waitsFor?.() ?? []
+    );
   }
 
   cancel(): void {
@@ -144,17 +146,17 @@ export class TaskWait implements Reason {
     }
   }
 
-  onTaskDone(task: Task): void {
+  onTaskDone(task: ActorActivity): void {
     if (--this.#missingCount > 0 && !this.#isDecisive(task)) return;
     this.cancel();
     this.#end(task);
   }
 
-  #isDecisive(task: Task): boolean {
+  #isDecisive(task: ActorActivity): boolean {
     return this.call !== "waitAll" || task.makeError !== undefined;
   }
 
-  #end(last: Task | undefined): void {
+  #end(last: ActorActivity | undefined): void {
     const { runtime, wait, tasks } = this;
     // As the position tells which one has failed, `waitAny` leaves the error to `wait`.
     if (this.call === "waitAny") runtime.wake(wait, tasks.indexOf(last!));

@@ -7,7 +7,7 @@ import { CallChecks, MAX_BYTES } from "./arguments.ts";
 import { Collectives, counted, type Part } from "./collectives.ts";
 import { Operation } from "./operation.ts";
 import type { Rank } from "./rank.ts";
-import { TAG_LIMIT } from "./recording.ts";
+import { TAG_LIMIT } from "./trace_writer.ts";
 import type { Round, Rounds } from "./rounds.ts";
 import { copyOf } from "./values.ts";
 

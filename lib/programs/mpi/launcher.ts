@@ -16,7 +16,7 @@ import { CallChecks } from "./arguments.ts";
 import { RankCommunicator } from "./communicator.ts";
 import { MpiWorld } from "./mpi_world.ts";
 import type { Rank } from "./rank.ts";
-import { Recording, RECORDING_LIST, recordingFiles } from "./recording.ts";
+import { RECORDING_LIST, recordingFiles, TraceWriter } from "./trace_writer.ts";
 import { Rounds } from "./rounds.ts";
 
 /** Gives the path for an output of `flag`, beside which the `siblings` will be written too. */
@@ -110,15 +110,15 @@ export class Launcher {
     const { stage: { runtime }, record, claimOutput = makeRoom } = this.setup;
     const hostNames = () => Array.from(hosts, (host) => runtime.platform.hostName(host));
     try {
-      let recording: Recording | undefined;
+      let traceWriter: TraceWriter | undefined;
       if (record !== undefined) {
         const files = recordingFiles(hosts.length);
         const folder = dirname(claimOutput(join(record, RECORDING_LIST), "--record", files));
-        recording = new Recording(folder, hostNames());
+        traceWriter = new TraceWriter(folder, hostNames());
       }
       const claim = (pattern: string, flag: string) => claimOutput(pattern, flag, []);
       const timeline = openTimeline(this.setup, claim, runtime.kernel, hostNames);
-      return { recording, timeline };
+      return { traceWriter, timeline };
     } catch (error) {
       return runtime.fail(error);
     }

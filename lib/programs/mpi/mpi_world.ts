@@ -16,7 +16,7 @@ import type { Runtime } from "../runtime/runtime.ts";
 import type { Stage } from "../actors/stage.ts";
 import { reportLeftovers } from "./findings.ts";
 import type { Operation } from "./operation.ts";
-import type { Recording } from "./recording.ts";
+import type { TraceWriter } from "./trace_writer.ts";
 import { type Round, Rounds } from "./rounds.ts";
 import { Rank } from "./rank.ts";
 
@@ -27,14 +27,14 @@ interface JobSetup {
   readonly warn: Warn;
   readonly debugLog: DebugLog;
   readonly timeline: Timeline | undefined;
-  readonly recording: Recording | undefined;
+  readonly traceWriter: TraceWriter | undefined;
 }
 
 export class MpiWorld implements ActionSource, LiveProgram {
   readonly rankCount: number;
   readonly stage: Stage;
   readonly runtime: Runtime;
-  readonly recording: Recording | undefined;
+  readonly traceWriter: TraceWriter | undefined;
   readonly ranks: readonly Rank[];
   readonly application: Application;
   readonly pickSender: LiveProgram["pickSender"];
@@ -55,7 +55,7 @@ export class MpiWorld implements ActionSource, LiveProgram {
     const { machine, platform, sanitizer, shuffle } = this.runtime = stage.runtime;
     this.stage = stage;
     this.rankCount = hosts.length;
-    this.recording = setup.recording;
+    this.traceWriter = setup.traceWriter;
     this.ranks = Array.from(hosts, (_, rank) => new Rank(this, rank));
     this.pickSender = shuffle && ((count) => shuffle.below(count));
     this.application = new Application({
@@ -110,13 +110,13 @@ export class MpiWorld implements ActionSource, LiveProgram {
   /** Once every actor has finished. */
   conclude(): void {
     if (this.#isKilled) {
-      if (this.recording) this.setup.warn("Nothing is recorded, since the ranks were killed");
+      if (this.traceWriter) this.setup.warn("Nothing is recorded, since the ranks were killed");
       return;
     }
     const verdict = this.application.verdict();
     if (verdict !== undefined) this.runtime.report(verdict);
     reportLeftovers(this.runtime, [...this.#unsettled]);
-    this.recording?.write();
+    this.traceWriter?.write();
   }
 
   next(rank: number, action: Action): boolean {

@@ -59,7 +59,7 @@ export class Rank implements Reason {
       name,
       kind,
       fill: (action) => action.amount = amount,
-      conclude: () => this.world.recording?.pass(this.number, name, amount),
+      conclude: () => this.world.traceWriter?.pass(this.number, name, amount),
     });
   }
 
@@ -72,7 +72,7 @@ export class Rank implements Reason {
       operations: [operation],
       fill: (action) => operation.describeIn(action),
       conclude: () => {
-        this.world.recording?.post(kind, operation);
+        this.world.traceWriter?.post(kind, operation);
         if (!operation.isImmediate) this.#take(operation);
         return result();
       },
@@ -96,8 +96,8 @@ export class Rank implements Reason {
         if (isLocal) send.pairWith(receive);
         else {
           send.isImmediate = receive.isImmediate = true;
-          this.world.recording?.post(ActionKind.Isend, send);
-          this.world.recording?.post(ActionKind.Irecv, receive);
+          this.world.traceWriter?.post(ActionKind.Isend, send);
+          this.world.traceWriter?.post(ActionKind.Irecv, receive);
           this.#takeAll([send, receive], true);
         }
         return receive.message();
@@ -138,7 +138,7 @@ export class Rank implements Reason {
     const [operation] = this.#own("test", [request]) as [Operation];
     const seconds = this.world.application.testSeconds;
     return this.#waitFor("test", ActionKind.Test, [operation], (live) => {
-      if (live.length > 0) this.world.recording?.pass(this.number, "sleep", seconds);
+      if (live.length > 0) this.world.traceWriter?.pass(this.number, "sleep", seconds);
       if (operation.completion === 0) return undefined;
       this.#takeAll(live, false);
       return operation.message();
@@ -171,7 +171,7 @@ export class Rank implements Reason {
       fill,
       conclude: () => {
         if (round.absentCount === 0) world.openRounds.delete(round);
-        world.recording?.collective(this.number, kind, group, fill);
+        world.traceWriter?.collective(this.number, kind, group, fill);
         return part.result(round);
       },
     });
@@ -279,7 +279,7 @@ export class Rank implements Reason {
           "call of a rank. To overlap messages, use isend and irecv",
       );
     }
-    world.recording?.pass(this.number, "sleep", runtime.kernel.now - this.#returnDate);
+    world.traceWriter?.pass(this.number, "sleep", runtime.kernel.now - this.#returnDate);
     this.#call = call;
     this.#isHandedOver = false;
     this.#openedCount = 0;
@@ -325,7 +325,7 @@ export class Rank implements Reason {
   }
 
   #takeAll(operations: readonly Operation[], isForAll: boolean): void {
-    this.world.recording?.wait(this.number, operations, isForAll);
+    this.world.traceWriter?.wait(this.number, operations, isForAll);
     for (const operation of operations) this.#take(operation);
   }
 

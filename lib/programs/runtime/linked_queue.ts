@@ -1,28 +1,28 @@
-/** A place in a `Line`. */
-export class Spot<Item> {
-  previous: Spot<Item> | undefined = undefined;
-  next: Spot<Item> | undefined = undefined;
+/** A place in a `LinkedQueue`. */
+export class QueueNode<Item> {
+  previous: QueueNode<Item> | undefined = undefined;
+  next: QueueNode<Item> | undefined = undefined;
 
   constructor(readonly item: Item) {}
 }
 
 /** First come, first served, and anyone may leave at once from the middle. */
-export class Line<Item> {
+export class LinkedQueue<Item> {
   length = 0;
-  #first: Spot<Item> | undefined = undefined;
-  #last: Spot<Item> | undefined = undefined;
+  #first: QueueNode<Item> | undefined = undefined;
+  #last: QueueNode<Item> | undefined = undefined;
 
   get first(): Item | undefined {
     return this.#first?.item;
   }
 
-  push(item: Item): Spot<Item> {
-    const spot = new Spot(item), last = this.#last;
-    if (last === undefined) this.#first = spot;
-    else last.next = spot;
-    spot.previous = last;
+  push(item: Item): QueueNode<Item> {
+    const node = new QueueNode(item), last = this.#last;
+    if (last === undefined) this.#first = node;
+    else last.next = node;
+    node.previous = last;
     this.length++;
-    return this.#last = spot;
+    return this.#last = node;
   }
 
   shift(): Item | undefined {
@@ -31,19 +31,19 @@ export class Line<Item> {
     return first?.item;
   }
 
-  remove(spot: Spot<Item>): void {
-    const { previous, next } = spot;
+  remove(node: QueueNode<Item>): void {
+    const { previous, next } = node;
     if (previous === undefined) this.#first = next;
     else previous.next = next;
     if (next === undefined) this.#last = previous;
     else next.previous = previous;
-    spot.previous = spot.next = undefined;
+    node.previous = node.next = undefined;
     this.length--;
   }
 
   toArray(): Item[] {
     const items: Item[] = [];
-    for (let spot = this.#first; spot !== undefined; spot = spot.next) items.push(spot.item);
+    for (let node = this.#first; node !== undefined; node = node.next) items.push(node.item);
     return items;
   }
 }

@@ -129,7 +129,7 @@ export class Runtime {
     const isRoutine = reason.isSure && ++strand.sureCallCount > SURE_CALLS_WITH_STACKS;
     if (!isRoutine) frames ??= this.framesIfCheap();
     const wait = new Wait<Value>(strand, reason, this.kernel.now, frames);
-    wait.spot = strand.waits.push(wait);
+    wait.node = strand.waits.push(wait);
     strand.onBlock?.();
     if (timeoutSeconds !== Infinity) this.#setTimeout(wait, timeoutSeconds);
     if (this.#waitsOfTurn.push(wait) > MOST_CALLS_PER_TURN + this.strands.length) {

@@ -1,5 +1,5 @@
 import type { Frames } from "../../sanitizer/stack.ts";
-import { Line } from "./linked_queue.ts";
+import { LinkedQueue } from "./linked_queue.ts";
 import type { Wait } from "./wait.ts";
 
 /** What a strand is started with. */
@@ -37,10 +37,10 @@ export class Strand {
   finishDate = NaN;
   result: unknown = undefined;
   /** Those not delivered yet. There are several under `Promise.all`. */
-  readonly waits = new Line<Wait>();
+  readonly waits = new LinkedQueue<Wait>();
   /** Those that nobody awaited in the turn that made them. Some may have been since. */
   unawaited: Wait[] | undefined = undefined;
-  joiners: Line<Wait> | undefined = undefined;
+  joiners: LinkedQueue<Wait> | undefined = undefined;
   onEnd: StrandSetup["onEnd"];
   onBlock: (() => void) | undefined = undefined;
   /** Called at the very moment of a kill, once its waits are given up. */

@@ -3,7 +3,7 @@
 import process from "node:process";
 import type { Kernel, Listener, ListenerId } from "../../kernel/kernel.ts";
 import type { Generator } from "./generator.ts";
-import { Line } from "./linked_queue.ts";
+import { LinkedQueue } from "./linked_queue.ts";
 import type { Strand } from "./strand.ts";
 
 interface Turn {
@@ -29,7 +29,7 @@ export class Turns<Kind extends Turn> implements Listener {
   current: Strand | undefined = undefined;
 
   readonly #listener: ListenerId;
-  readonly #inOrder = new Line<Kind>();
+  readonly #inOrder = new LinkedQueue<Kind>();
   /** Stands in for `#inOrder` under a shuffle. */
   readonly #inAnyOrder: Kind[] = [];
   readonly #resolved = Promise.resolve();

@@ -2,7 +2,7 @@
 
 import type { Site } from "../../sanitizer/report.ts";
 import { type CapturedStack, captureStack, type Frames } from "../../sanitizer/stack.ts";
-import type { Spot } from "./linked_queue.ts";
+import type { QueueNode } from "./linked_queue.ts";
 import type { Strand } from "./strand.ts";
 
 /** What a strand waits for. */
@@ -53,7 +53,7 @@ export class Wait<Value = unknown> {
   value: unknown = undefined;
   makeError: (() => Error) | undefined = undefined;
   /** Its place among the strand's waits. */
-  spot: Spot<Wait> | undefined = undefined;
+  node: QueueNode<Wait> | undefined = undefined;
   cancelTimeout: (() => void) | undefined = undefined;
   readonly promise: WatchedPromise<Value>;
   #resolve!: (value: never) => void;
@@ -71,7 +71,7 @@ export class Wait<Value = unknown> {
   deliver(): void {
     const { makeError, promise } = this;
     this.state = WaitState.Delivered;
-    this.strand.waits.remove(this.spot!);
+    this.strand.waits.remove(this.node!);
     if (makeError === undefined) return this.#resolve(this.value as never);
     if (!promise.isAwaited) {
       // It may yet be awaited, and if not, that is the fault to report.

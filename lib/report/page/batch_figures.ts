@@ -7,7 +7,7 @@ import { percent } from "../../base/text/wording.ts";
 import type { BatchRun } from "../model.ts";
 import { element, panel, table } from "./dom.ts";
 import { formatDuration, formatEnergy, formatExactDuration, formatNumber } from "./format.ts";
-import { addLineChart, keyOf, legendOf, type Line } from "./line_chart.ts";
+import { addLineChart, type ChartLine, keyOf, legendOf } from "./line_chart.ts";
 import { listedTicks, SHARE_TICKS } from "./plot.ts";
 import { countUpTo } from "./search.ts";
 
@@ -18,7 +18,7 @@ const WAIT_TICKS = [1e-3, 0.01, 0.1, 1, 10, 60, 600, 3600, 21600, 86400, 604800,
 /** A run with its line, and its jobs' values in ascending order. */
 interface Studied {
   readonly run: BatchRun;
-  readonly line: Line;
+  readonly line: ChartLine;
   readonly waits: Float64Array;
   readonly logWaits: Float64Array;
   readonly slowdowns: Float64Array;
@@ -33,7 +33,7 @@ export function slowdownOf({ jobs }: BatchRun, job: number): number {
   return boundedSlowdown(finish - jobs.submitDates[job]!, finish - jobs.startDates[job]!);
 }
 
-export function study(run: BatchRun, line: Line): Studied {
+export function study(run: BatchRun, line: ChartLine): Studied {
   const { startDates, logWaitSeconds } = run.jobs;
   return {
     run,
@@ -95,7 +95,7 @@ export function figuresTable(runs: readonly Studied[]): HTMLElement {
   return table("figures", ["", ...runs.map(({ line }) => keyOf(line))], rows);
 }
 
-interface Sample extends Line {
+interface Sample extends ChartLine {
   readonly sorted: Float64Array;
 }
 

@@ -14,7 +14,7 @@ import { addBlockChart, type Colouring, heightForRows } from "./block_chart.ts";
 import { CATEGORIES, lineStyle, RAMP } from "./colours.ts";
 import { chooser, type Details, element, keyed, notesOf, panel, titleOf } from "./dom.ts";
 import { formatDate, formatExactDuration, formatNumber, formatWithPrefix } from "./format.ts";
-import { addTimeChart, type Course, legendOf, type Line } from "./line_chart.ts";
+import { addTimeChart, type ChartLine, type Course, legendOf } from "./line_chart.ts";
 import { cellTicks, numberTicks, SHARE_TICKS, TIME_TICKS } from "./plot.ts";
 import { Zoom, zoomBar } from "./zoom.ts";
 
@@ -130,7 +130,12 @@ function jobDetails(run: BatchRun, block: number): Details {
   ];
 }
 
-function addCourses(parent: HTMLElement, runs: readonly BatchRun[], lines: Line[], time: Zoom) {
+function addCourses(
+  parent: HTMLElement,
+  runs: readonly BatchRun[],
+  lines: ChartLine[],
+  time: Zoom,
+) {
   const add = (
     title: string,
     courseOf: (run: BatchRun) => Partial<Course>,

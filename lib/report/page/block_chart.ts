@@ -19,9 +19,9 @@ export interface Colouring {
   classOf(item: number): number;
 }
 
-type Frame = Pick<PlotOptions, "heightPixels" | "xTicks" | "yTicks" | "xTitle" | "yTitle">;
+type PlotLayout = Pick<PlotOptions, "heightPixels" | "xTicks" | "yTicks" | "xTitle" | "yTitle">;
 
-interface BlockChartOptions extends Frame {
+interface BlockChartOptions extends PlotLayout {
   readonly blocks: Blocks;
   readonly xZoom: Zoom;
   readonly yZoom: Zoom;

@@ -10,25 +10,25 @@ import type { Zoom } from "./zoom.ts";
 
 const SLICES = 400;
 
-export interface Line {
+export interface ChartLine {
   readonly name: string;
   readonly colour: string;
   readonly dash: number[];
 }
 
 interface LineChartOptions extends Omit<PlotOptions, "series" | "details"> {
-  readonly lines: readonly Line[];
+  readonly lines: readonly ChartLine[];
   readonly look?: uPlot.Series;
   /** The first row of the tooltip. */
   heading(x: number): readonly [string, string];
   format(value: number): string;
 }
 
-export function legendOf(lines: readonly Line[]): HTMLElement {
+export function legendOf(lines: readonly ChartLine[]): HTMLElement {
   return element("span", "legend", ...lines.map(keyOf));
 }
 
-export function keyOf({ name, colour, dash }: Line): HTMLElement {
+export function keyOf({ name, colour, dash }: ChartLine): HTMLElement {
   const stripes = `repeating-linear-gradient(90deg, ${colour} 0 ${dash[0]}px, #0000 0 ` +
     `${dash[0]! + dash[1]!}px)`;
   const key = keyed(dash.length === 0 ? colour : stripes, name);
@@ -62,7 +62,7 @@ export function addLineChart(panel: HTMLElement, options: LineChartOptions): voi
   });
 }
 
-export interface Course extends Line {
+export interface Course extends ChartLine {
   readonly steps: Steps;
   /** What the steps' values are multiplied by. */
   readonly factor: number;

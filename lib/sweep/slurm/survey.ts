@@ -7,13 +7,13 @@ import { listTasks, type QueueRow } from "./client.ts";
 import { fateOf, hasEnded } from "./fate.ts";
 import type { JobArray } from "./job_array.ts";
 
-export interface Task {
+export interface ArrayTask {
   readonly array: JobArray;
   readonly index: number;
   readonly runs: readonly Run[];
 }
 
-export interface LiveTask extends Task {
+export interface LiveTask extends ArrayTask {
   /** As `squeue` names it. */
   readonly state: string;
   readonly reason: string;
@@ -27,7 +27,7 @@ interface Verdict {
   readonly isUntouched: boolean;
 }
 
-interface EndedTask extends Task {
+interface EndedTask extends ArrayTask {
   readonly verdicts: readonly Verdict[];
 }
 
@@ -72,7 +72,7 @@ function refresh(folder: string): void {
   }
 }
 
-function judge({ array, index, runs }: Task, row: QueueRow | undefined): Verdict[] {
+function judge({ array, index, runs }: ArrayTask, row: QueueRow | undefined): Verdict[] {
   const { folder } = array, { host, endedCount = 0 } = array.progressOf(index) ?? {};
   const log = array.logOf(index), hasStarted = host !== undefined || statusOf(log) !== undefined;
   const { status, reason, symptoms } = fateOf(row, log, hasStarted);

@@ -1,6 +1,6 @@
 import { assertEquals, assertStringIncludes, assertThrows } from "@std/assert";
 import { IdSet } from "../../../lib/base/collections/id_set.ts";
-import { Nonsense } from "../../../lib/batch/protocol/nonsense.ts";
+import { ProtocolError } from "../../../lib/batch/protocol/protocol_error.ts";
 import { decodeReply, encodeReply } from "../../../lib/batch/protocol/replies.ts";
 import { RequestEncoder } from "../../../lib/batch/protocol/requests.ts";
 
@@ -107,5 +107,7 @@ Deno.test("a malformed reply is refused with the place of its fault", () => {
     [replyWith("QUERY", { requests: { weather: {} } }), 'requests is {"weather":{}}'],
     [replyWith("REGISTER_JOB", { job_id: "j", job: deep }), "job is nested too deep"],
   ];
-  for (const [reply, message] of faults) assertThrows(() => decodeReply(reply), Nonsense, message);
+  for (const [reply, message] of faults) {
+    assertThrows(() => decodeReply(reply), ProtocolError, message);
+  }
 });

@@ -1,7 +1,7 @@
 import { assert, assertEquals, assertRejects, assertThrows } from "@std/assert";
 import { Connection, Disconnected } from "../../../lib/batch/protocol/connection.ts";
 import { parseEndpoint } from "../../../lib/batch/protocol/endpoint.ts";
-import { excerpt, Nonsense } from "../../../lib/batch/protocol/nonsense.ts";
+import { excerpt, ProtocolError } from "../../../lib/batch/protocol/protocol_error.ts";
 import { greeting, hasGreeting, parseFrame } from "../../../lib/batch/protocol/zmtp.ts";
 import { InputError } from "../../../lib/base/errors.ts";
 import { Random } from "../../support/random.ts";
@@ -66,8 +66,11 @@ Deno.test("a damaged stream is nonsense or a disconnection, never another failur
       await connection.shakeHands();
       for (;;) await connection.exchange("x");
     } catch (error) {
-      assert(error instanceof Nonsense || error instanceof Disconnected, `seed ${seed}: ${error}`);
-      if (error instanceof Nonsense) refusals++;
+      assert(
+        error instanceof ProtocolError || error instanceof Disconnected,
+        `seed ${seed}: ${error}`,
+      );
+      if (error instanceof ProtocolError) refusals++;
     }
   }
   assert(refusals > 100);
@@ -76,14 +79,26 @@ Deno.test("a damaged stream is nonsense or a disconnection, never another failur
 Deno.test("a frame over the limit is refused from its header alone", () => {
   assertEquals(parseFrame(Uint8Array.of(2, 0, 0, 0, 0, 16, 0, 0, 0)), 9 + 2 ** 28);
   const header = Uint8Array.of(2, 0, 0, 0, 0, 16, 0, 0, 1);
-  assertThrows(() => parseFrame(header), Nonsense, "268435457 bytes, and the limit is 268435456");
+  assertThrows(
+    () => parseFrame(header),
+    ProtocolError,
+    "268435457 bytes, and the limit is 268435456",
+  );
 });
 
 Deno.test("a foreign greeting is refused at its first wrong byte", () => {
   assertEquals(hasGreeting(greeting().subarray(0, 63)), false);
-  assertThrows(() => hasGreeting(Uint8Array.from(ascii("S"))), Nonsense, "does not speak ZeroMQ");
-  assertThrows(() => hasGreeting(greeting().with(10, 1).subarray(0, 11)), Nonsense, "ZeroMQ 4.0");
-  assertThrows(() => hasGreeting(greeting().with(12, 66)), Nonsense, "asks for BULL security");
+  assertThrows(
+    () => hasGreeting(Uint8Array.from(ascii("S"))),
+    ProtocolError,
+    "does not speak ZeroMQ",
+  );
+  assertThrows(
+    () => hasGreeting(greeting().with(10, 1).subarray(0, 11)),
+    ProtocolError,
+    "ZeroMQ 4.0",
+  );
+  assertThrows(() => hasGreeting(greeting().with(12, 66)), ProtocolError, "asks for BULL security");
 });
 
 Deno.test("an excerpt is short and holds no control character", () => {

@@ -10,7 +10,7 @@ import type { Settings } from "./options.ts";
 import { JobQueue, type Waiting } from "./queue.ts";
 
 /** What the plan is carried out on. */
-export interface Launcher {
+export interface JobStarter {
   /** The hosts that are available, and that no job has been given. */
   readonly freeHosts: IdSet;
   start(job: Job, hosts: IdSet): void;
@@ -22,7 +22,7 @@ export function easy(cluster: Cluster, settings: Settings): Scheduler {
 
 export class Easy implements Scheduler {
   readonly #cluster: Cluster;
-  readonly #launcher: Launcher;
+  readonly #starter: JobStarter;
   readonly #queue: JobQueue;
   readonly #running = new Holdings();
   readonly #arrivals: Waiting[] = [];
@@ -36,9 +36,9 @@ export class Easy implements Scheduler {
   #surplus = 0;
   readonly #freeByThen: Int32Array;
 
-  constructor(cluster: Cluster, settings: Settings, launcher: Launcher) {
+  constructor(cluster: Cluster, settings: Settings, starter: JobStarter) {
     this.#cluster = cluster;
-    this.#launcher = launcher;
+    this.#starter = starter;
     this.#freeByThen = bitsFor(cluster.computeHosts.size);
     this.#queue = new JobQueue(settings, "by id");
   }
@@ -66,14 +66,14 @@ export class Easy implements Scheduler {
   }
 
   decide(): void {
-    const queue = this.#queue, launcher = this.#launcher, arrivals = this.#arrivals;
+    const queue = this.#queue, starter = this.#starter, arrivals = this.#arrivals;
     queue.reorder(this.#cluster.now);
     if (this.#haveHostsChanged || queue.first !== this.#head) this.#placeHead();
-    if (this.#haveHostsChanged) queue.fill(launcher.freeHosts.size, this.#backfill);
+    if (this.#haveHostsChanged) queue.fill(starter.freeHosts.size, this.#backfill);
     else {
       for (let index = 0; index < arrivals.length; index++) {
         const waiting = arrivals[index]!;
-        if (waiting.isQueued && waiting.hostCount <= launcher.freeHosts.size) {
+        if (waiting.isQueued && waiting.hostCount <= starter.freeHosts.size) {
           this.#backfill(waiting);
         }
       }
@@ -83,16 +83,16 @@ export class Easy implements Scheduler {
   }
 
   #placeHead(): void {
-    const queue = this.#queue, launcher = this.#launcher;
-    while (queue.first && queue.first.hostCount <= launcher.freeHosts.size) {
-      this.#start(queue.first, launcher.freeHosts);
+    const queue = this.#queue, starter = this.#starter;
+    while (queue.first && queue.first.hostCount <= starter.freeHosts.size) {
+      this.#start(queue.first, starter.freeHosts);
     }
     this.#head = queue.first;
     if (!this.#head) return;
     this.#spareHosts = undefined;
     const { unavailableHosts } = this.#cluster;
     let date = exactly(this.#cluster.now),
-      surplus = launcher.freeHosts.size - this.#head.hostCount;
+      surplus = starter.freeHosts.size - this.#head.hostCount;
     for (let holding = this.#running.first; holding; holding = holding.next) {
       if (isBefore(date, holding)) {
         if (surplus >= 0) break;
@@ -108,7 +108,7 @@ export class Easy implements Scheduler {
   readonly #backfill = (waiting: Waiting): boolean => {
     const end = after(exactly(this.#cluster.now), waiting.seconds);
     if (!isBefore(this.#reservedDate, end)) {
-      const hosts = this.#start(waiting, this.#launcher.freeHosts);
+      const hosts = this.#start(waiting, this.#starter.freeHosts);
       this.#spareHosts = this.#spareHosts?.difference(hosts);
       return true;
     }
@@ -121,7 +121,7 @@ export class Easy implements Scheduler {
 
   /** The head takes the lowest of the hosts that are free by its date. */
   #findSpareHosts(): IdSet {
-    const free = this.#freeByThen.fill(0), { freeHosts } = this.#launcher;
+    const free = this.#freeByThen.fill(0), { freeHosts } = this.#starter;
     addIds(free, freeHosts);
     for (let holding = this.#running.first; holding; holding = holding.next) {
       if (isBefore(this.#reservedDate, holding)) break;
@@ -134,7 +134,7 @@ export class Easy implements Scheduler {
     const hosts = among.lowest(waiting.hostCount);
     this.#queue.remove(waiting);
     this.#running.add(waiting.job, hosts, after(exactly(this.#cluster.now), waiting.seconds));
-    this.#launcher.start(waiting.job, hosts);
+    this.#starter.start(waiting.job, hosts);
     return hosts;
   }
 }

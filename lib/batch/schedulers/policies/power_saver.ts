@@ -4,7 +4,7 @@ import { InputError } from "../../../base/errors.ts";
 import { IdSet } from "../../../base/collections/id_set.ts";
 import type { Cluster, Host, Job, Scheduler } from "../api.ts";
 import { toSixDecimals } from "../dates.ts";
-import { Easy, type Launcher } from "./easy.ts";
+import { Easy, type JobStarter } from "./easy.ts";
 import type { Settings } from "./options.ts";
 
 export function powerSaver(cluster: Cluster, settings: Settings): Scheduler {
@@ -14,7 +14,7 @@ export function powerSaver(cluster: Cluster, settings: Settings): Scheduler {
   return new PowerSaver(cluster, settings);
 }
 
-class PowerSaver implements Scheduler, Launcher {
+class PowerSaver implements Scheduler, JobStarter {
   /** The hosts that no job has been given. */
   #vacantHosts: IdSet;
   readonly #cluster: Cluster;

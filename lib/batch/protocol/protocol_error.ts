@@ -1,6 +1,6 @@
 /** What is wrong with bytes from outside. Whoever knows where they came from tells the user. */
-export class Nonsense extends Error {
-  override readonly name = "Nonsense";
+export class ProtocolError extends Error {
+  override readonly name = "ProtocolError";
 }
 
 const HEAD_CHARACTERS = 400, TAIL_CHARACTERS = 100;

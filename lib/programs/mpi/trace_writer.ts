@@ -35,7 +35,7 @@ function fileOf(rank: number): string {
 }
 
 /** A line may depend on what happens much later, so all are kept until the end. */
-export class Recording {
+export class TraceWriter {
   readonly #entries: Entry[][];
   readonly #action: Action;
   /** By send, for messages that a `wait` could not name otherwise. */
