@@ -10,7 +10,8 @@ import type { TraceHints } from "../mpi/trace/open.ts";
 import { loadPlatform, parsePlatform } from "../platform/load.ts";
 import type { Platform } from "../platform/platform.ts";
 import { Sanitizer } from "../sanitizer/sanitizer.ts";
-import { Countdown } from "./batsim4/countdown.ts";
+import { CountdownClock } from "./batsim4/clock.ts";
+import { CountedEnds } from "./batsim4/counted_ends.ts";
 import { assignRoles, DEFAULT_MASTER, type RoleOptions } from "./resources.ts";
 import type { World } from "./setup.ts";
 
@@ -46,12 +47,12 @@ export function createWorld(options: WorldOptions, warn: Warn, debugLog: DebugLo
     : new Int32Array(platform.hostCount).map((_, host) => host);
   const resources = assignRoles(platform, order, options, warn);
   // With no Batsim run to agree with, equal dates are exact ties.
-  const kernel = new Kernel(precisionSeconds, isDescribed ? new Countdown() : undefined);
+  const kernel = new Kernel(precisionSeconds, isDescribed ? CountdownClock : undefined);
   const energy = options.energy ? new Energy(kernel, platform, resources.platformHosts) : undefined;
   const tasks = new TaskMachine(
     kernel,
     platform,
-    { repeatsCharge, tcpGammaBytes, workPrecision },
+    { repeatsCharge, tcpGammaBytes, workPrecision, Ends: isDescribed ? CountedEnds : undefined },
     energy,
   );
   return {

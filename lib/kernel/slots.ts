@@ -1,38 +1,38 @@
 import { InputError, invariant } from "../base/errors.ts";
 import { Handle, renewed } from "../base/collections/handles.ts";
 
-/** Who will end an activity. Values from 0 up are models. */
-export const enum Owner {
-  Timer = -1,
-  Queue = -2,
-  Cancelled = -3,
-  Nobody = -4,
+/** A positive handle, valid until the activity's event fires or it is cancelled. */
+export type Activity = number;
+
+/** A small integer from 0 up that no other activity has while this one lasts. */
+export function indexOf(activity: Activity): number {
+  return (activity >> Handle.GenerationBits) - 1;
+}
+
+export const enum SlotState {
+  Free,
+  /** The activity was cancelled while it was due, and its slot is still in the queue. */
+  Cancelled,
+  Due,
+  /** The clock has yet to end the activity. */
+  Running,
 }
 
 /** What the kernel knows of one activity. */
 export class Slot {
-  handle: number;
-  owner: number = Owner.Nobody;
-  /** The model's own id of the activity. */
-  detail = 0;
+  handle: Activity;
+  state = SlotState.Free;
   listener = 0;
   token = 0;
-  /** For a countdown only: the round in which it began, and how many activities began before it. */
-  round = 0;
-  age = 0;
-  /** In the queue of events, or in the list of free slots. */
+  /** The next slot in the queue of events, or in the list of free slots. */
   next: Slot | undefined = undefined;
 
   constructor(index: number) {
     this.handle = index + 1 << Handle.GenerationBits; // So that none is 0.
   }
-
-  get index(): number {
-    return (this.handle >> Handle.GenerationBits) - 1;
-  }
 }
 
-/** A pool, so that an event allocates nothing. */
+/** A pool of slots, so that an event allocates nothing. */
 export class Slots {
   readonly all: Slot[] = [];
   #firstFree: Slot | undefined = undefined;
@@ -44,18 +44,18 @@ export class Slots {
     return slot;
   }
 
-  /** Its handle is refused from now on. */
+  /** Frees a slot. Its handle is refused from now on. */
   release(slot: Slot): void {
     slot.handle = renewed(slot.handle);
-    slot.owner = Owner.Nobody;
+    slot.state = SlotState.Free;
     slot.next = this.#firstFree;
     this.#firstFree = slot;
   }
 
-  of(handle: number): Slot {
-    const slot = this.all[(handle >> Handle.GenerationBits) - 1]!;
+  of(handle: Activity): Slot {
+    const slot = this.all[indexOf(handle)]!;
     invariant(
-      slot.handle === handle && slot.owner > Owner.Cancelled,
+      slot.handle === handle && slot.state > SlotState.Cancelled,
       "an activity's handle is not used after its end",
     );
     return slot;

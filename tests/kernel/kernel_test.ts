@@ -1,5 +1,5 @@
 import { assertEquals, assertThrows } from "@std/assert";
-import { MinHeap } from "../../lib/base/collections/min_heap.ts";
+import { CountdownClock } from "../../lib/batch/batsim4/clock.ts";
 import { Kernel } from "../../lib/kernel/kernel.ts";
 
 function recordingKernel(react = (_token: number) => {}) {
@@ -87,7 +87,7 @@ Deno.test("no event fires while the kernel waits for the outside", async () => {
 Deno.test("under a countdown, steps too small for the clock still shorten what is left", () => {
   // At 2^24 s the clock's last bit is 3.7e-9 s, so 100 steps of 1e-10 s do not move it. A sleep
   // that spans them thus ends 1e-8 s before one that starts after them, for the same date.
-  const kernel = new Kernel(1e-9, new MinHeap()), fired: [string, number][] = [];
+  const kernel = new Kernel(1e-9, CountdownClock), fired: [string, number][] = [];
   const log = kernel.addListener({
     onEvent: (token) => fired.push([["spanning", "later"][token]!, kernel.now - 2 ** 24]),
   });
@@ -104,7 +104,7 @@ Deno.test("under a countdown, steps too small for the clock still shorten what i
 });
 
 Deno.test("under a countdown, what ends together fires in the order it began", () => {
-  const kernel = new Kernel(1e-9, new MinHeap()), fired: number[] = [];
+  const kernel = new Kernel(1e-9, CountdownClock), fired: number[] = [];
   const listener = kernel.addListener({ onEvent: (token) => fired.push(token) });
   [1 + 5e-10, 1, 1 + 2e-10].forEach((seconds, token) => kernel.sleep(seconds, listener, token));
   kernel.run();

@@ -1,5 +1,6 @@
 import { assert, assertAlmostEquals, assertEquals, assertThrows } from "@std/assert";
-import { MinHeap } from "../../lib/base/collections/min_heap.ts";
+import { CountdownClock } from "../../lib/batch/batsim4/clock.ts";
+import { CountedEnds } from "../../lib/batch/batsim4/counted_ends.ts";
 import { InputError } from "../../lib/base/errors.ts";
 import { Energy, Meter } from "../../lib/models/energy/energy.ts";
 import { Kernel } from "../../lib/kernel/kernel.ts";
@@ -126,8 +127,9 @@ Deno.test("tasks that count down late end at the very dates of counting at each 
     speed="1Gf" bw="1MBps" lat="0s"/></platform>`;
   const platform = parsePlatform(xml, "ten.xml", () => {});
   for (let seed = 0; seed < 40; seed++) {
-    const random = new Random(seed), kernel = new Kernel(1e-9, new MinHeap()), ends: number[] = [];
-    const machine = new TaskMachine(kernel, platform, { repeatsCharge: true, tcpGammaBytes: 0 });
+    const random = new Random(seed), kernel = new Kernel(1e-9, CountdownClock), ends: number[] = [];
+    const model = { repeatsCharge: true, tcpGammaBytes: 0, Ends: CountedEnds };
+    const machine = new TaskMachine(kernel, platform, model);
     const flops = Array.from({ length: random.integer(1, 10) }, () => random.magnitude(1e11, 1e14));
     const timers = Array.from(
       { length: random.pick([10, 200, 2000]) },

@@ -33,7 +33,7 @@ export class Audit {
     };
     // The tasks become a model at their first, and so advance after this one.
     const step = () => this.#step();
-    world.kernel.addModel({ nextDate: Infinity, prepare() {}, advance: step, setBack() {} });
+    world.kernel.clock.addModel({ nextDate: Infinity, prepare() {}, advance: step, setBack() {} });
     tasks.advance = () => {
       isAdvancing = true;
       advance();

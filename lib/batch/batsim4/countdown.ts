@@ -2,7 +2,7 @@
 
 import { HeapIndex, MinHeap } from "../../base/collections/min_heap.ts";
 import { REAL_ZERO } from "../../base/collections/real_zero.ts";
-import type { Timers } from "../../kernel/kernel.ts";
+import type { Timers } from "../../kernel/clock.ts";
 import { exponentBitsOf, leastWithExponent } from "./rounding.ts";
 
 /** The timers that have from `floor`, a power of 2, up to twice that left. */

@@ -2,11 +2,12 @@
 
 import { invariant } from "../../base/errors.ts";
 import { REAL_ZERO } from "../../base/collections/real_zero.ts";
-import type { Activity, Kernel, ListenerId, Model } from "../../kernel/kernel.ts";
+import type { Activity, Kernel, ListenerId } from "../../kernel/kernel.ts";
 import type { TaskMachine } from "../../models/task/task_machine.ts";
 import type { TaskWork } from "../../models/task/task_work.ts";
 import { NoRouteError } from "../../platform/route.ts";
 import type { World } from "../setup.ts";
+import type { CountdownModel } from "./clock.ts";
 
 /** From a host of the platform to the master. */
 export interface Path {
@@ -53,7 +54,7 @@ const enum Phase {
  * precision, but its byte takes its own time, however short. The solver only gets a byte that
  * shares a link with a task.
  */
-export class Wire implements Model {
+export class Wire implements CountdownModel {
   nextDate = Infinity;
 
   readonly #kernel: Kernel;
@@ -75,12 +76,13 @@ export class Wire implements Model {
     this.#master = world.resources.masterHost;
     this.#listener = listener;
     this.#owner = owner;
-    this.#modelId = world.kernel.addModel(this);
+    this.#modelId = world.kernel.clock.addModel(this);
   }
 
   carry(path: Path): void {
     this.#path = path;
-    this.#activity = this.#kernel.begin(this.#modelId, 0, this.#listener, 0);
+    this.#activity = this.#kernel.begin(this.#listener, 0);
+    this.#kernel.clock.assign(this.#activity, this.#modelId, 0);
     this.#latencyLeft = path.latencySeconds;
     this.#byteLeft = path.links.length > 0 ? 1 : 0;
     this.#phase = path.latencySeconds > 0 ? Phase.Latency : Phase.BeforeByte;
@@ -100,13 +102,13 @@ export class Wire implements Model {
 
   advance(): void {
     if (this.#phase === Phase.Latency) {
-      if (this.#latencyLeft > this.#kernel.horizon) return;
+      if (this.#latencyLeft > this.#kernel.clock.horizon) return;
       this.#latencyLeft = 0;
       this.#phase = Phase.BeforeByte;
     }
     if (this.#phase === Phase.Idle || this.#byteLeft >= this.#tasks.leastFraction) return;
     this.#phase = Phase.Idle;
-    this.#kernel.finish(this.#activity);
+    this.#kernel.clock.finish(this.#activity);
   }
 
   endDateOf(): number {

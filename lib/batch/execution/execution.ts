@@ -4,6 +4,7 @@ import { invariant, type Warn } from "../../base/errors.ts";
 import type { Meter } from "../../models/energy/energy.ts";
 import type { Activity, Listener, ListenerId } from "../../kernel/kernel.ts";
 import type { Finding } from "../../sanitizer/report.ts";
+import { CountdownClock } from "../batsim4/clock.ts";
 import { Leftover } from "../batsim4/leftover.ts";
 import { firstStepRound, TASK_ROUNDS } from "../batsim4/rounds.ts";
 import type { AboutJob, FinalState, Progress } from "../messages.ts";
@@ -203,7 +204,12 @@ export class Execution implements Listener {
     const { kernel } = this.#context.world;
     // In Batsim a sleep of no length lets nothing else happen.
     if (seconds === 0 && kernel.countsDown) return kernel.postFirst(this.#listener, token);
-    return kernel.defer(kernel.sleep(seconds, this.#listener, token), this.#round);
+    return this.#defer(kernel.sleep(seconds, this.#listener, token), this.#round);
+  }
+
+  #defer(activity: Activity, rounds: number): Activity {
+    const { clock } = this.#context.world.kernel;
+    return clock instanceof CountdownClock ? clock.defer(activity, rounds) : activity;
   }
 
   /** Only for a job that has a payer. */
@@ -219,14 +225,14 @@ export class Execution implements Listener {
     if (this.#secondsLeft === Infinity) return;
     const { kernel } = this.#context.world;
     const timer = kernel.sleep(this.#secondsLeft, this.#listener, Token.Walltime);
-    this.#walltimeTimer = kernel.defer(timer, this.#round + TASK_ROUNDS + 1);
+    this.#walltimeTimer = this.#defer(timer, this.#round + TASK_ROUNDS + 1);
   }
 
   #startTask(profile: TaskProfile, io: TaskProfile | undefined): void {
-    const { kernel, tasks } = this.#context.world, work = tasks.newWork();
+    const { tasks } = this.#context.world, work = tasks.newWork();
     this.#findSite().describe(work, profile, io);
     const task = tasks.start(work, this.#payer, this.#listener, Token.StepDone);
-    this.#activity = kernel.defer(task, this.#round + TASK_ROUNDS);
+    this.#activity = this.#defer(task, this.#round + TASK_ROUNDS);
   }
 
   #startTrace(profile: TraceSetup["profile"]): void {

@@ -3,7 +3,8 @@ import { MinHeap } from "../../base/collections/min_heap.ts";
 import type { Platform } from "../../platform/platform.ts";
 import { MaxMin } from "../../solver/max_min/max_min.ts";
 import { KeptFlows } from "./kept_flows.ts";
-import type { Activity, Kernel, ListenerId, Model } from "../../kernel/kernel.ts";
+import type { Model } from "../../kernel/clock.ts";
+import type { Activity, Kernel, ListenerId } from "../../kernel/kernel.ts";
 import type { Machine } from "../machine.ts";
 import { factorFor, type NetworkModel } from "./network_model.ts";
 import { Paths } from "./paths.ts";
@@ -40,7 +41,7 @@ export class FlowMachine implements Machine, Model {
     this.kernel = kernel;
     this.#platform = platform;
     this.#network = network;
-    this.#modelId = kernel.addModel(this);
+    this.#modelId = kernel.clock.addModel(this);
     kernel.solvers.push(this.#solver);
     this.#paths = new Paths(platform, network, this.#solver);
     this.#keptFlows = new KeptFlows(this.#variables, platform.hostCount);
@@ -57,10 +58,11 @@ export class FlowMachine implements Machine, Model {
       const variable = this.#share(host, (loneEnds.keyOf(host) - kernel.now) * speed);
       loneEnds.delete(host);
       this.#variables.setTag(variable, this.#loneActivities[host]!);
-      kernel.setDetail(this.#loneActivities[host]!, variable);
+      kernel.clock.assign(this.#loneActivities[host]!, this.#modelId, variable);
     } else if (!this.#processors.isShared(host)) {
       loneEnds.set(host, kernel.now + flops / speed);
-      return this.#loneActivities[host] = kernel.begin(this.#modelId, ~host, listener, token);
+      const activity = this.#loneActivities[host] = kernel.begin(listener, token);
+      return kernel.clock.assign(activity, this.#modelId, ~host);
     }
     return this.#begin(this.#share(host, flops), listener, token);
   }
@@ -99,13 +101,13 @@ export class FlowMachine implements Machine, Model {
   }
 
   advance(): void {
-    const { horizon } = this.kernel;
+    const { clock } = this.kernel, { horizon } = clock;
     const solver = this.#solver, latencies = this.#latencies, loneEnds = this.#loneEnds;
-    while (loneEnds.firstKey <= horizon) this.kernel.finish(this.#loneActivities[loneEnds.pop()]!);
+    while (loneEnds.firstKey <= horizon) clock.finish(this.#loneActivities[loneEnds.pop()]!);
     while (solver.firstEnd <= horizon) {
       const done = solver.firstToEnd;
       solver.remove(done);
-      this.kernel.finish(this.#variables.tagOf(done));
+      clock.finish(this.#variables.tagOf(done));
       if (this.#debugNetwork !== undefined) this.#logEnd(done, "ends");
     }
     while (latencies.firstKey <= horizon) solver.start(latencies.pop());
@@ -125,8 +127,9 @@ export class FlowMachine implements Machine, Model {
   /** The messages under way, at the rates of the last solve. */
   flows(): Flow[] {
     const links = this.#paths.linksByConstraint();
-    return this.kernel.pendingEvents().flatMap(({ model, detail, words, date }) => {
-      if (model !== this.#modelId || detail < 0) return [];
+    return this.kernel.pendingEvents().flatMap(({ activity, words, date }) => {
+      const detail = this.kernel.clock.detailOf(activity, this.#modelId);
+      if (detail === undefined || detail < 0) return [];
       const weights = this.#variables.weightsOf(detail);
       const isComputation = weights.some(([constraint]) => !links.has(constraint));
       if (isComputation) return [];
@@ -177,9 +180,9 @@ export class FlowMachine implements Machine, Model {
   }
 
   #begin(variable: number, listener: ListenerId, token: number): Activity {
-    const activity = this.kernel.begin(this.#modelId, variable, listener, token);
+    const activity = this.kernel.begin(listener, token);
     this.#variables.setTag(variable, activity);
-    return activity;
+    return this.kernel.clock.assign(activity, this.#modelId, variable);
   }
 
   #logStart(

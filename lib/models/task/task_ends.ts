@@ -1,39 +1,47 @@
-/** When running tasks end: by their dates, or by a countdown. */
+/** When running tasks end. */
 
 import { MinHeap } from "../../base/collections/min_heap.ts";
-import type { Kernel } from "../../kernel/kernel.ts";
+import type { Clock } from "../../kernel/clock.ts";
 
 export interface Timed {
   readonly id: number;
   /** From 1 down to 0. It was so at `countedAt`, and has fallen at `timedRate` since. */
   fractionLeft: number;
-  /** A date or, under a countdown, a number of steps. */
+  /** When the fraction was last brought up to date, on a scale that its `TaskEnds` chooses. */
   countedAt: number;
   timedRate: number;
 }
 
-/** Its dates are values of `Kernel.reading`. */
+/** The running tasks, by their ends. Dates are on the scale of `Clock.reading`. */
 export interface TaskEnds<Task extends Timed> {
   readonly size: number;
   /** Adds a task, or changes its rate. */
   setRate(task: Task, rate: number): void;
   delete(task: Task): void;
   fractionLeftOf(task: Task): number;
-  /** The first end. If that is after `Kernel.earliestDate`, it may give that date instead. */
+  /** The first end. If that is after `Clock.earliestDate`, it may give that date instead. */
   firstDate(): number;
   /** Names each task that ends at this instant to `finish`, which must `delete` it. */
   finishDue(finish: (task: Task) => void): void;
   setBack?(seconds: number): void;
 }
 
+/** `tasks` is by id. A task with less than `leastFraction` left may count as ended. */
+export type TaskEndsClass = new <Task extends Timed>(
+  clock: Clock,
+  tasks: readonly (Task | undefined)[],
+  leastFraction: number,
+) => TaskEnds<Task>;
+
+/** Dates each end anew when the task's rate changes, and only then. */
 export class DatedEnds<Task extends Timed> implements TaskEnds<Task> {
-  readonly #kernel: Kernel;
+  readonly #clock: Clock;
   readonly #tasks: readonly (Task | undefined)[];
   readonly #ends = new MinHeap();
 
   /** `tasks` is by id. */
-  constructor(kernel: Kernel, tasks: readonly (Task | undefined)[]) {
-    this.#kernel = kernel;
+  constructor(clock: Clock, tasks: readonly (Task | undefined)[]) {
+    this.#clock = clock;
     this.#tasks = tasks;
   }
 
@@ -43,7 +51,7 @@ export class DatedEnds<Task extends Timed> implements TaskEnds<Task> {
 
   setRate(task: Task, rate: number): void {
     task.fractionLeft = this.fractionLeftOf(task);
-    task.countedAt = this.#kernel.reading;
+    task.countedAt = this.#clock.reading;
     task.timedRate = rate;
     this.#ends.set(task.id, task.countedAt + secondsLeft(task));
   }
@@ -53,7 +61,7 @@ export class DatedEnds<Task extends Timed> implements TaskEnds<Task> {
   }
 
   fractionLeftOf({ fractionLeft, timedRate, countedAt }: Task): number {
-    const { reading } = this.#kernel;
+    const { reading } = this.#clock;
     if (reading === countedAt) return fractionLeft;
     return Math.max(0, fractionLeft - timedRate * (reading - countedAt));
   }
@@ -63,12 +71,12 @@ export class DatedEnds<Task extends Timed> implements TaskEnds<Task> {
   }
 
   finishDue(finish: (task: Task) => void): void {
-    const ends = this.#ends, { horizon } = this.#kernel;
+    const ends = this.#ends, { horizon } = this.#clock;
     while (ends.firstKey <= horizon) finish(this.#tasks[ends.firstId]!);
   }
 }
 
-/** Of a task that has just been counted. */
+/** How long a task still runs, if its fraction is up to date. */
 export function secondsLeft({ fractionLeft, timedRate }: Timed): number {
   return fractionLeft > 0 ? fractionLeft / timedRate : 0;
 }

@@ -6,20 +6,22 @@ import {
   Resource,
 } from "../../solver/fair_bottleneck/fair_bottleneck.ts";
 import type { Energy, Meter } from "../energy/energy.ts";
-import type { Activity, Kernel, ListenerId, Model } from "../../kernel/kernel.ts";
+import type { Clock, Model } from "../../kernel/clock.ts";
+import type { Activity, Kernel, ListenerId } from "../../kernel/kernel.ts";
 import type { Machine } from "../machine.ts";
-import { CountedEnds } from "./counted_ends.ts";
-import { DatedEnds, type TaskEnds, type Timed } from "./task_ends.ts";
+import { DatedEnds, type TaskEnds, type TaskEndsClass, type Timed } from "./task_ends.ts";
 import { TaskWork } from "./task_work.ts";
 import type { Flow } from "../traffic.ts";
 
 interface TaskModel {
-  /** Batsim's results depend on this oddity of SimGrid's solver. */
+  /** Whether the solver charges a stopped task's last step in every later pass, as SimGrid's does. */
   readonly repeatsCharge: boolean;
   /** The TCP window. 0 lifts it. */
   readonly tcpGammaBytes: number;
   /** SimGrid's `maxmin/precision`: a host or a link with less than this left is full. */
   readonly workPrecision?: number;
+  /** What dates the ends of tasks. It must suit the clock, as the default suits the exact one. */
+  readonly Ends?: TaskEndsClass;
 }
 
 /** With a precision of 0, what rounding leaves of a task would never be done. */
@@ -65,14 +67,15 @@ class Task extends Consumer implements Timed {
  */
 export class TaskMachine implements Model {
   readonly kernel: Kernel;
-  /** Under a countdown, a task ends once less than this share of it is left, and not before. */
+  /** The fraction of a task that is too small to count, at the precisions of the model. */
   readonly leastFraction: number;
   nextDate = Infinity;
 
+  readonly #clock: Clock;
   readonly #platform: Platform;
   readonly #tcpGammaBytes: number;
   readonly #energy: Energy | undefined;
-  /** The kernel hears of it at its first task, since a run of delays has none. */
+  /** The model joins the clock at its first task, since a run of delays has none. */
   #modelId: number | undefined = undefined;
   readonly #solver: FairBottleneck;
   readonly #work: TaskWork;
@@ -87,9 +90,8 @@ export class TaskMachine implements Model {
     this.kernel = kernel;
     const workPrecision = Math.max(model.workPrecision ?? 1e-5, FINEST_PRECISION);
     this.leastFraction = Math.max(workPrecision * kernel.precisionSeconds, FINEST_PRECISION);
-    this.#ends = kernel.countsDown
-      ? new CountedEnds(kernel, this.#tasks, this.leastFraction)
-      : new DatedEnds(kernel, this.#tasks);
+    this.#clock = kernel.clock;
+    this.#ends = new (model.Ends ?? DatedEnds)(kernel.clock, this.#tasks, this.leastFraction);
     this.#platform = platform;
     this.#tcpGammaBytes = model.tcpGammaBytes > 0 ? model.tcpGammaBytes : Infinity;
     this.#energy = energy;
@@ -127,9 +129,10 @@ export class TaskMachine implements Model {
     task.executorCount = executorCount;
     task.networkBound = this.#windowBoundOf(work);
     if (work.latencySeconds === 0 && task.resources.length > 0) this.#run(task);
-    else this.#latencyEnds.set(task.id, this.kernel.reading + work.latencySeconds);
-    this.#modelId ??= this.kernel.addModel(this);
-    return task.activity = this.kernel.begin(this.#modelId, task.id, listener, token);
+    else this.#latencyEnds.set(task.id, this.#clock.reading + work.latencySeconds);
+    this.#modelId ??= this.#clock.addModel(this);
+    task.activity = this.kernel.begin(listener, token);
+    return this.#clock.assign(task.activity, this.#modelId, task.id);
   }
 
   /** The rate at which a task that only sends would advance, if it had its links to itself. */
@@ -166,13 +169,13 @@ export class TaskMachine implements Model {
 
   /** From 0 to 1, for a task whose event has not fired. */
   progressOf(activity: Activity): number {
-    const id = this.kernel.detailOf(activity);
+    const id = this.#clock.detailOf(activity, this.#modelId);
     return id === undefined ? 1 : 1 - this.#ends.fractionLeftOf(this.#tasks[id]!);
   }
 
   /** From now on, nobody pays for a task whose event has not fired. */
   stopBilling(activity: Activity): void {
-    const id = this.kernel.detailOf(activity);
+    const id = this.#clock.detailOf(activity, this.#modelId);
     if (id === undefined) return;
     this.#tasks[id]!.payer = undefined;
     this.#measureHostsOf(this.#tasks[id]!);
@@ -200,7 +203,7 @@ export class TaskMachine implements Model {
   }
 
   advance(): void {
-    const { horizon } = this.kernel;
+    const { horizon } = this.#clock;
     this.#ends.finishDue(this.#finish);
     while (this.#latencyEnds.firstKey <= horizon) {
       const task = this.#tasks[this.#latencyEnds.pop()]!;
@@ -209,6 +212,7 @@ export class TaskMachine implements Model {
     }
   }
 
+  /** For a clock that moves the origin of its readings: takes `seconds` off all dates. */
   setBack(seconds: number): void {
     this.#latencyEnds.addToEveryKey(-seconds);
     this.#ends.setBack!(seconds);
@@ -228,14 +232,15 @@ export class TaskMachine implements Model {
   endDateOf(id: number): number | undefined {
     const task = this.#tasks[id]!;
     if (!(task.timedRate > 0)) return undefined;
-    return this.kernel.reading + this.#ends.fractionLeftOf(task) / task.timedRate;
+    return this.#clock.reading + this.#ends.fractionLeftOf(task) / task.timedRate;
   }
 
   /** The tasks that use the network, at the rates of the last solve. */
   flows(): Flow[] {
     const links = new Map(this.#resourcesByLink.flatMap((each, link) => [[each, link] as const]));
-    return this.kernel.pendingEvents().flatMap(({ model, detail, words, date }) => {
-      if (model !== this.#modelId) return [];
+    return this.kernel.pendingEvents().flatMap(({ activity, words, date }) => {
+      const detail = this.#clock.detailOf(activity, this.#modelId);
+      if (detail === undefined) return [];
       const { resources, amounts, executorCount, timedRate } = this.#tasks[detail]!;
       if (resources.length === executorCount) return [];
       const bytesPerSecondByLink = new Map<number, number>();
@@ -251,7 +256,7 @@ export class TaskMachine implements Model {
 
   readonly #finish = (task: Task): void => {
     this.cancel(task.id);
-    this.kernel.finish(task.activity);
+    this.#clock.finish(task.activity);
   };
 
   #run(task: Task): void {

@@ -1,9 +1,9 @@
-/** The ends of running tasks under a kernel that counts down. */
+/** The ends of running tasks under a `CountdownClock`. */
 
 import { MinHeap } from "../../base/collections/min_heap.ts";
 import { REAL_ZERO } from "../../base/collections/real_zero.ts";
-import type { Kernel } from "../../kernel/kernel.ts";
-import { secondsLeft, type TaskEnds, type Timed } from "./task_ends.ts";
+import type { Clock } from "../../kernel/clock.ts";
+import { secondsLeft, type TaskEnds, type Timed } from "../../models/task/task_ends.ts";
 
 const MOST_STEPS = 512;
 /** Rounding in so few steps takes far less than this share off the time that a task has left. */
@@ -15,7 +15,7 @@ const SURELY_LEFT = 1 - 1e-11;
  * to end, its rate changes, or the list is full.
  */
 export class CountedEnds<Task extends Timed> implements TaskEnds<Task> {
-  readonly #kernel: Kernel;
+  readonly #clock: Clock;
   readonly #tasks: readonly (Task | undefined)[];
   readonly #leastFraction: number;
   readonly #steps = new Float64Array(MOST_STEPS);
@@ -27,8 +27,8 @@ export class CountedEnds<Task extends Timed> implements TaskEnds<Task> {
   readonly #near = new Set<Task>();
 
   /** `tasks` is by id. One ends once it has less than `leastFraction` left, and not before. */
-  constructor(kernel: Kernel, tasks: readonly (Task | undefined)[], leastFraction: number) {
-    this.#kernel = kernel;
+  constructor(clock: Clock, tasks: readonly (Task | undefined)[], leastFraction: number) {
+    this.#clock = clock;
     this.#tasks = tasks;
     this.#leastFraction = leastFraction;
   }
@@ -60,7 +60,7 @@ export class CountedEnds<Task extends Timed> implements TaskEnds<Task> {
   }
 
   firstDate(): number {
-    let first = this.#kernel.earliestDate;
+    let first = this.#clock.earliestDate;
     for (const task of this.#near) first = Math.min(first, secondsLeft(task));
     while (this.#mayEndWithin(first)) first = Math.min(first, secondsLeft(this.#bringNear()));
     return first;

@@ -1,0 +1,172 @@
+/** Dates the activities of a kernel, by timers and by models. */
+
+import type { MinHeap } from "../base/collections/min_heap.ts";
+import { InputError, invariant } from "../base/errors.ts";
+import { type Activity, indexOf } from "./slots.ts";
+
+/** Activities whose ends depend on each other. Their dates are on the scale of `Clock.reading`. */
+export interface Model {
+  /** The date of the model's next change, or infinity. It is a field, since a call would box it. */
+  readonly nextDate: number;
+  /** Takes in the changes of this instant, and sets `nextDate`. */
+  prepare(): void;
+  /** Makes every change dated up to `Clock.horizon`, and calls `Clock.finish` for what ends. */
+  advance(): void;
+  /** Drops an unfinished activity, known by the `detail` given to `Clock.assign`. */
+  cancel(detail: number): void;
+  /** For a debugger: when an activity would end at the present rates, if it has one. */
+  endDateOf?(detail: number): number | undefined;
+}
+
+/** A priority queue of the readings at which timers end, by id. */
+export type Timers = Pick<MinHeap, "firstKey" | "set" | "keyOf" | "delete" | "pop">;
+
+/** The part of the kernel that its clock drives. */
+export interface EventQueue {
+  now: number;
+  readonly precisionSeconds: number;
+  finish(activity: Activity): void;
+}
+
+/** When an activity is expected to end. */
+export interface Forecast {
+  readonly date: number | undefined;
+  /** Whether a model ends the activity, and may yet move its date. */
+  readonly isEstimate: boolean;
+}
+
+/** Far enough from the largest number for every sum and product of dates to stay finite. */
+const LAST_DATE_SECONDS = 1e100;
+
+/** What ends an activity. Values from 0 up are the ids of models. */
+const enum Owner {
+  Timer = -1,
+  Nobody = -2,
+}
+
+/** What the clock knows of one activity. */
+class Entry {
+  activity: Activity = 0;
+  owner: number = Owner.Nobody;
+  /** The model's own id of the activity. */
+  detail = 0;
+}
+
+/**
+ * Jumps to the next date at which something ends, and hands the kernel all that ends within the
+ * precision of that date. A subclass decides how dates are rounded and how ties are ordered.
+ */
+export abstract class Clock {
+  /** The present, on the scale of the timers and the models. */
+  reading = 0;
+  /** While a model prepares: the next date of the timers and of the models before it. */
+  earliestDate = NaN;
+  /** The latest reading that still belongs to this instant. */
+  horizon = NaN;
+
+  protected readonly queue: EventQueue;
+  protected readonly models: Model[] = [];
+
+  readonly #timers: Timers;
+  readonly #instantSeconds: number;
+  /** By the index of the activity. */
+  readonly #entries: Entry[] = [];
+
+  /** @param instantSeconds How far `horizon` lies past `reading`. */
+  constructor(queue: EventQueue, timers: Timers, instantSeconds: number) {
+    this.queue = queue;
+    this.#timers = timers;
+    this.#instantSeconds = instantSeconds;
+  }
+
+  /** Ends an activity after `seconds`. */
+  abstract startTimer(activity: Activity, seconds: number): void;
+
+  /** Ends an activity at a date in simulated seconds. */
+  abstract startTimerUntil(activity: Activity, date: number): void;
+
+  /** Brings the kernel's `now` to a reading later than the present one. */
+  protected abstract moveTo(reading: number): void;
+
+  /** Returns the id under which activities are assigned to the model. */
+  addModel(model: Model): number {
+    return this.models.push(model) - 1;
+  }
+
+  /** Leaves it to a model to `finish` an activity, which that model knows as `detail`. */
+  assign(activity: Activity, model: number, detail: number): Activity {
+    const entries = this.#entries, index = indexOf(activity);
+    while (entries.length <= index) entries.push(new Entry());
+    const entry = entries[index]!;
+    entry.activity = activity;
+    entry.owner = model;
+    entry.detail = detail;
+    return activity;
+  }
+
+  /** The `detail` of an activity, if it is assigned to this model and has not ended. */
+  detailOf(activity: Activity, model: number | undefined): number | undefined {
+    const entry = this.#entries[indexOf(activity)];
+    return entry?.activity === activity && entry.owner === model ? entry.detail : undefined;
+  }
+
+  /** For models: an activity ends at this instant. */
+  finish(activity: Activity): void {
+    this.#entries[indexOf(activity)]!.owner = Owner.Nobody;
+    this.report(activity);
+  }
+
+  /** Drops an activity that has not ended. */
+  cancel(activity: Activity): void {
+    const index = indexOf(activity), entry = this.#entries[index]!;
+    if (entry.owner === Owner.Timer) this.#timers.delete(index);
+    else this.models[entry.owner]!.cancel(entry.detail);
+    entry.owner = Owner.Nobody;
+  }
+
+  /** Moves to the next change, and finishes what ends then. Returns false if there is none. */
+  advance(): boolean {
+    const timers = this.#timers, { models } = this;
+    let date = timers.firstKey;
+    for (let index = 0; index < models.length; index++) {
+      const model = models[index]!;
+      this.earliestDate = date;
+      model.prepare();
+      if (!(date <= model.nextDate)) date = Math.min(date, model.nextDate);
+    }
+    if (date === Infinity) return false;
+    invariant(date > -Infinity, "a date is a number");
+    if (date > LAST_DATE_SECONDS) throw pastLastDate(date);
+    if (date > this.reading) this.moveTo(date);
+    const horizon = this.horizon = this.reading + this.#instantSeconds;
+    for (let index = 0; index < models.length; index++) models[index]!.advance();
+    while (timers.firstKey <= horizon) this.finish(this.#entries[timers.pop()]!.activity);
+    return true;
+  }
+
+  /** For a debugger: when an activity that has not ended will. */
+  forecast(activity: Activity): Forecast {
+    const index = indexOf(activity), { owner, detail } = this.#entries[index]!;
+    const isEstimate = owner !== Owner.Timer;
+    const end = isEstimate ? this.models[owner]!.endDateOf?.(detail) : this.#timers.keyOf(index);
+    return { date: end === undefined ? end : end + (this.queue.now - this.reading), isEstimate };
+  }
+
+  /** Hands the kernel an activity that has ended. */
+  protected report(activity: Activity): void {
+    this.queue.finish(activity);
+  }
+
+  protected addTimer(activity: Activity, reading: number): void {
+    invariant(reading >= this.reading, "an event is not in the past");
+    this.assign(activity, Owner.Timer, 0);
+    this.#timers.set(indexOf(activity), reading);
+  }
+}
+
+function pastLastDate(date: number): InputError {
+  return new InputError(
+    `Cannot simulate up to ${date} s, since the clock ends at ${LAST_DATE_SECONDS} s: look for a ` +
+      "huge date, duration or size in the inputs, or a tiny speed or bandwidth",
+  );
+}
