@@ -6,28 +6,32 @@ import { bundleProgram, bundleReportPage } from "./build/bundle.ts";
 import { compile } from "./build/compile.ts";
 import { declarations } from "./build/declarations.ts";
 import { install } from "./build/install.ts";
-import { inProject, writeTextAtomically } from "./build/project.ts";
+import { packageBinary, packageLibrary } from "./build/package.ts";
+import { inProject, writeFileAtomically } from "./build/project.ts";
 import { chooseStd } from "./build/std_source.ts";
 import { missingForBinary } from "./build/toolchain.ts";
 import { shellScript, sourceInvocation } from "./build/unpacked.ts";
-
-/** `deno task` moves to the checkout, but a path on its command line is meant from here. */
-const CALLERS_FOLDER = Deno.env.get("INIT_CWD") ?? Deno.cwd();
 
 async function runTask(task: string | undefined, args: string[]): Promise<number> {
   const { flags, description } = await chooseStd();
   console.error(`Using ${description}`);
   switch (task) {
     case "compile":
-      await compile(args[0] ? resolve(CALLERS_FOLDER, args[0]) : inProject("dist/prony"), flags);
+      await compile(pathOr(args[0], "dist/prony"), flags);
       return 0;
     case "install":
       await install(flags);
       return 0;
+    case "package": {
+      const folder = pathOr(args[0], "dist"), binary = inProject("dist/prony");
+      if (await compileIfAble(binary, flags)) await packageBinary(binary, folder);
+      await packageLibrary(folder, flags);
+      return 0;
+    }
     case "script": {
       // The task then runs this script itself, so that signals reach prony with nobody in between.
       const script = shellScript(await sourceInvocation(flags), ['cd "$INIT_CWD" || exit']);
-      await writeTextAtomically(inProject(".cache", "prony"), script, 0o755);
+      await writeFileAtomically(inProject(".cache", "prony"), script, 0o755);
       return 0;
     }
     case "declarations":
@@ -56,14 +60,21 @@ async function runTask(task: string | undefined, args: string[]): Promise<number
 }
 
 async function denoWithBinary(args: string[], stdFlags: readonly string[]): Promise<number> {
-  const binary = resolve(
-    CALLERS_FOLDER,
-    Deno.env.get("PRONY_TEST_BINARY") || inProject("dist/prony"),
-  );
-  const missing = missingForBinary();
-  if (missing === undefined) await compile(binary, stdFlags);
-  else console.error(`Skipping what runs the binary: ${missing}`);
+  const binary = pathOr(Deno.env.get("PRONY_TEST_BINARY"), "dist/prony");
+  await compileIfAble(binary, stdFlags);
   return await deno(args, { PRONY_TEST_BINARY: binary });
+}
+
+async function compileIfAble(path: string, stdFlags: readonly string[]): Promise<boolean> {
+  const missing = missingForBinary();
+  if (missing === undefined) await compile(path, stdFlags);
+  else console.error(`Going on without the binary: ${missing}`);
+  return missing === undefined;
+}
+
+/** `deno task` moves to the checkout, but a path on its command line is the caller's. */
+function pathOr(given: string | undefined, inCheckout: string): string {
+  return given ? resolve(Deno.env.get("INIT_CWD") ?? ".", given) : inProject(inCheckout);
 }
 
 async function deno(args: string[], env: Record<string, string> = {}): Promise<number> {

@@ -1,5 +1,5 @@
 import { assert, assertEquals, assertRejects, assertStringIncludes } from "@std/assert";
-import { toFileUrl } from "@std/path";
+import { dirname, toFileUrl } from "@std/path";
 import { InputError } from "../../lib/base/errors.ts";
 import { chooseStd } from "../../lib/binary/build/std_source.ts";
 import { run } from "../support/process.ts";
@@ -8,7 +8,7 @@ import { inProject, TemporaryFolder } from "../support/prony.ts";
 const STAND_INS = `--import-map=${inProject("lib/offline/import_map.json")}`;
 
 /** Chooses twice with `answer` in the place of JSR, and counts the requests of the second time. */
-async function chooseWith(answer, timeoutSeconds = 60) {
+async function chooseWith(answer, timeoutSeconds = 60, use = (_choice, _options) => {}) {
   using folder = new TemporaryFolder();
   let requestCount = 0;
   await using registry = Deno.serve(
@@ -31,6 +31,7 @@ async function chooseWith(answer, timeoutSeconds = 60) {
   requestCount = 0;
   assertEquals(await choose(), choice);
   assertEquals(requestCount, 0);
+  await use(choice, { cwd: folder.path, env });
   return choice;
 }
 
@@ -48,8 +49,15 @@ function emptyPackages(request) {
   });
 }
 
-Deno.test("JSR is used when it answers, and is asked only once", async () => {
-  assertEquals(await chooseWith(emptyPackages), { flags: [], description: "@std from JSR" });
+Deno.test("JSR is used when it answers, and its checksums go to a copy of deno.lock", async () => {
+  const lock = Deno.readTextFileSync(inProject("deno.lock"));
+  await chooseWith(emptyPackages, 60, async ({ flags, description }, options) => {
+    assertEquals(description, "@std from JSR");
+    const copy = flags[0].slice("--lock=".length);
+    assertEquals([dirname(copy), Deno.readTextFileSync(copy)], [options.cwd, lock]);
+    await run([Deno.execPath(), "cache", "--no-config", ...flags, "jsr:@std/path"], options);
+    assertStringIncludes(Deno.readTextFileSync(copy), '"jsr": {');
+  });
 });
 
 Deno.test("the stand-ins are used when JSR refuses", async () => {

@@ -4,7 +4,7 @@ import { join } from "@std/path";
 import manifest from "../../../deno.json" with { type: "json" };
 import { SurroundingsError } from "../../base/errors.ts";
 import { contentId } from "./content_id.ts";
-import { inProject, inScratchFolder, runTool, writeTextAtomically } from "./project.ts";
+import { inProject, inScratchFolder, runTool, writeFileAtomically } from "./project.ts";
 
 const PUBLIC_MODULE = inProject("lib/mod.ts");
 
@@ -17,7 +17,7 @@ export async function declarations(stdFlags: readonly string[]): Promise<string>
   const id = contentId([Deno.version.deno, source, ...merged]);
   const memoPath = inProject(".cache", `declarations-${id}.txt`);
   let text = await Deno.readTextFile(memoPath).catch(() => undefined);
-  if (text === undefined) await writeTextAtomically(memoPath, text = await generate(stdFlags));
+  if (text === undefined) await writeFileAtomically(memoPath, text = await generate(stdFlags));
   return `// What "prony" exports in version ${manifest.version}. Written by "prony types".\n\n` +
     await formatted(publicPart(text, exportedNames(source)));
 }

@@ -4,7 +4,7 @@ import { join } from "@std/path";
 import { SurroundingsError } from "../../base/errors.ts";
 import { bundleProgram } from "./bundle.ts";
 import { compile } from "./compile.ts";
-import { writeAtomically, writeTextAtomically } from "./project.ts";
+import { writeAtomically, writeFileAtomically } from "./project.ts";
 import { missingForBinary } from "./toolchain.ts";
 import { bundleInvocation, shellScript } from "./unpacked.ts";
 
@@ -19,7 +19,7 @@ export async function install(stdFlags: readonly string[]): Promise<void> {
   } else {
     const folder = join(home, ".local", "share", "prony");
     await installBundle(folder, stdFlags);
-    await writeTextAtomically(path, shellScript(bundleInvocation(folder, path)), 0o755);
+    await writeFileAtomically(path, shellScript(bundleInvocation(folder, path)), 0o755);
     console.error(`Wrote ${path} as a script that runs ${folder}, since ${missing}.`);
   }
   if (!Deno.env.get("PATH")?.split(":").includes(programs)) {
@@ -31,7 +31,7 @@ async function installBundle(folder: string, stdFlags: readonly string[]): Promi
   const files = await bundleProgram(stdFlags);
   // A copy, because the Deno that npx fetched lies in a cache that may be emptied.
   await writeAtomically(join(folder, "prony"), (path) => Deno.copyFile(Deno.execPath(), path));
-  for (const [name, text] of files) await writeTextAtomically(join(folder, name), text);
+  for (const [name, text] of files) await writeFileAtomically(join(folder, name), text);
   for await (const { name } of Deno.readDir(folder)) {
     if (/\.js(\.map)?$/.test(name) && !files.has(name)) await Deno.remove(join(folder, name));
   }

@@ -1,6 +1,7 @@
 /** Where the checkout's files lie, and the chores that every task shares. */
 
 import { dirname, fromFileUrl, join } from "@std/path";
+import { writeFile } from "node:fs/promises";
 import { reasonOf, SurroundingsError } from "../../base/errors.ts";
 
 const ROOT = fromFileUrl(new URL("../../..", import.meta.url));
@@ -35,8 +36,12 @@ export async function writeAtomically(
   }
 }
 
-export function writeTextAtomically(path: string, text: string, mode = 0o644): Promise<void> {
-  return writeAtomically(path, (unfinished) => Deno.writeTextFile(unfinished, text, { mode }));
+export function writeFileAtomically(
+  path: string,
+  content: string | Uint8Array,
+  mode = 0o644,
+): Promise<void> {
+  return writeAtomically(path, (unfinished) => writeFile(unfinished, content, { mode }));
 }
 
 export async function inScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {

@@ -1,10 +1,11 @@
 /** Chooses where the `@std` packages come from: JSR, a checkout, or the stand-ins. */
 
-import { join, resolve, toFileUrl } from "@std/path";
+import { dirname, join, resolve, toFileUrl } from "@std/path";
+import { existsSync } from "node:fs";
 import manifest from "../../../deno.json" with { type: "json" };
 import { InputError, reasonOf } from "../../base/errors.ts";
 import { contentId } from "./content_id.ts";
-import { inProject, runTool, writeTextAtomically } from "./project.ts";
+import { inProject, runTool, writeFileAtomically } from "./project.ts";
 
 /** What the packages in use import in their turn. */
 const INDIRECT_PACKAGES = ["@std/fmt", "@std/internal"];
@@ -26,10 +27,20 @@ export async function chooseStd(
   let memo = await Deno.readTextFile(memoPath).catch(() => undefined);
   if (memo === undefined) {
     memo = await reachesJsr(timeoutSeconds) ? "jsr" : "offline";
-    await writeTextAtomically(memoPath, memo);
+    await writeFileAtomically(memoPath, memo);
   }
-  if (memo === "jsr") return { flags: [], description: "@std from JSR" };
+  if (memo === "jsr") {
+    return { flags: [`--lock=${await lockCopy(dirname(memoPath))}`], description: "@std from JSR" };
+  }
   return standIns(`JSR was out of reach; remove ${memoPath} to look again`);
+}
+
+/** deno.lock lacks JSR's checksums. Deno adds them to this copy, so the checkout stays unchanged. */
+async function lockCopy(folder: string): Promise<string> {
+  const text = await Deno.readTextFile(inProject("deno.lock"));
+  const path = join(folder, `deno-${contentId([text])}.lock`);
+  if (!existsSync(path)) await writeFileAtomically(path, text);
+  return path;
 }
 
 function standIns(reason: string): StdSource {
@@ -60,7 +71,7 @@ async function checkout(folder: string): Promise<StdSource> {
   ]);
   const text = JSON.stringify({ imports }, null, 2);
   const path = inProject(".cache", `import-map-${contentId([text])}.json`);
-  await writeTextAtomically(path, text);
+  await writeFileAtomically(path, text);
   return { flags: [`--import-map=${path}`], description: `@std from ${folder}` };
 }
 
