@@ -4,11 +4,23 @@
  * @module
  */
 
-import { NO_DEBUG_LOG } from "./base/debug_log.ts";
-import { formatPlace, InputError, type Warn } from "./base/errors.ts";
-import { Replay, type ReplayOptions, type ReplayResult } from "./mpi/replay.ts";
-import type { Program, SimulationOptions, SimulationResult } from "./programs/api.ts";
-import { Sanitizer } from "./sanitizer/sanitizer.ts";
+import { InputError } from "./base/errors.ts";
+import type { BatchOptions } from "./batch/options.ts";
+import type { BatchResult } from "./batch/output/job_results.ts";
+import { drive, driveSync } from "./kernel/driver.ts";
+import { libraryCall, type WarningOptions } from "./library_call.ts";
+import {
+  prepareReplay,
+  REPLAY_TYPES,
+  type ReplayOptions,
+  type ReplayResult,
+} from "./mpi/replay.ts";
+import type {
+  ExplorationResult,
+  Program,
+  SimulationOptions,
+  SimulationResult,
+} from "./programs/api.ts";
 
 export { InputError, PronyError, SurroundingsError, VerdictError } from "./base/errors.ts";
 export { IdSet } from "./base/collections/id_set.ts";
@@ -28,6 +40,14 @@ export type {
   StartOptions,
   WorkloadDescription,
 } from "./batch/schedulers/api.ts";
+export type { BatchFigures, FinalState, JobCounts } from "./base/batch_figures.ts";
+export type { Statistics } from "./base/statistics.ts";
+export type { HostUnit, LogOptions } from "./batch/logs/model.ts";
+export type { BatchOptions, WorkloadFields } from "./batch/options.ts";
+export type { BatchResult, JobResult } from "./batch/output/job_results.ts";
+export type { RunOptions } from "./kernel/run.ts";
+export type { WarningOptions } from "./library_call.ts";
+export type { Explanation, LinkUse, Parts, PathStep } from "./mpi/explain/explanation.ts";
 export type { Dialect } from "./mpi/trace/dialect.ts";
 export type { TraceHints } from "./mpi/trace/open.ts";
 export type { RankResult, ReplayOptions, ReplayResult } from "./mpi/replay.ts";
@@ -51,6 +71,7 @@ export type {
   ActorResult,
   Barrier,
   Condition,
+  ExplorationResult,
   Mutex,
   Program,
   Semaphore,
@@ -64,65 +85,110 @@ export type {
 } from "./programs/api.ts";
 
 /**
- * Replays an MPI trace, and returns what `prony replay --json` prints. Bad input throws an
- * `InputError`, and a finding, such as a deadlock, a `VerdictError`.
+ * Simulates a job scheduler on a cluster, and gives what `prony batch --json` prints. It writes
+ * files only if an option names them. Bad input throws an `InputError`, and an illegal decision or
+ * a stall a `VerdictError`. What your scheduler throws is the `cause` of a `SurroundingsError`.
+ *
+ * @example Two jobs that each need the whole machine run one after the other.
+ * ```ts
+ * import { assertEquals } from "@std/assert";
+ * import { batch } from "prony";
+ *
+ * const job = { subtime: 0, res: 4, walltime: 60, profile: "work" };
+ * const workload = {
+ *   nb_res: 4,
+ *   jobs: [{ id: 1, ...job }, { id: 2, ...job }],
+ *   profiles: { work: { type: "delay", delay: 30 } },
+ * };
+ * const result = await batch({ workloads: [workload], hosts: 4, scheduler: "easy" });
+ * assertEquals(result.makespanSeconds, 60);
+ * ```
  */
-export function replay(options: ReplayOptions & CheckOptions): ReplayResult {
-  const { ranks = 1 } = options;
-  checkWholeNumber("ranks", ranks, 1);
-  const run = new Replay(options, surroundingsOf(options));
-  try {
-    run.kernel.run();
-    return run.conclude();
-  } finally {
-    run.close();
-  }
+export async function batch(options: BatchOptions & WarningOptions): Promise<BatchResult> {
+  // Every plug-in and program imports this module, so the simulators load on demand.
+  const { prepareBatch } = await import("./batch/run.ts");
+  const { BATCH_TYPES } = await import("./batch/options.ts");
+  return libraryCall(options, BATCH_TYPES, async (options, surroundings) => {
+    const prepared = prepareBatch(options, { isQuiet: true });
+    if (!(options.scheduler || options.schedulerCmd || options.socketEndpoint || options.noSched)) {
+      throw new InputError('Missing option: add "scheduler", such as "easy" or a function');
+    }
+    return (await prepared.open(surroundings).simulate()).result;
+  });
 }
 
 /**
- * Runs a program, and gives what `prony run --json` prints. Bad input throws an `InputError`, and a
- * finding a `VerdictError`. What an actor throws is the `cause` of a `SurroundingsError`.
+ * Replays an MPI trace, and returns what `prony replay --json` prints. Bad input throws an
+ * `InputError`, and a finding, such as a deadlock, a `VerdictError`.
+ *
+ * @example The files are those of `prony examples`.
+ * ```ts
+ * import { assertEquals } from "@std/assert";
+ * import { replay } from "prony";
+ *
+ * const { ranks, explanation } = replay({ platform: "pair.xml", trace: "pair.trace", explain: true });
+ * assertEquals(ranks.map(({ host }) => host), ["node-0", "node-1"]);
+ * assertEquals(explanation?.parts.contention, 0);
+ * ```
  */
+export function replay(options: ReplayOptions & WarningOptions): ReplayResult {
+  return libraryCall(
+    options,
+    REPLAY_TYPES,
+    (options, surroundings) => driveSync(prepareReplay(options).open(surroundings)),
+  );
+}
+
+/**
+ * Runs a program in `explore` orders of its simultaneous events. The error of the first run that
+ * fails names the `shuffle` that repeats it.
+ *
+ * @example
+ * ```ts
+ * import { assertEquals } from "@std/assert";
+ * import { simulate } from "prony";
+ *
+ * const result = await simulate({ platform: "pair.xml", explore: 10 }, (sim) => {
+ *   sim.spawn("sleeper", "node-0", (actor) => actor.sleep(2));
+ * });
+ * assertEquals(result, { seeds: 10, shortest: 2, longest: 2 });
+ * ```
+ */
+export function simulate(
+  options: SimulationOptions & WarningOptions & { readonly explore: number },
+  program: Program | string,
+): Promise<ExplorationResult>;
+/**
+ * Runs a program, which is a function or the path of a module, and gives what `prony run --json`
+ * prints. Bad input throws an `InputError`, and a finding a `VerdictError`. What an actor throws is
+ * the `cause` of a `SurroundingsError`.
+ *
+ * @example A host of `pair.xml` computes 1e9 flops each second.
+ * ```ts
+ * import { assertEquals } from "@std/assert";
+ * import { simulate } from "prony";
+ *
+ * const { makespan } = await simulate({ platform: "pair.xml" }, (sim) => {
+ *   sim.spawn("solo", "node-0", (actor) => actor.compute(3e9));
+ * });
+ * assertEquals(makespan, 3);
+ * ```
+ */
+export function simulate(
+  options: SimulationOptions & WarningOptions,
+  program: Program | string,
+): Promise<SimulationResult>;
 export async function simulate(
-  options: SimulationOptions & CheckOptions,
-  program: Program,
-): Promise<SimulationResult> {
-  const { platform, seed = 0, shuffle = 0 } = options;
-  if (typeof platform !== "string" || typeof program !== "function") {
-    throw new InputError('Call it as simulate({ platform: "FILE.xml" }, (sim) => { ... })');
-  }
-  checkWholeNumber("seed", seed, 0);
-  checkWholeNumber("shuffle", shuffle, 0);
-  // On demand, since every scheduler plug-in loads this module.
-  const { ProgramRun } = await import("./programs/program_run.ts");
-  const run = new ProgramRun(options, surroundingsOf(options));
-  try {
-    await run.setUp(program);
-    run.runAhead(new Int32Array(1));
-    while (run.kernel.run()) await run.kernel.outside;
-    return await run.conclude();
-  } finally {
-    run.close();
-  }
-}
-
-/** What `replay` and `simulate` both take. */
-export interface CheckOptions {
-  /** Receives the warnings, which otherwise go to the console. */
-  readonly onWarning?: (message: string) => void;
-  /** Acts as `--sanitize` does. */
-  readonly sanitize?: boolean;
-  /** The names of findings to pass over. */
-  readonly suppress?: readonly string[];
-}
-
-function surroundingsOf({ onWarning = console.warn, sanitize, suppress }: CheckOptions) {
-  const warn: Warn = (text, place) => onWarning(place ? `${formatPlace(place)}: ${text}` : text);
-  const sanitizer = new Sanitizer({ isThorough: sanitize, suppressed: suppress, warn });
-  return { warn, debugLog: NO_DEBUG_LOG, sanitizer };
-}
-
-function checkWholeNumber(name: string, value: number, least: number): void {
-  if (Number.isSafeInteger(value) && value >= least) return;
-  throw new InputError(`"${name}" takes a whole number of at least ${least}, not ${value}`);
+  options: SimulationOptions & WarningOptions,
+  program: Program | string,
+): Promise<SimulationResult | ExplorationResult> {
+  const { prepareProgram, SIMULATION_TYPES } = await import("./programs/program_run.ts");
+  return libraryCall(options, SIMULATION_TYPES, async (options, surroundings) => {
+    const prepared = prepareProgram(options, program);
+    if (options.explore === undefined) return drive(prepared.open(surroundings), surroundings);
+    const { explore } = await import("./programs/exploration.ts");
+    return explore(options, program, surroundings, (seed, error) => {
+      error.message += `\nTo repeat this run, replace "explore" with "shuffle": ${seed}`;
+    });
+  });
 }

@@ -26,7 +26,8 @@ const MAY_IMPORT: Record<string, string[]> = {
   cli: [...SIMULATION, "programs", "batch", "check", "inspect", "report", "sweep"],
   binary: ["base"],
   offline: ["base"],
-  "mod.ts": [...SIMULATION, "programs", "batch"],
+  "library_call.ts": ["base", "kernel"],
+  "mod.ts": [...SIMULATION, "library_call.ts", "programs", "batch"],
 };
 
 const IMPORT =

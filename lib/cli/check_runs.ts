@@ -12,8 +12,8 @@ import { BatchSimulation } from "../batch/simulation.ts";
 import type { JobSpec } from "../batch/workload/model.ts";
 import { leavesOf } from "../batch/workload/profiles.ts";
 import { Replay } from "../mpi/replay.ts";
-import { readBatchInputs } from "./batch_inputs.ts";
-import { INPUT_OPTIONS } from "./options/batch.ts";
+import * as run from "../batch/run.ts";
+import { INPUT_OPTIONS, readBatchOptions } from "./options/batch.ts";
 import type { FileKind } from "../check/kinds.ts";
 import type { Arguments, Option } from "./command.ts";
 import { LOG_OPTIONS } from "./options/logs.ts";
@@ -64,7 +64,8 @@ function replay({ path: trace, platform, hostfile }: RunFiles, args: Arguments):
 }
 
 function prepareBatch(args: Arguments): void {
-  const { world, scenario } = readBatchInputs(args, silence, silence);
+  const { world, scenario } = run.prepareBatch(readBatchOptions(args))
+    .open({ warn: silence, debugLog: silence }).inputs;
   new BatchSimulation(world, scenario, noScheduler(), new Results(world, scenario));
   // Any host may have to report the end of a job.
   const { platformHosts, computeCount } = world.resources;

@@ -13,11 +13,11 @@ import { loadPlatform } from "../platform/load.ts";
 import { readHostfile } from "../platform/placement.ts";
 import type { Platform } from "../platform/platform.ts";
 import { requireRereadable } from "../sweep/inputs.ts";
-import { readBatchInputs } from "./batch_inputs.ts";
-import { INPUT_OPTIONS } from "./options/batch.ts";
-import { chooseScheduler, SCHEDULER_OPTIONS, schedulerSettings } from "./batch_scheduler.ts";
+import { prepareBatch } from "../batch/run.ts";
+import { INPUT_OPTIONS, readBatchOptions, SCHEDULER_OPTIONS } from "./options/batch.ts";
+import { chooseScheduler, schedulerSettings } from "../batch/schedulers/choice.ts";
 import type { Arguments } from "./command.ts";
-import { moduleFiles } from "./module_files.ts";
+import { moduleFiles } from "../base/io/module_files.ts";
 import { readOptions } from "./commands/replay.ts";
 import { readTraceHints } from "./options/traces.ts";
 import { requiredValue, wholeNumber } from "./options/values.ts";
@@ -85,7 +85,8 @@ export class SweepInputs {
     const knownBefore = this.#known.size;
     for (const mark of [given, args.operands, ...values]) this.#once(["batch", mark], () => {});
     if (this.#known.size === knownBefore) return;
-    const { workloads } = readBatchInputs(args, this.warn, () => undefined).scenario;
+    const { workloads } = prepareBatch(readBatchOptions(args), { isQuiet: args.has("quiet") })
+      .open({ warn: this.warn, debugLog: () => undefined }).inputs.scenario;
     args.values("workload").forEach((path, at) =>
       this.#once(["traces", path], () => this.#tracesOf(workloads[at]!, path, readTraceHints(args)))
     );
@@ -102,14 +103,16 @@ export class SweepInputs {
   }
 
   async #scheduler(args: Arguments): Promise<FileGroup> {
-    const kind = chooseScheduler(args), name = args.value("scheduler");
+    const options = readBatchOptions(args);
+    prepareBatch(options);
+    const kind = chooseScheduler(options), name = args.value("scheduler");
     if (name === undefined) return this.#programsIn(args.value("scheduler-cmd") ?? "");
     if (kind === "recording") {
       const files = this.#file(name);
       new Playback(name);
       return files;
     }
-    const settings = schedulerSettings(args);
+    const settings = schedulerSettings(options);
     // A plug-in is never run here, where it could crash or hang the whole sweep.
     if (kind === "plug-in") return this.#module(name, "scheduler");
     await loadScheduler(name, settings);

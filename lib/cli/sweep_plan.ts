@@ -8,12 +8,14 @@ import type { Limits, Plan, RunWords, SweepCommand } from "../sweep/model.ts";
 import { type CheckedRun, planCampaign } from "../sweep/plan.ts";
 import { parseArguments } from "./options/arguments.ts";
 import { command as batch } from "./commands/batch.ts";
-import { fixedEndpoint } from "./batch_scheduler.ts";
+import { BATCH_TYPES } from "../batch/options.ts";
+import { readFlags } from "./options/values.ts";
+import { fixedEndpoint } from "../batch/schedulers/choice.ts";
 import type { Arguments, Option } from "./command.ts";
 import { DIAGNOSTICS_OPTIONS } from "./options/diagnostics.ts";
 import { command as replay } from "./commands/replay.ts";
 import { command as run } from "./commands/run.ts";
-import { openSanitizer } from "./options/sanitizer.ts";
+import { readSanitizerOptions } from "./options/runs.ts";
 import { type FileGroup, SweepInputs } from "./sweep_inputs.ts";
 
 /** `overlaps` says whether several runs may be alive at once. */
@@ -77,11 +79,11 @@ class RunChecker {
     if (this.#diagnosticsSeen.has(key)) return;
     this.#diagnosticsSeen.add(key);
     readSettings(args);
-    openSanitizer(args, this.warn);
+    readSanitizerOptions(args);
   }
 
   #claimEndpoint(args: Arguments): void {
-    const endpoint = fixedEndpoint(args);
+    const endpoint = fixedEndpoint(readFlags(args, BATCH_TYPES));
     if (endpoint === undefined) return;
     if (!this.#endpoints.has(endpoint)) return void this.#endpoints.add(endpoint);
     throw new InputError(

@@ -1,10 +1,11 @@
 /** Runs a kernel to its end, in slices between which the outside world gets its turn. */
 
-import type { Diagnostics } from "../diagnostics/diagnostics.ts";
+import type { Meter, Watch } from "../diagnostics/diagnostics.ts";
 import type { Kernel } from "./kernel.ts";
 import { OutsideWait } from "./outside_wait.ts";
-import { type Inspectable, Pacer } from "./pacer.ts";
-import { type Progressing, ProgressLine } from "./progress.ts";
+import { Pacer } from "./pacer.ts";
+import { ProgressLine } from "./progress.ts";
+import type { Run, Surroundings } from "./run.ts";
 
 const SLICE_MILLISECONDS = 50;
 // An event takes from 100 ns to many ms. A look for signals is one load, so it is made often;
@@ -12,20 +13,50 @@ const SLICE_MILLISECONDS = 50;
 const EVENTS_BETWEEN_LOOKS = 16;
 const LOOKS_BETWEEN_CLOCK_READS = 32;
 
-export interface Run extends Progressing, Inspectable {
-  /** Allows it to fire many events within one pause of the kernel, until `attention[0]` is set. */
-  runAhead?(attention: Int32Array): void;
+/** Takes a run from its set-up to its result. */
+export async function drive<Result>(
+  run: Run<Result>,
+  surroundings: Surroundings,
+): Promise<Result> {
+  let result;
+  try {
+    await run.setUp?.();
+    const watch = surroundings.watch?.(() => run.describe(), run.kernel.recorder);
+    await (watch ? runWatched(run, watch, surroundings.stats) : runUnwatched(run));
+    result = await run.conclude();
+  } finally {
+    run.close?.();
+  }
+  run.save?.(result);
+  return result;
+}
+
+/** The same for a run that awaits nothing, and that no signal or brake can stop. */
+export function driveSync<Result>(run: { conclude(): Result } & Run<Result>): Result {
+  let result;
+  try {
+    run.kernel.run();
+    result = run.conclude();
+  } finally {
+    run.close?.();
+  }
+  run.save?.(result);
+  return result;
+}
+
+async function runUnwatched(run: Run): Promise<void> {
+  run.runAhead?.(new Int32Array(1));
+  while (run.kernel.run()) await run.kernel.outside;
 }
 
 /** Throws a `StopError` between two events if a signal asks for a stop. */
-export async function drive(run: Run, diagnostics: Diagnostics): Promise<void> {
-  const watch = diagnostics.watch(() => run.describe(), run.kernel.recorder);
+async function runWatched(run: Run, watch: Watch, stats: Meter | undefined): Promise<void> {
   const wait = new OutsideWait(() => watch.answerSignals());
   const progress = new ProgressLine(run), { attention, pausing } = watch;
   const pacer = pausing && new Pacer(run, pausing, () => progress.erase());
   const noteProgress = () => watch.noteProgress(run.progress?.() ?? NaN);
   if (!pacer) run.runAhead?.(attention);
-  diagnostics.stats?.beginSimulation();
+  stats?.beginSimulation();
   try {
     noteProgress();
     while (
@@ -37,7 +68,7 @@ export async function drive(run: Run, diagnostics: Diagnostics): Promise<void> {
       progress.refresh();
     }
   } finally {
-    diagnostics.stats?.endSimulation(run.kernel.eventCount, run.kernel.solvers);
+    stats?.endSimulation(run.kernel.eventCount, run.kernel.solvers);
     wait.end();
     progress.erase();
     pacer?.end();

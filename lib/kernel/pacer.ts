@@ -1,19 +1,11 @@
 /** Fires a run's events one by one, so that it can be stopped before any of them. */
 
-import type { Views } from "../base/views.ts";
 import { briefSeconds } from "../base/text/wording.ts";
 import type { Debuggee } from "../diagnostics/brake/debuggee.ts";
 import type { Pausing } from "../diagnostics/diagnostics.ts";
-import type { Kernel } from "./kernel.ts";
+import type { Run } from "./run.ts";
 
 const EVENTS_BETWEEN_CLOCK_READS = 64;
-
-export interface Inspectable {
-  readonly kernel: Kernel;
-  describe(): string;
-  /** What a debugger can ask to see, besides `describe`. */
-  views?(): Views;
-}
 
 export class Pacer {
   /** Brake points that are still ahead, or infinity. */
@@ -28,7 +20,7 @@ export class Pacer {
   #isBetweenEvents = false;
 
   constructor(
-    private readonly run: Inspectable,
+    private readonly run: Run,
     private readonly pausing: Pausing,
     /** Called before brake lines are written. */
     private readonly clearLine: () => void,

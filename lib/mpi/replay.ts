@@ -1,27 +1,35 @@
 /** One trace on one platform, from the files to the result. */
 
-import type { DebugLog } from "../base/debug_log.ts";
-import type { Warn } from "../base/errors.ts";
+import { checkOptions, countFrom, type OptionTypes, PATH, SWITCH, TEXTS } from "../base/options.ts";
 import type { Views } from "../base/views.ts";
 import { formatSeconds } from "../base/text/wording.ts";
 import { FlowMachine } from "../models/flow/flow_machine.ts";
 import { Kernel } from "../kernel/kernel.ts";
+import {
+  Outputs,
+  type Prepared,
+  type Run,
+  RUN_TYPES,
+  type RunOptions,
+  sanitizerOf,
+  type Surroundings,
+} from "../kernel/run.ts";
 import { machineViews } from "../models/views.ts";
 import { loadPlatform } from "../platform/load.ts";
 import { placeRanks, readHostfile } from "../platform/placement.ts";
 import { initialSpeedOf, type Platform } from "../platform/platform.ts";
 import { SanitizerError } from "../sanitizer/report.ts";
-import { Sanitizer } from "../sanitizer/sanitizer.ts";
 import { Application } from "./engine/application.ts";
 import { describeRank } from "./checks/deadlock.ts";
 import { CriticalPath } from "./explain/critical_path.ts";
 import type { Explanation } from "./explain/explanation.ts";
 import { readSettings } from "./settings.ts";
-import { openTimeline, type Timeline, type TimelineFiles } from "./timeline/timelines.ts";
-import { type Dialect, openTrace, type Trace, type TraceHints } from "./trace/open.ts";
+import { openTimeline, type Timeline } from "./timeline/timelines.ts";
+import { readAssumptions } from "./trace/assumptions.ts";
+import { type Dialect, openTrace, type Trace, TRACE_TYPES, type TraceHints } from "./trace/open.ts";
 
-/** The inputs of a replay. Files are given by their paths. */
-export interface ReplayOptions extends TraceHints {
+/** The options of `replay`. Files are given by their paths. */
+export interface ReplayOptions extends RunOptions, TraceHints {
   /** A SimGrid platform in XML. */
   readonly platform: string;
   /** A merged trace, or a list of one file per rank. */
@@ -32,7 +40,26 @@ export interface ReplayOptions extends TraceHints {
   readonly ranks?: number;
   /** Settings as `KEY:VALUE`. They win over those of the platform. */
   readonly cfg?: readonly string[];
+  /** A file for a timeline of every action and message. */
+  readonly paje?: string;
+  /** A file for the same timeline, for the Perfetto viewer. */
+  readonly perfetto?: string;
+  /** Adds `explanation` to the result. */
+  readonly explain?: boolean;
 }
+
+export const REPLAY_TYPES: OptionTypes<ReplayOptions> = {
+  ...RUN_TYPES,
+  ...TRACE_TYPES,
+  platform: { ...PATH, isRequired: true },
+  trace: { ...PATH, isRequired: true },
+  hostfile: PATH,
+  ranks: countFrom(1),
+  cfg: TEXTS,
+  paje: PATH,
+  perfetto: PATH,
+  explain: SWITCH,
+};
 
 /** Times are simulated seconds. `computing`, `sleeping` and `waiting` add up to `finish`. */
 export interface RankResult {
@@ -53,23 +80,22 @@ export interface ReplayResult {
   readonly ranks: readonly RankResult[];
   /** What the times rest on that the trace does not show. Absent if there is nothing. */
   readonly notes?: readonly string[];
+  /** The critical path and the busiest links, if `explain` is set. */
+  readonly explanation?: Explanation;
 }
 
-interface Surroundings {
-  readonly warn: Warn;
-  readonly debugLog: DebugLog;
-  readonly sanitizer?: Sanitizer;
-  readonly timelines?: TimelineFiles;
-  /** Told the file of each rank, before anything is written. */
-  readonly onTraceOpen?: (files: readonly string[]) => void;
-  /** Gives the path of a timeline. It is asked once the inputs have opened. */
-  readonly claimOutput?: (pattern: string, flag: string) => string;
-  /** Whether to keep track of the critical path. */
-  readonly explains?: boolean;
+export function prepareReplay(options: ReplayOptions): Prepared<Replay> {
+  checkOptions(options, REPLAY_TYPES);
+  readAssumptions(options.assume ?? []);
+  return { files: filesOf(options), open: (surroundings) => new Replay(options, surroundings) };
 }
 
-/** Run `kernel` to its end, then `conclude`. Whatever happens, `close`. */
-export class Replay {
+function filesOf({ platform, trace, hostfile }: ReplayOptions): string[] {
+  return [platform, trace, hostfile ?? []].flat();
+}
+
+/** A replay whose files are open. The driver closes them. */
+export class Replay implements Run<ReplayResult> {
   readonly kernel: Kernel;
   readonly #platform: Platform;
   readonly #machine: FlowMachine;
@@ -78,10 +104,10 @@ export class Replay {
   readonly #timeline: Timeline | undefined;
   readonly #criticalPath: CriticalPath | undefined;
   readonly #application: Application;
+  readonly #saveFigures: ReturnType<Outputs["claimFigures"]>;
 
   constructor(options: ReplayOptions, surroundings: Surroundings) {
-    const { warn, debugLog, sanitizer = new Sanitizer({ warn }) } = surroundings;
-    const { timelines = {}, claimOutput = (path) => path, explains } = surroundings;
+    const { warn, debugLog } = surroundings, sanitizer = sanitizerOf(options, surroundings);
     const platform = this.#platform = loadPlatform(options.platform, warn);
     const settings = readSettings(platform, [...options.cfg ?? []], warn);
     const listed = options.hostfile === undefined
@@ -97,9 +123,12 @@ export class Replay {
       );
       const machine = this.#machine = new FlowMachine(kernel, platform, settings.network, debugLog);
       const hostNames = () => Array.from(hosts, (host) => platform.hostName(host));
-      surroundings.onTraceOpen?.(Array.from(hosts, (_, rank) => trace.placeOf(rank, 1).file));
-      this.#timeline = openTimeline(timelines, claimOutput, kernel, hostNames);
-      if (explains) {
+      const rankFiles = Array.from(hosts, (_, rank) => trace.placeOf(rank, 1).file);
+      surroundings.noteInputs?.(rankFiles);
+      const outputs = new Outputs(surroundings, filesOf(options).concat(rankFiles));
+      this.#saveFigures = outputs.claimFigures(options);
+      this.#timeline = openTimeline(options, outputs.claim, kernel, hostNames);
+      if (options.explain) {
         this.#criticalPath = new CriticalPath(kernel, platform, settings.network, hosts);
       }
       this.#application = new Application({
@@ -158,13 +187,25 @@ export class Replay {
       return { rank, host: this.#platform.hostName(host), finish, computing, sleeping, waiting };
     });
     const makespan = ranks.reduce((latest, { finish }) => Math.max(latest, finish), 0);
-    const { dialect, notes } = this.#trace;
-    return { makespan, dialect, ranks, ...notes.length > 0 && { notes } };
+    const { dialect, notes } = this.#trace, explanation = this.#criticalPath?.explain(this.#trace);
+    return {
+      makespan,
+      dialect,
+      ranks,
+      ...notes.length > 0 && { notes },
+      ...explanation && { explanation },
+    };
   }
 
-  /** After `conclude`, if it was asked for. */
-  explain(): Explanation | undefined {
-    return this.#criticalPath?.explain(this.#trace);
+  save({ makespan, ranks }: ReplayResult): void {
+    const meanOf = (part: "computing" | "waiting") =>
+      ranks.reduce((sum, rank) => sum + rank[part], 0) / ranks.length;
+    this.#saveFigures?.({
+      makespan,
+      ranks: ranks.length,
+      mean_computing_time: meanOf("computing"),
+      mean_waiting_time: meanOf("waiting"),
+    });
   }
 
   close(): void {

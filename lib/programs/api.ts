@@ -1,5 +1,6 @@
 /** What a simulated program is written against. Units are seconds, bytes and flops. */
 
+import type { RunOptions } from "../kernel/run.ts";
 import type { Communicator, MpiOptions } from "./mpi/api.ts";
 
 /** The default export of a program. It sets the scene, and the simulation starts once it returns. */
@@ -181,8 +182,8 @@ export class TransferError extends Error {
   override readonly name = "TransferError";
 }
 
-/** The inputs of a simulation, besides its program. */
-export interface SimulationOptions {
+/** The options of `simulate`. */
+export interface SimulationOptions extends RunOptions {
   /** The path of a SimGrid platform in XML. */
   readonly platform: string;
   /** Settings as `KEY:VALUE`. They win over those of the platform. */
@@ -199,6 +200,17 @@ export interface SimulationOptions {
   readonly perfetto?: string;
   /** The folder for a trace of those ranks. */
   readonly record?: string;
+  /** Runs the program with each `shuffle` from 1 to this number, until one fails. */
+  readonly explore?: number;
+}
+
+/** What `prony run --explore N --json` prints when no run fails. */
+export interface ExplorationResult {
+  /** How many runs there were. */
+  readonly seeds: number;
+  /** The least and the greatest makespan. */
+  readonly shortest: number;
+  readonly longest: number;
 }
 
 /** When one actor ran, in simulated seconds. */

@@ -1,44 +1,82 @@
 /** One program on one platform, from the files to the result. */
 
-import type { DebugLog } from "../base/debug_log.ts";
-import type { Warn } from "../base/errors.ts";
+import { InputError } from "../base/errors.ts";
+import { checkOptions, countFrom, isText, type OptionTypes, PATH, TEXTS } from "../base/options.ts";
 import type { Views } from "../base/views.ts";
 import { formatSeconds, plural } from "../base/text/wording.ts";
 import { FlowMachine } from "../models/flow/flow_machine.ts";
 import { Kernel } from "../kernel/kernel.ts";
+import {
+  Outputs,
+  type Prepared,
+  type Run,
+  RUN_TYPES,
+  sanitizerOf,
+  type Surroundings,
+} from "../kernel/run.ts";
 import { machineViews } from "../models/views.ts";
 import { readSettings } from "../mpi/settings.ts";
 import { loadPlatform } from "../platform/load.ts";
 import type { Finding } from "../sanitizer/report.ts";
-import type { Sanitizer } from "../sanitizer/sanitizer.ts";
 import type { Program, SimulationOptions, SimulationResult } from "./api.ts";
 import { findDeadlock } from "./runtime/deadlock.ts";
 import { Killed, placeOf, thrownFault } from "./runtime/faults.ts";
-import { type ClaimOutput, Launcher } from "./mpi/launcher.ts";
+import { loadProgram, unlessStuck } from "./loading.ts";
+import { Launcher } from "./mpi/launcher.ts";
 import { Runtime } from "./runtime/runtime.ts";
 import { Simulation } from "./simulation.ts";
 import { Stage } from "./actors/stage.ts";
 import { Phase, type Strand } from "./runtime/strand.ts";
 
-interface Surroundings {
-  readonly warn: Warn;
-  readonly debugLog: DebugLog;
-  readonly sanitizer: Sanitizer;
-  readonly claimOutput?: ClaimOutput;
+export const SIMULATION_TYPES: OptionTypes<SimulationOptions> = {
+  ...RUN_TYPES,
+  platform: { ...PATH, isRequired: true },
+  cfg: TEXTS,
+  args: TEXTS,
+  seed: countFrom(0),
+  shuffle: countFrom(0),
+  paje: PATH,
+  perfetto: PATH,
+  record: PATH,
+  explore: countFrom(1),
+};
+
+/** `program` is a function, or the path of a module that exports one by default. */
+export function prepareProgram(
+  options: SimulationOptions,
+  program: Program | string,
+): Prepared<ProgramRun> {
+  if (!isText(program) && typeof program !== "function") {
+    throw new InputError('Call it as simulate({ platform: "FILE.xml" }, (sim) => { ... })');
+  }
+  checkOptions(options, SIMULATION_TYPES);
+  const rival = (["shuffle", "paje", "perfetto", "record"] as const)
+    .find((name) => options[name] !== undefined);
+  if (options.explore !== undefined && rival !== undefined) {
+    throw new InputError(`--explore makes many runs, and --${rival} is for one: keep one of them`);
+  }
+  const files = [options.platform, program].filter(isText);
+  return { files, open: (surroundings) => new ProgramRun(options, program, surroundings) };
 }
 
-/** `setUp`, run `kernel` to its end while awaiting its pauses, then `conclude` and `close`. */
-export class ProgramRun {
+export class ProgramRun implements Run<SimulationResult> {
   readonly kernel: Kernel;
   readonly #runtime: Runtime;
   readonly #stage: Stage;
   readonly #launcher: Launcher;
   readonly #simulation: Simulation;
+  readonly #saveFigures: ReturnType<Outputs["claimFigures"]>;
 
+  /** `query` ends the address of a program's file, which is evaluated once for each address. */
   constructor(
     options: SimulationOptions,
-    { warn, debugLog, sanitizer, claimOutput }: Surroundings,
+    private readonly program: Program | string,
+    surroundings: Surroundings,
+    private readonly query = "",
   ) {
+    const { warn, debugLog } = surroundings, sanitizer = sanitizerOf(options, surroundings);
+    const outputs = new Outputs(surroundings, [options.platform, program].filter(isText));
+    this.#saveFigures = outputs.claimFigures(options);
     const platform = loadPlatform(options.platform, warn);
     const settings = readSettings(platform, options.cfg ?? [], warn);
     this.kernel = new Kernel(settings.precisionSeconds);
@@ -55,12 +93,20 @@ export class ProgramRun {
       paje,
       perfetto,
       record,
-      claimOutput,
+      claimOutput: outputs.claim,
     });
     this.#simulation = new Simulation(stage, this.#launcher, options);
+    surroundings.onStrayError?.((error) => this.#noteStrayError(error));
+    debugLog("run")?.(`running ${program} on ${options.platform}`);
   }
 
-  async setUp(program: Program): Promise<void> {
+  setUp(): Promise<void> {
+    const { program, query } = this;
+    if (!isText(program)) return this.#start(program);
+    return unlessStuck(program, loadProgram(program, query).then((loaded) => this.#start(loaded)));
+  }
+
+  async #start(program: Program): Promise<void> {
     const runtime = this.#runtime;
     try {
       await program(this.#simulation);
@@ -72,13 +118,12 @@ export class ProgramRun {
     if (runtime.isWindingUp) runtime.killDaemons();
   }
 
-  /** For a driver that need not stop between two given events. */
   runAhead(attention: Int32Array): void {
     this.#runtime.turns.runAhead(attention);
   }
 
   /** Takes what the program threw where nothing catches it, such as in a helper never awaited. */
-  noteStrayError(error: unknown): void {
+  #noteStrayError(error: unknown): void {
     if (error instanceof Killed) return;
     const heading = "The program threw in a function that nothing awaits, which may need an " +
       `"await" before its call`;
@@ -115,7 +160,11 @@ export class ProgramRun {
     return { makespan: actors.reduce((latest, { finish }) => Math.max(latest, finish), 0), actors };
   }
 
-  /** Whatever has happened. */
+  save({ makespan, actors }: SimulationResult): void {
+    const killed = actors.filter(({ killed }) => killed);
+    this.#saveFigures?.({ makespan, actors: actors.length, actors_killed: killed.length });
+  }
+
   close(): void {
     this.#launcher.close();
   }

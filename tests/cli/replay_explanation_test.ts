@@ -129,10 +129,11 @@ Deno.test("on random runs the steps tile the makespan, and nothing else changes"
         "smpi/or:0:2e-5:0",
       ]]),
     };
-    const [plain, explained] = [false, true].map((explains) => {
-      const run = new Replay(options, { warn() {}, debugLog: NO_DEBUG_LOG, explains });
+    const [plain, explained] = [false, true].map((explain) => {
+      const run = new Replay({ ...options, explain }, { warn() {}, debugLog: NO_DEBUG_LOG });
       run.kernel.run();
-      const outcome = { result: run.conclude(), events: run.kernel.eventCount, why: run.explain() };
+      const { explanation: why, ...result } = run.conclude();
+      const outcome = { result, events: run.kernel.eventCount, why };
       run.close();
       return outcome;
     });

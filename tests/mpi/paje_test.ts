@@ -8,10 +8,9 @@ import { LARGE, SMALL, writeInputs } from "./slow_cluster.ts";
 
 async function timelineOf(ranks: string[], cfg: string[] = [], lastEvent = Infinity) {
   using folder = new TemporaryFolder();
-  const replay = new Replay({ ...writeInputs(folder, ranks), cfg }, {
+  const replay = new Replay({ ...writeInputs(folder, ranks), cfg, paje: folder.file("out.paje") }, {
     warn: () => {},
     debugLog: NO_DEBUG_LOG,
-    timelines: { paje: folder.file("out.paje") },
   });
   const isCutShort = replay.kernel.run(lastEvent);
   replay.close();

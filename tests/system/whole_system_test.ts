@@ -3,7 +3,7 @@ import { NO_DEBUG_LOG } from "../../lib/base/debug_log.ts";
 import { OutputFiles } from "../../lib/batch/output/files.ts";
 import { readWorkload } from "../../lib/batch/workload/read.ts";
 import { createWorld } from "../../lib/batch/world.ts";
-import { runBatch } from "../../lib/cli/batch_run.ts";
+import { runBatch } from "../../lib/batch/run.ts";
 import { RULES } from "../batch/control/support.ts";
 import { TemporaryFolder } from "../support/prony.ts";
 import { Random } from "../support/random.ts";

@@ -1,5 +1,6 @@
 /** What the readers of sites' logs have in common. */
 
+import { InputError } from "../../base/errors.ts";
 import type { ClockChange } from "./clock_changes.ts";
 
 export const HOST_UNITS = ["processor", "node"] as const;
@@ -16,12 +17,19 @@ export interface LogOptions {
   /** The one cluster of a `sacct` file whose jobs are used. */
   readonly cluster?: string | undefined;
   readonly hostUnit?: HostUnit | undefined;
-  readonly processorsPerNode?: number | undefined;
+  readonly nodeSize?: number | undefined;
   readonly jobSize?: typeof JOB_SIZES[number] | undefined;
   /** Whether a job may run past its limit, as it did. */
-  readonly allowsOverrun?: boolean;
+  readonly allowOverrun?: boolean;
   /** Whether a job arrives at its `Eligible` date, and not at `Submit`. */
-  readonly arrivesWhenEligible?: boolean;
+  readonly fromEligible?: boolean;
+}
+
+/** A node size implies that hosts are nodes. */
+export function withHostUnit(options: LogOptions): LogOptions {
+  if (options.nodeSize === undefined) return options;
+  if (options.hostUnit !== "processor") return { ...options, hostUnit: "node" };
+  throw new InputError("Cannot use both --node-size and --host-unit processor: keep one");
 }
 
 /** A job as the log has it. Times are seconds, and -1 is unknown. */

@@ -53,7 +53,7 @@ function factsOf({ submitDate, waitSeconds, runSeconds, hostCount, twin }: Row):
 }
 
 /** Gives a row a run time and a limit above 0. Returns whether it was adjusted in any way. */
-export function adjust(row: Row, allowsOverrun: boolean, ledger: Ledger): boolean {
+export function adjust(row: Row, allowOverrun: boolean, ledger: Ledger): boolean {
   const isInstant = row.runSeconds === 0;
   if (isInstant) {
     row.runSeconds = 0.001;
@@ -66,7 +66,7 @@ export function adjust(row: Row, allowsOverrun: boolean, ledger: Ledger): boolea
   }
   const { runSeconds, limitSeconds } = row;
   if (runSeconds < limitSeconds) return isInstant || row.adjustments !== undefined;
-  if (limitSeconds > 0 && runSeconds > limitSeconds && !allowsOverrun) {
+  if (limitSeconds > 0 && runSeconds > limitSeconds && !allowOverrun) {
     ledger.add("adjusted", "ran past its limit: stopped there, see --allow-overrun", row);
     return true;
   }

@@ -41,11 +41,11 @@ export function readSacct(
   });
   const jobs = ([] as SacctJob[]).concat(...exports);
   checkClusters([...clusters], options.cluster, file);
-  const clockChanges = findClockChanges(jobs), { processorsPerNode } = options;
+  const clockChanges = findClockChanges(jobs), { nodeSize } = options;
   if (clockChanges.length > 0) undoClockChanges(jobs, clockChanges);
-  const countsNodes = hostUnit === "node" && !processorsPerNode;
+  const countsNodes = hostUnit === "node" && !nodeSize;
   const nodeLists = new Set(countsNodes ? jobs.map(({ nodeList }) => nodeList) : []);
-  const divided = processorsPerNode ? `, over ${processorsPerNode} a node, rounded up` : "";
+  const divided = nodeSize ? `, over ${nodeSize} a node, rounded up` : "";
   return {
     format: "sacct",
     rows: jobs.map((job) => rowOf(job, options, ledger)).filter((row) => row !== undefined),
@@ -90,7 +90,7 @@ function rowOf(job: SacctJob, options: LogOptions, ledger: Ledger): Row | undefi
   if (runSeconds < 0) return void ledger.add("unreadable", "End is before Start", job);
   if (job.otherSizeColumn) adjustments.push(`size unknown: taken from ${job.otherSizeColumn}`);
   if (elapsed < 0) adjustments.push("no Elapsed: End minus Start, which a clock change distorts");
-  const submitDate = options.arrivesWhenEligible ? Math.max(submit, eligible) : submit;
+  const submitDate = options.fromEligible ? Math.max(submit, eligible) : submit;
   const note = (reason: string) => ledger.add("noted", reason, job);
   if (eligible > submitDate) note("eligible later than submitted, see --from-eligible");
   if (start >= 0 && start < submitDate) note("started before it arrived: no real wait");
@@ -105,7 +105,7 @@ function rowOf(job: SacctJob, options: LogOptions, ledger: Ledger): Row | undefi
     waitSeconds: start >= submitDate ? start - submitDate : UNKNOWN,
     runSeconds,
     limitSeconds: job.limitSeconds,
-    hostCount: Math.ceil(job.size / (options.processorsPerNode ?? 1)),
+    hostCount: Math.ceil(job.size / (options.nodeSize ?? 1)),
     adjustments: adjustments.length > 0 ? adjustments : undefined,
   };
 }

@@ -77,13 +77,13 @@ export class Columns implements RecordRules {
     this.ofJobsOnly = ["Timelimit", "TimelimitRaw", "User", "Partition"]
       .map((name) => this.#find(name, (cell) => cell)).find(Boolean);
     if (!this.elapsed && !(this.start && this.end)) this.#refuse("Elapsed");
-    if (!this.eligible && options.arrivesWhenEligible) this.#refuse("Eligible");
+    if (!this.eligible && options.fromEligible) this.#refuse("Eligible");
     if (!this.cluster && options.cluster !== undefined) this.#refuse("Cluster");
 
     const { processor } = SIZE_COLUMNS;
     const hasProcessors = [...processor.given, ...processor.asked].some((name) => this.#has(name));
     this.hostUnit = options.hostUnit ?? (hasProcessors ? "processor" : "node");
-    const counted = options.processorsPerNode === undefined ? this.hostUnit : "processor";
+    const counted = options.nodeSize === undefined ? this.hostUnit : "processor";
     this.sizes = this.#sizes(counted, options.jobSize ?? "given");
     if (this.sizes.length === 0) {
       this.#refuse(counted === "node" && options.hostUnit ? "NNodes" : "NCPUS");

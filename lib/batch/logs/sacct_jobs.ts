@@ -94,7 +94,7 @@ export class JobReader {
     const size = columns.sizeOf(cells);
     const needed = [columns.submit, columns.start, columns.limit, size];
     if (!hasRunTime) needed.push(columns.elapsed, columns.end);
-    if (this.options.arrivesWhenEligible) needed.push(columns.eligible);
+    if (this.options.fromEligible) needed.push(columns.eligible);
     for (const column of needed) if (column?.of(cells) === CUT) this.#refuseCut(column, line);
     if (submit < 0) return skip("no submit time");
     if (!hasRunTime) return skip("no run time");

@@ -27,7 +27,7 @@ export class SiteLog {
     readonly file: string,
     reading: Reading,
     readonly ledger: Ledger,
-    { allowsOverrun = false }: LogOptions,
+    { allowOverrun = false }: LogOptions,
     earlierLogs: readonly SiteLog[],
   ) {
     const ownRows = withDistinctIds(reading.rows, ledger);
@@ -38,7 +38,7 @@ export class SiteLog {
       const [change] = [...other.clockChanges, ...reading.clockChanges];
       rows = withoutJobsOf(other.rows, rows, Math.abs(change?.shiftSeconds ?? 0), ledger);
     }
-    for (const row of rows) if (adjust(row, allowsOverrun, ledger)) this.adjustedCount++;
+    for (const row of rows) if (adjust(row, allowOverrun, ledger)) this.adjustedCount++;
     this.rows = rows.sort((one, other) => one.submitDate - other.submitDate);
     invariant(
       ledger.readCount === rows.length + ledger.count("skipped", "unreadable"),

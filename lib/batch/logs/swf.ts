@@ -93,7 +93,7 @@ function readComment(comment: string, header: Header, place: Place): void {
 }
 
 function nodeSize({ processors, nodes }: Header, options: LogOptions, file: string): number {
-  if (options.processorsPerNode !== undefined) return options.processorsPerNode;
+  if (options.nodeSize !== undefined) return options.nodeSize;
   if (processors && nodes && processors % nodes === 0) return processors / nodes;
   throw new InputError(
     "Cannot count nodes, since the header's MaxProcs and MaxNodes do not give the size of one: " +
@@ -104,12 +104,12 @@ function nodeSize({ processors, nodes }: Header, options: LogOptions, file: stri
 
 function machineSize(
   { processors, nodes }: Header,
-  { hostUnit, processorsPerNode }: LogOptions,
+  { hostUnit, nodeSize }: LogOptions,
   rows: readonly Row[],
 ): MachineSize | undefined {
-  if (processors && processorsPerNode) {
+  if (processors && nodeSize) {
     const source = "the header's MaxProcs and --node-size";
-    return { hostCount: Math.ceil(processors / processorsPerNode), source };
+    return { hostCount: Math.ceil(processors / nodeSize), source };
   }
   if (processors && hostUnit !== "node") {
     return { hostCount: processors, source: "the header's MaxProcs" };

@@ -25,7 +25,11 @@ export class Results implements BatchObserver {
   #gantt: Gantt | undefined;
   #logWaits: OutputFiles["logWaits"];
 
-  constructor(private readonly world: World, scenario: Scenario) {
+  constructor(
+    private readonly world: World,
+    scenario: Scenario,
+    private readonly onJobClosed?: (record: JobRecord) => void,
+  ) {
     this.#tally = new Tally(world, scenario);
   }
 
@@ -65,6 +69,7 @@ export class Results implements BatchObserver {
 
   jobClosed(record: JobRecord): void {
     this.#tally.jobClosed(record);
+    this.onJobClosed?.(record);
     if (this.#jobs) writeJobRow(this.#jobs, record, this.#energy !== undefined);
     if (hasRun(record)) this.#energy?.writeJobShare(record);
     else this.#logWaits?.leaveOut(record.job);

@@ -57,25 +57,24 @@ export function checkBuiltIn(
 }
 
 export async function loadScheduler(
-  nameOrFile: string,
+  given: string | SchedulerFactory,
   options: ReadonlyMap<string, string>,
   keepsStacks = false,
   onStrayError?: OnStrayError,
 ): Promise<Decider & { settle?(): Promise<void> }> {
-  const builtIn = BUILT_INS.get(nameOrFile);
-  if (builtIn) {
-    const [policy, optionNames] = builtIn;
-    const settings = readSettings(nameOrFile, optionNames, options);
-    return new SchedulerAdapter((cluster) => policy(cluster, settings), options);
-  }
-  if (/\.m?[jt]s$/.test(nameOrFile)) {
+  if (typeof given === "function" || /\.m?[jt]s$/.test(given)) {
     const adapt = (factory: SchedulerFactory) =>
       new SchedulerAdapter(factory, options, keepsStacks);
-    return await PlugIn.load(nameOrFile, adapt, onStrayError);
+    return await PlugIn.load(given, adapt, onStrayError);
   }
-  const hint = suggestion(NAMES_IN_BATSCHED.get(nameOrFile) ?? nameOrFile, BUILT_IN_NAMES);
+  const builtIn = BUILT_INS.get(given);
+  if (builtIn) {
+    const [policy, optionNames] = builtIn, settings = readSettings(given, optionNames, options);
+    return new SchedulerAdapter((cluster) => policy(cluster, settings), options);
+  }
+  const hint = suggestion(NAMES_IN_BATSCHED.get(given) ?? given, BUILT_IN_NAMES);
   throw new InputError(
-    `Unknown scheduler "${nameOrFile}"${hint || "."} Give a .ts or .js file, a file of recorded ` +
+    `Unknown scheduler "${given}"${hint || "."} Give a .ts or .js file, a file of recorded ` +
       `decisions, or one of ${BUILT_IN_NAMES.join(", ")}`,
     { file: "--scheduler" },
   );

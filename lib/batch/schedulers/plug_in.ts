@@ -35,19 +35,23 @@ export class PlugIn implements Decider {
   #strayFailure: PronyError | undefined;
 
   static async load(
-    file: string,
+    given: string | SchedulerFactory,
     adapt: (factory: SchedulerFactory) => Decider,
     onStrayError?: OnStrayError,
   ): Promise<PlugIn> {
+    const file = typeof given === "string" ? given : undefined;
     const plugIn = new PlugIn(), stray = Promise.withResolvers<undefined>();
     onStrayError?.((error) => {
       plugIn.#strayFailure ??= failure(file, "threw in a timer or a promise of its own", error);
       stray.resolve(undefined);
     });
     // Its top level may be waiting for the very timer that throws.
-    const factory = await Promise.race([loadFactory(file), stray.promise]);
+    const factory = await Promise.race([
+      typeof given === "string" ? loadFactory(given) : given,
+      stray.promise,
+    ]);
     if (factory === undefined) throw plugIn.#strayFailure;
-    plugIn.#decider = adapt(factory);
+    plugIn.#decider = adapt(guarded(factory, file));
     return plugIn;
   }
 
@@ -70,16 +74,23 @@ async function loadFactory(file: string): Promise<SchedulerFactory> {
     "scheduler",
     (error) => failure(file, "failed to load", error),
   );
-  if (typeof factory !== "function") {
-    throw misshapen(
-      file,
-      `has no function as its default export: write "export default function (cluster) { ... }"`,
-    );
-  }
+  if (typeof factory === "function") return factory as SchedulerFactory;
+  throw misshapen(
+    file,
+    `has no function as its default export: write "export default function (cluster) { ... }"`,
+  );
+}
+
+/** The path of a plug-in. A factory that is given to the library has none. */
+type File = string | undefined;
+
+const factoryName = (file: File) => file ? "its default export" : "its factory";
+
+function guarded(factory: SchedulerFactory, file: File): SchedulerFactory {
   return (cluster) => {
     const guard = (name: string, call: () => unknown) =>
       callPlugIn(file, () => `in ${name} at date ${cluster.now}`, call);
-    const scheduler = guard("its default export", () => factory(cluster));
+    const scheduler = guard(factoryName(file), () => factory(cluster));
     return Object.fromEntries(
       handlersOf(file, scheduler).map(([name, handler]) => [
         name,
@@ -89,7 +100,7 @@ async function loadFactory(file: string): Promise<SchedulerFactory> {
   };
 }
 
-function callPlugIn(file: string, moment: () => string, call: () => unknown): unknown {
+function callPlugIn(file: File, moment: () => string, call: () => unknown): unknown {
   let result: unknown;
   try {
     result = call();
@@ -108,7 +119,7 @@ function callPlugIn(file: string, moment: () => string, call: () => unknown): un
 
 type Handler = (...args: unknown[]) => unknown;
 
-function handlersOf(file: string, scheduler: unknown): [name: string, handler: Handler][] {
+function handlersOf(file: File, scheduler: unknown): [name: string, handler: Handler][] {
   const members: Record<string, unknown> = Object(scheduler);
   const present = HANDLER_NAMES.filter((name) => members[name] !== undefined);
   const absent = HANDLER_NAMES.filter((name) => !present.includes(name));
@@ -120,7 +131,7 @@ function handlersOf(file: string, scheduler: unknown): [name: string, handler: H
   if (present.length === 0) {
     throw misshapen(
       file,
-      `returned ${shown(scheduler)} from its default export: return an object with handlers, ` +
+      `returned ${shown(scheduler)} from ${factoryName(file)}: return an object with handlers, ` +
         "such as onSubmitted and decide",
     );
   }
@@ -131,12 +142,12 @@ function handlersOf(file: string, scheduler: unknown): [name: string, handler: H
   });
 }
 
-function misshapen(file: string, faultAndFix: string): SurroundingsError {
-  return new SurroundingsError(`${file}: The scheduler ${faultAndFix}`);
+function misshapen(file: File, faultAndFix: string, options?: ErrorOptions): SurroundingsError {
+  return new SurroundingsError(`${file ? `${file}: ` : ""}The scheduler ${faultAndFix}`, options);
 }
 
 /** An `InputError` is how a plug-in refuses its options, so it stays what it is. */
-function failure(file: string, what: string, error: unknown): PronyError {
+function failure(file: File, what: string, error: unknown): PronyError {
   if (error instanceof InputError) return error;
-  return misshapen(file, `${what}:\n${shownWithOwnStack(error)}`);
+  return misshapen(file, `${what}:\n${shownWithOwnStack(error)}`, { cause: error });
 }

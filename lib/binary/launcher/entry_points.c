@@ -14,7 +14,7 @@ static const struct entry_point MAIN = {"main.js", "deno", "", MOST_THREADS};
 static const struct entry_point BATCH = {"batch.js", "deno-batch", EAGER YOUNG(4, 8), FEW_THREADS};
 static const struct entry_point REPLAY = {"replay.js", "deno-replay", EAGER YOUNG(1, 1), FEW_THREADS};
 
-/* As `MODULE_NAME` in cli/module_files.ts, or wider. */
+/* As `MODULE_NAME` in base/io/module_files.ts, or wider. */
 static bool may_name_module(const char *word) {
   const char *extension = strrchr(word, '.');
   return extension && strlen(extension) <= strlen(".mtsx") && strcmp(extension, ".json") != 0 &&

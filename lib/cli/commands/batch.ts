@@ -1,36 +1,25 @@
 /** `prony batch` */
 
 import { InputError, VerdictError } from "../../base/errors.ts";
-import type { Decider } from "../../batch/messages.ts";
-import { type OutputChoice, OutputFiles } from "../../batch/output/files.ts";
+import { shellWord } from "../../base/text/shell.ts";
 import { BATSIM_VERSION } from "../../batch/output/schedule_table.ts";
-import { Transcript } from "../../batch/protocol/transcript.ts";
-import { checkBuiltIn } from "../../batch/schedulers/load.ts";
+import { prepareBatch } from "../../batch/run.ts";
+import { DEFAULT_ENDPOINT } from "../../batch/schedulers/choice.ts";
 import type { Diagnostics } from "../../diagnostics/diagnostics.ts";
-import { OutputTakenError } from "../../diagnostics/output_claims.ts";
 import { writeStderr } from "../../diagnostics/writing.ts";
+import type { Arguments, Command } from "../command.ts";
 import { JobExplainer } from "../format/batch_explanation.ts";
-import { type BatchInputs, readBatchInputs } from "../batch_inputs.ts";
+import { formatBatchSummary } from "../format/batch_summary.ts";
+import { reserveStdout, writeStdout } from "../format/output.ts";
+import { isStartedAsBatsim } from "../launch.ts";
 import {
   COMPATIBILITY_OPTIONS,
   INPUT_OPTIONS,
   OUTPUT_OPTIONS,
+  readBatchOptions,
+  SCHEDULER_OPTIONS,
   VERBOSITIES,
 } from "../options/batch.ts";
-import { runBatch } from "../batch_run.ts";
-import {
-  chooseScheduler,
-  DEFAULT_ENDPOINT,
-  openScheduler,
-  SCHEDULER_OPTIONS,
-  schedulerSettings,
-} from "../batch_scheduler.ts";
-import { formatBatchSummary } from "../format/batch_summary.ts";
-import type { Arguments, Command } from "../command.ts";
-import { isStartedAsBatsim } from "../launch.ts";
-import { claimFigures, writeFigures } from "../figures.ts";
-import { writeStdout } from "../format/output.ts";
-import { refuseOverwriting } from "../overwriting.ts";
 import { choice, wholeNumber } from "../options/values.ts";
 
 const SIMGRID_VERSION = "3.32.0";
@@ -65,62 +54,31 @@ export const command: Command = {
 };
 
 async function simulate(args: Arguments, diagnostics: Diagnostics): Promise<void> {
-  const inputs = readBatchInputs(args, diagnostics.warn, diagnostics.debugLog);
-  diagnostics.noteInputs(inputs.files);
-  if (chooseScheduler(args) === "built-in") {
-    const { computeCount } = inputs.world.resources;
-    checkBuiltIn(args.value("scheduler")!, schedulerSettings(args), inputs.scenario, computeCount);
-  }
-  const explained = args.value("explain");
-  const explainer = explained === undefined
-    ? undefined
-    : new JobExplainer(explained, inputs.world, inputs.scenario);
-  const wanted = {
-    energy: args.has("energy"),
-    machineStates: !args.has("disable-machine-state-tracing"),
-    scheduleTrace: !args.has("disable-schedule-tracing"),
-    logWaits: inputs.realWaits,
-  };
-  const files = claimFiles(prefixOf(args), wanted, diagnostics);
-  refuseOverwriting([...inputs.files, args.value("scheduler")], files.touchedPaths, "--export");
-  const figuresPath = claimFigures(args, diagnostics, [...inputs.files, args.value("scheduler")]);
-  if (inputs.logAccount !== "") writeStdout(inputs.logAccount);
-  const scheduler = await openScheduler(args, diagnostics, inputs.files);
-  let summary;
-  try {
-    const decider = withTranscript(scheduler.decider, args, inputs);
-    summary = await runBatch(inputs, decider, files, diagnostics, explainer);
-  } catch (error) {
+  const verbosity = verbosityOf(args), isJson = args.has("json"), job = args.value("explain");
+  const isQuiet = isJson || verbosity === "quiet", writeText = isJson ? writeStderr : writeStdout;
+  const words = Deno.args[0] === "batch" ? Deno.args : ["batch", ...Deno.args];
+  let explainer: JobExplainer | undefined;
+  if (isJson) reserveStdout();
+  const run = prepareBatch({ ...readBatchOptions(args), export: prefixOf(args) }, {
+    isQuiet,
+    transcribe: verbosity === "network-only" || verbosity === "debug" ? writeStderr : undefined,
+    rerun: `prony ${words.map(shellWord).join(" ")}`,
+    // Batsim lets two runs share a prefix, so launchers such as batsim-py give all theirs the same.
+    yieldsPrefix: isStartedAsBatsim(),
+    observe({ world, scenario }) {
+      if (job !== undefined) explainer = new JobExplainer(job, world, scenario);
+      return (results) => explainer?.watch(results) ?? results;
+    },
+    onStart: ({ logAccount }) => logAccount && writeStdout(logAccount),
+  }).open(diagnostics);
+  const { result, summary, prefix } = await run.simulate().catch((error) => {
     // A job that waits for ever is the one most worth explaining.
-    if (explainer && error instanceof VerdictError) writeStdout(explainer.format());
+    if (explainer && error instanceof VerdictError) writeText(explainer.format());
     throw error;
-  } finally {
-    await scheduler.close();
-  }
-  if (figuresPath !== undefined) writeFigures(figuresPath, summary.figures);
-  if (verbosityOf(args) !== "quiet") {
-    writeStdout(formatBatchSummary(summary, files.prefix, inputs.realWaits));
-  }
-  if (explainer) writeStdout((verbosityOf(args) === "quiet" ? "" : "\n") + explainer.format());
-}
-
-/** Batsim lets two runs share a prefix, so launchers such as batsim-py give all theirs the same. */
-function claimFiles(pattern: string, wanted: OutputChoice, diagnostics: Diagnostics): OutputFiles {
-  const claim = (name: string) => diagnostics.claimOutput(name);
-  try {
-    return new OutputFiles(pattern, wanted, claim);
-  } catch (error) {
-    if (!(error instanceof OutputTakenError && isStartedAsBatsim())) throw error;
-    const files = new OutputFiles(`${pattern}-%h-%p`, wanted, claim);
-    diagnostics.warn(`Another run is writing ${pattern}_*, so this one writes ${files.prefix}_*`);
-    return files;
-  }
-}
-
-function withTranscript(decider: Decider, args: Arguments, { world }: BatchInputs): Decider {
-  const verbosity = verbosityOf(args);
-  if (verbosity !== "network-only" && verbosity !== "debug") return decider;
-  return new Transcript(decider, world.platform.hostName(world.resources.masterHost), writeStderr);
+  });
+  if (isJson) writeStdout(`${JSON.stringify(result)}\n`);
+  if (!isQuiet) writeStdout(formatBatchSummary(summary, prefix!, run.inputs.realWaits));
+  if (explainer) writeText((isQuiet ? "" : "\n") + explainer.format());
 }
 
 function prefixOf(args: Arguments): string {

@@ -9,7 +9,7 @@ import type { Workload } from "../../batch/workload/model.ts";
 import type { Command } from "../command.ts";
 import { LOG_OPTIONS, readLogOptions } from "../options/logs.ts";
 import { writeStdout } from "../format/output.ts";
-import { refuseOverwriting } from "../overwriting.ts";
+import { refuseOverwriting } from "../../base/io/overwriting.ts";
 import { onlyOperand, requiredValue, wholeNumber } from "../options/values.ts";
 
 export const command: Command = {

@@ -8,7 +8,7 @@ import { Sources } from "../../report/sources.ts";
 import type { Command } from "../command.ts";
 import { generatedText } from "../generated.ts";
 import { writeStdout } from "../format/output.ts";
-import { refuseOverwriting } from "../overwriting.ts";
+import { refuseOverwriting } from "../../base/io/overwriting.ts";
 
 const DEFAULT_OUTPUT = "report.html";
 

@@ -1,20 +1,17 @@
 /** `prony run` */
 
-import { dirname, join } from "@std/path";
 import { InputError } from "../../base/errors.ts";
-import type { Diagnostics } from "../../diagnostics/diagnostics.ts";
-import type { SimulationOptions, SimulationResult } from "../../programs/api.ts";
-import { ProgramRun } from "../../programs/program_run.ts";
-import type { Arguments, Command } from "../command.ts";
+import { shellWord } from "../../base/text/shell.ts";
+import { formatSeconds, plural } from "../../base/text/wording.ts";
 import { drive } from "../../kernel/driver.ts";
-import { claimFigures, FIGURES_OPTION, writeFigures } from "../figures.ts";
-import { writeStdout } from "../format/output.ts";
-import { refuseOverwriting } from "../overwriting.ts";
-import { explore } from "../run_exploration.ts";
-import { loadProgram, unlessStuck } from "../run_loading.ts";
+import type { SimulationOptions } from "../../programs/api.ts";
+import { explore } from "../../programs/exploration.ts";
+import { prepareProgram, SIMULATION_TYPES } from "../../programs/program_run.ts";
+import type { Arguments, Command } from "../command.ts";
+import { reserveStdout, writeStdout } from "../format/output.ts";
 import { formatSummary } from "../format/run_summary.ts";
-import { openSanitizer } from "../options/sanitizer.ts";
-import { requiredValue, wholeNumber } from "../options/values.ts";
+import { FIGURES_OPTION, readSanitizerOptions } from "../options/runs.ts";
+import { readFlags, requiredValue } from "../options/values.ts";
 
 export const command: Command = {
   usage: "-p PLATFORM [OPTIONS] PROGRAM.ts [-- ARGS]",
@@ -35,55 +32,40 @@ export const command: Command = {
     { name: "json", help: "print every actor's times as JSON; console.log then goes to stderr" },
   ],
   async run(args, diagnostics) {
-    const [file, ...programArgs] = args.operands;
+    const [file] = args.operands;
     if (!file) throw new InputError("Missing PROGRAM.ts: add it after the command's name");
-    const options: SimulationOptions = {
-      platform: requiredValue(args, "platform", "PLATFORM"),
-      cfg: args.values("cfg"),
-      args: programArgs,
-      seed: wholeNumber(args, "seed", 0),
-      shuffle: wholeNumber(args, "shuffle", 0),
-      paje: args.value("paje"),
-      perfetto: args.value("perfetto"),
-      record: args.value("record"),
-    };
-    if (args.has("explore")) {
-      const simulateSeed = (shuffle: number, query: string) =>
-        simulate(file, query, { ...options, shuffle }, args, diagnostics);
-      return await explore(args, simulateSeed);
+    const options = readOptions(args), isJson = args.has("json");
+    if (options.explore === undefined) {
+      if (isJson) reserveStdout();
+      const result = await drive(prepareProgram(options, file).open(diagnostics), diagnostics);
+      return writeStdout(isJson ? `${JSON.stringify(result)}\n` : formatSummary(result));
     }
-    // Standard output must stay one JSON document.
-    if (args.has("json")) console.log = console.info = console.debug = console.error;
-    const figures = claimFigures(args, diagnostics, [options.platform, file]);
-    const result = await simulate(file, "", options, args, diagnostics);
-    if (figures !== undefined) writeFigures(figures, result);
-    writeStdout(args.has("json") ? `${JSON.stringify(result)}\n` : formatSummary(result));
+    // What a thousand runs print would bury the verdict.
+    console.log = console.info = console.debug = () => {};
+    const result = await explore(options, file, diagnostics, (seed) => {
+      writeStdout(`Seed ${seed} of ${options.explore} fails. To run it again:\n${rerun(seed)}\n`);
+    });
+    writeStdout(
+      isJson
+        ? `${JSON.stringify(result)}\n`
+        : `No failure in ${plural(result.seeds, "seed")}, with makespans from ` +
+          `${formatSeconds(result.shortest)} to ${formatSeconds(result.longest)}\n`,
+    );
   },
 };
 
-async function simulate(
-  file: string,
-  query: string,
-  options: SimulationOptions,
-  args: Arguments,
-  diagnostics: Diagnostics,
-): Promise<SimulationResult> {
-  const { warn, debugLog } = diagnostics;
-  const claimOutput = (pattern: string, flag: string, siblings: readonly string[]) => {
-    const path = diagnostics.claimOutput(pattern);
-    const outputs = [path, ...siblings.map((name) => join(dirname(path), name))];
-    refuseOverwriting([options.platform, file], outputs, flag);
-    return path;
+export function readOptions(args: Arguments): SimulationOptions {
+  return {
+    platform: requiredValue(args, "platform", "PLATFORM"),
+    args: args.operands.slice(1),
+    ...readFlags(args, SIMULATION_TYPES),
+    ...readSanitizerOptions(args),
   };
-  const sanitizer = openSanitizer(args, warn);
-  const run = new ProgramRun(options, { warn, debugLog, sanitizer, claimOutput });
-  diagnostics.onStrayError((error) => run.noteStrayError(error));
-  debugLog("run")?.(`running ${file} on ${options.platform}`);
-  try {
-    await unlessStuck(file, loadProgram(file, query).then((program) => run.setUp(program)));
-    await drive(run, diagnostics);
-    return await run.conclude();
-  } finally {
-    run.close();
-  }
+}
+
+/** This command line, with one `--shuffle` in place of `--explore`. */
+function rerun(seed: number): string {
+  const words = [...Deno.args], at = words.findIndex((word) => /^--explore(=|$)/.test(word));
+  words.splice(at, words[at] === "--explore" ? 2 : 1, "--shuffle", `${seed}`);
+  return `prony ${words.map(shellWord).join(" ")}`;
 }

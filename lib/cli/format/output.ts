@@ -9,3 +9,8 @@ export function writeStdout(text: string): void {
     throw new SurroundingsError(`Cannot write to standard output: ${reasonOf(error)}`);
   }
 }
+
+/** Sends what a user's code logs to stderr, so that standard output stays one JSON document. */
+export function reserveStdout(): void {
+  console.log = console.info = console.debug = console.error;
+}

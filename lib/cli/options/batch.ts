@@ -1,13 +1,17 @@
 /** The flags of `prony batch`, which are those of Batsim 4 and a few more. */
 
-import type { Option } from "../command.ts";
-import { FIGURES_OPTION } from "../figures.ts";
-import { LOG_OPTIONS } from "./logs.ts";
+import { InputError } from "../../base/errors.ts";
+import { BATCH_TYPES, type BatchOptions } from "../../batch/options.ts";
+import { DEFAULT_ENDPOINT } from "../../batch/schedulers/choice.ts";
+import type { Arguments, Option } from "../command.ts";
+import { LOG_OPTIONS, readLogOptions } from "./logs.ts";
+import { FIGURES_OPTION, readSanitizerOptions } from "./runs.ts";
 import { TRACE_OPTIONS } from "./traces.ts";
+import { readFlags } from "./values.ts";
 
 export const VERBOSITIES = ["quiet", "network-only", "information", "debug"] as const;
 
-/** What is simulated. `readBatchInputs` reads these and no others. */
+/** What is simulated. */
 export const INPUT_OPTIONS: readonly Option[] = [
   { name: "platform", short: "p", value: "PLATFORM", help: "the platform, in SimGrid's XML" },
   { name: "hosts", value: "N", help: "in its place: N identical hosts, with no control latency" },
@@ -50,6 +54,38 @@ export const INPUT_OPTIONS: readonly Option[] = [
   { name: "no-repeated-charge", help: "share resources without SimGrid's double counting" },
 ];
 
+export const SCHEDULER_OPTIONS: readonly Option[] = [
+  {
+    name: "scheduler",
+    value: "NAME|FILE",
+    help: "a built-in scheduler such as easy, a plug-in FILE.ts, or recorded decisions",
+  },
+  {
+    name: "scheduler-option",
+    value: "KEY=VALUE",
+    repeatable: true,
+    help: "a setting of a built-in scheduler or a plug-in",
+  },
+  {
+    name: "scheduler-cmd",
+    value: "COMMAND",
+    help: "start a Batsim 4 scheduler; {endpoint} becomes a private address",
+  },
+  {
+    name: "socket-endpoint",
+    short: "s",
+    value: "ENDPOINT",
+    help: `where a Batsim 4 scheduler listens (${DEFAULT_ENDPOINT})`,
+  },
+  {
+    name: "record-decisions",
+    output: {},
+    value: "FILE",
+    help: "save the exchange, for --scheduler FILE",
+  },
+  { name: "no-sched", help: "use no scheduler: start every job at once on the first hosts" },
+];
+
 export const OUTPUT_OPTIONS: readonly Option[] = [
   {
     name: "export",
@@ -62,6 +98,7 @@ export const OUTPUT_OPTIONS: readonly Option[] = [
   { name: "disable-machine-state-tracing", help: "write no PREFIX_machine_states.csv" },
   FIGURES_OPTION,
   { name: "explain", value: "JOB", help: "say what that job waited for" },
+  { name: "json", help: "print the figures as JSON, in place of the summary" },
   { name: "verbosity", short: "v", value: "LEVEL", help: VERBOSITIES.join(", ") },
   { name: "quiet", short: "q", help: "print no summary" },
 ];
@@ -77,3 +114,35 @@ export const COMPATIBILITY_OPTIONS: readonly Option[] = [
   { name: "redis-port", value: "PORT", help: "ignored" },
   { name: "redis-prefix", value: "PREFIX", help: "ignored" },
 ];
+
+export function readBatchOptions(args: Arguments): BatchOptions {
+  if (args.operands.length > 0) {
+    throw new InputError(
+      `Unexpected word "${args.operands[0]}": put a flag before each file, such as -w WORKLOAD`,
+    );
+  }
+  return {
+    ...readFlags(args, BATCH_TYPES),
+    ...readLogOptions(args),
+    ...readSanitizerOptions(args),
+    workloads: args.values("workload"),
+    workflows: [...args.values("workflow"), ...datedWorkflows(args.values("workflow-start"))],
+    schedulerOptions: Object.fromEntries(args.values("scheduler-option").map(keyAndValue)),
+  };
+}
+
+function* datedWorkflows(words: readonly string[]) {
+  for (let at = 0; at < words.length; at += 2) {
+    const date = words[at + 1]!, start = date.trim() === "" ? NaN : Number(date);
+    if (!(start >= 0 && start < Infinity)) {
+      throw new InputError(`--workflow-start takes a file and seconds from 0 up, not "${date}"`);
+    }
+    yield { file: words[at]!, start };
+  }
+}
+
+function keyAndValue(setting: string): [string, string] {
+  const equals = setting.indexOf("=");
+  if (equals > 0) return [setting.slice(0, equals), setting.slice(equals + 1)];
+  throw new InputError(`Cannot read "${setting}": write KEY=VALUE`, { file: "--scheduler-option" });
+}

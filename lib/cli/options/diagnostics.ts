@@ -5,7 +5,7 @@ import type { RunDescription } from "../../diagnostics/recorder/session.ts";
 import { readSettings } from "../../diagnostics/settings.ts";
 import type { ProcessDiagnostics } from "../../diagnostics/start.ts";
 import type { Arguments, Option } from "../command.ts";
-import { refuseOverwriting } from "../overwriting.ts";
+import { refuseOverwriting } from "../../base/io/overwriting.ts";
 
 export const DIAGNOSTICS_OPTIONS: Option[] = [
   { name: "stats", help: "print the speed, the solver's work and the peak memory on stderr" },

@@ -1,9 +1,9 @@
 /** The flags that say how a site's log is read. */
 
-import { InputError } from "../../base/errors.ts";
-import { HOST_UNITS, JOB_SIZES, type LogOptions } from "../../batch/logs/model.ts";
+import { type LogOptions, withHostUnit } from "../../batch/logs/model.ts";
+import { LOG_TYPES } from "../../batch/options.ts";
 import type { Arguments, Option } from "../command.ts";
-import { choice, wholeNumber } from "./values.ts";
+import { readFlags } from "./values.ts";
 
 export const LOG_OPTIONS: readonly Option[] = [
   { name: "columns", value: "A,B,...", help: "the columns of a sacct file with no header" },
@@ -16,18 +16,6 @@ export const LOG_OPTIONS: readonly Option[] = [
 ];
 
 export function readLogOptions(args: Arguments): LogOptions {
-  const hostUnit = choice(args, "host-unit", HOST_UNITS);
-  const processorsPerNode = wholeNumber(args, "node-size");
-  if (processorsPerNode !== undefined && hostUnit === "processor") {
-    throw new InputError("Cannot use both --node-size and --host-unit processor: keep one");
-  }
-  return {
-    columns: args.value("columns")?.replace(/[,|]$/, "").split(/[,|]/),
-    cluster: args.value("cluster"),
-    hostUnit: processorsPerNode === undefined ? hostUnit : "node",
-    processorsPerNode,
-    jobSize: choice(args, "job-size", JOB_SIZES),
-    allowsOverrun: args.has("allow-overrun"),
-    arrivesWhenEligible: args.has("from-eligible"),
-  };
+  const columns = args.value("columns")?.replace(/[,|]$/, "").split(/[,|]/);
+  return withHostUnit({ ...readFlags(args, LOG_TYPES), columns });
 }

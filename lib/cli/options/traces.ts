@@ -1,9 +1,9 @@
 /** The flags that say what a trace cannot, for every command that reads one. */
 
 import { readAssumptions } from "../../mpi/trace/assumptions.ts";
-import type { TraceHints } from "../../mpi/trace/open.ts";
+import { TRACE_TYPES, type TraceHints } from "../../mpi/trace/open.ts";
 import type { Arguments, Option } from "../command.ts";
-import { choice } from "./values.ts";
+import { readFlags } from "./values.ts";
 
 export const TRACE_OPTIONS: readonly Option[] = [
   { name: "dialect", value: "2018|current", help: "a trace's spelling (default: detected)" },
@@ -11,7 +11,6 @@ export const TRACE_OPTIONS: readonly Option[] = [
 ];
 
 export function readTraceHints(args: Arguments): TraceHints {
-  const assume = args.values("assume");
-  readAssumptions(assume); // A bad flag is no fault of a trace.
-  return { dialect: choice(args, "dialect", ["2018", "current"] as const), assume };
+  readAssumptions(args.values("assume")); // A bad flag is no fault of a trace.
+  return readFlags(args, TRACE_TYPES);
 }

@@ -1,8 +1,24 @@
 /** Readers of flags' values and of operands. Each refuses a bad one with the cause and the fix. */
 
 import { InputError } from "../../base/errors.ts";
+import { flagOf, type OptionType, type OptionTypes } from "../../base/options.ts";
 import { suggestion } from "../../base/text/suggest.ts";
 import type { Arguments } from "../command.ts";
+
+/** The options of a library function, each from its flag. Those of kind `other` are left out. */
+export function readFlags<Options>(args: Arguments, types: OptionTypes<Options>): Partial<Options> {
+  const read = (flag: string, { kind, least, words }: OptionType) => {
+    if (kind === "switch") return true;
+    if (kind === "count") return wholeNumber(args, flag, least);
+    if (kind === "word") return choice(args, flag, words!);
+    return kind === "text" ? args.value(flag) : args.values(flag);
+  };
+  const given = Object.entries<OptionType>(types).flatMap(([name, type]) => {
+    const flag = flagOf(name, type);
+    return type.kind !== "other" && args.has(flag) ? [[name, read(flag, type)]] : [];
+  });
+  return Object.fromEntries(given);
+}
 
 /** The value of a flag such as `--ranks 64`, or `undefined` if the flag is absent. */
 export function wholeNumber(args: Arguments, name: string, minimum = 1): number | undefined {

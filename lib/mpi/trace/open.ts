@@ -1,5 +1,6 @@
 /** Opens a time-independent MPI trace, in whichever form it comes. */
 
+import { oneOf, type OptionTypes, TEXTS } from "../../base/options.ts";
 import {
   InputError,
   type OnFault,
@@ -33,6 +34,11 @@ export interface TraceHints {
   /** What a recording has lost, as the `KEY:VALUE` of `--assume`. */
   readonly assume?: readonly string[];
 }
+
+export const TRACE_TYPES: OptionTypes<TraceHints> = {
+  dialect: oneOf(["2018", "current"]),
+  assume: TEXTS,
+};
 
 export interface TraceOptions extends TraceHints {
   /** By default the trace's own. Only a merged trace can be given more, which then do nothing. */

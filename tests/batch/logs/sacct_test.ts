@@ -148,7 +148,7 @@ Deno.test("raw columns, resources and Eligible stand in, and Elapsed beats the c
   const text = "JobIDRaw|Submit|Eligible|Start|End|ElapsedRaw|TimelimitRaw|AllocTRES\n" +
     `1|${at("00:00")}|${at("00:20")}|${at("00:30")}|${at("59:00")}|90|2|cpu=6,mem=1G,node=2\n`;
   assertEquals(jobsOf(read(text)), [[1, 0, 6, 90, 120]]);
-  const { rows: [job] } = read(text, { hostUnit: "node", arrivesWhenEligible: true });
+  const { rows: [job] } = read(text, { hostUnit: "node", fromEligible: true });
   assertEquals([job.hostCount, job.waitSeconds], [2, 10]);
 });
 

@@ -22,7 +22,7 @@ Deno.test("limits and run times of 0 are adjusted, and each change is counted", 
     "run time of 0": [2, 4],
     "no limit": [1, 5],
   });
-  assertEquals(jobsOf(read(text, { allowsOverrun: true }))[2], [3, 0, 1, 61.5, 61.501]);
+  assertEquals(jobsOf(read(text, { allowOverrun: true }))[2], [3, 0, 1, 61.5, 61.501]);
 });
 
 Deno.test("a row that cannot be simulated is skipped with its reason", () => {
@@ -61,7 +61,7 @@ Deno.test("sizes are those asked, or those given, in processors or whole nodes",
   assertEquals(sizes({}), [16, 5, 3]);
   assertEquals(sizes({ jobSize: "given" }), [16, 8, 3]);
   assertEquals(sizes({ hostUnit: "node" }), [4, 2, 1]);
-  assertEquals(sizes({ hostUnit: "node", processorsPerNode: 2 }), [8, 3, 2]);
+  assertEquals(sizes({ hostUnit: "node", nodeSize: 2 }), [8, 3, 2]);
   assertThrows(() => read(swf("", ...jobs), { hostUnit: "node" }), InputError, "--node-size");
   assertEquals(read(swf("; MaxNodes: 4\n", ...jobs)).machine.hostCount, 8);
   assertEquals(read(swf("; MaxNodes: 9\n", ...jobs)).machine.hostCount, 9);

@@ -1,6 +1,6 @@
-import { statusOf } from "../base/io/best_effort.ts";
-import { InputError, PronyError } from "../base/errors.ts";
-import { fileIdentity } from "../base/io/file_identity.ts";
+import { statusOf } from "./best_effort.ts";
+import { InputError, PronyError } from "../errors.ts";
+import { fileIdentity } from "./file_identity.ts";
 import { MODULE_NAME, moduleFiles } from "./module_files.ts";
 
 /**

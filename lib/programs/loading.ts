@@ -2,8 +2,8 @@
 
 import { SurroundingsError } from "../base/errors.ts";
 import { importDefault } from "../base/user_code.ts";
-import type { Program } from "../programs/api.ts";
-import { thrownFault } from "../programs/runtime/faults.ts";
+import type { Program } from "./api.ts";
+import { thrownFault } from "./runtime/faults.ts";
 
 export async function loadProgram(file: string, query: string): Promise<Program> {
   const failure = (error: unknown) => thrownFault(`${file}: The program failed to load`, error);

@@ -1,17 +1,18 @@
-/** Reads the files of `-w`, each of which is a Batsim workload or a site's log. */
+/** Reads the workloads of a run: Batsim's, as files or objects, and the logs of sites. */
 
+import { resolve } from "@std/path";
 import { InputError, stopAtFault, type Warn } from "../base/errors.ts";
 import { decodeInput, readInputBytes } from "../base/io/input.ts";
-import { describeLog, warnAboutLog } from "../batch/logs/account.ts";
-import type { LogOptions, MachineSize } from "../batch/logs/model.ts";
-import { readSiteLog } from "../batch/logs/read.ts";
-import { RealWaits } from "../batch/logs/real_waits.ts";
-import { SiteLog } from "../batch/logs/site_log.ts";
-import type { Workload } from "../batch/workload/model.ts";
-import { parseWorkload } from "../batch/workload/read.ts";
-import type { Arguments } from "./command.ts";
-import { LOG_OPTIONS, readLogOptions } from "./options/logs.ts";
-import { wholeNumber } from "./options/values.ts";
+import { flagOf } from "../base/options.ts";
+import { describeLog, warnAboutLog } from "./logs/account.ts";
+import { type LogOptions, type MachineSize, withHostUnit } from "./logs/model.ts";
+import { readSiteLog } from "./logs/read.ts";
+import { RealWaits } from "./logs/real_waits.ts";
+import { SiteLog } from "./logs/site_log.ts";
+import type { Workload } from "./workload/model.ts";
+import { parseWorkload } from "./workload/read.ts";
+import { type BatchOptions, isGiven, LOG_TYPES, type WorkloadFields } from "./options.ts";
+import { buildWorkload } from "./workload/build.ts";
 
 export class BatchWorkloads {
   readonly workloads: readonly Workload[];
@@ -22,27 +23,30 @@ export class BatchWorkloads {
   readonly #logs: readonly SiteLog[];
   readonly #source: string | undefined;
 
-  constructor(private readonly args: Arguments, private readonly warn: Warn) {
-    const options = readLogOptions(args), givenCount = wholeNumber(args, "hosts");
-    const logs: SiteLog[] = this.#logs = [];
-    const inputs = args.values("workload").map((file, at) => {
-      const input = readLogOrText(file, options, logs);
+  constructor(options: BatchOptions, private readonly warn: Warn, isTranscribed: boolean) {
+    const givenCount = options.hosts, logs: SiteLog[] = this.#logs = [];
+    const isExternal = options.scheduler === undefined && !options.noSched;
+    // Jobs are written as JSON for another process, a file of decisions or a transcript.
+    const keepsNumbers = isExternal || isGiven(options.recordDecisions) || isTranscribed;
+    const inputs = (options.workloads ?? []).map((given, at) => {
+      if (typeof given !== "string") return workloadOfObject(given, at, warn);
+      const input = readLogOrText(given, options, logs);
       if (typeof input === "string") {
-        return parseWorkload(input, file, `w${at}`, warn, stopAtFault, spellsRequests(args));
+        return parseWorkload(input, given, `w${at}`, warn, stopAtFault, keepsNumbers);
       }
       logs.push(input);
       return input;
     });
-    const idleFlag = logs.length === 0 && LOG_OPTIONS.find(({ name }) => args.has(name));
-    if (idleFlag) {
+    for (const [name, type] of logs.length === 0 ? Object.entries(LOG_TYPES) : []) {
+      if (!isGiven(options[name as keyof LogOptions])) continue;
       throw new InputError(
-        `--${idleFlag.name} is for SWF and sacct logs, and -w names none: drop it`,
+        `--${flagOf(name, type)} is for SWF and sacct logs, and -w names none: drop it`,
       );
     }
     if (logs.some(({ hostUnit }) => hostUnit !== logs[0]!.hostUnit)) {
       throw new InputError("Some logs count processors and others nodes: add --host-unit node");
     }
-    this.#source = args.has("platform") ? "the platform" : givenCount ? "--hosts" : undefined;
+    this.#source = options.platform ? "the platform" : givenCount ? "--hosts" : undefined;
     if (this.#source === undefined && (logs.length === 0 || logs.length < inputs.length)) {
       throw new InputError("Missing flag: add --platform PLATFORM, or --hosts N");
     }
@@ -63,8 +67,7 @@ export class BatchWorkloads {
   }
 
   /** The account of the logs, for a run on `hostCount` hosts. It also gives their warnings. */
-  account(hostCount: number): string {
-    const { args } = this, isQuiet = args.has("quiet") || args.value("verbosity") === "quiet";
+  account(hostCount: number, isQuiet: boolean): string {
     for (const log of this.#logs) warnAboutLog(log, isQuiet, this.warn);
     const accounts = this.#logs.map((log) =>
       `${describeLog(log, this.#machine(log, hostCount))}\n`
@@ -79,19 +82,24 @@ export class BatchWorkloads {
   }
 }
 
-/** Whether jobs will be written as JSON: for another process, a recording or a transcript. */
-function spellsRequests(args: Arguments): boolean {
-  const isExternal = !args.has("scheduler") && !args.has("no-sched");
-  return isExternal || args.has("record-decisions") ||
-    ["network-only", "debug"].includes(args.value("verbosity") ?? "");
+/** The paths of its traces start from the working directory. */
+function workloadOfObject(fields: WorkloadFields, index: number, warn: Warn): Workload {
+  const file = `workloads[${index}]`;
+  return buildWorkload(fields, {
+    name: `w${index}`,
+    file: resolve(file),
+    placeOfJob: () => ({ file }),
+    report: (causeAndFix) => stopAtFault(new InputError(causeAndFix, { file })),
+    warn: (message) => warn(message, { file }),
+  });
 }
 
 /** A pipe can be read only once. The bytes are let go before JSON is parsed. */
 function readLogOrText(
   file: string,
-  options: LogOptions,
+  given: LogOptions,
   earlierLogs: readonly SiteLog[],
 ): SiteLog | string {
-  const bytes = readInputBytes(file, "workload");
+  const bytes = readInputBytes(file, "workload"), options = withHostUnit(given);
   return readSiteLog(bytes, file, options, earlierLogs) ?? decodeInput(bytes, file, "workload");
 }

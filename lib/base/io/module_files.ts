@@ -1,9 +1,9 @@
 /** The files of a user's module, found without running it. */
 
 import { fromFileUrl, resolve, toFileUrl } from "@std/path";
-import { statusOf } from "../base/io/best_effort.ts";
-import { InputError, SurroundingsError } from "../base/errors.ts";
-import { readInputBytes } from "../base/io/input.ts";
+import { statusOf } from "./best_effort.ts";
+import { InputError, SurroundingsError } from "../errors.ts";
+import { readInputBytes } from "./input.ts";
 
 /** What we read of `deno info --json`. */
 interface Graph {

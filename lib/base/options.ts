@@ -1,0 +1,87 @@
+/** The types of a library function's options, by which they are checked and read from flags. */
+
+import { InputError } from "./errors.ts";
+import { suggestion } from "./text/suggest.ts";
+import { shown } from "./user_code.ts";
+
+export interface OptionType {
+  /** How a command reads it from a flag. The command reads an `other` by itself. */
+  readonly kind: "text" | "texts" | "switch" | "count" | "word" | "other";
+  /** Completes `"hosts" takes ...`. */
+  readonly expected: string;
+  accepts(value: unknown): boolean;
+  /** The least value of a `count`, and the choices of a `word`. */
+  readonly least?: number;
+  readonly words?: readonly string[];
+  readonly isRequired?: boolean;
+  /** The option's flag, without dashes, unless that is its name in kebab case. */
+  readonly flag?: string;
+}
+
+export type OptionTypes<Options> = { readonly [Name in keyof Options]-?: OptionType };
+
+export const isText = (value: unknown): value is string => typeof value === "string";
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null &&
+  [Object.prototype, null].includes(Object.getPrototypeOf(value));
+
+export const TEXT: OptionType = { kind: "text", expected: "a string", accepts: isText };
+export const PATH = {
+  ...TEXT,
+  expected: "a path",
+  accepts: (it: unknown) => isText(it) && it > "",
+};
+export const TEXTS: OptionType = { ...listOf("strings", isText), kind: "texts" };
+export const SWITCH: OptionType = {
+  kind: "switch",
+  expected: "true or false",
+  accepts: (value) => typeof value === "boolean",
+};
+
+export function listOf(items: string, accepts: (item: unknown) => boolean): OptionType {
+  const expected = `an array of ${items}`;
+  return { kind: "other", expected, accepts: (it) => Array.isArray(it) && it.every(accepts) };
+}
+
+export function countFrom(least: number): OptionType {
+  const accepts = (value: unknown) => Number.isSafeInteger(value) && Number(value) >= least;
+  return { kind: "count", least, expected: `a whole number of at least ${least}`, accepts };
+}
+
+export function oneOf(words: readonly string[]): OptionType {
+  const expected = `one of ${words.map((word) => `"${word}"`).join(", ")}`;
+  return { kind: "word", words, expected, accepts: (it) => isText(it) && words.includes(it) };
+}
+
+export function flagOf(name: string, { flag }: OptionType): string {
+  return flag ?? name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+}
+
+/** Throws an `InputError` for an option that is unknown, missing or of the wrong type. */
+export function checkOptions<Options>(options: Options, types: OptionTypes<Options>): void {
+  if (!isRecord(options)) throw new InputError(`The options are an object, not ${shown(options)}`);
+  const names = Object.keys(types),
+    unknown = Object.keys(options).find((it) => !names.includes(it));
+  if (unknown !== undefined) {
+    throw new InputError(`Unknown option "${unknown}"${suggestion(unknown, names)}`);
+  }
+  for (const [name, type] of Object.entries<OptionType>(types)) {
+    const value = options[name];
+    if (value === undefined ? !type.isRequired : type.accepts(value)) continue;
+    throw new InputError(`"${name}" takes ${type.expected}, not ${shown(value)}`);
+  }
+}
+
+/** A flag in a message, with the placeholder of its value, as in `--hosts N`. */
+const FLAG = /(?<=^|[\s(])(?:--([a-z-]+)|-([A-Z]|w))(?: [A-Z]+\b)?(?![\w/=-]|\.\w)/g;
+const SHORT_FLAGS: Record<string, string> = { E: "energy", w: "workload" };
+
+/** Messages name options by their flags. This gives the names that a library's caller writes. */
+export function withOptionNames(message: string, types: Record<string, OptionType>): string {
+  return message.replace(FLAG, (text, long, short) => {
+    const flag = long ?? SHORT_FLAGS[short];
+    const name = Object.keys(types).find((name) => flagOf(name, types[name]!) === flag);
+    return name === undefined ? text : `"${name}"`;
+  });
+}

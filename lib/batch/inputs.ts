@@ -1,0 +1,130 @@
+/** From the options of a batch run to all that it simulates. Reads files and writes none. */
+
+import { readInputText } from "../base/io/input.ts";
+import { isText } from "../base/options.ts";
+import { sanitizerOf, type Surroundings } from "../kernel/run.ts";
+import { type BatchOptions, isGiven } from "./options.ts";
+import type { RealWaits } from "./logs/real_waits.ts";
+import type { Rules } from "./messages.ts";
+import type { Scenario, World } from "./setup.ts";
+import { readWorkflow } from "./workload/dax.ts";
+import { readExternalEvents } from "./workload/events.ts";
+import type { Workload } from "./workload/model.ts";
+import { createWorld } from "./world.ts";
+import { BatchWorkloads } from "./workloads.ts";
+
+export interface BatchInputs {
+  readonly world: World;
+  readonly scenario: Scenario;
+  /** The files that the options name, and the traces that their profiles name. */
+  readonly files: readonly string[];
+  /** What to print about the logs among the workloads. */
+  readonly logAccount: string;
+  readonly realWaits: RealWaits | undefined;
+}
+
+/** What the caller will show of a run. */
+export interface Audience {
+  /** It shows no summary and no account of the logs, so what matters in them is a warning. */
+  readonly isQuiet?: boolean;
+  /** Receives the exchange with the scheduler, line by line. */
+  readonly transcribe?: (text: string) => void;
+}
+
+export function readBatchInputs(
+  options: BatchOptions,
+  surroundings: Surroundings,
+  { isQuiet = false, transcribe }: Audience = {},
+): BatchInputs {
+  const { warn, debugLog } = surroundings, { dialect, assume } = options;
+  const rules = readRules(options), read = new BatchWorkloads(options, warn, Boolean(transcribe));
+  const workloads = options.noSched ? read.workloads.map(allAtDateZero) : read.workloads;
+  const workflows = workflowSources(options)
+    .map(({ file, name, startDate }) => readWorkflow(file, name, startDate));
+  const eventLists = (options.events ?? [])
+    .map((file) => readExternalEvents(file, { forwardsUnknown: rules.forwardsUnknownEvents }));
+  const settings = {
+    platformFile: options.platform,
+    hostCount: read.hostCount,
+    masterHost: options.masterHost,
+    roles: options.addRoleToHosts ?? [],
+    computeLimit: computeLimitOf(options.mmax, options.mmaxWorkload ? workloads : []),
+    energy: rules.energy,
+    repeatsCharge: !options.noRepeatedCharge,
+    simgridSettings: options.sgCfg ?? [],
+    traceHints: { dialect, assume },
+    sanitizer: sanitizerOf(options, surroundings),
+  };
+  const world = createWorld(settings, warn, debugLog);
+  return {
+    world,
+    logAccount: read.account(world.resources.computeCount, isQuiet),
+    realWaits: read.realWaits,
+    scenario: {
+      rules,
+      workloads,
+      workflows,
+      workflowJobLimit: options.workflowJobsLimit || Infinity,
+      ignoresBeyondLastWorkflow: options.ignoreBeyondLastWorkflow ?? false,
+      eventLists,
+    },
+    files: [...namedFiles(options), ...traceFilesOf(workloads)],
+  };
+}
+
+/** The input files that the options name, apart from the scheduler's. */
+export function namedFiles(options: BatchOptions): string[] {
+  const { platform, workloads = [], events = [], schedCfgFile } = options;
+  const workflows = workflowSources(options).map(({ file }) => file);
+  return [platform, ...workloads, ...events, schedCfgFile, ...workflows].filter(isText);
+}
+
+/** Without a scheduler Batsim starts every job at date 0, whatever its `subtime`. */
+function allAtDateZero(workload: Workload): Workload {
+  // A log's job has its `json` as a getter, which spreading leaves out.
+  const jobs = workload.jobs.map((job) => ({ ...job, json: job.json, submitDate: 0 }));
+  return { ...workload, jobs };
+}
+
+function readRules(options: BatchOptions): Rules {
+  const { schedCfg = "", schedCfgFile } = options;
+  return {
+    energy: isGiven(options.energy),
+    computeSharing: isGiven(options.enableComputeSharing || options.noSched),
+    storageSharing: !options.disableStorageSharing,
+    dynamicJobs: isGiven(options.enableDynamicJobs),
+    acknowledgesDynamicJobs: isGiven(options.acknowledgeDynamicJobs),
+    profileReuse: isGiven(options.enableProfileReuse),
+    forwardsProfiles: isGiven(options.forwardProfilesOnSubmission),
+    forwardsUnknownEvents: isGiven(options.forwardUnknownEvents && options.events),
+    schedulerConfig: schedCfgFile
+      ? readInputText(schedCfgFile, "scheduler's configuration")
+      : schedCfg,
+  };
+}
+
+/** Batsim numbers the workflows that have a start date apart from the others. */
+function workflowSources({ workflows = [] }: BatchOptions) {
+  return [
+    ...workflows.filter(isText).map((file, at) => ({ file, name: `wf${at}`, startDate: 0 })),
+    ...workflows.filter((it) => typeof it !== "string")
+      .map(({ file, start }, at) => ({ file, name: `wfc${at}`, startDate: start })),
+  ];
+}
+
+/** The smaller of the two limits. For both, 0 means none. */
+function computeLimitOf(hostLimit = 0, workloads: readonly Workload[]): number | undefined {
+  const largest = Math.max(0, ...workloads.map(({ hostCount }) => hostCount));
+  const limit = Math.min(hostLimit || Infinity, largest || Infinity);
+  return limit === Infinity ? undefined : limit;
+}
+
+function traceFilesOf(workloads: readonly Workload[]): Set<string> {
+  const paths = new Set<string>();
+  for (const { profiles } of workloads) {
+    profiles.forEach((profile) => {
+      if ("files" in profile) { for (const { path } of profile.files) paths.add(path); }
+    });
+  }
+  return paths;
+}

@@ -1,0 +1,145 @@
+/** The options of a batch simulation. Most are the flags of Batsim 4, in camel case. */
+
+import {
+  countFrom,
+  isRecord,
+  isText,
+  listOf,
+  oneOf,
+  type OptionTypes,
+  PATH,
+  SWITCH,
+  TEXT,
+  TEXTS,
+} from "../base/options.ts";
+import { RUN_TYPES, type RunOptions } from "../kernel/run.ts";
+import { TRACE_TYPES, type TraceHints } from "../mpi/trace/open.ts";
+import { HOST_UNITS, JOB_SIZES, type LogOptions } from "./logs/model.ts";
+import type { JobFields, JsonFields, SchedulerFactory } from "./schedulers/api.ts";
+
+/** A workload as an object, in the layout of Batsim's JSON files. */
+export interface WorkloadFields extends JsonFields {
+  readonly nb_res: number;
+  readonly jobs: readonly JobFields[];
+  readonly profiles: { readonly [name: string]: JsonFields };
+}
+
+/** The options of `batch`. `prony batch --help` describes the flag of each. */
+export interface BatchOptions extends RunOptions, LogOptions, TraceHints {
+  /** A SimGrid platform in XML. */
+  readonly platform?: string;
+  /** In place of a platform, this many identical hosts. A site's log needs neither. */
+  readonly hosts?: number;
+  /** Each is an object, or the path of a JSON workload, an SWF log or a `sacct` log. */
+  readonly workloads?: readonly (string | WorkloadFields)[];
+  /** Workflows in DAX. One that is given as a bare path starts at date 0. */
+  readonly workflows?: readonly (string | { readonly file: string; readonly start: number })[];
+  readonly workflowJobsLimit?: number;
+  readonly ignoreBeyondLastWorkflow?: boolean;
+  /** Files of external events. */
+  readonly events?: readonly string[];
+  readonly forwardUnknownEvents?: boolean;
+  readonly masterHost?: string;
+  /** Each is `HOST,HOST:ROLE`. */
+  readonly addRoleToHosts?: readonly string[];
+  readonly mmax?: number;
+  readonly mmaxWorkload?: boolean;
+  /** Counts energy, and allows changes of power state. */
+  readonly energy?: boolean;
+  readonly enableComputeSharing?: boolean;
+  readonly disableStorageSharing?: boolean;
+  readonly enableDynamicJobs?: boolean;
+  readonly acknowledgeDynamicJobs?: boolean;
+  readonly enableProfileReuse?: boolean;
+  readonly forwardProfilesOnSubmission?: boolean;
+  readonly schedCfg?: string;
+  readonly schedCfgFile?: string;
+  /** SimGrid's settings, as `KEY:VALUE`. */
+  readonly sgCfg?: readonly string[];
+  readonly noRepeatedCharge?: boolean;
+  /** A factory, a built-in policy's name, or the path of a plug-in or of recorded decisions. */
+  readonly scheduler?: string | SchedulerFactory;
+  /** The settings of a built-in policy. Your own scheduler finds them in `cluster.options`. */
+  readonly schedulerOptions?: { readonly [key: string]: string | number | boolean };
+  readonly schedulerCmd?: string;
+  readonly socketEndpoint?: string;
+  readonly recordDecisions?: string;
+  readonly noSched?: boolean;
+  /** The prefix of the result files. Without it, none is written. */
+  readonly export?: string;
+  readonly disableScheduleTracing?: boolean;
+  readonly disableMachineStateTracing?: boolean;
+  /** Adds `jobResults` to the result. */
+  readonly jobResults?: boolean;
+}
+
+export const LOG_TYPES: OptionTypes<LogOptions> = {
+  columns: TEXTS,
+  cluster: TEXT,
+  hostUnit: oneOf(HOST_UNITS),
+  nodeSize: countFrom(1),
+  jobSize: oneOf(JOB_SIZES),
+  allowOverrun: SWITCH,
+  fromEligible: SWITCH,
+};
+
+const isWorkflow = (it: unknown) =>
+  isText(it) ||
+  isRecord(it) && isText(it.file) && Number.isFinite(it.start) && Number(it.start) >= 0;
+const isSetting = (it: unknown) => ["string", "number", "boolean"].includes(typeof it);
+
+export const BATCH_TYPES: OptionTypes<BatchOptions> = {
+  ...RUN_TYPES,
+  ...LOG_TYPES,
+  ...TRACE_TYPES,
+  platform: PATH,
+  hosts: countFrom(1),
+  workloads: {
+    ...listOf("paths or objects", (it) => isText(it) || isRecord(it)),
+    flag: "workload",
+  },
+  workflows: { ...listOf("paths or { file, start } from 0 s up", isWorkflow), flag: "workflow" },
+  workflowJobsLimit: countFrom(0),
+  ignoreBeyondLastWorkflow: SWITCH,
+  events: TEXTS,
+  forwardUnknownEvents: SWITCH,
+  masterHost: TEXT,
+  addRoleToHosts: TEXTS,
+  mmax: countFrom(0),
+  mmaxWorkload: SWITCH,
+  energy: SWITCH,
+  enableComputeSharing: SWITCH,
+  disableStorageSharing: SWITCH,
+  enableDynamicJobs: SWITCH,
+  acknowledgeDynamicJobs: SWITCH,
+  enableProfileReuse: SWITCH,
+  forwardProfilesOnSubmission: SWITCH,
+  schedCfg: TEXT,
+  schedCfgFile: PATH,
+  sgCfg: TEXTS,
+  noRepeatedCharge: SWITCH,
+  scheduler: {
+    kind: "text",
+    expected: "a name, a path or a function",
+    accepts: (it) => PATH.accepts(it) || typeof it === "function",
+  },
+  schedulerOptions: {
+    kind: "other",
+    flag: "scheduler-option",
+    expected: "an object of strings, numbers and booleans",
+    accepts: (it) => isRecord(it) && Object.values(it).every(isSetting),
+  },
+  schedulerCmd: TEXT,
+  socketEndpoint: TEXT,
+  recordDecisions: PATH,
+  noSched: SWITCH,
+  export: PATH,
+  disableScheduleTracing: SWITCH,
+  disableMachineStateTracing: SWITCH,
+  jobResults: SWITCH,
+};
+
+/** Whether an option says anything: an empty list, or a switch that is off, does not. */
+export function isGiven(value: unknown): boolean {
+  return typeof value === "object" ? Object.keys(value!).length > 0 : (value ?? false) !== false;
+}

@@ -1,0 +1,30 @@
+/** The rows of `PREFIX_jobs.csv`, as objects for the library's caller. */
+
+import type { BatchFigures, FinalState } from "../../base/batch_figures.ts";
+import type { JobRecord } from "../observer.ts";
+import { finishDateOf, hasRun } from "./job_times.ts";
+
+/** What `prony batch --json` prints. */
+export interface BatchResult extends BatchFigures {
+  /** Every job in the order in which they ended, if `jobResults` is set. */
+  readonly jobResults?: readonly JobResult[];
+}
+
+/** What became of one job. Dates are simulated seconds, and null for a job that never started. */
+export interface JobResult {
+  /** With its workload's name, such as `w0!12`. */
+  readonly id: string;
+  readonly state: FinalState;
+  readonly submit: number;
+  readonly start: number | null;
+  readonly finish: number | null;
+  /** The ids of the hosts that it ran on. */
+  readonly hosts: readonly number[];
+}
+
+export function jobResultOf(record: JobRecord): JobResult {
+  const { job, state, startDate, hosts } = record;
+  const [start, finish] = hasRun(record) ? [startDate, finishDateOf(record)] : [null, null];
+  const submit = job.submitDate;
+  return { id: job.id, state: state as FinalState, submit, start, finish, hosts: hosts.toArray() };
+}

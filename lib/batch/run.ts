@@ -1,0 +1,205 @@
+/** One batch simulation, from its options to files that are whole or marked as partial. */
+
+import { columnsOf } from "../base/batch_figures.ts";
+import { InputError, PronyError } from "../base/errors.ts";
+import { refuseOverwriting } from "../base/io/overwriting.ts";
+import { checkOptions, flagOf } from "../base/options.ts";
+import { plural } from "../base/text/wording.ts";
+import { OutputTakenError } from "../diagnostics/output_claims.ts";
+import { drive } from "../kernel/driver.ts";
+import { Outputs, type Prepared, type Surroundings } from "../kernel/run.ts";
+import { readAssumptions } from "../mpi/trace/assumptions.ts";
+import { type Audience, type BatchInputs, namedFiles, readBatchInputs } from "./inputs.ts";
+import type { Decider } from "./messages.ts";
+import type { BatchObserver, JobRecord } from "./observer.ts";
+import { BATCH_TYPES, type BatchOptions, isGiven } from "./options.ts";
+import { OutputFiles } from "./output/files.ts";
+import { type BatchResult, type JobResult, jobResultOf } from "./output/job_results.ts";
+import { Results } from "./output/results.ts";
+import type { Summary } from "./output/tally.ts";
+import { Transcript } from "./protocol/transcript.ts";
+import { chooseScheduler, openScheduler, schedulerSettings } from "./schedulers/choice.ts";
+import { checkBuiltIn } from "./schedulers/load.ts";
+import { BatchSimulation } from "./simulation.ts";
+import { TimedDecider } from "./timed_decider.ts";
+
+const ONE_SCHEDULER = "a run has one scheduler";
+const EXCLUSIVE_OPTIONS = [
+  ["platform", "hosts"],
+  ["schedCfg", "schedCfgFile"],
+  ["scheduler", "schedulerCmd", ONE_SCHEDULER],
+  ["scheduler", "socketEndpoint", ONE_SCHEDULER],
+  ["noSched", "scheduler", ONE_SCHEDULER],
+  ["noSched", "schedulerCmd", ONE_SCHEDULER],
+] as const;
+
+/** What a command adds to a batch run. */
+export interface FrontEnd extends Audience {
+  /** How to run it again, for the marker of partial results. */
+  readonly rerun?: string;
+  /** Whether to take another prefix when a live run has this one. */
+  readonly yieldsPrefix?: boolean;
+  /** Called once the inputs are read, and may give an observer that comes before the results. */
+  readonly observe?: (inputs: BatchInputs) => (results: BatchObserver) => BatchObserver;
+  /** Called once the outputs are claimed. */
+  readonly onStart?: (inputs: BatchInputs) => void;
+}
+
+export interface BatchOutcome {
+  readonly result: BatchResult;
+  readonly summary: Summary;
+  /** The prefix of the result files, expanded. */
+  readonly prefix: string | undefined;
+}
+
+export function prepareBatch(options: BatchOptions, frontEnd: FrontEnd = {}): Prepared<BatchRun> {
+  checkOptions(options, BATCH_TYPES);
+  readAssumptions(options.assume ?? []);
+  for (const [one, other, reason] of EXCLUSIVE_OPTIONS) {
+    if (!isGiven(options[one]) || !isGiven(options[other])) continue;
+    const both = [one, other].map((name) => `--${flagOf(name, BATCH_TYPES[name])}`).join(" and ");
+    throw new InputError(
+      reason ? `Cannot have both ${both}: ${reason}` : `Cannot use both ${both}: keep one`,
+    );
+  }
+  if (options.enableProfileReuse && !options.enableDynamicJobs) {
+    throw new InputError("--enable-profile-reuse is for dynamic jobs: add --enable-dynamic-jobs");
+  }
+  const { scheduler } = options, isBuiltIn = chooseScheduler(options) === "built-in";
+  const schedulerFiles = typeof scheduler === "string" && !isBuiltIn ? [scheduler] : [];
+  return {
+    files: [...namedFiles(options), ...schedulerFiles],
+    open: (surroundings) => new BatchRun(options, surroundings, frontEnd, schedulerFiles),
+  };
+}
+
+/** A batch run whose inputs have been read. It writes and starts nothing before `simulate`. */
+export class BatchRun {
+  readonly inputs: BatchInputs;
+  readonly #outputs: Outputs;
+  readonly #builtIn: string | undefined;
+  readonly #jobResults: JobResult[] | undefined;
+  #oversizedCount = 0;
+
+  constructor(
+    private readonly options: BatchOptions,
+    private readonly surroundings: Surroundings,
+    private readonly frontEnd: FrontEnd,
+    schedulerFiles: readonly string[],
+  ) {
+    const { files } = this.inputs = readBatchInputs(options, surroundings, frontEnd);
+    surroundings.noteInputs?.(files);
+    this.#outputs = new Outputs(surroundings, [...files, ...schedulerFiles]);
+    if (options.jobResults) this.#jobResults = [];
+    if (chooseScheduler(options) === "built-in") this.#builtIn = `${options.scheduler}`;
+  }
+
+  async simulate(): Promise<BatchOutcome> {
+    const { options, frontEnd, inputs } = this, { platform, resources } = inputs.world;
+    if (this.#builtIn) {
+      const settings = schedulerSettings(options);
+      checkBuiltIn(this.#builtIn, settings, inputs.scenario, resources.computeCount);
+    }
+    const observe = frontEnd.observe?.(inputs);
+    const files = options.export === undefined ? undefined : this.#claimFiles(options.export);
+    const saveFigures = this.#outputs.claimFigures(options);
+    frontEnd.onStart?.(inputs);
+    const scheduler = await openScheduler(options, this.surroundings, this.#outputs);
+    const decider = frontEnd.transcribe
+      ? new Transcript(
+        scheduler.decider,
+        platform.hostName(resources.masterHost),
+        frontEnd.transcribe,
+      )
+      : scheduler.decider;
+    const summary = await this.#run(decider, files, observe).finally(scheduler.close);
+    const { figures } = summary, jobResults = this.#jobResults;
+    saveFigures?.(columnsOf(figures));
+    if (frontEnd.isQuiet && this.#builtIn) this.#warnOfRejections(figures.jobs.rejected);
+    return {
+      result: { ...figures, ...jobResults && { jobResults } },
+      summary,
+      prefix: files?.prefix,
+    };
+  }
+
+  #claimFiles(pattern: string): OutputFiles {
+    const { options } = this, { reserve, inputs } = this.#outputs;
+    const wanted = {
+      energy: isGiven(options.energy),
+      machineStates: !options.disableMachineStateTracing,
+      scheduleTrace: !options.disableScheduleTracing,
+      logWaits: this.inputs.realWaits,
+    };
+    let files;
+    try {
+      files = new OutputFiles(pattern, wanted, reserve);
+    } catch (error) {
+      if (!(error instanceof OutputTakenError && this.frontEnd.yieldsPrefix)) throw error;
+      files = new OutputFiles(`${pattern}-%h-%p`, wanted, reserve);
+      this.surroundings
+        .warn(`Another run is writing ${pattern}_*, so this one writes ${files.prefix}_*`);
+    }
+    refuseOverwriting(inputs, files.touchedPaths, "--export");
+    return files;
+  }
+
+  async #run(
+    decider: Decider,
+    files: OutputFiles | undefined,
+    observe = (results: BatchObserver) => results,
+  ): Promise<Summary> {
+    const { world, scenario } = this.inputs;
+    const results = new Results(world, scenario, (record) => this.#noteJob(record));
+    const timed = new TimedDecider(decider, () => results.flush());
+    const simulation = new BatchSimulation(world, scenario, timed, observe(results));
+    files?.begin(this.frontEnd.rerun ?? "the same call of batch()");
+    const failures: unknown[] = [];
+    try {
+      if (files) results.open(files);
+      await drive(simulation, this.surroundings);
+    } catch (error) {
+      failures.push(error);
+    }
+    failures.push(...timed.end());
+    try {
+      const summary = results.close(failures.length > 0, timed);
+      if (failures.length === 0) {
+        files?.markWhole();
+        return summary;
+      }
+    } catch (error) {
+      failures.push(error);
+    }
+    throw files ? explained([...new Set(failures)], files) : failures[0];
+  }
+
+  #noteJob(record: JobRecord): void {
+    this.#jobResults?.push(jobResultOf(record));
+    if (record.state !== "REJECTED") return;
+    if (record.job.hostCount > this.inputs.world.resources.computeCount) this.#oversizedCount++;
+  }
+
+  /** A built-in policy rejects a job that is too large and, if it plans, one with no walltime. */
+  #warnOfRejections(rejectedCount: number): void {
+    const hosts = plural(this.inputs.world.resources.computeCount, "host");
+    const reasons = [
+      [this.#oversizedCount, `for asking for more than the machine's ${hosts}`],
+      [rejectedCount - this.#oversizedCount, "for having no walltime"],
+    ] as const;
+    for (const [count, reason] of reasons.filter(([count]) => count > 0)) {
+      this.surroundings.warn(`"${this.#builtIn}" rejected ${plural(count, "job")} ${reason}`);
+    }
+  }
+}
+
+/** The first failure, which decides the status, with a word on the others and on the results. */
+function explained(failures: readonly unknown[], files: OutputFiles): unknown {
+  const [first] = failures;
+  const causes = failures.map((error) => error instanceof PronyError ? error.message : `${error}`);
+  for (const cause of causes) files.noteCause(cause);
+  if (first instanceof PronyError) {
+    first.message = [...causes, `The results are partial, as ${files.markerPath} says.`].join("\n");
+  }
+  return first;
+}

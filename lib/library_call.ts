@@ -1,0 +1,42 @@
+/** What every function of the library does around its work. */
+
+import { NO_DEBUG_LOG } from "./base/debug_log.ts";
+import { formatPlace, InputError, PronyError } from "./base/errors.ts";
+import { isRecord, type OptionType, withOptionNames } from "./base/options.ts";
+import type { Surroundings } from "./kernel/run.ts";
+
+/** The option that every function of the library takes. */
+export interface WarningOptions {
+  /** Receives the warnings, which otherwise go to the console. */
+  readonly onWarning?: (message: string) => void;
+}
+
+/** Calls `work`, whose warnings and errors then name options where a command's would name flags. */
+export function libraryCall<Options, Result>(
+  given: Options & WarningOptions,
+  types: Record<string, OptionType>,
+  work: (options: Options, surroundings: Surroundings) => Result,
+): Result {
+  if (!isRecord(given)) throw new InputError("Give the options as one object");
+  const { onWarning = console.warn, ...options } = given;
+  if (typeof onWarning !== "function") throw new InputError('"onWarning" takes a function');
+  const surroundings: Surroundings = {
+    debugLog: NO_DEBUG_LOG,
+    warn: (text, place) =>
+      onWarning(withOptionNames(place ? `${formatPlace(place)}: ${text}` : text, types)),
+  };
+  const rethrow = (error: unknown): never => {
+    if (error instanceof PronyError) {
+      const { message, stack } = error;
+      error.message = withOptionNames(message, types);
+      error.stack = stack?.replace(message, () => error.message);
+    }
+    throw error;
+  };
+  try {
+    const result = work(options as Options, surroundings);
+    return result instanceof Promise ? result.catch(rethrow) as Result : result;
+  } catch (error) {
+    return rethrow(error);
+  }
+}
