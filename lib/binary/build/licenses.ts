@@ -35,24 +35,13 @@ export function licenses(sources: readonly BundledSource[]): string {
   return notices.map(section).join("");
 }
 
-/** The section to add when the launcher is linked statically. */
+/** The section to add when the launcher is linked statically. The build takes no other libc. */
 export async function staticLibcLicense(): Promise<string> {
-  const macros = await runTool(compiler(), [
-    "-E",
-    "-dM",
-    "-include",
-    "stdio.h",
-    "-xc",
-    "/dev/null",
-  ]);
-  const minor = /__GLIBC_MINOR__ (\d+)/.exec(macros)?.[1];
-  const use = "It is linked statically into the launcher, whose source is in lib/binary/launcher.";
-  if (minor === undefined) {
-    return section([`The C library of ${compiler()} (unknown licence)`, use]);
-  }
+  const macros = await runTool(compiler(), ["-E", "-dM", "-includestdio.h", "-xc", "/dev/null"]);
   return section([
-    `GNU C Library 2.${minor} (LGPL-2.1-or-later)`,
-    `Copyright Free Software Foundation, Inc. and others.\n${use}\n` +
+    `GNU C Library 2.${/__GLIBC_MINOR__ (\d+)/.exec(macros)![1]} (LGPL-2.1-or-later)`,
+    "Copyright Free Software Foundation, Inc. and others.\n" +
+    "It is linked statically into the launcher, whose source is in lib/binary/launcher.\n" +
     `"deno task compile" links it anew, with the C library of your choice.\n` +
     "Its source and licence: https://www.gnu.org/software/libc/",
   ]);

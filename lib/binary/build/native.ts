@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { SurroundingsError } from "../../base/errors.ts";
 import { contentId } from "./content_id.ts";
-import { inProject, runTool, writeAtomically } from "./project.ts";
+import { inProject, inScratchFolder, runTool, writeAtomically } from "./project.ts";
 import { compiler } from "./toolchain.ts";
 
 const COMMON_FLAGS = ["-O2", "-Wall", "-Wextra", "-Werror"];
@@ -20,19 +20,23 @@ const SHARED_WITH_PRELOAD =
 const NEWEST_GLIBC_MINOR = 27;
 
 /** Links statically if it can, since a dynamic launcher needs a glibc as new as the builder's. */
-export async function buildLauncher(path: string): Promise<"static" | "dynamic"> {
+export function buildLauncher(): Promise<{ bytes: Uint8Array; isStatic: boolean }> {
   const shared = [NATIVE, PRELOAD].flatMap((folder) => filesIn(folder, /\.c$/))
     .filter((source) => SHARED_WITH_LAUNCHER.test(source));
   const units = [...filesIn("lib/binary/launcher", /\.c$/), ...shared];
-  const args = [...COMMON_FLAGS, "-s", ...units, "-o", path];
-  try {
-    await runTool(compiler(), ["-static", ...args]);
-    return "static";
-  } catch {
-    // Any fault but a missing static libc shows again here.
-    await runTool(compiler(), args);
-    return "dynamic";
-  }
+  return inScratchFolder(async (folder) => {
+    const path = `${folder}/launcher`, args = [...COMMON_FLAGS, "-s", ...units, "-o", path];
+    const isStatic = await runTool(compiler(), ["-static", ...args]).then(() => true, () => false);
+    if (!isStatic) {
+      // Any fault but a missing static libc shows again here.
+      await runTool(compiler(), args);
+      console.error(
+        "There is no static C library (glibc-static), so the launcher is linked dynamically: " +
+          "it may not start where glibc is older than here.",
+      );
+    }
+    return { bytes: await Deno.readFile(path), isStatic };
+  });
 }
 
 export function buildSignalLibrary(): Promise<string> {

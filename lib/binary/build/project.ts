@@ -38,7 +38,7 @@ export async function writeAtomically(
 
 export function writeFileAtomically(
   path: string,
-  content: string | Uint8Array,
+  content: string | Uint8Array | Uint8Array[],
   mode = 0o644,
 ): Promise<void> {
   return writeAtomically(path, (unfinished) => writeFile(unfinished, content, { mode }));
