@@ -55,6 +55,11 @@ Deno.test("gzipped files joined by cat are read to the last, wherever they meet"
   }
 });
 
+Deno.test("zeros after the last gzip member are padding", () => {
+  const padded = Uint8Array.from([...gzipSync("text"), ...new Uint8Array(20000)]);
+  withFile("a.gz", padded, (path) => assertEquals(streamAll(path, 3), "text"));
+});
+
 Deno.test("a gzipped file that is cut short, damaged or not gzipped is refused", () => {
   const packed = new Uint8Array(gzipSync(LONG_TEXT));
   const badChecksum = packed.with(-6, packed.at(-6)! ^ 1);

@@ -1,7 +1,7 @@
 /** `deno task bench`: prints tables, and fails if a result is wrong or a target is missed. */
 
 import { cpus } from "node:os";
-import { parseArgs } from "@std/cli/parse-args";
+import { parseArgs } from "node:util";
 import { reasonOf } from "../../lib/base/errors.ts";
 import { BINARY } from "../support/prony.ts";
 import { measure, type Measurement, medianOf } from "./measure.ts";
@@ -131,12 +131,12 @@ function runTables(rows: readonly Row[], showsFloor: boolean, settings: Settings
 }
 
 function main(args: string[]): number {
-  const { _, quick, floor, count, help, runs = "3", seed, ...unknownFlags } = parseArgs(args, {
-    boolean: ["quick", "floor", "count", "help"],
-    string: ["runs", "seed"],
-  });
+  const flag = { type: "boolean" } as const, text = { type: "string" } as const;
+  const options = { quick: flag, floor: flag, count: flag, help: flag, runs: text, seed: text };
+  const { values, positionals } = parseArgs({ args, options, strict: false });
+  const { quick, floor, count, help, runs = "3", seed, ...unknownFlags } = values;
   const everyTable = quick ? ["speed", "growth"] : Object.keys(TABLES);
-  const words = _.length > 0 ? (_ as unknown[]).map(String) : everyTable;
+  const words = positionals.length > 0 ? positionals : everyTable;
   const chosen = words.map((word) => rowsNamed(word, Boolean(quick)));
   const isMisused = Object.keys(unknownFlags).length > 0 || !/^[1-9]\d*$/.test(`${runs}`) ||
     !/^\d+$/.test(`${seed ?? 0}`) || chosen.some((rows) => rows.length === 0);

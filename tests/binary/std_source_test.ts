@@ -79,15 +79,15 @@ Deno.test("PRONY_STD=offline does not look", async () => {
 
 Deno.test("PRONY_STD=DIR maps every export of a checkout, and keeps the npm packages", async () => {
   using folder = new TemporaryFolder();
-  const exports = { ".": "./mod.ts", "./parse-args": "./parse_args.ts" };
-  for (const name of ["assert", "cli", "fmt", "internal", "path"]) {
+  const exports = { ".": "./mod.ts", "./join": "./join.ts" };
+  for (const name of ["assert", "fmt", "internal", "path"]) {
     folder.write(`${name}/deno.json`, JSON.stringify({ exports }));
   }
   const mapPath = (await chooseStd(folder.path)).flags[0].slice("--import-map=".length);
   const { imports } = JSON.parse(Deno.readTextFileSync(mapPath));
   Deno.removeSync(mapPath);
   assertEquals(imports["@std/path"], toFileUrl(folder.file("path/mod.ts")).href);
-  assertEquals(imports["@std/cli/parse-args"], toFileUrl(folder.file("cli/parse_args.ts")).href);
+  assertEquals(imports["@std/path/join"], toFileUrl(folder.file("path/join.ts")).href);
   assert(imports.saxes.startsWith("npm:saxes@"));
 });
 

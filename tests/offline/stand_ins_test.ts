@@ -9,7 +9,6 @@ import {
   assertStringIncludes,
   assertThrows,
 } from "@std/assert";
-import { parseArgs } from "@std/cli/parse-args";
 import * as path from "@std/path";
 import { resolve as resolveInNode } from "node:path";
 import manifest from "../../deno.json" with { type: "json" };
@@ -65,22 +64,4 @@ Deno.test("paths are joined, split and turned into URLs", () => {
   }
   assertEquals(path.toFileUrl("/a b").href, "file:///a%20b");
   assertEquals(path.fromFileUrl("file:///a%20b"), "/a b");
-});
-
-Deno.test("parseArgs reads switches, values, lists and operands", () => {
-  const words = "--json false --quiet 007 --ranks 4 --cfg=a=b --cfg c --cfg --file - -- --json"
-    .split(" ");
-  const args = parseArgs(words, {
-    boolean: ["quiet", "json"],
-    string: ["ranks", "cfg", "file", "absent", "_"],
-    collect: ["cfg"],
-  });
-  assertEquals(args, {
-    _: ["007", "-", "--json"],
-    quiet: true,
-    json: false,
-    ranks: "4",
-    cfg: ["a=b", "c", ""],
-    file: "",
-  });
 });

@@ -1,64 +1,45 @@
-/**
- * Gunzip, piece by piece and synchronously. `node:zlib` offers only one or the other, so this
- * drives the engine behind its stream, as its own `gunzipSync` does.
- */
+/** Unpacks gzip piece by piece and synchronously. `node:zlib` offers only one or the other. */
 
-interface Engine {
-  /** After a write: the room left in the output, then the input bytes not yet used. */
-  readonly _writeState: Uint32Array;
-  readonly _handle: {
-    onerror: (message: string) => void;
-    writeSync(
-      flush: number,
-      input: Uint8Array,
-      inputOffset: number,
-      inputLength: number,
-      output: Uint8Array,
-      outputOffset: number,
-      outputLength: number,
-    ): void;
-  };
-  close(): void;
-}
+import {
+  Z_NO_FLUSH,
+  Z_STREAM_END,
+  zlibInflate,
+  zlibInflateInit2,
+  zlibInflateReset,
+  ZStream,
+} from "pako";
 
-const NO_FLUSH = 0;
-const FINISH = 4;
+/** zlib's code for the largest window, with a gzip header and checksum. */
+const GZIP_WINDOW_BITS = 15 + 16;
 
 export class GunzipReader {
-  readonly #readPacked: (into: Uint8Array) => number;
-  readonly #engine = process.getBuiltinModule("node:zlib").createGunzip() as unknown as Engine;
-  readonly #packed = new Uint8Array(16384);
-  #start = 0;
-  #end = 0;
-  #hasReadAll = false;
-  #fault: string | undefined;
+  readonly #stream = new ZStream();
+  #isBetweenMembers = false;
 
-  constructor(readPacked: (into: Uint8Array) => number) {
-    this.#readPacked = readPacked;
-    this.#engine._handle.onerror = (message) => this.#fault = message;
+  constructor(private readonly readPacked: (into: Uint8Array) => number) {
+    this.#stream.input = new Uint8Array(16384);
+    zlibInflateInit2(this.#stream, GZIP_WINDOW_BITS);
   }
 
   /** Puts the next unpacked bytes at the start of `into` and says how many: 0 at the end. */
   read(into: Uint8Array): number {
-    const { _handle: handle, _writeState: left } = this.#engine;
-    for (;;) {
-      if (this.#start === this.#end && !this.#hasReadAll) {
-        this.#start = 0;
-        this.#end = this.#readPacked(this.#packed);
-        this.#hasReadAll = this.#end === 0;
+    const stream = Object.assign(this.#stream, { output: into, next_out: 0 });
+    stream.avail_out = into.length;
+    while (stream.next_out === 0) {
+      if (stream.avail_in === 0) {
+        stream.next_in = 0;
+        stream.avail_in = this.readPacked(stream.input);
       }
-      const offered = this.#end - this.#start;
-      const flush = this.#hasReadAll ? FINISH : NO_FLUSH;
-      handle.writeSync(flush, this.#packed, this.#start, offered, into, 0, into.length);
-      if (this.#fault !== undefined) throw new Error(this.#fault);
-      this.#start = this.#end - left[1]!;
-      const count = into.length - left[0]!;
-      // Input that is offered and not taken is padding after the last member.
-      if (count > 0 || left[1] === offered) return count;
+      const hasInput = stream.avail_in > 0;
+      if (this.#isBetweenMembers) {
+        // A zero after a member starts padding, as on a tape.
+        if (!hasInput || stream.input[stream.next_in] === 0) break;
+        zlibInflateReset(stream);
+      }
+      this.#isBetweenMembers = zlibInflate(stream, Z_NO_FLUSH) === Z_STREAM_END;
+      if (stream.msg) throw new Error(stream.msg);
+      if (!hasInput && stream.next_out === 0) throw new Error("unexpected end of file");
     }
-  }
-
-  close(): void {
-    this.#engine.close();
+    return stream.next_out;
   }
 }

@@ -56,11 +56,10 @@ export function streamInput<T>(path: string, kind: string, consume: (read: ReadB
   };
   const file = attempt(() => Deno.openSync(path));
   const readFile: ReadBytes = (into) => file.readSync(into) ?? 0;
-  const unpacker = path.endsWith(".gz") ? new GunzipReader(readFile) : undefined;
+  const gunzip = path.endsWith(".gz") ? new GunzipReader(readFile) : undefined;
   try {
-    return consume((into) => attempt(() => unpacker ? unpacker.read(into) : readFile(into)));
+    return consume((into) => attempt(() => gunzip ? gunzip.read(into) : readFile(into)));
   } finally {
-    unpacker?.close();
     file.close();
   }
 }
