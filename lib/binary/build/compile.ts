@@ -1,4 +1,4 @@
-/** Builds the one-file binary. */
+/** Builds the one-file binary. `deno compile` downloads a runtime and freezes V8's flags. */
 
 import { SurroundingsError } from "../../base/errors.ts";
 import { bundleProgram, bundleWhole } from "./bundle.ts";

@@ -35,6 +35,7 @@ static char *private_base(const char *parent, bool must_allow_exec) {
   if (!real_parent || real_parent[strspn(real_parent, PLAIN_CHARACTERS)] != '\0') return NULL;
   struct stat status;
   if (stat(real_parent, &status) != 0) return NULL;
+  /* Without the sticky bit, whoever can write to the parent could swap our folder. */
   if ((status.st_mode & (S_IWGRP | S_IWOTH)) && !(status.st_mode & S_ISVTX)) return NULL;
   struct statvfs volume;
   if (statvfs(real_parent, &volume) != 0) return NULL;
