@@ -48,7 +48,7 @@ export class BatchWorkloads {
     }
     this.#source = options.platform ? "the platform" : givenCount ? "--hosts" : undefined;
     if (this.#source === undefined && (logs.length === 0 || logs.length < inputs.length)) {
-      throw new InputError("Missing flag: add --platform PLATFORM, or --hosts N");
+      throw new InputError("Missing machine: add --platform PLATFORM, or --hosts N");
     }
     this.hostCount = this.#source
       ? givenCount

@@ -3,6 +3,7 @@
 import type { DebugLog } from "../base/debug_log.ts";
 import { InputError, invariant, type Warn } from "../base/errors.ts";
 import { Energy } from "../models/energy/energy.ts";
+import { wattageText } from "../models/energy/wattage.ts";
 import { Kernel } from "../kernel/kernel.ts";
 import { TaskMachine } from "../models/task/task_machine.ts";
 import { readTaskSettings } from "../mpi/settings.ts";
@@ -12,6 +13,7 @@ import type { Platform } from "../platform/platform.ts";
 import { Sanitizer } from "../sanitizer/sanitizer.ts";
 import { CountdownClock } from "./batsim4/clock.ts";
 import { CountedEnds } from "./batsim4/counted_ends.ts";
+import type { Resources } from "./messages.ts";
 import { assignRoles, DEFAULT_MASTER, type RoleOptions } from "./resources.ts";
 import type { World } from "./setup.ts";
 
@@ -46,6 +48,7 @@ export function createWorld(options: WorldOptions, warn: Warn, debugLog: DebugLo
     ? platform.hostsInNameOrder(platform.hostCount)
     : new Int32Array(platform.hostCount).map((_, host) => host);
   const resources = assignRoles(platform, order, options, warn);
+  if (options.energy && isDescribed) requireWattage(platform, resources, platformFile);
   // With no Batsim run to agree with, equal dates are exact ties.
   const kernel = new Kernel(precisionSeconds, isDescribed ? CountdownClock : undefined);
   const energy = options.energy ? new Energy(kernel, platform, resources.platformHosts) : undefined;
@@ -87,6 +90,17 @@ function identicalHosts(count: number, warn: Warn): Platform {
     </zoneRoute>
   </zone></platform>`;
   return parsePlatform(text.replaceAll("\n", " "), "--hosts", warn);
+}
+
+/** A host with no wattage draws nothing, so without any the run would report 0 J. */
+function requireWattage(platform: Platform, resources: Resources, file: string): void {
+  const hosts = resources.platformHosts.subarray(0, resources.computeCount);
+  if (hosts.some((host) => wattageText(platform.hostKind(host)) !== undefined)) return;
+  throw new InputError(
+    'Cannot count energy: no compute host has the property "wattage_per_state". Give them one, ' +
+      'such as <prop id="wattage_per_state" value="90:120:240"/>, or drop --energy',
+    { file },
+  );
 }
 
 function checkHostCount(count: number, file: string): void {

@@ -31,4 +31,11 @@ Deno.test("another project imports the library from a checkout, without JSR", as
   // 2e9 flops, then 3e9, at 1 Gflop/s.
   assertEquals(stdout, "2 3\n");
   assertStringIncludes(folder.read("deno.lock"), "npm:saxes");
+
+  folder.write("scheduler_test.ts", blocks("ts").find((code) => code.includes("Deno.test")));
+  const tested = await run([Deno.execPath(), "test", "-A", "scheduler_test.ts"], {
+    cwd: folder.path,
+    env: { NO_COLOR: "1" },
+  });
+  assertStringIncludes(tested.stdout, "1 passed | 0 failed", tested.stderr);
 });

@@ -1,7 +1,8 @@
 import { assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { batch } from "../../lib/mod.ts";
 import { run } from "../support/process.ts";
 import { BINARY, testWithBinary } from "../support/prony.ts";
-import { BatchFolder, FCFS, INPUTS } from "./batch_support.ts";
+import { BatchFolder, FCFS, INPUTS, PLATFORM } from "./batch_support.ts";
 
 testWithBinary("the summary gives the figures worked by hand", async () => {
   // Job 1 runs from 10 to 30 on one host. Job 2 needs both, so it computes from 30 to 40.
@@ -39,8 +40,61 @@ testWithBinary("the summary gives the figures worked by hand", async () => {
     40,
   ]);
   for (const quiet of [["-Eq"], ["-v", "quiet"]]) {
-    assertEquals(await folder.succeed(...FCFS, ...quiet), "");
+    const { status, stdout, stderr } = await folder.run(...FCFS, ...quiet);
+    assertEquals([status, stdout], [0, ""]);
+    assertMatch(
+      stderr,
+      /^\S+ warning: "fcfs" rejected 1 job for asking for more than the machine's 2 hosts\n$/,
+    );
   }
+});
+
+testWithBinary("--json prints one document, which is what batch() gives", async () => {
+  using folder = new BatchFolder([{}, { res: 2 }]);
+  folder.write(
+    "talks.js",
+    `export default (cluster) => ({ onSubmitted(job) {
+    console.log("a word");
+    job.hostCount > 1 ? cluster.reject(job) : cluster.start(job);
+  } });`,
+  );
+  const figures = JSON.parse(await folder.succeed(...FCFS, "--json", "-E"));
+  const files = { platform: folder.file("p.xml"), workloads: [folder.file("w.json")] };
+  assertEquals(figures, await batch({ ...files, scheduler: "fcfs", energy: true }));
+  assertEquals([figures.jobs.succeeded, Math.round(figures.makespanSeconds)], [2, 40]);
+
+  const { stdout, stderr } = await folder.run(
+    ...INPUTS,
+    "--scheduler",
+    "talks.js",
+    "--json",
+    "--explain",
+    "1",
+  );
+  assertEquals(JSON.parse(stdout).jobs.rejected, 1);
+  assertMatch(stderr, /a word.*Job w0!1 asked for 1 host/s);
+});
+
+testWithBinary("-E stops where no compute host has a wattage", async () => {
+  using folder = new BatchFolder();
+  const wattage = /<prop [^>]*>/g, [property] = PLATFORM.match(wattage);
+  const bare = PLATFORM.replace(wattage, "");
+  const onlyMaster = bare.replace(
+    '"master_host" speed="1f"/>',
+    `"master_host" speed="1f">${property}</host>`,
+  );
+  for (const platform of [bare, onlyMaster]) {
+    folder.write("p.xml", platform);
+    const { status, stderr } = await folder.run(...FCFS, "-E");
+    assertEquals(status, 2);
+    assertStringIncludes(
+      stderr,
+      'p.xml: Cannot count energy: no compute host has the property "wattage_per_state"',
+    );
+  }
+  // The one host that has a wattage draws 100 W for 20 s.
+  folder.write("p.xml", PLATFORM.replace(property, ""));
+  assertMatch(await folder.succeed(...FCFS, "-E"), /energy +2000 J/);
 });
 
 testWithBinary("through a link named batsim, it answers a launcher and simulates", async () => {

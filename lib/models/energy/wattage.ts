@@ -11,9 +11,13 @@ export interface Wattage {
   readonly full: number;
 }
 
+export function wattageText({ properties }: HostKind): string | undefined {
+  return properties.get("wattage_per_state") ?? properties.get("watt_per_state");
+}
+
 /** One entry per power state. A host without the property draws nothing. */
-export function readWattages({ properties, speeds, place }: HostKind): Wattage[] {
-  const text = properties.get("wattage_per_state") ?? properties.get("watt_per_state");
+export function readWattages(kind: HostKind): Wattage[] {
+  const { speeds, place } = kind, text = wattageText(kind);
   if (text === undefined) return speeds.map(() => ({ idle: 0, epsilon: 0, full: 0 }));
   const entries = text.split(",");
   if (entries.length !== speeds.length) {

@@ -84,7 +84,10 @@ Deno.test("a change of speed is immediate, and reaches the running job", () => {
 });
 
 Deno.test("a host may start asleep, at a speed of 0", () => {
-  const platform = oneHost('speed="1f,0f,0.5f" pstate="1"', { sleep_pstates: "1:2:2" });
+  const platform = oneHost('speed="1f,0f,0.5f" pstate="1"', {
+    sleep_pstates: "1:2:2",
+    wattage_per_state: "0:0,0:0,0:0",
+  });
   const scene = new Scene({ platform, rules: { energy: true } }, { begins: setPstate("0", 0) });
   assertEquals(scene.run().hostRows, [[0, 0, 1, 0, 0, 0], [2, 0, 0, 0, 1, 0]]);
 });
@@ -100,7 +103,10 @@ Deno.test("states of sleep that cannot work are refused", () => {
       ["1:2:3", "would never end"],
     ]
   ) {
-    const platform = oneHost('speed="1f,1f,1f,0f"', { sleep_pstates: text });
+    const platform = oneHost('speed="1f,1f,1f,0f"', {
+      sleep_pstates: text,
+      wattage_per_state: "1:1,1:1,1:1,1:1",
+    });
     assertThrows(() => new Scene({ platform, rules: { energy: true } }).run(), InputError, cause);
   }
 });
