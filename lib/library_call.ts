@@ -1,9 +1,13 @@
 /** What every function of the library does around its work. */
 
+import { dirname } from "@std/path";
 import { NO_DEBUG_LOG } from "./base/debug_log.ts";
 import { formatPlace, InputError, PronyError } from "./base/errors.ts";
+import { unlessItFails } from "./base/io/best_effort.ts";
 import { isRecord, type OptionType, withOptionNames } from "./base/options.ts";
-import type { Surroundings } from "./kernel/run.ts";
+import type { Diagnostics } from "./diagnostics/diagnostics.ts";
+
+type Surroundings = Pick<Diagnostics, "warn" | "debugLog" | "claimOutput">;
 
 /** The option that every function of the library takes. */
 export interface WarningOptions {
@@ -22,6 +26,11 @@ export function libraryCall<Options, Result>(
   if (typeof onWarning !== "function") throw new InputError('"onWarning" takes a function');
   const surroundings: Surroundings = {
     debugLog: NO_DEBUG_LOG,
+    claimOutput(path) {
+      // If this fails, so does the writing, which names the cause.
+      unlessItFails(() => Deno.mkdirSync(dirname(path), { recursive: true }));
+      return path;
+    },
     warn: (text, place) =>
       onWarning(withOptionNames(place ? `${formatPlace(place)}: ${text}` : text, types)),
   };

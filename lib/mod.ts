@@ -5,10 +5,13 @@
  */
 
 import { InputError } from "./base/errors.ts";
+import type { ConvertOptions, ConvertResult } from "./batch/logs/convert.ts";
 import type { BatchOptions } from "./batch/options.ts";
 import type { BatchResult } from "./batch/output/job_results.ts";
+import type { CheckOptions, CheckResult } from "./check/api.ts";
 import { drive, driveSync } from "./kernel/driver.ts";
 import { libraryCall, type WarningOptions } from "./library_call.ts";
+import type { RouteOptions, RouteResult } from "./mpi/explain/one_message.ts";
 import {
   prepareReplay,
   REPLAY_TYPES,
@@ -21,6 +24,8 @@ import type {
   SimulationOptions,
   SimulationResult,
 } from "./programs/api.ts";
+import type { ReportOptions, ReportResult } from "./report/report.ts";
+import type { SweepOptions, SweepResult } from "./sweep/api.ts";
 
 export { InputError, PronyError, SurroundingsError, VerdictError } from "./base/errors.ts";
 export { IdSet } from "./base/collections/id_set.ts";
@@ -42,12 +47,15 @@ export type {
 } from "./batch/schedulers/api.ts";
 export type { BatchFigures, FinalState, JobCounts } from "./base/batch_figures.ts";
 export type { Statistics } from "./base/statistics.ts";
+export type { ConvertOptions, ConvertResult } from "./batch/logs/convert.ts";
 export type { HostUnit, LogOptions } from "./batch/logs/model.ts";
 export type { BatchOptions, WorkloadFields } from "./batch/options.ts";
 export type { BatchResult, JobResult } from "./batch/output/job_results.ts";
+export type { CheckedFile, CheckOptions, CheckResult, Fault, FileKind } from "./check/api.ts";
 export type { RunOptions } from "./kernel/run.ts";
 export type { WarningOptions } from "./library_call.ts";
 export type { Explanation, LinkUse, Parts, PathStep } from "./mpi/explain/explanation.ts";
+export type { RouteOptions, RouteResult } from "./mpi/explain/one_message.ts";
 export type { Dialect } from "./mpi/trace/dialect.ts";
 export type { TraceHints } from "./mpi/trace/open.ts";
 export type { RankResult, ReplayOptions, ReplayResult } from "./mpi/replay.ts";
@@ -83,6 +91,8 @@ export type {
   SpawnOptions,
   WaitOptions,
 } from "./programs/api.ts";
+export type { ReportOptions, ReportResult } from "./report/report.ts";
+export type { SlurmOptions, SweepOptions, SweepResult, SweepRun } from "./sweep/api.ts";
 
 /**
  * Simulates a job scheduler on a cluster, and gives what `prony batch --json` prints. It writes
@@ -191,4 +201,99 @@ export async function simulate(
       error.message += `\nTo repeat this run, replace "explore" with "shuffle": ${seed}`;
     });
   });
+}
+
+/**
+ * Reads input files of any kind, as `prony check` does, and writes nothing. The faults of a file
+ * are part of the result: only a bad option throws.
+ *
+ * @example The files are those of `prony examples`.
+ * ```ts
+ * import { assertEquals } from "@std/assert";
+ * import { check } from "prony";
+ *
+ * const { faultCount, files } = await check({ files: ["batch-cluster.xml", "jobs.json"] });
+ * assertEquals(faultCount, 0);
+ * assertEquals(files.map(({ kind }) => kind), ["platform", "workload"]);
+ * ```
+ */
+export async function check(options: CheckOptions & WarningOptions): Promise<CheckResult> {
+  const { check, CHECK_TYPES } = await import("./check/check.ts");
+  return libraryCall(options, CHECK_TYPES, check);
+}
+
+/**
+ * Explains the time of one MPI message on an idle platform, and gives what `prony route --json`
+ * prints.
+ *
+ * @example In `flat.xml`, a message crosses the links of both hosts and the backbone.
+ * ```ts
+ * import { assertEquals } from "@std/assert";
+ * import { route } from "prony";
+ *
+ * const { links } = await route({ platform: "flat.xml", source: "node-0", destination: "node-1" });
+ * assertEquals(links.length, 3);
+ * ```
+ */
+export async function route(options: RouteOptions & WarningOptions): Promise<RouteResult> {
+  const { explainRoute, ROUTE_TYPES } = await import("./mpi/explain/one_message.ts");
+  return libraryCall(options, ROUTE_TYPES, explainRoute);
+}
+
+/**
+ * Writes the jobs of an SWF log or of `sacct`'s output as a Batsim workload.
+ *
+ * @example Each row that is used becomes a job.
+ * ```ts
+ * import { assertEquals } from "@std/assert";
+ * import { convert } from "prony";
+ *
+ * const { rows } = await convert({ log: "site.swf", output: "site.json" });
+ * assertEquals(JSON.parse(Deno.readTextFileSync("site.json")).jobs.length, rows.used);
+ * ```
+ */
+export async function convert(options: ConvertOptions & WarningOptions): Promise<ConvertResult> {
+  const { convertLog, CONVERT_TYPES } = await import("./batch/logs/convert.ts");
+  return libraryCall(options, CONVERT_TYPES, convertLog);
+}
+
+/**
+ * Draws batch runs, timelines and sweeps in one HTML page that opens offline.
+ *
+ * @example A batch run is named by the prefix of its result files.
+ * ```ts
+ * import { assertEquals } from "@std/assert";
+ * import { batch, report } from "prony";
+ *
+ * await batch({ workloads: ["site.swf"], scheduler: "easy", export: "easy" });
+ * const { html } = await report({ sources: ["easy"], output: "easy.html" });
+ * assertEquals(Deno.readTextFileSync("easy.html"), html);
+ * ```
+ */
+export async function report(options: ReportOptions & WarningOptions): Promise<ReportResult> {
+  const { makeReport, REPORT_TYPES } = await import("./report/report.ts");
+  return libraryCall(options, REPORT_TYPES, makeReport);
+}
+
+/**
+ * Runs every combination of a campaign, each as a process, and skips those that are done already.
+ * A run that fails is part of the result. A campaign that cannot start throws an `InputError`.
+ *
+ * @example The campaign has two sizes of machine and three schedulers.
+ * ```ts
+ * import { assertEquals } from "@std/assert";
+ * import { sweep } from "prony";
+ *
+ * const { runs } = await sweep({ campaign: "campaign.json", output: "study" });
+ * assertEquals(runs.map(({ status }) => status), Array(6).fill("ok"));
+ * ```
+ */
+export async function sweep(options: SweepOptions & WarningOptions): Promise<SweepResult> {
+  const { sweep, SWEEP_TYPES } = await import("./sweep/sweep.ts");
+  const { quietSupervisor } = await import("./sweep/supervisor.ts");
+  return libraryCall(
+    options,
+    SWEEP_TYPES,
+    (options, { warn }) => sweep(options, quietSupervisor(warn, options.signal)),
+  );
 }

@@ -21,13 +21,13 @@ const MAY_IMPORT: Record<string, string[]> = {
   batch: SIMULATION,
   inspect: OBSERVERS,
   report: OBSERVERS,
-  sweep: [...OBSERVERS, "report"],
-  check: [...SIMULATION, "batch", "cli"],
+  sweep: [...SIMULATION, "programs", "batch", "inspect", "report"],
+  check: [...SIMULATION, "batch"],
   cli: [...SIMULATION, "programs", "batch", "check", "inspect", "report", "sweep"],
   binary: ["base"],
   offline: ["base"],
-  "library_call.ts": ["base", "kernel"],
-  "mod.ts": [...SIMULATION, "library_call.ts", "programs", "batch"],
+  "library_call.ts": ["base", "diagnostics"],
+  "mod.ts": [...SIMULATION, "library_call.ts", "programs", "batch", "check", "report", "sweep"],
 };
 
 const IMPORT =

@@ -14,6 +14,8 @@ export interface OptionType {
   readonly least?: number;
   readonly words?: readonly string[];
   readonly isRequired?: boolean;
+  /** Whether it names files to read: one path, or an array with paths and `{ file }` among it. */
+  readonly isInput?: boolean;
   /** The option's flag, without dashes, unless that is its name in kebab case. */
   readonly flag?: string;
 }
@@ -32,6 +34,7 @@ export const PATH = {
   expected: "a path",
   accepts: (it: unknown) => isText(it) && it > "",
 };
+export const INPUT: OptionType = { ...PATH, isInput: true };
 export const TEXTS: OptionType = { ...listOf("strings", isText), kind: "texts" };
 export const SWITCH: OptionType = {
   kind: "switch",
@@ -71,6 +74,30 @@ export function checkOptions<Options>(options: Options, types: OptionTypes<Optio
     if (value === undefined ? !type.isRequired : type.accepts(value)) continue;
     throw new InputError(`"${name}" takes ${type.expected}, not ${shown(value)}`);
   }
+}
+
+/** The input files that `options` name: first the bare paths, in the order of `types`. */
+export function inputsOf<Options>(options: Options, types: OptionTypes<Options>): string[] {
+  const items = inputNames(types).flatMap((name): unknown => options[name]);
+  return [...items, ...items.map((it) => isRecord(it) && it.file)].filter(isText);
+}
+
+/** `options` with `change` applied to the path of each input file. */
+export function mapInputs<Options>(
+  options: Options,
+  types: OptionTypes<Options>,
+  change: (path: string) => string,
+): Options {
+  const map = (it: unknown): unknown => {
+    if (Array.isArray(it)) return it.map(map);
+    return isText(it) ? change(it) : isRecord(it) ? { ...it, file: map(it.file) } : it;
+  };
+  const changed = inputNames(types).map((name) => [name, map(options[name])]);
+  return { ...options, ...Object.fromEntries(changed) };
+}
+
+function inputNames<Options>(types: OptionTypes<Options>): (keyof Options)[] {
+  return (Object.keys(types) as (keyof Options)[]).filter((name) => types[name].isInput);
 }
 
 /** A flag in a message, with the placeholder of its value, as in `--hosts N`. */

@@ -1,9 +1,9 @@
 /** From the options of a batch run to all that it simulates. Reads files and writes none. */
 
 import { readInputText } from "../base/io/input.ts";
-import { isText } from "../base/options.ts";
+import { inputsOf, isText } from "../base/options.ts";
 import { sanitizerOf, type Surroundings } from "../kernel/run.ts";
-import { type BatchOptions, isGiven } from "./options.ts";
+import { BATCH_TYPES, type BatchOptions, isGiven } from "./options.ts";
 import type { RealWaits } from "./logs/real_waits.ts";
 import type { Rules } from "./messages.ts";
 import type { Scenario, World } from "./setup.ts";
@@ -68,15 +68,8 @@ export function readBatchInputs(
       ignoresBeyondLastWorkflow: options.ignoreBeyondLastWorkflow ?? false,
       eventLists,
     },
-    files: [...namedFiles(options), ...traceFilesOf(workloads)],
+    files: [...inputsOf(options, BATCH_TYPES), ...traceFilesOf(workloads)],
   };
-}
-
-/** The input files that the options name, apart from the scheduler's. */
-export function namedFiles(options: BatchOptions): string[] {
-  const { platform, workloads = [], events = [], schedCfgFile } = options;
-  const workflows = workflowSources(options).map(({ file }) => file);
-  return [platform, ...workloads, ...events, schedCfgFile, ...workflows].filter(isText);
 }
 
 /** Without a scheduler Batsim starts every job at date 0, whatever its `subtime`. */

@@ -2,10 +2,10 @@
 
 import {
   countFrom,
+  INPUT,
   isRecord,
   isText,
   listOf,
-  oneOf,
   type OptionTypes,
   PATH,
   SWITCH,
@@ -14,7 +14,7 @@ import {
 } from "../base/options.ts";
 import { RUN_TYPES, type RunOptions } from "../kernel/run.ts";
 import { TRACE_TYPES, type TraceHints } from "../mpi/trace/open.ts";
-import { HOST_UNITS, JOB_SIZES, type LogOptions } from "./logs/model.ts";
+import { LOG_TYPES, type LogOptions } from "./logs/model.ts";
 import type { JobFields, JsonFields, SchedulerFactory } from "./schedulers/api.ts";
 
 /** A workload as an object, in the layout of Batsim's JSON files. */
@@ -73,16 +73,6 @@ export interface BatchOptions extends RunOptions, LogOptions, TraceHints {
   readonly jobResults?: boolean;
 }
 
-export const LOG_TYPES: OptionTypes<LogOptions> = {
-  columns: TEXTS,
-  cluster: TEXT,
-  hostUnit: oneOf(HOST_UNITS),
-  nodeSize: countFrom(1),
-  jobSize: oneOf(JOB_SIZES),
-  allowOverrun: SWITCH,
-  fromEligible: SWITCH,
-};
-
 const isWorkflow = (it: unknown) =>
   isText(it) ||
   isRecord(it) && isText(it.file) && Number.isFinite(it.start) && Number(it.start) >= 0;
@@ -92,16 +82,21 @@ export const BATCH_TYPES: OptionTypes<BatchOptions> = {
   ...RUN_TYPES,
   ...LOG_TYPES,
   ...TRACE_TYPES,
-  platform: PATH,
+  platform: INPUT,
   hosts: countFrom(1),
   workloads: {
     ...listOf("paths or objects", (it) => isText(it) || isRecord(it)),
     flag: "workload",
+    isInput: true,
   },
-  workflows: { ...listOf("paths or { file, start } from 0 s up", isWorkflow), flag: "workflow" },
+  workflows: {
+    ...listOf("paths or { file, start } from 0 s up", isWorkflow),
+    flag: "workflow",
+    isInput: true,
+  },
   workflowJobsLimit: countFrom(0),
   ignoreBeyondLastWorkflow: SWITCH,
-  events: TEXTS,
+  events: { ...TEXTS, isInput: true },
   forwardUnknownEvents: SWITCH,
   masterHost: TEXT,
   addRoleToHosts: TEXTS,
@@ -115,7 +110,7 @@ export const BATCH_TYPES: OptionTypes<BatchOptions> = {
   enableProfileReuse: SWITCH,
   forwardProfilesOnSubmission: SWITCH,
   schedCfg: TEXT,
-  schedCfgFile: PATH,
+  schedCfgFile: INPUT,
   sgCfg: TEXTS,
   noRepeatedCharge: SWITCH,
   scheduler: {

@@ -3,13 +3,13 @@
 import { columnsOf } from "../base/batch_figures.ts";
 import { InputError, PronyError } from "../base/errors.ts";
 import { refuseOverwriting } from "../base/io/overwriting.ts";
-import { checkOptions, flagOf } from "../base/options.ts";
+import { checkOptions, flagOf, inputsOf } from "../base/options.ts";
 import { plural } from "../base/text/wording.ts";
 import { OutputTakenError } from "../diagnostics/output_claims.ts";
 import { drive } from "../kernel/driver.ts";
 import { Outputs, type Prepared, type Surroundings } from "../kernel/run.ts";
 import { readAssumptions } from "../mpi/trace/assumptions.ts";
-import { type Audience, type BatchInputs, namedFiles, readBatchInputs } from "./inputs.ts";
+import { type Audience, type BatchInputs, readBatchInputs } from "./inputs.ts";
 import type { Decider } from "./messages.ts";
 import type { BatchObserver, JobRecord } from "./observer.ts";
 import { BATCH_TYPES, type BatchOptions, isGiven } from "./options.ts";
@@ -68,7 +68,7 @@ export function prepareBatch(options: BatchOptions, frontEnd: FrontEnd = {}): Pr
   const { scheduler } = options, isBuiltIn = chooseScheduler(options) === "built-in";
   const schedulerFiles = typeof scheduler === "string" && !isBuiltIn ? [scheduler] : [];
   return {
-    files: [...namedFiles(options), ...schedulerFiles],
+    files: [...inputsOf(options, BATCH_TYPES), ...schedulerFiles],
     open: (surroundings) => new BatchRun(options, surroundings, frontEnd, schedulerFiles),
   };
 }

@@ -5,13 +5,13 @@ import { InputError, stopAtFault, type Warn } from "../base/errors.ts";
 import { decodeInput, readInputBytes } from "../base/io/input.ts";
 import { flagOf } from "../base/options.ts";
 import { describeLog, warnAboutLog } from "./logs/account.ts";
-import { type LogOptions, type MachineSize, withHostUnit } from "./logs/model.ts";
+import { LOG_TYPES, type LogOptions, type MachineSize, withHostUnit } from "./logs/model.ts";
 import { readSiteLog } from "./logs/read.ts";
 import { RealWaits } from "./logs/real_waits.ts";
 import { SiteLog } from "./logs/site_log.ts";
 import type { Workload } from "./workload/model.ts";
 import { parseWorkload } from "./workload/read.ts";
-import { type BatchOptions, isGiven, LOG_TYPES, type WorkloadFields } from "./options.ts";
+import { type BatchOptions, isGiven, type WorkloadFields } from "./options.ts";
 import { buildWorkload } from "./workload/build.ts";
 
 export class BatchWorkloads {

@@ -3,8 +3,7 @@
 import { InputError, type Place } from "../base/errors.ts";
 import { readInputBytes } from "../base/io/input.ts";
 import { plural } from "../base/text/wording.ts";
-import { describeLog } from "../batch/logs/account.ts";
-import type { LogOptions } from "../batch/logs/model.ts";
+import { accountOf } from "../batch/logs/account.ts";
 import { readSiteLog } from "../batch/logs/read.ts";
 import { assignRoles } from "../batch/resources.ts";
 import { readWorkflow } from "../batch/workload/dax.ts";
@@ -19,7 +18,7 @@ import { duration } from "../base/text/quantities.ts";
 const LARGE_JOBS_LISTED = 10;
 
 export function checkWorkload(checking: Checking): void {
-  const { path, faults, warn, describe } = checking;
+  const { path, faults, warn, describe, options: { dialect, assume } } = checking;
   const { jobs, profiles, hostCount, placeOfJob } = readWorkload(path, "w0", warn, faults.add);
   if (faults.count === 0) {
     describe("jobs", `${jobs.length}`);
@@ -38,7 +37,8 @@ export function checkWorkload(checking: Checking): void {
   const lists = profiles.values().flatMap((it) => it.kind === "mpi" ? [it.traceList] : []);
   for (const list of new Set(lists)) {
     const trace = openTrace(list, {
-      ...checking.traceHints,
+      dialect,
+      assume,
       listRelative: true,
       warn,
       onFault: faults.add,
@@ -61,8 +61,9 @@ export function checkWorkflow(checking: Checking): void {
   checkSizes(checking, [...tasks], (task) => [`Task "${task.profile.name.slice("wf0_".length)}"`]);
 }
 
-export function checkEvents(checking: Checking, forwardsUnknown: boolean): void {
-  const { path, faults, describe } = checking;
+export function checkEvents(checking: Checking): void {
+  const { path, faults, describe, options } = checking;
+  const forwardsUnknown = options.forwardUnknownEvents ?? false;
   const events = readExternalEvents(path, { forwardsUnknown }, faults.add);
   if (faults.count === 0) {
     const kinds = [...Map.groupBy(events, ({ kind }) => kind)];
@@ -77,19 +78,16 @@ export function checkEvents(checking: Checking, forwardsUnknown: boolean): void 
   }
 }
 
-export function checkLog(checking: Checking, options: LogOptions): void {
-  const { path: file, faults, describe } = checking;
+export function checkLog(checking: Checking): void {
+  const { path: file, faults, describe, options } = checking;
   const log = readSiteLog(readInputBytes(file, "log"), file, options);
   if (log === undefined) return checkWorkload(checking);
   for (const { count, reason, example: { line } } of log.ledger.entries("unreadable")) {
     const rows = count === 1 ? "this row" : `this row and ${count - 1} more like it`;
     faults.add(new InputError(`Cannot read ${rows}: ${reason}; mend or remove it`, { file, line }));
   }
-  for (const line of describeLog(log).trimEnd().split("\n")) {
-    const [, label = "", text = ""] = /^(.+?) {2,}(.*)$/.exec(line) ?? [];
-    if (label === "log") describe("format", log.format);
-    else describe(label, text);
-  }
+  describe("format", log.format);
+  for (const [label, text] of accountOf(log)) describe(label!, text!);
   checkSizes(checking, log.rows, ({ id, line }) => [`Job "${id}"`, { file, line }]);
 }
 
@@ -112,10 +110,11 @@ function checkSizes<Job extends { readonly hostCount: number }>(
 
 /** A fault in the roles is left to `checkRun`. */
 function countHosts(
-  { platform, roles, warn }: Checking,
+  { platform, options, warn }: Checking,
 ): { compute: number; all: number } | undefined {
   if (platform === undefined) return undefined;
   const { hostCount } = platform, order = new Int32Array(hostCount).map((_, host) => host);
+  const roles = { masterHost: options.masterHost, roles: options.addRoleToHosts ?? [] };
   try {
     const { computeCount, storageCount } = assignRoles(platform, order, roles, warn);
     return { compute: computeCount, all: computeCount + storageCount };

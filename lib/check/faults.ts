@@ -14,7 +14,7 @@ export class FaultList {
   readonly #messages = new Set<string>();
   readonly #listed: InputError[] = [];
   readonly #countsByCause = new Map<string, number>();
-  #hasStopped = false;
+  hasStopped = false;
 
   get count(): number {
     return this.#messages.size;
@@ -37,22 +37,15 @@ export class FaultList {
       survives(read, this.add);
     } catch (error) {
       if (!(error instanceof Enough)) throw error;
-      this.#hasStopped = true;
+      this.hasStopped = true;
     }
   }
 
-  /** One on each line, in the order of the file. */
-  format(file: string): string {
+  /** In the order of the file. */
+  listed(): InputError[] {
     const byFile = Map.groupBy(this.#listed, ({ place }) => place?.file);
-    const lines = [...byFile.values()].flatMap((faults) =>
-      faults.sort((one, other) => lineOf(one) - lineOf(other))
-    ).map(({ message }) => `${message}\n`);
-    const unlisted = this.count - this.#listed.length;
-    if (unlisted > 0) {
-      const stop = this.#hasStopped ? ", and reading stopped there" : "";
-      lines.push(`${file}: ${unlisted} more not listed${stop}: mend those above and check again\n`);
-    }
-    return lines.join("");
+    return [...byFile.values()]
+      .flatMap((faults) => faults.sort((one, other) => lineOf(one) - lineOf(other)));
   }
 }
 

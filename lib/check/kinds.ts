@@ -4,16 +4,7 @@ import { dirname, resolve } from "@std/path";
 import { InputError } from "../base/errors.ts";
 import { InputFile, streamInput } from "../base/io/input.ts";
 import { isSacctDump } from "../batch/logs/read.ts";
-
-export type FileKind =
-  | "platform"
-  | "workflow"
-  | "workload"
-  | "events"
-  | "log"
-  | "trace"
-  | "trace list"
-  | "hostfile";
+import type { FileKind } from "./api.ts";
 
 const HEAD_BYTES = 1 << 18, HEAD_LINES = 50;
 const TRACE_LINE = /^\d+\s+[A-Za-z_]+(\s|$)/;

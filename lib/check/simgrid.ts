@@ -2,14 +2,14 @@
 
 import { InputError, type OnFault, survives, type Warn } from "../base/errors.ts";
 import { plural } from "../base/text/wording.ts";
-import type { RoleOptions } from "../batch/resources.ts";
 import { readSettings, readTaskSettings } from "../mpi/settings.ts";
 import { Census } from "../mpi/trace/census.ts";
-import { openTrace, type TraceHints } from "../mpi/trace/open.ts";
+import { openTrace } from "../mpi/trace/open.ts";
 import { loadPlatform } from "../platform/load.ts";
 import { placeRanks, readHostfile } from "../platform/placement.ts";
 import type { HostKind, Platform } from "../platform/platform.ts";
 import { Route } from "../platform/route.ts";
+import type { CheckOptions } from "./api.ts";
 import type { FaultList } from "./faults.ts";
 import { scaled } from "../base/text/quantities.ts";
 
@@ -18,13 +18,12 @@ export interface Checking {
   readonly path: string;
   readonly faults: FaultList;
   readonly warn: Warn;
-  readonly traceHints: TraceHints;
+  readonly options: CheckOptions;
   /** Adds a line to the description of the file. */
   describe(label: string, text: string): void;
   /** Known when just one is given, and it has no fault. */
   readonly platform: Platform | undefined;
   readonly listedHosts: Int32Array | undefined;
-  readonly roles: RoleOptions;
 }
 
 const KINDS_SHOWN = 5;
@@ -78,8 +77,8 @@ export function checkHostfile(checking: Checking): Int32Array | undefined {
 }
 
 export function checkTrace(checking: Checking, isMerged: boolean): void {
-  const { path, faults, warn, describe, platform } = checking;
-  const trace = openTrace(path, { ...checking.traceHints, warn, isMerged, onFault: faults.add });
+  const { path, faults, warn, describe, platform, options: { dialect, assume } } = checking;
+  const trace = openTrace(path, { dialect, assume, warn, isMerged, onFault: faults.add });
   try {
     const census = new Census(trace);
     // A line that was left out would make its partner look unmatched.

@@ -17,7 +17,7 @@ export async function dispatch(
   if (first === undefined) throw new InputError(overview().trimEnd());
   if (first === "--version" || first === "-V") return writeStdout(version(diagnostics));
   if (first === "--licenses") {
-    const { generatedText } = await import("./generated.ts");
+    const { generatedText } = await import("../base/generated.ts");
     return writeStdout(generatedText("PRONY_INTERNAL_LICENSES", "licenses"));
   }
   const asksForHelp = first === "--help" || first === "-h" || first === "help";

@@ -8,9 +8,9 @@ import {
   startDiagnostics,
 } from "../diagnostics/start.ts";
 import { writeStderr } from "../diagnostics/writing.ts";
-import { parseArguments } from "./options/arguments.ts";
+import { parseArguments } from "../base/flags/arguments.ts";
 import type { Command } from "./command.ts";
-import { configureDiagnostics, DIAGNOSTICS_OPTIONS } from "./options/diagnostics.ts";
+import { configureDiagnostics, DIAGNOSTICS_OPTIONS } from "../diagnostics/flags.ts";
 import { commandHelp, HELP_OPTION } from "./format/help.ts";
 import { writeStdout } from "./format/output.ts";
 import { describeRun } from "./run_description.ts";

@@ -2,7 +2,7 @@
 
 import { shellWord } from "../base/text/shell.ts";
 import type { RunDescription } from "../diagnostics/recorder/session.ts";
-import type { Arguments, Option } from "./command.ts";
+import type { Arguments, Option } from "../base/flags/model.ts";
 
 /** The rerun has a brake of its own, which waits for a debugger for as long as it takes. */
 const BRAKE_FLAGS = /^(brake|no-debugger$)/;

@@ -1,7 +1,6 @@
 /** What a batch simulation, a replay and a program have in common. */
 
 import { dirname, join } from "@std/path";
-import { unlessItFails } from "../base/io/best_effort.ts";
 import { refuseOverwriting } from "../base/io/overwriting.ts";
 import { writeWholeFile } from "../base/io/whole_file.ts";
 import { type OptionTypes, PATH, SWITCH, TEXTS } from "../base/options.ts";
@@ -64,12 +63,8 @@ export class Outputs {
   constructor(private readonly surroundings: Surroundings, readonly inputs: readonly string[]) {}
 
   /** Creates the path's folders. A command also expands the pattern, and locks the file. */
-  readonly reserve = (pattern: string): string => {
-    if (this.surroundings.claimOutput) return this.surroundings.claimOutput(pattern);
-    // If this fails, so does the writing, which names the cause.
-    unlessItFails(() => Deno.mkdirSync(dirname(pattern), { recursive: true }));
-    return pattern;
-  };
+  readonly reserve = (pattern: string): string =>
+    this.surroundings.claimOutput?.(pattern) ?? pattern;
 
   /** The path for the output of `flag`, beside which the `siblings` will be written too. */
   readonly claim = (pattern: string, flag: string, siblings: readonly string[] = []): string => {

@@ -1,6 +1,15 @@
 /** One trace on one platform, from the files to the result. */
 
-import { checkOptions, countFrom, type OptionTypes, PATH, SWITCH, TEXTS } from "../base/options.ts";
+import {
+  checkOptions,
+  countFrom,
+  INPUT,
+  inputsOf,
+  type OptionTypes,
+  PATH,
+  SWITCH,
+  TEXTS,
+} from "../base/options.ts";
 import type { Views } from "../base/views.ts";
 import { formatSeconds } from "../base/text/wording.ts";
 import { FlowMachine } from "../models/flow/flow_machine.ts";
@@ -51,9 +60,9 @@ export interface ReplayOptions extends RunOptions, TraceHints {
 export const REPLAY_TYPES: OptionTypes<ReplayOptions> = {
   ...RUN_TYPES,
   ...TRACE_TYPES,
-  platform: { ...PATH, isRequired: true },
-  trace: { ...PATH, isRequired: true },
-  hostfile: PATH,
+  platform: { ...INPUT, isRequired: true },
+  hostfile: INPUT,
+  trace: { ...INPUT, isRequired: true },
   ranks: countFrom(1),
   cfg: TEXTS,
   paje: PATH,
@@ -87,11 +96,8 @@ export interface ReplayResult {
 export function prepareReplay(options: ReplayOptions): Prepared<Replay> {
   checkOptions(options, REPLAY_TYPES);
   readAssumptions(options.assume ?? []);
-  return { files: filesOf(options), open: (surroundings) => new Replay(options, surroundings) };
-}
-
-function filesOf({ platform, trace, hostfile }: ReplayOptions): string[] {
-  return [platform, trace, hostfile ?? []].flat();
+  const files = inputsOf(options, REPLAY_TYPES);
+  return { files, open: (surroundings) => new Replay(options, surroundings) };
 }
 
 /** A replay whose files are open. The driver closes them. */
@@ -125,7 +131,7 @@ export class Replay implements Run<ReplayResult> {
       const hostNames = () => Array.from(hosts, (host) => platform.hostName(host));
       const rankFiles = Array.from(hosts, (_, rank) => trace.placeOf(rank, 1).file);
       surroundings.noteInputs?.(rankFiles);
-      const outputs = new Outputs(surroundings, filesOf(options).concat(rankFiles));
+      const outputs = new Outputs(surroundings, inputsOf(options, REPLAY_TYPES).concat(rankFiles));
       this.#saveFigures = outputs.claimFigures(options);
       this.#timeline = openTimeline(options, outputs.claim, kernel, hostNames);
       if (options.explain) {

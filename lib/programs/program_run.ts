@@ -1,7 +1,15 @@
 /** One program on one platform, from the files to the result. */
 
 import { InputError } from "../base/errors.ts";
-import { checkOptions, countFrom, isText, type OptionTypes, PATH, TEXTS } from "../base/options.ts";
+import {
+  checkOptions,
+  countFrom,
+  INPUT,
+  isText,
+  type OptionTypes,
+  PATH,
+  TEXTS,
+} from "../base/options.ts";
 import type { Views } from "../base/views.ts";
 import { formatSeconds, plural } from "../base/text/wording.ts";
 import { FlowMachine } from "../models/flow/flow_machine.ts";
@@ -30,7 +38,7 @@ import { Phase, type Strand } from "./runtime/strand.ts";
 
 export const SIMULATION_TYPES: OptionTypes<SimulationOptions> = {
   ...RUN_TYPES,
-  platform: { ...PATH, isRequired: true },
+  platform: { ...INPUT, isRequired: true },
   cfg: TEXTS,
   args: TEXTS,
   seed: countFrom(0),

@@ -1,9 +1,10 @@
 /** Reads a campaign file, and spells out its combinations. */
 
-import { dirname } from "@std/path";
+import { dirname, relative } from "@std/path";
 import { statusOf } from "../base/io/best_effort.ts";
 import { InputError, type Place, stopAtFault } from "../base/errors.ts";
 import { readInputText } from "../base/io/input.ts";
+import { pathFrom } from "../base/io/paths.ts";
 import { type JsonPath, JsonText } from "../base/text/json_text.ts";
 import { suggestion } from "../base/text/suggest.ts";
 import { FIGURE_NAMES } from "./figures.ts";
@@ -35,6 +36,8 @@ export class Campaign {
   readonly command: SweepCommand;
   /** Absolute. The campaign's paths start from it. */
   readonly folder: string;
+  /** The way to `folder` from the current one. */
+  readonly shownFolder: string;
   readonly parameterNames: readonly string[];
   /** Files that the runs' own code reads. */
   readonly inputs: readonly string[];
@@ -47,6 +50,7 @@ export class Campaign {
     // A pipe is in no folder.
     const isInFolder = statusOf(path)?.isFile && !/^\/dev\/(stdin$|fd\/)/.test(path);
     this.folder = Deno.realPathSync(isInFolder ? dirname(path) : ".");
+    this.shownFolder = relative(Deno.cwd(), this.folder) || ".";
     const root = this.#object(this.#json.parse(stopAtFault), [], "A campaign");
     for (const key of Object.keys(root).filter((key) => !KEYS.includes(key))) {
       const hint = suggestion(key, KEYS) || ".";
@@ -102,7 +106,9 @@ export class Campaign {
           ...this.inputs.map((file, at) => [file, ["inputs", at]] as const),
           ...chosen.map(({ path }) => [`${path[1]}`, path] as const),
         ];
-        const [, path] = suspects.find(([it]) => it === place?.file && !FLAG.test(it)) ??
+        const isAtFault = (it: string) =>
+          [it, pathFrom(this.shownFolder, it)].includes(place?.file!);
+        const [, path] = suspects.find(([it]) => isAtFault(it) && !FLAG.test(it)) ??
           suspects.find(([it]) => message.includes(`"${it}"`)) ??
           suspects.find(([it]) => it.length > 2 && message.includes(it)) ?? ["", []];
         return this.#json.placeOf(path);

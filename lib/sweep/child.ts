@@ -1,6 +1,5 @@
 /** One process of prony, kept within its limits. */
 
-import { fromFileUrl } from "@std/path";
 import { reasonOf, SurroundingsError } from "../base/errors.ts";
 import { RANK_VARIABLES } from "../diagnostics/identity.ts";
 import { readSystemFile } from "../diagnostics/run_folder.ts";
@@ -20,18 +19,6 @@ export interface Ending {
   /** The status of a run that we ended. */
   readonly stoppedAs: string | undefined;
   readonly wallSeconds: number;
-}
-
-/** The words that start this same prony. */
-export function ownProgram(): string[] {
-  const executable = Deno.env.get("PRONY_INTERNAL_EXECUTABLE");
-  if (executable !== undefined) return [executable];
-  const main = fromFileUrl(Deno.mainModule), project = main.replace(/[^/]*$/, "");
-  const flags = [
-    `--config=${project}deno.json`,
-    `--import-map=${project}lib/offline/import_map.json`,
-  ];
-  return [Deno.execPath(), "run", "--quiet", "--allow-all", ...flags, main];
 }
 
 export class Child {

@@ -1,10 +1,11 @@
 /** Executes runs of a folder as children of this process, and records how each ended. */
 
+import { ownProgram } from "../base/generated.ts";
 import { statusOf } from "../base/io/best_effort.ts";
 import { roundFixed } from "../base/text/printf.ts";
 import { shellWord } from "../base/text/shell.ts";
 import { sleep } from "../base/sleep.ts";
-import { Child, type Ending, ownProgram } from "./child.ts";
+import { Child, type Ending } from "./child.ts";
 import { outputsOf, readFigures } from "./figures.ts";
 import { changing, readRecord, writeRecord } from "./files.ts";
 import { RUN_FILES, type SweepFolder } from "./folder.ts";

@@ -1,8 +1,8 @@
 /** Tells by content whether the inputs of a run are still the same. */
 
-import { isAbsolute } from "@std/path";
 import { statusOf } from "../base/io/best_effort.ts";
 import { InputError, reasonOf } from "../base/errors.ts";
+import { pathFrom } from "../base/io/paths.ts";
 import type { InputSet, InputState } from "./model.ts";
 
 const PIECE_BYTES = 1 << 20;
@@ -31,7 +31,7 @@ export class Inputs {
   /** The first file that is no longer what the plan found. */
   changedIn({ files }: InputSet): string | undefined {
     return files.find(({ path, digest, stamp }) => {
-      if (stampOf(statusOf(this.#absolute(path))) === stamp) return false;
+      if (stampOf(statusOf(pathFrom(this.workingFolder, path))) === stamp) return false;
       try {
         return this.#stateOf(path).digest !== digest;
       } catch (error) {
@@ -41,13 +41,8 @@ export class Inputs {
     })?.path;
   }
 
-  /** Not normalised, since `..` after a link is for the system to follow. */
-  #absolute(path: string): string {
-    return isAbsolute(path) ? path : `${this.workingFolder}/${path}`;
-  }
-
   #stateOf(path: string): InputState {
-    const absolute = this.#absolute(path);
+    const absolute = pathFrom(this.workingFolder, path);
     requireRereadable(absolute);
     const stamp = stampOf(statusOf(absolute)), known = this.#states.get(path);
     if (known?.stamp === stamp) return known;

@@ -1,15 +1,19 @@
-/** `results.csv`: one row for each run of the plan. */
+/** One row for each run of the plan: in `results.csv`, and for the caller of `sweep`. */
 
 // @ts-types="@types/d3-dsv"
 import { csvFormatRows } from "d3-dsv";
 import { inertCell } from "../base/text/inert.ts";
 import { writeWholeFile } from "../base/io/whole_file.ts";
+import type { SweepResult, SweepRun } from "./api.ts";
 import { FIGURE_NAMES } from "./figures.ts";
 import { RESULTS, type SweepFolder } from "./folder.ts";
-import { type Outcome, PENDING } from "./model.ts";
+import { type Outcome, PENDING, type Plan } from "./model.ts";
+import { commandWords } from "./plan.ts";
+
+type Outcomes = ReadonlyMap<string, Outcome>;
 
 /** Needs the lock. */
-export function writeResults(folder: SweepFolder, outcomes: ReadonlyMap<string, Outcome>): void {
+export function writeResults(folder: SweepFolder, outcomes: Outcomes): void {
   const { command, parameterNames, runs } = folder.plan, figureNames = FIGURE_NAMES[command];
   const header = ["run", ...parameterNames, "status", "wall_seconds", ...figureNames];
   const rows = runs.map((run) => {
@@ -20,4 +24,36 @@ export function writeResults(folder: SweepFolder, outcomes: ReadonlyMap<string, 
   });
   const table = csvFormatRows([header, ...rows].map((row) => row.map(inertCell)));
   writeWholeFile(`${folder.path}/${RESULTS}`, "results", [table, "\n"]);
+}
+
+/** The runs have their figures only with `lockedFolder`, since older ones must be corrected. */
+export function listRuns(plan: Plan, outcomes: Outcomes, lockedFolder?: SweepFolder): SweepRun[] {
+  return plan.runs.map((run) => {
+    const outcome: Outcome = outcomes.get(run.id) ?? { status: PENDING };
+    return {
+      id: run.id,
+      parameters: Object.fromEntries(
+        plan.parameterNames.map((it, at) => [it, run.parameters[at]!]),
+      ),
+      command: commandWords(plan, { ...run, outputs: [] }, ""),
+      status: outcome.status,
+      reason: outcome.reason,
+      figures: lockedFolder?.figuresOf(run, outcome),
+    };
+  });
+}
+
+/** The result of a sweep that holds the lock. `complaint` completes "2 of 6" if runs are not ok. */
+export function concluded(
+  folder: SweepFolder,
+  outcomes: Outcomes,
+  summary: string,
+  complaint: string,
+): SweepResult {
+  const runs = listRuns(folder.plan, outcomes, folder), { length } = folder.runsToDo(outcomes);
+  return {
+    runs,
+    summary,
+    ...length > 0 && { failure: `${length} of ${runs.length} ${complaint}` },
+  };
 }

@@ -19,7 +19,7 @@ Deno.test("in the real bundle, the table leads from a function to its source lin
   );
   const lineIndex = code.split("\n").findIndex((line) => line.includes(declaration));
   const [file, line] = table[table.indexOf(`@${name}`) + 1 + lineIndex].split(":");
-  assertEquals(file, "lib/cli/options/arguments.ts");
+  assertEquals(file, "lib/base/flags/arguments.ts");
   assertStringIncludes(Deno.readTextFileSync(inProject(file)).split("\n")[line - 1], declaration);
   assert(table.every((entry) => !entry.startsWith("/") && !entry.includes("..")));
 });

@@ -1,8 +1,8 @@
 import { assertEquals, assertThrows } from "@std/assert";
 import { InputError } from "../../lib/base/errors.ts";
-import { parseArguments } from "../../lib/cli/options/arguments.ts";
+import { parseArguments } from "../../lib/base/flags/arguments.ts";
 import { HELP_OPTION } from "../../lib/cli/format/help.ts";
-import { choice, onlyOperand, requiredValue, wholeNumber } from "../../lib/cli/options/values.ts";
+import { choice, onlyOperand, requiredValue, wholeNumber } from "../../lib/base/flags/values.ts";
 
 const OPTIONS = [
   { name: "platform", short: "p", value: "FILE", help: "" },

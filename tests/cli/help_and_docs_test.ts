@@ -4,7 +4,7 @@ import { assert, assertEquals } from "@std/assert";
 import { globSync } from "node:fs";
 import { readTextTree } from "../../lib/base/io/text_tree.ts";
 import { COMMANDS } from "../../lib/cli/commands.ts";
-import { DIAGNOSTICS_OPTIONS } from "../../lib/cli/options/diagnostics.ts";
+import { DIAGNOSTICS_OPTIONS } from "../../lib/diagnostics/flags.ts";
 import { overview } from "../../lib/cli/command_line.ts";
 import { commandHelp } from "../../lib/cli/format/help.ts";
 import { inProject } from "../support/prony.ts";

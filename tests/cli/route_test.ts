@@ -1,8 +1,5 @@
 import { assertAlmostEquals, assertEquals, assertStringIncludes } from "@std/assert";
-import { replay } from "../../lib/mod.ts";
-import { describeMessage } from "../../lib/mpi/explain/one_message.ts";
-import { readSettings } from "../../lib/mpi/settings.ts";
-import { loadPlatform } from "../../lib/platform/load.ts";
+import { replay, route } from "../../lib/mod.ts";
 import { randomPlatform } from "../platform/random_platform.ts";
 import { testWithBinary } from "../support/prony.ts";
 import { Random } from "../support/random.ts";
@@ -56,17 +53,16 @@ testWithBinary("an unknown host, a missing one and a missing route are status 2"
   }
 });
 
-Deno.test("on random platforms the time is that of a replay, and of the figures shown", () => {
+Deno.test("on random platforms the time is that of a replay, and of the figures shown", async () => {
   using folder = new AnswersFolder();
   for (let seed = 0; seed < 60; seed++) {
     const random = new Random(seed), { xml, hosts } = randomPlatform(seed), quiet = () => {};
     const ends = [random.pick(hosts), random.pick(hosts)];
     const sizeBytes = Math.floor(random.magnitude(0.5, 1e9));
     const cfg = random.pick([[], ["network/model:LV08"], ["smpi/os:0:1e-5:0", "smpi/or:0:2e-5:0"]]);
-    const file = folder.write("p.xml", xml), platform = loadPlatform(file, quiet);
-    const [source, destination] = ends.map((name) => platform.findHost(name));
-    const settings = readSettings(platform, cfg, quiet);
-    const shown = describeMessage(platform, settings, { source, destination, sizeBytes }, quiet);
+    const file = folder.write("p.xml", xml), [source, destination] = ends;
+    const message = { source, destination, bytes: sizeBytes };
+    const shown = await route({ platform: file, ...message, cfg, onWarning: quiet });
     const { makespan } = replay({
       platform: file,
       trace: folder.write("t", `0 send 1 0 ${sizeBytes} 2\n1 recv 0 0 ${sizeBytes} 2\n`),

@@ -1,9 +1,9 @@
 /** Runs a command in this process, which must be its own: it takes the current folder and stdout. */
 
 import { PronyError, SurroundingsError } from "../../lib/base/errors.ts";
-import { parseArguments } from "../../lib/cli/options/arguments.ts";
+import { parseArguments } from "../../lib/base/flags/arguments.ts";
 import { COMMANDS } from "../../lib/cli/commands.ts";
-import { DIAGNOSTICS_OPTIONS } from "../../lib/cli/options/diagnostics.ts";
+import { DIAGNOSTICS_OPTIONS } from "../../lib/diagnostics/flags.ts";
 import { writeStderr } from "../../lib/diagnostics/writing.ts";
 import type { Sample } from "./samples.ts";
 

@@ -9,12 +9,16 @@ const NO_MACHINE = "unknown: a run needs --hosts N or a platform";
 
 /** Lines of text, in the two columns of a run's summary. */
 export function describeLog(log: SiteLog, machine = log.knownMachine): string {
+  return labelledLines([["log", `${log.file} (${log.format})`], ...accountOf(log, machine)], 18);
+}
+
+/** What became of a log's rows, as labels and their texts. */
+export function accountOf(log: SiteLog, machine = log.knownMachine): string[][] {
   const { ledger, rows, hostUnit } = log, hostCount = machine?.hostCount ?? Infinity;
   const listed = (...treatments: Treatment[]) =>
     ledger.entries(...treatments).map((entry) => [`  ${entry.treatment}`, describeEntry(entry)]);
   const tooLarge = rows.filter((row) => row.hostCount > hostCount);
   const lines = [
-    ["log", `${log.file} (${log.format})`],
     ["rows", describeCounts(log)],
     ...listed("skipped", "unreadable").map(([, text]) => ["  skipped", text!]),
     ...listed("adjusted"),
@@ -38,7 +42,7 @@ export function describeLog(log: SiteLog, machine = log.knownMachine): string {
     const shift = `${Math.abs(shiftSeconds) / 60} min ${shiftSeconds > 0 ? "forward" : "back"}`;
     lines.push(["clock change", `${shift} at ${describeDate(date)}, taken out of the dates`]);
   }
-  return labelledLines(lines, 18);
+  return lines;
 }
 
 /** Damaged rows are always worth a warning, and any change is when no account is printed. */

@@ -1,6 +1,7 @@
 /** What the readers of sites' logs have in common. */
 
 import { InputError } from "../../base/errors.ts";
+import { countFrom, oneOf, type OptionTypes, SWITCH, TEXT, TEXTS } from "../../base/options.ts";
 import type { ClockChange } from "./clock_changes.ts";
 
 export const HOST_UNITS = ["processor", "node"] as const;
@@ -24,6 +25,16 @@ export interface LogOptions {
   /** Whether a job arrives at its `Eligible` date, and not at `Submit`. */
   readonly fromEligible?: boolean;
 }
+
+export const LOG_TYPES: OptionTypes<LogOptions> = {
+  columns: TEXTS,
+  cluster: TEXT,
+  hostUnit: oneOf(HOST_UNITS),
+  nodeSize: countFrom(1),
+  jobSize: oneOf(JOB_SIZES),
+  allowOverrun: SWITCH,
+  fromEligible: SWITCH,
+};
 
 /** A node size implies that hosts are nodes. */
 export function withHostUnit(options: LogOptions): LogOptions {

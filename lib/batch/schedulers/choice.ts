@@ -46,9 +46,9 @@ export function chooseScheduler(options: BatchOptions): SchedulerKind {
   }
   if (scheduler !== undefined) {
     if (typeof scheduler === "function" || MODULE_NAME.test(scheduler)) return "plug-in";
+    if (BUILT_IN_NAMES.includes(scheduler)) return "built-in";
     // A bare word that names no file is a mistyped built-in.
-    const isBare = !/[./]/.test(scheduler) && InputFile.find(scheduler, "scheduler") === undefined;
-    if (isBare || BUILT_IN_NAMES.includes(scheduler)) return "built-in";
+    if (!/[./]/.test(scheduler) && !InputFile.find(scheduler, "scheduler")) return "built-in";
   }
   if (isGiven(options.schedulerOptions)) {
     throw new InputError(

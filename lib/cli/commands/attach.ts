@@ -6,7 +6,7 @@ import { debug } from "../../inspect/debugger/terminal.ts";
 import { findRun } from "../../inspect/runs.ts";
 import type { Command } from "../command.ts";
 import { writeStdout } from "../format/output.ts";
-import { pidOperand } from "../options/values.ts";
+import { pidOperand } from "../../base/flags/values.ts";
 
 export const command: Command = {
   usage: "[--address] PID",

@@ -7,20 +7,14 @@ import { prepareBatch } from "../../batch/run.ts";
 import { DEFAULT_ENDPOINT } from "../../batch/schedulers/choice.ts";
 import type { Diagnostics } from "../../diagnostics/diagnostics.ts";
 import { writeStderr } from "../../diagnostics/writing.ts";
-import type { Arguments, Command } from "../command.ts";
+import type { Arguments } from "../../base/flags/model.ts";
+import type { Command } from "../command.ts";
 import { JobExplainer } from "../format/batch_explanation.ts";
 import { formatBatchSummary } from "../format/batch_summary.ts";
 import { reserveStdout, writeStdout } from "../format/output.ts";
 import { isStartedAsBatsim } from "../launch.ts";
-import {
-  COMPATIBILITY_OPTIONS,
-  INPUT_OPTIONS,
-  OUTPUT_OPTIONS,
-  readBatchOptions,
-  SCHEDULER_OPTIONS,
-  VERBOSITIES,
-} from "../options/batch.ts";
-import { choice, wholeNumber } from "../options/values.ts";
+import { BATCH_OPTIONS, readBatchOptions, VERBOSITIES } from "../../batch/flags.ts";
+import { choice, wholeNumber } from "../../base/flags/values.ts";
 
 const SIMGRID_VERSION = "3.32.0";
 
@@ -32,7 +26,7 @@ export const command: Command = {
   example: "prony examples demo\n" +
     "prony batch -p demo/batch-cluster.xml -w demo/jobs.json --scheduler easy -E -e easy",
   simulates: true,
-  options: [...INPUT_OPTIONS, ...SCHEDULER_OPTIONS, ...OUTPUT_OPTIONS, ...COMPATIBILITY_OPTIONS],
+  options: BATCH_OPTIONS,
   debugCategories(args) {
     const verbosity = verbosityOf(args);
     if (verbosity === "debug") return ["run", "batch"];

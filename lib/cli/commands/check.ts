@@ -1,20 +1,18 @@
 /** `prony check` */
 
-import { InputError, type Warn } from "../../base/errors.ts";
-import { InputFile, readInputBytes } from "../../base/io/input.ts";
-import { createOutput, makeTemporaryFile } from "../../base/io/output.ts";
+import { InputError } from "../../base/errors.ts";
+import { readFlags } from "../../base/flags/values.ts";
 import { plural, table } from "../../base/text/wording.ts";
+import { BATCH_OPTIONS } from "../../batch/flags.ts";
+import { LOG_OPTIONS, readLogOptions } from "../../batch/logs/flags.ts";
+import type { CheckedFile } from "../../check/api.ts";
+import { check, CHECK_TYPES } from "../../check/check.ts";
 import { writeStderr } from "../../diagnostics/writing.ts";
-import type { Platform } from "../../platform/platform.ts";
-import { checkEvents, checkLog, checkWorkflow, checkWorkload } from "../../check/batch.ts";
-import { FaultList } from "../../check/faults.ts";
-import { type FileKind, kindOf } from "../../check/kinds.ts";
-import { checkRun, RUN_OPTIONS } from "../check_runs.ts";
-import { checkHostfile, type Checking, checkPlatform, checkTrace } from "../../check/simgrid.ts";
-import type { Arguments, Command } from "../command.ts";
-import { LOG_OPTIONS, readLogOptions } from "../options/logs.ts";
+import { TRACE_OPTIONS } from "../../mpi/trace/flags.ts";
+import type { Command } from "../command.ts";
 import { writeStdout } from "../format/output.ts";
-import { readTraceHints, TRACE_OPTIONS } from "../options/traces.ts";
+
+const BATCH_FLAGS = ["master-host", "add-role-to-hosts", "energy", "sg-cfg"];
 
 export const command: Command = {
   usage: "[OPTIONS] FILE...",
@@ -27,101 +25,26 @@ export const command: Command = {
   options: [
     ...LOG_OPTIONS,
     ...TRACE_OPTIONS,
-    ...RUN_OPTIONS,
+    { name: "cfg", value: "KEY:VALUE", repeatable: true, help: "a setting of prony replay" },
+    ...BATCH_OPTIONS.filter(({ name }) => BATCH_FLAGS.includes(name)),
     { name: "forward-unknown-events", help: "accept events of any type, as prony batch then does" },
   ],
-  run(args, { warn }) {
-    if (args.operands.length === 0) throw new InputError("Missing FILE: name the files to check");
-    readLogOptions(args); // A bad flag is no fault of a file.
-    readTraceHints(args);
-    const files = [...new Set(args.operands)].map((name) => new CheckedFile(name));
-    try {
-      checkAll(files, args, warn);
-    } finally {
-      for (const file of files) file.close();
-    }
-    const faulty = files.filter(({ faults }) => faults.count > 0);
-    if (faulty.length === 0) return writeStdout(`No fault in ${plural(files.length, "file")}.\n`);
-    const count = faulty.reduce((sum, { faults }) => sum + faults.count, 0);
-    throw new InputError(
-      `Found ${plural(count, "fault")} in ${faulty.length} of ${plural(files.length, "file")}.`,
-    );
+  run(args, diagnostics) {
+    const options = { ...readFlags(args, CHECK_TYPES), ...readLogOptions(args) };
+    const { files, faultCount } = check({ ...options, files: args.operands }, diagnostics, print);
+    const all = plural(files.length, "file"), faulty = files.filter((it) => it.faultCount > 0);
+    if (faultCount === 0) return writeStdout(`No fault in ${all}.\n`);
+    throw new InputError(`Found ${plural(faultCount, "fault")} in ${faulty.length} of ${all}.`);
   },
 };
 
-/** Platforms come first and hostfiles next, since the others are checked against them. */
-function checkAll(files: readonly CheckedFile[], args: Arguments, warn: Warn): void {
-  const ofKind = (wanted: FileKind) => files.filter(({ kind }) => kind === wanted);
-  const platforms = ofKind("platform"), hostfiles = ofKind("hostfile");
-  let platform: Platform | undefined, listedHosts: Int32Array | undefined;
-  const check = (checking: Checking, kind: FileKind) => {
-    if (kind === "platform") {
-      const found = checkPlatform(checking);
-      if (platforms.length === 1) platform = found;
-    } else if (kind === "hostfile") {
-      if (platforms.length === 1 && platform === undefined) {
-        return checking.describe("entries", "not checked until the platform is mended");
-      }
-      const found = checkHostfile(checking);
-      if (hostfiles.length === 1) listedHosts = found;
-    } else if (kind === "workload") checkWorkload(checking);
-    else if (kind === "workflow") checkWorkflow(checking);
-    else if (kind === "events") checkEvents(checking, args.has("forward-unknown-events"));
-    else if (kind === "log") checkLog(checking, readLogOptions(args));
-    else checkTrace(checking, kind === "trace");
-  };
-  for (const file of new Set([...platforms, ...hostfiles, ...files])) {
-    const { path, kind, faults } = file, rows: string[][] = [];
-    const checking: Checking = {
-      path,
-      faults,
-      platform,
-      listedHosts,
-      roles: { masterHost: args.value("master-host"), roles: args.values("add-role-to-hosts") },
-      traceHints: readTraceHints(args),
-      describe: (label, text) => void rows.push([label, text]),
-      warn: (message, place) =>
-        warn(message, place?.file === path ? { ...place, file: file.name } : place),
-    };
-    if (kind) faults.gather(() => check(checking, kind));
-    if (kind && platform && faults.count === 0) {
-      const hostfile = listedHosts && hostfiles[0]!.path;
-      const run = { path, platform: platform.file, hostfile };
-      faults.gather(() => checkRun(kind, run, args));
-    }
-    const named = (text: string) =>
-      files.reduce((mended, { path, name }) => mended.split(path).join(name), text);
-    // What is not text is handed to the reader of logs, and may well not be one.
-    const what = !kind || (kind === "log" && rows.length === 0) ? "not read" : kind;
-    const verdict = faults.count > 0 ? `, ${plural(faults.count, "fault")}` : "";
-    writeStdout(named(`${path}: ${what}${verdict}\n${table(rows)}`));
-    writeStderr(named(faults.format(path)));
+function print({ file, kind, description, faults, faultCount, isCutShort }: CheckedFile): void {
+  const verdict = faultCount > 0 ? `, ${plural(faultCount, "fault")}` : "";
+  writeStdout(`${file}: ${kind ?? "not read"}${verdict}\n${table(description)}`);
+  const lines = faults.map(({ message }) => `${message}\n`), unlisted = faultCount - faults.length;
+  if (unlisted > 0) {
+    const stop = isCutShort ? ", and reading stopped there" : "";
+    lines.push(`${file}: ${unlisted} more not listed${stop}: mend those above and check again\n`);
   }
-}
-
-class CheckedFile {
-  readonly faults = new FaultList();
-  /** For a pipe, a copy: it is read once for its kind and again in full. */
-  path: string;
-  kind: FileKind | undefined;
-
-  constructor(readonly name: string) {
-    this.path = name;
-    this.faults.gather(() => {
-      if (InputFile.find(name, "file") && !Deno.statSync(name).isFile) this.#copy();
-      this.kind = kindOf(this.path);
-    });
-  }
-
-  close(): void {
-    if (this.path !== this.name) Deno.removeSync(this.path);
-  }
-
-  #copy(): void {
-    const bytes = readInputBytes(this.name, "file");
-    this.path = makeTemporaryFile("copy of a pipe");
-    const copy = createOutput(this.path, "copy of a pipe");
-    copy.bytes(bytes);
-    copy.close();
-  }
+  writeStderr(lines.join(""));
 }

@@ -5,10 +5,10 @@ import { suggestion } from "../../base/text/suggest.ts";
 import type { Command } from "../command.ts";
 import { COMMANDS } from "../commands.ts";
 import { type Completed, SCRIPTS } from "../format/completions_scripts.ts";
-import { DIAGNOSTICS_OPTIONS } from "../options/diagnostics.ts";
+import { DIAGNOSTICS_OPTIONS } from "../../diagnostics/flags.ts";
 import { HELP_OPTION } from "../format/help.ts";
 import { writeStdout } from "../format/output.ts";
-import { onlyOperand } from "../options/values.ts";
+import { onlyOperand } from "../../base/flags/values.ts";
 
 const SHELLS = [...SCRIPTS.keys()];
 

@@ -6,7 +6,7 @@ import { readTextTree } from "../../base/io/text_tree.ts";
 import { writeWholeFiles } from "../../base/io/whole_file.ts";
 import type { Command } from "../command.ts";
 import { writeStdout } from "../format/output.ts";
-import { onlyOperand } from "../options/values.ts";
+import { onlyOperand } from "../../base/flags/values.ts";
 
 export const command: Command = {
   usage: "[--force] DIR",

@@ -2,16 +2,11 @@
 
 import { InputError } from "../../base/errors.ts";
 import { formatSeconds, plural, table } from "../../base/text/wording.ts";
-import { describeMessage, type MessageReport } from "../../mpi/explain/one_message.ts";
-import { readSettings } from "../../mpi/settings.ts";
-import { loadPlatform } from "../../platform/load.ts";
-import type { Platform } from "../../platform/platform.ts";
+import { DEFAULT_BYTES, explainRoute, type RouteResult } from "../../mpi/explain/one_message.ts";
 import type { Command } from "../command.ts";
 import { writeStdout } from "../format/output.ts";
 import { rounded, scaled, shortTime } from "../../base/text/quantities.ts";
-import { requiredValue, wholeNumber } from "../options/values.ts";
-
-const DEFAULT_BYTES = 1_000_000;
+import { requiredValue, wholeNumber } from "../../base/flags/values.ts";
 
 export const command: Command = {
   usage: "-p PLATFORM [OPTIONS] SRC DST",
@@ -25,28 +20,19 @@ export const command: Command = {
     { name: "cfg", value: "KEY:VALUE", repeatable: true, help: "a setting, named as in SimGrid" },
     { name: "json", help: "print the same as JSON, in seconds and bytes per second" },
   ],
-  run(args, { warn }) {
-    const file = requiredValue(args, "platform", "PLATFORM"), { operands } = args;
-    const sizeBytes = wholeNumber(args, "bytes", 0) ?? DEFAULT_BYTES;
+  run(args, diagnostics) {
+    const platform = requiredValue(args, "platform", "PLATFORM"), { operands } = args;
+    const bytes = wholeNumber(args, "bytes", 0), [source = "", destination = ""] = operands;
     if (operands.length !== 2) {
       throw new InputError(`Expected two hosts, but found ${operands.length}: name SRC and DST`);
     }
-    const platform = loadPlatform(file, warn);
-    const settings = readSettings(platform, args.values("cfg"), warn);
-    const source = hostNamed(operands[0]!, platform);
-    const destination = hostNamed(operands[1]!, platform);
-    const report = describeMessage(platform, settings, { source, destination, sizeBytes }, warn);
+    const options = { platform, source, destination, bytes, cfg: args.values("cfg") };
+    const report = explainRoute(options, diagnostics);
     writeStdout(args.has("json") ? `${JSON.stringify(report)}\n` : formatReport(report));
   },
 };
 
-function hostNamed(name: string, platform: Platform): number {
-  const host = platform.findHost(name);
-  if (host >= 0) return host;
-  throw new InputError(`No host is named "${name}"${platform.suggestHost(name)}`, platform);
-}
-
-function formatReport(report: MessageReport): string {
+function formatReport(report: RouteResult): string {
   const { links, bottleneck, latencyFactor, bandwidthFactor, bytes, envelopeBytes } = report;
   const rows = [
     ["bottleneck", describeBottleneck(report)],
@@ -77,7 +63,7 @@ function formatReport(report: MessageReport): string {
     `${plural(links.length, "link")}\n${table(hops)}${table(rows, "")}`;
 }
 
-function describeBottleneck({ bottleneck }: MessageReport): string {
+function describeBottleneck({ bottleneck }: RouteResult): string {
   if (bottleneck === null) return "none, so the size does not matter";
   const { link, weight } = bottleneck, rate = scaled(bottleneck.rate, "B/s");
   if (link === null) return `the TCP window, ${rate} = network/TCP-gamma / twice the latency`;

@@ -4,14 +4,12 @@ import { InputError } from "../../base/errors.ts";
 import { shellWord } from "../../base/text/shell.ts";
 import { formatSeconds, plural } from "../../base/text/wording.ts";
 import { drive } from "../../kernel/driver.ts";
-import type { SimulationOptions } from "../../programs/api.ts";
 import { explore } from "../../programs/exploration.ts";
-import { prepareProgram, SIMULATION_TYPES } from "../../programs/program_run.ts";
-import type { Arguments, Command } from "../command.ts";
+import { PROGRAM_OPTIONS, readProgramOptions } from "../../programs/flags.ts";
+import { prepareProgram } from "../../programs/program_run.ts";
+import type { Command } from "../command.ts";
 import { reserveStdout, writeStdout } from "../format/output.ts";
 import { formatSummary } from "../format/run_summary.ts";
-import { FIGURES_OPTION, readSanitizerOptions } from "../options/runs.ts";
-import { readFlags, requiredValue } from "../options/values.ts";
 
 export const command: Command = {
   usage: "-p PLATFORM [OPTIONS] PROGRAM.ts [-- ARGS]",
@@ -19,22 +17,11 @@ export const command: Command = {
     "platform. ARGS become sim.args.",
   example: "prony run -p flat.xml master-workers.ts -- 100",
   simulates: true,
-  options: [
-    { name: "platform", short: "p", value: "PLATFORM", help: "the platform, in SimGrid's XML" },
-    { name: "cfg", value: "KEY:VALUE", repeatable: true, help: "a setting, named as in SimGrid" },
-    { name: "seed", value: "SEED", help: "the seed of sim.random (default: 0)" },
-    { name: "shuffle", value: "SEED", help: "take simultaneous events in another order" },
-    { name: "explore", value: "N", help: "try N shuffles, and stop at the first that fails" },
-    { name: "paje", value: "FILE", output: {}, help: "write a timeline of the MPI ranks" },
-    { name: "perfetto", value: "FILE", output: {}, help: "write the same for the Perfetto viewer" },
-    { name: "record", value: "DIR", output: {}, help: "write a trace of the MPI ranks, to replay" },
-    FIGURES_OPTION,
-    { name: "json", help: "print every actor's times as JSON; console.log then goes to stderr" },
-  ],
+  options: PROGRAM_OPTIONS,
   async run(args, diagnostics) {
     const [file] = args.operands;
     if (!file) throw new InputError("Missing PROGRAM.ts: add it after the command's name");
-    const options = readOptions(args), isJson = args.has("json");
+    const options = readProgramOptions(args), isJson = args.has("json");
     if (options.explore === undefined) {
       if (isJson) reserveStdout();
       const result = await drive(prepareProgram(options, file).open(diagnostics), diagnostics);
@@ -53,15 +40,6 @@ export const command: Command = {
     );
   },
 };
-
-export function readOptions(args: Arguments): SimulationOptions {
-  return {
-    platform: requiredValue(args, "platform", "PLATFORM"),
-    args: args.operands.slice(1),
-    ...readFlags(args, SIMULATION_TYPES),
-    ...readSanitizerOptions(args),
-  };
-}
 
 /** This command line, with one `--shuffle` in place of `--explore`. */
 function rerun(seed: number): string {

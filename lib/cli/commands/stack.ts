@@ -6,7 +6,7 @@ import type { LiveRun } from "../../inspect/runs.ts";
 import { sampleStack } from "../../inspect/stack.ts";
 import type { Command } from "../command.ts";
 import { writeStdout } from "../format/output.ts";
-import { pidOperand, wholeNumber } from "../options/values.ts";
+import { pidOperand, wholeNumber } from "../../base/flags/values.ts";
 
 const DEFAULT_EVENTS = 10;
 

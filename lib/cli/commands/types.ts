@@ -4,9 +4,9 @@ import { basename, dirname, join } from "@std/path";
 import { InputError } from "../../base/errors.ts";
 import { writeWholeFile } from "../../base/io/whole_file.ts";
 import type { Command } from "../command.ts";
-import { generatedText } from "../generated.ts";
+import { generatedText } from "../../base/generated.ts";
 import { writeStdout } from "../format/output.ts";
-import { onlyOperand } from "../options/values.ts";
+import { onlyOperand } from "../../base/flags/values.ts";
 
 export const command: Command = {
   usage: "[FILE]",

@@ -1,35 +1,84 @@
 /** One message on an otherwise idle platform, timed by the very engine that replays traces. */
 
 import { NO_DEBUG_LOG } from "../../base/debug_log.ts";
-import type { Warn } from "../../base/errors.ts";
+import { InputError, type Warn } from "../../base/errors.ts";
+import {
+  checkOptions,
+  countFrom,
+  INPUT,
+  type OptionTypes,
+  TEXT,
+  TEXTS,
+} from "../../base/options.ts";
 import { FlowMachine } from "../../models/flow/flow_machine.ts";
 import { Kernel } from "../../kernel/kernel.ts";
 import { LoneTransfer } from "../../models/flow/lone_transfer.ts";
+import { loadPlatform } from "../../platform/load.ts";
 import type { Platform } from "../../platform/platform.ts";
 import { Route } from "../../platform/route.ts";
 import { Sanitizer } from "../../sanitizer/sanitizer.ts";
 import { ActionKind, type ActionSource } from "../action.ts";
 import { Application } from "../engine/application.ts";
 import { ENVELOPE_BYTES } from "../engine/point_to_point.ts";
-import type { Settings } from "../settings.ts";
+import { readSettings, type Settings } from "../settings.ts";
 import { CriticalPath } from "./critical_path.ts";
 
-export interface Message {
+export const DEFAULT_BYTES = 1_000_000;
+
+/** The message that `route` explains. */
+export interface RouteOptions {
+  /** A SimGrid platform in XML. */
+  readonly platform: string;
+  /** The name of the host that sends. */
+  readonly source: string;
+  /** The name of the host that receives. */
+  readonly destination: string;
+  /** The size of the message. By default, a million bytes. */
+  readonly bytes?: number;
+  /** Settings as `KEY:VALUE`. They win over those of the platform. */
+  readonly cfg?: readonly string[];
+}
+
+export const ROUTE_TYPES: OptionTypes<RouteOptions> = {
+  platform: { ...INPUT, isRequired: true },
+  source: { ...TEXT, isRequired: true },
+  destination: { ...TEXT, isRequired: true },
+  bytes: countFrom(0),
+  cfg: TEXTS,
+};
+
+/** What `prony route --json` prints. Times are in seconds, and rates in bytes per second. */
+export interface RouteResult {
+  readonly source: string;
+  readonly destination: string;
+  readonly bytes: number;
+  readonly envelopeBytes: number;
+  readonly links: { name: string; bandwidth: number; latency: number; isFatPipe: boolean }[];
+  readonly routeLatency: number;
+  /** What limits the rate, if anything does. Its `link` is null for the TCP window. */
+  readonly bottleneck: { link: string | null; weight: number; rate: number } | null;
+  readonly latencyFactor: number;
+  readonly bandwidthFactor: number;
+  readonly latency: number;
+  readonly transfer: number;
+  readonly overhead: number;
+  /** The sum of `latency`, `transfer` and `overhead`. */
+  readonly time: number;
+}
+
+interface Message {
   readonly source: number;
   readonly destination: number;
   readonly sizeBytes: number;
 }
 
-/** What `prony route --json` prints. Times are in seconds, and rates in bytes per second. */
-export type MessageReport = ReturnType<typeof describeMessage>;
-
-export function describeMessage(
-  platform: Platform,
-  settings: Settings,
-  message: Message,
-  warn: Warn,
-) {
-  const { source, destination, sizeBytes } = message;
+export function explainRoute(options: RouteOptions, { warn }: { warn: Warn }): RouteResult {
+  checkOptions(options, ROUTE_TYPES);
+  const { bytes: sizeBytes = DEFAULT_BYTES, cfg = [] } = options;
+  const platform = loadPlatform(options.platform, warn);
+  const settings = readSettings(platform, cfg, warn);
+  const source = hostNamed(options.source, platform);
+  const destination = hostNamed(options.destination, platform);
   const lone = new LoneTransfer(platform, settings.network), route = new Route();
   platform.route(source, destination, route);
   const limit = lone.bottleneck(source, destination);
@@ -53,8 +102,14 @@ export function describeMessage(
     },
     latencyFactor: lone.latencyFactor,
     bandwidthFactor: lone.bandwidthFactor,
-    ...timeMessage(platform, settings, message, warn),
+    ...timeMessage(platform, settings, { source, destination, sizeBytes }, warn),
   };
+}
+
+function hostNamed(name: string, platform: Platform): number {
+  const host = platform.findHost(name);
+  if (host >= 0) return host;
+  throw new InputError(`No host is named "${name}"${platform.suggestHost(name)}`, platform);
 }
 
 function timeMessage(platform: Platform, settings: Settings, message: Message, warn: Warn) {

@@ -4,20 +4,29 @@ import { dirname, isAbsolute } from "@std/path";
 import { statusOf } from "../../base/io/best_effort.ts";
 import { InputError, type OnFault } from "../../base/errors.ts";
 import { InputFile, streamInput } from "../../base/io/input.ts";
+import { pathFrom } from "../../base/io/paths.ts";
 import { Spool } from "./spool.ts";
 import { Character, LONE_RETURN_MESSAGE, MAX_RANKS, quote, type TraceText } from "./text.ts";
 import type { Windows } from "./windows.ts";
+
+/** Where the paths of a list start. */
+export interface ListOptions {
+  /** Whether they start from the list's folder only, and not first from the working folder. */
+  readonly listRelative?: boolean;
+  /** By default, the current folder. */
+  readonly workingFolder?: string;
+}
 
 /** The files named by the lines of `window`, or none if the first line belongs to a trace. */
 export function readList(
   path: string,
   window: Windows,
   firstLine: number,
-  listRelative: boolean,
+  { listRelative = false, workingFolder = "." }: ListOptions,
   onFault: OnFault,
 ): InputFile[] {
   const decoder = new TextDecoder();
-  const find = listedFileFinder(path, listRelative);
+  const find = listedFileFinder(path, listRelative, workingFolder);
   const files: InputFile[] = [];
   let fault: InputError | undefined;
   for (let start = firstLine; start >= 0; start = window.findLine(0)) {
@@ -48,18 +57,20 @@ export function readList(
 function listedFileFinder(
   list: string,
   listRelative: boolean,
+  workingFolder: string,
 ): (name: string) => InputFile | undefined {
   const listFolder = dirname(list);
   let mayClash = true;
   // A failed look-up throws, which is slow: one for a folder spares one for each of its files.
   const foldersHere = new Map<string, boolean>();
   return (name) => {
-    if (listFolder === "." || isAbsolute(name)) return InputFile.find(name, "trace");
-    const folder = name.slice(0, name.lastIndexOf("/") + 1) || ".";
+    const path = pathFrom(workingFolder, name);
+    if (listFolder === workingFolder || isAbsolute(name)) return InputFile.find(path, "trace");
+    const folder = path.slice(0, path.lastIndexOf("/") + 1) || ".";
     if (!foldersHere.has(folder)) {
       foldersHere.set(folder, !listRelative && statusOf(folder) !== undefined);
     }
-    const here = foldersHere.get(folder) ? InputFile.find(name, "trace") : undefined;
+    const here = foldersHere.get(folder) ? InputFile.find(path, "trace") : undefined;
     if (here && !mayClash) return here;
     const beside = InputFile.find(`${listFolder}/${name}`, "trace");
     if (here && beside && here.identity !== beside.identity) {

@@ -14,7 +14,7 @@ import type { Action, ActionSource } from "../action.ts";
 import { type Assumptions, readAssumptions } from "./assumptions.ts";
 import { Decoder } from "./decoder.ts";
 import { type Dialect, DialectJudge, Sign } from "./dialect.ts";
-import { readList, textOfRankFiles } from "./list.ts";
+import { type ListOptions, readList, textOfRankFiles } from "./list.ts";
 import { Losses } from "./losses.ts";
 import { splitMergedTrace } from "./merged.ts";
 import { PlainLines } from "./plain_lines.ts";
@@ -40,11 +40,9 @@ export const TRACE_TYPES: OptionTypes<TraceHints> = {
   assume: TEXTS,
 };
 
-export interface TraceOptions extends TraceHints {
+export interface TraceOptions extends TraceHints, ListOptions {
   /** By default the trace's own. Only a merged trace can be given more, which then do nothing. */
   readonly rankCount?: number;
-  /** Whether listed paths start from the list's folder only, and not first from the current one. */
-  readonly listRelative?: boolean;
   /** Whether it is known to be no list, whatever its first line. */
   readonly isMerged?: boolean;
   readonly warn: Warn;
@@ -71,11 +69,11 @@ export function openTrace(path: string, options: TraceOptions): Trace {
 }
 
 function openText(path: string, options: TraceOptions, mayBeList: boolean): TraceText {
-  const { rankCount, listRelative = false, warn, onFault = stopAtFault } = options;
+  const { rankCount, warn, onFault = stopAtFault } = options;
   return streamInput(path, "trace", (read) => {
     const window = windowOn(read, path);
     const firstLine = window.findLine(0);
-    const files = mayBeList ? readList(path, window, firstLine, listRelative, onFault) : [];
+    const files = mayBeList ? readList(path, window, firstLine, options, onFault) : [];
     const [first] = files;
     if (!first) return splitMergedTrace(path, window, firstLine, rankCount, warn, onFault);
     // When SimGrid records into one file, it lists that file once for each rank.

@@ -5,8 +5,8 @@
 
 import { statusOf } from "../../base/io/best_effort.ts";
 import { InputError } from "../../base/errors.ts";
+import { ownProgram } from "../../base/generated.ts";
 import { shellWord } from "../../base/text/shell.ts";
-import { ownProgram } from "../child.ts";
 import { changing, discard, readRecord, writeRecord } from "../files.ts";
 import { SweepFolder } from "../folder.ts";
 import type { Plan, Run } from "../model.ts";

@@ -1,6 +1,6 @@
 /** Hands runs to Slurm, in arrays as large as the site takes, and as many as it lets wait. */
 
-import { SurroundingsError } from "../../base/errors.ts";
+import { InputError, SurroundingsError } from "../../base/errors.ts";
 import type { SweepFolder } from "../folder.ts";
 import type { Run } from "../model.ts";
 import { largestArray, SlurmRefusal } from "./client.ts";
@@ -13,6 +13,8 @@ const QUEUE_FULL = /MaxJobCount|Resource temporarily unavailable|retrying/i;
 const ARRAY_TOO_LARGE = /Invalid job array specification/;
 /** The job may be in the queue all the same. */
 const ANSWER_LOST = /timed out|Zero Bytes|no job id/i;
+/** The options of `sbatch` that a sweep sets, or that would keep it from following its tasks. */
+const RESERVED = "array job-name chdir output error parsable quiet wait wrap test-only".split(" ");
 
 interface SubmitOptions {
   /** For `sbatch`. */
@@ -102,4 +104,17 @@ export class Submitter {
     }
     this.settings.onSubmitted(array);
   }
+}
+
+export function checkSbatchOption(option: string): void {
+  const name = /^--([a-z][\w-]*)(=|$)/.exec(option)?.[1];
+  if (name === undefined) {
+    throw new InputError(
+      `--sbatch takes one long option of sbatch, such as --qos=long, not "${option}"`,
+    );
+  }
+  // sbatch takes the start of a name for the whole.
+  const reserved = RESERVED.find((whole) => whole.startsWith(name));
+  if (reserved === undefined) return;
+  throw new InputError(`A sweep needs sbatch's --${reserved} left to itself: remove "${option}"`);
 }

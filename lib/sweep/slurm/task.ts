@@ -1,12 +1,27 @@
 /** What an array task does on its node. */
 
-import { SurroundingsError } from "../../base/errors.ts";
+import { InputError, SurroundingsError } from "../../base/errors.ts";
 import { executeRuns } from "../execute.ts";
 import { OK } from "../model.ts";
+import type { Supervisor } from "../supervisor.ts";
 import { JobArray } from "./job_array.ts";
 
-/** Does its runs one after another. It fails if any of them does, for Slurm's records and mail. */
+/** Does the task of the array `name` that Slurm has started this process for. */
 export async function executeTask(
+  path: string,
+  name: string,
+  { watch }: Supervisor,
+): Promise<void> {
+  const index = Deno.env.get("SLURM_ARRAY_TASK_ID");
+  if (index === undefined) {
+    throw new InputError("--task is for the tasks of a job array: submit them with --on slurm");
+  }
+  const state = { describe: () => `task ${index} of ${name}` };
+  await watch(state, ({ stop }) => executeRunsOf(path, name, Number(index), stop));
+}
+
+/** Does a task's runs in turn. It fails if any of them does, for Slurm's records and mail. */
+async function executeRunsOf(
   sweepPath: string,
   name: string,
   index: number,

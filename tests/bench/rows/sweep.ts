@@ -1,6 +1,6 @@
 /** `prony sweep`: two jobs beside one, and resuming a large sweep beside reading its records. */
 
-import { planSweep } from "../../../lib/cli/sweep_plan.ts";
+import { planSweep } from "../../../lib/sweep/planner.ts";
 import { lockFolder, RUN_FILES, SweepFolder } from "../../../lib/sweep/folder.ts";
 import { inProject, TemporaryFolder } from "../../support/prony.ts";
 import { measure, medianOf } from "../measure.ts";

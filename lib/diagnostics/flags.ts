@@ -1,11 +1,11 @@
 /** The flags that every simulating command takes. */
 
-import { DEBUG_CATEGORIES, type DebugCategory } from "../../base/debug_log.ts";
-import type { RunDescription } from "../../diagnostics/recorder/session.ts";
-import { readSettings } from "../../diagnostics/settings.ts";
-import type { ProcessDiagnostics } from "../../diagnostics/start.ts";
-import type { Arguments, Option } from "../command.ts";
-import { refuseOverwriting } from "../../base/io/overwriting.ts";
+import { DEBUG_CATEGORIES, type DebugCategory } from "../base/debug_log.ts";
+import type { RunDescription } from "./recorder/session.ts";
+import { readSettings } from "./settings.ts";
+import type { ProcessDiagnostics } from "./start.ts";
+import type { Arguments, Option } from "../base/flags/model.ts";
+import { refuseOverwriting } from "../base/io/overwriting.ts";
 
 export const DIAGNOSTICS_OPTIONS: Option[] = [
   { name: "stats", help: "print the speed, the solver's work and the peak memory on stderr" },

@@ -1,9 +1,9 @@
 /** Readers of flags' values and of operands. Each refuses a bad one with the cause and the fix. */
 
-import { InputError } from "../../base/errors.ts";
-import { flagOf, type OptionType, type OptionTypes } from "../../base/options.ts";
-import { suggestion } from "../../base/text/suggest.ts";
-import type { Arguments } from "../command.ts";
+import { InputError } from "../errors.ts";
+import { flagOf, type OptionType, type OptionTypes } from "../options.ts";
+import { suggestion } from "../text/suggest.ts";
+import type { Arguments } from "./model.ts";
 
 /** The options of a library function, each from its flag. Those of kind `other` are left out. */
 export function readFlags<Options>(args: Arguments, types: OptionTypes<Options>): Partial<Options> {

@@ -1,9 +1,8 @@
 /** The flags that say how a site's log is read. */
 
-import { type LogOptions, withHostUnit } from "../../batch/logs/model.ts";
-import { LOG_TYPES } from "../../batch/options.ts";
-import type { Arguments, Option } from "../command.ts";
-import { readFlags } from "./values.ts";
+import { LOG_TYPES, type LogOptions, withHostUnit } from "./model.ts";
+import type { Arguments, Option } from "../../base/flags/model.ts";
+import { readFlags } from "../../base/flags/values.ts";
 
 export const LOG_OPTIONS: readonly Option[] = [
   { name: "columns", value: "A,B,...", help: "the columns of a sacct file with no header" },

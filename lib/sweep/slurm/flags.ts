@@ -1,8 +1,9 @@
 /** The flags of `prony sweep` that concern Slurm. */
 
 import { InputError } from "../../base/errors.ts";
-import type { Arguments, Option } from "../command.ts";
-import { choice, wholeNumber } from "./values.ts";
+import type { SlurmOptions } from "../api.ts";
+import type { Arguments, Option } from "../../base/flags/model.ts";
+import { choice, wholeNumber } from "../../base/flags/values.ts";
 
 /** They reach `sbatch` under the same names. */
 const PASSED_ON: readonly Option[] = [
@@ -38,51 +39,21 @@ export const SLURM_OPTIONS: readonly Option[] = [
   ...MODES,
 ];
 
-/** The options of `sbatch` that a sweep sets, or that would keep it from following its tasks. */
-const RESERVED = "array job-name chdir output error parsable quiet wait wrap test-only".split(" ");
-
-export type SlurmMode = typeof MODES[number]["name"];
-
-export interface SlurmSettings {
-  readonly options: readonly string[];
-  readonly runsPerTask: number;
-  readonly tasksAtOnce: number | undefined;
-  readonly detaches: boolean;
-}
-
 /** A mode works on a folder alone, and needs no campaign. */
-export function readSlurmMode(args: Arguments): SlurmMode | undefined {
-  const [mode, ...others] = MODES.map(({ name }) => name).filter((name) => args.has(name));
-  const other = others[0] ?? (args.has("dry-run") ? "dry-run" : undefined);
+export function readSlurmMode(args: Arguments): typeof MODES[number]["name"] | undefined {
+  const [mode, other] = MODES.map(({ name }) => name).filter((name) => args.has(name));
   if (mode === undefined || other === undefined) return mode;
   throw new InputError(`--${mode} and --${other} do not go together: keep one`);
 }
 
 /** Nothing for a local sweep. */
-export function readSlurmSettings(args: Arguments): SlurmSettings | undefined {
+export function readSlurmOptions(args: Arguments): SlurmOptions | undefined {
   if (choice(args, "on", ["local", "slurm"]) !== "slurm") {
     const stray = SUBMITTING.find(({ name }) => args.has(name));
     if (stray === undefined) return undefined;
     throw new InputError(`--${stray.name} is for a cluster: add --on slurm, or leave it out`);
   }
   const named = PASSED_ON.flatMap(({ name }) => args.values(name).map((it) => `--${name}=${it}`));
-  return {
-    options: [...named, ...args.values("sbatch").map(checkedOption)],
-    runsPerTask: wholeNumber(args, "pack") ?? 1,
-    tasksAtOnce: wholeNumber(args, "jobs"),
-    detaches: args.has("detach"),
-  };
-}
-
-function checkedOption(option: string): string {
-  const name = /^--([a-z][\w-]*)(=|$)/.exec(option)?.[1];
-  if (name === undefined) {
-    throw new InputError(
-      `--sbatch takes one long option of sbatch, such as --qos=long, not "${option}"`,
-    );
-  }
-  // sbatch takes the start of a name for the whole.
-  const reserved = RESERVED.find((whole) => whole.startsWith(name));
-  if (reserved === undefined) return option;
-  throw new InputError(`A sweep needs sbatch's --${reserved} left to itself: remove "${option}"`);
+  const sbatch = [...named, ...args.values("sbatch")];
+  return { sbatch, pack: wholeNumber(args, "pack"), detach: args.has("detach") };
 }

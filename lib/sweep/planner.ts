@@ -1,39 +1,31 @@
-/** Plans a campaign with what only `cli` knows: the commands' flags, and how they read inputs. */
+/** Checks each run of a campaign against its command's flags and inputs, and spells it one way. */
 
-import { formatPlace, InputError, type Warn } from "../base/errors.ts";
+import { formatPlace, type Warn } from "../base/errors.ts";
+import { parseArguments } from "../base/flags/arguments.ts";
+import type { Arguments, Option } from "../base/flags/model.ts";
+import { BATCH_OPTIONS } from "../batch/flags.ts";
+import { DIAGNOSTICS_OPTIONS } from "../diagnostics/flags.ts";
 import { readSettings } from "../diagnostics/settings.ts";
-import { Campaign } from "../sweep/campaign.ts";
-import { FIGURES_FILE } from "../sweep/figures.ts";
-import type { Limits, Plan, RunWords, SweepCommand } from "../sweep/model.ts";
-import { type CheckedRun, planCampaign } from "../sweep/plan.ts";
-import { parseArguments } from "./options/arguments.ts";
-import { command as batch } from "./commands/batch.ts";
-import { BATCH_TYPES } from "../batch/options.ts";
-import { readFlags } from "./options/values.ts";
-import { fixedEndpoint } from "../batch/schedulers/choice.ts";
-import type { Arguments, Option } from "./command.ts";
-import { DIAGNOSTICS_OPTIONS } from "./options/diagnostics.ts";
-import { command as replay } from "./commands/replay.ts";
-import { command as run } from "./commands/run.ts";
-import { readSanitizerOptions } from "./options/runs.ts";
-import { type FileGroup, SweepInputs } from "./sweep_inputs.ts";
+import { REPLAY_OPTIONS } from "../mpi/flags.ts";
+import { PROGRAM_OPTIONS } from "../programs/flags.ts";
+import { Campaign } from "./campaign.ts";
+import { FIGURES_FILE } from "./figures.ts";
+import type { Limits, Plan, RunWords, SweepCommand } from "./model.ts";
+import { type CheckedRun, planCampaign } from "./plan.ts";
+import { type FileGroup, RunInputs } from "./run_inputs.ts";
+
+const OPTIONS = { batch: BATCH_OPTIONS, replay: REPLAY_OPTIONS, run: PROGRAM_OPTIONS };
 
 /** `overlaps` says whether several runs may be alive at once. */
-export async function planSweep(
+export function planSweep(
   campaignPath: string,
   limits: Limits,
   overlaps: boolean,
   warn: Warn,
 ): Promise<Plan> {
-  const campaign = new Campaign(campaignPath), start = Deno.cwd();
-  const checker = new RunChecker(campaign, overlaps, onceEach(warn));
-  // Paths inside the inputs, too, must lead where they will for the runs.
-  Deno.chdir(campaign.folder);
-  try {
-    return await planCampaign(campaign, (words) => checker.check(words), limits);
-  } finally {
-    Deno.chdir(start);
-  }
+  const campaign = new Campaign(campaignPath);
+  const checker = new RunChecker(campaign, new RunInputs(campaign, overlaps, onceEach(warn)));
+  return planCampaign(campaign, (words) => checker.check(words), limits);
 }
 
 function onceEach(warn: Warn): Warn {
@@ -48,29 +40,21 @@ function onceEach(warn: Warn): Warn {
 class RunChecker {
   readonly #command: SweepCommand;
   readonly #options: readonly Option[];
-  readonly #inputs: SweepInputs;
   readonly #groupNumbers = new Map<FileGroup, number>();
   readonly #filesByGroups = new Map<string, FileGroup>();
   readonly #diagnosticsSeen = new Set<string>();
-  readonly #endpoints = new Set<string>();
 
-  constructor(
-    { command, inputs }: Campaign,
-    private readonly overlaps: boolean,
-    private readonly warn: Warn,
-  ) {
-    this.#command = command;
+  constructor(private readonly campaign: Campaign, private readonly inputs: RunInputs) {
+    this.#command = campaign.command;
     // By name, so that the ids of runs do not depend on the order of the help.
-    this.#options = [...{ batch, replay, run }[command].options, ...DIAGNOSTICS_OPTIONS]
+    this.#options = [...OPTIONS[this.#command], ...DIAGNOSTICS_OPTIONS]
       .sort((one, other) => one.name < other.name ? -1 : 1);
-    this.#inputs = new SweepInputs(inputs, warn);
   }
 
   async check(words: readonly string[]): Promise<CheckedRun> {
     const args = parseArguments(this.#command, words, this.#options);
     this.#checkDiagnostics(args);
-    const groups = await this.#inputs[this.#command](args);
-    if (this.#command === "batch" && this.overlaps) this.#claimEndpoint(args);
+    const groups = await this.inputs[this.#command](args);
     return { ...this.#spell(args), files: this.#joined(groups) };
   }
 
@@ -79,17 +63,6 @@ class RunChecker {
     if (this.#diagnosticsSeen.has(key)) return;
     this.#diagnosticsSeen.add(key);
     readSettings(args);
-    readSanitizerOptions(args);
-  }
-
-  #claimEndpoint(args: Arguments): void {
-    const endpoint = fixedEndpoint(readFlags(args, BATCH_TYPES));
-    if (endpoint === undefined) return;
-    if (!this.#endpoints.has(endpoint)) return void this.#endpoints.add(endpoint);
-    throw new InputError(
-      `Several runs would talk to one scheduler at ${endpoint}: add --scheduler NAME, or ` +
-        "--scheduler-cmd with {endpoint} in it, or sweep with --jobs 1",
-    );
   }
 
   /** In one spelling and one order, however the campaign has them. */
@@ -116,7 +89,12 @@ class RunChecker {
     const numbers = this.#groupNumbers;
     for (const group of groups) if (!numbers.has(group)) numbers.set(group, numbers.size);
     const key = groups.map((group) => numbers.get(group)).join();
-    if (!this.#filesByGroups.has(key)) this.#filesByGroups.set(key, groups.flat());
+    if (!this.#filesByGroups.has(key)) {
+      // A plan's paths start from the campaign's folder.
+      const start = `${this.campaign.shownFolder}/`;
+      const shorten = (path: string) => path.startsWith(start) ? path.slice(start.length) : path;
+      this.#filesByGroups.set(key, groups.flat().map(shorten));
+    }
     return this.#filesByGroups.get(key)!;
   }
 }

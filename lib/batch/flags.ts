@@ -1,18 +1,18 @@
 /** The flags of `prony batch`, which are those of Batsim 4 and a few more. */
 
-import { InputError } from "../../base/errors.ts";
-import { BATCH_TYPES, type BatchOptions } from "../../batch/options.ts";
-import { DEFAULT_ENDPOINT } from "../../batch/schedulers/choice.ts";
-import type { Arguments, Option } from "../command.ts";
-import { LOG_OPTIONS, readLogOptions } from "./logs.ts";
-import { FIGURES_OPTION, readSanitizerOptions } from "./runs.ts";
-import { TRACE_OPTIONS } from "./traces.ts";
-import { readFlags } from "./values.ts";
+import { InputError } from "../base/errors.ts";
+import { BATCH_TYPES, type BatchOptions } from "./options.ts";
+import { DEFAULT_ENDPOINT } from "./schedulers/choice.ts";
+import type { Arguments, Option } from "../base/flags/model.ts";
+import { LOG_OPTIONS, readLogOptions } from "./logs/flags.ts";
+import { FIGURES_OPTION, readSanitizerOptions } from "../kernel/flags.ts";
+import { TRACE_OPTIONS } from "../mpi/trace/flags.ts";
+import { readFlags } from "../base/flags/values.ts";
 
 export const VERBOSITIES = ["quiet", "network-only", "information", "debug"] as const;
 
 /** What is simulated. */
-export const INPUT_OPTIONS: readonly Option[] = [
+const INPUT_OPTIONS: readonly Option[] = [
   { name: "platform", short: "p", value: "PLATFORM", help: "the platform, in SimGrid's XML" },
   { name: "hosts", value: "N", help: "in its place: N identical hosts, with no control latency" },
   { name: "workload", short: "w", value: "FILE", repeatable: true, help: "JSON, SWF or sacct" },
@@ -54,7 +54,7 @@ export const INPUT_OPTIONS: readonly Option[] = [
   { name: "no-repeated-charge", help: "share resources without SimGrid's double counting" },
 ];
 
-export const SCHEDULER_OPTIONS: readonly Option[] = [
+const SCHEDULER_OPTIONS: readonly Option[] = [
   {
     name: "scheduler",
     value: "NAME|FILE",
@@ -86,7 +86,7 @@ export const SCHEDULER_OPTIONS: readonly Option[] = [
   { name: "no-sched", help: "use no scheduler: start every job at once on the first hosts" },
 ];
 
-export const OUTPUT_OPTIONS: readonly Option[] = [
+const OUTPUT_OPTIONS: readonly Option[] = [
   {
     name: "export",
     output: { defaults: ["out"] },
@@ -104,7 +104,7 @@ export const OUTPUT_OPTIONS: readonly Option[] = [
 ];
 
 /** For the scripts and launchers that were written for Batsim. */
-export const COMPATIBILITY_OPTIONS: readonly Option[] = [
+const COMPATIBILITY_OPTIONS: readonly Option[] = [
   { name: "dump-execution-context", help: "print the endpoint and the prefix as JSON, and stop" },
   { name: "version", help: "print the release of Batsim that is matched" },
   { name: "simgrid-version", help: "print the release of SimGrid that is matched" },
@@ -113,6 +113,13 @@ export const COMPATIBILITY_OPTIONS: readonly Option[] = [
   { name: "redis-hostname", value: "HOST", help: "ignored" },
   { name: "redis-port", value: "PORT", help: "ignored" },
   { name: "redis-prefix", value: "PREFIX", help: "ignored" },
+];
+
+export const BATCH_OPTIONS: readonly Option[] = [
+  ...INPUT_OPTIONS,
+  ...SCHEDULER_OPTIONS,
+  ...OUTPUT_OPTIONS,
+  ...COMPATIBILITY_OPTIONS,
 ];
 
 export function readBatchOptions(args: Arguments): BatchOptions {

@@ -3,9 +3,9 @@
  * add 7 ms to every start, and cannot give a flag two words, as `--workflow-start` needs.
  */
 
-import { InputError } from "../../base/errors.ts";
-import { suggestion } from "../../base/text/suggest.ts";
-import type { Arguments, Option } from "../command.ts";
+import { InputError } from "../errors.ts";
+import { suggestion } from "../text/suggest.ts";
+import type { Arguments, Option } from "./model.ts";
 
 const SHORT_WITH_NUMBER = /^(-[A-Za-z])(\d.*)$/s, FLAG = /^(-[^=]+)(?:=(.*))?$/s;
 

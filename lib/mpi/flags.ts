@@ -1,0 +1,34 @@
+/** The flags of `prony replay`. */
+
+import type { Arguments, Option } from "../base/flags/model.ts";
+import { onlyOperand, readFlags, requiredValue } from "../base/flags/values.ts";
+import { FIGURES_OPTION, readSanitizerOptions } from "../kernel/flags.ts";
+import { REPLAY_TYPES, type ReplayOptions } from "./replay.ts";
+import { TRACE_OPTIONS } from "./trace/flags.ts";
+
+export const REPLAY_OPTIONS: readonly Option[] = [
+  { name: "platform", short: "p", value: "PLATFORM", help: "the platform, in SimGrid's XML" },
+  { name: "hostfile", value: "FILE", help: "one host per line (default: all, sorted by name)" },
+  { name: "ranks", short: "n", value: "N", help: "how many ranks (default: the trace's own)" },
+  { name: "cfg", value: "KEY:VALUE", repeatable: true, help: "a setting, named as in SimGrid" },
+  ...TRACE_OPTIONS,
+  {
+    name: "paje",
+    value: "FILE",
+    output: {},
+    help: "write a timeline of every action and message",
+  },
+  { name: "perfetto", value: "FILE", output: {}, help: "write the same for the Perfetto viewer" },
+  { name: "explain", help: "also show the critical path and the busiest links" },
+  FIGURES_OPTION,
+  { name: "json", help: "print every rank's times as JSON, in place of the summary" },
+];
+
+export function readReplayOptions(args: Arguments): ReplayOptions {
+  return {
+    platform: requiredValue(args, "platform", "PLATFORM"),
+    trace: onlyOperand(args, "TRACE"),
+    ...readFlags(args, REPLAY_TYPES),
+    ...readSanitizerOptions(args),
+  };
+}

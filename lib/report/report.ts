@@ -1,0 +1,56 @@
+/** Draws results in one HTML file that opens offline. */
+
+import manifest from "../../deno.json" with { type: "json" };
+import { InputError } from "../base/errors.ts";
+import { generatedText } from "../base/generated.ts";
+import { refuseOverwriting } from "../base/io/overwriting.ts";
+import { writeWholeFile } from "../base/io/whole_file.ts";
+import { checkOptions, type OptionTypes, PATH, TEXTS } from "../base/options.ts";
+import type { Diagnostics } from "../diagnostics/diagnostics.ts";
+import { reportHtml } from "./html.ts";
+import { Sources } from "./sources.ts";
+
+/** The results that `report` draws. */
+export interface ReportOptions {
+  /** Prefixes of batch runs, Paje files and folders of sweeps. */
+  readonly sources: readonly string[];
+  /** The file to write. Without it, nothing is written. */
+  readonly output?: string;
+}
+
+export const REPORT_TYPES: OptionTypes<ReportOptions> = {
+  sources: { ...TEXTS, isRequired: true },
+  output: PATH,
+};
+
+/** The page that `report` made. */
+export interface ReportResult {
+  readonly html: string;
+  /** The file that was written, if any. */
+  readonly output?: string;
+}
+
+export function makeReport(
+  options: ReportOptions,
+  diagnostics: Pick<Diagnostics, "warn" | "claimOutput">,
+): ReportResult {
+  checkOptions(options, REPORT_TYPES);
+  if (options.sources.length === 0) {
+    throw new InputError(
+      'Name the results to draw, as in "prony report easy fcfs -o compare.html"',
+    );
+  }
+  const sources = new Sources();
+  for (const name of options.sources) sources.add(name);
+  const { runs, timelines, sweeps } = sources;
+  for (const { name, notes } of [...runs, ...timelines, ...sweeps]) {
+    for (const note of notes) diagnostics.warn(note, { file: name });
+  }
+  const script = generatedText("PRONY_INTERNAL_REPORT_PAGE", "report-page");
+  const html = reportHtml({ version: manifest.version, runs, timelines, sweeps }, script);
+  if (options.output === undefined) return { html };
+  const output = diagnostics.claimOutput(options.output);
+  refuseOverwriting(sources.paths, [output], "-o");
+  writeWholeFile(output, "report", [html]);
+  return { html, output };
+}
