@@ -2,20 +2,20 @@
 
 import type { Warn } from "../base/errors.ts";
 import type { NetworkModel } from "../models/flow/network_model.ts";
-import type { HostKind, Platform } from "../platform/platform.ts";
+import type { HostKind, Platform, Setting } from "../platform/platform.ts";
 import { ALGORITHMS, chooseCollectives, SELECTOR_NAMES } from "./collectives/catalogue.ts";
 import type { CollectiveChoice } from "./collectives/participant.ts";
 import type { Overheads, OverheadTable, Protocol } from "./protocol.ts";
-import { BATSIM, Configuration, SMPIRUN } from "./settings/configuration.ts";
-import { readNetworkModel, readTcpGammaAlone } from "./settings/network.ts";
+import { BATSIM, Configuration, SMPIRUN } from "../models/settings/configuration.ts";
+import { readNetworkModel, readTcpGammaAlone } from "../models/settings/network.ts";
 import {
   badValue,
   nonNegative,
   oneOf,
-  overheadTable,
   positive,
+  tableRows,
   yesOrNo,
-} from "./settings/values.ts";
+} from "../models/settings/values.ts";
 
 interface CommonSettings {
   /** Events less than this apart happen together. */
@@ -104,6 +104,13 @@ function readOverheads(configuration: Configuration, platform: Platform): Protoc
     byKind.set(kind, overheads);
     return overheads;
   };
+}
+
+function overheadTable(setting: Setting): OverheadTable {
+  const rows = tableRows(setting, "BYTES:SECONDS:SECONDS_PER_BYTE");
+  // SimGrid's default is one row of zeros, which files repeat; an empty table is cheaper.
+  if (rows.every((row) => row[1] === 0 && row[2] === 0)) return [];
+  return rows.map((row) => ({ boundaryBytes: row[0]!, seconds: row[1]!, secondsPerByte: row[2]! }));
 }
 
 function ownTable({ properties, place }: HostKind, key: string): OverheadTable | undefined {

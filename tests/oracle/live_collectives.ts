@@ -1,9 +1,9 @@
 /** Times collectives in a live program under SimGrid, which runs some that its replay crashes on. */
 
+import type { CollectiveName } from "../../lib/models/settings/keys.ts";
 import { assertEquals } from "@std/assert";
 import { fromFileUrl } from "@std/path";
 import { replay } from "../../lib/mod.ts";
-import type { CollectiveName } from "../../lib/mpi/collectives/participant.ts";
 import { run } from "../support/process.ts";
 import type { TemporaryFolder } from "../support/prony.ts";
 import { worstDifference } from "./comparison.ts";

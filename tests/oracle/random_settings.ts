@@ -1,11 +1,7 @@
 /** Random `--cfg` settings that SimGrid 3.32 understands. */
 
-import {
-  ALGORITHMS,
-  COLLECTIVE_NAMES,
-  SELECTOR_NAMES,
-} from "../../lib/mpi/collectives/catalogue.ts";
-import type { CollectiveName } from "../../lib/mpi/collectives/participant.ts";
+import { COLLECTIVE_NAMES, type CollectiveName } from "../../lib/models/settings/keys.ts";
+import { ALGORITHMS, SELECTOR_NAMES } from "../../lib/mpi/collectives/catalogue.ts";
 import type { Random } from "../support/random.ts";
 
 /** SimGrid's replay crashes on most of these, so `selectors_test.ts` compares them in a live run. */

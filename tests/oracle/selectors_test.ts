@@ -1,6 +1,5 @@
+import { COLLECTIVE_NAMES, type CollectiveName } from "../../lib/models/settings/keys.ts";
 import { assertEquals } from "@std/assert";
-import { COLLECTIVE_NAMES } from "../../lib/mpi/collectives/catalogue.ts";
-import type { CollectiveName } from "../../lib/mpi/collectives/participant.ts";
 import { testWithPeer } from "../support/peers.ts";
 import { TemporaryFolder } from "../support/prony.ts";
 import { Random } from "../support/random.ts";

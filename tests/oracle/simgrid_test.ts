@@ -1,5 +1,5 @@
+import { COLLECTIVE_NAMES } from "../../lib/models/settings/keys.ts";
 import { assert, assertEquals } from "@std/assert";
-import { COLLECTIVE_NAMES } from "../../lib/mpi/collectives/catalogue.ts";
 import { testWithPeer } from "../support/peers.ts";
 import { Random } from "../support/random.ts";
 import { compare, randomScenario, shrink } from "./comparison.ts";

@@ -1,6 +1,6 @@
 import { IdSet } from "../../base/collections/id_set.ts";
+import { isObject, JsonFields, type JsonObject } from "../../base/text/json_fields.ts";
 import { parseKeepingNumbers } from "../../base/text/json_numbers.ts";
-import type { JsonObject } from "../workload/model.ts";
 import { excerpt, ProtocolError } from "./protocol_error.ts";
 import { NESTING_LIMIT } from "./requests.ts";
 
@@ -10,10 +10,6 @@ export function parseJson(text: string, keepsNumbers = false): unknown {
   } catch (error) {
     throw new ProtocolError(`it is not JSON: ${excerpt((error as SyntaxError).message)}`);
   }
-}
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** A JSON value as a message shows it. */
@@ -28,9 +24,8 @@ function isTooDeep(value: unknown, depth = 0): boolean {
   return depth >= NESTING_LIMIT || Object.values(value).some((item) => isTooDeep(item, depth + 1));
 }
 
-/** An object from outside. Asking for a member that is absent or of another type is `ProtocolError`. */
-export class Fields {
-  readonly #json: JsonObject;
+/** An object in a message. A field that is absent or of another type is a `ProtocolError`. */
+export class MessageFields extends JsonFields {
   readonly #path: string;
 
   /** `path` leads to the object from the top of the message, for which it is empty. */
@@ -38,66 +33,50 @@ export class Fields {
     if (!isObject(json)) {
       throw new ProtocolError(`${path || "it"} is ${shown(json)}, and must be an object`);
     }
-    this.#json = json;
+    super(json);
     this.#path = path;
   }
 
-  keys(): string[] {
-    return Object.keys(this.#json);
-  }
-
-  has(key: string): boolean {
-    return this.#json[key] !== undefined;
-  }
-
-  text(key: string): string {
-    const value = this.#json[key];
-    return typeof value === "string" ? value : this.refuse(key, "text");
-  }
-
   date(key: string): number {
-    const value = this.#json[key];
+    const value = this.json[key];
     return Number.isFinite(value) ? value as number : this.refuse(key, "a finite number");
   }
 
   /** Written as a number or as text. */
   whole(key: string): number {
-    const value = this.#json[key];
+    const value = this.json[key];
     const number = typeof value === "string" && /^\s*-?\d+\s*$/.test(value) ? Number(value) : value;
     return Number.isSafeInteger(number) ? number as number : this.refuse(key, "a whole number");
   }
 
   hosts(key: string): IdSet {
-    const value = this.#json[key];
+    const value = this.json[key];
     return (typeof value === "string" && IdSet.parse(value)) ||
       this.refuse(key, 'host ids such as "0-2 5"');
   }
 
   texts(key: string): string[] {
-    const value = this.#json[key];
+    const value = this.json[key];
     const holds = Array.isArray(value) && value.every((item) => typeof item === "string");
     return holds ? value : this.refuse(key, "a list of texts");
   }
 
-  object(key: string): Fields {
-    return new Fields(this.#json[key], this.#pathTo(key));
+  child(key: string): MessageFields {
+    return new MessageFields(this.json[key], this.#pathTo(key));
   }
 
-  objects(key: string): Fields[] {
-    const value = this.#json[key];
-    if (!Array.isArray(value)) return this.refuse(key, "a list");
-    return value.map((item, index) => new Fields(item, `${this.#pathTo(key)}[${index}]`));
+  children(key: string): MessageFields[] {
+    return this.list(key).map((item, at) => new MessageFields(item, `${this.#pathTo(key)}[${at}]`));
   }
 
-  /** An object that someone else interprets. */
-  json(key: string): JsonObject {
-    const value = this.#json[key];
-    return isObject(value) && !isTooDeep(value) ? value : this.refuse(key, "an object");
+  /** An object that someone else interprets, so its depth is checked here. */
+  override object(key: string): JsonObject {
+    return isTooDeep(this.json[key]) ? this.refuse(key, "an object") : super.object(key);
   }
 
   refuse(key: string, expected: string): never {
     throw new ProtocolError(
-      `${excerpt(this.#pathTo(key))} is ${shown(this.#json[key])}, and must be ${expected}`,
+      `${excerpt(this.#pathTo(key))} is ${shown(this.json[key])}, and must be ${expected}`,
     );
   }
 

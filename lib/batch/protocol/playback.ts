@@ -1,10 +1,11 @@
 /** Stands in for a scheduler by giving its recorded replies, for as long as the requests agree. */
 
+import { isObject } from "../../base/text/json_fields.ts";
 import { formatPlace, InputError, type Place, VerdictError } from "../../base/errors.ts";
 import { readInputBytes } from "../../base/io/input.ts";
 import type { Decider, Reply, Request } from "../messages.ts";
 import type { JsonObject } from "../workload/model.ts";
-import { isObject, parseJson, shown } from "./fields.ts";
+import { parseJson, shown } from "./fields.ts";
 import { excerpt, ProtocolError } from "./protocol_error.ts";
 import { recordedRequestEncoder, RECORDING_HEADER, RECORDING_KIND } from "./recording.ts";
 import { decodeReply } from "./replies.ts";

@@ -1,24 +1,24 @@
 /** Replies as Batsim 4 spells them, to and from JSON. Dates keep every digit. */
 
 import type { Decision, IoJob, Reply } from "../messages.ts";
-import { Fields } from "./fields.ts";
+import { MessageFields } from "./fields.ts";
 
 const TYPES = "EXECUTE_JOB, REJECT_JOB, KILL_JOB, CALL_ME_LATER, SET_RESOURCE_STATE, QUERY, " +
   "REGISTER_PROFILE, REGISTER_JOB, NOTIFY, SET_JOB_METADATA, CHANGE_JOB_STATE or TO_JOB_MSG";
 
 /** Checks the form alone, and throws `Nonsense`. The simulation judges the decisions. */
 export function decodeReply(json: unknown): Reply {
-  const reply = new Fields(json, "");
+  const reply = new MessageFields(json, "");
   const now = reply.date("now"), decisions: Decision[] = [];
-  for (const event of reply.objects("events")) {
+  for (const event of reply.children("events")) {
     // Batsim accepts an estimate of a waiting time, and does nothing with it.
     if (event.text("type") !== "ANSWER") decisions.push(decodeDecision(event));
   }
   return { now, decisions };
 }
 
-function decodeDecision(event: Fields): Decision {
-  const date = event.date("timestamp"), data = event.object("data");
+function decodeDecision(event: MessageFields): Decision {
+  const date = event.date("timestamp"), data = event.child("data");
   switch (event.text("type")) {
     case "EXECUTE_JOB":
       return decodeExecution(date, data);
@@ -36,7 +36,7 @@ function decodeDecision(event: Fields): Decision {
         pstate: data.whole("state"),
       };
     case "QUERY":
-      if (data.object("requests").keys().join() !== "consumed_energy") {
+      if (Object.keys(data.child("requests").json).join() !== "consumed_energy") {
         data.refuse("requests", '{"consumed_energy":{}}');
       }
       return { date, type: "query-energy" };
@@ -46,10 +46,10 @@ function decodeDecision(event: Fields): Decision {
         type: "register-profile",
         workloadName: data.text("workload_name"),
         profileName: data.text("profile_name"),
-        profile: data.json("profile"),
+        profile: data.object("profile"),
       };
     case "REGISTER_JOB":
-      return { date, type: "register-job", jobId: data.text("job_id"), job: data.json("job") };
+      return { date, type: "register-job", jobId: data.text("job_id"), job: data.object("job") };
     case "NOTIFY":
       return { date, type: decodeNotice(data) };
     case "SET_JOB_METADATA":
@@ -73,35 +73,38 @@ function decodeDecision(event: Fields): Decision {
   }
 }
 
-function decodeNotice(data: Fields): "finish-registration" | "continue-registration" {
+function decodeNotice(data: MessageFields): "finish-registration" | "continue-registration" {
   const type = data.text("type");
   if (type === "registration_finished") return "finish-registration";
   if (type === "continue_registration") return "continue-registration";
   return data.refuse("type", "registration_finished or continue_registration");
 }
 
-function decodeExecution(date: number, data: Fields): Decision {
-  const optional = <T>(key: string, decode: (fields: Fields) => T) =>
-    data.has(key) ? decode(data.object(key)) : undefined;
+function decodeExecution(date: number, data: MessageFields): Decision {
+  const optional = <T>(key: string, decode: (fields: MessageFields) => T) =>
+    data.has(key) ? decode(data.child(key)) : undefined;
   return {
     date,
     type: "execute",
     jobId: data.text("job_id"),
     hosts: data.hosts("alloc"),
-    mapping: optional("mapping", (map) => map.keys().map((_, index) => map.whole(`${index}`))),
+    mapping: optional(
+      "mapping",
+      (map) => Object.keys(map.json).map((_, index) => map.whole(`${index}`)),
+    ),
     storageMapping: optional(
       "storage_mapping",
-      (map) => new Map(map.keys().map((label) => [label, map.whole(label)])),
+      (map) => new Map(Object.keys(map.json).map((label) => [label, map.whole(label)])),
     ),
     ioJob: optional("additional_io_job", decodeIoJob),
   };
 }
 
-function decodeIoJob(job: Fields): IoJob {
+function decodeIoJob(job: MessageFields): IoJob {
   return {
     hosts: job.hosts("alloc"),
     profileName: job.text("profile_name"),
-    profile: job.has("profile") ? job.json("profile") : undefined,
+    profile: job.has("profile") ? job.object("profile") : undefined,
   };
 }
 

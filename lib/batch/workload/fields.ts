@@ -1,11 +1,9 @@
-/** Takes checked values out of JSON objects. */
+/** Takes checked values out of the JSON objects of a workload, and says where a fault is. */
 
+import { isObject, JsonFields, type JsonObject } from "../../base/text/json_fields.ts";
 import type { JsonPath } from "../../base/text/json_text.ts";
 import { InputError } from "../../base/errors.ts";
 import { suggestion } from "../../base/text/suggest.ts";
-import type { JsonObject } from "./model.ts";
-
-/** The keys and indices that lead from a document to one of its values. */
 
 /**
  * Where every fault of an input goes. If it returns instead of throwing, reading goes on to the
@@ -29,10 +27,6 @@ export interface Collection<Key> {
 export const LARGEST_COUNT = 2 ** 31 - 1;
 const MOST_SHOWN_CHARACTERS = 60;
 
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 export function isAmount(value: unknown): value is number {
   return typeof value === "number" && value >= 0 && value < Infinity;
 }
@@ -50,8 +44,8 @@ export function shown(value: unknown): string {
   return JSON.stringify(isLong ? `${value.slice(0, MOST_SHOWN_CHARACTERS)}...` : value);
 }
 
-/** A field is required unless it is given a default. A faulty one yields a harmless value. */
-export class Fields<Key = string> {
+/** The fields of a job, a profile or an event. A faulty one yields a harmless value. */
+export class Fields<Key = string> extends JsonFields {
   static of<Key>(json: unknown, collection: Collection<Key>, key: Key): Fields<Key> | undefined {
     if (isObject(json)) return new Fields(json, collection, key);
     const subject = collection.subjectOf(key);
@@ -59,10 +53,12 @@ export class Fields<Key = string> {
   }
 
   private constructor(
-    readonly json: JsonObject,
+    json: JsonObject,
     private readonly collection: Collection<Key>,
     private readonly key: Key,
-  ) {}
+  ) {
+    super(json);
+  }
 
   /** `predicate` goes on from the object's name. `path` starts at the object. */
   fault(predicate: string, ...path: JsonPath): void {
@@ -73,7 +69,6 @@ export class Fields<Key = string> {
     ]);
   }
 
-  /** Reports a field that is missing or is not what is `wanted`. */
   refuse(name: string, wanted: string): void {
     const value = this.json[name];
     if (value === undefined) return this.fault(`has no "${name}": give ${wanted}`);
@@ -83,12 +78,8 @@ export class Fields<Key = string> {
     this.fault(`has ${shown(value)} as "${name}": give ${wanted}${hint}`, name);
   }
 
-  has(name: string): boolean {
-    return this.json[name] !== undefined;
-  }
-
   amount(name: string, byDefault?: number): number {
-    const value = this.#valueOf(name, byDefault);
+    const value = this.valueOr(name, byDefault);
     if (isAmount(value)) return value;
     this.refuse(name, "a finite number from 0 up");
     return 0;
@@ -108,17 +99,10 @@ export class Fields<Key = string> {
   }
 
   count(name: string, least: number, byDefault?: number): number {
-    const value = this.#valueOf(name, byDefault);
+    const value = this.valueOr(name, byDefault);
     if (isCount(value, least)) return value;
     this.refuse(name, `a whole number from ${least} to ${LARGEST_COUNT}`);
     return least;
-  }
-
-  text(name: string, byDefault?: string): string {
-    const value = this.#valueOf(name, byDefault);
-    if (typeof value === "string") return value;
-    this.refuse(name, "a text in double quotes");
-    return "";
   }
 
   choice<Word extends string>(
@@ -126,29 +110,10 @@ export class Fields<Key = string> {
     words: readonly Word[],
     byDefault?: Word,
   ): Word | undefined {
-    const value = this.#valueOf(name, byDefault);
+    const value = this.valueOr(name, byDefault);
     if (words.includes(value as Word)) return value as Word;
     const advice = typeof value === "string" ? suggestion(value, words) : "";
     if (advice !== "") this.fault(`has the unknown ${name} ${shown(value)}${advice}`, name);
     else this.refuse(name, `one of ${words.join(", ")}`);
-  }
-
-  list(name: string): readonly unknown[] {
-    const value = this.json[name];
-    if (Array.isArray(value)) return value;
-    this.refuse(name, "a list");
-    return [];
-  }
-
-  object(name: string): JsonObject {
-    const value = this.json[name];
-    if (isObject(value)) return value;
-    this.refuse(name, "an object");
-    return {};
-  }
-
-  #valueOf(name: string, byDefault: unknown): unknown {
-    const value = this.json[name];
-    return value === undefined ? byDefault : value;
   }
 }

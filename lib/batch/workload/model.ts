@@ -1,10 +1,11 @@
 /** Jobs, profiles and external events, with nothing left of the version that spelled them. */
 
+import type { JsonObject } from "../../base/text/json_fields.ts";
 import type { InputFile } from "../../base/io/input.ts";
 import type { Place } from "../../base/errors.ts";
 import type { IdSet } from "../../base/collections/id_set.ts";
 
-export type JsonObject = { readonly [key: string]: unknown };
+export type { JsonObject };
 
 export interface Workload {
   /** `w0`, `wf0`, or what the scheduler named it. */

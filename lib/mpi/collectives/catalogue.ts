@@ -1,5 +1,6 @@
 /** The algorithms that users can choose, under SimGrid's names for them. */
 
+import { COLLECTIVE_NAMES, type CollectiveName } from "../../models/settings/keys.ts";
 import * as allgather from "./allgather.ts";
 import * as allreduce from "./allreduce.ts";
 import * as alltoall from "./alltoall.ts";
@@ -9,7 +10,7 @@ import * as segmented from "./bcast_segmented.ts";
 import * as rooted from "./gather_scatter.ts";
 import * as mpich from "./mpich_selector.ts";
 import { OMPI_SELECTOR } from "./ompi_selector.ts";
-import type { Algorithm, CollectiveChoice, CollectiveName } from "./participant.ts";
+import type { Algorithm, CollectiveChoice } from "./participant.ts";
 import * as reduce from "./reduce.ts";
 import * as reduceScatter from "./reduce_scatter.ts";
 import { pairsOnly } from "./shapes.ts";
@@ -140,8 +141,6 @@ export const ALGORITHMS: Readonly<Record<CollectiveName, Readonly<Record<string,
     ompi_linear_nb: rooted.scatterAtOnce,
   },
 };
-
-export const COLLECTIVE_NAMES = Object.keys(ALGORITHMS) as readonly CollectiveName[];
 
 /** `algorithmOf` answers with one of the names that `ALGORITHMS` has for that collective. */
 export function chooseCollectives(

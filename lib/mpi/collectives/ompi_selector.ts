@@ -1,5 +1,6 @@
 /** Open MPI's choice of an algorithm, by the number of ranks and the size. */
 
+import type { CollectiveName } from "../../models/settings/keys.ts";
 import {
   allgatherBruck,
   allgatherDoubling,
@@ -33,7 +34,7 @@ import {
   scatterBinomial,
   scatterInTurn,
 } from "./gather_scatter.ts";
-import type { Algorithm, CollectiveName } from "./participant.ts";
+import type { Algorithm } from "./participant.ts";
 import {
   reduceInOrderBinary,
   reduceInTurn,

@@ -1,22 +1,10 @@
 /** What every collective algorithm is given: one rank's means to send, and the data to move. */
 
+import type { CollectiveName } from "../../models/settings/keys.ts";
 import { type Layout, layoutOf } from "./layout.ts";
 import { StepKind, type Steps } from "./steps.ts";
 
 /** The collectives whose algorithm can be chosen, named as in `--cfg=smpi/NAME:ALGORITHM`. */
-export type CollectiveName =
-  | "allgather"
-  | "allgatherv"
-  | "allreduce"
-  | "alltoall"
-  | "alltoallv"
-  | "barrier"
-  | "bcast"
-  | "gather"
-  | "reduce"
-  | "reduce_scatter"
-  | "scatter";
-
 export type Algorithm = (self: Participant, data: Payload) => void;
 
 /** The algorithms of one run. */

@@ -1,11 +1,7 @@
 /** The network models, and the keys that adjust them. */
 
 import type { Warn } from "../../base/errors.ts";
-import {
-  constantFactor,
-  type FactorTable,
-  type NetworkModel,
-} from "../../models/flow/network_model.ts";
+import { constantFactor, type FactorTable, type NetworkModel } from "../flow/network_model.ts";
 import type { Configuration } from "./configuration.ts";
 import { factorTable, nonNegative, oneOf, yesOrNo } from "./values.ts";
 

@@ -3,8 +3,22 @@
 import { InputError } from "../../base/errors.ts";
 import { suggestion } from "../../base/text/suggest.ts";
 import type { Setting } from "../../platform/platform.ts";
-import { COLLECTIVE_NAMES } from "../collectives/catalogue.ts";
-import type { CollectiveName } from "../collectives/participant.ts";
+
+/** The collectives whose algorithm a key `smpi/NAME` chooses. */
+export const COLLECTIVE_NAMES = [
+  "allgather",
+  "allgatherv",
+  "allreduce",
+  "alltoall",
+  "alltoallv",
+  "barrier",
+  "bcast",
+  "gather",
+  "reduce",
+  "reduce_scatter",
+  "scatter",
+] as const;
+export type CollectiveName = typeof COLLECTIVE_NAMES[number];
 
 const MODEL_KEYS = [
   "maxmin/precision",

@@ -4,9 +4,8 @@ import { numberIn } from "../../base/text/decimal.ts";
 import { InputError } from "../../base/errors.ts";
 import { suggestion } from "../../base/text/suggest.ts";
 import { TIME } from "../../base/text/units.ts";
-import { constantFactor, type FactorTable } from "../../models/flow/network_model.ts";
+import { constantFactor, type FactorTable } from "../flow/network_model.ts";
 import type { Setting } from "../../platform/platform.ts";
-import type { OverheadTable } from "../protocol.ts";
 
 export function badValue({ key, value, place }: Setting, causeAndFix: string): InputError {
   return new InputError(`Cannot set ${key} to "${value}": ${causeAndFix}`, place);
@@ -51,7 +50,7 @@ export function oneOf<Name extends string>(setting: Setting, names: readonly Nam
 }
 
 /** The rows of `BOUNDARY:VALUE...;...` by ascending boundary, each in the given shape. */
-function tableRows(setting: Setting, shape: string): number[][] {
+export function tableRows(setting: Setting, shape: string): number[][] {
   const rows = setting.value.split(";").filter((row) => row.trim() !== "").map((row) => {
     const cells = row.split(":").filter((cell) => cell.trim() !== "").map(tableCell);
     if (cells.length === shape.split(":").length && cells[0]! >= 0 && !cells.includes(NaN)) {
@@ -73,11 +72,4 @@ export function factorTable(setting: Setting, mayBeZero: boolean): FactorTable {
     throw badValue(setting, `make every factor ${mayBeZero ? "0 or more" : "larger than 0"}`);
   }
   return { boundariesBytes: rows.map((row) => row[0]!), factors };
-}
-
-export function overheadTable(setting: Setting): OverheadTable {
-  const rows = tableRows(setting, "BYTES:SECONDS:SECONDS_PER_BYTE");
-  // SimGrid's default is one row of zeros, which files repeat; an empty table is cheaper.
-  if (rows.every((row) => row[1] === 0 && row[2] === 0)) return [];
-  return rows.map((row) => ({ boundaryBytes: row[0]!, seconds: row[1]!, secondsPerByte: row[2]! }));
 }
