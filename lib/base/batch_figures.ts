@@ -38,11 +38,11 @@ export interface BatchFigures {
   readonly computeHosts: number;
   /** The last finish date. */
   readonly makespanSeconds: number;
-  /** From the first submission to the last finish. */
+  /** The time from the first submission to the last finish. */
   readonly spanSeconds: number;
-  /** From submission to start. */
+  /** The jobs' times from submission to start. */
   readonly waitSeconds: Statistics | null;
-  /** From submission to finish. */
+  /** The jobs' times from submission to finish. */
   readonly turnaroundSeconds: Statistics | null;
   /** Turnaround over run time. A job of 1 ms or less has none, or it would swamp the mean. */
   readonly slowdown: Statistics | null;
@@ -81,7 +81,7 @@ export class EndedJobs {
   #firstSubmitDate = Infinity;
   #lastFinishDate = 0;
 
-  /** Of the jobs that ran, or 0 if none did. */
+  /** The earliest submission among the jobs that ran, or 0 if none did. */
   get firstSubmitDate(): number {
     return this.#startedCount > 0 ? this.#firstSubmitDate : 0;
   }

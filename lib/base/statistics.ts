@@ -9,7 +9,7 @@ export interface Statistics {
   readonly max: number;
 }
 
-/** Null for no values. It reorders `values`, none of which may be NaN. */
+/** Summarises `values`, or gives null if there are none. It reorders them; none may be NaN. */
 export function statisticsOf(values: Float64Array): Statistics | null {
   const count = values.length;
   if (count === 0) return null;

@@ -30,7 +30,7 @@ export class HostTable {
   readonly #groups: HostGroup[] = [];
   readonly #firstHosts: number[] = [];
   readonly #loneHosts = new Map<string, number>();
-  /** By prefix, then suffix. */
+  /** The series of numbered hosts, by prefix and then by suffix. */
   readonly #series = new Map<string, Map<string, HostSeries>>();
 
   add(names: HostNames, kind: HostKind, { zone, index }: Point): void {
@@ -152,7 +152,7 @@ function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
-/** One character per UTF-8 byte, so that `<` compares in byte order. */
+/** Spells text with one character per UTF-8 byte, so that `<` compares in byte order. */
 function asBytes(text: string): string {
   if (/^[ -~]*$/.test(text)) return text;
   return Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join("");

@@ -17,7 +17,7 @@ export interface CableKind {
   readonly place: Place;
 }
 
-/** Like cables, numbered from 0. A cable is one link, or two when it is split-duplex. */
+/** A run of alike cables, numbered from 0. A cable is one link, or two when it is split-duplex. */
 export class Cables {
   readonly latencySeconds: number;
   /** 1 when split-duplex, else 0. */

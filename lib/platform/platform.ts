@@ -43,7 +43,7 @@ export interface Platform {
   /** The first `count` hosts in byte order of their names: n0, n1, n10, n2. */
   hostsInNameOrder(count: number): Int32Array;
 
-  /** Each direction of a split-duplex link is a link of its own. */
+  /** The number of links. Each direction of a split-duplex link counts as one. */
   readonly linkCount: number;
   linkName(link: number): string;
   /** Bytes per second, always positive. */

@@ -5,7 +5,7 @@ import { lastAtMost } from "./search.ts";
 
 const MAX_NUMBER = 2 ** 31 - 1;
 
-/** Both ends are included. */
+/** A range of host numbers, with both ends included. */
 export interface NumberRange {
   readonly low: number;
   readonly high: number;
@@ -13,7 +13,7 @@ export interface NumberRange {
 
 export class Radical {
   readonly count: number;
-  /** By range: the index of its first number. */
+  /** For each range, the index of its first number. */
   readonly firstIndexes: number[] = [];
 
   constructor(readonly ranges: readonly NumberRange[]) {
@@ -30,7 +30,7 @@ export class Radical {
     return this.ranges[range]!.low + index - this.firstIndexes[range]!;
   }
 
-  /** Its first `count` numbers. */
+  /** A radical of the first `count` numbers of this one. */
   cut(count: number): Radical {
     const kept = this.ranges.slice(0, lastAtMost(this.firstIndexes, count - 1) + 1);
     kept.push({ low: kept.pop()!.low, high: this.numberAt(count - 1) });

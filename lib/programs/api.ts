@@ -16,7 +16,7 @@ export interface Simulation {
   readonly hosts: readonly string[];
   /** What the platform says of one host. */
   host(name: string): SimulatedHost;
-  /** From 0 up to, but not including, 1. The sequence depends on `--seed` alone. */
+  /** A random number from 0 up to, but not including, 1. The sequence depends on `--seed` alone. */
   random(): number;
 
   /** Starts an actor at this instant, once the caller blocks. Names need not be unique. */
@@ -50,7 +50,7 @@ export interface SimulatedHost {
   /** Flops per second of one core. */
   readonly speed: number;
   readonly cores: number;
-  /** Its `<prop>` elements. */
+  /** The host's `<prop>` elements. */
   readonly properties: ReadonlyMap<string, string>;
 }
 
@@ -196,7 +196,7 @@ export interface SimulationOptions extends RunOptions {
   readonly shuffle?: number;
   /** The file for a timeline of the ranks of `sim.mpi`. */
   readonly paje?: string;
-  /** The same, for the Perfetto viewer. */
+  /** The file to write the ranks' timeline to, for the Perfetto viewer. */
   readonly perfetto?: string;
   /** The folder for a trace of those ranks. */
   readonly record?: string;
@@ -226,6 +226,6 @@ export interface ActorResult {
 export interface SimulationResult {
   /** The latest finish. */
   readonly makespan: number;
-  /** In the order in which they were spawned. */
+  /** The actors, in the order in which they were spawned. */
   readonly actors: readonly ActorResult[];
 }

@@ -2,7 +2,7 @@
 
 import { grown } from "../base/collections/arrays.ts";
 
-/** In the order of their starts. */
+/** The rectangles of a chart, in the order of their starts. */
 export interface Blocks {
   readonly starts: Float64Array;
   readonly ends: Float64Array;

@@ -6,7 +6,7 @@ import { readTable, type Row } from "../base/io/table.ts";
 import { BlockList, type Blocks } from "./blocks.ts";
 import type { Jobs } from "./model.ts";
 
-/** They are empty for a job that never started. */
+/** The columns that are empty for a job that never started. */
 const COLUMNS_OF_A_RUN = ["starting_time", "finish_time", "allocated_resources"];
 const COLUMNS = ["job_id", "submission_time", "final_state", ...COLUMNS_OF_A_RUN];
 

@@ -67,7 +67,7 @@ export interface SweepRun {
   readonly name: string;
   readonly status: string;
   readonly parameters: readonly string[];
-  /** Null where the run gave none. */
+  /** The run's value of each figure, or null where it gave none. */
   readonly figures: readonly (number | null)[];
 }
 

@@ -20,7 +20,7 @@ interface StateType {
   readonly name: string;
   readonly blocks: BlockList;
   readonly stateNames: string[];
-  /** By alias and by name. */
+  /** The number of each state, by its alias and by its name. */
   readonly states: Map<string, number>;
 }
 

@@ -9,7 +9,7 @@ export interface Waiter {
   readonly id: number;
   /** Follows the noun: a rank's number, or an actor's name in quotes. */
   readonly name: string;
-  /** Such as `in recv`. Waiters that have the same are shown as one group. */
+  /** What the waiter is doing, such as `in recv`. Waiters that do the same are grouped. */
   readonly doing: string;
   /** The ids of those who could end its wait. Those of others than waiters are ignored. */
   readonly waitsFor: readonly number[];
@@ -20,9 +20,9 @@ export interface Waiter {
 interface Deadlock {
   readonly date: number;
   readonly noun: "actor" | "rank";
-  /** With those that have finished. */
+  /** How many ranks or actors there are, including those that have finished. */
   readonly totalCount: number;
-  /** At least one, by ascending id. */
+  /** The blocked ranks or actors, by ascending id. There is at least one. */
   readonly waiters: readonly Waiter[];
 }
 

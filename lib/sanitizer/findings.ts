@@ -24,7 +24,7 @@ export const HEADLINES = {
 /** The name of a kind of finding, as reports show it and as it is suppressed. */
 export type FindingName = keyof typeof HEADLINES;
 
-/** After these there is no run to go on with. */
+/** The findings after which a run cannot go on. */
 const FINAL: readonly FindingName[] = ["deadlock", "use-after-release", "illegal-decision"];
 
 /** Refuses a name that is unknown, or whose finding cannot be suppressed. */

@@ -7,7 +7,7 @@ export function shortened(names: readonly string[]): readonly string[] {
   return [...names.slice(0, MOST_LISTED / 2), "...", names.at(-1)!];
 }
 
-/** Such as `rank 3`, `ranks 0-3, 7` or `20 actors ("a", "b", ...)`. */
+/** Lists names briefly, as in `rank 3`, `ranks 0-3, 7` or `20 actors ("a", "b", ...)`. */
 export function listNames(noun: string, names: readonly string[]): string {
   if (names.length === 1) return `${noun} ${names[0]}`;
   const ranges: string[] = [];

@@ -13,7 +13,7 @@ export interface Nesting {
 }
 
 export class LockOrder {
-  /** By outer mutex, then by inner one. */
+  /** The nested locks seen so far, by outer mutex and then by inner one. */
   readonly #nestings = new Map<number, Map<number, Nesting>>();
   readonly #inners = new Set<number>();
 

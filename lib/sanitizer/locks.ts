@@ -17,10 +17,10 @@ interface MutexState {
   lastUnlock: Moment | undefined;
 }
 
-/** Each method throws a `SanitizerError` for a misuse, unless that is suppressed. */
+/** Checks the use of mutexes. A misuse throws a `SanitizerError`, unless it is suppressed. */
 export class LockChecks {
   readonly #mutexes: MutexState[] = [];
-  /** By actor, oldest first. */
+  /** The mutexes that each actor holds, oldest first. */
   readonly #held = new Map<number, number[]>();
   readonly #order: LockOrder | undefined;
 

@@ -7,10 +7,10 @@ import { type Frames, userFrames } from "./stack.ts";
 
 /** Who was where, and when. What is not known is left out. */
 export interface Moment {
-  /** Such as `actor "server"`, `rank 3` or `job w0!1`. */
+  /** The one who acts, such as `actor "server"`, `rank 3` or `job w0!1`. */
   readonly who: string;
   readonly host?: string;
-  /** In simulated seconds. */
+  /** The simulated time, in seconds. */
   readonly date?: number;
   readonly frames?: Frames;
 }
@@ -31,7 +31,7 @@ export interface Finding {
   readonly created?: Site | readonly Site[];
 }
 
-/** Its message is the report. */
+/** Ends a run with findings. The error's message is the formatted report. */
 export class SanitizerError extends VerdictError {
   constructor(readonly findings: readonly Finding[]) {
     super(findings.map(formatFinding).join("\n"));

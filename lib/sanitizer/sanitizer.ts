@@ -5,7 +5,7 @@ import { type FindingName, readSuppressed } from "./findings.ts";
 import { type Finding, SanitizerError } from "./report.ts";
 
 interface SanitizerSettings {
-  /** Also make the checks that cost time, and keep stacks. */
+  /** Whether to make the checks that cost time too, and to keep stacks. */
   readonly isThorough?: boolean;
   /** The names of findings to pass over. A wrong one is an `InputError`. */
   readonly suppressed?: readonly string[];
@@ -35,7 +35,7 @@ export class Sanitizer {
     if (wanted.length > 0) throw new SanitizerError(wanted);
   }
 
-  /** For a finding that leaves the result sound, such as a leak in a recorded trace. */
+  /** Warns of a finding that leaves the result sound, such as a leak in a recorded trace. */
   warn(name: FindingName, message: string, place?: Place): void {
     // A thousand jobs may replay one trace.
     const key = JSON.stringify([message, place]);

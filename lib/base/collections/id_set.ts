@@ -1,6 +1,6 @@
 let readEdges: (set: IdSet) => readonly number[];
 
-/** For loops that cannot afford a callback: the first id of each range, and the one after its last. */
+/** Each range's first id and the one after its last, for loops that cannot afford a callback. */
 export function edgesOf(set: IdSet): readonly number[] {
   return readEdges(set);
 }

@@ -2,7 +2,7 @@ import { grown } from "./arrays.ts";
 
 /** Where each id stands in its heap. Heaps that never hold the same id at once can share one. */
 export class HeapIndex {
-  /** By id: 1 more than its position, or 0 when absent. */
+  /** For each id, its position in the heap plus 1, or 0 when it is absent. */
   positions: Int32Array;
 
   constructor(positions: Int32Array = new Int32Array(64)) {

@@ -13,12 +13,12 @@ export class MostlySorted {
 
   readonly #index: HeapIndex;
   readonly #heap: MinHeap;
-  /** From `#start` to `#end`. In the index, an id of the line has minus 1 more than its position. */
+  /** The sorted ids, from `#start` to `#end`. The index holds -1 - position for each. */
   #ids = new Int32Array(256);
   #keys = new Float64Array(256);
   #start = 0;
   #end = 0;
-  /** It never falls, so of two equal keys the one in the line is the older. */
+  /** The last sorted key. It never falls, so of two equal keys the sorted one is the older. */
   #lastInLine = -Infinity;
 
   /** @param index It must have room for every id. */

@@ -9,7 +9,7 @@ const STATX_INO = 0x100n;
 const STATX_WORDS = 32;
 const INODE_WORD = 4;
 
-/** The same for every name and link of one file, and for no other. Nothing if there is no file. */
+/** A key that all names and links of one file share, or undefined if there is no such file. */
 export function fileIdentity(path: string, status = statusOf(path)): string | undefined {
   if (status === undefined) return undefined;
   // Deno rounds numbers past 2^53, so on Lustre some 32 neighbouring files would share one.

@@ -90,7 +90,7 @@ export class InputFile {
     this.#modified = status.mtime?.getTime();
   }
 
-  /** The same for every name of one file. */
+  /** A key that all names and links of this file share. */
   get identity(): string | undefined {
     return fileIdentity(this.path);
   }
@@ -104,7 +104,7 @@ export class InputFile {
     }
   }
 
-  /** Like `ReadBytes`, from `offset` on. Fails if the file is no longer the one that was found. */
+  /** Reads bytes from `offset` on, and says how many. Fails if the file has changed. */
   readAt(offset: number, into: Uint8Array): number {
     if (offset >= this.sizeBytes) return 0;
     let file: Deno.FsFile | undefined;

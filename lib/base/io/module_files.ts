@@ -23,7 +23,7 @@ export const MODULE_NAME = /\.[cm]?[jt]sx?$/;
 
 const INFO_WORDS = ["info", "--json", "--no-config", "--no-lock", "--no-remote", "--no-npm"];
 
-/** It and all that it imports. Throws for a fault of syntax or a missing file. */
+/** Lists a module and all that it imports. Throws for a syntax error or a missing file. */
 export function moduleFiles(file: string, what: string): string[] {
   readInputBytes(file, what);
   const { roots, modules } = graphOf(file);

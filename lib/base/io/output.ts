@@ -22,12 +22,12 @@ export function createOutput(path: string, kind: string): OutputFile {
   });
 }
 
-/** Such as `/dev/stdout`, or what a shell makes of `>(...)`. */
+/** Whether a path names an open descriptor, as `/dev/stdout` and a shell's `>(...)` do. */
 export function namesDescriptor(path: string): boolean {
   return /^\/dev\/(std|fd\/)/.test(path);
 }
 
-/** In a shared folder, a stranger's link could lead to any of this user's files. */
+/** Refuses a stranger's link in a shared folder, which could lead to any of this user's files. */
 export function refuseForeignLink(path: string): void {
   // If this fails, nothing is there, or the write will say what is wrong.
   const entry = unlessItFails(() => Deno.lstatSync(path));
@@ -110,7 +110,7 @@ export class OutputFile {
     this.#length += values.length;
   }
 
-  /** As UTF-8. */
+  /** Writes text as UTF-8. */
   text(value: string): void {
     if (value.length <= BUFFER_BYTES) {
       this.#reserve(value.length);
@@ -230,7 +230,7 @@ export class OutputFile {
   }
 }
 
-/** Like `putDigits`, in as few as it takes. */
+/** Writes a whole number in as few digits as it takes. */
 function putWhole(buffer: Uint8Array, start: number, value: number): number {
   let width = 1;
   for (let limit = 10; value >= limit; limit *= 10) width++;

@@ -15,10 +15,10 @@ const NO_VALUE = /^(|na|n\/a|nan|null)$/i;
 export interface Row {
   /** The names of the columns, in the file's order. */
   readonly columns: readonly string[];
-  /** Without surrounding blanks or the guard of `inertCell`. Empty if the table has no such column. */
+  /** A cell's text, without outer blanks or the guard of `inertCell`. Empty for an absent column. */
   text(column: string): string;
   number(column: string): number;
-  /** NaN for a cell with no value. */
+  /** A cell's number, or NaN if the cell has no value. */
   optionalNumber(column: string): number;
   fault(causeAndFix: string): InputError;
 }

@@ -7,7 +7,7 @@ interface Holder {
   [SPELLINGS]?: Map<string, string>;
 }
 
-/** Like `JSON.parse`, but several times slower. */
+/** Parses JSON and keeps the spelling of its numbers. Several times slower than `JSON.parse`. */
 export function parseKeepingNumbers(text: string): unknown {
   try {
     return JSON.parse(text, noteSpelling);

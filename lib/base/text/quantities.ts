@@ -10,13 +10,13 @@ export function rounded(value: number, digits = 4): number {
   return Number(value.toPrecision(digits));
 }
 
-/** Such as `1.25 GB/s`, in powers of 1000. */
+/** Formats a value with an SI prefix, such as `1.25 GB/s`. */
 export function scaled(value: number, unit: string): string {
   const power = Math.max(0, PREFIXES.findLastIndex((_, at) => rounded(value) >= 1000 ** at));
   return `${rounded(value / 1000 ** power)} ${PREFIXES[power]}${unit}`;
 }
 
-/** Such as `12.5 us`. */
+/** Formats a duration in a unit that suits it, such as `12.5 us`. */
 export function shortTime(seconds: number): string {
   if (seconds === 0) return "0 s";
   const [unit, worth] = TIME_UNITS.find(([, worth]) => rounded(seconds) >= worth) ?? TIME_UNITS[3];

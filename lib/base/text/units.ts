@@ -22,7 +22,7 @@ function multiples(unit: string, worth: number, prefixes: string[], step: number
   return units;
 }
 
-/** In seconds. */
+/** The units of time, in seconds. */
 export const TIME: Dimension = {
   units: new Map(Object.entries(
     { w: 604800, d: 86400, h: 3600, m: 60, s: 1, ms: 1e-3, us: 1e-6, ns: 1e-9, ps: 1e-12 },
@@ -30,7 +30,7 @@ export const TIME: Dimension = {
   advice: '"50us", with one of ps, ns, us, ms, s, m, h, d, w',
 };
 
-/** In bytes per second. */
+/** The units of bandwidth, in bytes per second. */
 export const BANDWIDTH: Dimension = {
   units: new Map([
     ...multiples("Bps", 1, DECIMAL_PREFIXES, 1000),
@@ -41,7 +41,7 @@ export const BANDWIDTH: Dimension = {
   advice: '"125MBps", with Bps (bytes) or bps (bits) after k, M, G, T... or Ki, Mi, Gi, Ti...',
 };
 
-/** In flops per second. */
+/** The units of computing speed, in flops per second. */
 export const SPEED: Dimension = {
   units: new Map([
     ...multiples("f", 1, DECIMAL_PREFIXES, 1000),

@@ -4,7 +4,7 @@ import { formatFixed, roundFixed } from "./printf.ts";
 
 type Rows = readonly (readonly string[])[];
 
-/** Such as `1 host` or `2 hosts`. */
+/** A count with its noun, such as `1 host` or `2 hosts`. */
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
   return `${count} ${count === 1 ? noun : nouns}`;
 }

@@ -5,7 +5,7 @@ import { InputError } from "../errors.ts";
 /** SimGrid takes dashes in pairs, so an odd run of them, as in `--->`, ends no comment. */
 const COMMENT = /<!--(?:(?:[^]*?[^-])??(?:--)+>)?/;
 const INSTRUCTION = /<\?[^<]*?\?>/;
-/** In these, `&` stands for itself. */
+/** The parts of an XML file in which `&` stands for itself. */
 const VERBATIM = /<!\[CDATA\[[^]*?(?:\]\]>|$)|<!DOCTYPE[^<>]*/;
 const BARE_AMPERSAND = /&(?!#?\w+;)/;
 const SLIP = new RegExp(

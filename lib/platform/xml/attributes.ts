@@ -10,7 +10,7 @@ import type { HostKind } from "../platform.ts";
 import { parseRadical, type Radical } from "../radical.ts";
 import type { Coordinates } from "../zones/star_zone.ts";
 
-/** For these attributes of a cluster, `""` is a way to leave them out. */
+/** The attributes of a cluster for which `""` is a way to leave them out. */
 const MAY_BE_EMPTY = /^(bb|limiter|loopback)_/;
 
 export type Properties = ReadonlyMap<string, string>;
@@ -38,7 +38,7 @@ export function quantityOf(element: XmlElement, attribute: string, dimension: Di
   return parseQuantity(text, dimension, subjectOf(element, attribute), element.placeOf(attribute));
 }
 
-/** One of `choices`, in any case. The first is the default. */
+/** Reads an attribute as one of `choices`, in any letter case. The first is the default. */
 export function choiceOf<Choice extends string>(
   element: XmlElement,
   attribute: string,
@@ -85,7 +85,7 @@ export function cableKindOf(
   return { bytesPerSecond, latencySeconds, sharing, place: element.place };
 }
 
-/** As in SimGrid, the first `<prop>` with an id wins. */
+/** An element's properties. As in SimGrid, the first `<prop>` with an id wins. */
 export function propertiesOf(element: XmlElement): Properties {
   const properties = new Map<string, string>();
   for (const child of element.children) {

@@ -10,7 +10,7 @@ const BANDWIDTHS = ["bandwidth", "bw", "bw_in", "bw_out"];
 const LATENCIES = ["latency", "lat"];
 /** Their `id` declares nothing. */
 const NAMING_TAGS = ["prop", "link_ctn", "host_link"];
-/** Without an `id`, any name may have been theirs. */
+/** The tags that declare names. If one is lost and has no `id`, any name may have been its own. */
 const DECLARING_TAGS = ["platform", "include", "zone", "cluster", "host", "router", "peer", "link"];
 
 export class Recovery {
@@ -30,7 +30,7 @@ export class Recovery {
     this.onFault(fault);
   };
 
-  /** If `step` finds a fault, `element` is left out. */
+  /** Runs `step`, and leaves `element` out if that finds a fault. */
   attempt(element: XmlElement, step: () => unknown): void {
     if (!survives(step, this.report)) this.lose(element);
   }

@@ -60,7 +60,7 @@ const TAGS: ReadonlyMap<string, Tag> = new Map(Object.entries({
   link_ctn: tag("id", "direction"),
 }));
 
-/** These cannot change a result, whatever they hold. */
+/** The tags that cannot change a result, whatever they hold. */
 const IGNORED_TAGS = ["trace", "random", "actor", "disk", "mount", "storage", "storage_type"];
 
 const OLD_TAG_NAMES: ReadonlyMap<string, string> = new Map([

@@ -7,7 +7,7 @@ import type { Cables } from "../links.ts";
 import type { Route } from "../route.ts";
 import { Cluster, type ClusterPlan, product } from "./cluster.ts";
 
-/** One entry per level of switches, from the bottom. */
+/** A fat tree's dimensions, with one entry per level of switches, from the bottom. */
 interface FatTreeShape {
   readonly children: readonly number[];
   readonly parents: readonly number[];

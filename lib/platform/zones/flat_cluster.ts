@@ -5,7 +5,7 @@ import type { Radical } from "../radical.ts";
 import type { Route } from "../route.ts";
 import { Cluster, type ClusterPlan } from "./cluster.ts";
 
-/** Its router is the point after the last host. */
+/** A cluster without a topology. Its router is the point after the last host. */
 export class FlatCluster extends Cluster {
   readonly #radical: Radical;
   readonly #cables: Cables;

@@ -12,7 +12,7 @@ const NO_HOP = -1;
 
 export abstract class Paths {
   protected readonly hops: DeclaredRoute[];
-  /** By point: positions in `hops`. */
+  /** For each point, the positions in `hops` of the hops that leave it. */
   protected readonly leaving: number[][];
   protected readonly arriving: number[][];
   /** By point: 1 if all its routes go to and from one neighbour, so that no path passes through. */

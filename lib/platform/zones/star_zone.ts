@@ -5,7 +5,7 @@ import type { Route } from "../route.ts";
 import { lastAtMost } from "../search.ts";
 import { MissingRoute, OpenZone, type Point, type RouteTable, type ZoneHeader } from "./zone.ts";
 
-/** In milliseconds. */
+/** A point's Vivaldi coordinates, in milliseconds. */
 export type Coordinates = readonly [x: number, y: number, height: number];
 
 export interface StarLink {
@@ -22,7 +22,7 @@ interface Member {
 }
 
 export class StarZone extends OpenZone {
-  /** Only routes from a point to itself. */
+  /** The zone's declared routes, which only lead from a point to itself. */
   readonly routes: RouteTable<number> = new Map();
   backbone: Cables | undefined;
   readonly #members: Member[] = [];

@@ -29,7 +29,7 @@ export class Actor extends Handle<Strand> implements api.Actor {
   readonly host: string;
   readonly #stage: Stage;
   readonly #strand: Strand;
-  /** Its tasks in the background that are not done. */
+  /** The actor's background activities that are not done. */
   #background: LinkedQueue<ActorActivity> | undefined = undefined;
 
   constructor(stage: Stage, strand: Strand) {

@@ -4,7 +4,7 @@ import { suggestion } from "../../base/text/suggest.ts";
 import { shown } from "../../base/user_code.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 
-/** Each check ends the run with the user's line. `call` is the method's name. */
+/** Checks the arguments of the method `call`. A bad one ends the run with the user's line. */
 export class ArgumentChecks {
   constructor(private readonly runtime: Runtime) {}
 

@@ -8,10 +8,10 @@ import type { Runtime } from "../runtime/runtime.ts";
 import type { Strand } from "../runtime/strand.ts";
 import { ActorActivity } from "./tasks.ts";
 
-/** At any time, those who wait are all senders or all receivers. */
+/** A named meeting point. At any time, those who wait in it are all senders or all receivers. */
 export class Mailbox {
   readonly waiting = new LinkedQueue<Party>();
-  /** For a deadlock's report: those who would be expected to come again. */
+  /** The last to use the mailbox, whom a deadlock's report expects to come again. */
   lastSender: Strand | undefined = undefined;
   lastReceiver: Strand | undefined = undefined;
 

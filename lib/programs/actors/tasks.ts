@@ -10,7 +10,7 @@ import type { Reason, Wait } from "../runtime/wait.ts";
 
 const NOBODY: readonly TaskWait[] = [];
 
-/** As the reason of a blocking call, a task ends with that call. */
+/** Work that an actor has started. If a blocking call started it, it ends with that call. */
 export abstract class ActorActivity implements Reason {
   isDone = false;
   value: unknown = undefined;
@@ -18,7 +18,7 @@ export abstract class ActorActivity implements Reason {
   makeError: (() => Error) | undefined = undefined;
   /** The blocking call that it is the reason of. */
   wait: Wait | undefined = undefined;
-  /** For a task in the background: those that wait for it, and where it was started. */
+  /** Those that wait for a background activity, and where it was started. */
   watchers = NOBODY;
   frames: Frames | undefined = undefined;
   #background: LinkedQueue<ActorActivity> | undefined = undefined;
@@ -38,7 +38,7 @@ export abstract class ActorActivity implements Reason {
     return false;
   }
 
-  /** It stays in that line until it is done. */
+  /** Puts the activity in an actor's background queue, until it is done. */
   runIn(background: LinkedQueue<ActorActivity>): void {
     this.#background = background;
     this.#node = background.push(this);

@@ -37,7 +37,7 @@ export interface SendOptions extends SizeOptions {
 
 /** The last argument of a receive. */
 export interface ReceiveOptions {
-  /** By default 0. */
+  /** The message's tag, 0 by default. */
   readonly tag?: number | "any";
   /** The room for the message. A larger one is a `truncation`. By default there is no limit. */
   readonly maxBytes?: number;
@@ -45,7 +45,7 @@ export interface ReceiveOptions {
 
 /** The last argument of a collective with a root. `bytes` is the size of one rank's block. */
 export interface RootOptions extends SizeOptions {
-  /** By default 0. */
+  /** The root rank of the collective, 0 by default. */
   readonly root?: number;
 }
 

@@ -32,7 +32,7 @@ interface LauncherSetup extends Pick<api.SimulationOptions, "paje" | "perfetto" 
 
 type Body = (world: Communicator, actor: api.Actor) => unknown;
 
-/** Its computations and sleeps go through the engine, to be timed, drawn and recorded as such. */
+/** A rank as an actor. Its computations and sleeps go through the MPI engine, to be traced. */
 class RankActor extends Actor {
   readonly #rank: Rank;
 
@@ -79,7 +79,7 @@ export class Launcher {
     return world.ranks.map((rank) => this.#start(rank, hosts[rank.number]!, rounds, body));
   }
 
-  /** Once every actor has finished. */
+  /** Concludes each MPI world. Call it once every actor has finished. */
   conclude(): void {
     const { warn } = this.setup;
     for (const world of this.#worlds) world.conclude();

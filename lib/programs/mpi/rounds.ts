@@ -9,7 +9,7 @@ const MOST_ABSENT_LISTED = 8;
 
 /** One collective on one communicator. */
 export class Round {
-  /** By position: a private copy of what the rank brought, and the size of each of its blocks. */
+  /** By rank in the communicator: a copy of its value, and the size of each of its blocks. */
   readonly values: unknown[];
   readonly sizesBytes: (readonly number[] | undefined)[];
   readonly calls: ({ readonly line: number; readonly frames: Frames | undefined } | undefined)[];
@@ -28,7 +28,7 @@ export class Round {
     this.absentCount = size;
   }
 
-  /** For a deadlock's report, which asks once for each rank that waits. */
+  /** Some ranks that have yet to enter. A deadlock's report asks once for each rank that waits. */
   someAbsent(): readonly number[] {
     if (this.#absent?.count !== this.absentCount) {
       const ranks = this.calls.keys().filter((position) => !this.calls[position])
@@ -68,7 +68,7 @@ export class Round {
 /** What the ranks of one communicator share. */
 export class Rounds {
   readonly #enteredCounts: Float64Array;
-  /** By number, those that some rank has yet to enter. */
+  /** The collectives that some rank has yet to enter, by number. */
   readonly #open = new Map<number, Round>();
 
   constructor(readonly group: Group | undefined, readonly size: number) {

@@ -38,7 +38,7 @@ function fileOf(rank: number): string {
 export class TraceWriter {
   readonly #entries: Entry[][];
   readonly #action: Action;
-  /** By send, for messages that a `wait` could not name otherwise. */
+  /** The tags invented for sends that a `wait` could not name otherwise. */
   readonly #ownTags = new Map<Operation, number>();
 
   constructor(private readonly folder: string, private readonly hostNames: readonly string[]) {
@@ -161,7 +161,7 @@ export class TraceWriter {
   }
 }
 
-/** Not with a peer of `null`, nor if it was leaked and a replay would wait for it for ever. */
+/** Whether to trace a message: not if its peer is `null`, or a replay would wait for ever. */
 function travels({ partner, isDetached }: Operation): boolean {
   return partner !== undefined || isDetached;
 }

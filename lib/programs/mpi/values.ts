@@ -14,7 +14,7 @@ function isTypedArray(value: unknown): value is Elements {
   return ArrayBuffer.isView(value) && !(value instanceof DataView);
 }
 
-/** As `structuredClone`, which is slow, and copies the whole buffer behind a typed array. */
+/** Copies a value. `structuredClone` is slow, and copies the whole buffer behind a typed array. */
 export function copyOf<Value>(value: Value): Value {
   if (isPrimitive(value)) return value;
   // Not `slice`: that of a Buffer shares its memory.

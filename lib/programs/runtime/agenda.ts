@@ -4,7 +4,7 @@ import type { Activity, Kernel, Listener, ListenerId } from "../../kernel/kernel
 
 export interface Appointment {
   onDue(): void;
-  /** For a debugger: what the event will mean. */
+  /** Tells a debugger what the event will mean. */
   describeEvent(): string;
 }
 

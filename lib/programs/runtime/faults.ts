@@ -16,7 +16,7 @@ export function placeOf(frames: Frames | undefined): Place | undefined {
   return userFrames(frames)[0];
 }
 
-/** Such as `actor "a" on n0, at 1.000000000 s`. */
+/** Names a strand and a date, such as `actor "a" on n0, at 1.000000000 s`. */
 export function whoAndWhen({ who, hostName }: Strand, date: number): string {
   return `${who} on ${hostName}, at ${formatSeconds(date)}`;
 }
@@ -60,7 +60,7 @@ function waitFault({ strand, date, reason, frames }: Wait, faultAndFix: string):
   return faultNear(strand, text, frames);
 }
 
-/** At the call if its frames were kept, and else at the strand's spawn. */
+/** An error placed at the call if its frames were kept, and else at the strand's spawn. */
 export function faultNear(strand: Strand, text: string, frames?: Frames): SurroundingsError {
   if (frames) return programFault(text, frames);
   const note = strand.origin ? "The line is that of its spawn" : "--sanitize gives a line";

@@ -10,12 +10,12 @@ export class Generator {
     for (let draw = 0; draw < WARM_UP_DRAWS; draw++) this.#nextBits();
   }
 
-  /** From 0 up to, but not including, 1. */
+  /** A random number from 0 up to, but not including, 1. */
   fraction(): number {
     return ((this.#nextBits() >>> 5) * 2 ** 26 + (this.#nextBits() >>> 6)) / 2 ** 53;
   }
 
-  /** From 0 up to, but not including, `count`. */
+  /** A random integer from 0 up to, but not including, `count`. */
   below(count: number): number {
     return Math.floor(this.fraction() * count);
   }

@@ -42,7 +42,7 @@ interface SpecialTurn {
 
 /** A stack costs several turns. So few cost nothing, and give a short program full reports. */
 const FREE_STACKS = 1000;
-/** For each strand. These serve only to show a forgotten `await`. */
+/** How many calls of each strand keep a stack, which serves only to show a forgotten `await`. */
 const SURE_CALLS_WITH_STACKS = 200;
 /** Besides one per strand. More is a loop that has no `await`. */
 const MOST_CALLS_PER_TURN = 200_000;
@@ -58,7 +58,7 @@ export class Runtime {
   /** Chooses among what is simultaneous. Absent unless the run is shuffled. */
   readonly shuffle: Generator | undefined;
   readonly turns: Turns<Wait | SpecialTurn>;
-  /** By id. */
+  /** Every strand, by id. */
   readonly strands: Strand[] = [];
   finishedCount = 0;
   /** True while the program's default export runs. */
@@ -92,7 +92,7 @@ export class Runtime {
     return this.#ordinaryCount === 0;
   }
 
-  /** Its first turn comes at this instant. */
+  /** Creates a strand, whose first turn comes at this instant. */
   start(setup: StrandSetup): Strand {
     const { strands } = this, hostName = this.platform.hostName(setup.host);
     const keepsOrigin = this.sanitizer.isThorough || strands.length < FREE_STACKS;
@@ -182,12 +182,12 @@ export class Runtime {
     return this.affordsStack() ? captureStack() : undefined;
   }
 
-  /** For a caller that captures the stack itself, since each of our frames adds to the cost. */
+  /** Whether the caller may capture a stack. It does so itself, since each frame adds cost. */
   affordsStack(): boolean {
     return this.sanitizer.isThorough || this.#freeStacks > 0 && this.#freeStacks-- > 0;
   }
 
-  /** With no strand, the program as it sets up. */
+  /** Who acts, where and when. With no strand, it is the program as it sets up. */
   momentOf(strand: Strand | undefined, frames: Frames | undefined): Moment {
     const date = this.kernel.now;
     return { who: strand?.who ?? "the program", host: strand?.hostName, date, frames };
@@ -353,7 +353,7 @@ function isUnawaited(wait: Wait): boolean {
   return !wait.promise.isAwaited;
 }
 
-/** Each time the list has doubled, it drops those that have been awaited since. */
+/** Notes a wait that nobody awaited. Each time the list doubles, those awaited since are dropped. */
 function rememberUnawaited(wait: Wait): void {
   const { strand } = wait, list = strand.unawaited ??= [], length = list.push(wait);
   if (length >= 64 && (length & length - 1) === 0) strand.unawaited = list.filter(isUnawaited);

@@ -17,11 +17,11 @@ export interface StrandSetup {
 
 export const enum Phase {
   Alive,
-  /** Its function has returned, in the turn that is not over yet. */
+  /** The strand's function has returned, in a turn that is not over yet. */
   Returned,
   /** Killed, with its last turn still to come. */
   Doomed,
-  /** In its last turn, where its `finally` blocks run. */
+  /** The strand is in its last turn, where its `finally` blocks run. */
   Unwinding,
   Finished,
 }
@@ -36,9 +36,9 @@ export class Strand {
   wasKilled = false;
   finishDate = NaN;
   result: unknown = undefined;
-  /** Those not delivered yet. There are several under `Promise.all`. */
+  /** The waits whose results are not delivered yet. There are several under `Promise.all`. */
   readonly waits = new LinkedQueue<Wait>();
-  /** Those that nobody awaited in the turn that made them. Some may have been since. */
+  /** The waits that nobody awaited in the turn that made them. Some may have been since. */
   unawaited: Wait[] | undefined = undefined;
   joiners: LinkedQueue<Wait> | undefined = undefined;
   onEnd: StrandSetup["onEnd"];
@@ -53,7 +53,7 @@ export class Strand {
     setup: StrandSetup,
     readonly hostName: string,
     readonly startDate: number,
-    /** Where it was spawned, unless it is one of very many. */
+    /** Where the strand was spawned, unless it is one of very many. */
     readonly origin: Frames | undefined,
   ) {
     this.name = setup.name;

@@ -52,7 +52,7 @@ export class Wait<Value = unknown> {
   state = WaitState.Pending;
   value: unknown = undefined;
   makeError: (() => Error) | undefined = undefined;
-  /** Its place among the strand's waits. */
+  /** This wait's node in its strand's queue of waits. */
   node: QueueNode<Wait> | undefined = undefined;
   cancelTimeout: (() => void) | undefined = undefined;
   readonly promise: WatchedPromise<Value>;

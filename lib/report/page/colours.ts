@@ -12,7 +12,7 @@ export const CATEGORIES = [
   "#8a8f98",
 ] as const;
 
-/** From little to much, ever lighter. */
+/** The colours of a scale, ever lighter from low values to high ones. */
 export const RAMP = [
   "#4b4b9b",
   "#3a6ba5",

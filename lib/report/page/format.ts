@@ -10,7 +10,7 @@ const CLOCK_STEPS = [
   ...[1, 2, 3, 6, 12].map((count) => count * HOUR),
 ].sort((one, other) => one - other);
 
-/** At least three significant digits, and every digit before the point. */
+/** Formats a number with at least three significant digits, and every digit before the point. */
 export function formatNumber(value: number): string {
   const digits = Math.abs(value) < 100 ? { maximumSignificantDigits: 3 } : {};
   return value.toLocaleString("en-US", { maximumFractionDigits: 0, ...digits });
@@ -30,7 +30,7 @@ export function formatDuration(seconds: number): string {
   return `${formatNumber(seconds / worth)} ${unit}`;
 }
 
-/** Also in seconds, as the result files have it. */
+/** Formats a duration, and adds it in seconds, as the result files have it. */
 export function formatExactDuration(seconds: number): string {
   const exact = seconds.toLocaleString("en-US", { maximumFractionDigits: seconds < 1 ? 9 : 2 });
   if (seconds > 0 && seconds < 1) return formatDate(seconds, seconds / 1e4);
@@ -71,7 +71,7 @@ export function roundStep(least: number): number {
   return power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
 }
 
-/** The same for seconds, in round minutes, hours and days. */
+/** A tick step of at least `least` seconds, in round minutes, hours or days. */
 export function roundTimeStep(least: number): number {
   if (least < 1) return roundStep(least);
   return CLOCK_STEPS.find((step) => step >= least) ?? DAY * roundStep(Math.max(1, least / DAY));

@@ -109,7 +109,7 @@ function groupRuns(sweep: Sweep, treatments: Map<Parameter, number>): Map<string
   );
 }
 
-/** Null unless every run gave the figure: a mean without the runs that timed out would flatter. */
+/** A figure's mean, or null if a run lacks it: leaving out runs that timed out would flatter. */
 function meanOf(runs: readonly SweepRun[], figure: number): number | null {
   const known = runs.flatMap(({ status, figures }) => status === "ok" ? figures[figure] ?? [] : []);
   if (known.length === 0 || known.length < runs.length) return null;

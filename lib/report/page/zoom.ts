@@ -45,7 +45,7 @@ export class Zoom {
     this.show(fixed - (fixed - this.min) * factor, fixed + (this.max - fixed) * factor);
   }
 
-  /** By a share of what is in view. */
+  /** Pans the view by a share of its width. */
   move(share: number): void {
     this.show(this.min + share * this.span, this.max + share * this.span);
   }
