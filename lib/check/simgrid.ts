@@ -2,7 +2,7 @@
 
 import { InputError, type OnFault, survives, type Warn } from "../base/errors.ts";
 import { plural } from "../base/text/wording.ts";
-import { readSettings, readTaskSettings } from "../mpi/settings.ts";
+import { readMpiSettings, readTaskSettings } from "../mpi/settings.ts";
 import { Census } from "../mpi/trace/census.ts";
 import { openTrace } from "../mpi/trace/open.ts";
 import { loadPlatform } from "../platform/load.ts";
@@ -56,9 +56,11 @@ export function checkPlatform({ path, faults, warn, describe }: Checking): Platf
 
 /** They need only suit one of `replay` and `batch`. */
 function checkSettings(platform: Platform, warn: Warn, onFault: OnFault): void {
-  const suits = (read: typeof readSettings | typeof readTaskSettings) =>
+  const suits = (read: typeof readMpiSettings | typeof readTaskSettings) =>
     survives(() => read(platform, [], () => {}), () => {});
-  const read = !suits(readSettings) && suits(readTaskSettings) ? readTaskSettings : readSettings;
+  const read = !suits(readMpiSettings) && suits(readTaskSettings)
+    ? readTaskSettings
+    : readMpiSettings;
   survives(() => read(platform, [], warn), onFault);
 }
 

@@ -2,7 +2,7 @@
 
 import { DEBUG_CATEGORIES, type DebugCategory } from "../base/debug_log.ts";
 import type { RunDescription } from "./recorder/session.ts";
-import { readSettings } from "./settings.ts";
+import { readDiagnosticsSettings } from "./settings.ts";
 import type { ProcessDiagnostics } from "./start.ts";
 import type { Arguments, Option } from "../base/flags/model.ts";
 import { refuseOverwriting } from "../base/io/overwriting.ts";
@@ -72,7 +72,7 @@ export function configureDiagnostics(
   run: RunDescription,
   impliedCategories: readonly DebugCategory[] = [],
 ): void {
-  const settings = readSettings(args);
+  const settings = readDiagnosticsSettings(args);
   if (settings.debugFile !== undefined) {
     refuseOverwriting(run.paths, [settings.debugFile], "--debug-file");
   }

@@ -17,7 +17,7 @@ export interface CrashSettings {
   readonly writesCrashFiles: boolean;
 }
 
-export interface Settings extends CrashSettings {
+export interface DiagnosticsSettings extends CrashSettings {
   readonly debugCategories: ReadonlySet<DebugCategory>;
   readonly debugFile: string | undefined;
   /** With a brake point, the file that the run creates there. */
@@ -47,7 +47,7 @@ export function readCrashSettings(flags?: Flags): CrashSettings {
   };
 }
 
-export function readSettings(flags: Flags): Settings {
+export function readDiagnosticsSettings(flags: Flags): DiagnosticsSettings {
   const chosen = (flag: string, ...variables: string[]) =>
     choose(flags.value(flag), `--${flag}`, ...variables);
   const debugFile = chosen("debug-file", "PRONY_DEBUG_FILENAME", "HFI_DEBUG_FILENAME")?.text;

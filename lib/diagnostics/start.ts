@@ -13,7 +13,7 @@ import { PlainSignals } from "./signals/plain_signals.ts";
 import type { FlightRecorder } from "./recorder/recorder.ts";
 import { RecorderSession, type RunDescription } from "./recorder/session.ts";
 import { ADDRESS_SUFFIX, ownRunFile } from "./run_folder.ts";
-import { type CrashSettings, readCrashSettings, type Settings } from "./settings.ts";
+import { type CrashSettings, type DiagnosticsSettings, readCrashSettings } from "./settings.ts";
 import { describeStop, type Signals, StopError } from "./signals/signals.ts";
 import { findV8Files } from "./crash/v8_files.ts";
 import { writeStderr } from "./writing.ts";
@@ -83,7 +83,7 @@ export class ProcessDiagnostics implements Diagnostics {
     writeStderr(this.#labelled("", `warning: ${place ? `${formatPlace(place)}: ` : ""}${message}`));
   };
 
-  configure(settings: Settings, run: RunDescription): void {
+  configure(settings: DiagnosticsSettings, run: RunDescription): void {
     const identity = this.#identity;
     this.#crashFolder = crashFolderOf(settings, identity);
     this.#signals.setCrashFolder(this.#crashFolder);
@@ -181,7 +181,7 @@ export class ProcessDiagnostics implements Diagnostics {
     this.#session?.removeFile();
   }
 
-  #startRecording(settings: Settings, run: RunDescription): void {
+  #startRecording(settings: DiagnosticsSettings, run: RunDescription): void {
     const { recordingFolder, wantsDebugger, watchdogSeconds } = settings;
     if (this.#isBare) return;
     const folder = recordingFolder && expandPattern(recordingFolder, this.#identity);

@@ -32,7 +32,7 @@ import { Application } from "./engine/application.ts";
 import { describeRank } from "./checks/deadlock.ts";
 import { CriticalPath } from "./explain/critical_path.ts";
 import type { Explanation } from "./explain/explanation.ts";
-import { readSettings } from "./settings.ts";
+import { readMpiSettings } from "./settings.ts";
 import { openTimeline, type Timeline } from "./timeline/timelines.ts";
 import { readAssumptions } from "./trace/assumptions.ts";
 import { type Dialect, openTrace, type Trace, TRACE_TYPES, type TraceHints } from "./trace/open.ts";
@@ -115,7 +115,7 @@ export class Replay implements Run<ReplayResult> {
   constructor(options: ReplayOptions, surroundings: Surroundings) {
     const { warn, debugLog } = surroundings, sanitizer = sanitizerOf(options, surroundings);
     const platform = this.#platform = loadPlatform(options.platform, warn);
-    const settings = readSettings(platform, [...options.cfg ?? []], warn);
+    const settings = readMpiSettings(platform, [...options.cfg ?? []], warn);
     const listed = options.hostfile === undefined
       ? undefined
       : readHostfile(options.hostfile, platform);

@@ -24,16 +24,16 @@ interface CommonSettings {
   readonly collectives: CollectiveChoice;
 }
 
-export interface Settings extends CommonSettings {
+export interface MpiSettings extends CommonSettings {
   readonly network: NetworkModel;
 }
 
 /** `overrides` are the `KEY:VALUE` arguments of `--cfg`. Also sets the platform's loopback. */
-export function readSettings(
+export function readMpiSettings(
   platform: Platform,
   overrides: readonly string[],
   warn: Warn,
-): Settings {
+): MpiSettings {
   const configuration = new Configuration(SMPIRUN, platform.settings, overrides, warn);
   const common = readCommon(configuration, platform);
   return { ...common, network: readNetworkModel(configuration, warn) };

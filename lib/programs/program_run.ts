@@ -23,14 +23,14 @@ import {
   type Surroundings,
 } from "../kernel/run.ts";
 import { machineViews } from "../models/views.ts";
-import { readSettings } from "../mpi/settings.ts";
+import { readMpiSettings } from "../mpi/settings.ts";
 import { loadPlatform } from "../platform/load.ts";
 import type { Finding } from "../sanitizer/report.ts";
 import type { Program, SimulationOptions, SimulationResult } from "./api.ts";
 import { findDeadlock } from "./runtime/deadlock.ts";
 import { Killed, placeOf, thrownFault } from "./runtime/faults.ts";
 import { loadProgram, unlessStuck } from "./loading.ts";
-import { Launcher } from "./mpi/launcher.ts";
+import { MpiLauncher } from "./mpi/launcher.ts";
 import { Runtime } from "./runtime/runtime.ts";
 import { Simulation } from "./simulation.ts";
 import { Stage } from "./actors/stage.ts";
@@ -71,7 +71,7 @@ export class ProgramRun implements Run<SimulationResult> {
   readonly kernel: Kernel;
   readonly #runtime: Runtime;
   readonly #stage: Stage;
-  readonly #launcher: Launcher;
+  readonly #launcher: MpiLauncher;
   readonly #simulation: Simulation;
   readonly #saveFigures: ReturnType<Outputs["claimFigures"]>;
 
@@ -86,14 +86,14 @@ export class ProgramRun implements Run<SimulationResult> {
     const outputs = new Outputs(surroundings, [options.platform, program].filter(isText));
     this.#saveFigures = outputs.claimFigures(options);
     const platform = loadPlatform(options.platform, warn);
-    const settings = readSettings(platform, options.cfg ?? [], warn);
+    const settings = readMpiSettings(platform, options.cfg ?? [], warn);
     this.kernel = new Kernel(settings.precisionSeconds);
     const machine = new FlowMachine(this.kernel, platform, settings.network, debugLog);
     const shuffleSeed = options.shuffle;
     this.#runtime = new Runtime({ machine, platform, sanitizer, debugLog, shuffleSeed });
     this.#stage = new Stage(this.#runtime);
     const { paje, perfetto, record } = options, stage = this.#stage;
-    this.#launcher = new Launcher({
+    this.#launcher = new MpiLauncher({
       stage,
       settings,
       warn,

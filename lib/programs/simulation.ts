@@ -8,7 +8,7 @@ import { programFault } from "./runtime/faults.ts";
 import { BarrierState, SemaphoreState } from "./actors/gates.ts";
 import { Generator } from "./runtime/generator.ts";
 import type { Communicator, MpiOptions } from "./mpi/api.ts";
-import type { Launcher } from "./mpi/launcher.ts";
+import type { MpiLauncher } from "./mpi/launcher.ts";
 import { ConditionState, type MutexState } from "./actors/mutexes.ts";
 import { Handle, type Stage } from "./actors/stage.ts";
 
@@ -48,11 +48,11 @@ class Barrier extends Named<BarrierState> implements api.Barrier {
 export class Simulation implements api.Simulation {
   readonly args: readonly string[];
   readonly #stage: Stage;
-  readonly #launcher: Launcher;
+  readonly #launcher: MpiLauncher;
   readonly #generator: Generator;
   #hosts: readonly string[] | undefined;
 
-  constructor(stage: Stage, launcher: Launcher, { args = [], seed = 0 }: api.SimulationOptions) {
+  constructor(stage: Stage, launcher: MpiLauncher, { args = [], seed = 0 }: api.SimulationOptions) {
     this.args = Object.freeze([...args]);
     this.#stage = stage;
     this.#launcher = launcher;

@@ -5,7 +5,7 @@ import { parseArguments } from "../base/flags/arguments.ts";
 import type { Arguments, Option } from "../base/flags/model.ts";
 import { BATCH_OPTIONS } from "../batch/flags.ts";
 import { DIAGNOSTICS_OPTIONS } from "../diagnostics/flags.ts";
-import { readSettings } from "../diagnostics/settings.ts";
+import { readDiagnosticsSettings } from "../diagnostics/settings.ts";
 import { REPLAY_OPTIONS } from "../mpi/flags.ts";
 import { PROGRAM_OPTIONS } from "../programs/flags.ts";
 import { Campaign } from "./campaign.ts";
@@ -62,7 +62,7 @@ class RunChecker {
     const key = JSON.stringify(DIAGNOSTICS_OPTIONS.map(({ name }) => args.values(name)));
     if (this.#diagnosticsSeen.has(key)) return;
     this.#diagnosticsSeen.add(key);
-    readSettings(args);
+    readDiagnosticsSettings(args);
   }
 
   /** In one spelling and one order, however the campaign has them. */

@@ -18,7 +18,7 @@ import type { Workload } from "../batch/workload/model.ts";
 import { Action } from "../mpi/action.ts";
 import { readReplayOptions } from "../mpi/flags.ts";
 import { prepareReplay, REPLAY_TYPES } from "../mpi/replay.ts";
-import { readSettings } from "../mpi/settings.ts";
+import { readMpiSettings } from "../mpi/settings.ts";
 import { openTrace, type TraceHints, type TraceOptions } from "../mpi/trace/open.ts";
 import { loadPlatform } from "../platform/load.ts";
 import { readHostfile } from "../platform/placement.ts";
@@ -151,7 +151,7 @@ export class RunInputs {
 
   #platform({ platform: path, cfg = [] }: { platform: string; cfg?: readonly string[] }): Platform {
     const platform = this.#once(["platform", path], () => loadPlatform(path, this.warn));
-    this.#once(["cfg", path, cfg], () => void readSettings(platform, [...cfg], this.warn));
+    this.#once(["cfg", path, cfg], () => void readMpiSettings(platform, [...cfg], this.warn));
     return platform;
   }
 

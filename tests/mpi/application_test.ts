@@ -3,7 +3,7 @@ import { NO_DEBUG_LOG } from "../../lib/base/debug_log.ts";
 import { FlowMachine } from "../../lib/models/flow/flow_machine.ts";
 import { Kernel } from "../../lib/kernel/kernel.ts";
 import { Application } from "../../lib/mpi/engine/application.ts";
-import { readSettings } from "../../lib/mpi/settings.ts";
+import { readMpiSettings } from "../../lib/mpi/settings.ts";
 import { openTrace } from "../../lib/mpi/trace/open.ts";
 import { loadPlatform } from "../../lib/platform/load.ts";
 import { Sanitizer } from "../../lib/sanitizer/sanitizer.ts";
@@ -42,7 +42,7 @@ Deno.test("a rank's time is split into computing, sleeping and waiting", () => {
 function sharedMachine(folder: TemporaryFolder, ranks: string[], cfg: string[]) {
   const inputs = writeInputs(folder, ranks), warn = () => {};
   const platform = loadPlatform(inputs.platform, warn);
-  const { network, protocol, collectives } = readSettings(platform, cfg, warn);
+  const { network, protocol, collectives } = readMpiSettings(platform, cfg, warn);
   const kernel = new Kernel(), machine = new FlowMachine(kernel, platform, network, NO_DEBUG_LOG);
   const start = (hosts: number[], onRankFinished?: (rank: number) => void) => {
     const source = openTrace(inputs.trace, { warn });

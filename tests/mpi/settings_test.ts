@@ -2,7 +2,7 @@ import { assertAlmostEquals, assertEquals, assertStringIncludes, assertThrows } 
 import { formatPlace, InputError, type Warn } from "../../lib/base/errors.ts";
 import { factorFor } from "../../lib/models/flow/network_model.ts";
 import { ALGORITHMS } from "../../lib/mpi/collectives/catalogue.ts";
-import { readSettings } from "../../lib/mpi/settings.ts";
+import { readMpiSettings } from "../../lib/mpi/settings.ts";
 import { parsePlatform } from "../../lib/platform/load.ts";
 import { Route } from "../../lib/platform/route.ts";
 
@@ -22,7 +22,7 @@ function read(overrides: string[], config = {}, hostProperties = {}) {
       <host id="b" speed="1Gf">${properties(hostProperties)}</host>
     </zone></platform>`;
   const platform = parsePlatform(xml, "p.xml", warn);
-  return { ...readSettings(platform, overrides, warn), platform, warnings };
+  return { ...readMpiSettings(platform, overrides, warn), platform, warnings };
 }
 
 function refusal(overrides: string[], config = {}): string {

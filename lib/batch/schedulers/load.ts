@@ -11,12 +11,12 @@ import { conservative } from "./policies/conservative.ts";
 import { easy } from "./policies/easy.ts";
 import { easyClassic } from "./policies/easy_classic.ts";
 import { checkFitness } from "./policies/fitness.ts";
-import { type OptionName, readSettings, type Settings } from "./policies/options.ts";
+import { type OptionName, type PolicySettings, readPolicySettings } from "./policies/options.ts";
 import { powerSaver } from "./policies/power_saver.ts";
 import { fcfs, filler, preempt, sequencer } from "./policies/simple.ts";
 
 type BuiltIn = [
-  create: (cluster: Cluster, settings: Settings) => Scheduler,
+  create: (cluster: Cluster, settings: PolicySettings) => Scheduler,
   optionNames: readonly OptionName[],
   kind?: "plans",
 ];
@@ -52,7 +52,7 @@ export function checkBuiltIn(
 ): void {
   const builtIn = BUILT_INS.get(name);
   if (builtIn === undefined) return;
-  const [, optionNames, kind] = builtIn, settings = readSettings(name, optionNames, options);
+  const [, optionNames, kind] = builtIn, settings = readPolicySettings(name, optionNames, options);
   checkFitness({ name, settings, plans: kind === "plans" }, scenario, hostCount);
 }
 
@@ -69,7 +69,8 @@ export async function loadScheduler(
   }
   const builtIn = BUILT_INS.get(given);
   if (builtIn) {
-    const [policy, optionNames] = builtIn, settings = readSettings(given, optionNames, options);
+    const [policy, optionNames] = builtIn,
+      settings = readPolicySettings(given, optionNames, options);
     return new SchedulerAdapter((cluster) => policy(cluster, settings), options);
   }
   const hint = suggestion(NAMES_IN_BATSCHED.get(given) ?? given, BUILT_IN_NAMES);

@@ -4,15 +4,15 @@ import { Brake } from "./brake.ts";
 import type { Pausing } from "../diagnostics.ts";
 import { expandPattern, type Identity } from "../identity.ts";
 import { Inspector } from "./inspector.ts";
-import type { Settings } from "../settings.ts";
+import type { DiagnosticsSettings } from "../settings.ts";
 
 export class Pauses {
-  readonly #settings: Settings;
+  readonly #settings: DiagnosticsSettings;
   readonly #say: (line: string) => void;
   readonly #brake: Brake | undefined;
   readonly #inspector: Inspector | undefined;
 
-  constructor(settings: Settings, identity: Identity, write: (text: string) => void) {
+  constructor(settings: DiagnosticsSettings, identity: Identity, write: (text: string) => void) {
     const { host, pid } = identity;
     const say = this.#say = (line) => write(`${host}:${pid} ${line}\n`);
     this.#settings = settings;

@@ -42,7 +42,7 @@ class Processor extends Resource {
   }
 }
 
-class Task extends Consumer implements Timed {
+class RunningTask extends Consumer implements Timed {
   readonly id: number;
   payer: Meter | undefined;
   /** The first of its resources are the processors of this many executors. */
@@ -81,10 +81,10 @@ export class TaskMachine implements Model {
   readonly #work: TaskWork;
   readonly #processorsByHost: (Processor | undefined)[] = [];
   readonly #resourcesByLink: (Resource | undefined)[] = [];
-  readonly #tasks: (Task | undefined)[] = [];
+  readonly #tasks: (RunningTask | undefined)[] = [];
   readonly #freeIds: number[] = [];
   readonly #latencyEnds = new MinHeap();
-  readonly #ends: TaskEnds<Task>;
+  readonly #ends: TaskEnds<RunningTask>;
 
   constructor(kernel: Kernel, platform: Platform, model: TaskModel, energy?: Energy) {
     this.kernel = kernel;
@@ -124,7 +124,12 @@ export class TaskMachine implements Model {
       const link = links[use - executorCount]!, resource = resources[use] = this.#resourceOf(link);
       amounts[use] = work.bytesOn(link, resource.isFatPipe);
     }
-    const task = new Task(resources, amounts, this.#freeIds.pop() ?? this.#tasks.length, payer);
+    const task = new RunningTask(
+      resources,
+      amounts,
+      this.#freeIds.pop() ?? this.#tasks.length,
+      payer,
+    );
     this.#tasks[task.id] = task;
     task.executorCount = executorCount;
     task.networkBound = this.#windowBoundOf(work);
@@ -190,7 +195,7 @@ export class TaskMachine implements Model {
     const processor = this.#processorOf(host);
     processor.pstate = pstate;
     processor.capacity = processor.speeds[pstate]! * processor.cores;
-    for (const task of processor.consumers as Task[]) {
+    for (const task of processor.consumers as RunningTask[]) {
       task.bound = boundOf(task);
       this.#solver.touch(task);
     }
@@ -254,19 +259,19 @@ export class TaskMachine implements Model {
     });
   }
 
-  readonly #finish = (task: Task): void => {
+  readonly #finish = (task: RunningTask): void => {
     this.cancel(task.id);
     this.#clock.finish(task.activity);
   };
 
-  #run(task: Task): void {
+  #run(task: RunningTask): void {
     task.isRunning = true;
     task.bound = boundOf(task);
     this.#solver.add(task);
   }
 
   readonly #retime = (consumer: Consumer): void => {
-    const task = consumer as Task;
+    const task = consumer as RunningTask;
     if (task.rate === task.timedRate) return;
     this.#ends.setRate(task, task.rate);
     this.#measureHostsOf(task);
@@ -276,7 +281,7 @@ export class TaskMachine implements Model {
     return this.#tcpGammaBytes / (2 * work.latencyTimesBytes);
   }
 
-  #measureHostsOf(task: Task): void {
+  #measureHostsOf(task: RunningTask): void {
     if (this.#energy === undefined) return;
     for (let executor = 0; executor < task.executorCount; executor++) {
       this.#measure(task.resources[executor] as Processor);
@@ -284,7 +289,7 @@ export class TaskMachine implements Model {
   }
 
   #measure({ host, pstate, consumers, amounts }: Processor): void {
-    this.#energy?.update(host, pstate, consumers as Task[], amounts);
+    this.#energy?.update(host, pstate, consumers as RunningTask[], amounts);
   }
 
   #processorOf(host: number): Processor {
@@ -306,7 +311,7 @@ export class TaskMachine implements Model {
 }
 
 /** No executor runs faster than one core, and no pair sends more than its TCP window allows. */
-function boundOf({ resources, amounts, executorCount, networkBound }: Task): number {
+function boundOf({ resources, amounts, executorCount, networkBound }: RunningTask): number {
   let bound = networkBound;
   for (let executor = 0; executor < executorCount; executor++) {
     const { speeds, pstate } = resources[executor] as Processor;

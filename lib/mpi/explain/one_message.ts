@@ -20,7 +20,7 @@ import { Sanitizer } from "../../sanitizer/sanitizer.ts";
 import { ActionKind, type ActionSource } from "../action.ts";
 import { Application } from "../engine/application.ts";
 import { ENVELOPE_BYTES } from "../engine/point_to_point.ts";
-import { readSettings, type Settings } from "../settings.ts";
+import { type MpiSettings, readMpiSettings } from "../settings.ts";
 import { CriticalPath } from "./critical_path.ts";
 
 export const DEFAULT_BYTES = 1_000_000;
@@ -76,7 +76,7 @@ export function explainRoute(options: RouteOptions, { warn }: { warn: Warn }): R
   checkOptions(options, ROUTE_TYPES);
   const { bytes: sizeBytes = DEFAULT_BYTES, cfg = [] } = options;
   const platform = loadPlatform(options.platform, warn);
-  const settings = readSettings(platform, cfg, warn);
+  const settings = readMpiSettings(platform, cfg, warn);
   const source = hostNamed(options.source, platform);
   const destination = hostNamed(options.destination, platform);
   const lone = new LoneTransfer(platform, settings.network), route = new Route();
@@ -112,7 +112,7 @@ function hostNamed(name: string, platform: Platform): number {
   throw new InputError(`No host is named "${name}"${platform.suggestHost(name)}`, platform);
 }
 
-function timeMessage(platform: Platform, settings: Settings, message: Message, warn: Warn) {
+function timeMessage(platform: Platform, settings: MpiSettings, message: Message, warn: Warn) {
   const kernel = new Kernel(settings.precisionSeconds), source = sendAndReceive(message.sizeBytes);
   const hosts = Int32Array.of(message.source, message.destination);
   const causes = new CriticalPath(kernel, platform, settings.network, hosts);

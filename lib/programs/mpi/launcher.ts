@@ -4,7 +4,7 @@ import { dirname, join } from "@std/path";
 import type { DebugLog } from "../../base/debug_log.ts";
 import type { Warn } from "../../base/errors.ts";
 import { ActionKind } from "../../mpi/action.ts";
-import type { Settings } from "../../mpi/settings.ts";
+import type { MpiSettings } from "../../mpi/settings.ts";
 import { openTimeline } from "../../mpi/timeline/timelines.ts";
 import { MAX_RANKS } from "../../mpi/trace/text.ts";
 import { placeRanks } from "../../platform/placement.ts";
@@ -24,7 +24,7 @@ export type ClaimOutput = (pattern: string, flag: string, siblings: readonly str
 
 interface LauncherSetup extends Pick<api.SimulationOptions, "paje" | "perfetto" | "record"> {
   readonly stage: Stage;
-  readonly settings: Settings;
+  readonly settings: MpiSettings;
   readonly warn: Warn;
   readonly debugLog: DebugLog;
   readonly claimOutput?: ClaimOutput;
@@ -52,7 +52,7 @@ class RankActor extends Actor {
   }
 }
 
-export class Launcher {
+export class MpiLauncher {
   readonly #worlds: MpiWorld[] = [];
 
   constructor(private readonly setup: LauncherSetup) {}

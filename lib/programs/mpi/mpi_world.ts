@@ -7,7 +7,7 @@ import { Application } from "../../mpi/engine/application.ts";
 import { Group } from "../../mpi/group.ts";
 import type { Timeline } from "../../mpi/timeline/timelines.ts";
 import type { Request } from "../../mpi/engine/requests.ts";
-import type { Settings } from "../../mpi/settings.ts";
+import type { MpiSettings } from "../../mpi/settings.ts";
 import type { LiveProgram } from "../../mpi/engine/setup.ts";
 import { initialSpeedOf } from "../../platform/platform.ts";
 import type { Frames } from "../../sanitizer/stack.ts";
@@ -22,7 +22,7 @@ import { Rank } from "./rank.ts";
 
 interface JobSetup {
   readonly stage: Stage;
-  readonly settings: Settings;
+  readonly settings: MpiSettings;
   readonly hosts: Int32Array;
   readonly warn: Warn;
   readonly debugLog: DebugLog;

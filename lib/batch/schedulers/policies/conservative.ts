@@ -3,12 +3,12 @@
 import type { Cluster, Job, Scheduler } from "../api.ts";
 import { admit } from "./backfilling.ts";
 import { type ExactDate, exactly, isBefore } from "./exact_date.ts";
-import type { Settings } from "./options.ts";
+import type { PolicySettings } from "./options.ts";
 import { FreeProfile, type Reservation } from "./profile.ts";
 import { JobQueue, type Waiting } from "./queue.ts";
 import { usableHosts } from "./simple.ts";
 
-export function conservative(cluster: Cluster, settings: Settings): Scheduler {
+export function conservative(cluster: Cluster, settings: PolicySettings): Scheduler {
   const queue = new JobQueue(settings, "by id");
   let usable = usableHosts(cluster), profile = new FreeProfile(cluster.computeHosts.size, usable);
   const reservations = new Map<Job, Reservation>();

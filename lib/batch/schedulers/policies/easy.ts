@@ -6,7 +6,7 @@ import type { Cluster, Job, Scheduler } from "../api.ts";
 import { admit, Holdings } from "./backfilling.ts";
 import { after, type ExactDate, exactly, isBefore } from "./exact_date.ts";
 import { addIds, bitsFor, idOfRank } from "./host_bits.ts";
-import type { Settings } from "./options.ts";
+import type { PolicySettings } from "./options.ts";
 import { JobQueue, type Waiting } from "./queue.ts";
 
 /** What the plan is carried out on. */
@@ -16,7 +16,7 @@ export interface JobStarter {
   start(job: Job, hosts: IdSet): void;
 }
 
-export function easy(cluster: Cluster, settings: Settings): Scheduler {
+export function easy(cluster: Cluster, settings: PolicySettings): Scheduler {
   return new Easy(cluster, settings, cluster);
 }
 
@@ -36,7 +36,7 @@ export class Easy implements Scheduler {
   #surplus = 0;
   readonly #freeByThen: Int32Array;
 
-  constructor(cluster: Cluster, settings: Settings, starter: JobStarter) {
+  constructor(cluster: Cluster, settings: PolicySettings, starter: JobStarter) {
     this.#cluster = cluster;
     this.#starter = starter;
     this.#freeByThen = bitsFor(cluster.computeHosts.size);

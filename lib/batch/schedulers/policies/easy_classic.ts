@@ -4,10 +4,10 @@ import type { Cluster, Scheduler } from "../api.ts";
 import { toSixDecimals } from "../dates.ts";
 import { admit, Holdings } from "./backfilling.ts";
 import { exactly } from "./exact_date.ts";
-import type { Settings } from "./options.ts";
+import type { PolicySettings } from "./options.ts";
 import { JobQueue, type Waiting } from "./queue.ts";
 
-export function easyClassic(cluster: Cluster, settings: Settings): Scheduler {
+export function easyClassic(cluster: Cluster, settings: PolicySettings): Scheduler {
   const queue = new JobQueue(settings, "by arrival"), running = new Holdings();
   let arrivals: Waiting[] = [], haveHostsChanged = false;
   let head: Waiting | undefined, shadowDate = 0, spareCount = 0;

@@ -3,12 +3,12 @@
 import { InputError } from "../../../base/errors.ts";
 import { plural } from "../../../base/text/wording.ts";
 import type { Scenario } from "../../setup.ts";
-import type { Settings } from "./options.ts";
+import type { PolicySettings } from "./options.ts";
 import { SLOWDOWNS } from "./queue.ts";
 
 export interface Policy {
   readonly name: string;
-  readonly settings: Settings;
+  readonly settings: PolicySettings;
   /** Whether it rejects a job that has no walltime. */
   readonly plans: boolean;
 }

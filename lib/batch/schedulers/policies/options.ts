@@ -6,7 +6,7 @@ import { QUEUE_ORDERS, type QueueOrder } from "./queue.ts";
 
 export type OptionName = "queue_order" | "rjms_delay" | "sleep_delay";
 
-export interface Settings {
+export interface PolicySettings {
   readonly order: QueueOrder;
   /** What a policy adds to every walltime in its plans. */
   readonly marginSeconds: number;
@@ -15,11 +15,11 @@ export interface Settings {
 
 const PLACE = { file: "--scheduler-option" };
 
-export function readSettings(
+export function readPolicySettings(
   policy: string,
   known: readonly OptionName[],
   options: ReadonlyMap<string, string>,
-): Settings {
+): PolicySettings {
   for (const name of options.keys()) {
     if (known.some((option) => option === name)) continue;
     const hint = suggestion(name === "order" ? "queue_order" : name, known) || ".";

@@ -5,9 +5,9 @@ import { IdSet } from "../../../base/collections/id_set.ts";
 import type { Cluster, Host, Job, Scheduler } from "../api.ts";
 import { toSixDecimals } from "../dates.ts";
 import { Easy, type JobStarter } from "./easy.ts";
-import type { Settings } from "./options.ts";
+import type { PolicySettings } from "./options.ts";
 
-export function powerSaver(cluster: Cluster, settings: Settings): Scheduler {
+export function powerSaver(cluster: Cluster, settings: PolicySettings): Scheduler {
   if (!cluster.settings.energy) {
     throw new InputError(`"power-saver" changes power states: add -E`, { file: "--scheduler" });
   }
@@ -29,7 +29,7 @@ class PowerSaver implements Scheduler, JobStarter {
   #naps: { readonly date: number; hosts: IdSet }[] = [];
   #isCallPending = false;
 
-  constructor(cluster: Cluster, settings: Settings) {
+  constructor(cluster: Cluster, settings: PolicySettings) {
     this.#cluster = cluster;
     this.#easy = new Easy(cluster, settings, this);
     this.#delaySeconds = settings.sleepDelaySeconds;

@@ -2,7 +2,7 @@
 
 import type { IdSet } from "../../../base/collections/id_set.ts";
 import type { Cluster, Job, Scheduler } from "../api.ts";
-import type { Settings } from "./options.ts";
+import type { PolicySettings } from "./options.ts";
 import { JobQueue, type Waiting } from "./queue.ts";
 
 export function isTooLarge(cluster: Cluster, job: Job): boolean {
@@ -16,7 +16,7 @@ export function usableHosts(cluster: Cluster): IdSet {
   );
 }
 
-export function fcfs(cluster: Cluster, settings: Settings): Scheduler {
+export function fcfs(cluster: Cluster, settings: PolicySettings): Scheduler {
   const queue = new JobQueue(settings, "by arrival");
   // Each decision takes a control message, so a rejection comes in its turn, as in batsched.
   let turns: { rejected: Job; after: Job | undefined }[] = [];
@@ -46,7 +46,7 @@ export function fcfs(cluster: Cluster, settings: Settings): Scheduler {
   };
 }
 
-export function filler(cluster: Cluster, settings: Settings): Scheduler {
+export function filler(cluster: Cluster, settings: PolicySettings): Scheduler {
   const queue = new JobQueue(settings, "by id");
   const start = (waiting: Waiting) => {
     queue.remove(waiting);
@@ -65,7 +65,7 @@ export function filler(cluster: Cluster, settings: Settings): Scheduler {
   };
 }
 
-export function sequencer(cluster: Cluster, settings: Settings): Scheduler {
+export function sequencer(cluster: Cluster, settings: PolicySettings): Scheduler {
   const queue = new JobQueue(settings, "by id");
   return {
     onSubmitted(job) {
@@ -84,7 +84,7 @@ export function sequencer(cluster: Cluster, settings: Settings): Scheduler {
 }
 
 /** When a job arrives, kills the running one and starts the new one. */
-export function preempt(cluster: Cluster, settings: Settings): Scheduler {
+export function preempt(cluster: Cluster, settings: PolicySettings): Scheduler {
   const queue = new JobQueue(settings, "by arrival");
   let running: Job | undefined;
   return {
