@@ -6,6 +6,9 @@ import type { HostKind } from "../platform/platform.ts";
 import type { Frames } from "../sanitizer/stack.ts";
 import type { JobSpec, JsonObject, Workload } from "./workload/model.ts";
 
+/** Gives the value that a scheduler reads for a date, a duration or an energy. */
+export type Rounding = (value: number) => number;
+
 export type { FinalState };
 
 /** The hosts that a scheduler knows by id: the compute hosts from 0, then the storage hosts. */
@@ -59,6 +62,8 @@ export type SchedulerEvent =
       readonly resources: Resources;
       readonly rules: Rules;
       readonly workloads: readonly Workload[];
+      /** The rounding of the timing profile, for a scheduler that reads no JSON. */
+      readonly round: Rounding;
     }
     | AboutJob & { readonly type: "submitted" }
     | AboutJob & {

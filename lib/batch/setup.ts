@@ -2,24 +2,19 @@
 
 import type { DebugLog } from "../base/debug_log.ts";
 import type { Warn } from "../base/errors.ts";
-import type { Energy } from "../models/energy/energy.ts";
-import type { Kernel } from "../kernel/kernel.ts";
-import type { TaskMachine } from "../models/task/task_machine.ts";
 import type { CollectiveChoice } from "../mpi/collectives/plan.ts";
 import type { Protocol } from "../mpi/protocol.ts";
 import type { TraceHints } from "../mpi/trace/open.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { Sanitizer } from "../sanitizer/sanitizer.ts";
-import type { Resources, Rules } from "./messages.ts";
+import type { Rules } from "./messages.ts";
+import type { Hardware, Timing } from "./timing.ts";
 import type { ExternalEvent, Workflow, Workload } from "./workload/model.ts";
 
-/** The simulated machine. */
-export interface World {
-  readonly kernel: Kernel;
+/** The simulated machine, with the settings of the run. */
+export interface World extends Hardware {
   readonly platform: Platform;
-  readonly resources: Resources;
-  readonly tasks: TaskMachine;
-  readonly energy: Energy | undefined;
+  readonly timing: Timing;
   readonly protocol: Protocol;
   readonly collectives: CollectiveChoice;
   readonly traceHints?: TraceHints;
@@ -28,7 +23,7 @@ export interface World {
   readonly debugLog: DebugLog;
 }
 
-/** What happens to it. */
+/** What happens to the simulated machine. */
 export interface Scenario {
   readonly rules: Rules;
   readonly workloads: readonly Workload[];

@@ -2,7 +2,6 @@
 
 import type { Views } from "../base/views.ts";
 import type { Kernel } from "../kernel/kernel.ts";
-import { TimedMailbox } from "./batsim4/mailbox.ts";
 import type { Context } from "./control/context.ts";
 import { Dialogue } from "./control/dialogue.ts";
 import { Hosts } from "./control/hosts.ts";
@@ -10,7 +9,6 @@ import { Breach } from "./control/illegal.ts";
 import { Inputs } from "./control/inputs.ts";
 import { Jobs } from "./control/jobs.ts";
 import { LivelockWatch } from "./control/livelock.ts";
-import { InstantMailbox } from "./control/mailbox.ts";
 import { Power } from "./control/power.ts";
 import { Registry } from "./control/registry.ts";
 import { firstDeadlock, listWaits, StallError } from "./control/stall.ts";
@@ -34,12 +32,9 @@ export class BatchSimulation {
   readonly #inputs: Inputs;
 
   constructor(world: World, scenario: Scenario, decider: Decider, observer: BatchObserver) {
-    const { rules } = scenario, { resources } = world;
+    const { rules } = scenario, { resources, timing } = world;
     this.kernel = world.kernel;
-    const controller = { onEmptyQueue: () => this.#callIfDue() };
-    const mailbox = world.kernel.countsDown
-      ? new TimedMailbox(world, controller)
-      : new InstantMailbox(world.kernel, controller);
+    const mailbox = timing.newMailbox({ onEmptyQueue: () => this.#callIfDue() });
     const scheduler = this.#dialogue = new Dialogue(world, mailbox, decider, {
       apply: (decision) => this.#apply(decision),
     });
@@ -52,7 +47,8 @@ export class BatchSimulation {
     this.#inputs = new Inputs(this.#context, scenario, this.#jobs);
 
     observer.hostsChanged(hosts.counts(), false);
-    scheduler.tell({ date: 0, type: "begins", resources, rules, workloads: registry.workloads() });
+    const workloads = registry.workloads();
+    scheduler.tell({ date: 0, type: "begins", resources, rules, workloads, round: timing.round });
     scheduler.call();
   }
 

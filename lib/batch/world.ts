@@ -8,14 +8,17 @@ import { Kernel } from "../kernel/kernel.ts";
 import { TaskMachine } from "../models/task/task_machine.ts";
 import { readTaskSettings } from "../mpi/settings.ts";
 import type { TraceHints } from "../mpi/trace/open.ts";
-import { loadPlatform, parsePlatform } from "../platform/load.ts";
-import type { Platform } from "../platform/platform.ts";
+import { PlatformBuilder } from "../platform/builder.ts";
+import type { CableKind } from "../platform/links.ts";
+import { loadPlatform } from "../platform/load.ts";
+import type { HostKind, Platform } from "../platform/platform.ts";
 import { Sanitizer } from "../sanitizer/sanitizer.ts";
-import { CountdownClock } from "./batsim4/clock.ts";
-import { CountedEnds } from "./batsim4/counted_ends.ts";
+import { Batsim4Timing } from "./batsim4/timing.ts";
+import { ExactTiming } from "./exact_timing.ts";
 import type { Resources } from "./messages.ts";
 import { assignRoles, DEFAULT_MASTER, type RoleOptions } from "./resources.ts";
 import type { World } from "./setup.ts";
+import type { TimingProfile } from "./timing.ts";
 
 /** Unlike a replay, a batch run keeps a state for every host. */
 const MOST_HOSTS = 20_000_000;
@@ -50,20 +53,20 @@ export function createWorld(options: WorldOptions, warn: Warn, debugLog: DebugLo
   const resources = assignRoles(platform, order, options, warn);
   if (options.energy && isDescribed) requireWattage(platform, resources, platformFile);
   // With no Batsim run to agree with, equal dates are exact ties.
-  const kernel = new Kernel(precisionSeconds, isDescribed ? CountdownClock : undefined);
+  const Timing: TimingProfile = isDescribed ? Batsim4Timing : ExactTiming;
+  const kernel = new Kernel(precisionSeconds, Timing.Clock);
   const energy = options.energy ? new Energy(kernel, platform, resources.platformHosts) : undefined;
   const tasks = new TaskMachine(
     kernel,
     platform,
-    { repeatsCharge, tcpGammaBytes, workPrecision, Ends: isDescribed ? CountedEnds : undefined },
+    { repeatsCharge, tcpGammaBytes, workPrecision, Ends: Timing.TaskEnds },
     energy,
   );
+  const hardware = { kernel, resources, tasks, energy };
   return {
-    kernel,
+    ...hardware,
     platform,
-    resources,
-    tasks,
-    energy,
+    timing: new Timing(hardware),
     protocol,
     collectives,
     traceHints: options.traceHints,
@@ -73,23 +76,37 @@ export function createWorld(options: WorldOptions, warn: Warn, debugLog: DebugLo
   };
 }
 
-/** One flop in a transition state takes 10 s on the way down and 100 s on the way up. */
+/** A flat cluster and a master. A host takes 10 s to go to sleep and 100 s to wake up. */
 function identicalHosts(count: number, warn: Warn): Platform {
   invariant(Number.isInteger(count) && count > 0, "there is a platform file or a host count");
   checkHostCount(count, "--hosts");
-  const text = `<platform version="4.1"><zone id="site" routing="Full">
-    <cluster id="nodes" prefix="node" suffix="" radical="0-${count - 1}" router_id="switch"
-        speed="1Gf,1f,0.1f,0.01f" bw="10Gbps" lat="0s">
-      <prop id="wattage_per_state" value="100:100:200,10:10:10,100:100:100,125:125:125"/>
-      <prop id="sleep_pstates" value="1:2:3"/>
-    </cluster>
-    <zone id="front" routing="Full"><host id="${DEFAULT_MASTER}" speed="1Gf"/></zone>
-    <link id="control" bandwidth="10Gbps" latency="0s"/>
-    <zoneRoute src="nodes" dst="front" gw_src="switch" gw_dst="${DEFAULT_MASTER}">
-      <link_ctn id="control"/>
-    </zoneRoute>
-  </zone></platform>`;
-  return parsePlatform(text.replaceAll("\n", " "), "--hosts", warn);
+  const place = { file: "--hosts", line: 1 }, builder = new PlatformBuilder(place, warn);
+  const cable: CableKind = { bytesPerSecond: 1.25e9, latencySeconds: 0, sharing: "SHARED", place };
+  const master: HostKind = {
+    speeds: [1e9],
+    cores: 1,
+    initialPstate: 0,
+    properties: new Map(),
+    zoneProperties: new Map(),
+    place,
+  };
+  const properties = new Map([
+    ["wattage_per_state", "100:100:200,10:10:10,100:100:100,125:125:125"],
+    ["sleep_pstates", "1:2:3"],
+  ]);
+  const site = builder.newZone({ name: "site", parent: builder.root, place }, "Full");
+  const router = builder.addFlatCluster("nodes", site, {
+    prefix: "node",
+    hostCount: count,
+    // The two transitions each last one flop.
+    host: { ...master, speeds: [1e9, 1, 0.1, 0.01], properties, zoneProperties: properties },
+    cable: { ...cable, sharing: "SPLITDUPLEX" },
+  });
+  const front = builder.newZone({ name: "front", parent: site, place }, "Full");
+  const masterPoint = builder.addHost(DEFAULT_MASTER, front, master);
+  builder.addZoneLink("control", site, [router, masterPoint], cable);
+  builder.seal();
+  return builder.build();
 }
 
 /** A host with no wattage draws nothing, so without any the run would report 0 J. */

@@ -3,7 +3,6 @@
 import { NO_DEBUG_LOG } from "../base/debug_log.ts";
 import { InputError, VerdictError } from "../base/errors.ts";
 import { IdSet } from "../base/collections/id_set.ts";
-import { pathToMaster } from "../batch/batsim4/wire.ts";
 import { isTask, placementFault } from "../batch/execution/placement.ts";
 import { Site } from "../batch/execution/work.ts";
 import type { BatchOptions } from "../batch/options.ts";
@@ -56,11 +55,7 @@ function checkReplay(options: ReplayOptions): void {
 function checkBatch(options: BatchOptions): void {
   const { world, scenario } = prepareBatch(options).open(SILENCE).inputs;
   new BatchSimulation(world, scenario, noScheduler(), new Results(world, scenario));
-  // Any host may have to report the end of a job.
-  const { platformHosts, computeCount } = world.resources;
-  if (world.kernel.countsDown) {
-    for (const host of platformHosts.subarray(0, computeCount)) pathToMaster(world, host);
-  }
+  world.timing.checkControlRoutes?.();
   for (const { jobs } of scenario.workloads) {
     const working = jobs.filter(({ profile }) => profile.kind !== "delay");
     const alike = Map.groupBy(working, ({ hostCount, profile }) => `${hostCount} ${profile.name}`);

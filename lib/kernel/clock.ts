@@ -28,6 +28,8 @@ export interface EventQueue {
   finish(activity: Activity): void;
 }
 
+export type ClockClass = new (queue: EventQueue) => Clock;
+
 /** When an activity is expected to end. */
 export interface Forecast {
   readonly date: number | undefined;

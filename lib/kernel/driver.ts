@@ -49,7 +49,7 @@ async function runUnwatched(run: Run): Promise<void> {
   while (run.kernel.run()) await run.kernel.outside;
 }
 
-/** Throws a `StopError` between two events if a signal asks for a stop. */
+/** Runs a simulation to its end. Throws a `StopError` between two events if a signal asks. */
 async function runWatched(run: Run, watch: Watch, stats: Meter | undefined): Promise<void> {
   const wait = new OutsideWait(() => watch.answerSignals());
   const progress = new ProgressLine(run), { attention, pausing } = watch;

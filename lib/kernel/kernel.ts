@@ -3,7 +3,7 @@
 import { invariant } from "../base/errors.ts";
 import type { SolverWork } from "../diagnostics/diagnostics.ts";
 import { FlightRecorder } from "../diagnostics/recorder/recorder.ts";
-import type { Clock, EventQueue, Forecast } from "./clock.ts";
+import type { Clock, ClockClass, EventQueue, Forecast } from "./clock.ts";
 import { ExactClock } from "./exact_clock.ts";
 import { type Activity, type Slot, Slots, SlotState } from "./slots.ts";
 
@@ -51,17 +51,9 @@ export class Kernel implements EventQueue {
   #lastDue: Slot | undefined = undefined;
 
   /** @param precisionSeconds Dates closer than this are one instant. */
-  constructor(
-    precisionSeconds: number = 1e-9,
-    ClockClass: new (queue: EventQueue) => Clock = ExactClock,
-  ) {
+  constructor(precisionSeconds: number = 1e-9, Clock: ClockClass = ExactClock) {
     this.precisionSeconds = precisionSeconds;
-    this.clock = new ClockClass(this);
-  }
-
-  /** Whether the clock is another than the exact one. */
-  get countsDown(): boolean {
-    return !(this.clock instanceof ExactClock);
+    this.clock = new Clock(this);
   }
 
   /** Whether an event posted now would be the very next to fire. */

@@ -3,7 +3,7 @@ const POLL_MILLISECONDS = 50;
 /** Waits for what a kernel has paused for. A signal wakes nothing, so it is polled for meanwhile. */
 export class OutsideWait {
   readonly #poll: () => Promise<void>;
-  /** One for the whole run: a timer per wait would cost more than a scheduler's reply. */
+  /** The one polling timer of the run: one per wait would cost more than a scheduler's reply. */
   #timer: ReturnType<typeof setInterval> | undefined;
   #interrupt: ((error: unknown) => void) | undefined;
 
@@ -11,7 +11,7 @@ export class OutsideWait {
     this.#poll = poll;
   }
 
-  /** Fails as soon as the work or a poll does. */
+  /** Waits for the work, and fails as soon as the work or a poll does. */
   until(work: Promise<void>): Promise<void> {
     this.#timer ??= setInterval(() => this.#poll().catch(this.#interrupt), POLL_MILLISECONDS);
     return new Promise((resolve, reject) => {

@@ -31,7 +31,7 @@ export class Pacer {
     if (pausing.brakesAtStart) this.#brake();
   }
 
-  /** Returns in time, or once there is something to wait for or answer. False: no event is left. */
+  /** Fires events for a while, or until a wait or a request. Returns false if no event is left. */
   async runSlice(attention: Int32Array, milliseconds: number): Promise<boolean> {
     const { kernel } = this.run, end = performance.now() + milliseconds;
     if (this.#isHeld && kernel.eventCount === 0) await this.#stayAtBrake();

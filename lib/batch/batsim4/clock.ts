@@ -50,9 +50,8 @@ export class CountdownClock extends Clock {
   }
 
   /** Makes a new activity count as begun this many rounds later in its instant. */
-  defer(activity: Activity, rounds: number): Activity {
+  defer(activity: Activity, rounds: number): void {
     this.#starts[indexOf(activity)]!.round += rounds;
-    return activity;
   }
 
   override advance(): boolean {

@@ -13,7 +13,7 @@ class Band {
   /** A key is the time left, less `floor`, plus `taken`. All of these sums are exact. */
   readonly heap: MinHeap;
   taken = REAL_ZERO;
-  /** The next one up that has timers. */
+  /** The next band up that has timers. */
   above: Band | undefined = undefined;
 
   constructor(floor: number, index: HeapIndex) {
@@ -37,7 +37,7 @@ export class Countdown implements Timers {
 
   readonly #index = new HeapIndex();
   readonly #bandsByExponent = new Array<Band | undefined>(2048).fill(undefined);
-  /** By id. None for a timer that never ends. */
+  /** The band of each timer, by id. A timer that never ends has none. */
   readonly #bandsById: (Band | undefined)[] = [];
   #lowest: Band | undefined = undefined;
 
@@ -72,7 +72,7 @@ export class Countdown implements Timers {
     return id;
   }
 
-  /** `amount` is negative, and no timer has less than that left. */
+  /** Takes a step off every timer. `amount` is negative, and no timer has less than that left. */
   addToEveryKey(amount: number): void {
     const step = -amount;
     // From the lowest band up, so that a timer falls into one that has had its step.
@@ -126,7 +126,7 @@ export class Countdown implements Timers {
   }
 }
 
-/** For a step that falls midway between two numbers, where each timer rounds to its even one. */
+/** Takes a step off each timer of a band in turn, as ties to even need for a step midway. */
 function stepEach(band: Band, step: number): void {
   const { heap, floor } = band;
   for (let position = 0; position < heap.size; position++) {

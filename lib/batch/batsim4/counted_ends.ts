@@ -21,9 +21,9 @@ export class CountedEnds<Task extends Timed> implements TaskEnds<Task> {
   readonly #steps = new Float64Array(MOST_STEPS);
   #stepCount = 0;
   #stepSeconds = REAL_ZERO;
-  /** By a value of `#stepSeconds` before which they cannot end. */
+  /** The tasks that end later, by a value of `#stepSeconds` before which they cannot end. */
   readonly #far = new MinHeap();
-  /** The others, which take each step as it comes. */
+  /** The tasks that may end soon, which take each step as it comes. */
   readonly #near = new Set<Task>();
 
   /** `tasks` is by id. One ends once it has less than `leastFraction` left, and not before. */
@@ -119,7 +119,7 @@ export class CountedEnds<Task extends Timed> implements TaskEnds<Task> {
   }
 }
 
-/** For four tasks at once, since each subtraction of one task must wait for the last. */
+/** Takes all steps for four tasks at once, since one task's subtractions wait for each other. */
 function takeAllSteps(tasks: readonly Timed[], steps: Float64Array): void {
   const [a, b, c, d] = tasks as [Timed, Timed, Timed, Timed];
   const rateA = a.timedRate, rateB = b.timedRate, rateC = c.timedRate, rateD = d.timedRate;

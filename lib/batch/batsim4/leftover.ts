@@ -1,5 +1,5 @@
 import type { Activity, Kernel, Listener, ListenerId } from "../../kernel/kernel.ts";
-import type { World } from "../setup.ts";
+import type { Hardware } from "../timing.ts";
 
 /**
  * The parallel task of a job that has reached its walltime. Batsim leaves it running until the
@@ -10,7 +10,7 @@ export class Leftover implements Listener {
   readonly #listener: ListenerId;
   #task: Activity;
 
-  constructor({ kernel, tasks }: World, task: Activity) {
+  constructor({ kernel, tasks }: Hardware, task: Activity) {
     this.#kernel = kernel;
     this.#listener = kernel.addListener(this);
     this.#task = task;
@@ -26,7 +26,7 @@ export class Leftover implements Listener {
     return "the task of a job that reached its walltime ends";
   }
 
-  /** Call it once. */
+  /** Stops the task, unless it has ended. Call it once. */
   stop(): void {
     if (this.#task !== 0) this.#kernel.cancel(this.#task);
     this.#kernel.removeListener(this.#listener);

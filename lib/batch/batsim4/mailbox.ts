@@ -4,17 +4,17 @@
  */
 
 import type { Kernel, Listener, ListenerId } from "../../kernel/kernel.ts";
-import type { TrackedJob } from "../control/job.ts";
 import {
   ARRIVAL,
   type Controller,
+  type EndedExecution,
+  type EndedJob,
   type Mailbox,
   Occasion,
   type Sender,
+  type Stoppable,
 } from "../control/mailbox.ts";
-import type { Execution } from "../execution/runner.ts";
-import type { World } from "../setup.ts";
-import type { Leftover } from "./leftover.ts";
+import type { Hardware } from "../timing.ts";
 import { Meters } from "./meters.ts";
 import { SENDING_ROUNDS } from "./rounds.ts";
 import { type Path, pathToMaster, Wire } from "./wire.ts";
@@ -22,24 +22,24 @@ import { type Path, pathToMaster, Wire } from "./wire.ts";
 interface Message {
   readonly sender: Sender<unknown>;
   readonly content: unknown;
-  /** None for the end of a job. */
+  /** Why the message is sent. The report of a job's end has no occasion. */
   readonly occasion: Occasion | undefined;
-  /** None for the master. */
+  /** The sender's host, unless that is the master. */
   readonly hostId: number | undefined;
   path: Path;
-  /** Whether the controller passes it on to a workflow, on the master, before it takes it in. */
+  /** Whether the controller first passes the message on to a workflow, on the master. */
   isRelayed: boolean;
-  leftover: Leftover | undefined;
+  leftover: Stoppable | undefined;
   next: Message | undefined;
 }
 
-/** The token of an arrival is 0. */
+/** The token of a late look at the queue. That of an arrival is 0. */
 const LOOK = 1;
 
 export class TimedMailbox implements Mailbox, Listener {
   busySeconds = 0;
 
-  readonly #world: World;
+  readonly #hardware: Hardware;
   readonly #kernel: Kernel;
   readonly #controller: Controller;
   readonly #listener: ListenerId;
@@ -55,14 +55,14 @@ export class TimedMailbox implements Mailbox, Listener {
   #lastOld: Message | undefined = undefined;
   readonly #meters: Meters | undefined;
 
-  constructor(world: World, controller: Controller) {
-    this.#world = world;
-    this.#kernel = world.kernel;
+  constructor(hardware: Hardware, controller: Controller) {
+    this.#hardware = hardware;
+    this.#kernel = hardware.kernel;
     this.#controller = controller;
-    this.#meters = world.energy && new Meters(world.resources.platformHosts.length);
-    this.#listener = world.kernel.addListener(this);
-    this.#wire = new Wire(world, this.#listener, this);
-    this.#masterPath = pathToMaster(world, world.resources.masterHost);
+    this.#meters = hardware.energy && new Meters(hardware.resources.platformHosts.length);
+    this.#listener = hardware.kernel.addListener(this);
+    this.#wire = new Wire(hardware, this.#listener, this);
+    this.#masterPath = pathToMaster(hardware, hardware.resources.masterHost);
   }
 
   send<Content>(
@@ -74,14 +74,18 @@ export class TimedMailbox implements Mailbox, Listener {
     this.#add(sender, content, occasion, hostId);
   }
 
-  sendEnd(sender: Sender<TrackedJob>, job: TrackedJob, { isInTask, leftover }: Execution): void {
+  sendEnd<Job extends EndedJob>(
+    sender: Sender<Job>,
+    job: Job,
+    { isInTask, leftover }: EndedExecution,
+  ): void {
     this.#meters?.noteEnd(job, isInTask && leftover === undefined);
     const message = this.#add(sender, job, undefined, job.hosts.first!);
     message.leftover = leftover;
     message.isRelayed = job.owner !== undefined;
   }
 
-  /** For the wire. */
+  /** Orders this instant's messages, and puts the first on the wire if that is free. */
   endInstant(): void {
     if (this.#firstNew !== undefined) this.#orderNewMessages();
     this.#meters?.endInstant();
@@ -176,7 +180,7 @@ export class TimedMailbox implements Mailbox, Listener {
   #pathFrom(id: number): Path {
     let path = this.#pathsById.get(id);
     if (path === undefined) {
-      path = pathToMaster(this.#world, this.#world.resources.platformHosts[id]!);
+      path = pathToMaster(this.#hardware, this.#hardware.resources.platformHosts[id]!);
       this.#pathsById.set(id, path);
     }
     return path;

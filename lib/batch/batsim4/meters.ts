@@ -1,7 +1,7 @@
 /** How long, in rounds, the jobs that end under `-E` take to read the meters of the hosts. */
 
 import { empty } from "../../base/collections/arrays.ts";
-import type { TrackedJob } from "../control/job.ts";
+import type { EndedJob } from "../control/mailbox.ts";
 import { MOST_METER_ROUNDS } from "./rounds.ts";
 
 /**
@@ -11,8 +11,8 @@ import { MOST_METER_ROUNDS } from "./rounds.ts";
 export class Meters {
   readonly #hostCount: number;
   /** The jobs that have ended at this instant, and those of them that completed a parallel task. */
-  readonly #readers: TrackedJob[] = [];
-  readonly #taskEnders: TrackedJob[] = [];
+  readonly #readers: EndedJob[] = [];
+  readonly #taskEnders: EndedJob[] = [];
   /** The host from which a message has arrived at this instant. */
   #senderId: number | undefined = undefined;
   /** When all meters were last read. */
@@ -26,7 +26,7 @@ export class Meters {
     this.#senderId = senderId;
   }
 
-  noteEnd(job: TrackedJob, endsTask: boolean): void {
+  noteEnd(job: EndedJob, endsTask: boolean): void {
     this.#readDate = Math.max(this.#readDate, job.startDate);
     this.#readers.push(job);
     if (endsTask) this.#taskEnders.push(job);

@@ -7,11 +7,11 @@
  */
 
 import { Occasion } from "../control/mailbox.ts";
-import type { World } from "../setup.ts";
+import type { Hardware } from "../timing.ts";
 
 /** An actor that the controller makes first runs in the next round. */
 const NEW_ACTOR_ROUNDS = 1;
-/** A task is given its flops, bytes and hosts before it starts. Its walltime is set after that. */
+/** The rounds in which a task gets its flops, bytes and hosts. Its walltime is set after them. */
 export const TASK_ROUNDS = 3;
 /** Reading all meters takes a round for each host. More than this many reorder nothing further. */
 export const MOST_METER_ROUNDS = 8;
@@ -28,7 +28,7 @@ export const SENDING_ROUNDS: Readonly<Record<Occasion, number>> = {
 };
 
 /** The round in which a job comes to its first step. It comes to the others in round 0. */
-export function firstStepRound({ energy, resources }: World): number {
+export function firstStepRound({ energy, resources }: Hardware): number {
   return NEW_ACTOR_ROUNDS +
     (energy === undefined ? 0 : Math.min(resources.platformHosts.length, MOST_METER_ROUNDS));
 }

@@ -6,20 +6,20 @@ import type { Activity, Kernel, ListenerId } from "../../kernel/kernel.ts";
 import type { TaskMachine } from "../../models/task/task_machine.ts";
 import type { TaskWork } from "../../models/task/task_work.ts";
 import { NoRouteError } from "../../platform/route.ts";
-import type { World } from "../setup.ts";
+import type { Hardware } from "../timing.ts";
 import type { CountdownModel } from "./clock.ts";
 
-/** From a host of the platform to the master. */
+/** The route of a control message from a host of the platform to the master. */
 export interface Path {
   readonly host: number;
   readonly links: readonly number[];
   readonly latencySeconds: number;
-  /** When it has the links to itself. */
+  /** The message's rate when it has the links to itself. */
   readonly bytesPerSecond: number;
 }
 
 /** A route that a `Full` zone does not declare costs nothing. Any other missing one is refused. */
-export function pathToMaster({ tasks, resources }: World, host: number): Path {
+export function pathToMaster({ tasks, resources }: Hardware, host: number): Path {
   try {
     const work = oneByte(tasks, host, resources.masterHost);
     const { links, latencySeconds } = work;
@@ -70,13 +70,13 @@ export class Wire implements CountdownModel {
   #byteLeft = REAL_ZERO;
 
   /** `listener` hears of each arrival. `owner` may `carry` a message as each instant ends. */
-  constructor(world: World, listener: ListenerId, owner: { endInstant(): void }) {
-    this.#kernel = world.kernel;
-    this.#tasks = world.tasks;
-    this.#master = world.resources.masterHost;
+  constructor(hardware: Hardware, listener: ListenerId, owner: { endInstant(): void }) {
+    this.#kernel = hardware.kernel;
+    this.#tasks = hardware.tasks;
+    this.#master = hardware.resources.masterHost;
     this.#listener = listener;
     this.#owner = owner;
-    this.#modelId = world.kernel.clock.addModel(this);
+    this.#modelId = hardware.kernel.clock.addModel(this);
   }
 
   carry(path: Path): void {

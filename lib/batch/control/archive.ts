@@ -20,7 +20,7 @@ const enum Field {
   Finish,
   KillRequest,
   EdgeCount,
-  /** The edges of its hosts follow. */
+  /** How many fields there are. The edges of the job's host ranges come after them. */
   Size,
 }
 
@@ -32,7 +32,7 @@ export class Archive {
   #numbers = new Float64Array(1 << 12);
   #end = 0;
 
-  /** Returns where it is kept. What only the job's result files needed is dropped. */
+  /** Stores a closed job, less what only the result files needed, and returns its position. */
   add(job: TrackedJob): number {
     const edges = edgesOf(job.hosts), at = this.#end, end = at + Field.Size + edges.length;
     if (end > this.#numbers.length) this.#numbers = grown(this.#numbers, 2 * end);

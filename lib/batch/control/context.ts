@@ -15,7 +15,7 @@ export interface Context {
   readonly hosts: Hosts;
   readonly registry: Registry;
   readonly livelock: LivelockWatch;
-  /** `tell` keeps an event in `news` for the next request. */
+  /** The scheduler's side: `tell` keeps an event in `news` for the next request. */
   readonly scheduler: {
     readonly news: readonly SchedulerEvent[];
     tell(event: SchedulerEvent): void;

@@ -15,9 +15,9 @@ const SEND = 1;
 
 const NO_REPLY: Reply = { now: 0, decisions: [] };
 
-/** Its messages hold a decision each, and the last of a reply holds none. */
+/** Sends the controller one message for each decision, and an empty one to end the reply. */
 export class Dialogue implements Listener, Sender<Decision | undefined> {
-  /** From a request until the end of its reply has been delivered. */
+  /** True from a request until the end of its reply has been delivered. */
   isBusy = false;
   /** Whether the scheduler has answered the last request of all. */
   isOver = false;

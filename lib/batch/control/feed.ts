@@ -1,37 +1,40 @@
 /** Sends the jobs of a workload, or the events of a file, as their dates come. */
 
 import type { Kernel, Listener, ListenerId } from "../../kernel/kernel.ts";
-import { submitterSleep } from "../batsim4/rounding.ts";
+import type { World } from "../setup.ts";
+import type { Timing } from "../timing.ts";
 import type { Mailbox, Sender } from "./mailbox.ts";
 
 export interface Source<Item> {
-  /** In the order of their dates. */
+  /** The jobs or events, in the order of their dates. */
   readonly items: readonly Item[];
   dateOf(item: Item): number;
-  /** The first one is about to be sent. */
+  /** Called just before the first item is sent. */
   begin?(): void;
-  /** The controller receives one. */
+  /** Called when the controller receives an item. */
   take(item: Item): void;
-  /** The controller learns that there are no more. */
+  /** Called when the controller learns that no item is left. */
   finish(): void;
 }
 
-/** The content of a message is how many items have been sent with it, or this. */
+/** The content of a feed's last message. The others hold how many items have been sent so far. */
 const GOODBYE = -1;
 
 export class Feed<Item> implements Listener, Sender<number> {
   readonly #kernel: Kernel;
+  readonly #timing: Timing;
   readonly #mailbox: Mailbox;
   readonly #source: Source<Item>;
   readonly #listener: ListenerId;
   #takenCount = 0;
-  /** When it last woke up. NaN until its greeting has arrived. */
+  /** When the feed last woke up. NaN until its greeting has arrived. */
   #wakeDate = NaN;
   #isFinished = false;
 
   /** Greets the controller, with a message that holds no item. */
-  constructor(kernel: Kernel, mailbox: Mailbox, source: Source<Item>) {
+  constructor({ kernel, timing }: World, mailbox: Mailbox, source: Source<Item>) {
     this.#kernel = kernel;
+    this.#timing = timing;
     this.#mailbox = mailbox;
     this.#source = source;
     this.#listener = kernel.addListener(this);
@@ -48,25 +51,20 @@ export class Feed<Item> implements Listener, Sender<number> {
 
   resume(): void {
     if (this.#isFinished) return;
-    const { now, countsDown } = this.#kernel, next = this.#source.items[this.#takenCount];
+    const next = this.#source.items[this.#takenCount];
     if (next === undefined) return this.#mailbox.send(this, GOODBYE);
-    if (Number.isNaN(this.#wakeDate)) this.#wakeDate = now;
+    if (Number.isNaN(this.#wakeDate)) this.#wakeDate = this.#kernel.now;
     const date = this.#source.dateOf(next);
-    if (date <= this.#wakeDate) return this.onEvent();
-    // Batsim counts the sleep from the last waking, so it runs late by the time the send took.
-    if (countsDown) this.#kernel.sleep(submitterSleep(this.#wakeDate, date), this.#listener, 0);
-    else if (now === this.#wakeDate) this.#kernel.at(date, this.#listener, 0);
-    else this.#kernel.sleep(date - this.#wakeDate, this.#listener, 0);
+    if (date <= this.#wakeDate) this.onEvent();
+    else this.#timing.sleepBetween(this.#wakeDate, date, this.#listener);
   }
 
-  /** Sends all that is due. */
+  /** Sends all the items that are due. */
   onEvent(): void {
     const source = this.#source, { items } = source;
     let end = this.#takenCount;
     if (end === 0) source.begin?.();
-    // A timer may fire a little early. Batsim then sleeps again before others of the same date.
-    const { now, countsDown } = this.#kernel, date = source.dateOf(items[end++]!);
-    this.#wakeDate = countsDown ? now : Math.max(now, date);
+    this.#wakeDate = this.#timing.wakeDateFor(source.dateOf(items[end++]!));
     while (end < items.length && source.dateOf(items[end]!) <= this.#wakeDate) end++;
     this.#mailbox.send(this, end);
   }

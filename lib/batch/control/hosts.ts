@@ -58,7 +58,7 @@ export class Hosts {
     };
   }
 
-  /** Why these are not all ids of hosts, or nothing if they are. */
+  /** Words a fault if some of the ids name no host. */
   unknownAmong(hosts: IdSet): string | undefined {
     const count = this.#states.length;
     if (hosts.size === 0 || hosts.last! < count) return undefined;
@@ -173,7 +173,7 @@ export class Hosts {
   }
 }
 
-/** Names the jobs that run on these hosts. */
+/** Names the jobs that run on the given hosts. */
 export function busyBreach(
   rule: "busy-host" | "busy-sleep",
   hosts: IdSet,

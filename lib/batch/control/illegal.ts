@@ -44,7 +44,7 @@ const PROTOCOL_NAMES: Record<Decision["type"], string> = {
 export class Breach extends Error {
   /**
    * @param found What was asked for, against what is the case.
-   * @param jobs Those that have a part in it, besides the one that the decision names.
+   * @param jobs The jobs that have a part in the fault, besides the one that the decision names.
    */
   constructor(
     readonly rule: Rule,
@@ -55,7 +55,7 @@ export class Breach extends Error {
   }
 }
 
-/** Such as `EXECUTE_JOB w0!1 on hosts 0-3`. */
+/** Words a decision for a report, such as `EXECUTE_JOB w0!1 on hosts 0-3`. */
 export function describeDecision(decision: Decision): string {
   const words = [PROTOCOL_NAMES[decision.type]];
   if ("jobId" in decision) words.push(decision.jobId);

@@ -13,7 +13,7 @@ export class Inputs {
   readonly workflows: readonly WorkflowFeed[];
   /** How many jobs the files hold. */
   readonly jobCount: number;
-  /** How many of them came after the last workflow and were left out. */
+  /** How many jobs came after the last workflow and were left out. */
   droppedCount = 0;
 
   readonly #context: Context;
@@ -24,7 +24,7 @@ export class Inputs {
   #openEventListCount: number;
 
   constructor(context: Context, scenario: Scenario, jobs: Jobs) {
-    const { world: { kernel }, mailbox, hosts } = this.#context = context;
+    const { world, mailbox, hosts } = this.#context = context;
     const { workloads, workflows, eventLists, workflowJobLimit } = this.#scenario = scenario;
     this.#jobs = jobs;
     this.#openWorkloadCount = workloads.length;
@@ -34,7 +34,7 @@ export class Inputs {
       workflows.reduce((sum, { taskCount }) => sum + taskCount, 0);
 
     for (const workload of workloads) {
-      new Feed<JobSpec>(kernel, mailbox, {
+      new Feed<JobSpec>(world, mailbox, {
         items: workload.jobs,
         dateOf: (job) => job.submitDate,
         begin: () => context.observer.workloadBegan(),
@@ -53,7 +53,7 @@ export class Inputs {
         const fault = event.kind === "other" ? undefined : hosts.unknownAmong(event.hosts);
         if (fault) throw new InputError(`Cannot apply this event: ${fault}`, event.place);
       }
-      new Feed<ExternalEvent>(kernel, mailbox, {
+      new Feed<ExternalEvent>(world, mailbox, {
         items: events,
         dateOf: (event) => event.date,
         take: (event) => this.#apply(event),
@@ -66,7 +66,7 @@ export class Inputs {
     return this.#openWorkloadCount + this.#openWorkflowCount + this.#openEventListCount === 0;
   }
 
-  /** Whether something will come whatever the scheduler does. */
+  /** Whether a job or an event is still to come, whatever the scheduler does. */
   get hasMoreToCome(): boolean {
     return this.#openWorkloadCount + this.#openEventListCount > 0 ||
       this.#openWorkflowCount > this.workflows.filter(({ isWaiting }) => isWaiting).length;

@@ -23,7 +23,7 @@ export class TrackedJob implements JobRecord {
   readonly serial: number;
   state: JobRecord["state"] = "SUBMITTED";
   hosts: IdSet = IdSet.EMPTY;
-  /** When the controller learnt of it, which may be later than its own `submitDate`. */
+  /** When the controller learnt of the job, which may be later than its `submitDate`. */
   arrivalDate = NaN;
   startDate = NaN;
   finishDate = NaN;
@@ -32,15 +32,15 @@ export class TrackedJob implements JobRecord {
   metadata = "";
   hostJoules = 0;
   ownJoules = 0;
-  /** Whether the scheduler registered it. */
+  /** Whether the scheduler registered the job. */
   isDynamic = false;
   owner: JobOwner | undefined = undefined;
-  /** While it runs. A job that the scheduler merely declared to be running has none. */
+  /** The job's execution while it runs. A job that was only declared to be running has none. */
   execution: Execution | undefined = undefined;
   meter: Meter | undefined = undefined;
-  /** What the scheduler has sent it before its start. */
+  /** The messages that the scheduler sent the job before its start. */
   earlyMessages: string[] | undefined = undefined;
-  /** Where a plug-in made these things happen to it, under `--sanitize`. */
+  /** Under `--sanitize`: the stack traces of a plug-in's decisions about the job. */
   frames: Partial<Record<"creation" | "start" | "end", Frames>> | undefined = undefined;
 
   constructor(job: JobSpec, serial: number) {
@@ -52,7 +52,7 @@ export class TrackedJob implements JobRecord {
     return this.state === "SUBMITTED" && !Number.isNaN(this.arrivalDate);
   }
 
-  /** Its state, to follow "it". */
+  /** The job's state as the rest of a sentence that starts with "it". */
   describeState(): string {
     if (this.isWaiting) return "is waiting";
     if (this.state === "SUBMITTED") return `is not submitted until ${this.job.submitDate} s`;

@@ -25,7 +25,7 @@ const COMPLETED_STATES: readonly FinalState[] = [
 
 interface Victim {
   readonly job: TrackedJob;
-  /** False if it had ended by itself. */
+  /** False if the job had already ended by itself. */
   readonly wasRunning: boolean;
   readonly progress: Progress | undefined;
 }
@@ -66,7 +66,7 @@ export class Jobs {
     });
   }
 
-  /** A job of a workload or, with an `owner`, of a workflow. */
+  /** Submits a job of a workload or, with an `owner`, of a workflow. */
   submit(spec: JobSpec, owner: JobOwner | undefined): void {
     const job = this.#context.registry.enter(spec);
     job.owner = owner;
@@ -134,7 +134,7 @@ export class Jobs {
     if (victims.length > 0) this.#context.mailbox.send(this.#killer, victims, Occasion.Kill);
   }
 
-  /** Bookkeeping for jobs that the scheduler plays out itself. Nothing comes back. */
+  /** Records the state of a job that the scheduler plays out itself. No event answers it. */
   changeState(id: string, state: string): void {
     const job = this.#context.registry.get(id);
     const completed = COMPLETED_STATES.find((name) => name === state);

@@ -1,10 +1,10 @@
 /** Notices a scheduler that keeps the simulation going and never gets anywhere. */
 
-/** Calls in a row at one date, during which no job arrives, starts or ends. */
+/** The most scheduler calls in a row at one date in which no job arrives, starts or ends. */
 const MOST_IDLE_CALLS = 10_000;
-/** Calls in a row where only the date moves, or only jobs of the scheduler's own making. */
+/** The most calls in a row in which only the date moves, or only the scheduler's own jobs. */
 const MOST_FRUITLESS_CALLS = 1_000_000;
-/** Above the shortest wait for a wake-up and the rounding of a date together. */
+/** The least step that counts as a new date: above the shortest wake-up plus a date's rounding. */
 const SAME_DATE_SECONDS = 2e-5;
 
 export class LivelockWatch {
@@ -13,7 +13,7 @@ export class LivelockWatch {
   #idleCalls = 0;
   #callsAlone = 0;
 
-  /** Something has come of the input files, of which there is only so much. */
+  /** Notes progress on the input files, which are finite and so cannot feed a livelock. */
   noteInput(): void {
     this.#callsAtOneDate = 0;
     this.noteDynamicJob();

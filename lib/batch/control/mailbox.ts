@@ -1,24 +1,23 @@
 /** The one queue through which everything reaches the controller on the master. */
 
+import type { IdSet } from "../../base/collections/id_set.ts";
 import type { Kernel, Listener, ListenerId } from "../../kernel/kernel.ts";
-import type { Execution } from "../execution/runner.ts";
-import type { TrackedJob } from "./job.ts";
 
 export interface Sender<Content> {
   /** What the controller does with the message when it arrives. */
   deliver(content: Content): void;
-  /** The sender goes on. By then the controller has seen whether the queue is empty. */
+  /** Lets the sender go on, once the controller has seen whether the queue is empty. */
   resume?(): void;
 }
 
 export interface Controller {
-  /** A message has been delivered, and no other is seen to wait. */
+  /** Called when a message has been delivered, and the controller sees no other waiting. */
   onEmptyQueue(): void;
 }
 
 /** Why a message is sent now, which can decide its place among those of the same instant. */
 export const enum Occasion {
-  /** Its date has come, or its sender's last message has arrived. */
+  /** The message's date has come, or its sender's previous message has arrived. */
   Due,
   /** The scheduler has just answered. */
   Reply,
@@ -27,19 +26,39 @@ export const enum Occasion {
   Switch,
 }
 
-/** Messages travel one at a time. */
+/** What a mailbox may need to know of a job that reports its end. */
+export interface EndedJob {
+  readonly hosts: IdSet;
+  readonly startDate: number;
+  readonly finishDate: number;
+  /** The workflow that submitted the job, if one did. */
+  readonly owner: unknown;
+}
+
+export interface EndedExecution {
+  /** Whether the job's last step was a parallel task. */
+  readonly isInTask: boolean;
+  /** A task that outlives the job. The mailbox stops it when the job's report arrives. */
+  readonly leftover: Stoppable | undefined;
+}
+
+export interface Stoppable {
+  stop(): void;
+}
+
+/** Carries messages to the controller, one at a time. */
 export interface Mailbox {
   /** How long the messages delivered so far have travelled. */
   readonly busySeconds: number;
-  /** From the host with this id, or else from the master. */
+  /** Sends a message from the host `hostId`, or else from the master. */
   send<Content>(
     sender: Sender<Content>,
     content: Content,
     occasion?: Occasion,
     hostId?: number,
   ): void;
-  /** From a job whose execution has just ended. */
-  sendEnd(sender: Sender<TrackedJob>, job: TrackedJob, execution: Execution): void;
+  /** Sends the report of a job whose execution has just ended. */
+  sendEnd<Job extends EndedJob>(sender: Sender<Job>, job: Job, execution: EndedExecution): void;
 }
 
 /** The event of a mailbox, in a debugger's words. */
@@ -51,7 +70,7 @@ interface Message {
   next: Message | undefined;
 }
 
-/** Delivers in the order of sending. A message takes no time, but all else that is due comes first. */
+/** A first-in, first-out mailbox. A message takes no time, but all else that is due comes first. */
 export class InstantMailbox implements Mailbox, Listener {
   readonly busySeconds = 0;
 
@@ -75,7 +94,7 @@ export class InstantMailbox implements Mailbox, Listener {
     this.#last = message;
   }
 
-  sendEnd(sender: Sender<TrackedJob>, job: TrackedJob): void {
+  sendEnd<Job>(sender: Sender<Job>, job: Job): void {
     this.send(sender, job);
   }
 

@@ -12,18 +12,18 @@ import { Breach } from "./illegal.ts";
 import { Occasion, type Sender } from "./mailbox.ts";
 
 interface Switch extends PstateSwitch {
-  /** How many of its hosts have not reported yet. */
+  /** How many hosts of the request have not reported yet. */
   pendingCount: number;
 }
 
 export class Power implements Listener, Sender<Switch> {
-  /** How many requests are not complete. */
+  /** How many requests for a power state are not complete. */
   switchCount = 0;
 
   readonly #context: Context;
   readonly #listener: ListenerId;
   readonly #statesByKind = new Map<HostKind, PowerStates>();
-  /** For the hosts in transition. */
+  /** The switch that each host in transition is part of. */
   readonly #switchesById = new Map<number, Switch>();
 
   constructor(context: Context) {
@@ -79,7 +79,7 @@ export class Power implements Listener, Sender<Switch> {
     else observer.hostsChanged(hosts.counts(), true);
   }
 
-  /** A host's transition is over. */
+  /** Ends a host's transition into or out of sleep. */
   onEvent(id: number): void {
     const { world: { resources, tasks }, hosts, observer, mailbox } = this.#context;
     const request = this.#switchesById.get(id)!;

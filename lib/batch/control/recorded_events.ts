@@ -78,7 +78,7 @@ export class RecordedEvents {
     this.#add(Kind.Reply, "", decisionCount);
   }
 
-  /** Those that start or reject a job are recorded by their effect. */
+  /** Records a decision. One that starts or rejects a job is recorded by its effect instead. */
   decision(decision: Decision): void {
     const { type } = decision;
     if (type === "execute" || type === "reject") return;

@@ -25,14 +25,14 @@ export class Registry implements Iterable<TrackedJob> {
   readonly #jobs: (TrackedJob | number)[] = [];
   readonly #specs: JobSpec[] = [];
   readonly #archive = new Archive();
-  /** Of the first jobs. A text is a costly key, so this catches up only when an id is sought. */
+  /** Serial numbers by job id. A text is a costly key, so it is filled only when an id is sought. */
   readonly #serialsById = new Map<string, number>();
   #indexedCount = 0;
   readonly #workloads = new Map<string, Workload>();
   readonly #registrars = new Map<Workload, ProfileRegistrar>();
-  /** A job is entered when it is submitted, unless its workload is one of these. */
+  /** The workloads whose jobs are entered early. Any other job is entered at its submission. */
   readonly #enteredAhead = new Set<Workload>();
-  /** Batsim has forgotten these by now, so a scheduler may give their names to others. */
+  /** The job profiles that are out of use, whose names a scheduler may register again. */
   readonly #spentProfiles = new Set<Profile>();
 
   constructor(scenario: Scenario) {
@@ -42,7 +42,7 @@ export class Registry implements Iterable<TrackedJob> {
     for (const { workload } of scenario.workflows) this.#workloads.set(workload.name, workload);
   }
 
-  /** In the order of entry. It may leave out the closed ones. */
+  /** The jobs in the order of entry, with or without the closed ones. */
   [Symbol.iterator](): Iterator<TrackedJob> {
     return this.#jobs.values().filter((job) => typeof job !== "number");
   }
@@ -66,7 +66,7 @@ export class Registry implements Iterable<TrackedJob> {
     return this.#jobs[serial] = this.#archive.restore(job, this.#specs[serial]!, serial);
   }
 
-  /** Also finds a job whose submission is still to come. */
+  /** Finds a job by its id, even one whose submission is still to come. */
   find(id: string): TrackedJob | undefined {
     const job = this.#entered(id);
     if (job !== undefined) return job;
@@ -86,7 +86,7 @@ export class Registry implements Iterable<TrackedJob> {
     throw new Breach("unknown-job", `there is no job "${id}"${hint}`);
   }
 
-  /** From now on, look the job up again before changing it. */
+  /** Archives a closed job. From then on, look the job up again before changing it. */
   noteClosed(job: TrackedJob): void {
     if (job.frames === undefined) this.#jobs[job.serial] = this.#archive.add(job);
     const { dynamicJobs, profileReuse } = this.#scenario.rules;

@@ -15,7 +15,7 @@ interface Stall {
   readonly cause: string;
   /** Who waits, and for what. */
   readonly waits: readonly string[];
-  /** Among the ranks of a job. */
+  /** The deadlock among the MPI ranks of a job, if there is one. */
   readonly deadlock: Finding | undefined;
 }
 
@@ -53,7 +53,7 @@ export function listWaits(
   return waits;
 }
 
-/** That of the first job that has one. Call it only once no event is left. */
+/** The MPI deadlock of the first job that has one. Call it only once no event is left. */
 export function firstDeadlock({ registry }: Context): Finding | undefined {
   return Iterator.from(registry).map(({ execution }) => execution?.deadlock()).find(Boolean);
 }

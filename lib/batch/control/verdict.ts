@@ -91,7 +91,7 @@ function historyLines(job: TrackedJob): string[] {
   ];
 }
 
-/** Its end and its start, as far as they have happened. */
+/** A job's end and its start, as far as they have happened. */
 function earlierSites({ resources }: World, job: TrackedJob, masterHost: string): Site[] {
   const { hosts, state, frames } = job, who = `job ${job.job.id}`;
   const host = hosts.size > 0 ? resources.nameOf(hosts.first!) : masterHost;

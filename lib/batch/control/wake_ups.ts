@@ -8,7 +8,7 @@ import type { Sender } from "./mailbox.ts";
 import { formatDate } from "./wording.ts";
 
 const SHORTEST_WAIT_SECONDS = 1e-5;
-/** Schedulers see dates with 6 decimals, so their present may be this far behind ours. */
+/** How far a scheduler's present may lag behind the simulation's, since it sees rounded dates. */
 const ROUNDING_SECONDS = 1e-6;
 
 export class WakeUps implements Listener, Sender<undefined> {

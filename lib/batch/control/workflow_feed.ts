@@ -38,7 +38,7 @@ export class WorkflowFeed implements Listener, Sender<Content>, JobOwner {
     context.mailbox.send(this, "hello");
   }
 
-  /** Whether only the end of one of its jobs can make it go on. */
+  /** Whether only the end of one of its jobs can make the workflow go on. */
   get isWaiting(): boolean {
     return this.#state === "waiting";
   }
@@ -54,7 +54,7 @@ export class WorkflowFeed implements Listener, Sender<Content>, JobOwner {
     else if (this.#state !== "finished") this.onEvent();
   }
 
-  /** Sends its next message, if it has one. */
+  /** Sends the workflow's next message, if there is one. */
   onEvent(): void {
     const { world: { kernel, warn }, mailbox } = this.#context;
     const task = this.#ready[this.submittedCount];

@@ -4,9 +4,7 @@ import { invariant, type Warn } from "../../base/errors.ts";
 import type { Meter } from "../../models/energy/energy.ts";
 import type { Activity, Listener, ListenerId } from "../../kernel/kernel.ts";
 import type { Finding } from "../../sanitizer/report.ts";
-import { CountdownClock } from "../batsim4/clock.ts";
-import { Leftover } from "../batsim4/leftover.ts";
-import { firstStepRound, TASK_ROUNDS } from "../batsim4/rounds.ts";
+import type { Stoppable } from "../control/mailbox.ts";
 import type { AboutJob, FinalState, Progress } from "../messages.ts";
 import type { World } from "../setup.ts";
 import type { JobSpec, JsonObject, Profile } from "../workload/model.ts";
@@ -36,7 +34,7 @@ const enum Token {
   Look,
 }
 
-/** Batsim's codes for a job that was stopped. */
+/** The return codes of a job that was stopped before its end. */
 const STOPPED = -1;
 const KILLED_IN_TASK = -2;
 
@@ -51,8 +49,8 @@ interface Frame {
 export class Execution implements Listener {
   readonly job: JobSpec;
   readonly serial: number;
-  /** Once it has reached its walltime in a parallel task. Whoever hears of its end stops that. */
-  leftover: Leftover | undefined = undefined;
+  /** The task that runs on past the job's walltime. Whoever hears of the job's end stops it. */
+  leftover: Stoppable | undefined = undefined;
 
   readonly #context: ExecutionContext;
   readonly #placement: Placement;
@@ -64,8 +62,7 @@ export class Execution implements Listener {
   #stepStartDate = 0;
   /** What was left of the walltime when the step began. */
   #secondsLeft: number;
-  /** The round of its instant in which it comes to a step. */
-  #round: number;
+  #isFirstStep = true;
   #activity: Activity = 0;
   #walltimeTimer: Activity = 0;
   #trace: TraceRun | undefined = undefined;
@@ -87,12 +84,11 @@ export class Execution implements Listener {
     this.#listener = context.world.kernel.addListener(this);
     this.#secondsLeft = job.walltimeSeconds;
     this.#step = job.profile;
-    this.#round = firstStepRound(context.world);
     this.#begin(job.profile, placement.io?.profile);
-    this.#round = 0;
+    this.#isFirstStep = false;
   }
 
-  /** Whether its present step, or its last, is a parallel task. */
+  /** Whether the job's present step, or its last, is a parallel task. */
   get isInTask(): boolean {
     return isTask(this.#step);
   }
@@ -107,7 +103,7 @@ export class Execution implements Listener {
     return { progress, returnCode: this.isInTask ? KILLED_IN_TASK : STOPPED };
   }
 
-  /** A message from the scheduler, which waits for a `recv` step. */
+  /** Takes a message from the scheduler, and keeps it for a `recv` step. */
   receive(message: string): void {
     if (this.#isOver) return;
     (this.#inbox ??= []).push(message);
@@ -123,7 +119,7 @@ export class Execution implements Listener {
     );
   }
 
-  /** The message of its `send` step has arrived. */
+  /** Lets the job go on once the message of its `send` step has arrived. */
   noteDelivery(): void {
     if (!this.#isOver && this.#step.kind === "send") this.#wait(this.#step.sleepSeconds);
   }
@@ -137,7 +133,7 @@ export class Execution implements Listener {
       : `the MPI ranks of profile "${name}" are stuck`;
   }
 
-  /** Among its MPI ranks, given that nothing can happen any more. */
+  /** The deadlock among the job's MPI ranks, given that nothing can happen any more. */
   deadlock(): Finding | undefined {
     return this.#trace?.deadlock();
   }
@@ -145,10 +141,8 @@ export class Execution implements Listener {
   onEvent(token: Token): void {
     if (token === Token.Walltime) {
       this.#walltimeTimer = 0;
-      if (this.isInTask && this.#context.world.kernel.countsDown) {
-        this.leftover = new Leftover(this.#context.world, this.#activity);
-        this.#activity = 0;
-      }
+      if (this.isInTask) this.leftover = this.#context.world.timing.leaveRunning?.(this.#activity);
+      if (this.leftover !== undefined) this.#activity = 0;
       return this.#end("COMPLETED_WALLTIME_REACHED", STOPPED);
     }
     this.#activity = 0;
@@ -201,18 +195,10 @@ export class Execution implements Listener {
   }
 
   #sleep(seconds: number, token: Token): Activity {
-    const { kernel } = this.#context.world;
-    // In Batsim a sleep of no length lets nothing else happen.
-    if (seconds === 0 && kernel.countsDown) return kernel.postFirst(this.#listener, token);
-    return this.#defer(kernel.sleep(seconds, this.#listener, token), this.#round);
+    return this.#context.world.timing.startDelay(seconds, this.#isFirstStep, this.#listener, token);
   }
 
-  #defer(activity: Activity, rounds: number): Activity {
-    const { clock } = this.#context.world.kernel;
-    return clock instanceof CountdownClock ? clock.defer(activity, rounds) : activity;
-  }
-
-  /** Only for a job that has a payer. */
+  /** Makes the job's hosts draw full power, or stop doing so. The job must have a payer. */
   #setBusy(isBusy: boolean): void {
     const { energy, resources: { platformHosts } } = this.#context.world;
     this.#isBusy = isBusy;
@@ -223,16 +209,16 @@ export class Execution implements Listener {
 
   #watchWalltime(): void {
     if (this.#secondsLeft === Infinity) return;
-    const { kernel } = this.#context.world;
-    const timer = kernel.sleep(this.#secondsLeft, this.#listener, Token.Walltime);
-    this.#walltimeTimer = this.#defer(timer, this.#round + TASK_ROUNDS + 1);
+    const { kernel, timing } = this.#context.world;
+    this.#walltimeTimer = kernel.sleep(this.#secondsLeft, this.#listener, Token.Walltime);
+    timing.orderWalltime?.(this.#walltimeTimer, this.#isFirstStep);
   }
 
   #startTask(profile: TaskProfile, io: TaskProfile | undefined): void {
-    const { tasks } = this.#context.world, work = tasks.newWork();
+    const { tasks, timing } = this.#context.world, work = tasks.newWork();
     this.#findSite().describe(work, profile, io);
-    const task = tasks.start(work, this.#payer, this.#listener, Token.StepDone);
-    this.#activity = this.#defer(task, this.#round + TASK_ROUNDS);
+    this.#activity = tasks.start(work, this.#payer, this.#listener, Token.StepDone);
+    timing.orderTask?.(this.#activity, this.#isFirstStep);
   }
 
   #startTrace(profile: TraceSetup["profile"]): void {
@@ -328,7 +314,7 @@ export class Execution implements Listener {
   }
 }
 
-/** `index` counts across repeats. */
+/** The step of a sequence at `index`, which counts across repeats. */
 function stepOf(profile: Profile | undefined, index: number): Profile | undefined {
   return profile?.kind === "sequence" ? profile.steps[index % profile.steps.length] : undefined;
 }

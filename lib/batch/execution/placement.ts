@@ -45,7 +45,7 @@ export function storageOf(
   }
 }
 
-/** Why the job cannot run so, if it cannot. The hosts themselves are known to exist. */
+/** Why a job cannot run with a placement, if it cannot. The hosts are known to exist. */
 export function placementFault(
   job: JobSpec,
   placement: Placement,

@@ -19,12 +19,12 @@ export interface TraceSetup {
   readonly firstHost: number;
   readonly payer: Meter | undefined;
   readonly warn: Warn;
-  /** Called from an event of the run's own, so it may dispose of it. */
+  /** Called from one of the run's own events, so the callback may dispose of the run. */
   onFinished(): void;
 }
 
 const REPORT_BYTES = 4;
-/** The token of a report. The others are ranks of a usage trace. */
+/** The token of a rank's report. Any other token is a rank of a usage trace. */
 const REPORT = -1;
 
 export class TraceRun implements Listener {
@@ -33,10 +33,10 @@ export class TraceRun implements Listener {
   readonly #hosts: Int32Array;
   readonly #mpi: { readonly trace: Trace; readonly application: Application } | undefined;
   readonly #phasesByRank: readonly (readonly UsagePhase[])[] = [];
-  /** By rank of a usage trace. */
+  /** How many phases each rank of a usage trace has begun. */
   readonly #begunPhaseCounts: Int32Array;
   readonly #phaseActivities: Int32Array;
-  /** In the order in which they finished, which is that of their reports. */
+  /** The ranks in the order in which they finished, which is that of their reports. */
   readonly #finishedRanks: number[] = [];
   #reportedCount = 0;
   #report: Activity = 0;

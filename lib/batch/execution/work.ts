@@ -8,7 +8,7 @@ type WorkSink = Pick<TaskWork, "compute" | "send" | "sendAllToAll">;
 
 /** A job's placement in the platform's own host numbers. */
 export class Site {
-  /** By executor. */
+  /** The host of each executor. */
   readonly hosts: readonly number[];
 
   constructor(private readonly placement: Placement, private readonly resources: Resources) {
@@ -83,7 +83,7 @@ export class Site {
 
 interface Amount {
   readonly source: number;
-  /** None for flops. */
+  /** The executor that receives the bytes. An amount of flops has none. */
   readonly destination: number | undefined;
   value: number;
 }

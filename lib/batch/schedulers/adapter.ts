@@ -4,7 +4,6 @@ import { invariant } from "../../base/errors.ts";
 import type { Decider, Reply, Request, SchedulerEvent } from "../messages.ts";
 import type { Scheduler, SchedulerFactory } from "./api.ts";
 import { ClusterView, releaseHosts, type Session } from "./cluster.ts";
-import { toSixDecimals } from "./dates.ts";
 import { HostBook } from "./hosts.ts";
 import { type TrackedJob, TrackedJobs } from "./jobs.ts";
 
@@ -25,10 +24,10 @@ export class SchedulerAdapter implements Decider {
 
   decide({ now, events }: Request): Reply {
     const session = this.#session ??= openSession(events[0], this.keepsStacks);
-    session.now = toSixDecimals(now);
+    session.now = session.round(now);
     session.decisions = [];
     for (let index = 0; index < events.length; index++) {
-      this.#deliver(session, events[index]!, toSixDecimals(events[index]!.date));
+      this.#deliver(session, events[index]!, session.round(events[index]!.date));
     }
     // The end of the simulation comes alone, and takes the list away.
     const isOpen = session.decisions !== undefined;
@@ -66,7 +65,7 @@ export class SchedulerAdapter implements Decider {
         hosts.endSwitch(event.hosts, event.pstate);
         return scheduler.onPstateChanged?.(event.hosts, event.pstate, date);
       case "energy":
-        return scheduler.onEnergy?.(toSixDecimals(event.joules), date);
+        return scheduler.onEnergy?.(session.round(event.joules), date);
       case "wake-up":
         return scheduler.onCall?.(date);
       case "available":
@@ -99,8 +98,8 @@ export class SchedulerAdapter implements Decider {
 
 function openSession(first: SchedulerEvent | undefined, keepsStacks: boolean): Session {
   invariant(first?.type === "begins", "a scheduler first hears that the simulation begins");
-  const hosts = new HostBook(first.resources, first.rules);
-  return { now: 0, decisions: undefined, hosts, keepsStacks, jobs: new TrackedJobs() };
+  const { resources, rules, round } = first, hosts = new HostBook(resources, rules);
+  return { now: 0, decisions: undefined, hosts, keepsStacks, round, jobs: new TrackedJobs(round) };
 }
 
 function forgetIfOver({ jobs }: Session, job: TrackedJob): void {

@@ -2,7 +2,7 @@
 
 import type { IdSet } from "../../base/collections/id_set.ts";
 import { captureStack } from "../../sanitizer/stack.ts";
-import type { Decision, Rules } from "../messages.ts";
+import type { Decision, Rounding, Rules } from "../messages.ts";
 import type { Workload } from "../workload/model.ts";
 import type * as api from "./api.ts";
 import {
@@ -14,7 +14,6 @@ import {
   textArgument,
   wrongArgument,
 } from "./arguments.ts";
-import { toSixDecimals } from "./dates.ts";
 import type { HostBook } from "./hosts.ts";
 import { JobView, TrackedJob, type TrackedJobs } from "./jobs.ts";
 
@@ -26,6 +25,7 @@ export interface Session {
   readonly hosts: HostBook;
   /** Whether each decision says where it was taken. */
   readonly keepsStacks: boolean;
+  readonly round: Rounding;
   readonly jobs: TrackedJobs;
 }
 
@@ -149,7 +149,7 @@ export class ClusterView implements api.Cluster {
       throw wrongArgument("spend", "a finite number of seconds from 0 up", seconds);
     }
     this.#reply();
-    this.#session.now = toSixDecimals(this.now + seconds);
+    this.#session.now = this.#session.round(this.now + seconds);
   }
 
   setPstate(given: Iterable<number>, pstate: number): void {
@@ -203,15 +203,19 @@ export class ClusterView implements api.Cluster {
     this.#decide({ date: this.now, type: "register-job", jobId: id, job: { ...fields, id } });
     const profileJson = this.#registeredProfiles.get(`${workloadName}!${profile}`) ??
       this.#workloads.find(({ name }) => name === workloadName)?.profiles.get(profile)?.json;
-    const job = new TrackedJob({
+    const job = new TrackedJob(
+      {
+        id,
+        workload: { name: workloadName },
+        submitDate: subtime!,
+        hostCount: res,
+        walltimeSeconds: walltime > 0 ? walltime : Infinity,
+        profile: { name: profile, json: profileJson ?? {} },
+        json: fields,
+      },
       id,
-      workload: { name: workloadName },
-      submitDate: subtime!,
-      hostCount: res,
-      walltimeSeconds: walltime > 0 ? walltime : Infinity,
-      profile: { name: profile, json: profileJson ?? {} },
-      json: fields,
-    }, id);
+      this.#session.round,
+    );
     this.#session.jobs.add(job);
     return job.view;
   }

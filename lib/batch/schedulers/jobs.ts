@@ -1,11 +1,10 @@
 /** A job as a scheduler knows it, which lags behind the simulation's record. */
 
 import { IdSet } from "../../base/collections/id_set.ts";
-import type { AboutJob } from "../messages.ts";
+import type { AboutJob, Rounding } from "../messages.ts";
 import type { JobSpec } from "../workload/model.ts";
 import type { Job, JobState, JsonFields } from "./api.ts";
 import { wrongArgument } from "./arguments.ts";
-import { toSixDecimals } from "./dates.ts";
 
 /** As much of a job as is known even before the simulation has heard of it. */
 type JobDescription =
@@ -16,7 +15,7 @@ type JobDescription =
   };
 
 export class TrackedJob {
-  readonly view: Job = new JobView(this);
+  readonly view: Job;
   state: JobState = "SUBMITTED";
   hosts: IdSet = IdSet.EMPTY;
   startDate: number | undefined = undefined;
@@ -30,7 +29,8 @@ export class TrackedJob {
   /** Its serial number, or its id if the scheduler registered it and so has not seen that. */
   readonly key: number | string;
 
-  constructor(description: JobDescription, key: number | string) {
+  constructor(description: JobDescription, key: number | string, round: Rounding) {
+    this.view = new JobView(this, round);
     this.description = description;
     this.key = key;
   }
@@ -41,13 +41,15 @@ export class TrackedJobs {
   readonly #bySerial: (TrackedJob | undefined)[] = [];
   readonly #byId = new Map<string, TrackedJob>();
 
+  constructor(private readonly round: Rounding) {}
+
   /** The job that an event is about, which it may be the first to speak of. */
   track({ job: spec, serial }: AboutJob): TrackedJob {
     // No hole is left, which would make the array slow.
     while (this.#bySerial.length <= serial) this.#bySerial.push(undefined);
     const registered = this.#byId.size > 0 ? this.#byId.get(spec.id) : undefined;
     return this.#bySerial[serial] ?? registered ??
-      (this.#bySerial[serial] = new TrackedJob(spec, serial));
+      (this.#bySerial[serial] = new TrackedJob(spec, serial, this.round));
   }
 
   add(job: TrackedJob): void {
@@ -64,11 +66,13 @@ export class TrackedJobs {
 /** Shows a job and lets nothing be changed through it. */
 export class JobView implements Job {
   readonly #job: TrackedJob;
+  readonly #round: Rounding;
   #fields: JsonFields | undefined;
   #profile: JsonFields | undefined;
 
-  constructor(job: TrackedJob) {
+  constructor(job: TrackedJob, round: Rounding) {
     this.#job = job;
+    this.#round = round;
   }
 
   /** What lies behind an argument of `cluster.method`. */
@@ -84,13 +88,13 @@ export class JobView implements Job {
     return this.#job.description.workload.name;
   }
   get submitDate(): number {
-    return toSixDecimals(this.#job.description.submitDate);
+    return this.#round(this.#job.description.submitDate);
   }
   get hostCount(): number {
     return this.#job.description.hostCount;
   }
   get walltime(): number {
-    return toSixDecimals(this.#job.description.walltimeSeconds);
+    return this.#round(this.#job.description.walltimeSeconds);
   }
   get profileName(): string {
     return this.#job.description.profile.name;

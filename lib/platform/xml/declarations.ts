@@ -1,10 +1,11 @@
 /** What a platform file has declared so far, by name. */
 
-import { InputError, type Place, type Warn } from "../../base/errors.ts";
+import { InputError, type Place } from "../../base/errors.ts";
 import { suggestion } from "../../base/text/suggest.ts";
 import type { XmlElement } from "../../base/text/xml.ts";
-import { declaredTwice, HostTable } from "../hosts.ts";
-import { type CableKind, type Cables, LinkTable } from "../links.ts";
+import { PlatformBuilder } from "../builder.ts";
+import { declaredTwice } from "../hosts.ts";
+import type { CableKind, Cables } from "../links.ts";
 import type { Point, Zone } from "../zones/zone.ts";
 import { textOf } from "./attributes.ts";
 
@@ -24,19 +25,13 @@ export class UnknownNameError extends InputError {
   }
 }
 
-export class Declarations {
-  readonly hosts = new HostTable();
-  readonly links: LinkTable;
+export class Declarations extends PlatformBuilder {
   /** SimGrid numbers the cables of each of these topologies across the whole platform. */
   readonly cableSerials = { fatTree: 0, dragonfly: 0 };
   readonly #zones = new Map<string, Zone>();
   readonly #routers = new Map<string, Point & { readonly place: Place }>();
   readonly #namedLinks = new Map<string, NamedLink>();
   #hasNamedClusterLinks = false;
-
-  constructor(place: Place, readonly warn: Warn) {
-    this.links = new LinkTable(place);
-  }
 
   addZone(zone: Zone): void {
     const twin = this.#zones.get(zone.name);
@@ -61,8 +56,8 @@ export class Declarations {
   }
 
   /** Call it between the last declaration and the first look-up. */
-  seal(): void {
-    this.hosts.seal();
+  override seal(): void {
+    super.seal();
     for (const [name, { place }] of this.#routers) {
       const host = this.hosts.find(name);
       if (host >= 0) {

@@ -5,7 +5,7 @@ import { TIME } from "../../base/text/units.ts";
 import type { XmlElement } from "../../base/text/xml.ts";
 import { nameAt } from "../hosts.ts";
 import type { Cables } from "../links.ts";
-import { DeclaredZone } from "../zones/declared_zone.ts";
+import type { DeclaredZone } from "../zones/declared_zone.ts";
 import { type StarLink, StarZone } from "../zones/star_zone.ts";
 import type { Point } from "../zones/zone.ts";
 import {
@@ -52,8 +52,7 @@ export function readZones(
   declarations: Declarations,
   recovery: Recovery,
 ): void {
-  const header = { name: "", parent: undefined, place: platform.place };
-  const zone = new DeclaredZone(header, "None", declarations.links, declarations.warn);
+  const zone = declarations.root;
   const scope: Scope = { zone, properties: new Map(), declarations, recovery, postponed: [] };
   readChildren(platform, scope);
   recovery.attempt(platform, () => declarations.seal());
@@ -102,12 +101,7 @@ function readZone(element: XmlElement, outer: Scope): void {
   const routing = choiceOf(element, "routing", ROUTINGS);
   const zone = routing === "Cluster" || routing === "Vivaldi"
     ? new StarZone(header, routing)
-    : new DeclaredZone(
-      header,
-      routing === "DijkstraCache" ? "Dijkstra" : routing,
-      declarations.links,
-      declarations.warn,
-    );
+    : declarations.newZone(header, routing === "DijkstraCache" ? "Dijkstra" : routing);
   declarations.addZone(zone);
   const point = element.children.find(({ name }) => POINT_TAGS.includes(name));
   if (point && element.children.some(({ name }) => ZONE_TAGS.includes(name))) {

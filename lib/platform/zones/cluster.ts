@@ -9,8 +9,8 @@ export interface ClusterPlan extends ZoneHeader {
   readonly links: LinkTable;
   readonly radical: Radical;
   readonly cable: CableKind;
-  readonly limiter: CableKind | undefined;
-  readonly loopback: CableKind | undefined;
+  readonly limiter?: CableKind | undefined;
+  readonly loopback?: CableKind | undefined;
 }
 
 export abstract class Cluster extends Zone {

@@ -16,7 +16,7 @@ import {
   type ZoneHeader,
 } from "./zone.ts";
 
-type DeclaredRouting = "Full" | "Floyd" | "Dijkstra" | "None";
+export type DeclaredRouting = "Full" | "Floyd" | "Dijkstra" | "None";
 
 export class DeclaredZone extends OpenZone {
   readonly routes: RouteTable<number> = new Map();

@@ -22,7 +22,10 @@ function schedule(decider, hostCount, jobs): string[] {
       ...rest,
     },
   ]));
-  decider.decide({ now: 0, events: [{ date: 0, type: "begins", resources, rules: {} }] });
+  decider.decide({
+    now: 0,
+    events: [{ date: 0, type: "begins", resources, rules: {}, round: toSixDecimals }],
+  });
   let due = [...specs.values()].map((job) => ({
     date: job.subtime,
     type: "submitted",
