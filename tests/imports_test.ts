@@ -64,3 +64,11 @@ Deno.test("no module needs itself in order to load", () => {
   for (const file of targets.keys()) visit(file, []);
   assertEquals(cycles, []);
 });
+
+Deno.test("the controller, the executions and the schedulers do not know Batsim 4", () => {
+  const wrong = IMPORTS.filter(({ file, target }) =>
+    /^batch\/(control\/|execution\/|schedulers\/|simulation\.ts)/.test(file) &&
+    target.startsWith("batch/batsim4/")
+  );
+  assertEquals(wrong.map(({ file, target }) => `${file} imports ${target}`), []);
+});

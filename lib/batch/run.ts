@@ -17,7 +17,7 @@ import { OutputFiles } from "./output/files.ts";
 import { type BatchResult, type JobResult, jobResultOf } from "./output/job_results.ts";
 import { Results } from "./output/results.ts";
 import type { Summary } from "./output/tally.ts";
-import { Transcript } from "./protocol/transcript.ts";
+import { Transcript } from "./batsim4/codec/transcript.ts";
 import { chooseScheduler, openScheduler, schedulerSettings } from "./schedulers/choice.ts";
 import { checkBuiltIn } from "./schedulers/load.ts";
 import { BatchSimulation } from "./simulation.ts";

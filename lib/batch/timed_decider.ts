@@ -1,5 +1,5 @@
 import type { Decider, Reply, Request } from "./messages.ts";
-import type { WallClock } from "./output/schedule_table.ts";
+import type { WallClock } from "./batsim4/results/schedule_table.ts";
 
 const FLUSH_MILLISECONDS = 500;
 

@@ -1,7 +1,7 @@
 /** Every way in which a command writes a result, on the shipped examples. */
 
 import { assertEquals } from "@std/assert";
-import { JOBS_HEADER } from "../../lib/batch/output/jobs_table.ts";
+import { JOBS_HEADER } from "../../lib/batch/batsim4/results/jobs_table.ts";
 import { inProject, runProny, TemporaryFolder } from "../support/prony.ts";
 
 const REPLAY = "replay -p fat-tree.xml halo.trace";

@@ -2,7 +2,7 @@
 
 import type { BatchFigures, FinalState } from "../../base/batch_figures.ts";
 import type { JobRecord } from "../observer.ts";
-import { finishDateOf, hasRun } from "./job_times.ts";
+import { finishDateOf, hasRun } from "../batsim4/results/job_times.ts";
 
 /** What `prony batch --json` prints. */
 export interface BatchResult extends BatchFigures {

@@ -5,10 +5,14 @@ import type { Scenario, World } from "../setup.ts";
 import type { JobSpec } from "../workload/model.ts";
 import { EnergyTables } from "./energy_tables.ts";
 import type { OutputFiles, OutputName } from "./files.ts";
-import { Gantt } from "./gantt.ts";
-import { hasRun } from "./job_times.ts";
-import { JOBS_HEADER, writeJobRow } from "./jobs_table.ts";
-import { SCHEDULE_HEADER, type WallClock, writeScheduleRow } from "./schedule_table.ts";
+import { Gantt } from "../batsim4/results/gantt.ts";
+import { hasRun } from "../batsim4/results/job_times.ts";
+import { JOBS_HEADER, writeJobRow } from "../batsim4/results/jobs_table.ts";
+import {
+  SCHEDULE_HEADER,
+  type WallClock,
+  writeScheduleRow,
+} from "../batsim4/results/schedule_table.ts";
 import { Table } from "./table.ts";
 import { type Summary, Tally } from "./tally.ts";
 

@@ -3,7 +3,7 @@
 import { type BatchFigures, EndedJobs, type FinalState } from "../../base/batch_figures.ts";
 import type { HostCounts, JobRecord, PstateSwitch } from "../observer.ts";
 import type { Scenario, World } from "../setup.ts";
-import { finishDateOf, hasRun, stretchOf } from "./job_times.ts";
+import { finishDateOf, hasRun, stretchOf } from "../batsim4/results/job_times.ts";
 
 interface Spread {
   readonly sum: number;

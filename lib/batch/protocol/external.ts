@@ -5,10 +5,10 @@ import type { Decider, Reply, Request } from "../messages.ts";
 import { type Connection, Disconnected } from "./connection.ts";
 import { dial } from "./dial.ts";
 import { type Endpoint, parseEndpoint } from "./endpoint.ts";
-import { parseJson } from "./fields.ts";
+import { parseJson } from "../batsim4/codec/fields.ts";
 import { excerpt, ProtocolError } from "./protocol_error.ts";
-import { decodeReply } from "./replies.ts";
-import { RequestEncoder } from "./requests.ts";
+import { decodeReply } from "../batsim4/codec/replies.ts";
+import { RequestEncoder } from "../batsim4/codec/requests.ts";
 import { SchedulerProcess } from "./scheduler_process.ts";
 
 const QUIET_MILLISECONDS = 2000;

@@ -5,11 +5,11 @@ import { formatPlace, InputError, type Place, VerdictError } from "../../base/er
 import { readInputBytes } from "../../base/io/input.ts";
 import type { Decider, Reply, Request } from "../messages.ts";
 import type { JsonObject } from "../workload/model.ts";
-import { parseJson, shown } from "./fields.ts";
+import { parseJson, shown } from "../batsim4/codec/fields.ts";
 import { excerpt, ProtocolError } from "./protocol_error.ts";
 import { recordedRequestEncoder, RECORDING_HEADER, RECORDING_KIND } from "./recording.ts";
-import { decodeReply } from "./replies.ts";
-import { real } from "./requests.ts";
+import { decodeReply } from "../batsim4/codec/replies.ts";
+import { real } from "../batsim4/codec/requests.ts";
 
 const NEWLINE = 10;
 /** They are for the scheduler's eyes, and change nothing in the simulation. */

@@ -2,8 +2,8 @@
 
 import { createOutput, type OutputFile } from "../../base/io/output.ts";
 import type { Decider, Reply, Request } from "../messages.ts";
-import { encodeReply } from "./replies.ts";
-import { RequestEncoder } from "./requests.ts";
+import { encodeReply } from "../batsim4/codec/replies.ts";
+import { RequestEncoder } from "../batsim4/codec/requests.ts";
 
 export const RECORDING_KIND = "recorded decisions";
 export const RECORDING_HEADER = { format: "prony-decisions", version: 1 } as const;

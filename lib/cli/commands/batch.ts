@@ -2,7 +2,7 @@
 
 import { InputError, VerdictError } from "../../base/errors.ts";
 import { shellWord } from "../../base/text/shell.ts";
-import { BATSIM_VERSION } from "../../batch/output/schedule_table.ts";
+import { BATSIM_VERSION } from "../../batch/batsim4/results/schedule_table.ts";
 import { prepareBatch } from "../../batch/run.ts";
 import { DEFAULT_ENDPOINT } from "../../batch/schedulers/choice.ts";
 import type { Diagnostics } from "../../diagnostics/diagnostics.ts";

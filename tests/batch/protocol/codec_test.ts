@@ -1,8 +1,8 @@
 import { assertEquals, assertStringIncludes, assertThrows } from "@std/assert";
 import { IdSet } from "../../../lib/base/collections/id_set.ts";
 import { ProtocolError } from "../../../lib/batch/protocol/protocol_error.ts";
-import { decodeReply, encodeReply } from "../../../lib/batch/protocol/replies.ts";
-import { RequestEncoder } from "../../../lib/batch/protocol/requests.ts";
+import { decodeReply, encodeReply } from "../../../lib/batch/batsim4/codec/replies.ts";
+import { RequestEncoder } from "../../../lib/batch/batsim4/codec/requests.ts";
 
 const encode = (event: object, date = 2) =>
   new RequestEncoder().encode({ now: date, events: [{ date, ...event }] });

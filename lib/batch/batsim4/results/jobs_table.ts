@@ -1,8 +1,8 @@
 /** `PREFIX_jobs.csv` */
 
-import type { JobRecord } from "../observer.ts";
+import type { JobRecord } from "../../observer.ts";
 import { finishDateOf, hasRun, stretchOf } from "./job_times.ts";
-import { encodeCells, type Table } from "./table.ts";
+import { encodeCells, type Table } from "../../output/table.ts";
 
 export const JOBS_HEADER = "job_id,workload_name,profile,submission_time," +
   "requested_number_of_resources,requested_time,success,final_state,starting_time," +

@@ -1,7 +1,7 @@
-import { IdSet } from "../../base/collections/id_set.ts";
-import { isObject, JsonFields, type JsonObject } from "../../base/text/json_fields.ts";
-import { parseKeepingNumbers } from "../../base/text/json_numbers.ts";
-import { excerpt, ProtocolError } from "./protocol_error.ts";
+import { IdSet } from "../../../base/collections/id_set.ts";
+import { isObject, JsonFields, type JsonObject } from "../../../base/text/json_fields.ts";
+import { parseKeepingNumbers } from "../../../base/text/json_numbers.ts";
+import { excerpt, ProtocolError } from "../../protocol/protocol_error.ts";
 import { NESTING_LIMIT } from "./requests.ts";
 
 export function parseJson(text: string, keepsNumbers = false): unknown {

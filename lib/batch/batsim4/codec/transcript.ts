@@ -1,6 +1,6 @@
 /** Shows the exchange with any scheduler in the lines of Batsim's log, which scripts parse. */
 
-import type { Decider, Reply, Request } from "../messages.ts";
+import type { Decider, Reply, Request } from "../../messages.ts";
 import { encodeReply } from "./replies.ts";
 import { real, RequestEncoder } from "./requests.ts";
 

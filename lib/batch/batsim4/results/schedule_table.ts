@@ -1,8 +1,8 @@
 /** `PREFIX_schedule.csv` */
 
-import manifest from "../../../deno.json" with { type: "json" };
-import type { Table } from "./table.ts";
-import type { Summary } from "./tally.ts";
+import manifest from "../../../../deno.json" with { type: "json" };
+import type { Table } from "../../output/table.ts";
+import type { Summary } from "../../output/tally.ts";
 
 /** The release whose results prony gives, then who really ran, as semantic versions allow. */
 export const BATSIM_VERSION = `4.2.1+prony.${manifest.version}`;

@@ -1,10 +1,10 @@
 /** `PREFIX_schedule.trace`: which job each host runs, in Paje and under Batsim's names. */
 
-import { createOutput, type OutputFile } from "../../base/io/output.ts";
-import { pajeDefinitions } from "../../base/text/paje.ts";
-import { formatFixed } from "../../base/text/printf.ts";
-import type { JobRecord } from "../observer.ts";
-import type { World } from "../setup.ts";
+import { createOutput, type OutputFile } from "../../../base/io/output.ts";
+import { pajeDefinitions } from "../../../base/text/paje.ts";
+import { formatFixed } from "../../../base/text/printf.ts";
+import type { JobRecord } from "../../observer.ts";
+import type { World } from "../../setup.ts";
 
 const EVENTS = [
   [1, "DefineContainerType", "Type Alias Name"],

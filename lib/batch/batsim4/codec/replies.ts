@@ -1,6 +1,6 @@
 /** Replies as Batsim 4 spells them, to and from JSON. Dates keep every digit. */
 
-import type { Decision, IoJob, Reply } from "../messages.ts";
+import type { Decision, IoJob, Reply } from "../../messages.ts";
 import { MessageFields } from "./fields.ts";
 
 const TYPES = "EXECUTE_JOB, REJECT_JOB, KILL_JOB, CALL_ME_LATER, SET_RESOURCE_STATE, QUERY, " +

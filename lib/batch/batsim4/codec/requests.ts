@@ -1,10 +1,10 @@
 /** Spells requests as Batsim 4 does. */
 
-import { InputError } from "../../base/errors.ts";
-import { spellingOf } from "../../base/text/json_numbers.ts";
-import { formatFixed } from "../../base/text/printf.ts";
-import type { Progress, Request, Resources, Rules, SchedulerEvent } from "../messages.ts";
-import type { Workload } from "../workload/model.ts";
+import { InputError } from "../../../base/errors.ts";
+import { spellingOf } from "../../../base/text/json_numbers.ts";
+import { formatFixed } from "../../../base/text/printf.ts";
+import type { Progress, Request, Resources, Rules, SchedulerEvent } from "../../messages.ts";
+import type { Workload } from "../../workload/model.ts";
 
 /** Deeper JSON would exhaust the stack, here or in the scheduler. */
 export const NESTING_LIMIT = 500;

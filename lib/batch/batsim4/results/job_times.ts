@@ -1,6 +1,6 @@
 /** A job's figures as Batsim defines them, for its row and for Batsim's totals alike. */
 
-import type { JobRecord } from "../observer.ts";
+import type { JobRecord } from "../../observer.ts";
 
 const SHORTEST_RUN_SECONDS = 1e-5;
 
