@@ -2,6 +2,7 @@
 
 import { DEBUG_CATEGORIES, type DebugCategory } from "../base/debug_log.ts";
 import { InputError } from "../base/errors.ts";
+import { DECIMAL } from "../base/text/decimal.ts";
 import { suggestion } from "../base/text/suggest.ts";
 
 /** The flags given, by name without dashes. */
@@ -132,8 +133,10 @@ function parseCategories({ text, source }: Choice): DebugCategory[] {
   });
 }
 
+/** A decimal number or `inf`. `launcher/exec_options.c` must read the same spellings. */
 function parseSeconds({ text, source }: Choice): number {
-  if (text.trim() !== "" && Number(text) >= 0) return Number(text);
+  if (/^\+?inf(inity)?$/i.test(text.trim())) return Infinity;
+  if (DECIMAL.test(text.trim()) && Number(text) >= 0) return Number(text);
   throw new InputError(`Cannot read "${text}" as a time: give seconds, such as 600`, {
     file: source,
   });

@@ -1,6 +1,6 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { sleep, waitUntil } from "../support/process.ts";
-import { testWithBinary } from "../support/prony.ts";
+import { runProny, testWithBinary } from "../support/prony.ts";
 import { askForStack, assertCompleted, count, HOST, Scene } from "./scene.ts";
 
 testWithBinary("one brake file holds several runs until it is removed", async () => {
@@ -68,6 +68,22 @@ testWithBinary("a flag wins over its variable, and that over PSM2's", async () =
     assertStringIncludes((await scene.runShort(start)).stderr, `"${winner}" is absent`);
     assertEquals(scene.list().filter((name) => name.endsWith(".log")), [`${winner}.log`]);
     Deno.removeSync(scene.file(`${winner}.log`));
+  }
+});
+
+testWithBinary("exec and a simulation accept the same spellings of a time", async () => {
+  using scene = new Scene();
+  const statuses = [
+    [0, ["0", "1.5", ".5", "1e3", "5 ", "inf", "+INF", "Infinity", "1e999"]],
+    [2, ["-1", "-inf", "nan", "0x10", "0b1", "5s", " ", "infinit"]],
+  ] as const;
+  for (const [expected, texts] of statuses) {
+    for (const text of texts) {
+      const flag = `--brake-timeout=${text}`;
+      const exec = await runProny(["exec", flag, "true"]);
+      const replay = await scene.runShort({ flags: [flag] });
+      assertEquals([text, exec.status, replay.status], [text, expected, expected]);
+    }
   }
 });
 

@@ -35,10 +35,12 @@ static char **take_flag(char **words, const char **values) {
   return NULL;
 }
 
+/* A decimal number or `inf`. strtod alone would also take hexadecimal. */
 static int64_t parse_milliseconds(const char *text, const char *source) {
   char *end;
   double seconds = strtod(text, &end);
-  if (end == text || *end != '\0' || !(seconds >= 0)) {
+  bool is_whole_text = end != text && end[strspn(end, " \t\r\n")] == '\0';
+  if (!is_whole_text || strpbrk(text, "xX") || !(seconds >= 0)) {
     fail(STATUS_USAGE, "%s: Cannot read \"%s\" as a time: give seconds, such as 600", source, text);
   }
   return (int64_t)(1000 * (seconds < FOREVER_SECONDS ? seconds : FOREVER_SECONDS) + 0.5);
