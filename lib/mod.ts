@@ -136,9 +136,10 @@ export async function batch(options: BatchOptions & WarningOptions): Promise<Bat
  * import { assertEquals } from "@std/assert";
  * import { replay } from "prony";
  *
- * const { ranks, explanation } = replay({ platform: "pair.xml", trace: "pair.trace", explain: true });
- * assertEquals(ranks.map(({ host }) => host), ["node-0", "node-1"]);
- * assertEquals(explanation?.parts.contention, 0);
+ * const options = { platform: "flat.xml", trace: "halo.trace", explain: true };
+ * const { makespan, ranks, explanation } = replay(options);
+ * assertEquals(ranks.length, 16);
+ * assertEquals(explanation?.criticalPath.at(-1)?.end, makespan);
  * ```
  */
 export function replay(options: ReplayOptions & WarningOptions): ReplayResult {
@@ -158,7 +159,7 @@ export function replay(options: ReplayOptions & WarningOptions): ReplayResult {
  * import { assertEquals } from "@std/assert";
  * import { simulate } from "prony";
  *
- * const result = await simulate({ platform: "pair.xml", explore: 10 }, (sim) => {
+ * const result = await simulate({ platform: "flat.xml", explore: 10 }, (sim) => {
  *   sim.spawn("sleeper", "node-0", (actor) => actor.sleep(2));
  * });
  * assertEquals(result, { seeds: 10, shortest: 2, longest: 2 });
@@ -173,13 +174,13 @@ export function simulate(
  * prints. Bad input throws an `InputError`, and a finding a `VerdictError`. What an actor throws is
  * the `cause` of a `SurroundingsError`.
  *
- * @example A host of `pair.xml` computes 1e9 flops each second.
+ * @example A core of `flat.xml` computes 1e10 flops each second.
  * ```ts
  * import { assertEquals } from "@std/assert";
  * import { simulate } from "prony";
  *
- * const { makespan } = await simulate({ platform: "pair.xml" }, (sim) => {
- *   sim.spawn("solo", "node-0", (actor) => actor.compute(3e9));
+ * const { makespan } = await simulate({ platform: "flat.xml" }, (sim) => {
+ *   sim.spawn("solo", "node-0", (actor) => actor.compute(3e10));
  * });
  * assertEquals(makespan, 3);
  * ```

@@ -53,7 +53,7 @@ export function warnAboutLog(log: SiteLog, isQuiet: boolean, warn: Warn): void {
     warn(`Skipped ${rows}: ${reason}`, { file, line });
   }
   if (isQuiet && log.adjustedCount + ledger.count("skipped") > 0) {
-    warn(`Rows: ${describeCounts(log)}. Without --quiet the reasons are listed`, { file });
+    warn(`Rows: ${describeCounts(log)}. "prony check" lists the reasons`, { file });
   }
 }
 
