@@ -3,6 +3,7 @@
 import { dirname, join } from "@std/path";
 import type { DebugLog } from "../../base/debug_log.ts";
 import type { Warn } from "../../base/errors.ts";
+import type { Outputs } from "../../kernel/run.ts";
 import { ActionKind } from "../../mpi/action.ts";
 import type { MpiSettings } from "../../mpi/settings.ts";
 import { openTimeline } from "../../mpi/timeline/timelines.ts";
@@ -19,15 +20,12 @@ import type { Rank } from "./rank.ts";
 import { RECORDING_LIST, recordingFiles, TraceWriter } from "./trace_writer.ts";
 import { Rounds } from "./rounds.ts";
 
-/** Gives the path for an output of `flag`, beside which the `siblings` will be written too. */
-export type ClaimOutput = (pattern: string, flag: string, siblings: readonly string[]) => string;
-
 interface LauncherSetup extends Pick<api.SimulationOptions, "paje" | "perfetto" | "record"> {
   readonly stage: Stage;
   readonly settings: MpiSettings;
   readonly warn: Warn;
   readonly debugLog: DebugLog;
-  readonly claimOutput?: ClaimOutput;
+  readonly claimOutput: Outputs["claim"];
 }
 
 type Body = (world: Communicator, actor: api.Actor) => unknown;
@@ -107,7 +105,7 @@ export class MpiLauncher {
   }
 
   #openOutputs(hosts: Int32Array) {
-    const { stage: { runtime }, record, claimOutput = makeRoom } = this.setup;
+    const { stage: { runtime }, record, claimOutput } = this.setup;
     const hostNames = () => Array.from(hosts, (host) => runtime.platform.hostName(host));
     try {
       let traceWriter: TraceWriter | undefined;
@@ -116,8 +114,7 @@ export class MpiLauncher {
         const folder = dirname(claimOutput(join(record, RECORDING_LIST), "--record", files));
         traceWriter = new TraceWriter(folder, hostNames());
       }
-      const claim = (pattern: string, flag: string) => claimOutput(pattern, flag, []);
-      const timeline = openTimeline(this.setup, claim, runtime.kernel, hostNames);
+      const timeline = openTimeline(this.setup, claimOutput, runtime.kernel, hostNames);
       return { traceWriter, timeline };
     } catch (error) {
       return runtime.fail(error);
@@ -145,9 +142,4 @@ export class MpiLauncher {
     };
     return actor;
   }
-}
-
-function makeRoom(path: string): string {
-  Deno.mkdirSync(dirname(path), { recursive: true });
-  return path;
 }
