@@ -5,7 +5,7 @@ import type { Kernel } from "../kernel/kernel.ts";
 import type { Context } from "./control/context.ts";
 import { Dialogue } from "./control/dialogue.ts";
 import { Hosts } from "./control/hosts.ts";
-import { Breach } from "./control/illegal.ts";
+import { IllegalDecision } from "./control/illegal.ts";
 import { Inputs } from "./control/inputs.ts";
 import { Jobs } from "./control/jobs.ts";
 import { LivelockWatch } from "./control/livelock.ts";
@@ -111,7 +111,7 @@ export class BatchSimulation {
       this.#dispatch(decision);
       if (decision.frames !== undefined) keepFrames(registry, decision);
     } catch (error) {
-      if (!(error instanceof Breach)) throw error;
+      if (!(error instanceof IllegalDecision)) throw error;
       const verdict = judge(this.#context, decision, error);
       if (world.sanitizer.wants(verdict.findings[0]!.name)) throw verdict;
     }

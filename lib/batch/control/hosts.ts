@@ -3,7 +3,7 @@
 import { edgesOf, IdSet } from "../../base/collections/id_set.ts";
 import type { Resources, Rules, SchedulerEvent } from "../messages.ts";
 import type { HostCounts } from "../observer.ts";
-import { Breach } from "./illegal.ts";
+import { IllegalDecision } from "./illegal.ts";
 import type { TrackedJob } from "./job.ts";
 import { nameHosts } from "./wording.ts";
 
@@ -68,7 +68,7 @@ export class Hosts {
 
   checkKnown(hosts: IdSet): void {
     const fault = hosts.size === 0 ? "it names no host" : this.unknownAmong(hosts);
-    if (fault !== undefined) throw new Breach("unknown-host", fault);
+    if (fault !== undefined) throw new IllegalDecision("unknown-host", fault);
   }
 
   /**
@@ -157,7 +157,7 @@ export class Hosts {
   }
 
   /** Names `first` and the other hosts that are refused for the same reason. */
-  #refusal(first: number, hosts: IdSet, jobs: Iterable<TrackedJob>): Breach {
+  #refusal(first: number, hosts: IdSet, jobs: Iterable<TrackedJob>): IllegalDecision {
     const category = categoryOf(this.#states[first]!);
     const refused = IdSet.from(
       hosts.toArray().filter((id) =>
@@ -165,20 +165,22 @@ export class Hosts {
       ),
     );
     const subject = `${nameHosts(refused)} ${refused.size === 1 ? "is" : "are"}`;
-    if (category === UNAVAILABLE) return new Breach("unavailable-host", `${subject} unavailable`);
-    if (category !== COMPUTING) {
-      return new Breach("sleeping-host", `${subject} ${WAKEFULNESS_NAMES[category]}`);
+    if (category === UNAVAILABLE) {
+      return new IllegalDecision("unavailable-host", `${subject} unavailable`);
     }
-    return busyBreach("busy-host", refused, jobs);
+    if (category !== COMPUTING) {
+      return new IllegalDecision("sleeping-host", `${subject} ${WAKEFULNESS_NAMES[category]}`);
+    }
+    return busyHostsError("busy-host", refused, jobs);
   }
 }
 
 /** Names the jobs that run on the given hosts. */
-export function busyBreach(
+export function busyHostsError(
   rule: "busy-host" | "busy-sleep",
   hosts: IdSet,
   jobs: Iterable<TrackedJob>,
-): Breach {
+): IllegalDecision {
   const holders = [...jobs].filter((job) =>
     job.state === "RUNNING" && !job.hosts.isDisjointFrom(hosts)
   );
@@ -186,7 +188,7 @@ export function busyBreach(
   const names = shown.map(({ job }) => job.id).join(", ") +
     (hiddenCount > 0 ? ` and ${hiddenCount} more` : "");
   const verb = hosts.size === 1 ? "is" : "are";
-  return new Breach(rule, `${nameHosts(hosts)} ${verb} busy with ${names}`, shown);
+  return new IllegalDecision(rule, `${nameHosts(hosts)} ${verb} busy with ${names}`, shown);
 }
 
 function categoryOf(state: number): number {

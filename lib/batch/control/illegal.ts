@@ -41,7 +41,7 @@ const PROTOCOL_NAMES: Record<Decision["type"], string> = {
 };
 
 /** Thrown by the part that finds a rule broken. The controller adds the decision and the date. */
-export class Breach extends Error {
+export class IllegalDecision extends Error {
   /**
    * @param found What was asked for, against what is the case.
    * @param jobs The jobs that have a part in the fault, besides the one that the decision names.

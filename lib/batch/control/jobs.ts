@@ -10,7 +10,7 @@ import { type Execution, JobRunner } from "../execution/runner.ts";
 import type { AboutJob, Decision, FinalState, Progress } from "../messages.ts";
 import type { JobSpec, JsonObject } from "../workload/model.ts";
 import type { Context } from "./context.ts";
-import { Breach } from "./illegal.ts";
+import { IllegalDecision } from "./illegal.ts";
 import type { JobOwner, TrackedJob } from "./job.ts";
 import { Occasion, type Sender } from "./mailbox.ts";
 import { RecordedEvents } from "./recorded_events.ts";
@@ -95,7 +95,7 @@ export class Jobs {
       io: ioJob && { hosts: ioJob.hosts, profile: registry.ioProfile(job.job, ioJob) },
     };
     const fault = placementFault(job.job, placement, world.resources);
-    if (fault !== undefined) throw new Breach("placement", fault);
+    if (fault !== undefined) throw new IllegalDecision("placement", fault);
 
     job.hosts = decision.hosts;
     this.#recorded.start(job.job.id, job.hosts);
@@ -263,8 +263,12 @@ export class Jobs {
   }
 }
 
-function wrongState(job: TrackedJob, allowed: string): Breach {
-  return new Breach("job-state", `job ${job.job.id} ${job.describeState()}, and only ${allowed}`, [
-    job,
-  ]);
+function wrongState(job: TrackedJob, allowed: string): IllegalDecision {
+  return new IllegalDecision(
+    "job-state",
+    `job ${job.job.id} ${job.describeState()}, and only ${allowed}`,
+    [
+      job,
+    ],
+  );
 }

@@ -7,8 +7,15 @@ import type { HostKind } from "../../platform/platform.ts";
 import type { PstateSwitch } from "../observer.ts";
 import { type PowerStates, readPowerStates } from "../power_states.ts";
 import type { Context } from "./context.ts";
-import { ASLEEP, AWAKE, busyBreach, COMING_UP, GOING_DOWN, WAKEFULNESS_NAMES } from "./hosts.ts";
-import { Breach } from "./illegal.ts";
+import {
+  ASLEEP,
+  AWAKE,
+  busyHostsError,
+  COMING_UP,
+  GOING_DOWN,
+  WAKEFULNESS_NAMES,
+} from "./hosts.ts";
+import { IllegalDecision } from "./illegal.ts";
 import { Occasion, type Sender } from "./mailbox.ts";
 
 interface Switch extends PstateSwitch {
@@ -113,7 +120,7 @@ export class Power implements Listener, Sender<Switch> {
     const isSleep = sleeps.has(pstate);
     if (!isSleep && !computing.includes(pstate)) {
       const sleep = sleeps.size > 0 ? `, and sleeps in ${IdSet.from(sleeps.keys())}` : "";
-      throw new Breach(
+      throw new IllegalDecision(
         "power-state",
         `host ${id} cannot be put in state ${pstate}, it computes in ` +
           `${IdSet.from(computing)}${sleep}`,
@@ -122,13 +129,15 @@ export class Power implements Listener, Sender<Switch> {
     if (wakefulness !== AWAKE && (wakefulness !== ASLEEP || isSleep)) {
       const present = tasks.pstateOf(resources.platformHosts[id]!);
       const fix = wakefulness === ASLEEP ? "wake it first" : "wait until it is done";
-      throw new Breach(
+      throw new IllegalDecision(
         "power-state",
         `host ${id} is ${WAKEFULNESS_NAMES[wakefulness]} in state ${present} and cannot go to ` +
           `state ${pstate}, ${fix}`,
       );
     }
-    if (isSleep && hosts.hasJobs(id)) throw busyBreach("busy-sleep", IdSet.range(id, 1), registry);
+    if (isSleep && hosts.hasJobs(id)) {
+      throw busyHostsError("busy-sleep", IdSet.range(id, 1), registry);
+    }
   }
 
   #statesOf(id: number): PowerStates {
@@ -139,6 +148,6 @@ export class Power implements Listener, Sender<Switch> {
   }
 }
 
-function lacksEnergy(): Breach {
-  return new Breach("needs-energy", "this run lacks -E");
+function lacksEnergy(): IllegalDecision {
+  return new IllegalDecision("needs-energy", "this run lacks -E");
 }

@@ -13,7 +13,7 @@ import {
 } from "../workload/dynamic.ts";
 import type { JobSpec, JsonObject, Profile, Workload } from "../workload/model.ts";
 import { Archive } from "./archive.ts";
-import { Breach } from "./illegal.ts";
+import { IllegalDecision } from "./illegal.ts";
 import { TrackedJob } from "./job.ts";
 
 export class Registry implements Iterable<TrackedJob> {
@@ -83,7 +83,7 @@ export class Registry implements Iterable<TrackedJob> {
     if (job !== undefined) return job;
     const example = this.#specs[0]?.id;
     const hint = id.includes("!") ? "" : `, write ids in full, like "${example ?? "w0!1"}"`;
-    throw new Breach("unknown-job", `there is no job "${id}"${hint}`);
+    throw new IllegalDecision("unknown-job", `there is no job "${id}"${hint}`);
   }
 
   /** Archives a closed job. From then on, look the job up again before changing it. */
@@ -115,7 +115,7 @@ export class Registry implements Iterable<TrackedJob> {
     const workload = this.#workloads.get(workloadNameIn(id));
     if (workload === undefined) {
       const known = [...this.#workloads.keys()].join(", ") || "none";
-      throw new Breach(
+      throw new IllegalDecision(
         "description",
         `"${id}" is not WORKLOAD!JOB for a known workload (${known}), register a profile in a ` +
           `new workload first`,
@@ -126,7 +126,9 @@ export class Registry implements Iterable<TrackedJob> {
     const workflow = this.#scenario.workflows.find((each) => each.workload === workload);
     const isTask = /^(0|[1-9]\d*)$/.test(spec.shortId) &&
       Number(spec.shortId) < (workflow?.taskCount ?? 0);
-    if (isTask || this.find(id)) throw new Breach("description", `the id "${id}" is taken`);
+    if (isTask || this.find(id)) {
+      throw new IllegalDecision("description", `the id "${id}" is taken`);
+    }
     return spec;
   }
 
@@ -136,7 +138,7 @@ export class Registry implements Iterable<TrackedJob> {
     const known = findProfile(workload, profileName);
     if (known !== undefined) return known;
     const hint = suggestion(profileName, [...workload.profiles.keys()]) || ", describe it";
-    throw new Breach(
+    throw new IllegalDecision(
       "description",
       `workload ${workload.name} has no profile "${profileName}" for the IO job${hint}`,
     );
@@ -156,13 +158,16 @@ export class Registry implements Iterable<TrackedJob> {
 
   #checkEnabled(): void {
     if (this.#scenario.rules.dynamicJobs) return;
-    throw new Breach("registration", "this run lacks --enable-dynamic-jobs");
+    throw new IllegalDecision("registration", "this run lacks --enable-dynamic-jobs");
   }
 
   #checkOpen(): void {
     this.#checkEnabled();
     if (this.isOpen) return;
-    throw new Breach("registration", "registration is finished, send continue_registration first");
+    throw new IllegalDecision(
+      "registration",
+      "registration is finished, send continue_registration first",
+    );
   }
 }
 
@@ -175,6 +180,6 @@ function described<Value>(read: () => Value): Value {
   try {
     return read();
   } catch (error) {
-    throw error instanceof InputError ? new Breach("description", error.message) : error;
+    throw error instanceof InputError ? new IllegalDecision("description", error.message) : error;
   }
 }

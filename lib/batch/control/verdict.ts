@@ -5,7 +5,7 @@ import { SanitizerError, type Site } from "../../sanitizer/report.ts";
 import type { Decision } from "../messages.ts";
 import type { World } from "../setup.ts";
 import type { Context } from "./context.ts";
-import { Breach, describeDecision, RULES } from "./illegal.ts";
+import { describeDecision, IllegalDecision, RULES } from "./illegal.ts";
 import type { TrackedJob } from "./job.ts";
 import type { Registry } from "./registry.ts";
 import { formatDate, nameHosts } from "./wording.ts";
@@ -18,19 +18,19 @@ export class IllegalDecisionError extends SanitizerError {
   constructor(
     world: World,
     decision: Decision | undefined,
-    readonly breach: Breach,
+    readonly illegal: IllegalDecision,
     jobs: TrackedJob[],
   ) {
     const date = world.kernel.now;
     const subject = decision === undefined ? "the reply's now" : describeDecision(decision);
     const detail = [
-      `Illegal decision at ${formatDate(date)}: ${subject}: ${breach.found}`,
-      `Rule: ${RULES[breach.rule]}`,
+      `Illegal decision at ${formatDate(date)}: ${subject}: ${illegal.found}`,
+      `Rule: ${RULES[illegal.rule]}`,
       ...jobs.flatMap(historyLines),
     ].join("\n");
     const host = world.platform.hostName(world.resources.masterHost), frames = decision?.frames;
     super([{
-      name: nameOf(decision, breach),
+      name: nameOf(decision, illegal),
       detail,
       operation: { who: "the scheduler", what: `sends ${subject}`, host, date, frames },
       earlier: jobs.flatMap((job) => earlierSites(world, job, host)),
@@ -42,16 +42,16 @@ export class IllegalDecisionError extends SanitizerError {
 export function judge(
   { world, registry }: Context,
   decision: Decision,
-  breach: Breach,
+  illegal: IllegalDecision,
 ): IllegalDecisionError {
   const named = "jobId" in decision ? registry.find(decision.jobId) : undefined;
-  const jobs = new Set(named === undefined ? breach.jobs : [named, ...breach.jobs]);
-  return new IllegalDecisionError(world, decision, breach, [...jobs]);
+  const jobs = new Set(named === undefined ? illegal.jobs : [named, ...illegal.jobs]);
+  return new IllegalDecisionError(world, decision, illegal, [...jobs]);
 }
 
 export function badDate(world: World, decision: Decision | undefined, date: number): Error {
-  const breach = new Breach("bad-date", `its date is ${date}`);
-  return new IllegalDecisionError(world, decision, breach, []);
+  const illegal = new IllegalDecision("bad-date", `its date is ${date}`);
+  return new IllegalDecisionError(world, decision, illegal, []);
 }
 
 /** Remembers where a legal decision was taken, for the report on a later one. */
@@ -74,7 +74,10 @@ function startsJob(decision: Decision): boolean {
 }
 
 /** A job that has run and ended has given back its hosts and its activities. */
-function nameOf(decision: Decision | undefined, { rule, jobs: [job] }: Breach): FindingName {
+function nameOf(
+  decision: Decision | undefined,
+  { rule, jobs: [job] }: IllegalDecision,
+): FindingName {
   if (!decision || rule !== "job-state" || !job?.state.startsWith("COMPLETED")) {
     return "illegal-decision";
   }

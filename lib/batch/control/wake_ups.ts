@@ -3,7 +3,7 @@
 import { roundFixed } from "../../base/text/printf.ts";
 import type { Listener, ListenerId } from "../../kernel/kernel.ts";
 import type { Context } from "./context.ts";
-import { Breach } from "./illegal.ts";
+import { IllegalDecision } from "./illegal.ts";
 import type { Sender } from "./mailbox.ts";
 import { formatDate } from "./wording.ts";
 
@@ -25,9 +25,11 @@ export class WakeUps implements Listener, Sender<undefined> {
   /** `requestDate` is the `now` of the request that the scheduler is answering. */
   add(wakeDate: number, requestDate: number): void {
     const { kernel } = this.#context.world;
-    if (!Number.isFinite(wakeDate)) throw new Breach("bad-date", `its date is ${wakeDate}`);
+    if (!Number.isFinite(wakeDate)) {
+      throw new IllegalDecision("bad-date", `its date is ${wakeDate}`);
+    }
     if (wakeDate < requestDate && wakeDate < roundFixed(requestDate, 6)) {
-      throw new Breach(
+      throw new IllegalDecision(
         "past-wake-up",
         `it asks for ${wakeDate} s, and the request's now was ${formatDate(requestDate)}`,
       );

@@ -39,10 +39,10 @@ const STOPPED = -1;
 const KILLED_IN_TASK = -2;
 
 /** A profile that is running one of its parts. Repeats are counted, never laid out. */
-interface Frame {
+interface ProfileCursor {
   readonly profile: Profile;
   readonly io: Profile | undefined;
-  readonly outer: Frame | undefined;
+  readonly outer: ProfileCursor | undefined;
   stepIndex: number;
 }
 
@@ -57,7 +57,7 @@ export class Execution implements Listener {
   readonly #payer: Meter | undefined;
   readonly #listener: ListenerId;
   #site: Site | undefined = undefined;
-  #frame: Frame | undefined = undefined;
+  #frame: ProfileCursor | undefined = undefined;
   #step: Profile;
   #stepStartDate = 0;
   /** What was left of the walltime when the step began. */

@@ -7,7 +7,7 @@ import type { Decider, Reply, Request } from "../messages.ts";
 import type { JsonObject } from "../workload/model.ts";
 import { parseJson, shown } from "../batsim4/codec/fields.ts";
 import { excerpt, ProtocolError } from "./protocol_error.ts";
-import { recordedRequestEncoder, RECORDING_HEADER, RECORDING_KIND } from "./recording.ts";
+import { DECISIONS_HEADER, DECISIONS_KIND, recordedRequestEncoder } from "./decision_writer.ts";
 import { decodeReply } from "../batsim4/codec/replies.ts";
 import { real } from "../batsim4/codec/requests.ts";
 
@@ -25,7 +25,7 @@ export class Playback implements Decider {
 
   constructor(path: string) {
     this.#path = path;
-    this.#bytes = readInputBytes(path, RECORDING_KIND);
+    this.#bytes = readInputBytes(path, DECISIONS_KIND);
     this.#checkHeader(this.#nextLine() ?? "");
   }
 
@@ -62,7 +62,7 @@ export class Playback implements Decider {
   }
 
   #checkHeader(line: string): void {
-    const { format, version } = RECORDING_HEADER;
+    const { format, version } = DECISIONS_HEADER;
     let header: unknown;
     try {
       header = JSON.parse(line);

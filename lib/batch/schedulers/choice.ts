@@ -7,7 +7,7 @@ import { type BatchOptions, isGiven } from "../options.ts";
 import type { Decider } from "../messages.ts";
 import { openExternal } from "../protocol/external.ts";
 import { Playback } from "../protocol/playback.ts";
-import { Recorder } from "../protocol/recording.ts";
+import { DecisionWriter } from "../protocol/decision_writer.ts";
 import { BUILT_IN_NAMES, loadScheduler } from "./load.ts";
 import { noScheduler } from "./no_scheduler.ts";
 import { MODULE_NAME } from "../../base/io/module_files.ts";
@@ -31,7 +31,7 @@ export async function openScheduler(
   const path = recordDecisions && outputs.claim(recordDecisions, "--record-decisions");
   const chosen = await openChosen(options, surroundings);
   if (!path) return chosen;
-  const recorder = new Recorder(chosen.decider, path);
+  const recorder = new DecisionWriter(chosen.decider, path);
   return { decider: recorder, close: () => chosen.close().finally(() => recorder.close()) };
 }
 

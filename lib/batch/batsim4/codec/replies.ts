@@ -6,7 +6,7 @@ import { MessageFields } from "./fields.ts";
 const TYPES = "EXECUTE_JOB, REJECT_JOB, KILL_JOB, CALL_ME_LATER, SET_RESOURCE_STATE, QUERY, " +
   "REGISTER_PROFILE, REGISTER_JOB, NOTIFY, SET_JOB_METADATA, CHANGE_JOB_STATE or TO_JOB_MSG";
 
-/** Checks the form alone, and throws `Nonsense`. The simulation judges the decisions. */
+/** Checks the form alone, and throws `ProtocolError`. The simulation judges the decisions. */
 export function decodeReply(json: unknown): Reply {
   const reply = new MessageFields(json, "");
   const now = reply.date("now"), decisions: Decision[] = [];

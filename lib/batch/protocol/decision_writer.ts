@@ -5,15 +5,15 @@ import type { Decider, Reply, Request } from "../messages.ts";
 import { encodeReply } from "../batsim4/codec/replies.ts";
 import { RequestEncoder } from "../batsim4/codec/requests.ts";
 
-export const RECORDING_KIND = "recorded decisions";
-export const RECORDING_HEADER = { format: "prony-decisions", version: 1 } as const;
+export const DECISIONS_KIND = "recorded decisions";
+export const DECISIONS_HEADER = { format: "prony-decisions", version: 1 } as const;
 
 /** Names workloads without their folders, so that the bytes do not depend on where a run was made. */
 export function recordedRequestEncoder(): RequestEncoder {
   return new RequestEncoder((path) => path.slice(path.lastIndexOf("/") + 1));
 }
 
-export class Recorder implements Decider {
+export class DecisionWriter implements Decider {
   readonly #scheduler: Decider;
   readonly #path: string;
   readonly #encoder = recordedRequestEncoder();
@@ -39,8 +39,8 @@ export class Recorder implements Decider {
 
   #write(requestText: string, reply: Reply): Reply {
     if (this.#file === undefined) {
-      this.#file = createOutput(this.#path, RECORDING_KIND);
-      this.#file.text(JSON.stringify(RECORDING_HEADER));
+      this.#file = createOutput(this.#path, DECISIONS_KIND);
+      this.#file.text(JSON.stringify(DECISIONS_HEADER));
       this.#file.endRecord();
     }
     this.#file.text(`{"request":${requestText},"reply":${encodeReply(reply)}}`);
