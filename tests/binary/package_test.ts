@@ -55,7 +55,10 @@ async function assertStudyRuns(project) {
   project.write("wrong.ts", 'import { replay } from "prony";\nreplay({ platform: 1, trace: "" });');
   const options = { cwd: project.path, env: { DENO_DIR: project.file("cache"), NO_COLOR: "1" } };
   const deno = (file) => [Deno.execPath(), "run", "-A", "--check", "--cached-only", file];
-  // 2e9 flops, then 3e9, at 1 Gflop/s.
-  assertEquals(await succeed(deno("study.ts"), options), "replay 2\nsimulate 3\n");
+  // 2e9 flops, then 3e9, at 1 Gflop/s; one link for each host; three jobs of 30 s in turn.
+  assertEquals(
+    await succeed(deno("study.ts"), options),
+    "replay 2\nsimulate 3\nroute 2\nconvert 3\ncheck 0\nbatch 90\nreport true\nsweep ok\n",
+  );
   assertStringIncludes((await run(deno("wrong.ts"), options)).stderr, "TS2322");
 }

@@ -64,8 +64,6 @@ export function bundleInvocation(folder: string, scriptPath: string): Invocation
       DENO_NO_PACKAGE_JSON: "1",
       DENO_DISABLE_NODE_SHIM: "1",
       PRONY_INTERNAL_EXAMPLES: `${folder}/examples.json`,
-      PRONY_INTERNAL_LICENSES: `${folder}/licenses.txt`,
-      PRONY_INTERNAL_REPORT_PAGE: `${folder}/report-page.txt`,
       PRONY_INTERNAL_TYPES: `${folder}/prony.d.ts`,
       PRONY_INTERNAL_EXECUTABLE: scriptPath,
     },
