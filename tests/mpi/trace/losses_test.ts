@@ -45,7 +45,7 @@ Deno.test("a tested request is left to the wait that has room for it", () => {
 Deno.test("a wait that could mean several sets of requests stops, until --assume says which", () => {
   for (const name of ["waitall", "waitAny"]) {
     const ranks = [`${POSTS}; ${name} 1; sleep 10; waitall 1`, SLOW_ECHO];
-    assertStops(ranks, 3, "--assume requests:oldest");
+    assertStops(ranks, 3, '"assume" requests:oldest');
     assertEquals(finishes(ranks, "requests:oldest"), [24, 12]);
     assertEquals(finishes(ranks, "requests:newest"), [14, 12]);
     assertEquals(finishes(ranks, "requests:all"), [name === "waitall" ? 24 : 14, 12]);
@@ -131,10 +131,10 @@ Deno.test("two exchanges do not take a pending message of tag 0 and another size
 
 Deno.test("a derived type stops the run only where the time depends on its size", () => {
   const ranks = ["send 1 0 373 -1", "recv 0 0 373 -1"];
-  assertStops(ranks, 1, "--assume derived-bytes:N");
+  assertStops(ranks, 1, '"assume" derived-bytes:N');
   assertEquals(finishes(ranks, "derived-bytes:8"), [4, 4]);
   assertFinishes([`send 1 0 ${LARGE} 6; send -333 0 5 -1`, "recv 0 0 1 -1"], [4, 4]);
-  assertStops(["bcast 5 0 -1", "bcast 5 0 -1"], 1, "--assume derived-bytes:N");
+  assertStops(["bcast 5 0 -1", "bcast 5 0 -1"], 1, '"assume" derived-bytes:N');
 });
 
 Deno.test("the known type of a collective tells the size of its derived one", () => {
@@ -157,7 +157,7 @@ Deno.test("MPI_Reduce_scatter_block has one zero for each element of a block", (
 
 Deno.test("a collective after comm_split stops at that line, unless its ranks are declared", () => {
   const ranks = ["sleep 1; comm_split 0; barrier", "sleep 2; comm_split 1; barrier"];
-  assertStops(ranks, 2, "--assume collectives:world");
+  assertStops(ranks, 2, '"assume" collectives:world');
   assertEquals(
     finishes(ranks, "collectives:world"),
     finishes(["sleep 1; barrier", "sleep 2; barrier"]),
@@ -177,7 +177,7 @@ Deno.test("the note on communicators is only for collectives that no line places
 
 Deno.test("a recording that ends before finalize stops at its last line", () => {
   const ranks = ["init; compute 1; compute 2", "init; compute 9; finalize"];
-  assertStops(ranks, 3, "--assume trace:complete");
+  assertStops(ranks, 3, '"assume" trace:complete');
   assertEquals(finishes(ranks, "trace:complete"), [3, 9]);
   assertFinishes(["init; compute 1", "init; compute 9"], [1, 9]);
   const listed = { list: "a\nb\n", a: "0 init\n0 compute 1\n", b: "1 init\n1 compute 9\n" };
