@@ -100,9 +100,9 @@ for (
   ]
 ) {
   Deno.test(`a decision breaks the rule ${rule}: ${found}`, () => {
-    const { breach } = illegal(decisions, options);
-    assertStringIncludes(breach.found, found);
-    assertEquals(breach.rule, rule);
+    const broken = illegal(decisions, options).illegal;
+    assertStringIncludes(broken.found, found);
+    assertEquals(broken.rule, rule);
   });
 }
 
