@@ -26,11 +26,11 @@ function replayCase(folder: string, args: string[], timeline?: string) {
     hostfile: hostfile && join(folder, hostfile),
     ranks: Number(valueOf("-n")) || undefined,
     cfg: args.flatMap((argument) => argument.match(/^--cfg=(.*)/)?.[1] ?? []),
+    paje: timeline,
   }, {
     warn,
     sanitizer: new Sanitizer({ isThorough: true, warn }),
     debugLog: NO_DEBUG_LOG,
-    timelines: { paje: timeline },
   });
   try {
     replay.kernel.run();
