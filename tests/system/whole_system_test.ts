@@ -3,7 +3,9 @@ import { NO_DEBUG_LOG } from "../../lib/base/debug_log.ts";
 import { OutputFiles } from "../../lib/batch/output/files.ts";
 import { readWorkload } from "../../lib/batch/workload/read.ts";
 import { createWorld } from "../../lib/batch/world.ts";
-import { runBatch } from "../../lib/batch/run.ts";
+import { Results } from "../../lib/batch/output/results.ts";
+import { BatchSimulation } from "../../lib/batch/simulation.ts";
+import { drive } from "../../lib/kernel/driver.ts";
 import { RULES } from "../batch/control/support.ts";
 import { TemporaryFolder } from "../support/prony.ts";
 import { Random } from "../support/random.ts";
@@ -48,17 +50,15 @@ async function simulate({ seed, folder, roles, rules, repeatsCharge, table }, pr
   Deno.mkdirSync(folder.file(prefix));
   const attention = new Int32Array(1);
   const watch = { attention, pausing, answerSignals: ignore, noteProgress: ignore, end: ignore };
-  const noteMeters = (results) => {
-    const jobStarted = results.jobStarted.bind(results);
-    results.jobStarted = (record) => {
-      meters.set(record.job.id, record.meter);
-      jobStarted(record);
-    };
-    return results;
+  const results = new Results(world, scenario), jobStarted = results.jobStarted.bind(results);
+  results.jobStarted = (record) => {
+    meters.set(record.job.id, record.meter);
+    jobStarted(record);
   };
-  await runBatch({ world, scenario }, scheduler, files, { watch: () => watch }, {
-    watch: noteMeters,
-  });
+  const simulation = new BatchSimulation(world, scenario, scheduler, results);
+  results.open(files);
+  await drive(simulation, { watch: () => watch });
+  results.close(false, { schedulingSeconds: 0, simulationSeconds: 0 });
   const texts = Object.fromEntries(
     folder.list(prefix).map((name) => [name, folder.read(`${prefix}/${name}`)]),
   );
