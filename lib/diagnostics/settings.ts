@@ -2,15 +2,9 @@
 
 import { DEBUG_CATEGORIES, type DebugCategory } from "../base/debug_log.ts";
 import { InputError } from "../base/errors.ts";
+import type { Arguments } from "../base/flags/model.ts";
 import { DECIMAL } from "../base/text/decimal.ts";
 import { suggestion } from "../base/text/suggest.ts";
-
-/** The flags given, by name without dashes. */
-export interface Flags {
-  has(name: string): boolean;
-  value(name: string): string | undefined;
-  values(name: string): readonly string[];
-}
 
 /** Paths are still patterns. */
 export interface CrashSettings {
@@ -40,7 +34,7 @@ interface Choice {
 }
 
 /** Cannot fail, so that it serves before the command line has been read. */
-export function readCrashSettings(flags?: Flags): CrashSettings {
+export function readCrashSettings(flags?: Arguments): CrashSettings {
   return {
     crashFolder: choose(flags?.value("crash-dir"), "--crash-dir", "PRONY_BACKTRACE_DIR")?.text ??
       ".",
@@ -48,7 +42,7 @@ export function readCrashSettings(flags?: Flags): CrashSettings {
   };
 }
 
-export function readDiagnosticsSettings(flags: Flags): DiagnosticsSettings {
+export function readDiagnosticsSettings(flags: Arguments): DiagnosticsSettings {
   const chosen = (flag: string, ...variables: string[]) =>
     choose(flags.value(flag), `--${flag}`, ...variables);
   const debugFile = chosen("debug-file", "PRONY_DEBUG_FILENAME", "HFI_DEBUG_FILENAME")?.text;
@@ -69,7 +63,7 @@ export function readDiagnosticsSettings(flags: Flags): DiagnosticsSettings {
 }
 
 /** The launcher's `debugger.c` must come to the same `wantsDebugger`, or to yes. */
-function readBrakeSettings(flags: Flags) {
+function readBrakeSettings(flags: Arguments) {
   const names = ["PRONY_BRAKE_FILE_NAME", "HFI_BRAKE_FILE_NAME"];
   const file = choose(flags.value("brake"), "--brake", ...names)?.text;
   const hasPointFlag = flags.has("brake-at") || flags.has("brake-at-event");
@@ -87,7 +81,7 @@ function readBrakeSettings(flags: Flags) {
   };
 }
 
-function readDebuggerChoice(flags: Flags): boolean | undefined {
+function readDebuggerChoice(flags: Arguments): boolean | undefined {
   if (flags.has("no-debugger")) return false;
   if (flags.has("debugger")) return true;
   const text = Deno.env.get("PRONY_DEBUGGER");

@@ -1,8 +1,10 @@
 /** Checks each run of a campaign against its command's flags and inputs, and spells it one way. */
 
-import { formatPlace, type Warn } from "../base/errors.ts";
+import { isAbsolute, join } from "@std/path";
+import { formatPlace, InputError, type Warn } from "../base/errors.ts";
 import { parseArguments } from "../base/flags/arguments.ts";
 import type { Arguments, Option } from "../base/flags/model.ts";
+import { shellWord } from "../base/text/shell.ts";
 import { BATCH_OPTIONS } from "../batch/flags.ts";
 import { DIAGNOSTICS_OPTIONS } from "../diagnostics/flags.ts";
 import { readDiagnosticsSettings } from "../diagnostics/settings.ts";
@@ -10,14 +12,16 @@ import { REPLAY_OPTIONS } from "../mpi/flags.ts";
 import { PROGRAM_OPTIONS } from "../programs/flags.ts";
 import { Campaign } from "./campaign.ts";
 import { FIGURES_FILE } from "./figures.ts";
-import type { Limits, Plan, RunWords, SweepCommand } from "./model.ts";
-import { type CheckedRun, planCampaign } from "./plan.ts";
+import { RUN_FILES } from "./folder.ts";
+import { digestOf, Inputs } from "./inputs.ts";
+import type { InputSet, Limits, Plan, Run, RunWords, SweepCommand } from "./model.ts";
 import { type FileGroup, RunInputs } from "./run_inputs.ts";
 
+const ID_DIGITS = 16;
 const OPTIONS = { batch: BATCH_OPTIONS, replay: REPLAY_OPTIONS, run: PROGRAM_OPTIONS };
 
 /** `overlaps` says whether several runs may be alive at once. */
-export function planSweep(
+export async function planSweep(
   campaignPath: string,
   limits: Limits,
   overlaps: boolean,
@@ -25,7 +29,40 @@ export function planSweep(
 ): Promise<Plan> {
   const campaign = new Campaign(campaignPath);
   const checker = new RunChecker(campaign, new RunInputs(campaign, overlaps, onceEach(warn)));
-  return planCampaign(campaign, (words) => checker.check(words), limits);
+  const { command, folder: workingFolder, parameterNames } = campaign;
+  const inputs = new Inputs(workingFolder), runs = new Map<string, Run>();
+  const inputSets: InputSet[] = [], setNumbers = new Map<readonly string[], number>();
+  for (const { parameters, words, placeOfFault } of campaign.combinations()) {
+    try {
+      const { files, flags, outputs, operands } = await checker.check(words);
+      for (const [flag, name] of outputs) requireInsideRun(flag, name);
+      const id = `${command}-${digestOf([flags, outputs, operands]).slice(0, ID_DIGITS)}`;
+      if (runs.has(id)) {
+        const twice = parameters.length === 1 ? `"${parameters[0]}"` : "a value";
+        throw new InputError(`An earlier run is the same: the matrix has ${twice} twice, keep one`);
+      }
+      if (!setNumbers.has(files)) {
+        setNumbers.set(files, inputSets.push(inputs.setOf([...files, ...campaign.inputs])) - 1);
+      }
+      runs.set(id, { id, parameters, flags, outputs, operands, inputSet: setNumbers.get(files)! });
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      const run = ["prony", command, ...words].map(shellWord).join(" ");
+      throw new InputError(`${error.message}\n  in the run: ${run}`, placeOfFault(error));
+    }
+  }
+  return { command, workingFolder, parameterNames, limits, inputSets, runs: [...runs.values()] };
+}
+
+function requireInsideRun(flag: string, name: string): void {
+  if (isAbsolute(name) || name.split("/").includes("..")) {
+    throw new InputError(
+      `${flag} cannot be "${name}", since each run writes in its own folder: give a plain name`,
+    );
+  }
+  if (Object.values<string>(RUN_FILES).includes(join(name))) {
+    throw new InputError(`${flag} cannot be "${name}", which the sweep writes: give another name`);
+  }
 }
 
 function onceEach(warn: Warn): Warn {
@@ -51,7 +88,8 @@ class RunChecker {
       .sort((one, other) => one.name < other.name ? -1 : 1);
   }
 
-  async check(words: readonly string[]): Promise<CheckedRun> {
+  /** `words` follow the command's name. Runs that read the same `files` get the same array. */
+  async check(words: readonly string[]): Promise<RunWords & { files: FileGroup }> {
     const args = parseArguments(this.#command, words, this.#options);
     this.#checkDiagnostics(args);
     const groups = await this.inputs[this.#command](args);
