@@ -5,14 +5,18 @@ import { gunzipSync } from "node:zlib";
 import { InputError } from "../../lib/base/errors.ts";
 import { readInputText } from "../../lib/base/io/input.ts";
 import { readTextTree } from "../../lib/base/io/text_tree.ts";
+import { readBatchOptions } from "../../lib/batch/flags.ts";
 import { OutputFiles } from "../../lib/batch/output/files.ts";
+import { Results } from "../../lib/batch/output/results.ts";
 import { parseJson } from "../../lib/batch/batsim4/codec/fields.ts";
 import { ProtocolError } from "../../lib/batch/protocol/protocol_error.ts";
 import { decodeReply } from "../../lib/batch/batsim4/codec/replies.ts";
 import * as zmtp from "../../lib/batch/protocol/zmtp.ts";
 import { readBatchInputs } from "../../lib/batch/inputs.ts";
-import { runBatch } from "../../lib/batch/run.ts";
+import { BatchSimulation } from "../../lib/batch/simulation.ts";
+import { TimedDecider } from "../../lib/batch/timed_decider.ts";
 import { writeStdout } from "../../lib/cli/format/output.ts";
+import { drive } from "../../lib/kernel/driver.ts";
 import { Sources } from "../../lib/report/sources.ts";
 import { inProject } from "../support/prony.ts";
 
@@ -129,9 +133,19 @@ async function batchWithReplies(args, diagnostics) {
   const lines = readInputText("replies", "replies").split("\n").filter((line) => line);
   const decide = ({ now }) =>
     asInput(() => decodeReply(parseJson(lines.shift() ?? `{"now":${now},"events":[]}`)));
-  const inputs = readBatchInputs(args, diagnostics.warn, diagnostics.debugLog);
+  const { world, scenario } = readBatchInputs(readBatchOptions(args), diagnostics);
   const wanted = { energy: args.has("energy"), machineStates: true, scheduleTrace: true };
-  await runBatch(inputs, { decide }, new OutputFiles("out", wanted, (it) => it), diagnostics);
+  const results = new Results(world, scenario), decider = new TimedDecider({ decide }, () => {});
+  const simulation = new BatchSimulation(world, scenario, decider, results);
+  results.open(new OutputFiles("out", wanted, (it) => it));
+  let hasFailed = true;
+  try {
+    await drive(simulation, diagnostics);
+    hasFailed = false;
+  } finally {
+    decider.end();
+    results.close(hasFailed, decider);
+  }
 }
 
 function asInput(read) {
