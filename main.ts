@@ -1,4 +1,3 @@
-import { dispatch } from "./lib/cli/command_line.ts";
-import { launch } from "./lib/cli/launch.ts";
+import { dispatch, launch } from "./lib/cli/mod.ts";
 
 launch(dispatch);

@@ -1,11 +1,17 @@
 /** What every function of the library does around its work. */
 
 import { dirname } from "@std/path";
-import { NO_DEBUG_LOG } from "./base/debug_log.ts";
-import { formatPlace, InputError, PronyError } from "./base/errors.ts";
-import { unlessItFails } from "./base/io/best_effort.ts";
-import { isRecord, type OptionType, withOptionNames } from "./base/options.ts";
-import type { Diagnostics } from "./diagnostics/diagnostics.ts";
+import {
+  formatPlace,
+  InputError,
+  isRecord,
+  NO_DEBUG_LOG,
+  type OptionType,
+  PronyError,
+  withOptionNames,
+} from "./base/mod.ts";
+import { unlessItFails } from "./base/io/mod.ts";
+import type { Diagnostics } from "./diagnostics/mod.ts";
 
 type Surroundings = Pick<Diagnostics, "warn" | "debugLog" | "claimOutput">;
 

@@ -52,6 +52,24 @@ Deno.test("each folder imports only what lies below it", () => {
   assertEquals(new Set(IMPORTS.map(({ file }) => folderOf(file))).has("kernel"), true);
 });
 
+/** `base` has three more doors, so that what needs no file and no parser loads none. */
+const doorOf = (file: string) =>
+  `${/^base\/(io|formats|flags)(?=\/)/.exec(file)?.[0] ?? folderOf(file)}/mod.ts`;
+
+Deno.test("a folder is entered only through its mod.ts, which says what it is for", () => {
+  // The public module is a door itself, so it names the files that define what it exports.
+  const entering = IMPORTS.filter(({ file, target }) =>
+    file !== "mod.ts" && target.includes("/") && doorOf(target) !== doorOf(file)
+  );
+  const wrong = entering.filter(({ target }) => target !== doorOf(target));
+  assertEquals(wrong.map(({ file, target }) => `${file} imports ${target}`), []);
+  const doors = [...new Set(entering.map(({ target }) => target))];
+  assertEquals(
+    doors.filter((door) => !Deno.readTextFileSync(inProject("lib", door)).includes("@module")),
+    [],
+  );
+});
+
 Deno.test("no module needs itself in order to load", () => {
   const targets = Map.groupBy(IMPORTS.filter(({ isAtLoad }) => isAtLoad), ({ file }) => file);
   const visited = new Set<string>(), cycles: string[] = [];

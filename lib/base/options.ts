@@ -2,7 +2,7 @@
 
 import { InputError } from "./errors.ts";
 import { suggestion } from "./text/suggest.ts";
-import { shown } from "./user_code.ts";
+import { shown } from "./text/wording.ts";
 
 export interface OptionType {
   /** How a command reads it from a flag. The command reads an `other` by itself. */

@@ -1,6 +1,5 @@
-import { ExactClock } from "../kernel/exact_clock.ts";
-import type { Activity, Kernel, ListenerId } from "../kernel/kernel.ts";
-import { DatedEnds } from "../models/task/task_ends.ts";
+import { type Activity, ExactClock, type Kernel, type ListenerId } from "../kernel/mod.ts";
+import { DatedEnds } from "../models/mod.ts";
 import { type Controller, InstantMailbox, type Mailbox } from "./control/mailbox.ts";
 import { toSixDecimals } from "./schedulers/dates.ts";
 import type { Hardware, Timing } from "./timing.ts";

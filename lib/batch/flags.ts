@@ -1,13 +1,12 @@
 /** The flags of `prony batch`, which are those of Batsim 4 and a few more. */
 
-import { InputError } from "../base/errors.ts";
+import { InputError } from "../base/mod.ts";
 import { BATCH_TYPES, type BatchOptions } from "./options.ts";
 import { DEFAULT_ENDPOINT } from "./schedulers/choice.ts";
-import type { Arguments, Option } from "../base/flags/model.ts";
+import { type Arguments, type Option, readFlags } from "../base/flags/mod.ts";
 import { LOG_OPTIONS, readLogOptions } from "./logs/flags.ts";
-import { FIGURES_OPTION, readSanitizerOptions } from "../kernel/flags.ts";
-import { TRACE_OPTIONS } from "../mpi/trace/flags.ts";
-import { readFlags } from "../base/flags/values.ts";
+import { FIGURES_OPTION, readSanitizerOptions } from "../kernel/mod.ts";
+import { TRACE_OPTIONS } from "../mpi/mod.ts";
 
 export const VERBOSITIES = ["quiet", "network-only", "information", "debug"] as const;
 

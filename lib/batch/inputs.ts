@@ -1,8 +1,8 @@
 /** From the options of a batch run to all that it simulates. Reads files and writes none. */
 
-import { readInputText } from "../base/io/input.ts";
-import { inputsOf, isText } from "../base/options.ts";
-import { sanitizerOf, type Surroundings } from "../kernel/run.ts";
+import { readInputText } from "../base/io/mod.ts";
+import { inputsOf, isText } from "../base/mod.ts";
+import { sanitizerOf, type Surroundings } from "../kernel/mod.ts";
 import { BATCH_TYPES, type BatchOptions, isGiven } from "./options.ts";
 import type { RealWaits } from "./logs/real_waits.ts";
 import type { Rules } from "./messages.ts";

@@ -1,9 +1,8 @@
 /** What passes between the simulation and a scheduler, however it is carried. */
 
-import type { FinalState } from "../base/batch_figures.ts";
-import type { IdSet } from "../base/collections/id_set.ts";
-import type { HostKind } from "../platform/platform.ts";
-import type { Frames } from "../sanitizer/stack.ts";
+import type { FinalState, IdSet } from "../base/mod.ts";
+import type { HostKind } from "../platform/mod.ts";
+import type { Frames } from "../sanitizer/mod.ts";
 import type { JobSpec, JsonObject, Workload } from "./workload/model.ts";
 
 /** Gives the value that a scheduler reads for a date, a duration or an energy. */

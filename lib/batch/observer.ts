@@ -1,6 +1,6 @@
 /** What a batch simulation tells whoever keeps its results. Each call is about the present date. */
 
-import type { IdSet } from "../base/collections/id_set.ts";
+import type { IdSet } from "../base/mod.ts";
 import type { FinalState } from "./messages.ts";
 import type { JobSpec } from "./workload/model.ts";
 

@@ -11,9 +11,9 @@ import {
   SWITCH,
   TEXT,
   TEXTS,
-} from "../base/options.ts";
-import { RUN_TYPES, type RunOptions } from "../kernel/run.ts";
-import { TRACE_TYPES, type TraceHints } from "../mpi/trace/open.ts";
+} from "../base/mod.ts";
+import { RUN_TYPES, type RunOptions } from "../kernel/mod.ts";
+import { TRACE_TYPES, type TraceHints } from "../mpi/mod.ts";
 import { LOG_TYPES, type LogOptions } from "./logs/model.ts";
 import type { JobFields, JsonFields, SchedulerFactory } from "./schedulers/api.ts";
 

@@ -1,7 +1,7 @@
 /** Which of a host's power states compute, and which are for sleep. */
 
-import { InputError } from "../base/errors.ts";
-import type { HostKind } from "../platform/platform.ts";
+import { InputError } from "../base/mod.ts";
+import type { HostKind } from "../platform/mod.ts";
 
 /** The states that a host passes through, for one flop each, round a state of sleep. */
 interface Transitions {

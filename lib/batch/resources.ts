@@ -1,8 +1,7 @@
 /** Gives the hosts of a platform their roles and ids. */
 
-import { InputError, type Place, type Warn } from "../base/errors.ts";
-import { suggestion } from "../base/text/suggest.ts";
-import type { Platform } from "../platform/platform.ts";
+import { InputError, type Place, suggestion, type Warn } from "../base/mod.ts";
+import type { Platform } from "../platform/mod.ts";
 import type { Resources } from "./messages.ts";
 
 export const DEFAULT_MASTER = "master_host";

@@ -1,14 +1,18 @@
 /** One batch simulation, from its options to files that are whole or marked as partial. */
 
-import { columnsOf } from "../base/batch_figures.ts";
-import { InputError, PronyError } from "../base/errors.ts";
-import { refuseOverwriting } from "../base/io/overwriting.ts";
-import { checkOptions, flagOf, inputsOf } from "../base/options.ts";
-import { plural } from "../base/text/wording.ts";
-import { OutputTakenError } from "../diagnostics/output_claims.ts";
-import { drive } from "../kernel/driver.ts";
-import { Outputs, type Prepared, type Surroundings } from "../kernel/run.ts";
-import { readAssumptions } from "../mpi/trace/assumptions.ts";
+import {
+  checkOptions,
+  columnsOf,
+  flagOf,
+  InputError,
+  inputsOf,
+  plural,
+  PronyError,
+} from "../base/mod.ts";
+import { refuseOverwriting } from "../base/io/mod.ts";
+import { OutputTakenError } from "../diagnostics/mod.ts";
+import { drive, Outputs, type Prepared, type Surroundings } from "../kernel/mod.ts";
+import { readAssumptions } from "../mpi/mod.ts";
 import { type Audience, type BatchInputs, readBatchInputs } from "./inputs.ts";
 import type { Decider } from "./messages.ts";
 import type { BatchObserver, JobRecord } from "./observer.ts";

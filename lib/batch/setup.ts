@@ -1,12 +1,9 @@
 /** All that one batch simulation is made from. */
 
-import type { DebugLog } from "../base/debug_log.ts";
-import type { Warn } from "../base/errors.ts";
-import type { CollectiveChoice } from "../mpi/collectives/plan.ts";
-import type { Protocol } from "../mpi/protocol.ts";
-import type { TraceHints } from "../mpi/trace/open.ts";
-import type { Platform } from "../platform/platform.ts";
-import type { Sanitizer } from "../sanitizer/sanitizer.ts";
+import type { DebugLog, Warn } from "../base/mod.ts";
+import type { CollectiveChoice, Protocol, TraceHints } from "../mpi/mod.ts";
+import type { Platform } from "../platform/mod.ts";
+import type { Sanitizer } from "../sanitizer/mod.ts";
 import type { Rules } from "./messages.ts";
 import type { Hardware, Timing } from "./timing.ts";
 import type { ExternalEvent, Workflow, Workload } from "./workload/model.ts";

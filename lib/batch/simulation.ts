@@ -1,7 +1,7 @@
 /** One batch simulation: the controller that stands between the machine and the scheduler. */
 
-import type { Views } from "../base/views.ts";
-import type { Kernel } from "../kernel/kernel.ts";
+import type { Views } from "../base/mod.ts";
+import type { Kernel } from "../kernel/mod.ts";
 import type { Context } from "./control/context.ts";
 import { Dialogue } from "./control/dialogue.ts";
 import { Hosts } from "./control/hosts.ts";

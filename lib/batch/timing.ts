@@ -3,11 +3,8 @@
  * are rounded, how ties are ordered, and how long control messages take.
  */
 
-import type { ClockClass } from "../kernel/clock.ts";
-import type { Activity, Kernel, ListenerId } from "../kernel/kernel.ts";
-import type { Energy } from "../models/energy/energy.ts";
-import type { TaskEndsClass } from "../models/task/task_ends.ts";
-import type { TaskMachine } from "../models/task/task_machine.ts";
+import type { Activity, ClockClass, Kernel, ListenerId } from "../kernel/mod.ts";
+import type { Energy, TaskEndsClass, TaskMachine } from "../models/mod.ts";
 import type { Controller, Mailbox, Stoppable } from "./control/mailbox.ts";
 import type { Resources, Rounding } from "./messages.ts";
 

@@ -1,8 +1,7 @@
 /** What a debugger sees of a batch simulation. */
 
-import type { Views } from "../base/views.ts";
-import { plural } from "../base/text/wording.ts";
-import { machineViews } from "../models/views.ts";
+import { plural, type Views } from "../base/mod.ts";
+import { machineViews } from "../models/mod.ts";
 import type { Context } from "./control/context.ts";
 import type { TrackedJob } from "./control/job.ts";
 import { formatDate, nameHosts } from "./control/wording.ts";

@@ -1,7 +1,7 @@
 /** Follows one job through its wait. It sees only what happens, so it suits any scheduler. */
 
-import type { IdSet } from "../base/collections/id_set.ts";
-import type { Kernel } from "../kernel/kernel.ts";
+import type { IdSet } from "../base/mod.ts";
+import type { Kernel } from "../kernel/mod.ts";
 import type { BatchObserver, HostCounts, JobRecord, PstateSwitch } from "./observer.ts";
 import type { JobSpec } from "./workload/model.ts";
 

@@ -1,9 +1,8 @@
 /** Reads the workloads of a run: Batsim's, as files or objects, and the logs of sites. */
 
 import { resolve } from "@std/path";
-import { InputError, stopAtFault, type Warn } from "../base/errors.ts";
-import { decodeInput, readInputBytes } from "../base/io/input.ts";
-import { flagOf } from "../base/options.ts";
+import { flagOf, InputError, stopAtFault, type Warn } from "../base/mod.ts";
+import { decodeInput, readInputBytes } from "../base/io/mod.ts";
 import { describeLog, warnAboutLog } from "./logs/account.ts";
 import { LOG_TYPES, type LogOptions, type MachineSize, withHostUnit } from "./logs/model.ts";
 import { readSiteLog } from "./logs/read.ts";

@@ -1,18 +1,17 @@
 /** Builds the simulated machine. */
 
-import type { DebugLog } from "../base/debug_log.ts";
-import { InputError, invariant, type Warn } from "../base/errors.ts";
-import { Energy } from "../models/energy/energy.ts";
-import { wattageText } from "../models/energy/wattage.ts";
-import { Kernel } from "../kernel/kernel.ts";
-import { TaskMachine } from "../models/task/task_machine.ts";
-import { readTaskSettings } from "../mpi/settings.ts";
-import type { TraceHints } from "../mpi/trace/open.ts";
-import { PlatformBuilder } from "../platform/builder.ts";
-import type { CableKind } from "../platform/links.ts";
-import { loadPlatform } from "../platform/load.ts";
-import type { HostKind, Platform } from "../platform/platform.ts";
-import { Sanitizer } from "../sanitizer/sanitizer.ts";
+import { type DebugLog, InputError, invariant, type Warn } from "../base/mod.ts";
+import { Energy, TaskMachine, wattageText } from "../models/mod.ts";
+import { Kernel } from "../kernel/mod.ts";
+import { readTaskSettings, type TraceHints } from "../mpi/mod.ts";
+import {
+  type CableKind,
+  type HostKind,
+  loadPlatform,
+  type Platform,
+  PlatformBuilder,
+} from "../platform/mod.ts";
+import { Sanitizer } from "../sanitizer/mod.ts";
 import { Batsim4Timing } from "./batsim4/timing.ts";
 import { ExactTiming } from "./exact_timing.ts";
 import type { Resources } from "./messages.ts";

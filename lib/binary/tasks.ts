@@ -1,7 +1,7 @@
 /** What the tasks of deno.json run. It always runs on the stand-ins, and chooses for the rest. */
 
 import { resolve } from "@std/path";
-import { InputError, PronyError } from "../base/errors.ts";
+import { InputError, PronyError } from "../base/mod.ts";
 import { bundleProgram, bundleReportPage } from "./build/bundle.ts";
 import { compile } from "./build/compile.ts";
 import { declarations } from "./build/declarations.ts";

@@ -1,8 +1,7 @@
 /** What the library's `check` takes and gives. */
 
-import type { LogOptions } from "../batch/logs/model.ts";
-import type { BatchOptions } from "../batch/options.ts";
-import type { TraceHints } from "../mpi/trace/open.ts";
+import type { BatchOptions, LogOptions } from "../batch/mod.ts";
+import type { TraceHints } from "../mpi/mod.ts";
 
 /** The options of `batch` that decide whether it refuses a file. */
 export type CheckedBatchOptions = Pick<

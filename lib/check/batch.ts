@@ -1,18 +1,17 @@
 /** What `prony check` does with the inputs of `prony batch`. */
 
-import { InputError, type Place } from "../base/errors.ts";
-import { readInputBytes } from "../base/io/input.ts";
-import { plural } from "../base/text/wording.ts";
-import { accountOf } from "../batch/logs/account.ts";
-import { readSiteLog } from "../batch/logs/read.ts";
-import { assignRoles } from "../batch/resources.ts";
-import { readWorkflow } from "../batch/workload/dax.ts";
-import { readExternalEvents } from "../batch/workload/events.ts";
-import { readWorkload } from "../batch/workload/read.ts";
-import { Census } from "../mpi/trace/census.ts";
-import { openTrace } from "../mpi/trace/open.ts";
+import { duration, InputError, type Place, plural } from "../base/mod.ts";
+import { readInputBytes } from "../base/io/mod.ts";
+import {
+  accountOf,
+  assignRoles,
+  readExternalEvents,
+  readSiteLog,
+  readWorkflow,
+  readWorkload,
+} from "../batch/mod.ts";
+import { Census, openTrace } from "../mpi/mod.ts";
 import type { Checking } from "./simgrid.ts";
-import { duration } from "../base/text/quantities.ts";
 
 /** Finding the line of a job takes time. */
 const LARGE_JOBS_LISTED = 10;

@@ -1,14 +1,17 @@
 /** Reads input files of any kind, and lists their faults. */
 
-import { InputError, type Place, type Warn } from "../base/errors.ts";
-import { InputFile, readInputBytes } from "../base/io/input.ts";
-import { createOutput, makeTemporaryFile } from "../base/io/output.ts";
-import { checkOptions, type OptionTypes, TEXTS } from "../base/options.ts";
-import { LOG_TYPES, withHostUnit } from "../batch/logs/model.ts";
-import { BATCH_TYPES } from "../batch/options.ts";
-import { readAssumptions } from "../mpi/trace/assumptions.ts";
-import { TRACE_TYPES } from "../mpi/trace/open.ts";
-import type { Platform } from "../platform/platform.ts";
+import {
+  checkOptions,
+  InputError,
+  type OptionTypes,
+  type Place,
+  TEXTS,
+  type Warn,
+} from "../base/mod.ts";
+import { createOutput, InputFile, makeTemporaryFile, readInputBytes } from "../base/io/mod.ts";
+import { BATCH_TYPES, LOG_TYPES, withHostUnit } from "../batch/mod.ts";
+import { readAssumptions, TRACE_TYPES } from "../mpi/mod.ts";
+import type { Platform } from "../platform/mod.ts";
 import type { CheckedFile, CheckOptions, CheckResult, FileKind } from "./api.ts";
 import { checkEvents, checkLog, checkWorkflow, checkWorkload } from "./batch.ts";
 import { FaultList } from "./faults.ts";

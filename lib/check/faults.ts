@@ -1,6 +1,6 @@
 /** The faults of one file, gathered up to a limit. */
 
-import { formatPlace, type InputError, survives } from "../base/errors.ts";
+import { formatPlace, type InputError, survives } from "../base/mod.ts";
 
 const MOST_LISTED = 100;
 /** Of those that differ only in their line. */

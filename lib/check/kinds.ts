@@ -1,9 +1,9 @@
 /** Tells what a file is from its first lines, even if some of them are faulty. */
 
 import { dirname, resolve } from "@std/path";
-import { InputError } from "../base/errors.ts";
-import { InputFile, streamInput } from "../base/io/input.ts";
-import { isSacctDump } from "../batch/logs/read.ts";
+import { InputError } from "../base/mod.ts";
+import { InputFile, streamInput } from "../base/io/mod.ts";
+import { isSacctDump } from "../batch/mod.ts";
 import type { FileKind } from "./api.ts";
 
 const HEAD_BYTES = 1 << 18, HEAD_LINES = 50;

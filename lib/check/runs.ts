@@ -1,20 +1,21 @@
 /** Has `replay` and `batch` themselves judge a faultless file, so that `check` agrees with them. */
 
-import { NO_DEBUG_LOG } from "../base/debug_log.ts";
-import { InputError, VerdictError } from "../base/errors.ts";
-import { IdSet } from "../base/collections/id_set.ts";
-import { isTask, placementFault } from "../batch/execution/placement.ts";
-import { Site } from "../batch/execution/work.ts";
-import type { BatchOptions } from "../batch/options.ts";
-import { Results } from "../batch/output/results.ts";
-import { prepareBatch } from "../batch/run.ts";
-import { noScheduler } from "../batch/schedulers/no_scheduler.ts";
-import type { World } from "../batch/setup.ts";
-import { BatchSimulation } from "../batch/simulation.ts";
-import type { JobSpec } from "../batch/workload/model.ts";
-import { leavesOf } from "../batch/workload/profiles.ts";
-import { driveSync } from "../kernel/driver.ts";
-import { prepareReplay, type ReplayOptions } from "../mpi/replay.ts";
+import { IdSet, InputError, NO_DEBUG_LOG, VerdictError } from "../base/mod.ts";
+import {
+  type BatchOptions,
+  BatchSimulation,
+  isTask,
+  type JobSpec,
+  leavesOf,
+  noScheduler,
+  placementFault,
+  prepareBatch,
+  Results,
+  Site,
+  type World,
+} from "../batch/mod.ts";
+import { driveSync } from "../kernel/mod.ts";
+import { prepareReplay, type ReplayOptions } from "../mpi/mod.ts";
 import type { CheckOptions, FileKind } from "./api.ts";
 
 export interface RunFiles {

@@ -1,17 +1,17 @@
 /** What `prony check` does with a platform, a hostfile and a trace. */
 
-import { InputError, type OnFault, survives, type Warn } from "../base/errors.ts";
-import { plural } from "../base/text/wording.ts";
-import { readMpiSettings, readTaskSettings } from "../mpi/settings.ts";
-import { Census } from "../mpi/trace/census.ts";
-import { openTrace } from "../mpi/trace/open.ts";
-import { loadPlatform } from "../platform/load.ts";
-import { placeRanks, readHostfile } from "../platform/placement.ts";
-import type { HostKind, Platform } from "../platform/platform.ts";
-import { Route } from "../platform/route.ts";
+import { InputError, type OnFault, plural, scaled, survives, type Warn } from "../base/mod.ts";
+import { Census, openTrace, readMpiSettings, readTaskSettings } from "../mpi/mod.ts";
+import {
+  type HostKind,
+  loadPlatform,
+  placeRanks,
+  type Platform,
+  readHostfile,
+  Route,
+} from "../platform/mod.ts";
 import type { CheckOptions } from "./api.ts";
 import type { FaultList } from "./faults.ts";
-import { scaled } from "../base/text/quantities.ts";
 
 /** One file that is being checked, and what the files before it have told. */
 export interface Checking {

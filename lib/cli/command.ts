@@ -1,8 +1,8 @@
 /** What a command declares. Parsing, `--help` and suggestions all follow from it. */
 
-import type { DebugCategory } from "../base/debug_log.ts";
-import type { Arguments, Option } from "../base/flags/model.ts";
-import type { Diagnostics } from "../diagnostics/diagnostics.ts";
+import type { DebugCategory } from "../base/mod.ts";
+import type { Arguments, Option } from "../base/flags/mod.ts";
+import type { Diagnostics } from "../diagnostics/mod.ts";
 
 export interface Command {
   /** What follows `prony NAME` in the help. */

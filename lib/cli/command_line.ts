@@ -1,9 +1,8 @@
 /** From the words after `prony` to the command that they name. */
 
 import manifest from "../../deno.json" with { type: "json" };
-import { InputError } from "../base/errors.ts";
-import { suggestion } from "../base/text/suggest.ts";
-import type { ProcessDiagnostics } from "../diagnostics/start.ts";
+import { InputError, suggestion } from "../base/mod.ts";
+import type { ProcessDiagnostics } from "../diagnostics/mod.ts";
 import { COMMANDS } from "./commands.ts";
 import { section } from "./format/help.ts";
 import { runCommand } from "./launch.ts";
@@ -17,7 +16,7 @@ export async function dispatch(
   if (first === undefined) throw new InputError(overview().trimEnd());
   if (first === "--version" || first === "-V") return writeStdout(version(diagnostics));
   if (first === "--licenses") {
-    const { generatedText } = await import("../base/generated.ts");
+    const { generatedText } = await import("../base/io/mod.ts");
     return writeStdout(generatedText("PRONY_INTERNAL_LICENSES", "licenses"));
   }
   const asksForHelp = first === "--help" || first === "-h" || first === "help";

@@ -1,16 +1,17 @@
 /** The life of the process round one command: its diagnostics, its arguments and its exit status. */
 
-import { PronyError, reasonOf, SurroundingsError } from "../base/errors.ts";
-import { dataLimitAdvice } from "../diagnostics/crash/crash_report.ts";
+import { PronyError, reasonOf, SurroundingsError } from "../base/mod.ts";
 import {
+  configureDiagnostics,
+  dataLimitAdvice,
+  DIAGNOSTICS_OPTIONS,
   INTERNAL_ERROR_STATUS,
   type ProcessDiagnostics,
   startDiagnostics,
-} from "../diagnostics/start.ts";
-import { writeStderr } from "../diagnostics/writing.ts";
-import { parseArguments } from "../base/flags/arguments.ts";
+  writeStderr,
+} from "../diagnostics/mod.ts";
+import { parseArguments } from "../base/flags/mod.ts";
 import type { Command } from "./command.ts";
-import { configureDiagnostics, DIAGNOSTICS_OPTIONS } from "../diagnostics/flags.ts";
 import { commandHelp, HELP_OPTION } from "./format/help.ts";
 import { writeStdout } from "./format/output.ts";
 import { describeRun } from "./run_description.ts";

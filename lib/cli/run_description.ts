@@ -1,8 +1,8 @@
 /** What a crash report says of the command line: its inputs, and how to run it again. */
 
-import { shellWord } from "../base/text/shell.ts";
-import type { RunDescription } from "../diagnostics/recorder/session.ts";
-import type { Arguments, Option } from "../base/flags/model.ts";
+import { shellWord } from "../base/mod.ts";
+import type { RunDescription } from "../diagnostics/mod.ts";
+import type { Arguments, Option } from "../base/flags/mod.ts";
 
 /** The rerun has a brake of its own, which waits for a debugger for as long as it takes. */
 const BRAKE_FLAGS = /^(brake|no-debugger$)/;

@@ -1,5 +1,5 @@
-import { reasonOf, type Warn } from "../base/errors.ts";
-import { isEntry } from "../base/io/file_identity.ts";
+import { reasonOf, type Warn } from "../base/mod.ts";
+import { isEntry } from "../base/io/mod.ts";
 import { createIfAbsent, writeStderr, writeText } from "./writing.ts";
 
 const CHARACTERS_BETWEEN_SPACE_CHECKS = 2 ** 20;

@@ -1,5 +1,4 @@
-import type { DebugLog } from "../base/debug_log.ts";
-import type { Warn } from "../base/errors.ts";
+import type { DebugLog, Warn } from "../base/mod.ts";
 import type { Brake } from "./brake/brake.ts";
 import type { Debuggee } from "./brake/debuggee.ts";
 import type { FlightRecorder } from "./recorder/recorder.ts";

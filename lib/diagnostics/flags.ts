@@ -1,11 +1,11 @@
 /** The flags that every simulating command takes. */
 
-import { DEBUG_CATEGORIES, type DebugCategory } from "../base/debug_log.ts";
+import { DEBUG_CATEGORIES, type DebugCategory } from "../base/mod.ts";
 import type { RunDescription } from "./recorder/session.ts";
 import { readDiagnosticsSettings } from "./settings.ts";
 import type { ProcessDiagnostics } from "./start.ts";
-import type { Arguments, Option } from "../base/flags/model.ts";
-import { refuseOverwriting } from "../base/io/overwriting.ts";
+import type { Arguments, Option } from "../base/flags/mod.ts";
+import { refuseOverwriting } from "../base/io/mod.ts";
 
 export const DIAGNOSTICS_OPTIONS: Option[] = [
   { name: "stats", help: "print the speed, the solver's work and the peak memory on stderr" },

@@ -1,6 +1,5 @@
-import { statusOf } from "../base/io/best_effort.ts";
-import { InputError, reasonOf, SurroundingsError } from "../base/errors.ts";
-import { refuseForeignLink } from "../base/io/output.ts";
+import { refuseForeignLink, statusOf } from "../base/io/mod.ts";
+import { InputError, reasonOf, SurroundingsError } from "../base/mod.ts";
 import { createIfAbsent } from "./writing.ts";
 
 interface Claim {

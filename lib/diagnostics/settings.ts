@@ -1,10 +1,13 @@
 /** What the diagnostics flags ask for, or failing them their variables. */
 
-import { DEBUG_CATEGORIES, type DebugCategory } from "../base/debug_log.ts";
-import { InputError } from "../base/errors.ts";
-import type { Arguments } from "../base/flags/model.ts";
-import { DECIMAL } from "../base/text/decimal.ts";
-import { suggestion } from "../base/text/suggest.ts";
+import {
+  DEBUG_CATEGORIES,
+  type DebugCategory,
+  DECIMAL,
+  InputError,
+  suggestion,
+} from "../base/mod.ts";
+import type { Arguments } from "../base/flags/mod.ts";
 
 /** Paths are still patterns. */
 export interface CrashSettings {

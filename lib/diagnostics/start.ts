@@ -1,7 +1,12 @@
 /** The diagnostics of this process. Importing this file installs nothing. */
 
-import type { DebugCategory, DebugLog } from "../base/debug_log.ts";
-import { formatPlace, reasonOf, type Warn } from "../base/errors.ts";
+import {
+  type DebugCategory,
+  type DebugLog,
+  formatPlace,
+  reasonOf,
+  type Warn,
+} from "../base/mod.ts";
 import { internalErrorReport, processFacts, writeCrashFile } from "./crash/crash_report.ts";
 import { DebugFile } from "./debug_file.ts";
 import type { Diagnostics, Meter, Watch } from "./diagnostics.ts";

@@ -1,7 +1,7 @@
 /** Unbuffered writes, so that a crash loses nothing that was said before it. */
 
 import { dirname } from "@std/path";
-import { inertText } from "../base/text/inert.ts";
+import { inertText } from "../base/mod.ts";
 
 /** All that prony says passes here, so no input can drive a terminal. `codes` are our own. */
 export function writeText(file: Pick<Deno.FsFile, "writeSync">, text: string, codes = ""): void {

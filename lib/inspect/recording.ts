@@ -1,23 +1,26 @@
 /** Reads the flight recording of a run, be it live or killed. */
 
-import { InputError } from "../base/errors.ts";
-import { readInputBytes } from "../base/io/input.ts";
+import { InputError } from "../base/mod.ts";
+import { readInputBytes } from "../base/io/mod.ts";
 import {
   ANSWER,
+  bootId,
   BRAKE_FILE,
   decodeNotes,
   Gauge,
   gaugesOf,
+  isAlive,
+  lastEvents,
+  MOST_EVENTS,
   readArea,
+  rerunCommand,
   RUN_STATES,
   type RunState,
   SIGNATURE,
   SIGNATURE_START,
-} from "../diagnostics/recorder/format.ts";
-import { lastEvents, MOST_EVENTS, rerunCommand } from "../diagnostics/recorder/words.ts";
-import { bootId, isAlive } from "../diagnostics/run_folder.ts";
+} from "../diagnostics/mod.ts";
 
-export { RECORDING_SUFFIX } from "../diagnostics/run_folder.ts";
+export { RECORDING_SUFFIX } from "../diagnostics/mod.ts";
 
 export interface FlightRecording {
   readonly host: string;

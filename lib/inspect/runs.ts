@@ -1,8 +1,7 @@
 /** This user's runs on this host. */
 
-import { unlessItFails } from "../base/io/best_effort.ts";
-import { InputError } from "../base/errors.ts";
-import { shellWord } from "../base/text/shell.ts";
+import { unlessItFails } from "../base/io/mod.ts";
+import { InputError, shellWord } from "../base/mod.ts";
 import {
   ADDRESS_SUFFIX,
   isAlive,
@@ -12,7 +11,7 @@ import {
   runFile,
   runFilesIn,
   runFolders,
-} from "../diagnostics/run_folder.ts";
+} from "../diagnostics/mod.ts";
 import { type FlightRecording, readRecording } from "./recording.ts";
 
 export interface LiveRun extends FlightRecording {

@@ -1,6 +1,6 @@
 /** Asks a live run for its stack, which it writes into its own recording. */
 
-import { sleep } from "../base/sleep.ts";
+import { sleep } from "../base/mod.ts";
 import { findRun, type LiveRun } from "./runs.ts";
 
 const PATIENCE_MILLISECONDS = 5000;

@@ -1,7 +1,6 @@
 /** Dates the activities of a kernel, by timers and by models. */
 
-import type { MinHeap } from "../base/collections/min_heap.ts";
-import { InputError, invariant } from "../base/errors.ts";
+import { InputError, invariant, type MinHeap } from "../base/mod.ts";
 import { type Activity, indexOf } from "./slots.ts";
 
 /** Activities whose ends depend on each other. Their dates are on the scale of `Clock.reading`. */

@@ -1,6 +1,6 @@
 /** Runs a kernel to its end, in slices between which the outside world gets its turn. */
 
-import type { Meter, Watch } from "../diagnostics/diagnostics.ts";
+import type { Meter, Watch } from "../diagnostics/mod.ts";
 import type { Kernel } from "./kernel.ts";
 import { OutsideWait } from "./outside_wait.ts";
 import { Pacer } from "./pacer.ts";

@@ -1,4 +1,4 @@
-import { MinHeap } from "../base/collections/min_heap.ts";
+import { MinHeap } from "../base/mod.ts";
 import { Clock, type EventQueue } from "./clock.ts";
 import type { Activity } from "./slots.ts";
 

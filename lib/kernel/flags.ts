@@ -1,9 +1,9 @@
 /** The flags that every simulating command has. `DIAGNOSTICS_OPTIONS` declares the sanitizer's. */
 
-import { InputError } from "../base/errors.ts";
+import { InputError } from "../base/mod.ts";
 import type { RunOptions } from "./run.ts";
-import { readSuppressed } from "../sanitizer/findings.ts";
-import type { Arguments, Option } from "../base/flags/model.ts";
+import { readSuppressed } from "../sanitizer/mod.ts";
+import type { Arguments, Option } from "../base/flags/mod.ts";
 
 export const FIGURES_OPTION: Option = {
   name: "figures",

@@ -1,8 +1,7 @@
 /** The event loop, which puts all events in one order. */
 
-import { invariant } from "../base/errors.ts";
-import type { SolverWork } from "../diagnostics/diagnostics.ts";
-import { FlightRecorder } from "../diagnostics/recorder/recorder.ts";
+import { invariant } from "../base/mod.ts";
+import { FlightRecorder, type SolverWork } from "../diagnostics/mod.ts";
 import type { Clock, ClockClass, EventQueue, Forecast } from "./clock.ts";
 import { ExactClock } from "./exact_clock.ts";
 import { type Activity, type Slot, Slots, SlotState } from "./slots.ts";

@@ -1,8 +1,7 @@
 /** Fires a run's events one by one, so that it can be stopped before any of them. */
 
-import { briefSeconds } from "../base/text/wording.ts";
-import type { Debuggee } from "../diagnostics/brake/debuggee.ts";
-import type { Pausing } from "../diagnostics/diagnostics.ts";
+import { briefSeconds } from "../base/mod.ts";
+import type { Debuggee, Pausing } from "../diagnostics/mod.ts";
 import type { Run } from "./run.ts";
 
 const EVENTS_BETWEEN_CLOCK_READS = 64;

@@ -1,4 +1,4 @@
-import { writeStderr } from "../diagnostics/writing.ts";
+import { writeStderr } from "../diagnostics/mod.ts";
 
 const QUIET_MILLISECONDS = 2000;
 const REFRESH_MILLISECONDS = 250;

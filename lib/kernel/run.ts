@@ -1,12 +1,10 @@
 /** What a batch simulation, a replay and a program have in common. */
 
 import { dirname, join } from "@std/path";
-import { refuseOverwriting } from "../base/io/overwriting.ts";
-import { writeWholeFile } from "../base/io/whole_file.ts";
-import { type OptionTypes, PATH, SWITCH, TEXTS } from "../base/options.ts";
-import type { Views } from "../base/views.ts";
-import type { Diagnostics } from "../diagnostics/diagnostics.ts";
-import { Sanitizer } from "../sanitizer/sanitizer.ts";
+import { refuseOverwriting, writeWholeFile } from "../base/io/mod.ts";
+import { type OptionTypes, PATH, SWITCH, TEXTS, type Views } from "../base/mod.ts";
+import type { Diagnostics } from "../diagnostics/mod.ts";
+import { Sanitizer } from "../sanitizer/mod.ts";
 import type { Kernel } from "./kernel.ts";
 import type { Progressing } from "./progress.ts";
 

@@ -1,5 +1,4 @@
-import { InputError, invariant } from "../base/errors.ts";
-import { Handle, renewed } from "../base/collections/handles.ts";
+import { Handle, InputError, invariant, renewed } from "../base/mod.ts";
 
 /** A positive handle, valid until the activity's event fires or it is cancelled. */
 export type Activity = number;

@@ -1,4 +1,4 @@
-import type { Activity, Kernel, ListenerId } from "../kernel/kernel.ts";
+import type { Activity, Kernel, ListenerId } from "../kernel/mod.ts";
 
 /**
  * Hosts and a network, under some model of how they are shared. Each call starts an activity, whose

@@ -1,6 +1,6 @@
 /** What is on the network at one moment. None of this is on the path of a run. */
 
-import type { Platform } from "../platform/platform.ts";
+import type { Platform } from "../platform/mod.ts";
 
 /** A message, or the traffic of a parallel task. */
 export interface Flow {

@@ -1,9 +1,8 @@
 /** What a debugger sees of any simulation. */
 
-import type { Views } from "../base/views.ts";
-import { briefSeconds, percent, plural } from "../base/text/wording.ts";
-import type { Platform } from "../platform/platform.ts";
-import type { Kernel } from "../kernel/kernel.ts";
+import { briefSeconds, percent, plural, type Views } from "../base/mod.ts";
+import type { Platform } from "../platform/mod.ts";
+import type { Kernel } from "../kernel/mod.ts";
 import { busiestLinks, type Flow } from "./traffic.ts";
 
 interface Network {

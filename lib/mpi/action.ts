@@ -1,7 +1,7 @@
 /** What a rank does next, whoever tells it: a trace, with nothing of its spelling left, or a program. */
 
-import type { Place } from "../base/errors.ts";
-import type { Frames } from "../sanitizer/stack.ts";
+import type { Place } from "../base/mod.ts";
+import type { Frames } from "../sanitizer/mod.ts";
 import type { Group } from "./group.ts";
 import type { Request } from "./engine/requests.ts";
 

@@ -1,8 +1,13 @@
 /** The flags of `prony replay`. */
 
-import type { Arguments, Option } from "../base/flags/model.ts";
-import { onlyOperand, readFlags, requiredValue } from "../base/flags/values.ts";
-import { FIGURES_OPTION, readSanitizerOptions } from "../kernel/flags.ts";
+import {
+  type Arguments,
+  onlyOperand,
+  type Option,
+  readFlags,
+  requiredValue,
+} from "../base/flags/mod.ts";
+import { FIGURES_OPTION, readSanitizerOptions } from "../kernel/mod.ts";
 import { REPLAY_TYPES, type ReplayOptions } from "./replay.ts";
 import { TRACE_OPTIONS } from "./trace/flags.ts";
 

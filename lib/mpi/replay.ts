@@ -3,18 +3,18 @@
 import {
   checkOptions,
   countFrom,
+  formatSeconds,
   INPUT,
   inputsOf,
   type OptionTypes,
   PATH,
   SWITCH,
   TEXTS,
-} from "../base/options.ts";
-import type { Views } from "../base/views.ts";
-import { formatSeconds } from "../base/text/wording.ts";
-import { FlowMachine } from "../models/flow/flow_machine.ts";
-import { Kernel } from "../kernel/kernel.ts";
+  type Views,
+} from "../base/mod.ts";
+import { FlowMachine, machineViews } from "../models/mod.ts";
 import {
+  Kernel,
   Outputs,
   type Prepared,
   type Run,
@@ -22,12 +22,15 @@ import {
   type RunOptions,
   sanitizerOf,
   type Surroundings,
-} from "../kernel/run.ts";
-import { machineViews } from "../models/views.ts";
-import { loadPlatform } from "../platform/load.ts";
-import { placeRanks, readHostfile } from "../platform/placement.ts";
-import { initialSpeedOf, type Platform } from "../platform/platform.ts";
-import { SanitizerError } from "../sanitizer/report.ts";
+} from "../kernel/mod.ts";
+import {
+  initialSpeedOf,
+  loadPlatform,
+  placeRanks,
+  type Platform,
+  readHostfile,
+} from "../platform/mod.ts";
+import { SanitizerError } from "../sanitizer/mod.ts";
 import { Application } from "./engine/application.ts";
 import { describeRank } from "./checks/deadlock.ts";
 import { CriticalPath } from "./explain/critical_path.ts";

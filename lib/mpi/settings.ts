@@ -1,21 +1,24 @@
 /** Turns `--cfg` arguments and a platform's `<config>` into the parameters of the models. */
 
-import type { Warn } from "../base/errors.ts";
-import type { NetworkModel } from "../models/flow/network_model.ts";
-import type { HostKind, Platform, Setting } from "../platform/platform.ts";
-import { ALGORITHMS, chooseCollectives, SELECTOR_NAMES } from "./collectives/catalogue.ts";
-import type { CollectiveChoice } from "./collectives/participant.ts";
-import type { Overheads, OverheadTable, Protocol } from "./protocol.ts";
-import { BATSIM, Configuration, SMPIRUN } from "../models/settings/configuration.ts";
-import { readNetworkModel, readTcpGammaAlone } from "../models/settings/network.ts";
+import type { Warn } from "../base/mod.ts";
 import {
   badValue,
+  BATSIM,
+  Configuration,
+  type NetworkModel,
   nonNegative,
   oneOf,
   positive,
+  readNetworkModel,
+  readTcpGammaAlone,
+  SMPIRUN,
   tableRows,
   yesOrNo,
-} from "../models/settings/values.ts";
+} from "../models/mod.ts";
+import type { HostKind, Platform, Setting } from "../platform/mod.ts";
+import { ALGORITHMS, chooseCollectives, SELECTOR_NAMES } from "./collectives/catalogue.ts";
+import type { CollectiveChoice } from "./collectives/participant.ts";
+import type { Overheads, OverheadTable, Protocol } from "./protocol.ts";
 
 interface CommonSettings {
   /** Events less than this apart happen together. */

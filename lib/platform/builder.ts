@@ -1,7 +1,6 @@
 /** Puts a platform together from zones, hosts and links. */
 
-import type { Place, Warn } from "../base/errors.ts";
-import { suggestion } from "../base/text/suggest.ts";
+import { type Place, suggestion, type Warn } from "../base/mod.ts";
 import { HostTable } from "./hosts.ts";
 import { type CableKind, LinkTable } from "./links.ts";
 import type { HostKind, Platform, Setting } from "./platform.ts";

@@ -1,6 +1,6 @@
 /** Every host of a platform, kept as groups that were declared together. */
 
-import { InputError, type Place } from "../base/errors.ts";
+import { InputError, type Place } from "../base/mod.ts";
 import { HostSeries, isDigit } from "./host_series.ts";
 import type { HostKind } from "./platform.ts";
 import type { Radical } from "./radical.ts";

@@ -1,8 +1,8 @@
 /** Loads a SimGrid platform file. */
 
-import { InputError, type OnFault, stopAtFault, type Warn } from "../base/errors.ts";
-import { readInputText } from "../base/io/input.ts";
-import { parseXml, type XmlElement } from "../base/text/xml.ts";
+import { InputError, type OnFault, stopAtFault, type Warn } from "../base/mod.ts";
+import { readInputText } from "../base/io/mod.ts";
+import { parseXml, type XmlElement } from "../base/formats/mod.ts";
 import type { Platform, Setting } from "./platform.ts";
 import { textOf } from "./xml/attributes.ts";
 import { Declarations } from "./xml/declarations.ts";

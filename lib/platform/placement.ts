@@ -1,7 +1,7 @@
 /** Which host each rank runs on. */
 
-import { InputError, type OnFault, stopAtFault } from "../base/errors.ts";
-import { readInputText } from "../base/io/input.ts";
+import { InputError, type OnFault, stopAtFault } from "../base/mod.ts";
+import { readInputText } from "../base/io/mod.ts";
 import { MAX_HOSTS } from "./hosts.ts";
 import type { Platform } from "./platform.ts";
 

@@ -1,6 +1,6 @@
 /** What a simulation may ask about the machine it runs on. */
 
-import type { Place } from "../base/errors.ts";
+import type { Place } from "../base/mod.ts";
 import type { Route } from "./route.ts";
 
 /** One `KEY:VALUE` setting, from `--cfg` or from a platform's `<config>`. */

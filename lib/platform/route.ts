@@ -1,5 +1,4 @@
-import { grown } from "../base/collections/arrays.ts";
-import { InputError, type Place } from "../base/errors.ts";
+import { grown, InputError, type Place } from "../base/mod.ts";
 
 /** Nothing leads from one host to another. */
 export class NoRouteError extends InputError {

@@ -1,6 +1,6 @@
 /** What a simulated program is written against. Units are seconds, bytes and flops. */
 
-import type { RunOptions } from "../kernel/run.ts";
+import type { RunOptions } from "../kernel/mod.ts";
 import type { Communicator, MpiOptions } from "./mpi/api.ts";
 
 /** The default export of a program. It sets the scene, and the simulation starts once it returns. */

@@ -1,9 +1,8 @@
 /** One shuffled run of a program after another, until one fails. */
 
-import { InputError, PronyError } from "../base/errors.ts";
-import { StopError } from "../diagnostics/signals/signals.ts";
-import { drive } from "../kernel/driver.ts";
-import type { Surroundings } from "../kernel/run.ts";
+import { InputError, PronyError } from "../base/mod.ts";
+import { StopError } from "../diagnostics/mod.ts";
+import { drive, type Surroundings } from "../kernel/mod.ts";
 import type { ExplorationResult, Program, SimulationOptions } from "./api.ts";
 import { prepareProgram, ProgramRun } from "./program_run.ts";
 

@@ -1,8 +1,7 @@
 /** The flags of `prony run`. */
 
-import type { Arguments, Option } from "../base/flags/model.ts";
-import { readFlags, requiredValue } from "../base/flags/values.ts";
-import { FIGURES_OPTION, readSanitizerOptions } from "../kernel/flags.ts";
+import { type Arguments, type Option, readFlags, requiredValue } from "../base/flags/mod.ts";
+import { FIGURES_OPTION, readSanitizerOptions } from "../kernel/mod.ts";
 import type { SimulationOptions } from "./api.ts";
 import { SIMULATION_TYPES } from "./program_run.ts";
 

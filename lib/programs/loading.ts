@@ -1,7 +1,7 @@
 /** From a program's file to its default export. */
 
-import { SurroundingsError } from "../base/errors.ts";
-import { importDefault } from "../base/user_code.ts";
+import { SurroundingsError } from "../base/mod.ts";
+import { importDefault } from "../base/io/mod.ts";
 import type { Program } from "./api.ts";
 import { thrownFault } from "./runtime/faults.ts";
 

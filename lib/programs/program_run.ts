@@ -1,31 +1,31 @@
 /** One program on one platform, from the files to the result. */
 
-import { InputError } from "../base/errors.ts";
 import {
   checkOptions,
   countFrom,
+  formatSeconds,
   INPUT,
+  InputError,
   isText,
   type OptionTypes,
   PATH,
+  plural,
   TEXTS,
-} from "../base/options.ts";
-import type { Views } from "../base/views.ts";
-import { formatSeconds, plural } from "../base/text/wording.ts";
-import { FlowMachine } from "../models/flow/flow_machine.ts";
-import { Kernel } from "../kernel/kernel.ts";
+  type Views,
+} from "../base/mod.ts";
+import { FlowMachine, machineViews } from "../models/mod.ts";
 import {
+  Kernel,
   Outputs,
   type Prepared,
   type Run,
   RUN_TYPES,
   sanitizerOf,
   type Surroundings,
-} from "../kernel/run.ts";
-import { machineViews } from "../models/views.ts";
-import { readMpiSettings } from "../mpi/settings.ts";
-import { loadPlatform } from "../platform/load.ts";
-import type { Finding } from "../sanitizer/report.ts";
+} from "../kernel/mod.ts";
+import { readMpiSettings } from "../mpi/mod.ts";
+import { loadPlatform } from "../platform/mod.ts";
+import type { Finding } from "../sanitizer/mod.ts";
 import type { Program, SimulationOptions, SimulationResult } from "./api.ts";
 import { findDeadlock } from "./runtime/deadlock.ts";
 import { Killed, placeOf, thrownFault } from "./runtime/faults.ts";

@@ -1,7 +1,7 @@
 /** The `sim` that a program is given. */
 
-import { initialSpeedOf } from "../platform/platform.ts";
-import { captureStack } from "../sanitizer/stack.ts";
+import { initialSpeedOf } from "../platform/mod.ts";
+import { captureStack } from "../sanitizer/mod.ts";
 import { Actor } from "./actors/actor.ts";
 import type * as api from "./api.ts";
 import { programFault } from "./runtime/faults.ts";

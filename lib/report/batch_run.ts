@@ -1,8 +1,8 @@
 /** Reads the files of one batch run, ours or Batsim's. Only the table of jobs is needed. */
 
-import { InputError } from "../base/errors.ts";
-import { readInputText } from "../base/io/input.ts";
-import { readTable } from "../base/io/table.ts";
+import { InputError } from "../base/mod.ts";
+import { readInputText } from "../base/io/mod.ts";
+import { readTable } from "../base/formats/mod.ts";
 import { readJobs } from "./jobs_table.ts";
 import type { BatchRun, Steps } from "./model.ts";
 import { countBusyHosts, countWaitingJobs, integralOf, StepList } from "./steps.ts";

@@ -1,6 +1,6 @@
 /** Rectangles that cover a stretch of time and some rows, kept in typed columns. */
 
-import { grown } from "../base/collections/arrays.ts";
+import { grown } from "../base/mod.ts";
 
 /** The rectangles of a chart, in the order of their starts. */
 export interface Blocks {

@@ -1,8 +1,7 @@
 /** Reads `PREFIX_jobs.csv`, and the real waits that go with it. */
 
-import { EndedJobs, type FinalState } from "../base/batch_figures.ts";
-import { IdSet } from "../base/collections/id_set.ts";
-import { readTable, type Row } from "../base/io/table.ts";
+import { EndedJobs, type FinalState, IdSet } from "../base/mod.ts";
+import { readTable, type Row } from "../base/formats/mod.ts";
 import { BlockList, type Blocks } from "./blocks.ts";
 import type { Jobs } from "./model.ts";
 

@@ -1,6 +1,6 @@
 /** What a report holds. The readers make it, and the page draws it. Times are in seconds. */
 
-import type { BatchFigures } from "../base/batch_figures.ts";
+import type { BatchFigures } from "../base/mod.ts";
 import type { Blocks } from "./blocks.ts";
 
 export interface Report {

@@ -1,8 +1,7 @@
 /** The syntax of a Paje file: its header defines events, and each later line is one of them. */
 
-import { numberIn } from "../base/text/decimal.ts";
-import { InputError } from "../base/errors.ts";
-import { streamInput } from "../base/io/input.ts";
+import { InputError, numberIn } from "../base/mod.ts";
+import { streamInput } from "../base/io/mod.ts";
 
 const CHUNK_BYTES = 1 << 20;
 

@@ -1,12 +1,9 @@
 /** Draws results in one HTML file that opens offline. */
 
 import manifest from "../../deno.json" with { type: "json" };
-import { InputError } from "../base/errors.ts";
-import { generatedText } from "../base/generated.ts";
-import { refuseOverwriting } from "../base/io/overwriting.ts";
-import { writeWholeFile } from "../base/io/whole_file.ts";
-import { checkOptions, type OptionTypes, PATH, TEXTS } from "../base/options.ts";
-import type { Diagnostics } from "../diagnostics/diagnostics.ts";
+import { checkOptions, InputError, type OptionTypes, PATH, TEXTS } from "../base/mod.ts";
+import { generatedText, refuseOverwriting, writeWholeFile } from "../base/io/mod.ts";
+import type { Diagnostics } from "../diagnostics/mod.ts";
 import { reportHtml } from "./html.ts";
 import { Sources } from "./sources.ts";
 

@@ -1,8 +1,8 @@
 /** Tells what each operand of `prony report` names, and reads it. */
 
 import { basename, join } from "@std/path";
-import { InputError } from "../base/errors.ts";
-import { InputFile } from "../base/io/input.ts";
+import { InputError } from "../base/mod.ts";
+import { InputFile } from "../base/io/mod.ts";
 import { readBatchRun } from "./batch_run.ts";
 import type { BatchRun, Sweep, Timeline } from "./model.ts";
 import { readSweep } from "./sweep.ts";

@@ -1,11 +1,8 @@
 /** Sweep folders of prony 0.1.0 hold Batsim's figures, whose means count the rejected jobs. */
 
 import { join } from "@std/path";
-import { BATCH_COLUMNS, columnsOf } from "../base/batch_figures.ts";
-import { statusOf } from "../base/io/best_effort.ts";
-import { InputError } from "../base/errors.ts";
-import { roundFixed } from "../base/text/printf.ts";
-import { filesBelow } from "../base/io/text_tree.ts";
+import { BATCH_COLUMNS, columnsOf, InputError, roundFixed } from "../base/mod.ts";
+import { filesBelow, statusOf } from "../base/io/mod.ts";
 import { readBatchRun } from "./batch_run.ts";
 
 type Figures = Record<string, number>;

@@ -1,9 +1,8 @@
 /** Reads a sweep's table: `run`, the parameters, `status`, then the figures. */
 
 import { dirname, join } from "@std/path";
-import { BATCH_COLUMNS } from "../base/batch_figures.ts";
-import { InputError } from "../base/errors.ts";
-import { readTable, type Row } from "../base/io/table.ts";
+import { BATCH_COLUMNS, InputError } from "../base/mod.ts";
+import { readTable, type Row } from "../base/formats/mod.ts";
 import { PENDING, type Sweep, type SweepRun } from "./model.ts";
 import { areBatsimFigures, correctedFigures } from "./stored_figures.ts";
 

@@ -1,6 +1,6 @@
 /** Says who waits for whom. */
 
-import { formatSeconds } from "../base/text/wording.ts";
+import { formatSeconds } from "../base/mod.ts";
 import { listNames, shortened } from "./lists.ts";
 import type { Finding, Site } from "./report.ts";
 

@@ -1,7 +1,6 @@
 /** What the sanitizer can find. Users write these names, so they never change. */
 
-import { InputError, type Place } from "../base/errors.ts";
-import { suggestion } from "../base/text/suggest.ts";
+import { InputError, type Place, suggestion } from "../base/mod.ts";
 
 export const HEADLINES = {
   "unlock-unlocked": "unlock of an unlocked mutex",

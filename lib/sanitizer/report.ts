@@ -1,7 +1,6 @@
 /** The one format of findings, which has the shape of ThreadSanitizer's. */
 
-import { formatPlace, VerdictError } from "../base/errors.ts";
-import { formatSeconds } from "../base/text/wording.ts";
+import { formatPlace, formatSeconds, VerdictError } from "../base/mod.ts";
 import { type FindingName, HEADLINES } from "./findings.ts";
 import { type Frames, userFrames } from "./stack.ts";
 

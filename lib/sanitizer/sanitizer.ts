@@ -1,6 +1,6 @@
 /** Decides what becomes of a finding. */
 
-import type { Place, Warn } from "../base/errors.ts";
+import type { Place, Warn } from "../base/mod.ts";
 import { type FindingName, readSuppressed } from "./findings.ts";
 import { type Finding, SanitizerError } from "./report.ts";
 

@@ -1,6 +1,6 @@
 /** The user's frames: captured cheaply, and put into words only for a report. */
 
-import type { Place } from "../base/errors.ts";
+import type { Place } from "../base/mod.ts";
 
 /** A line of the user's: in a function of a program, or an action of a trace. */
 export interface SourceFrame extends Place {

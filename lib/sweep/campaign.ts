@@ -1,12 +1,9 @@
 /** Reads a campaign file, and spells out its combinations. */
 
 import { dirname, relative } from "@std/path";
-import { statusOf } from "../base/io/best_effort.ts";
-import { InputError, type Place, stopAtFault } from "../base/errors.ts";
-import { readInputText } from "../base/io/input.ts";
-import { pathFrom } from "../base/io/paths.ts";
-import { type JsonPath, JsonText } from "../base/text/json_text.ts";
-import { suggestion } from "../base/text/suggest.ts";
+import { pathFrom, readInputText, statusOf } from "../base/io/mod.ts";
+import { InputError, type Place, stopAtFault, suggestion } from "../base/mod.ts";
+import { type JsonPath, JsonText } from "../base/formats/mod.ts";
 import { FIGURE_NAMES } from "./figures.ts";
 import { SWEEP_COMMANDS, type SweepCommand } from "./model.ts";
 

@@ -1,8 +1,7 @@
 /** One process of prony, kept within its limits. */
 
-import { reasonOf, SurroundingsError } from "../base/errors.ts";
-import { RANK_VARIABLES } from "../diagnostics/identity.ts";
-import { readSystemFile } from "../diagnostics/run_folder.ts";
+import { reasonOf, SurroundingsError } from "../base/mod.ts";
+import { RANK_VARIABLES, readSystemFile } from "../diagnostics/mod.ts";
 import { changing } from "./files.ts";
 import { RUN_FILES } from "./folder.ts";
 import { INTERRUPTED, type Limits } from "./model.ts";

@@ -1,10 +1,7 @@
 /** Executes runs of a folder as children of this process, and records how each ended. */
 
-import { ownProgram } from "../base/generated.ts";
-import { statusOf } from "../base/io/best_effort.ts";
-import { roundFixed } from "../base/text/printf.ts";
-import { shellWord } from "../base/text/shell.ts";
-import { sleep } from "../base/sleep.ts";
+import { ownProgram, statusOf } from "../base/io/mod.ts";
+import { roundFixed, shellWord, sleep } from "../base/mod.ts";
 import { Child, type Ending } from "./child.ts";
 import { outputsOf, readFigures } from "./figures.ts";
 import { changing, readRecord, writeRecord } from "./files.ts";

@@ -1,6 +1,6 @@
 /** The headline figures of a run, which it writes itself with `--figures`. */
 
-import { BATCH_COLUMNS } from "../base/batch_figures.ts";
+import { BATCH_COLUMNS } from "../base/mod.ts";
 import { readRecord } from "./files.ts";
 import type { Figures, RunWords, SweepCommand } from "./model.ts";
 

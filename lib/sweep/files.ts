@@ -1,8 +1,7 @@
 /** The few things that a sweep does to its own files. */
 
-import { reasonOf, SurroundingsError } from "../base/errors.ts";
-import { writing } from "../base/io/output.ts";
-import { writeWholeFile } from "../base/io/whole_file.ts";
+import { reasonOf, SurroundingsError } from "../base/mod.ts";
+import { writeWholeFile, writing } from "../base/io/mod.ts";
 
 /** Does `change` in a sweep's folder. A full disk or a lack of rights becomes a message. */
 export function changing<T>(path: string, change: () => T): T {

@@ -2,11 +2,9 @@
 
 import { resolve } from "@std/path";
 import manifest from "../../deno.json" with { type: "json" };
-import { statusOf } from "../base/io/best_effort.ts";
-import { InputError } from "../base/errors.ts";
-import { refuseForeignLink } from "../base/io/output.ts";
-import { filesBelow } from "../base/io/text_tree.ts";
-import { areBatsimFigures, correctedFigures } from "../report/stored_figures.ts";
+import { filesBelow, refuseForeignLink, statusOf } from "../base/io/mod.ts";
+import { InputError } from "../base/mod.ts";
+import { areBatsimFigures, correctedFigures } from "../report/mod.ts";
 import { changing, discard, readRecord, writeRecord } from "./files.ts";
 import { SweepLock } from "./lock.ts";
 import { type Figures, OK, type Outcome, type Plan, type Run } from "./model.ts";

@@ -1,8 +1,7 @@
 /** Tells by content whether the inputs of a run are still the same. */
 
-import { statusOf } from "../base/io/best_effort.ts";
-import { InputError, reasonOf } from "../base/errors.ts";
-import { pathFrom } from "../base/io/paths.ts";
+import { pathFrom, statusOf } from "../base/io/mod.ts";
+import { InputError, reasonOf } from "../base/mod.ts";
 import type { InputSet, InputState } from "./model.ts";
 
 const PIECE_BYTES = 1 << 20;

@@ -4,8 +4,8 @@
  * the same dead holder cannot both follow it. The highest file is never removed.
  */
 
-import { statusOf } from "../base/io/best_effort.ts";
-import { InputError, PronyError, SurroundingsError } from "../base/errors.ts";
+import { statusOf } from "../base/io/mod.ts";
+import { InputError, PronyError, SurroundingsError } from "../base/mod.ts";
 import { changing, discard, readRecord, writeRecord } from "./files.ts";
 import { isRunning, type Owner, ownerFor } from "./owner.ts";
 

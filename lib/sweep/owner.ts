@@ -1,6 +1,6 @@
 /** Names a process in a file that other hosts may read. */
 
-import { bootId, processKey } from "../diagnostics/run_folder.ts";
+import { bootId, processKey } from "../diagnostics/mod.ts";
 
 export interface Owner {
   readonly host: string;

@@ -1,6 +1,6 @@
 /** How the runs of a plan are written out. */
 
-import { shellWord } from "../base/text/shell.ts";
+import { shellWord } from "../base/mod.ts";
 import type { Plan, Run } from "./model.ts";
 
 /** The words after `prony`, for a run that writes in `folder`. */

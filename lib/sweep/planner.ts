@@ -1,15 +1,12 @@
 /** Checks each run of a campaign against its command's flags and inputs, and spells it one way. */
 
 import { isAbsolute, join } from "@std/path";
-import { formatPlace, InputError, type Warn } from "../base/errors.ts";
-import { parseArguments } from "../base/flags/arguments.ts";
-import type { Arguments, Option } from "../base/flags/model.ts";
-import { shellWord } from "../base/text/shell.ts";
-import { BATCH_OPTIONS } from "../batch/flags.ts";
-import { DIAGNOSTICS_OPTIONS } from "../diagnostics/flags.ts";
-import { readDiagnosticsSettings } from "../diagnostics/settings.ts";
-import { REPLAY_OPTIONS } from "../mpi/flags.ts";
-import { PROGRAM_OPTIONS } from "../programs/flags.ts";
+import { formatPlace, InputError, shellWord, type Warn } from "../base/mod.ts";
+import { type Arguments, type Option, parseArguments } from "../base/flags/mod.ts";
+import { BATCH_OPTIONS } from "../batch/mod.ts";
+import { DIAGNOSTICS_OPTIONS, readDiagnosticsSettings } from "../diagnostics/mod.ts";
+import { REPLAY_OPTIONS } from "../mpi/mod.ts";
+import { PROGRAM_OPTIONS } from "../programs/mod.ts";
 import { Campaign } from "./campaign.ts";
 import { FIGURES_FILE } from "./figures.ts";
 import { RUN_FILES } from "./folder.ts";

@@ -2,8 +2,8 @@
 
 // @ts-types="@types/d3-dsv"
 import { csvFormatRows } from "d3-dsv";
-import { inertCell } from "../base/text/inert.ts";
-import { writeWholeFile } from "../base/io/whole_file.ts";
+import { inertCell } from "../base/mod.ts";
+import { writeWholeFile } from "../base/io/mod.ts";
 import type { SweepResult, SweepRun } from "./api.ts";
 import { FIGURE_NAMES } from "./figures.ts";
 import { RESULTS, type SweepFolder } from "./folder.ts";

@@ -1,30 +1,35 @@
 /** Reads the inputs of a sweep's runs as the runs will, but each only once, and lists their files. */
 
 import { dirname, resolve } from "@std/path";
-import { NO_DEBUG_LOG } from "../base/debug_log.ts";
-import { InputError, type Warn } from "../base/errors.ts";
-import type { Arguments } from "../base/flags/model.ts";
-import { statusOf } from "../base/io/best_effort.ts";
-import { moduleFiles } from "../base/io/module_files.ts";
-import { pathFrom } from "../base/io/paths.ts";
-import { inputsOf, mapInputs } from "../base/options.ts";
-import { readBatchOptions } from "../batch/flags.ts";
-import { BATCH_TYPES, type BatchOptions, isGiven } from "../batch/options.ts";
-import { Playback } from "../batch/protocol/playback.ts";
-import { prepareBatch } from "../batch/run.ts";
-import { chooseScheduler, fixedEndpoint, schedulerSettings } from "../batch/schedulers/choice.ts";
-import { BUILT_IN_NAMES, loadScheduler } from "../batch/schedulers/load.ts";
-import type { Workload } from "../batch/workload/model.ts";
-import { Action } from "../mpi/action.ts";
-import { readReplayOptions } from "../mpi/flags.ts";
-import { prepareReplay, REPLAY_TYPES } from "../mpi/replay.ts";
-import { readMpiSettings } from "../mpi/settings.ts";
-import { openTrace, type TraceHints, type TraceOptions } from "../mpi/trace/open.ts";
-import { loadPlatform } from "../platform/load.ts";
-import { readHostfile } from "../platform/placement.ts";
-import type { Platform } from "../platform/platform.ts";
-import { readProgramOptions } from "../programs/flags.ts";
-import { prepareProgram, SIMULATION_TYPES } from "../programs/program_run.ts";
+import { InputError, inputsOf, mapInputs, NO_DEBUG_LOG, type Warn } from "../base/mod.ts";
+import type { Arguments } from "../base/flags/mod.ts";
+import { moduleFiles, pathFrom, statusOf } from "../base/io/mod.ts";
+import {
+  BATCH_TYPES,
+  type BatchOptions,
+  BUILT_IN_NAMES,
+  chooseScheduler,
+  fixedEndpoint,
+  isGiven,
+  loadScheduler,
+  Playback,
+  prepareBatch,
+  readBatchOptions,
+  schedulerSettings,
+  type Workload,
+} from "../batch/mod.ts";
+import {
+  Action,
+  openTrace,
+  prepareReplay,
+  readMpiSettings,
+  readReplayOptions,
+  REPLAY_TYPES,
+  type TraceHints,
+  type TraceOptions,
+} from "../mpi/mod.ts";
+import { loadPlatform, type Platform, readHostfile } from "../platform/mod.ts";
+import { prepareProgram, readProgramOptions, SIMULATION_TYPES } from "../programs/mod.ts";
 import type { Campaign } from "./campaign.ts";
 import { requireRereadable } from "./inputs.ts";
 

@@ -1,14 +1,16 @@
 /** What a sweep says when it ends. */
 
 import { join } from "@std/path";
-import { statusOf } from "../base/io/best_effort.ts";
-import { filesBelow } from "../base/io/text_tree.ts";
-import { plural } from "../base/text/wording.ts";
-import { isCrashFile } from "../inspect/crashes/files.ts";
-import { formatCrashGroups } from "../inspect/crashes/format.ts";
-import { groupCrashes } from "../inspect/crashes/groups.ts";
-import { compressHosts, sortHosts } from "../inspect/crashes/host_list.ts";
-import { RECORDING_SUFFIX } from "../inspect/recording.ts";
+import { filesBelow, statusOf } from "../base/io/mod.ts";
+import { plural } from "../base/mod.ts";
+import {
+  compressHosts,
+  formatCrashGroups,
+  groupCrashes,
+  isCrashFile,
+  RECORDING_SUFFIX,
+  sortHosts,
+} from "../inspect/mod.ts";
 import { RESULTS, RUN_FILES, type SweepFolder } from "./folder.ts";
 import { INTERRUPTED, OK, type Outcome, PENDING, type Run } from "./model.ts";
 import { describeParameters } from "./plan.ts";

@@ -1,9 +1,8 @@
 /** Whoever has started a sweep: it hears the news, and may ask for a stop. */
 
-import type { Warn } from "../base/errors.ts";
-import type { Diagnostics } from "../diagnostics/diagnostics.ts";
-import { FlightRecorder } from "../diagnostics/recorder/recorder.ts";
-import { type Progressing, ProgressLine } from "../kernel/progress.ts";
+import type { Warn } from "../base/mod.ts";
+import { type Diagnostics, FlightRecorder } from "../diagnostics/mod.ts";
+import { type Progressing, ProgressLine } from "../kernel/mod.ts";
 
 const LOOK_MILLISECONDS = 50;
 

@@ -1,9 +1,9 @@
 /** A whole study, with one process for each run. */
 
-import { InputError } from "../base/errors.ts";
 import {
   checkOptions,
   countFrom,
+  InputError,
   isRecord,
   oneOf,
   type OptionType,
@@ -11,8 +11,8 @@ import {
   PATH,
   SWITCH,
   TEXTS,
-} from "../base/options.ts";
-import { processKey } from "../diagnostics/run_folder.ts";
+} from "../base/mod.ts";
+import { processKey } from "../diagnostics/mod.ts";
 import type { SlurmOptions, SweepOptions, SweepResult } from "./api.ts";
 import { executeRuns } from "./execute.ts";
 import { lockFolder, SweepFolder } from "./folder.ts";

@@ -1,6 +1,6 @@
 /** How far a sweep has come, and how long the rest may take. */
 
-import { formatFixed } from "../base/text/printf.ts";
+import { formatFixed } from "../base/mod.ts";
 import { OK, type Outcome } from "./model.ts";
 
 export class Tally {

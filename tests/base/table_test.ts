@@ -1,6 +1,6 @@
 import { assertEquals, assertThrows } from "@std/assert";
 import { InputError } from "../../lib/base/errors.ts";
-import { readTable } from "../../lib/base/io/table.ts";
+import { readTable } from "../../lib/base/formats/table.ts";
 import { TemporaryFolder } from "../support/prony.ts";
 
 function read(content) {

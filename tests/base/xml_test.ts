@@ -2,7 +2,7 @@
 
 import { assertEquals, assertThrows } from "@std/assert";
 import { InputError } from "../../lib/base/errors.ts";
-import { parseXml } from "../../lib/base/text/xml.ts";
+import { parseXml } from "../../lib/base/formats/xml.ts";
 
 const HOST = `<host id="a" speed="1Gf"/>`;
 

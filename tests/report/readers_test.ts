@@ -6,7 +6,7 @@ import {
   assertThrows,
 } from "@std/assert";
 import { InputError } from "../../lib/base/errors.ts";
-import { pajeDefinitions } from "../../lib/base/text/paje.ts";
+import { pajeDefinitions } from "../../lib/base/formats/paje.ts";
 import { pack, unpack } from "../../lib/report/packing.ts";
 import { Sources } from "../../lib/report/sources.ts";
 import { inProject, TemporaryFolder } from "../support/prony.ts";

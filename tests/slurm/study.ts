@@ -1,6 +1,6 @@
 /** A small campaign, two of whose schedulers go wrong while `TROUBLE` is set. */
 
-import { readTable } from "../../lib/base/io/table.ts";
+import { readTable } from "../../lib/base/formats/table.ts";
 import { BINARY, inProject, TemporaryFolder } from "../support/prony.ts";
 
 const FCFS = `export { default } from "./fcfs.ts";`;

@@ -3,8 +3,7 @@
  * add 7 ms to every start, and cannot give a flag two words, as `--workflow-start` needs.
  */
 
-import { InputError } from "../errors.ts";
-import { suggestion } from "../text/suggest.ts";
+import { InputError, suggestion } from "../mod.ts";
 import type { Arguments, Option } from "./model.ts";
 
 const SHORT_WITH_NUMBER = /^(-[A-Za-z])(\d.*)$/s, FLAG = /^(-[^=]+)(?:=(.*))?$/s;

@@ -1,8 +1,6 @@
 /** Readers of flags' values and of operands. Each refuses a bad one with the cause and the fix. */
 
-import { InputError } from "../errors.ts";
-import { flagOf, type OptionType, type OptionTypes } from "../options.ts";
-import { suggestion } from "../text/suggest.ts";
+import { flagOf, InputError, type OptionType, type OptionTypes, suggestion } from "../mod.ts";
 import type { Arguments } from "./model.ts";
 
 /** The options of a library function, each from its flag. Those of kind `other` are left out. */

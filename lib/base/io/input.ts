@@ -1,6 +1,6 @@
 /** The one place where users' files are opened. */
 
-import { InputError, reasonOf, SurroundingsError } from "../errors.ts";
+import { InputError, reasonOf, SurroundingsError } from "../mod.ts";
 import { fileIdentity } from "./file_identity.ts";
 import { GunzipReader } from "./gunzip_reader.ts";
 

@@ -2,7 +2,7 @@
 
 import { fromFileUrl, resolve, toFileUrl } from "@std/path";
 import { statusOf } from "./best_effort.ts";
-import { InputError, SurroundingsError } from "../errors.ts";
+import { InputError, SurroundingsError } from "../mod.ts";
 import { readInputBytes } from "./input.ts";
 
 /** What we read of `deno info --json`. */

@@ -1,8 +1,14 @@
 /** Writes large result files quickly: numbers go straight into a byte buffer. */
 
 import { unlessItFails } from "./best_effort.ts";
-import { InputError, invariant, PronyError, reasonOf, SurroundingsError } from "../errors.ts";
-import { formatFixed } from "../text/printf.ts";
+import {
+  formatFixed,
+  InputError,
+  invariant,
+  PronyError,
+  reasonOf,
+  SurroundingsError,
+} from "../mod.ts";
 
 const BUFFER_BYTES = 1 << 16;
 const POWERS_OF_TEN = Array.from({ length: 17 }, (_, exponent) => Number(`1e${exponent}`));

@@ -1,5 +1,5 @@
 import { statusOf } from "./best_effort.ts";
-import { InputError, PronyError } from "../errors.ts";
+import { InputError, PronyError } from "../mod.ts";
 import { fileIdentity } from "./file_identity.ts";
 import { MODULE_NAME, moduleFiles } from "./module_files.ts";
 

@@ -38,3 +38,8 @@ export function table(rows: Rows, indent = "  "): string {
 export function labelledLines(rows: Rows, labelWidth: number): string {
   return rows.map(([label, value]) => `${label!.padEnd(labelWidth)}${value}\n`).join("");
 }
+
+/** A value of a user's code, on one line, for a message. */
+export function shown(value: unknown): string {
+  return Deno.inspect(value, { depth: 0, breakLength: Infinity, iterableLimit: 8 });
+}

@@ -1,5 +1,4 @@
-import { Clock, type EventQueue, type Model } from "../../kernel/clock.ts";
-import { type Activity, indexOf } from "../../kernel/slots.ts";
+import { type Activity, Clock, type EventQueue, indexOf, type Model } from "../../kernel/mod.ts";
 import { Countdown } from "./countdown.ts";
 
 /** A model whose dates are the seconds that are left, as `CountdownClock` needs them. */

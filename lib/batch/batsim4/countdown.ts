@@ -1,8 +1,7 @@
 /** The time that each of Batsim's sleeps has left, to the last bit. */
 
-import { HeapIndex, MinHeap } from "../../base/collections/min_heap.ts";
-import { REAL_ZERO } from "../../base/collections/real_zero.ts";
-import type { Timers } from "../../kernel/clock.ts";
+import { HeapIndex, MinHeap, REAL_ZERO } from "../../base/mod.ts";
+import type { Timers } from "../../kernel/mod.ts";
 import { exponentBitsOf, leastWithExponent } from "./rounding.ts";
 
 /** The timers that have from `floor`, a power of 2, up to twice that left. */

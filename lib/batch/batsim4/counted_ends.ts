@@ -1,9 +1,8 @@
 /** The ends of running tasks under a `CountdownClock`. */
 
-import { MinHeap } from "../../base/collections/min_heap.ts";
-import { REAL_ZERO } from "../../base/collections/real_zero.ts";
-import type { Clock } from "../../kernel/clock.ts";
-import { secondsLeft, type TaskEnds, type Timed } from "../../models/task/task_ends.ts";
+import { MinHeap, REAL_ZERO } from "../../base/mod.ts";
+import type { Clock } from "../../kernel/mod.ts";
+import { secondsLeft, type TaskEnds, type Timed } from "../../models/mod.ts";
 
 const MOST_STEPS = 512;
 /** Rounding in so few steps takes far less than this share off the time that a task has left. */

@@ -1,4 +1,4 @@
-import type { Activity, Kernel, Listener, ListenerId } from "../../kernel/kernel.ts";
+import type { Activity, Kernel, Listener, ListenerId } from "../../kernel/mod.ts";
 import type { Hardware } from "../timing.ts";
 
 /**

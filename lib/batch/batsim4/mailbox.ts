@@ -3,7 +3,7 @@
  * in which they are sent. The controller looks at its queue before the first of them is in.
  */
 
-import type { Kernel, Listener, ListenerId } from "../../kernel/kernel.ts";
+import type { Kernel, Listener, ListenerId } from "../../kernel/mod.ts";
 import {
   ARRIVAL,
   type Controller,

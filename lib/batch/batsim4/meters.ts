@@ -1,6 +1,6 @@
 /** How long, in rounds, the jobs that end under `-E` take to read the meters of the hosts. */
 
-import { empty } from "../../base/collections/arrays.ts";
+import { empty } from "../../base/mod.ts";
 import type { EndedJob } from "../control/mailbox.ts";
 import { MOST_METER_ROUNDS } from "./rounds.ts";
 

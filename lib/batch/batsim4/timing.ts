@@ -1,4 +1,4 @@
-import type { Activity, Kernel, ListenerId } from "../../kernel/kernel.ts";
+import type { Activity, Kernel, ListenerId } from "../../kernel/mod.ts";
 import type { Controller, Mailbox, Stoppable } from "../control/mailbox.ts";
 import { toSixDecimals } from "../schedulers/dates.ts";
 import type { Hardware, Timing } from "../timing.ts";

@@ -1,11 +1,9 @@
 /** The journey of a control message, which SimGrid treats as a parallel task of one byte. */
 
-import { invariant } from "../../base/errors.ts";
-import { REAL_ZERO } from "../../base/collections/real_zero.ts";
-import type { Activity, Kernel, ListenerId } from "../../kernel/kernel.ts";
-import type { TaskMachine } from "../../models/task/task_machine.ts";
-import type { TaskWork } from "../../models/task/task_work.ts";
-import { NoRouteError } from "../../platform/route.ts";
+import { invariant, REAL_ZERO } from "../../base/mod.ts";
+import type { Activity, Kernel, ListenerId } from "../../kernel/mod.ts";
+import type { TaskMachine, TaskWork } from "../../models/mod.ts";
+import { NoRouteError } from "../../platform/mod.ts";
 import type { Hardware } from "../timing.ts";
 import type { CountdownModel } from "./clock.ts";
 

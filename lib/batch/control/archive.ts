@@ -1,5 +1,4 @@
-import { grown } from "../../base/collections/arrays.ts";
-import { edgesOf, IdSet } from "../../base/collections/id_set.ts";
+import { edgesOf, grown, IdSet } from "../../base/mod.ts";
 import type { FinalState } from "../messages.ts";
 import type { JobSpec } from "../workload/model.ts";
 import { TrackedJob } from "./job.ts";

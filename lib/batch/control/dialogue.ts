@@ -1,7 +1,7 @@
 /** Calls the scheduler, and plays its replies out in simulated time. */
 
-import type { DebugLine } from "../../base/debug_log.ts";
-import type { Kernel, Listener, ListenerId } from "../../kernel/kernel.ts";
+import type { DebugLine } from "../../base/mod.ts";
+import type { Kernel, Listener, ListenerId } from "../../kernel/mod.ts";
 import type { Decider, Decision, Reply, SchedulerEvent } from "../messages.ts";
 import type { World } from "../setup.ts";
 import { describeDecision } from "./illegal.ts";

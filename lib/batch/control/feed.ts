@@ -1,6 +1,6 @@
 /** Sends the jobs of a workload, or the events of a file, as their dates come. */
 
-import type { Kernel, Listener, ListenerId } from "../../kernel/kernel.ts";
+import type { Kernel, Listener, ListenerId } from "../../kernel/mod.ts";
 import type { World } from "../setup.ts";
 import type { Timing } from "../timing.ts";
 import type { Mailbox, Sender } from "./mailbox.ts";

@@ -1,6 +1,6 @@
 /** What each host is doing, and how many compute hosts do each thing. */
 
-import { edgesOf, IdSet } from "../../base/collections/id_set.ts";
+import { edgesOf, IdSet } from "../../base/mod.ts";
 import type { Resources, Rules, SchedulerEvent } from "../messages.ts";
 import type { HostCounts } from "../observer.ts";
 import { IllegalDecision } from "./illegal.ts";

@@ -1,6 +1,6 @@
 /** What the input files make happen: submissions and external events. */
 
-import { InputError } from "../../base/errors.ts";
+import { InputError } from "../../base/mod.ts";
 import type { Scenario } from "../setup.ts";
 import type { ExternalEvent, JobSpec } from "../workload/model.ts";
 import type { Context } from "./context.ts";

@@ -1,6 +1,6 @@
-import { IdSet } from "../../base/collections/id_set.ts";
-import type { Meter } from "../../models/energy/energy.ts";
-import type { Frames } from "../../sanitizer/stack.ts";
+import { IdSet } from "../../base/mod.ts";
+import type { Meter } from "../../models/mod.ts";
+import type { Frames } from "../../sanitizer/mod.ts";
 import type { Execution } from "../execution/runner.ts";
 import type { JobRecord } from "../observer.ts";
 import type { JobSpec } from "../workload/model.ts";

@@ -1,10 +1,8 @@
 /** The life of jobs, from their submission until the controller learns of their end. */
 
-import type { DebugLine } from "../../base/debug_log.ts";
-import { invariant } from "../../base/errors.ts";
-import { edgesOf } from "../../base/collections/id_set.ts";
-import { type Energy, Meter } from "../../models/energy/energy.ts";
-import type { Kernel } from "../../kernel/kernel.ts";
+import { type DebugLine, edgesOf, invariant } from "../../base/mod.ts";
+import { type Energy, Meter } from "../../models/mod.ts";
+import type { Kernel } from "../../kernel/mod.ts";
 import { placementFault } from "../execution/placement.ts";
 import { type Execution, JobRunner } from "../execution/runner.ts";
 import type { AboutJob, Decision, FinalState, Progress } from "../messages.ts";

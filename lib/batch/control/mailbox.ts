@@ -1,7 +1,7 @@
 /** The one queue through which everything reaches the controller on the master. */
 
-import type { IdSet } from "../../base/collections/id_set.ts";
-import type { Kernel, Listener, ListenerId } from "../../kernel/kernel.ts";
+import type { IdSet } from "../../base/mod.ts";
+import type { Kernel, Listener, ListenerId } from "../../kernel/mod.ts";
 
 export interface Sender<Content> {
   /** What the controller does with the message when it arrives. */

@@ -1,9 +1,8 @@
 /** Changes of power state, and the transitions into and out of sleep. */
 
-import { InputError } from "../../base/errors.ts";
-import { IdSet } from "../../base/collections/id_set.ts";
-import type { Listener, ListenerId } from "../../kernel/kernel.ts";
-import type { HostKind } from "../../platform/platform.ts";
+import { IdSet, InputError } from "../../base/mod.ts";
+import type { Listener, ListenerId } from "../../kernel/mod.ts";
+import type { HostKind } from "../../platform/mod.ts";
 import type { PstateSwitch } from "../observer.ts";
 import { type PowerStates, readPowerStates } from "../power_states.ts";
 import type { Context } from "./context.ts";

@@ -1,7 +1,7 @@
 /** What a batch simulation tells the flight recorder. */
 
-import type { IdSet } from "../../base/collections/id_set.ts";
-import type { FlightRecorder } from "../../diagnostics/recorder/recorder.ts";
+import type { IdSet } from "../../base/mod.ts";
+import type { FlightRecorder } from "../../diagnostics/mod.ts";
 import type { Decision, FinalState, SchedulerEvent } from "../messages.ts";
 
 /** A set of hosts takes the first of these forms that it fits. */

@@ -1,7 +1,6 @@
 /** The workloads and jobs by name, with those that the scheduler adds. */
 
-import { InputError } from "../../base/errors.ts";
-import { suggestion } from "../../base/text/suggest.ts";
+import { InputError, suggestion } from "../../base/mod.ts";
 import type { IoJob } from "../messages.ts";
 import type { Scenario } from "../setup.ts";
 import {

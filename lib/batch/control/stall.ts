@@ -1,8 +1,7 @@
 /** The report on a simulation that cannot reach its end. */
 
-import { VerdictError } from "../../base/errors.ts";
-import { plural } from "../../base/text/wording.ts";
-import { type Finding, formatFinding } from "../../sanitizer/report.ts";
+import { plural, VerdictError } from "../../base/mod.ts";
+import { type Finding, formatFinding } from "../../sanitizer/mod.ts";
 import type { Context } from "./context.ts";
 import type { TrackedJob } from "./job.ts";
 import { formatDate, nameHosts } from "./wording.ts";

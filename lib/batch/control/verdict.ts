@@ -1,7 +1,6 @@
 /** Turns a decision that breaks a rule into the sanitizer's report. */
 
-import type { FindingName } from "../../sanitizer/findings.ts";
-import { SanitizerError, type Site } from "../../sanitizer/report.ts";
+import { type FindingName, SanitizerError, type Site } from "../../sanitizer/mod.ts";
 import type { Decision } from "../messages.ts";
 import type { World } from "../setup.ts";
 import type { Context } from "./context.ts";

@@ -1,7 +1,7 @@
 /** The calls that a scheduler asks for. */
 
-import { roundFixed } from "../../base/text/printf.ts";
-import type { Listener, ListenerId } from "../../kernel/kernel.ts";
+import { roundFixed } from "../../base/mod.ts";
+import type { Listener, ListenerId } from "../../kernel/mod.ts";
 import type { Context } from "./context.ts";
 import { IllegalDecision } from "./illegal.ts";
 import type { Sender } from "./mailbox.ts";

@@ -1,7 +1,6 @@
 /** How messages about a batch run spell dates and hosts. */
 
-import type { IdSet } from "../../base/collections/id_set.ts";
-import { formatFixed } from "../../base/text/printf.ts";
+import { formatFixed, type IdSet } from "../../base/mod.ts";
 
 export function formatDate(date: number): string {
   return `${formatFixed(date, 6)} s`;

@@ -1,6 +1,6 @@
 /** Submits the tasks of a workflow as their parents complete. */
 
-import type { Listener, ListenerId } from "../../kernel/kernel.ts";
+import type { Listener, ListenerId } from "../../kernel/mod.ts";
 import { workflowJob } from "../workload/dynamic.ts";
 import type { JobSpec, Workflow, WorkflowTask } from "../workload/model.ts";
 import type { Context } from "./context.ts";

@@ -1,9 +1,9 @@
 /** One job on its hosts: a walk through its profile, one step at a time, against its walltime. */
 
-import { invariant, type Warn } from "../../base/errors.ts";
-import type { Meter } from "../../models/energy/energy.ts";
-import type { Activity, Listener, ListenerId } from "../../kernel/kernel.ts";
-import type { Finding } from "../../sanitizer/report.ts";
+import { invariant, type Warn } from "../../base/mod.ts";
+import type { Meter } from "../../models/mod.ts";
+import type { Activity, Listener, ListenerId } from "../../kernel/mod.ts";
+import type { Finding } from "../../sanitizer/mod.ts";
 import type { Stoppable } from "../control/mailbox.ts";
 import type { AboutJob, FinalState, Progress } from "../messages.ts";
 import type { World } from "../setup.ts";

@@ -1,6 +1,6 @@
 /** Where a job runs, and whether its profile can run there. */
 
-import type { IdSet } from "../../base/collections/id_set.ts";
+import type { IdSet } from "../../base/mod.ts";
 import type { Resources } from "../messages.ts";
 import type { JobSpec, Profile } from "../workload/model.ts";
 import { leavesOf } from "../workload/profiles.ts";

@@ -1,7 +1,7 @@
 /** Starts jobs on the simulated machine. */
 
-import { formatPlace, type Warn } from "../../base/errors.ts";
-import type { Meter } from "../../models/energy/energy.ts";
+import { formatPlace, type Warn } from "../../base/mod.ts";
+import type { Meter } from "../../models/mod.ts";
 import type { AboutJob } from "../messages.ts";
 import type { World } from "../setup.ts";
 import { Execution, type ExecutionContext, type ExecutionWatcher } from "./execution.ts";

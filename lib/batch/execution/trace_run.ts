@@ -1,12 +1,10 @@
 /** One replay of an MPI or usage trace, as a step of a job. */
 
-import type { Warn } from "../../base/errors.ts";
-import type { Meter } from "../../models/energy/energy.ts";
-import type { Activity, Listener, ListenerId } from "../../kernel/kernel.ts";
-import type { Machine } from "../../models/machine.ts";
-import { Application } from "../../mpi/engine/application.ts";
-import { openTrace, type Trace } from "../../mpi/trace/open.ts";
-import type { Finding } from "../../sanitizer/report.ts";
+import type { Warn } from "../../base/mod.ts";
+import type { Machine, Meter } from "../../models/mod.ts";
+import type { Activity, Listener, ListenerId } from "../../kernel/mod.ts";
+import { Application, openTrace, type Trace } from "../../mpi/mod.ts";
+import type { Finding } from "../../sanitizer/mod.ts";
 import type { World } from "../setup.ts";
 import type { MpiTrace, Profile, UsagePhase } from "../workload/model.ts";
 

@@ -1,6 +1,6 @@
 /** The flops and bytes of the parallel task that a profile stands for. */
 
-import type { TaskWork } from "../../models/task/task_work.ts";
+import type { TaskWork } from "../../models/mod.ts";
 import type { Resources } from "../messages.ts";
 import { executorsOf, type Placement, storageOf, type TaskProfile } from "./placement.ts";
 

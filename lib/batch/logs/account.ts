@@ -1,7 +1,6 @@
 /** Says what was read from a log, and what was done to it. */
 
-import type { Warn } from "../../base/errors.ts";
-import { labelledLines, plural } from "../../base/text/wording.ts";
+import { labelledLines, plural, type Warn } from "../../base/mod.ts";
 import type { Entry, Example, Treatment } from "./ledger.ts";
 import type { SiteLog } from "./site_log.ts";
 

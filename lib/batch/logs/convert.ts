@@ -1,11 +1,15 @@
 /** Writes a site's log as a Batsim workload. */
 
-import { InputError } from "../../base/errors.ts";
-import { readInputBytes } from "../../base/io/input.ts";
-import { refuseOverwriting } from "../../base/io/overwriting.ts";
-import { writeWholeFile } from "../../base/io/whole_file.ts";
-import { checkOptions, countFrom, INPUT, type OptionTypes, PATH } from "../../base/options.ts";
-import type { Diagnostics } from "../../diagnostics/diagnostics.ts";
+import {
+  checkOptions,
+  countFrom,
+  INPUT,
+  InputError,
+  type OptionTypes,
+  PATH,
+} from "../../base/mod.ts";
+import { readInputBytes, refuseOverwriting, writeWholeFile } from "../../base/io/mod.ts";
+import type { Diagnostics } from "../../diagnostics/mod.ts";
 import type { Workload } from "../workload/model.ts";
 import { describeLog, warnAboutLog } from "./account.ts";
 import { LOG_TYPES, type LogOptions, withHostUnit } from "./model.ts";

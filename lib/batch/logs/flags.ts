@@ -1,8 +1,7 @@
 /** The flags that say how a site's log is read. */
 
 import { LOG_TYPES, type LogOptions, withHostUnit } from "./model.ts";
-import type { Arguments, Option } from "../../base/flags/model.ts";
-import { readFlags } from "../../base/flags/values.ts";
+import { type Arguments, type Option, readFlags } from "../../base/flags/mod.ts";
 
 export const LOG_OPTIONS: readonly Option[] = [
   { name: "columns", value: "A,B,...", help: "the columns of a sacct file with no header" },

@@ -1,7 +1,14 @@
 /** What the readers of sites' logs have in common. */
 
-import { InputError } from "../../base/errors.ts";
-import { countFrom, oneOf, type OptionTypes, SWITCH, TEXT, TEXTS } from "../../base/options.ts";
+import {
+  countFrom,
+  InputError,
+  oneOf,
+  type OptionTypes,
+  SWITCH,
+  TEXT,
+  TEXTS,
+} from "../../base/mod.ts";
 import type { ClockChange } from "./clock_changes.ts";
 
 export const HOST_UNITS = ["processor", "node"] as const;

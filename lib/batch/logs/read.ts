@@ -1,6 +1,6 @@
 /** Tells a site's log from a Batsim workload by its content, and reads it. */
 
-import { InputError } from "../../base/errors.ts";
+import { InputError } from "../../base/mod.ts";
 import { describeEntry } from "./account.ts";
 import { Ledger } from "./ledger.ts";
 import type { LogOptions, Reading } from "./model.ts";

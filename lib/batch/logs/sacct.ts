@@ -1,6 +1,6 @@
 /** Reads the output of Slurm's `sacct`. */
 
-import { InputError } from "../../base/errors.ts";
+import { InputError } from "../../base/mod.ts";
 import { findClockChanges, undoClockChanges } from "./clock_changes.ts";
 import type { Ledger } from "./ledger.ts";
 import { machineOfPeak } from "./machine.ts";

@@ -1,6 +1,6 @@
 /** Chooses the columns of a `sacct` file from which each fact about a job is read. */
 
-import { InputError, type Place } from "../../base/errors.ts";
+import { InputError, type Place } from "../../base/mod.ts";
 import type { HostUnit, LogOptions } from "./model.ts";
 import type { CheckedColumn, RecordRules } from "./sacct_records.ts";
 import {

@@ -1,6 +1,6 @@
 /** Picks out of the records of one `sacct` export the jobs that ran. */
 
-import { InputError } from "../../base/errors.ts";
+import { InputError } from "../../base/mod.ts";
 import type { JobDates } from "./clock_changes.ts";
 import type { Ledger } from "./ledger.ts";
 import type { LogOptions } from "./model.ts";

@@ -2,7 +2,7 @@
 
 // @ts-types="@types/d3-dsv"
 import { dsvFormat } from "d3-dsv";
-import { InputError, type Place } from "../../base/errors.ts";
+import { InputError, type Place } from "../../base/mod.ts";
 
 export interface Layout {
   /** In lower case. The separator that `sacct -p` puts last makes one more, with no name. */

@@ -1,6 +1,6 @@
 /** A log that has been read: its jobs, and the account of all its rows. */
 
-import { InputError, invariant } from "../../base/errors.ts";
+import { InputError, invariant } from "../../base/mod.ts";
 import type { Workload } from "../workload/model.ts";
 import { type ClockChange, shiftBefore } from "./clock_changes.ts";
 import type { Ledger } from "./ledger.ts";

@@ -1,6 +1,6 @@
 /** Reads the Standard Workload Format. */
 
-import { InputError, type Place } from "../../base/errors.ts";
+import { InputError, type Place } from "../../base/mod.ts";
 import { LARGEST_COUNT } from "../workload/fields.ts";
 import type { Ledger } from "./ledger.ts";
 import { largestJob, machineOfPeak } from "./machine.ts";

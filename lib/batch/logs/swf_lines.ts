@@ -1,6 +1,6 @@
 /** Walks through the lines of an SWF file. It works on bytes, since logs have millions of numbers. */
 
-import { DECIMAL } from "../../base/text/decimal.ts";
+import { DECIMAL } from "../../base/mod.ts";
 
 export const FIELD_COUNT = 18;
 

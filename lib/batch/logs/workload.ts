@@ -1,7 +1,7 @@
 /** Turns the rows of a log into a workload. */
 
 import { resolve } from "@std/path";
-import type { Place } from "../../base/errors.ts";
+import type { Place } from "../../base/mod.ts";
 import type { JobSpec, JsonObject, Profile, Workload } from "../workload/model.ts";
 import type { Row } from "./model.ts";
 import { roundedToMicroseconds } from "./rules.ts";

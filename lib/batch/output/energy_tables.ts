@@ -1,7 +1,7 @@
 /** The three files that only a run with energy has. */
 
-import { IdSet } from "../../base/collections/id_set.ts";
-import type { Energy } from "../../models/energy/energy.ts";
+import { IdSet } from "../../base/mod.ts";
+import type { Energy } from "../../models/mod.ts";
 import type { JobRecord, PstateSwitch } from "../observer.ts";
 import type { World } from "../setup.ts";
 import type { OutputName } from "./files.ts";

@@ -1,9 +1,8 @@
 /** Which files go by one prefix, and the marker that says when they are not whole. */
 
-import { reasonOf, SurroundingsError } from "../../base/errors.ts";
-import { isEntry } from "../../base/io/file_identity.ts";
-import { writeWholeFiles } from "../../base/io/whole_file.ts";
-import { writeText } from "../../diagnostics/writing.ts";
+import { reasonOf, SurroundingsError } from "../../base/mod.ts";
+import { isEntry, writeWholeFiles } from "../../base/io/mod.ts";
+import { writeText } from "../../diagnostics/mod.ts";
 import type { JobSpec } from "../workload/model.ts";
 
 const ENERGY_NAMES = ["consumed_energy.csv", "pstate_changes.csv", "energy_shares.csv"] as const;

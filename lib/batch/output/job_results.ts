@@ -1,6 +1,6 @@
 /** The rows of `PREFIX_jobs.csv`, as objects for the library's caller. */
 
-import type { BatchFigures, FinalState } from "../../base/batch_figures.ts";
+import type { BatchFigures, FinalState } from "../../base/mod.ts";
 import type { JobRecord } from "../observer.ts";
 import { finishDateOf, hasRun } from "../batsim4/results/job_times.ts";
 

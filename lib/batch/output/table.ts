@@ -1,8 +1,7 @@
 /** A CSV file, written cell by cell. */
 
-import { edgesOf, type IdSet } from "../../base/collections/id_set.ts";
-import { inertCell } from "../../base/text/inert.ts";
-import { createOutput, type OutputFile } from "../../base/io/output.ts";
+import { edgesOf, type IdSet, inertCell } from "../../base/mod.ts";
+import { createOutput, type OutputFile } from "../../base/io/mod.ts";
 
 const DECIMALS = 6;
 const COMMA = 44, DASH = 45, SPACE = 32, ZERO = 48, EQUALS = 61, AT = 64, TILDE = 126;

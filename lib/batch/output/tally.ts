@@ -1,6 +1,6 @@
 /** The totals of a run, kept as it goes. */
 
-import { type BatchFigures, EndedJobs, type FinalState } from "../../base/batch_figures.ts";
+import { type BatchFigures, EndedJobs, type FinalState } from "../../base/mod.ts";
 import type { HostCounts, JobRecord, PstateSwitch } from "../observer.ts";
 import type { Scenario, World } from "../setup.ts";
 import { finishDateOf, hasRun, stretchOf } from "../batsim4/results/job_times.ts";

@@ -1,6 +1,6 @@
 /** Saves the exchange with any scheduler: a line that names the format, then a line per request. */
 
-import { createOutput, type OutputFile } from "../../base/io/output.ts";
+import { createOutput, type OutputFile } from "../../base/io/mod.ts";
 import type { Decider, Reply, Request } from "../messages.ts";
 import { encodeReply } from "../batsim4/codec/replies.ts";
 import { RequestEncoder } from "../batsim4/codec/requests.ts";

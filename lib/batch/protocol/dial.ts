@@ -1,7 +1,6 @@
 /** Reaches a scheduler that may not be listening yet. */
 
-import { reasonOf } from "../../base/errors.ts";
-import { sleep } from "../../base/sleep.ts";
+import { reasonOf, sleep } from "../../base/mod.ts";
 import { Connection } from "./connection.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { ProtocolError } from "./protocol_error.ts";

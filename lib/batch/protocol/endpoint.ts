@@ -1,4 +1,4 @@
-import { InputError } from "../../base/errors.ts";
+import { InputError } from "../../base/mod.ts";
 
 /** Where a scheduler listens. `text` is the address as ZeroMQ spells it. */
 export type Endpoint =

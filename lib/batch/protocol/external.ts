@@ -1,6 +1,6 @@
 /** A scheduler in another process, which speaks Batsim 4's protocol over ZeroMQ. */
 
-import { SurroundingsError, type Warn } from "../../base/errors.ts";
+import { SurroundingsError, type Warn } from "../../base/mod.ts";
 import type { Decider, Reply, Request } from "../messages.ts";
 import { type Connection, Disconnected } from "./connection.ts";
 import { dial } from "./dial.ts";

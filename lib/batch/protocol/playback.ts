@@ -1,8 +1,8 @@
 /** Stands in for a scheduler by giving its recorded replies, for as long as the requests agree. */
 
-import { isObject } from "../../base/text/json_fields.ts";
-import { formatPlace, InputError, type Place, VerdictError } from "../../base/errors.ts";
-import { readInputBytes } from "../../base/io/input.ts";
+import { isObject } from "../../base/formats/mod.ts";
+import { formatPlace, InputError, type Place, VerdictError } from "../../base/mod.ts";
+import { readInputBytes } from "../../base/io/mod.ts";
 import type { Decider, Reply, Request } from "../messages.ts";
 import type { JsonObject } from "../workload/model.ts";
 import { parseJson, shown } from "../batsim4/codec/fields.ts";

@@ -1,8 +1,7 @@
 /** A scheduler that prony starts, and that does not outlive it. */
 
-import { statusOf } from "../../base/io/best_effort.ts";
-import { reasonOf, SurroundingsError, type Warn } from "../../base/errors.ts";
-import { sleep } from "../../base/sleep.ts";
+import { statusOf } from "../../base/io/mod.ts";
+import { reasonOf, sleep, SurroundingsError, type Warn } from "../../base/mod.ts";
 import { PATH_LIMIT_BYTES } from "./endpoint.ts";
 
 const PRIVATE_VARIABLE = /^(PRONY_INTERNAL_|DENO_)/;

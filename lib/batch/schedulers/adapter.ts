@@ -1,6 +1,6 @@
 /** Lets a scheduler written against the public API answer the simulation's requests. */
 
-import { invariant } from "../../base/errors.ts";
+import { invariant } from "../../base/mod.ts";
 import type { Decider, Reply, Request, SchedulerEvent } from "../messages.ts";
 import type { Scheduler, SchedulerFactory } from "./api.ts";
 import { ClusterView, releaseHosts, type Session } from "./cluster.ts";

@@ -1,6 +1,6 @@
 /** What a scheduler sees and does. Dates and durations are seconds, rounded to 6 decimals. */
 
-import type { IdSet } from "../../base/collections/id_set.ts";
+import type { IdSet } from "../../base/mod.ts";
 
 /** The default export of a scheduler's file. It is called once, at date 0. */
 export type SchedulerFactory = (cluster: Cluster) => Scheduler;

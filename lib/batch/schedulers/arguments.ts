@@ -1,8 +1,6 @@
 /** Checks what a scheduler passes, since nothing checks a plug-in's types before it runs. */
 
-import { IdSet } from "../../base/collections/id_set.ts";
-import { suggestion } from "../../base/text/suggest.ts";
-import { shown } from "../../base/user_code.ts";
+import { IdSet, shown, suggestion } from "../../base/mod.ts";
 import type { JsonFields } from "./api.ts";
 
 export function wrongArgument(method: string, expected: string, value: unknown): TypeError {

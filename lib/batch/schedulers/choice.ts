@@ -1,8 +1,8 @@
 /** Chooses who takes the decisions of a batch run. */
 
-import { InputError } from "../../base/errors.ts";
-import { InputFile } from "../../base/io/input.ts";
-import type { Outputs, Surroundings } from "../../kernel/run.ts";
+import { InputError } from "../../base/mod.ts";
+import { InputFile, MODULE_NAME } from "../../base/io/mod.ts";
+import type { Outputs, Surroundings } from "../../kernel/mod.ts";
 import { type BatchOptions, isGiven } from "../options.ts";
 import type { Decider } from "../messages.ts";
 import { openExternal } from "../protocol/external.ts";
@@ -10,7 +10,6 @@ import { Playback } from "../protocol/playback.ts";
 import { DecisionWriter } from "../protocol/decision_writer.ts";
 import { BUILT_IN_NAMES, loadScheduler } from "./load.ts";
 import { noScheduler } from "./no_scheduler.ts";
-import { MODULE_NAME } from "../../base/io/module_files.ts";
 
 export const DEFAULT_ENDPOINT = "tcp://localhost:28000";
 

@@ -1,7 +1,7 @@
 /** The object that a scheduler holds. It turns calls into decisions, which the simulation judges. */
 
-import type { IdSet } from "../../base/collections/id_set.ts";
-import { captureStack } from "../../sanitizer/stack.ts";
+import type { IdSet } from "../../base/mod.ts";
+import { captureStack } from "../../sanitizer/mod.ts";
 import type { Decision, Rounding, Rules } from "../messages.ts";
 import type { Workload } from "../workload/model.ts";
 import type * as api from "./api.ts";

@@ -1,4 +1,4 @@
-import { roundFixed } from "../../base/text/printf.ts";
+import { roundFixed } from "../../base/mod.ts";
 
 /** The value that a scheduler reads when Batsim prints this one with 6 decimals. */
 export function toSixDecimals(value: number): number {

@@ -1,8 +1,8 @@
 /** The hosts as a scheduler knows them: from its own decisions and the events it has had. */
 
-import { IdSet } from "../../base/collections/id_set.ts";
-import { readWattages } from "../../models/energy/wattage.ts";
-import type { HostKind } from "../../platform/platform.ts";
+import { IdSet } from "../../base/mod.ts";
+import { readWattages } from "../../models/mod.ts";
+import type { HostKind } from "../../platform/mod.ts";
 import type { Resources } from "../messages.ts";
 import { readPowerStates } from "../power_states.ts";
 import type { Host, PowerState } from "./api.ts";

@@ -1,6 +1,6 @@
 /** A job as a scheduler knows it, which lags behind the simulation's record. */
 
-import { IdSet } from "../../base/collections/id_set.ts";
+import { IdSet } from "../../base/mod.ts";
 import type { AboutJob, Rounding } from "../messages.ts";
 import type { JobSpec } from "../workload/model.ts";
 import type { Job, JobState, JsonFields } from "./api.ts";

@@ -1,7 +1,6 @@
 /** From the value of `--scheduler` to something that decides. */
 
-import { InputError } from "../../base/errors.ts";
-import { suggestion } from "../../base/text/suggest.ts";
+import { InputError, suggestion } from "../../base/mod.ts";
 import type { Decider } from "../messages.ts";
 import type { Scenario } from "../setup.ts";
 import { SchedulerAdapter } from "./adapter.ts";

@@ -1,4 +1,4 @@
-import { IdSet } from "../../base/collections/id_set.ts";
+import { IdSet } from "../../base/mod.ts";
 import type { Decider } from "../messages.ts";
 import { SchedulerAdapter } from "./adapter.ts";
 

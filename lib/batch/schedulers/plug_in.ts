@@ -1,9 +1,14 @@
 /** Loads a user's scheduler, and keeps its failures apart from ours. */
 
-import { InputError, type PronyError, SurroundingsError } from "../../base/errors.ts";
-import { sleep } from "../../base/sleep.ts";
-import { suggestion } from "../../base/text/suggest.ts";
-import { importDefault, shown, shownWithOwnStack } from "../../base/user_code.ts";
+import {
+  InputError,
+  type PronyError,
+  shown,
+  sleep,
+  suggestion,
+  SurroundingsError,
+} from "../../base/mod.ts";
+import { importDefault, shownWithOwnStack } from "../../base/io/mod.ts";
 import type { Decider, Reply, Request } from "../messages.ts";
 import type { Scheduler, SchedulerFactory } from "./api.ts";
 

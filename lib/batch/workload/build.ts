@@ -1,6 +1,6 @@
 /** From a workload's description in Batsim's layout, wherever it came from, to a `Workload`. */
 
-import { isObject } from "../../base/text/json_fields.ts";
+import { isObject } from "../../base/formats/mod.ts";
 import { type Collection, Fields, type ReportFault, shown } from "./fields.ts";
 import { readJob, readShortId } from "./jobs.ts";
 import type { JobSpec, Profile, Workload } from "./model.ts";

@@ -1,10 +1,9 @@
 /** Reads a workflow in Pegasus's DAX format: tasks, and which must wait for which. */
 
 import { resolve } from "@std/path";
-import { InputError, type OnFault, stopAtFault } from "../../base/errors.ts";
-import { readInputText } from "../../base/io/input.ts";
-import { suggestion } from "../../base/text/suggest.ts";
-import { parseXml, type XmlElement } from "../../base/text/xml.ts";
+import { InputError, type OnFault, stopAtFault, suggestion } from "../../base/mod.ts";
+import { readInputText } from "../../base/io/mod.ts";
+import { parseXml, type XmlElement } from "../../base/formats/mod.ts";
 import { createWorkload } from "./dynamic.ts";
 import { isAmount, LARGEST_COUNT, shown } from "./fields.ts";
 import type { Workflow, WorkflowTask } from "./model.ts";

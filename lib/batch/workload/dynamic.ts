@@ -1,6 +1,6 @@
 /** Workloads, profiles and jobs that come into being during a run. Their faults have no place. */
 
-import { InputError } from "../../base/errors.ts";
+import { InputError } from "../../base/mod.ts";
 import { Fields, shown, throwFault } from "./fields.ts";
 import { readJob, readShortId } from "./jobs.ts";
 import type { JobSpec, JsonObject, Profile, Workflow, WorkflowTask, Workload } from "./model.ts";

@@ -1,10 +1,15 @@
 /** Reads a file of external events: one JSON object on each line, in any order. */
 
-import { InputError, type OnFault, type Place, stopAtFault } from "../../base/errors.ts";
-import { IdSet } from "../../base/collections/id_set.ts";
-import { readInputText } from "../../base/io/input.ts";
-import { JsonText } from "../../base/text/json_text.ts";
-import { suggestion } from "../../base/text/suggest.ts";
+import {
+  IdSet,
+  InputError,
+  type OnFault,
+  type Place,
+  stopAtFault,
+  suggestion,
+} from "../../base/mod.ts";
+import { readInputText } from "../../base/io/mod.ts";
+import { JsonText } from "../../base/formats/mod.ts";
 import { Fields, shown } from "./fields.ts";
 import type { ExternalEvent } from "./model.ts";
 

@@ -1,9 +1,7 @@
 /** Takes checked values out of the JSON objects of a workload, and says where a fault is. */
 
-import { isObject, JsonFields, type JsonObject } from "../../base/text/json_fields.ts";
-import type { JsonPath } from "../../base/text/json_text.ts";
-import { InputError } from "../../base/errors.ts";
-import { suggestion } from "../../base/text/suggest.ts";
+import { isObject, JsonFields, type JsonObject, type JsonPath } from "../../base/formats/mod.ts";
+import { InputError, suggestion } from "../../base/mod.ts";
 
 /**
  * Where every fault of an input goes. If it returns instead of throwing, reading goes on to the

@@ -1,9 +1,8 @@
 /** Jobs, profiles and external events, with nothing left of the version that spelled them. */
 
-import type { JsonObject } from "../../base/text/json_fields.ts";
-import type { InputFile } from "../../base/io/input.ts";
-import type { Place } from "../../base/errors.ts";
-import type { IdSet } from "../../base/collections/id_set.ts";
+import type { JsonObject } from "../../base/formats/mod.ts";
+import type { InputFile } from "../../base/io/mod.ts";
+import type { IdSet, Place } from "../../base/mod.ts";
 
 export type { JsonObject };
 

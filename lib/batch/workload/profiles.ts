@@ -1,7 +1,7 @@
 /** Links profiles that name each other, and keeps what they add up to within bounds. */
 
-import type { JsonPath } from "../../base/text/json_text.ts";
-import { suggestion } from "../../base/text/suggest.ts";
+import type { JsonPath } from "../../base/formats/mod.ts";
+import { suggestion } from "../../base/mod.ts";
 import { type Collection, Fields, LARGEST_COUNT, type ReportFault, shown } from "./fields.ts";
 import type { Contents, JsonObject, Profile } from "./model.ts";
 import { type ProfileSurroundings, readProfile } from "./profile_types.ts";

@@ -1,9 +1,9 @@
 /** Reads a workload file. */
 
 import { resolve } from "@std/path";
-import { InputError, type OnFault, stopAtFault, type Warn } from "../../base/errors.ts";
-import { readInputText } from "../../base/io/input.ts";
-import { JsonText } from "../../base/text/json_text.ts";
+import { InputError, type OnFault, stopAtFault, type Warn } from "../../base/mod.ts";
+import { readInputText } from "../../base/io/mod.ts";
+import { JsonText } from "../../base/formats/mod.ts";
 import { buildWorkload } from "./build.ts";
 import { createWorkload } from "./dynamic.ts";
 import { shown } from "./fields.ts";

@@ -1,9 +1,9 @@
 /** The traces that profiles name. They are opened with the workload, so that a bad path shows at once. */
 
 import { dirname, resolve } from "@std/path";
-import { InputError } from "../../base/errors.ts";
-import { InputFile, readInputText } from "../../base/io/input.ts";
-import { openTrace } from "../../mpi/trace/open.ts";
+import { InputError } from "../../base/mod.ts";
+import { InputFile, readInputText } from "../../base/io/mod.ts";
+import { openTrace } from "../../mpi/mod.ts";
 import { type Fields, isAmount, shown } from "./fields.ts";
 import type { MpiTrace, UsagePhase, UsageTrace } from "./model.ts";
 

@@ -3,7 +3,7 @@
 import type { EncodedSourceMap } from "@jridgewell/trace-mapping";
 import { basename, join, relative, resolve } from "@std/path";
 import { existsSync } from "node:fs";
-import { readTextTree } from "../../base/io/text_tree.ts";
+import { readTextTree } from "../../base/io/mod.ts";
 import { withConstantsRestored, withEnumsInlined } from "./constants.ts";
 import { declarations } from "./declarations.ts";
 import { type BundledSource, licenses } from "./licenses.ts";

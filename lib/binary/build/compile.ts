@@ -1,6 +1,6 @@
 /** Builds the one-file binary. `deno compile` downloads a runtime and freezes V8's flags. */
 
-import { SurroundingsError } from "../../base/errors.ts";
+import { SurroundingsError } from "../../base/mod.ts";
 import { bundleProgram, bundleWhole } from "./bundle.ts";
 import { staticLibcLicense } from "./licenses.ts";
 import { buildLauncher, buildPreloadLibrary, buildSignalLibrary } from "./native.ts";

@@ -2,7 +2,7 @@
 
 import { join } from "@std/path";
 import manifest from "../../../deno.json" with { type: "json" };
-import { SurroundingsError } from "../../base/errors.ts";
+import { SurroundingsError } from "../../base/mod.ts";
 import { contentId } from "./content_id.ts";
 import { inProject, inScratchFolder, runTool, writeFileAtomically } from "./project.ts";
 

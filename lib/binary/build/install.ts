@@ -1,7 +1,7 @@
 /** Puts `prony` in ~/.local/bin: the binary, or where that cannot be built, a script. */
 
 import { join } from "@std/path";
-import { SurroundingsError } from "../../base/errors.ts";
+import { SurroundingsError } from "../../base/mod.ts";
 import { bundleProgram } from "./bundle.ts";
 import { compile } from "./compile.ts";
 import { writeAtomically, writeFileAtomically } from "./project.ts";

@@ -3,7 +3,7 @@
 import { dirname, join } from "@std/path";
 import { existsSync } from "node:fs";
 import manifest from "../../../deno.json" with { type: "json" };
-import { SurroundingsError } from "../../base/errors.ts";
+import { SurroundingsError } from "../../base/mod.ts";
 import { inProject, runTool } from "./project.ts";
 import { compiler } from "./toolchain.ts";
 

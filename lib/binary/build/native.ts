@@ -1,7 +1,7 @@
 /** Compiles the parts written in C: the launcher, and the signal library in its two forms. */
 
 import { existsSync } from "node:fs";
-import { SurroundingsError } from "../../base/errors.ts";
+import { SurroundingsError } from "../../base/mod.ts";
 import { contentId } from "./content_id.ts";
 import { inProject, inScratchFolder, runTool, writeAtomically } from "./project.ts";
 import { compiler } from "./toolchain.ts";

@@ -1,6 +1,6 @@
 /** Appends files to the launcher, in the layout that launcher/payload.c reads. */
 
-import { invariant } from "../../base/errors.ts";
+import { invariant } from "../../base/mod.ts";
 import { contentId } from "./content_id.ts";
 
 /** In the order of `enum file_kind`. */

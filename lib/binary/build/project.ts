@@ -2,7 +2,7 @@
 
 import { dirname, fromFileUrl, join } from "@std/path";
 import { writeFile } from "node:fs/promises";
-import { reasonOf, SurroundingsError } from "../../base/errors.ts";
+import { reasonOf, SurroundingsError } from "../../base/mod.ts";
 
 const ROOT = fromFileUrl(new URL("../../..", import.meta.url));
 

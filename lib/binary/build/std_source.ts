@@ -3,7 +3,7 @@
 import { dirname, join, resolve, toFileUrl } from "@std/path";
 import { existsSync } from "node:fs";
 import manifest from "../../../deno.json" with { type: "json" };
-import { InputError, reasonOf } from "../../base/errors.ts";
+import { InputError, reasonOf } from "../../base/mod.ts";
 import { contentId } from "./content_id.ts";
 import { inProject, runTool, writeFileAtomically } from "./project.ts";
 

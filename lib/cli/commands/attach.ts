@@ -1,12 +1,11 @@
 /** `prony attach` */
 
-import { InputError } from "../../base/errors.ts";
-import { readSystemFile } from "../../diagnostics/run_folder.ts";
-import { debug } from "../../inspect/debugger/terminal.ts";
-import { findRun } from "../../inspect/runs.ts";
+import { InputError } from "../../base/mod.ts";
+import { readSystemFile } from "../../diagnostics/mod.ts";
+import { debug, findRun } from "../../inspect/mod.ts";
 import type { Command } from "../command.ts";
 import { writeStdout } from "../format/output.ts";
-import { pidOperand } from "../../base/flags/values.ts";
+import { pidOperand } from "../../base/flags/mod.ts";
 
 export const command: Command = {
   usage: "[--address] PID",

@@ -1,20 +1,21 @@
 /** `prony batch` */
 
-import { InputError, VerdictError } from "../../base/errors.ts";
-import { shellWord } from "../../base/text/shell.ts";
-import { BATSIM_VERSION } from "../../batch/batsim4/results/schedule_table.ts";
-import { prepareBatch } from "../../batch/run.ts";
-import { DEFAULT_ENDPOINT } from "../../batch/schedulers/choice.ts";
-import type { Diagnostics } from "../../diagnostics/diagnostics.ts";
-import { writeStderr } from "../../diagnostics/writing.ts";
-import type { Arguments } from "../../base/flags/model.ts";
+import { InputError, shellWord, VerdictError } from "../../base/mod.ts";
+import {
+  BATCH_OPTIONS,
+  BATSIM_VERSION,
+  DEFAULT_ENDPOINT,
+  prepareBatch,
+  readBatchOptions,
+  VERBOSITIES,
+} from "../../batch/mod.ts";
+import { type Diagnostics, writeStderr } from "../../diagnostics/mod.ts";
+import { type Arguments, choice, wholeNumber } from "../../base/flags/mod.ts";
 import type { Command } from "../command.ts";
 import { JobExplainer } from "../format/batch_explanation.ts";
 import { formatBatchSummary } from "../format/batch_summary.ts";
 import { reserveStdout, writeStdout } from "../format/output.ts";
 import { isStartedAsBatsim } from "../launch.ts";
-import { BATCH_OPTIONS, readBatchOptions, VERBOSITIES } from "../../batch/flags.ts";
-import { choice, wholeNumber } from "../../base/flags/values.ts";
 
 const SIMGRID_VERSION = "3.32.0";
 

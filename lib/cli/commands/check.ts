@@ -1,14 +1,11 @@
 /** `prony check` */
 
-import { InputError } from "../../base/errors.ts";
-import { readFlags } from "../../base/flags/values.ts";
-import { plural, table } from "../../base/text/wording.ts";
-import { BATCH_OPTIONS } from "../../batch/flags.ts";
-import { LOG_OPTIONS, readLogOptions } from "../../batch/logs/flags.ts";
-import type { CheckedFile } from "../../check/api.ts";
-import { check, CHECK_TYPES } from "../../check/check.ts";
-import { writeStderr } from "../../diagnostics/writing.ts";
-import { TRACE_OPTIONS } from "../../mpi/trace/flags.ts";
+import { InputError, plural, table } from "../../base/mod.ts";
+import { readFlags } from "../../base/flags/mod.ts";
+import { BATCH_OPTIONS, LOG_OPTIONS, readLogOptions } from "../../batch/mod.ts";
+import { check, CHECK_TYPES, type CheckedFile } from "../../check/mod.ts";
+import { writeStderr } from "../../diagnostics/mod.ts";
+import { TRACE_OPTIONS } from "../../mpi/mod.ts";
 import type { Command } from "../command.ts";
 import { writeStdout } from "../format/output.ts";
 

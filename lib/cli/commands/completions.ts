@@ -1,14 +1,13 @@
 /** `prony completions` */
 
-import { InputError } from "../../base/errors.ts";
-import { suggestion } from "../../base/text/suggest.ts";
+import { InputError, suggestion } from "../../base/mod.ts";
 import type { Command } from "../command.ts";
 import { COMMANDS } from "../commands.ts";
 import { type Completed, SCRIPTS } from "../format/completions_scripts.ts";
-import { DIAGNOSTICS_OPTIONS } from "../../diagnostics/flags.ts";
+import { DIAGNOSTICS_OPTIONS } from "../../diagnostics/mod.ts";
 import { HELP_OPTION } from "../format/help.ts";
 import { writeStdout } from "../format/output.ts";
-import { onlyOperand } from "../../base/flags/values.ts";
+import { onlyOperand } from "../../base/flags/mod.ts";
 
 const SHELLS = [...SCRIPTS.keys()];
 

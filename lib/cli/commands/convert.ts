@@ -1,10 +1,9 @@
 /** `prony convert` */
 
-import { convertLog } from "../../batch/logs/convert.ts";
+import { convertLog, LOG_OPTIONS, readLogOptions } from "../../batch/mod.ts";
 import type { Command } from "../command.ts";
-import { LOG_OPTIONS, readLogOptions } from "../../batch/logs/flags.ts";
 import { writeStdout } from "../format/output.ts";
-import { onlyOperand, requiredValue, wholeNumber } from "../../base/flags/values.ts";
+import { onlyOperand, requiredValue, wholeNumber } from "../../base/flags/mod.ts";
 
 export const command: Command = {
   usage: "LOG -o WORKLOAD.json [OPTIONS]",

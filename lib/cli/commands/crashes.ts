@@ -1,7 +1,6 @@
 /** `prony crashes`: what went wrong, and where, in a job of many processes. */
 
-import { crashGroupsAsJson, formatCrashGroups } from "../../inspect/crashes/format.ts";
-import { groupCrashes } from "../../inspect/crashes/groups.ts";
+import { crashGroupsAsJson, formatCrashGroups, groupCrashes } from "../../inspect/mod.ts";
 import type { Command } from "../command.ts";
 import { writeStdout } from "../format/output.ts";
 

@@ -1,12 +1,11 @@
 /** `prony examples`: gives a lone binary something to run. */
 
 import { fromFileUrl, join } from "@std/path";
-import { InputError, reasonOf } from "../../base/errors.ts";
-import { readTextTree } from "../../base/io/text_tree.ts";
-import { writeWholeFiles } from "../../base/io/whole_file.ts";
+import { InputError, reasonOf } from "../../base/mod.ts";
+import { readTextTree, writeWholeFiles } from "../../base/io/mod.ts";
 import type { Command } from "../command.ts";
 import { writeStdout } from "../format/output.ts";
-import { onlyOperand } from "../../base/flags/values.ts";
+import { onlyOperand } from "../../base/flags/mod.ts";
 
 export const command: Command = {
   usage: "[--force] DIR",

@@ -1,6 +1,6 @@
 /** `prony exec`. The launcher does the work, and comes here only for help or for a misused flag. */
 
-import { InputError, SurroundingsError } from "../../base/errors.ts";
+import { InputError, SurroundingsError } from "../../base/mod.ts";
 import type { Command } from "../command.ts";
 
 export const command: Command = {

@@ -1,12 +1,9 @@
 /** `prony ps` */
 
 import { dirname } from "@std/path";
-import { InputError } from "../../base/errors.ts";
-import { shellWord } from "../../base/text/shell.ts";
-import { table } from "../../base/text/wording.ts";
-import { formatNumber } from "../../diagnostics/recorder/words.ts";
-import { writeStderr } from "../../diagnostics/writing.ts";
-import { leftRecordings, listRuns, type LiveRun } from "../../inspect/runs.ts";
+import { InputError, shellWord, table } from "../../base/mod.ts";
+import { formatNumber, writeStderr } from "../../diagnostics/mod.ts";
+import { leftRecordings, listRuns, type LiveRun } from "../../inspect/mod.ts";
 import type { Command } from "../command.ts";
 import { writeStdout } from "../format/output.ts";
 

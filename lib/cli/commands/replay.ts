@@ -1,8 +1,7 @@
 /** `prony replay` */
 
-import { drive } from "../../kernel/driver.ts";
-import { readReplayOptions, REPLAY_OPTIONS } from "../../mpi/flags.ts";
-import { prepareReplay } from "../../mpi/replay.ts";
+import { drive } from "../../kernel/mod.ts";
+import { prepareReplay, readReplayOptions, REPLAY_OPTIONS } from "../../mpi/mod.ts";
 import type { Command } from "../command.ts";
 import { writeStdout } from "../format/output.ts";
 import { formatExplanation, writeExplainedJson } from "../format/replay_explanation.ts";

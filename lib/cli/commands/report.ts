@@ -1,6 +1,6 @@
 /** `prony report`: results as one HTML file that opens offline. */
 
-import { makeReport } from "../../report/report.ts";
+import { makeReport } from "../../report/mod.ts";
 import type { Command } from "../command.ts";
 import { writeStdout } from "../format/output.ts";
 

@@ -1,12 +1,18 @@
 /** `prony route` */
 
-import { InputError } from "../../base/errors.ts";
-import { formatSeconds, plural, table } from "../../base/text/wording.ts";
-import { DEFAULT_BYTES, explainRoute, type RouteResult } from "../../mpi/explain/one_message.ts";
+import {
+  formatSeconds,
+  InputError,
+  plural,
+  rounded,
+  scaled,
+  shortTime,
+  table,
+} from "../../base/mod.ts";
+import { DEFAULT_BYTES, explainRoute, type RouteResult } from "../../mpi/mod.ts";
 import type { Command } from "../command.ts";
 import { writeStdout } from "../format/output.ts";
-import { rounded, scaled, shortTime } from "../../base/text/quantities.ts";
-import { requiredValue, wholeNumber } from "../../base/flags/values.ts";
+import { requiredValue, wholeNumber } from "../../base/flags/mod.ts";
 
 export const command: Command = {
   usage: "-p PLATFORM [OPTIONS] SRC DST",

@@ -1,12 +1,13 @@
 /** `prony run` */
 
-import { InputError } from "../../base/errors.ts";
-import { shellWord } from "../../base/text/shell.ts";
-import { formatSeconds, plural } from "../../base/text/wording.ts";
-import { drive } from "../../kernel/driver.ts";
-import { explore } from "../../programs/exploration.ts";
-import { PROGRAM_OPTIONS, readProgramOptions } from "../../programs/flags.ts";
-import { prepareProgram } from "../../programs/program_run.ts";
+import { formatSeconds, InputError, plural, shellWord } from "../../base/mod.ts";
+import { drive } from "../../kernel/mod.ts";
+import {
+  explore,
+  prepareProgram,
+  PROGRAM_OPTIONS,
+  readProgramOptions,
+} from "../../programs/mod.ts";
 import type { Command } from "../command.ts";
 import { reserveStdout, writeStdout } from "../format/output.ts";
 import { formatSummary } from "../format/run_summary.ts";

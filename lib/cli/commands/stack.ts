@@ -1,12 +1,11 @@
 /** `prony stack` */
 
-import { SurroundingsError } from "../../base/errors.ts";
-import { formatNumber } from "../../diagnostics/recorder/words.ts";
-import type { LiveRun } from "../../inspect/runs.ts";
-import { sampleStack } from "../../inspect/stack.ts";
+import { SurroundingsError } from "../../base/mod.ts";
+import { formatNumber } from "../../diagnostics/mod.ts";
+import { type LiveRun, sampleStack } from "../../inspect/mod.ts";
 import type { Command } from "../command.ts";
 import { writeStdout } from "../format/output.ts";
-import { pidOperand, wholeNumber } from "../../base/flags/values.ts";
+import { pidOperand, wholeNumber } from "../../base/flags/mod.ts";
 
 const DEFAULT_EVENTS = 10;
 

@@ -1,19 +1,22 @@
 /** `prony sweep`: a whole study, one process for each run. */
 
-import { InputError, SurroundingsError } from "../../base/errors.ts";
-import { shellWord } from "../../base/text/shell.ts";
-import { parseQuantity, TIME } from "../../base/text/units.ts";
-import { writeStderr } from "../../diagnostics/writing.ts";
-import type { SweepOptions, SweepRun } from "../../sweep/api.ts";
-import { OK } from "../../sweep/model.ts";
-import { executeTask } from "../../sweep/slurm/task.ts";
-import { type Supervisor, watchSignals } from "../../sweep/supervisor.ts";
-import { sweep } from "../../sweep/sweep.ts";
-import type { Arguments } from "../../base/flags/model.ts";
+import { InputError, parseQuantity, shellWord, SurroundingsError, TIME } from "../../base/mod.ts";
+import { writeStderr } from "../../diagnostics/mod.ts";
+import {
+  executeTask,
+  OK,
+  readSlurmMode,
+  readSlurmOptions,
+  SLURM_OPTIONS,
+  type Supervisor,
+  sweep,
+  type SweepOptions,
+  type SweepRun,
+  watchSignals,
+} from "../../sweep/mod.ts";
+import { type Arguments, onlyOperand, requiredValue, wholeNumber } from "../../base/flags/mod.ts";
 import type { Command } from "../command.ts";
 import { writeStdout } from "../format/output.ts";
-import { readSlurmMode, readSlurmOptions, SLURM_OPTIONS } from "../../sweep/slurm/flags.ts";
-import { onlyOperand, requiredValue, wholeNumber } from "../../base/flags/values.ts";
 
 export const command: Command = {
   usage: "CAMPAIGN.json -o DIR [OPTIONS]",

@@ -1,12 +1,11 @@
 /** `prony types`: lets an editor check and complete a plug-in. */
 
 import { basename, dirname, join } from "@std/path";
-import { InputError } from "../../base/errors.ts";
-import { writeWholeFile } from "../../base/io/whole_file.ts";
+import { InputError } from "../../base/mod.ts";
+import { generatedText, writeWholeFile } from "../../base/io/mod.ts";
 import type { Command } from "../command.ts";
-import { generatedText } from "../../base/generated.ts";
 import { writeStdout } from "../format/output.ts";
-import { onlyOperand } from "../../base/flags/values.ts";
+import { onlyOperand } from "../../base/flags/mod.ts";
 
 export const command: Command = {
   usage: "[FILE]",

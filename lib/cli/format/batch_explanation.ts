@@ -1,13 +1,17 @@
 /** `prony batch --explain JOB` */
 
-import { InputError } from "../../base/errors.ts";
-import { briefSeconds, percent, plural, table } from "../../base/text/wording.ts";
-import { nameHosts } from "../../batch/control/wording.ts";
-import type { BatchObserver } from "../../batch/observer.ts";
-import type { Scenario, World } from "../../batch/setup.ts";
-import { type Obstacle, type Stay, type Wait, WaitWatcher } from "../../batch/wait_watcher.ts";
-import type { JobSpec } from "../../batch/workload/model.ts";
-import { duration } from "../../base/text/quantities.ts";
+import { briefSeconds, duration, InputError, percent, plural, table } from "../../base/mod.ts";
+import {
+  type BatchObserver,
+  type JobSpec,
+  nameHosts,
+  type Obstacle,
+  type Scenario,
+  type Stay,
+  type Wait,
+  WaitWatcher,
+  type World,
+} from "../../batch/mod.ts";
 
 const MOST_LISTED = 8;
 const FLAG = { file: "--explain" };

@@ -1,11 +1,14 @@
 /** What `prony batch` prints at the end. */
 
-import { formatFixed } from "../../base/text/printf.ts";
-import type { Statistics } from "../../base/statistics.ts";
-import { labelledLines, percent, plural } from "../../base/text/wording.ts";
-import type { MeanWait, RealWaits } from "../../batch/logs/real_waits.ts";
-import type { Summary } from "../../batch/output/tally.ts";
-import { duration } from "../../base/text/quantities.ts";
+import {
+  duration,
+  formatFixed,
+  labelledLines,
+  percent,
+  plural,
+  type Statistics,
+} from "../../base/mod.ts";
+import type { MeanWait, RealWaits, Summary } from "../../batch/mod.ts";
 
 const JOULES_PER_KILOWATT_HOUR = 3.6e6;
 

@@ -1,7 +1,7 @@
 /** The completion script of each shell, made from what the commands declare. */
 
-import { shellWord } from "../../base/text/shell.ts";
-import type { Option } from "../../base/flags/model.ts";
+import { shellWord } from "../../base/mod.ts";
+import type { Option } from "../../base/flags/mod.ts";
 
 export interface Completed {
   readonly name: string;

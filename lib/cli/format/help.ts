@@ -1,6 +1,6 @@
 /** The text of `--help`, made from what the commands declare. */
 
-import type { Option } from "../../base/flags/model.ts";
+import type { Option } from "../../base/flags/mod.ts";
 import type { Command } from "../command.ts";
 
 export const HELP_OPTION: Option = { name: "help", short: "h", help: "show this help" };

@@ -1,5 +1,5 @@
-import { reasonOf, SurroundingsError } from "../../base/errors.ts";
-import { writeText } from "../../diagnostics/writing.ts";
+import { reasonOf, SurroundingsError } from "../../base/mod.ts";
+import { writeText } from "../../diagnostics/mod.ts";
 
 /** Writes a result. A closed pipe or a full disk ends the run with status 1. */
 export function writeStdout(text: string): void {

@@ -1,7 +1,14 @@
 /** What `prony replay --explain` prints. */
 
-import { formatPlace } from "../../base/errors.ts";
-import { formatSeconds, percent, plural, table } from "../../base/text/wording.ts";
+import {
+  formatPlace,
+  formatSeconds,
+  percent,
+  plural,
+  scaled,
+  shortTime,
+  table,
+} from "../../base/mod.ts";
 import {
   addParts,
   type Explanation,
@@ -9,10 +16,9 @@ import {
   PARTS,
   type Parts,
   type PathStep,
-} from "../../mpi/explain/explanation.ts";
-import type { ReplayResult } from "../../mpi/replay.ts";
+  type ReplayResult,
+} from "../../mpi/mod.ts";
 import { writeStdout } from "./output.ts";
-import { scaled, shortTime } from "../../base/text/quantities.ts";
 
 const RANKS_SHOWN = 5, STEPS_SHOWN = 12, LINKS_SHOWN = 5;
 const STEPS_PER_WRITE = 10_000;

@@ -1,7 +1,7 @@
 /** What `prony replay` prints by default. */
 
-import { formatSeconds, labelledLines, percent, plural } from "../../base/text/wording.ts";
-import type { RankResult, ReplayResult } from "../../mpi/replay.ts";
+import { formatSeconds, labelledLines, percent, plural } from "../../base/mod.ts";
+import type { RankResult, ReplayResult } from "../../mpi/mod.ts";
 
 const SLOWEST_SHOWN = 3;
 

@@ -1,7 +1,7 @@
 /** What `prony run` prints by default. */
 
-import { formatSeconds, plural } from "../../base/text/wording.ts";
-import type { SimulationResult } from "../../programs/api.ts";
+import { formatSeconds, plural } from "../../base/mod.ts";
+import type { SimulationResult } from "../../programs/mod.ts";
 
 export function formatSummary({ makespan, actors }: SimulationResult): string {
   const hostCount = new Set(actors.map(({ host }) => host)).size;

@@ -1,8 +1,7 @@
 /** `--stats`: what a run cost the real machine. */
 
-import { formatFixed } from "../../base/text/printf.ts";
-import { labelledLines } from "../../base/text/wording.ts";
-import type { Meter, SolverWork } from "../../diagnostics/diagnostics.ts";
+import { formatFixed, labelledLines } from "../../base/mod.ts";
+import type { Meter, SolverWork } from "../../diagnostics/mod.ts";
 
 /** Made as the command starts. One command may drive several kernels, and their figures add up. */
 export class Stats implements Meter {

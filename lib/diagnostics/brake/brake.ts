@@ -1,5 +1,4 @@
-import { reasonOf } from "../../base/errors.ts";
-import { sleep } from "../../base/sleep.ts";
+import { reasonOf, sleep } from "../../base/mod.ts";
 import { ownRunFile } from "../run_folder.ts";
 import { createIfAbsent } from "../writing.ts";
 

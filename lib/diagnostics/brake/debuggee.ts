@@ -1,6 +1,6 @@
 /** What a run offers to a debugger, as the global `prony`. */
 
-import type { Views } from "../../base/views.ts";
+import type { Views } from "../../base/mod.ts";
 
 /** A run that stands between two events. */
 export interface Stop {

@@ -1,6 +1,6 @@
 /** V8's inspector, which the launcher has opened on loopback without telling its address. */
 
-import { reasonOf } from "../../base/errors.ts";
+import { reasonOf } from "../../base/mod.ts";
 import { ADDRESS_SUFFIX, ownRunFile } from "../run_folder.ts";
 import { writeText } from "../writing.ts";
 

@@ -1,6 +1,6 @@
 /** The files that V8 writes when the launcher asks it to name compiled code. */
 
-import { unlessItFails } from "../../base/io/best_effort.ts";
+import { unlessItFails } from "../../base/io/mod.ts";
 
 const DESCRIPTORS_SEARCHED = 1024;
 

@@ -1,7 +1,7 @@
 /** Memory that is also a file, so that what is written there outlasts SIGKILL. */
 
 import { dirname, resolve } from "@std/path";
-import { unlessItFails } from "../../base/io/best_effort.ts";
+import { unlessItFails } from "../../base/io/mod.ts";
 import type { Identity } from "../identity.ts";
 import {
   isAlive,

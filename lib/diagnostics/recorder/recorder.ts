@@ -1,6 +1,6 @@
 /** Where a simulation notes what happens. It does nothing until it is given memory to write in. */
 
-import { invariant } from "../../base/errors.ts";
+import { invariant } from "../../base/mod.ts";
 import {
   Gauge,
   gaugesOf,

@@ -1,7 +1,7 @@
 /** The flight recording of this process, from the reading of its flags to its end. */
 
 import { resolve } from "@std/path";
-import { shellWord } from "../../base/text/shell.ts";
+import { shellWord } from "../../base/mod.ts";
 import { processFacts } from "../crash/crash_report.ts";
 import type { Pausing } from "../diagnostics.ts";
 import type { Identity } from "../identity.ts";

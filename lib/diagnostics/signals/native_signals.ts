@@ -1,6 +1,6 @@
 /** Signals through the signal library. `../native/prony.h` declares the other side. */
 
-import { inertText } from "../../base/text/inert.ts";
+import { inertText } from "../../base/mod.ts";
 import {
   preemptDenoHandlers,
   type Requests,

@@ -1,6 +1,6 @@
 /** What the process does about signals, with the signal library or without. */
 
-import { PronyError } from "../../base/errors.ts";
+import { PronyError } from "../../base/mod.ts";
 
 /** The numbers are the same on Linux and macOS. `../native/signals.c` has the same words. */
 export const STOP_SIGNALS = [

@@ -1,6 +1,6 @@
 /** Reads the reports of prony, of PSM2 and of glibc, which share their way of writing frames. */
 
-import { FORMAT_VERSION } from "../../diagnostics/crash/crash_report.ts";
+import { FORMAT_VERSION } from "../../diagnostics/mod.ts";
 import {
   bareDigits,
   describeSignal,

@@ -1,8 +1,8 @@
 /** From the paths that a user gives to the crashes in them. */
 
-import { InputError, reasonOf } from "../../base/errors.ts";
-import { fileIdentity } from "../../base/io/file_identity.ts";
-import { runFolders } from "../../diagnostics/run_folder.ts";
+import { InputError, reasonOf } from "../../base/mod.ts";
+import { fileIdentity } from "../../base/io/mod.ts";
+import { runFolders } from "../../diagnostics/mod.ts";
 import { readRecording, RECORDING_SUFFIX } from "../recording.ts";
 import type { Crash, Report } from "./crash.ts";
 import { readLog } from "./log.ts";

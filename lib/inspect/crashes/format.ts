@@ -1,6 +1,6 @@
 /** Groups of crashes as text. What came from a file cannot steer the terminal. */
 
-import { plural } from "../../base/text/wording.ts";
+import { plural } from "../../base/mod.ts";
 import type { SkippedFile } from "./files.ts";
 import type { CrashGroup, CrashGroups, FirstCrash } from "./groups.ts";
 import { compressHosts, compressRanks } from "./host_list.ts";

@@ -1,6 +1,6 @@
 /** Finds the reports in a text file of any size. */
 
-import { type ReadBytes, streamInput } from "../../base/io/input.ts";
+import { type ReadBytes, streamInput } from "../../base/io/mod.ts";
 import { BacktraceReader } from "./backtrace_reader.ts";
 import type { Report, ReportReader } from "./crash.ts";
 import { SanitizerReader } from "./sanitizer_reader.ts";

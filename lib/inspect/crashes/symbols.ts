@@ -1,6 +1,6 @@
 /** Names native frames with binutils, where this host has them and the programs. */
 
-import { statusOf } from "../../base/io/best_effort.ts";
+import { statusOf } from "../../base/io/mod.ts";
 import type { Crash } from "./crash.ts";
 import type { BacktraceFrame } from "./frame.ts";
 import { isRuntime, topFrames } from "./top_frames.ts";

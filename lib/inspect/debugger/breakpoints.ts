@@ -1,4 +1,4 @@
-import { InputError } from "../../base/errors.ts";
+import { InputError } from "../../base/mod.ts";
 import type { Connection, Location } from "./connection.ts";
 import { formatLine, locationOf, type Sources } from "./sources.ts";
 

@@ -1,8 +1,6 @@
 /** The debugger's commands, by name. */
 
-import { InputError } from "../../base/errors.ts";
-import { suggestion } from "../../base/text/suggest.ts";
-import { table } from "../../base/text/wording.ts";
+import { InputError, suggestion, table } from "../../base/mod.ts";
 import type { Session } from "./session.ts";
 
 type Lines = readonly string[];

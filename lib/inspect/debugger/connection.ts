@@ -1,6 +1,6 @@
 /** A client of the DevTools protocol, and the parts of that protocol in use. */
 
-import { InputError, SurroundingsError } from "../../base/errors.ts";
+import { InputError, SurroundingsError } from "../../base/mod.ts";
 
 /** Lines and columns count from 0. */
 export interface Location {

@@ -1,6 +1,6 @@
 /** What the debugger's commands do. Each gives the lines to print. */
 
-import { InputError } from "../../base/errors.ts";
+import { InputError } from "../../base/mod.ts";
 import type { CallFrame, Pause } from "./connection.ts";
 import { formatLine, type SourceLine } from "./sources.ts";
 import type { Target } from "./target.ts";

@@ -8,8 +8,8 @@ import {
 } from "@jridgewell/trace-mapping";
 import { resolve } from "@std/path";
 import { fileURLToPath } from "node:url";
-import { unlessItFails } from "../../base/io/best_effort.ts";
-import { InputError } from "../../base/errors.ts";
+import { unlessItFails } from "../../base/io/mod.ts";
+import { InputError } from "../../base/mod.ts";
 import type { Location, Script } from "./connection.ts";
 
 interface SourceFile {

@@ -1,7 +1,7 @@
 /** The run that is being debugged: lets it go on, and waits for it to stop. */
 
-import { InputError } from "../../base/errors.ts";
-import type { Debuggee, Stop } from "../../diagnostics/brake/debuggee.ts";
+import { InputError } from "../../base/mod.ts";
+import type { Debuggee, Stop } from "../../diagnostics/mod.ts";
 import { Breakpoints } from "./breakpoints.ts";
 import { type Connection, type Evaluation, type Pause, RunEnded } from "./connection.ts";
 import { formatLine, Sources } from "./sources.ts";

@@ -1,8 +1,8 @@
 /** Reads a debugger's commands, from a person or from a pipe, until either side is done. */
 
 import { createInterface } from "node:readline";
-import { InputError } from "../../base/errors.ts";
-import { writeStderr } from "../../diagnostics/writing.ts";
+import { InputError } from "../../base/mod.ts";
+import { writeStderr } from "../../diagnostics/mod.ts";
 import { parseCommand, QUIT_NAMES } from "./commands.ts";
 import { Connection, RunEnded } from "./connection.ts";
 import { Session } from "./session.ts";

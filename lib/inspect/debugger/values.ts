@@ -1,6 +1,6 @@
 /** The run's values, as text. */
 
-import { InputError } from "../../base/errors.ts";
+import { InputError } from "../../base/mod.ts";
 import type { CallFrame, Connection, Evaluation, RemoteObject } from "./connection.ts";
 
 const OBJECT_GROUP = "prony attach";

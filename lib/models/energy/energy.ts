@@ -1,8 +1,8 @@
 /** Power is constant between events, so its integral is exact. */
 
-import { REAL_ZERO } from "../../base/collections/real_zero.ts";
-import type { HostKind, Platform } from "../../platform/platform.ts";
-import type { Kernel } from "../../kernel/kernel.ts";
+import { REAL_ZERO } from "../../base/mod.ts";
+import type { HostKind, Platform } from "../../platform/mod.ts";
+import type { Kernel } from "../../kernel/mod.ts";
 import { readWattages, type Wattage } from "./wattage.ts";
 
 /** The energy billed to someone: a host, a job, or the whole machine. */

@@ -1,5 +1,5 @@
-import { InputError } from "../../base/errors.ts";
-import type { HostKind } from "../../platform/platform.ts";
+import { InputError } from "../../base/mod.ts";
+import type { HostKind } from "../../platform/mod.ts";
 
 /** Keeps every energy finite. */
 const MOST_WATTS = 1e100;

@@ -1,10 +1,8 @@
-import type { DebugLine, DebugLog } from "../../base/debug_log.ts";
-import { MinHeap } from "../../base/collections/min_heap.ts";
-import type { Platform } from "../../platform/platform.ts";
-import { MaxMin } from "../../solver/max_min/max_min.ts";
+import { type DebugLine, type DebugLog, MinHeap } from "../../base/mod.ts";
+import type { Platform } from "../../platform/mod.ts";
+import { MaxMin } from "../../solver/mod.ts";
 import { KeptFlows } from "./kept_flows.ts";
-import type { Model } from "../../kernel/clock.ts";
-import type { Activity, Kernel, ListenerId } from "../../kernel/kernel.ts";
+import type { Activity, Kernel, ListenerId, Model } from "../../kernel/mod.ts";
 import type { Machine } from "../machine.ts";
 import { factorFor, type NetworkModel } from "./network_model.ts";
 import { Paths } from "./paths.ts";

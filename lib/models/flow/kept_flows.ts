@@ -1,4 +1,4 @@
-import type { Variables } from "../../solver/max_min/variables.ts";
+import type { Variables } from "../../solver/mod.ts";
 
 /** Enough for the neighbours of a grid and of a few trees. */
 const PAIRS_PER_HOST = 16;

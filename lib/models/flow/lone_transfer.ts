@@ -1,8 +1,7 @@
 /** What a message would get with the network to itself. It has no effect on any run. */
 
-import type { Platform } from "../../platform/platform.ts";
-import { Route } from "../../platform/route.ts";
-import { MaxMin } from "../../solver/max_min/max_min.ts";
+import { type Platform, Route } from "../../platform/mod.ts";
+import { MaxMin } from "../../solver/mod.ts";
 import { factorFor, type NetworkModel } from "./network_model.ts";
 import { CROSS_TRAFFIC_WEIGHT, Paths } from "./paths.ts";
 

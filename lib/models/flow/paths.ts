@@ -1,8 +1,6 @@
-import { grown } from "../../base/collections/arrays.ts";
-import type { Platform } from "../../platform/platform.ts";
-import { Route } from "../../platform/route.ts";
-import type { MaxMin } from "../../solver/max_min/max_min.ts";
-import type { Usage } from "../../solver/max_min/variables.ts";
+import { grown } from "../../base/mod.ts";
+import { type Platform, Route } from "../../platform/mod.ts";
+import type { MaxMin, Usage } from "../../solver/mod.ts";
 import type { NetworkModel } from "./network_model.ts";
 
 /** The share of a flow that its acknowledgements take on the way back. */

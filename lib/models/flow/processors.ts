@@ -1,7 +1,6 @@
-import { InputError } from "../../base/errors.ts";
-import type { Platform } from "../../platform/platform.ts";
-import type { MaxMin } from "../../solver/max_min/max_min.ts";
-import type { Usage } from "../../solver/max_min/variables.ts";
+import { InputError } from "../../base/mod.ts";
+import type { Platform } from "../../platform/mod.ts";
+import type { MaxMin, Usage } from "../../solver/mod.ts";
 
 /** What a computation asks of the solver: a share of a host, and one core at most. */
 export class Processors {

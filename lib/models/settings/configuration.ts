@@ -1,7 +1,7 @@
 /** Merges a platform's `<config>` with the command line. */
 
-import { InputError, type Place, type Warn } from "../../base/errors.ts";
-import type { Setting } from "../../platform/platform.ts";
+import { InputError, type Place, type Warn } from "../../base/mod.ts";
+import type { Setting } from "../../platform/mod.ts";
 import { type Key, resolveKey, resolveTaskKey } from "./keys.ts";
 
 /** The program whose handling of settings is followed. */

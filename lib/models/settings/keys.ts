@@ -1,8 +1,7 @@
 /** Which `--cfg` keys exist, under which names, and what prony does about each. */
 
-import { InputError } from "../../base/errors.ts";
-import { suggestion } from "../../base/text/suggest.ts";
-import type { Setting } from "../../platform/platform.ts";
+import { InputError, suggestion } from "../../base/mod.ts";
+import type { Setting } from "../../platform/mod.ts";
 
 /** The collectives whose algorithm a key `smpi/NAME` chooses. */
 export const COLLECTIVE_NAMES = [

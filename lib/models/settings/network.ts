@@ -1,6 +1,6 @@
 /** The network models, and the keys that adjust them. */
 
-import type { Warn } from "../../base/errors.ts";
+import type { Warn } from "../../base/mod.ts";
 import { constantFactor, type FactorTable, type NetworkModel } from "../flow/network_model.ts";
 import type { Configuration } from "./configuration.ts";
 import { factorTable, nonNegative, oneOf, yesOrNo } from "./values.ts";

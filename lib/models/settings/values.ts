@@ -1,11 +1,8 @@
 /** The grammar of settings' values. */
 
-import { numberIn } from "../../base/text/decimal.ts";
-import { InputError } from "../../base/errors.ts";
-import { suggestion } from "../../base/text/suggest.ts";
-import { TIME } from "../../base/text/units.ts";
+import { InputError, numberIn, suggestion, TIME } from "../../base/mod.ts";
 import { constantFactor, type FactorTable } from "../flow/network_model.ts";
-import type { Setting } from "../../platform/platform.ts";
+import type { Setting } from "../../platform/mod.ts";
 
 export function badValue({ key, value, place }: Setting, causeAndFix: string): InputError {
   return new InputError(`Cannot set ${key} to "${value}": ${causeAndFix}`, place);

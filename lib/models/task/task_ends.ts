@@ -1,7 +1,7 @@
 /** When running tasks end. */
 
-import { MinHeap } from "../../base/collections/min_heap.ts";
-import type { Clock } from "../../kernel/clock.ts";
+import { MinHeap } from "../../base/mod.ts";
+import type { Clock } from "../../kernel/mod.ts";
 
 export interface Timed {
   readonly id: number;

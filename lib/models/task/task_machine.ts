@@ -1,13 +1,8 @@
-import { MinHeap } from "../../base/collections/min_heap.ts";
-import type { HostKind, Platform } from "../../platform/platform.ts";
-import {
-  Consumer,
-  FairBottleneck,
-  Resource,
-} from "../../solver/fair_bottleneck/fair_bottleneck.ts";
+import { MinHeap } from "../../base/mod.ts";
+import type { HostKind, Platform } from "../../platform/mod.ts";
+import { Consumer, FairBottleneck, Resource } from "../../solver/mod.ts";
 import type { Energy, Meter } from "../energy/energy.ts";
-import type { Clock, Model } from "../../kernel/clock.ts";
-import type { Activity, Kernel, ListenerId } from "../../kernel/kernel.ts";
+import type { Activity, Clock, Kernel, ListenerId, Model } from "../../kernel/mod.ts";
 import type { Machine } from "../machine.ts";
 import { DatedEnds, type TaskEnds, type TaskEndsClass, type Timed } from "./task_ends.ts";
 import { TaskWork } from "./task_work.ts";

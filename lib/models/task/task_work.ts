@@ -1,5 +1,4 @@
-import type { Platform } from "../../platform/platform.ts";
-import { Route } from "../../platform/route.ts";
+import { type Platform, Route } from "../../platform/mod.ts";
 
 /** The flops and bytes of one parallel task, added up by executor and by link. */
 export class TaskWork {

@@ -1,9 +1,7 @@
 /** What the ranks do wrong, or perhaps not as their program did. */
 
-import type { DebugLine } from "../../base/debug_log.ts";
-import { formatPlace, type Place } from "../../base/errors.ts";
-import { formatFixed } from "../../base/text/printf.ts";
-import type { Site } from "../../sanitizer/report.ts";
+import { type DebugLine, formatFixed, formatPlace, type Place } from "../../base/mod.ts";
+import type { Site } from "../../sanitizer/mod.ts";
 import { type Action, ActionKind } from "../action.ts";
 import { CollectiveChecks } from "./collective_checks.ts";
 import { isOfCollective } from "../group.ts";

@@ -1,6 +1,6 @@
 /** Compares the calls that the ranks of a communicator make for one collective. */
 
-import type { Finding, Site } from "../../sanitizer/report.ts";
+import type { Finding, Site } from "../../sanitizer/mod.ts";
 import { type Action, ActionKind, ACTIONS } from "../action.ts";
 import type { Group } from "../group.ts";
 import type { ApplicationSetup } from "../engine/setup.ts";

@@ -1,8 +1,7 @@
 /** Says who waits for whom. */
 
-import { formatPlace, type Place } from "../../base/errors.ts";
-import { deadlockFinding, type Waiter } from "../../sanitizer/deadlock.ts";
-import type { Finding } from "../../sanitizer/report.ts";
+import { formatPlace, type Place } from "../../base/mod.ts";
+import { deadlockFinding, type Finding, type Waiter } from "../../sanitizer/mod.ts";
 import type { ApplicationSetup } from "../engine/setup.ts";
 import { describeTransfer, siteOf } from "./sites.ts";
 

@@ -1,6 +1,6 @@
 /** Builds the findings of MPI misuse that both traces and programs can have. */
 
-import type { Finding, Site } from "../../sanitizer/report.ts";
+import type { Finding, Site } from "../../sanitizer/mod.ts";
 
 /** A finding before it is given a site: enough for a warning. */
 export type Misuse = Pick<Finding, "name" | "detail">;

@@ -1,6 +1,6 @@
 /** Puts ranks and their messages into the words of a report. */
 
-import type { Site } from "../../sanitizer/report.ts";
+import type { Site } from "../../sanitizer/mod.ts";
 import { ANY_SOURCE, ANY_TAG } from "../action.ts";
 import type { ApplicationSetup } from "../engine/setup.ts";
 

@@ -1,6 +1,6 @@
 /** The algorithms that users can choose, under SimGrid's names for them. */
 
-import { COLLECTIVE_NAMES, type CollectiveName } from "../../models/settings/keys.ts";
+import { COLLECTIVE_NAMES, type CollectiveName } from "../../models/mod.ts";
 import * as allgather from "./allgather.ts";
 import * as allreduce from "./allreduce.ts";
 import * as alltoall from "./alltoall.ts";

@@ -1,6 +1,6 @@
 /** Open MPI's choice of an algorithm, by the number of ranks and the size. */
 
-import type { CollectiveName } from "../../models/settings/keys.ts";
+import type { CollectiveName } from "../../models/mod.ts";
 import {
   allgatherBruck,
   allgatherDoubling,

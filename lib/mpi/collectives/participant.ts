@@ -1,6 +1,6 @@
 /** What every collective algorithm is given: one rank's means to send, and the data to move. */
 
-import type { CollectiveName } from "../../models/settings/keys.ts";
+import type { CollectiveName } from "../../models/mod.ts";
 import { type Layout, layoutOf } from "./layout.ts";
 import { StepKind, type Steps } from "./steps.ts";
 

@@ -1,6 +1,6 @@
 /** Turns one rank's part in a collective into point-to-point steps. */
 
-import { invariant } from "../../base/errors.ts";
+import { invariant } from "../../base/mod.ts";
 import { type Action, ActionKind } from "../action.ts";
 import { gatherAtOnce, scatterAtOnce } from "./gather_scatter.ts";
 import { type CollectiveChoice, Participant, Payload } from "./participant.ts";

@@ -1,7 +1,7 @@
 /** Communication shapes that several algorithms share. */
 
-import type { CollectiveName } from "../../models/settings/keys.ts";
-import { InputError } from "../../base/errors.ts";
+import type { CollectiveName } from "../../models/mod.ts";
+import { InputError } from "../../base/mod.ts";
 import type { Algorithm, Participant, Payload } from "./participant.ts";
 
 /** The largest power of 2 that is not above a positive number. */

@@ -1,11 +1,9 @@
 /** One run of an MPI application: each rank is a state machine that works through its actions. */
 
-import type { DebugLine } from "../../base/debug_log.ts";
-import { formatPlace } from "../../base/errors.ts";
-import { formatFixed } from "../../base/text/printf.ts";
-import type { FlightRecorder } from "../../diagnostics/recorder/recorder.ts";
-import type { Kernel } from "../../kernel/kernel.ts";
-import type { Finding } from "../../sanitizer/report.ts";
+import { type DebugLine, formatFixed, formatPlace } from "../../base/mod.ts";
+import type { FlightRecorder } from "../../diagnostics/mod.ts";
+import type { Kernel } from "../../kernel/mod.ts";
+import type { Finding } from "../../sanitizer/mod.ts";
 import {
   Action,
   ActionKind,

@@ -1,6 +1,6 @@
 /** The point-to-point calls in which a rank may block, and the time that each costs it. */
 
-import type { Kernel } from "../../kernel/kernel.ts";
+import type { Kernel } from "../../kernel/mod.ts";
 import { NO_RANK } from "../action.ts";
 import { RankActivity } from "./causes.ts";
 import type { Checks } from "../checks/checks.ts";

@@ -1,4 +1,4 @@
-import { grown } from "../../base/collections/arrays.ts";
+import { grown } from "../../base/mod.ts";
 
 // A node's fields: four of key, its neighbours in a ring, the next queue of its bucket, its hash.
 const NEXT = 4, PREVIOUS = 5, CHAIN = 6, HASH = 7, STRIDE = 8;

@@ -1,4 +1,4 @@
-import { grown } from "../../base/collections/arrays.ts";
+import { grown } from "../../base/mod.ts";
 
 const NEXT = 0, PREVIOUS = 1, LIST = 2;
 const FIRST = 0, LAST = 1, LENGTH = 2;

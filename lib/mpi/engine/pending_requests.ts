@@ -1,6 +1,6 @@
 /** The requests that each rank has posted without blocking, for the waits that will take them. */
 
-import { invariant } from "../../base/errors.ts";
+import { invariant } from "../../base/mod.ts";
 import type { RequestName } from "../action.ts";
 import { KeyedQueues } from "./keyed_queues.ts";
 import { LinkedLists } from "./linked_lists.ts";

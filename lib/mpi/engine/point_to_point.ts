@@ -1,8 +1,8 @@
 /** When a message travels, and when each of its two requests completes. It never blocks a rank. */
 
-import type { FlightRecorder } from "../../diagnostics/recorder/recorder.ts";
-import type { Listener, ListenerId } from "../../kernel/kernel.ts";
-import type { Machine } from "../../models/machine.ts";
+import type { FlightRecorder } from "../../diagnostics/mod.ts";
+import type { Listener, ListenerId } from "../../kernel/mod.ts";
+import type { Machine } from "../../models/mod.ts";
 import { NO_RANK } from "../action.ts";
 import type { CauseWatcher } from "./causes.ts";
 import { Matcher } from "./matcher.ts";

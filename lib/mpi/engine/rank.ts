@@ -1,4 +1,4 @@
-import type { Activity } from "../../kernel/kernel.ts";
+import type { Activity } from "../../kernel/mod.ts";
 import { ActionKind } from "../action.ts";
 import { RankActivity } from "./causes.ts";
 import { type Request, RequestList, Scope } from "./requests.ts";

@@ -1,7 +1,7 @@
 /** Lets simulated time pass for ranks, and runs those that wake. */
 
-import type { Activity, Kernel, Listener, ListenerId } from "../../kernel/kernel.ts";
-import type { Machine } from "../../models/machine.ts";
+import type { Activity, Kernel, Listener, ListenerId } from "../../kernel/mod.ts";
+import type { Machine } from "../../models/mod.ts";
 import { type CauseWatcher, RankActivity } from "./causes.ts";
 import type { Rank } from "./rank.ts";
 import type { ApplicationSetup } from "./setup.ts";

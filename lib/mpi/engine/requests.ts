@@ -1,8 +1,6 @@
 /** Sends and receives, and their pool. A send doubles as its message. */
 
-import { grown } from "../../base/collections/arrays.ts";
-import { InputError, invariant } from "../../base/errors.ts";
-import { Handle, renewed } from "../../base/collections/handles.ts";
+import { grown, Handle, InputError, invariant, renewed } from "../../base/mod.ts";
 
 export const enum RequestFlag {
   Send = 1,

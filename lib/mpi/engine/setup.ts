@@ -1,9 +1,8 @@
 /** All that one run of an MPI application is given. */
 
-import type { DebugLog } from "../../base/debug_log.ts";
-import type { Warn } from "../../base/errors.ts";
-import type { Machine } from "../../models/machine.ts";
-import type { Sanitizer } from "../../sanitizer/sanitizer.ts";
+import type { DebugLog, Warn } from "../../base/mod.ts";
+import type { Machine } from "../../models/mod.ts";
+import type { Sanitizer } from "../../sanitizer/mod.ts";
 import type { ActionKind, ActionSource } from "../action.ts";
 import type { CauseWatcher } from "./causes.ts";
 import type { CollectiveChoice } from "../collectives/plan.ts";

@@ -3,10 +3,9 @@
  * The chain behind the last rank to finish is the critical path. The others become garbage.
  */
 
-import type { Kernel } from "../../kernel/kernel.ts";
-import { LoneTransfer } from "../../models/flow/lone_transfer.ts";
-import type { NetworkModel } from "../../models/flow/network_model.ts";
-import { initialSpeedOf, type Platform } from "../../platform/platform.ts";
+import type { Kernel } from "../../kernel/mod.ts";
+import { LoneTransfer, type NetworkModel } from "../../models/mod.ts";
+import { initialSpeedOf, type Platform } from "../../platform/mod.ts";
 import { ActionKind, ACTIONS, type ActionSource } from "../action.ts";
 import { type CauseWatcher, RankActivity } from "../engine/causes.ts";
 import type { Request } from "../engine/requests.ts";

@@ -1,7 +1,7 @@
 /** What each shared link carries over a whole run. */
 
-import type { LoneTransfer } from "../../models/flow/lone_transfer.ts";
-import type { Platform } from "../../platform/platform.ts";
+import type { LoneTransfer } from "../../models/mod.ts";
+import type { Platform } from "../../platform/mod.ts";
 import type { LinkUse } from "./explanation.ts";
 
 const MOST_LINKS = 10;

@@ -1,22 +1,20 @@
 /** One message on an otherwise idle platform, timed by the very engine that replays traces. */
 
-import { NO_DEBUG_LOG } from "../../base/debug_log.ts";
-import { InputError, type Warn } from "../../base/errors.ts";
 import {
   checkOptions,
   countFrom,
   INPUT,
+  InputError,
+  NO_DEBUG_LOG,
   type OptionTypes,
   TEXT,
   TEXTS,
-} from "../../base/options.ts";
-import { FlowMachine } from "../../models/flow/flow_machine.ts";
-import { Kernel } from "../../kernel/kernel.ts";
-import { LoneTransfer } from "../../models/flow/lone_transfer.ts";
-import { loadPlatform } from "../../platform/load.ts";
-import type { Platform } from "../../platform/platform.ts";
-import { Route } from "../../platform/route.ts";
-import { Sanitizer } from "../../sanitizer/sanitizer.ts";
+  type Warn,
+} from "../../base/mod.ts";
+import { FlowMachine, LoneTransfer } from "../../models/mod.ts";
+import { Kernel } from "../../kernel/mod.ts";
+import { loadPlatform, type Platform, Route } from "../../platform/mod.ts";
+import { Sanitizer } from "../../sanitizer/mod.ts";
 import { ActionKind, type ActionSource } from "../action.ts";
 import { Application } from "../engine/application.ts";
 import { ENVELOPE_BYTES } from "../engine/point_to_point.ts";

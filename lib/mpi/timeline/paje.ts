@@ -1,9 +1,13 @@
 /** The timeline of a replay, in the Paje format. */
 
-import { createOutput, makeTemporaryFile, type OutputFile } from "../../base/io/output.ts";
-import { pajeDefinitions } from "../../base/text/paje.ts";
-import { createReplacement } from "../../base/io/whole_file.ts";
-import type { Kernel } from "../../kernel/kernel.ts";
+import {
+  createOutput,
+  createReplacement,
+  makeTemporaryFile,
+  type OutputFile,
+} from "../../base/io/mod.ts";
+import { pajeDefinitions } from "../../base/formats/mod.ts";
+import type { Kernel } from "../../kernel/mod.ts";
 import { ACTION_NAMES, ActionKind, ACTIONS } from "../action.ts";
 import type { Observer } from "../engine/setup.ts";
 

@@ -1,8 +1,7 @@
 /** The timeline of a run in Chrome's trace-event JSON, which the Perfetto viewer opens. */
 
-import type { OutputFile } from "../../base/io/output.ts";
-import { createReplacement } from "../../base/io/whole_file.ts";
-import type { Kernel } from "../../kernel/kernel.ts";
+import { createReplacement, type OutputFile } from "../../base/io/mod.ts";
+import type { Kernel } from "../../kernel/mod.ts";
 import { type ActionKind, ACTIONS } from "../action.ts";
 import type { Observer } from "../engine/setup.ts";
 

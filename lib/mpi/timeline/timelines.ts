@@ -1,8 +1,8 @@
 /** Opens the timelines that a run is asked for, as one. */
 
 import { resolve } from "@std/path";
-import { InputError } from "../../base/errors.ts";
-import type { Kernel } from "../../kernel/kernel.ts";
+import { InputError } from "../../base/mod.ts";
+import type { Kernel } from "../../kernel/mod.ts";
 import { PajeTimeline } from "./paje.ts";
 import { PerfettoTimeline } from "./perfetto.ts";
 import type { Observer } from "../engine/setup.ts";

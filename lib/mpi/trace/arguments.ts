@@ -1,5 +1,4 @@
-import type { InputError } from "../../base/errors.ts";
-import { plural } from "../../base/text/wording.ts";
+import { type InputError, plural } from "../../base/mod.ts";
 import { ANY_SOURCE, ANY_TAG, MAX_TAG, NO_RANK } from "../action.ts";
 import type { Assumptions } from "./assumptions.ts";
 import { type DialectJudge, LAST_DATATYPE_OF_2018 } from "./dialect.ts";

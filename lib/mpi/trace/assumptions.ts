@@ -1,6 +1,6 @@
 /** What the user vouches for, where a trace has lost something and cannot show it. */
 
-import { InputError } from "../../base/errors.ts";
+import { InputError } from "../../base/mod.ts";
 
 export interface Assumptions {
   /** Which requests a `waitall N` or `waitAny N` means, if more than N could be meant. */

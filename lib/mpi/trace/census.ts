@@ -1,6 +1,6 @@
 /** Counts what a trace holds, and finds what can have no partner whatever the timing. */
 
-import { InputError, type OnFault } from "../../base/errors.ts";
+import { InputError, type OnFault } from "../../base/mod.ts";
 import {
   Action,
   ActionKind,

@@ -1,6 +1,6 @@
 /** The grammar of collectives. */
 
-import { invariant } from "../../base/errors.ts";
+import { invariant } from "../../base/mod.ts";
 import { type Action, ActionKind } from "../action.ts";
 import { type Arguments, DATATYPE_BYTES } from "./arguments.ts";
 import type { Tokenizer } from "./tokenizer.ts";

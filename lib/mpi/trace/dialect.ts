@@ -1,12 +1,6 @@
 /** Which of the two spellings a trace is in. They read `send 1 8 2` differently. */
 
-import {
-  formatPlace,
-  InputError,
-  type OnFault,
-  type Place,
-  stopAtFault,
-} from "../../base/errors.ts";
+import { formatPlace, InputError, type OnFault, type Place, stopAtFault } from "../../base/mod.ts";
 import { ActionKind } from "../action.ts";
 import { FIRST_NAME_OF_2018, KIND_OF_NAME, NAMES } from "./names.ts";
 import type { TraceText } from "./text.ts";

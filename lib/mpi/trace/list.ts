@@ -1,10 +1,8 @@
 /** A list of trace files: that of rank 0, of rank 1 and so on, or one merged trace. */
 
 import { dirname, isAbsolute } from "@std/path";
-import { statusOf } from "../../base/io/best_effort.ts";
-import { InputError, type OnFault } from "../../base/errors.ts";
-import { InputFile, streamInput } from "../../base/io/input.ts";
-import { pathFrom } from "../../base/io/paths.ts";
+import { InputFile, pathFrom, statusOf, streamInput } from "../../base/io/mod.ts";
+import { InputError, type OnFault } from "../../base/mod.ts";
 import { Spool } from "./spool.ts";
 import { Character, LONE_RETURN_MESSAGE, MAX_RANKS, quote, type TraceText } from "./text.ts";
 import type { Windows } from "./windows.ts";

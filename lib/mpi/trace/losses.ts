@@ -3,7 +3,7 @@
  * not. Other lines are read ahead only for a trace whose words show that they may matter.
  */
 
-import { formatPlace, InputError, type OnFault } from "../../base/errors.ts";
+import { formatPlace, InputError, type OnFault } from "../../base/mod.ts";
 import { Action, ActionKind, ACTIONS, type ActionSource, EVERY_REQUEST } from "../action.ts";
 import type { Assumptions } from "./assumptions.ts";
 import { ExchangeTags, type Reading } from "./exchange_tags.ts";

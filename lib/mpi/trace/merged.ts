@@ -1,6 +1,6 @@
 /** A merged trace: the lines of all ranks in one file, in any interleaving. */
 
-import { InputError, type OnFault, type Place, type Warn } from "../../base/errors.ts";
+import { InputError, type OnFault, type Place, type Warn } from "../../base/mod.ts";
 import { Spool } from "./spool.ts";
 import { Character, isBlank, isDigit, MAX_RANKS, quoteWord, type TraceText } from "./text.ts";
 import type { Windows } from "./windows.ts";

@@ -1,6 +1,6 @@
 /** The names that a trace gives to actions. */
 
-import { suggestion } from "../../base/text/suggest.ts";
+import { suggestion } from "../../base/mod.ts";
 import { ACTION_NAMES, ActionKind } from "../action.ts";
 import { quote } from "./text.ts";
 

@@ -1,15 +1,17 @@
 /** Opens a time-independent MPI trace, in whichever form it comes. */
 
-import { oneOf, type OptionTypes, TEXTS } from "../../base/options.ts";
 import {
   InputError,
+  oneOf,
   type OnFault,
+  type OptionTypes,
   type Place,
   stopAtFault,
   survives,
+  TEXTS,
   type Warn,
-} from "../../base/errors.ts";
-import { streamInput } from "../../base/io/input.ts";
+} from "../../base/mod.ts";
+import { streamInput } from "../../base/io/mod.ts";
 import type { Action, ActionSource } from "../action.ts";
 import { type Assumptions, readAssumptions } from "./assumptions.ts";
 import { Decoder } from "./decoder.ts";

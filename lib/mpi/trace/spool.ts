@@ -1,5 +1,4 @@
-import { grown } from "../../base/collections/arrays.ts";
-import { reasonOf, SurroundingsError } from "../../base/errors.ts";
+import { grown, reasonOf, SurroundingsError } from "../../base/mod.ts";
 import { type ReadRank, shareOfBudget } from "./text.ts";
 
 const BUDGET_BYTES = 4 * 2 ** 20;

@@ -1,6 +1,4 @@
-import { grown } from "../../base/collections/arrays.ts";
-import { numberIn } from "../../base/text/decimal.ts";
-import { InputError, type OnFault, type Place } from "../../base/errors.ts";
+import { grown, InputError, numberIn, type OnFault, type Place } from "../../base/mod.ts";
 import { ActionKind } from "../action.ts";
 import { missingRankMessage } from "./merged.ts";
 import {

@@ -1,5 +1,4 @@
-import { grown } from "../../base/collections/arrays.ts";
-import { InputError } from "../../base/errors.ts";
+import { grown, InputError } from "../../base/mod.ts";
 import {
   Character,
   isBlank,

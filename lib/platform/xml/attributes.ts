@@ -1,9 +1,15 @@
 /** The values of attributes, checked. */
 
-import { InputError } from "../../base/errors.ts";
-import { suggestion } from "../../base/text/suggest.ts";
-import { BANDWIDTH, type Dimension, parseQuantity, SPEED, TIME } from "../../base/text/units.ts";
-import type { XmlElement } from "../../base/text/xml.ts";
+import {
+  BANDWIDTH,
+  type Dimension,
+  InputError,
+  parseQuantity,
+  SPEED,
+  suggestion,
+  TIME,
+} from "../../base/mod.ts";
+import type { XmlElement } from "../../base/formats/mod.ts";
 import type { HostNames } from "../hosts.ts";
 import type { CableKind, Sharing } from "../links.ts";
 import type { HostKind } from "../platform.ts";

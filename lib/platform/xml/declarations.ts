@@ -1,8 +1,7 @@
 /** What a platform file has declared so far, by name. */
 
-import { InputError, type Place } from "../../base/errors.ts";
-import { suggestion } from "../../base/text/suggest.ts";
-import type { XmlElement } from "../../base/text/xml.ts";
+import { InputError, type Place, suggestion } from "../../base/mod.ts";
+import type { XmlElement } from "../../base/formats/mod.ts";
 import { PlatformBuilder } from "../builder.ts";
 import { declaredTwice } from "../hosts.ts";
 import type { CableKind, Cables } from "../links.ts";

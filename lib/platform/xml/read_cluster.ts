@@ -1,8 +1,7 @@
 /** Turns a `<cluster>` into a zone and its hosts. */
 
-import { InputError } from "../../base/errors.ts";
-import { BANDWIDTH, TIME } from "../../base/text/units.ts";
-import type { XmlElement } from "../../base/text/xml.ts";
+import { BANDWIDTH, InputError, TIME } from "../../base/mod.ts";
+import type { XmlElement } from "../../base/formats/mod.ts";
 import type { CableKind, Sharing } from "../links.ts";
 import type { Radical } from "../radical.ts";
 import { type Cluster, type ClusterPlan, product } from "../zones/cluster.ts";

@@ -1,7 +1,7 @@
 /** Reads the tags that refer to others by name: routes, bypasses and `<host_link>`. */
 
-import { InputError } from "../../base/errors.ts";
-import type { XmlElement } from "../../base/text/xml.ts";
+import { InputError } from "../../base/mod.ts";
+import type { XmlElement } from "../../base/formats/mod.ts";
 import { Cluster } from "../zones/cluster.ts";
 import { DeclaredZone } from "../zones/declared_zone.ts";
 import { FlatCluster } from "../zones/flat_cluster.ts";

@@ -1,8 +1,7 @@
 /** Walks the zones of a platform file and declares what they hold. */
 
-import { InputError, survives } from "../../base/errors.ts";
-import { TIME } from "../../base/text/units.ts";
-import type { XmlElement } from "../../base/text/xml.ts";
+import { InputError, survives, TIME } from "../../base/mod.ts";
+import type { XmlElement } from "../../base/formats/mod.ts";
 import { nameAt } from "../hosts.ts";
 import type { Cables } from "../links.ts";
 import type { DeclaredZone } from "../zones/declared_zone.ts";

@@ -1,8 +1,14 @@
 /** Lets a platform be read past its faults, and keeps quiet about those that follow from others. */
 
-import { type InputError, type OnFault, stopAtFault, survives } from "../../base/errors.ts";
-import { BANDWIDTH, TIME } from "../../base/text/units.ts";
-import { XmlElement } from "../../base/text/xml.ts";
+import {
+  BANDWIDTH,
+  type InputError,
+  type OnFault,
+  stopAtFault,
+  survives,
+  TIME,
+} from "../../base/mod.ts";
+import { XmlElement } from "../../base/formats/mod.ts";
 import { cableKindOf, hostKindOf, quantityOf, sharingOf, textOf } from "./attributes.ts";
 import { UnknownNameError } from "./declarations.ts";
 

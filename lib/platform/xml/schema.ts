@@ -1,8 +1,7 @@
 /** Which tags and attributes a platform may hold, and which of them are not modelled. */
 
-import { InputError, type Place, survives } from "../../base/errors.ts";
-import { suggestion } from "../../base/text/suggest.ts";
-import type { XmlElement } from "../../base/text/xml.ts";
+import { InputError, type Place, suggestion, survives } from "../../base/mod.ts";
+import type { XmlElement } from "../../base/formats/mod.ts";
 import type { Recovery } from "./recovery.ts";
 
 interface Tag {

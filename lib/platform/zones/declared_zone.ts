@@ -1,6 +1,6 @@
 /** Zones that route along declared routes: Full, Floyd, Dijkstra, and None, which has none. */
 
-import type { Warn } from "../../base/errors.ts";
+import type { Warn } from "../../base/mod.ts";
 import { type LinkTable, LOOPBACK_LINK } from "../links.ts";
 import type { Route } from "../route.ts";
 import { DijkstraPaths, FloydPaths, type Paths } from "./shortest_paths.ts";

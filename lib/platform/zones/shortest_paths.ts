@@ -3,7 +3,7 @@
  * made when a route first needs it, so that loading costs nothing per pair of points.
  */
 
-import { MinHeap } from "../../base/collections/min_heap.ts";
+import { MinHeap } from "../../base/mod.ts";
 import type { DeclaredRoute, RouteTable } from "./zone.ts";
 
 /** 128 MB of kept searches. Past that they are dropped and made again. */

@@ -1,6 +1,6 @@
 /** The tree of zones, and how a route is put together from the routes inside them. */
 
-import type { Place } from "../../base/errors.ts";
+import type { Place } from "../../base/mod.ts";
 import type { Route } from "../route.ts";
 
 /** A host, router or child zone, by its number in the zone that holds it. */

@@ -1,6 +1,6 @@
 /** The handle that an actor's function is given. It checks each call, and passes it on. */
 
-import { captureStack } from "../../sanitizer/stack.ts";
+import { captureStack } from "../../sanitizer/mod.ts";
 import type * as api from "../api.ts";
 import { TransferError } from "../api.ts";
 import { faultNear, programFault, whoAndWhen } from "../runtime/faults.ts";

@@ -1,7 +1,6 @@
 /** Checks what a program passes, since nothing checks its types before it runs. */
 
-import { suggestion } from "../../base/text/suggest.ts";
-import { shown } from "../../base/user_code.ts";
+import { shown, suggestion } from "../../base/mod.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 
 /** Checks the arguments of the method `call`. A bad one ends the run with the user's line. */

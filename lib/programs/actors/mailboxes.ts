@@ -1,6 +1,6 @@
 /** Meeting points of senders and receivers. The bytes start to flow once both are there. */
 
-import type { Activity as KernelActivity } from "../../kernel/kernel.ts";
+import type { Activity as KernelActivity } from "../../kernel/mod.ts";
 import type { Appointment } from "../runtime/agenda.ts";
 import { TransferError } from "../api.ts";
 import { LinkedQueue, type QueueNode } from "../runtime/linked_queue.ts";

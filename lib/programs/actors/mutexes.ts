@@ -1,8 +1,6 @@
 /** Mutexes and condition variables. Who holds what is the sanitizer's knowledge. */
 
-import { LockChecks } from "../../sanitizer/locks.ts";
-import type { Site } from "../../sanitizer/report.ts";
-import { captureStack, type Frames } from "../../sanitizer/stack.ts";
+import { captureStack, type Frames, LockChecks, type Site } from "../../sanitizer/mod.ts";
 import { LinkedQueue, type QueueNode } from "../runtime/linked_queue.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { Phase, type Strand } from "../runtime/strand.ts";

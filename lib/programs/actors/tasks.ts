@@ -1,7 +1,7 @@
 /** What takes simulated time: its outcome, and the waits for it. */
 
-import type { Activity as KernelActivity } from "../../kernel/kernel.ts";
-import type { Frames } from "../../sanitizer/stack.ts";
+import type { Activity as KernelActivity } from "../../kernel/mod.ts";
+import type { Frames } from "../../sanitizer/mod.ts";
 import type { Appointment } from "../runtime/agenda.ts";
 import type { LinkedQueue, QueueNode } from "../runtime/linked_queue.ts";
 import type { Runtime } from "../runtime/runtime.ts";

@@ -1,6 +1,6 @@
 /** Each collective as a program calls it: what a rank brings, what is timed, and what it gets. */
 
-import { type Action, ActionKind, ACTIONS } from "../../mpi/action.ts";
+import { type Action, ActionKind, ACTIONS } from "../../mpi/mod.ts";
 import type { BlockOptions, Reduction, ReductionOptions, RootOptions, SizeOptions } from "./api.ts";
 import type { CallChecks } from "./arguments.ts";
 import type { Round } from "./rounds.ts";

@@ -1,6 +1,6 @@
 /** One rank's handle on a communicator: it turns the program's calls into the engine's actions. */
 
-import { ActionKind, ANY_SOURCE, ANY_TAG, NO_RANK } from "../../mpi/action.ts";
+import { ActionKind, ANY_SOURCE, ANY_TAG, NO_RANK } from "../../mpi/mod.ts";
 import { Handle } from "../actors/stage.ts";
 import type { Communicator, Message, MpiRequest, ReceiveOptions, SendOptions } from "./api.ts";
 import { CallChecks, MAX_BYTES } from "./arguments.ts";

@@ -1,7 +1,15 @@
 /** Finds misuse in a program, which unlike a trace names its very requests and reductions. */
 
-import * as misuse from "../../mpi/checks/misuse.ts";
-import type { Finding, Moment } from "../../sanitizer/report.ts";
+import {
+  collectiveMismatch,
+  describeMessage,
+  differenceInCalls,
+  type Misuse,
+  requestLeak,
+  requestReuse,
+  unreceivedMessage,
+} from "../../mpi/mod.ts";
+import type { Finding, Moment } from "../../sanitizer/mod.ts";
 import { placeOf } from "../runtime/faults.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Operation } from "./operation.ts";
@@ -9,7 +17,7 @@ import type { Operation } from "./operation.ts";
 /** `call` names a request that is complete, or names one twice. */
 export function reuse(operation: Operation, call: string, moment: Moment): Finding {
   const { taking } = operation;
-  return misuse.requestReuse(call !== "test" && taking?.call !== "test", {
+  return requestReuse(call !== "test" && taking?.call !== "test", {
     detail: taking
       ? `The request was completed by ${taking.call}, and is gone`
       : `The list of ${call} has the request twice`,
@@ -20,11 +28,11 @@ export function reuse(operation: Operation, call: string, moment: Moment): Findi
 }
 
 export function labelMismatch(label: string, now: Moment, first: string, then: Moment): Finding {
-  const difference = misuse.differenceInCalls("kind", { ...now, name: label }, {
+  const difference = differenceInCalls("kind", { ...now, name: label }, {
     ...then,
     name: first,
   });
-  return misuse.collectiveMismatch(`The calls differ ${difference}`, {
+  return collectiveMismatch(`The calls differ ${difference}`, {
     ...now,
     what: `calls ${label}`,
   }, { ...then, what: `previously called ${first}` });
@@ -36,11 +44,11 @@ export function reportLeftovers(runtime: Runtime, unsettled: readonly Operation[
   const leaked = unsettled.filter(({ taking }) => taking === undefined);
   const unreceived = unsettled.filter(({ isUnreceived }) => isUnreceived);
   const findings = [
-    ...oldestOf(leaked, (first) => misuse.requestLeak(first.rank, first.describe())),
+    ...oldestOf(leaked, (first) => requestLeak(first.rank, first.describe())),
     ...oldestOf(
       unreceived,
       ({ sizeBytes, rank, peer, tag }) =>
-        misuse.unreceivedMessage(misuse.describeMessage(sizeBytes, rank, peer, tag)),
+        unreceivedMessage(describeMessage(sizeBytes, rank, peer, tag)),
     ),
   ];
   if (sanitizer.isThorough) return runtime.report(...findings);
@@ -50,7 +58,7 @@ export function reportLeftovers(runtime: Runtime, unsettled: readonly Operation[
   }
 }
 
-function oldestOf(operations: Operation[], word: (first: Operation) => misuse.Misuse): Finding[] {
+function oldestOf(operations: Operation[], word: (first: Operation) => Misuse): Finding[] {
   const [first] = operations;
   if (first === undefined) return [];
   const more = operations.length > 1 ? ` (the first of ${operations.length})` : "";

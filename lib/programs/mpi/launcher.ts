@@ -1,14 +1,10 @@
 /** `sim.mpi`: places the ranks, starts their actors, and owns the timeline and the recording. */
 
 import { dirname, join } from "@std/path";
-import type { DebugLog } from "../../base/debug_log.ts";
-import type { Warn } from "../../base/errors.ts";
-import type { Outputs } from "../../kernel/run.ts";
-import { ActionKind } from "../../mpi/action.ts";
-import type { MpiSettings } from "../../mpi/settings.ts";
-import { openTimeline } from "../../mpi/timeline/timelines.ts";
-import { MAX_RANKS } from "../../mpi/trace/text.ts";
-import { placeRanks } from "../../platform/placement.ts";
+import type { DebugLog, Warn } from "../../base/mod.ts";
+import type { Outputs } from "../../kernel/mod.ts";
+import { ActionKind, MAX_RANKS, type MpiSettings, openTimeline } from "../../mpi/mod.ts";
+import { placeRanks } from "../../platform/mod.ts";
 import { Actor } from "../actors/actor.ts";
 import type * as api from "../api.ts";
 import type { Stage } from "../actors/stage.ts";

@@ -1,16 +1,19 @@
 /** The ranks of one `sim.mpi`, as a source of actions for the replay engine. */
 
-import type { DebugLog } from "../../base/debug_log.ts";
-import type { Place, Warn } from "../../base/errors.ts";
-import { type Action, ActionKind, type ActionSource } from "../../mpi/action.ts";
-import { Application } from "../../mpi/engine/application.ts";
-import { Group } from "../../mpi/group.ts";
-import type { Timeline } from "../../mpi/timeline/timelines.ts";
-import type { Request } from "../../mpi/engine/requests.ts";
-import type { MpiSettings } from "../../mpi/settings.ts";
-import type { LiveProgram } from "../../mpi/engine/setup.ts";
-import { initialSpeedOf } from "../../platform/platform.ts";
-import type { Frames } from "../../sanitizer/stack.ts";
+import type { DebugLog, Place, Warn } from "../../base/mod.ts";
+import {
+  type Action,
+  ActionKind,
+  type ActionSource,
+  Application,
+  Group,
+  type LiveProgram,
+  type MpiSettings,
+  type Request,
+  type Timeline,
+} from "../../mpi/mod.ts";
+import { initialSpeedOf } from "../../platform/mod.ts";
+import type { Frames } from "../../sanitizer/mod.ts";
 import { placeOf } from "../runtime/faults.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Stage } from "../actors/stage.ts";

@@ -1,10 +1,7 @@
 /** One send or receive of a program, with the value that the engine knows nothing of. */
 
-import { type Action, NO_RANK } from "../../mpi/action.ts";
-import type { Group } from "../../mpi/group.ts";
-import type { Request } from "../../mpi/engine/requests.ts";
-import { describeTransfer } from "../../mpi/checks/sites.ts";
-import type { Moment, Site } from "../../sanitizer/report.ts";
+import { type Action, describeTransfer, type Group, NO_RANK, type Request } from "../../mpi/mod.ts";
+import type { Moment, Site } from "../../sanitizer/mod.ts";
 import type { Message } from "./api.ts";
 
 export class Operation {

@@ -1,9 +1,7 @@
 /** One rank: it hands the program's call to the engine, and wakes the program when that is over. */
 
-import { type Action, ActionKind, ACTIONS, NO_RANK } from "../../mpi/action.ts";
-import type { Group } from "../../mpi/group.ts";
-import type { Moment } from "../../sanitizer/report.ts";
-import { captureStack, type Frames } from "../../sanitizer/stack.ts";
+import { type Action, ActionKind, ACTIONS, type Group, NO_RANK } from "../../mpi/mod.ts";
+import { captureStack, type Frames, type Moment } from "../../sanitizer/mod.ts";
 import { Handle } from "../actors/stage.ts";
 import type { Strand } from "../runtime/strand.ts";
 import type { Reason, Wait } from "../runtime/wait.ts";

@@ -1,8 +1,7 @@
 /** Where the values of collectives meet. The engine's messages only decide when a rank may look. */
 
-import type { Group } from "../../mpi/group.ts";
-import type { Moment } from "../../sanitizer/report.ts";
-import type { Frames } from "../../sanitizer/stack.ts";
+import type { Group } from "../../mpi/mod.ts";
+import type { Frames, Moment } from "../../sanitizer/mod.ts";
 import { type Combine, copyOf } from "./values.ts";
 
 const MOST_ABSENT_LISTED = 8;

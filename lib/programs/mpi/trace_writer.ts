@@ -1,11 +1,16 @@
 /** Writes what the ranks did as a trace. It holds outcomes, so a replay decides nothing anew. */
 
 import { join } from "@std/path";
-import { writeWholeFiles } from "../../base/io/whole_file.ts";
-import { Action, ActionKind, ACTIONS } from "../../mpi/action.ts";
-import type { Group } from "../../mpi/group.ts";
-import { DATATYPE_BYTES } from "../../mpi/trace/arguments.ts";
-import { definitionOf, selectionOf } from "../../mpi/trace/groups.ts";
+import { writeWholeFiles } from "../../base/io/mod.ts";
+import {
+  Action,
+  ActionKind,
+  ACTIONS,
+  DATATYPE_BYTES,
+  definitionOf,
+  type Group,
+  selectionOf,
+} from "../../mpi/mod.ts";
 import type { Operation } from "./operation.ts";
 
 /** Tags from here up are kept for the recording. */

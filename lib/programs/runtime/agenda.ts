@@ -1,6 +1,6 @@
 /** Ties the kernel's integer tokens to the objects of a program. */
 
-import type { Activity, Kernel, Listener, ListenerId } from "../../kernel/kernel.ts";
+import type { Activity, Kernel, Listener, ListenerId } from "../../kernel/mod.ts";
 
 export interface Appointment {
   onDue(): void;

@@ -1,7 +1,6 @@
 /** What is left when no event is. */
 
-import { deadlockFinding, type Waiter } from "../../sanitizer/deadlock.ts";
-import type { Finding, Site } from "../../sanitizer/report.ts";
+import { deadlockFinding, type Finding, type Site, type Waiter } from "../../sanitizer/mod.ts";
 import type { Runtime } from "./runtime.ts";
 import { Phase, type Strand } from "./strand.ts";
 

@@ -1,9 +1,14 @@
 /** What is said when a program goes wrong in a way that is not a sanitizer's finding. */
 
-import { formatPlace, type Place, PronyError, SurroundingsError } from "../../base/errors.ts";
-import { shownWithOwnStack } from "../../base/user_code.ts";
-import { formatSeconds } from "../../base/text/wording.ts";
-import { type Frames, userFrames } from "../../sanitizer/stack.ts";
+import {
+  formatPlace,
+  formatSeconds,
+  type Place,
+  PronyError,
+  SurroundingsError,
+} from "../../base/mod.ts";
+import { shownWithOwnStack } from "../../base/io/mod.ts";
+import { type Frames, userFrames } from "../../sanitizer/mod.ts";
 import type { Strand } from "./strand.ts";
 import type { Wait } from "./wait.ts";
 

@@ -1,14 +1,23 @@
 /** Starts, blocks, wakes and ends the strands of a program. */
 
-import type { DebugLine, DebugLog } from "../../base/debug_log.ts";
-import { InputError, invariant, VerdictError } from "../../base/errors.ts";
-import { formatSeconds } from "../../base/text/wording.ts";
-import type { FlowMachine } from "../../models/flow/flow_machine.ts";
-import type { Kernel } from "../../kernel/kernel.ts";
-import type { Platform } from "../../platform/platform.ts";
-import type { Finding, Moment } from "../../sanitizer/report.ts";
-import type { Sanitizer } from "../../sanitizer/sanitizer.ts";
-import { captureStack, type Frames } from "../../sanitizer/stack.ts";
+import {
+  type DebugLine,
+  type DebugLog,
+  formatSeconds,
+  InputError,
+  invariant,
+  VerdictError,
+} from "../../base/mod.ts";
+import type { FlowMachine } from "../../models/mod.ts";
+import type { Kernel } from "../../kernel/mod.ts";
+import type { Platform } from "../../platform/mod.ts";
+import {
+  captureStack,
+  type Finding,
+  type Frames,
+  type Moment,
+  type Sanitizer,
+} from "../../sanitizer/mod.ts";
 import { Agenda } from "./agenda.ts";
 import { TimeoutError } from "../api.ts";
 import {

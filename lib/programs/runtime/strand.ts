@@ -1,4 +1,4 @@
-import type { Frames } from "../../sanitizer/stack.ts";
+import type { Frames } from "../../sanitizer/mod.ts";
 import { LinkedQueue } from "./linked_queue.ts";
 import type { Wait } from "./wait.ts";
 

@@ -1,7 +1,7 @@
 /** Lets one strand run at a time, until it blocks. */
 
 import process from "node:process";
-import type { Kernel, Listener, ListenerId } from "../../kernel/kernel.ts";
+import type { Kernel, Listener, ListenerId } from "../../kernel/mod.ts";
 import type { Generator } from "./generator.ts";
 import { LinkedQueue } from "./linked_queue.ts";
 import type { Strand } from "./strand.ts";

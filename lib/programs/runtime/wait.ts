@@ -1,7 +1,6 @@
 /** One blocking call, and the promise that the user's code awaits. */
 
-import type { Site } from "../../sanitizer/report.ts";
-import { type CapturedStack, captureStack, type Frames } from "../../sanitizer/stack.ts";
+import { type CapturedStack, captureStack, type Frames, type Site } from "../../sanitizer/mod.ts";
 import type { QueueNode } from "./linked_queue.ts";
 import type { Strand } from "./strand.ts";
 

@@ -1,9 +1,13 @@
 /** The headline figures of batch runs, and the distributions behind them. */
 
-import { type BatchFigures, boundedSlowdown } from "../../base/batch_figures.ts";
-import { formatFixed } from "../../base/text/printf.ts";
-import { type Statistics, statisticsOf } from "../../base/statistics.ts";
-import { percent } from "../../base/text/wording.ts";
+import {
+  type BatchFigures,
+  boundedSlowdown,
+  formatFixed,
+  percent,
+  type Statistics,
+  statisticsOf,
+} from "../../base/mod.ts";
 import type { BatchRun } from "../model.ts";
 import { element, panel, table } from "./dom.ts";
 import { formatDuration, formatEnergy, formatExactDuration, formatNumber } from "./format.ts";

@@ -1,6 +1,6 @@
 /** Batch runs side by side, on shared axes. */
 
-import { percent } from "../../base/text/wording.ts";
+import { percent } from "../../base/mod.ts";
 import { type BatchRun, OUTCOMES } from "../model.ts";
 import {
   addDistributions,

@@ -1,6 +1,6 @@
 /** Numbers as people read them. */
 
-import { roundFixed } from "../../base/text/printf.ts";
+import { roundFixed } from "../../base/mod.ts";
 
 const MINUTE = 60, HOUR = 3600, DAY = 86400;
 const SMALL_UNITS = [[1, "s"], [1e-3, "ms"], [1e-6, "µs"], [1e-9, "ns"]] as const;

@@ -1,6 +1,6 @@
 /** Timelines of ranks on one time axis, then each one's messages and time by state. */
 
-import { percent } from "../../base/text/wording.ts";
+import { percent } from "../../base/mod.ts";
 import { BlockList } from "../blocks.ts";
 import type { Timeline } from "../model.ts";
 import { arrowPainter } from "./arrows.ts";

@@ -1,6 +1,6 @@
 /** Sharing by fair bottleneck, as for SimGrid's parallel tasks: equal use, not equal progress. */
 
-import { empty } from "../../base/collections/arrays.ts";
+import { empty } from "../../base/mod.ts";
 
 /** A limit this much above another, relatively, cannot be reached first even with rounding. */
 const CLEARLY_ABOVE = 1 + 1e-9;

@@ -1,4 +1,4 @@
-import { MinHeap } from "../../base/collections/min_heap.ts";
+import { MinHeap } from "../../base/mod.ts";
 import type { Constraints } from "./constraints.ts";
 import type { Deadlines } from "./deadlines.ts";
 import {

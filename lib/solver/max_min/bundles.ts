@@ -1,4 +1,4 @@
-import { IntQueue } from "../../base/collections/int_queue.ts";
+import { IntQueue } from "../../base/mod.ts";
 import { Bundle, listOf, type Tables } from "./bundle.ts";
 import { Constraint, ConstraintReal, Element, Variable, VariableReal } from "./rows.ts";
 

@@ -1,4 +1,4 @@
-import { MinHeap } from "../../base/collections/min_heap.ts";
+import { MinHeap } from "../../base/mod.ts";
 import { Constraint, ConstraintReal, NONE, type Rows } from "./rows.ts";
 
 /** Levels or loads whose relative gap is smaller than this are tied. */

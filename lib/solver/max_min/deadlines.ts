@@ -1,5 +1,4 @@
-import { IntQueue } from "../../base/collections/int_queue.ts";
-import { MinHeap } from "../../base/collections/min_heap.ts";
+import { IntQueue, MinHeap } from "../../base/mod.ts";
 import { type Rows, Variable, VariableFlag, VariableReal } from "./rows.ts";
 
 /** When each variable will be done. */

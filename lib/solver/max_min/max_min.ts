@@ -1,7 +1,6 @@
 /** Weighted max-min sharing with bounds, kept up to date as variables come and go. */
 
-import { invariant } from "../../base/errors.ts";
-import { MostlySorted } from "../../base/collections/mostly_sorted.ts";
+import { invariant, MostlySorted } from "../../base/mod.ts";
 import { Bundles } from "./bundles.ts";
 import { Constraints, STALE, TIE } from "./constraints.ts";
 import { Deadlines } from "./deadlines.ts";

@@ -1,8 +1,6 @@
 /** Where the max-min solver keeps its constraints, its variables and the elements that join them. */
 
-import { grown } from "../../base/collections/arrays.ts";
-import { InputError } from "../../base/errors.ts";
-import { HeapIndex } from "../../base/collections/min_heap.ts";
+import { grown, HeapIndex, InputError } from "../../base/mod.ts";
 
 /** No row. */
 export const NONE = 0;

@@ -1,7 +1,7 @@
 /** Every call of a Slurm command. None goes through a shell, and none needs accounting. */
 
-import { unlessItFails } from "../../base/io/best_effort.ts";
-import { reasonOf, SurroundingsError } from "../../base/errors.ts";
+import { unlessItFails } from "../../base/io/mod.ts";
+import { reasonOf, SurroundingsError } from "../../base/mod.ts";
 
 /** Those would hide our tasks, spare some from `scancel`, or change how `sbatch` answers. */
 const MEDDLING_VARIABLE = /^(SQUEUE_|SCANCEL_|SBATCH_(WAIT|ERROR)$)/;

@@ -1,6 +1,6 @@
 /** Why a task ended, from Slurm's queue or, once Slurm has forgotten it, from the task's log. */
 
-import { readSystemFile } from "../../diagnostics/run_folder.ts";
+import { readSystemFile } from "../../diagnostics/mod.ts";
 import { INTERRUPTED } from "../model.ts";
 import type { QueueRow } from "./client.ts";
 import { LAST_WORDS } from "./job_array.ts";

@@ -1,9 +1,8 @@
 /** The flags of `prony sweep` that concern Slurm. */
 
-import { InputError } from "../../base/errors.ts";
+import { InputError } from "../../base/mod.ts";
 import type { SlurmOptions } from "../api.ts";
-import type { Arguments, Option } from "../../base/flags/model.ts";
-import { choice, wholeNumber } from "../../base/flags/values.ts";
+import { type Arguments, choice, type Option, wholeNumber } from "../../base/flags/mod.ts";
 
 /** They reach `sbatch` under the same names. */
 const PASSED_ON: readonly Option[] = [

@@ -3,10 +3,8 @@
  * that is killed at any moment leaves no job that the next one cannot find.
  */
 
-import { statusOf } from "../../base/io/best_effort.ts";
-import { InputError } from "../../base/errors.ts";
-import { ownProgram } from "../../base/generated.ts";
-import { shellWord } from "../../base/text/shell.ts";
+import { ownProgram, statusOf } from "../../base/io/mod.ts";
+import { InputError, shellWord } from "../../base/mod.ts";
 import { changing, discard, readRecord, writeRecord } from "../files.ts";
 import { SweepFolder } from "../folder.ts";
 import type { Plan, Run } from "../model.ts";

@@ -1,6 +1,6 @@
 /** A sweep's side of its tasks: it submits what is not queued yet, and collects what has ended. */
 
-import type { Warn } from "../../base/errors.ts";
+import type { Warn } from "../../base/mod.ts";
 import type { SweepFolder } from "../folder.ts";
 import type { Outcome, Run } from "../model.ts";
 import { roughly } from "../tally.ts";

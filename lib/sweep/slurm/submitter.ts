@@ -1,6 +1,6 @@
 /** Hands runs to Slurm, in arrays as large as the site takes, and as many as it lets wait. */
 
-import { InputError, SurroundingsError } from "../../base/errors.ts";
+import { InputError, SurroundingsError } from "../../base/mod.ts";
 import type { SweepFolder } from "../folder.ts";
 import type { Run } from "../model.ts";
 import { largestArray, SlurmRefusal } from "./client.ts";

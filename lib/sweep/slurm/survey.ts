@@ -1,6 +1,6 @@
 /** Where the submitted runs of a folder stand, from one look at Slurm's queue. */
 
-import { statusOf } from "../../base/io/best_effort.ts";
+import { statusOf } from "../../base/io/mod.ts";
 import { RUN_FILES } from "../folder.ts";
 import { OK, type Outcome, type Run } from "../model.ts";
 import { listTasks, type QueueRow } from "./client.ts";

@@ -1,8 +1,6 @@
 /** `prony sweep --on slurm`, and the modes that come back to such a sweep. */
 
-import { InputError } from "../../base/errors.ts";
-import { shellWord } from "../../base/text/shell.ts";
-import { plural } from "../../base/text/wording.ts";
+import { InputError, plural, shellWord } from "../../base/mod.ts";
 import type { SlurmOptions, SweepOptions, SweepResult } from "../api.ts";
 import { lockFolder, SweepFolder } from "../folder.ts";
 import type { SweepLock } from "../lock.ts";

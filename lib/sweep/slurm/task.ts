@@ -1,6 +1,6 @@
 /** What an array task does on its node. */
 
-import { InputError, SurroundingsError } from "../../base/errors.ts";
+import { InputError, SurroundingsError } from "../../base/mod.ts";
 import { executeRuns } from "../execute.ts";
 import { OK } from "../model.ts";
 import type { Supervisor } from "../supervisor.ts";

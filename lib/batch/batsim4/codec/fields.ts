@@ -1,6 +1,10 @@
-import { IdSet } from "../../../base/collections/id_set.ts";
-import { isObject, JsonFields, type JsonObject } from "../../../base/text/json_fields.ts";
-import { parseKeepingNumbers } from "../../../base/text/json_numbers.ts";
+import { IdSet } from "../../../base/mod.ts";
+import {
+  isObject,
+  JsonFields,
+  type JsonObject,
+  parseKeepingNumbers,
+} from "../../../base/formats/mod.ts";
 import { excerpt, ProtocolError } from "../../protocol/protocol_error.ts";
 import { NESTING_LIMIT } from "./requests.ts";
 

@@ -1,8 +1,7 @@
 /** Spells requests as Batsim 4 does. */
 
-import { InputError } from "../../../base/errors.ts";
-import { spellingOf } from "../../../base/text/json_numbers.ts";
-import { formatFixed } from "../../../base/text/printf.ts";
+import { formatFixed, InputError } from "../../../base/mod.ts";
+import { spellingOf } from "../../../base/formats/mod.ts";
 import type { Progress, Request, Resources, Rules, SchedulerEvent } from "../../messages.ts";
 import type { Workload } from "../../workload/model.ts";
 

@@ -1,8 +1,8 @@
 /** `PREFIX_schedule.trace`: which job each host runs, in Paje and under Batsim's names. */
 
-import { createOutput, type OutputFile } from "../../../base/io/output.ts";
-import { pajeDefinitions } from "../../../base/text/paje.ts";
-import { formatFixed } from "../../../base/text/printf.ts";
+import { createOutput, type OutputFile } from "../../../base/io/mod.ts";
+import { pajeDefinitions } from "../../../base/formats/mod.ts";
+import { formatFixed } from "../../../base/mod.ts";
 import type { JobRecord } from "../../observer.ts";
 import type { World } from "../../setup.ts";
 

@@ -1,6 +1,6 @@
 /** What the backfilling policies share. */
 
-import type { IdSet } from "../../../base/collections/id_set.ts";
+import type { IdSet } from "../../../base/mod.ts";
 import type { Cluster, Job } from "../api.ts";
 import { type ExactDate, isBefore } from "./exact_date.ts";
 import type { JobQueue, Waiting } from "./queue.ts";

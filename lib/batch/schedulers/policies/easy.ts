@@ -1,7 +1,6 @@
 /** EASY backfilling where the head of the queue reserves particular hosts, as in batsched. */
 
-import { empty } from "../../../base/collections/arrays.ts";
-import { IdSet } from "../../../base/collections/id_set.ts";
+import { empty, IdSet } from "../../../base/mod.ts";
 import type { Cluster, Job, Scheduler } from "../api.ts";
 import { admit, Holdings } from "./backfilling.ts";
 import { after, type ExactDate, exactly, isBefore } from "./exact_date.ts";

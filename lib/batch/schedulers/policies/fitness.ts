@@ -1,7 +1,6 @@
 /** Refuses, before the run, jobs with which a built-in policy can give no meaningful result. */
 
-import { InputError } from "../../../base/errors.ts";
-import { plural } from "../../../base/text/wording.ts";
+import { InputError, plural } from "../../../base/mod.ts";
 import type { Scenario } from "../../setup.ts";
 import type { PolicySettings } from "./options.ts";
 import { SLOWDOWNS } from "./queue.ts";

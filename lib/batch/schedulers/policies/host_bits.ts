@@ -1,6 +1,6 @@
 /** Sets of hosts as one bit each, which combine without allocating. */
 
-import { edgesOf, IdSet } from "../../../base/collections/id_set.ts";
+import { edgesOf, IdSet } from "../../../base/mod.ts";
 
 export function bitsFor(hostCount: number): Int32Array {
   return new Int32Array(Math.ceil(hostCount / 32));

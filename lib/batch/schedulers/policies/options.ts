@@ -1,7 +1,6 @@
 /** The `--scheduler-option`s of the built-in policies, under batsched's names where it has them. */
 
-import { InputError } from "../../../base/errors.ts";
-import { suggestion } from "../../../base/text/suggest.ts";
+import { InputError, suggestion } from "../../../base/mod.ts";
 import { QUEUE_ORDERS, type QueueOrder } from "./queue.ts";
 
 export type OptionName = "queue_order" | "rjms_delay" | "sleep_delay";

@@ -1,7 +1,6 @@
 /** EASY that puts idle hosts to sleep. A job that is given sleeping hosts starts once they wake. */
 
-import { InputError } from "../../../base/errors.ts";
-import { IdSet } from "../../../base/collections/id_set.ts";
+import { IdSet, InputError } from "../../../base/mod.ts";
 import type { Cluster, Host, Job, Scheduler } from "../api.ts";
 import { toSixDecimals } from "../dates.ts";
 import { Easy, type JobStarter } from "./easy.ts";

@@ -1,6 +1,6 @@
 /** Which hosts are free from now on, as slices of time with one bit per host. */
 
-import type { IdSet } from "../../../base/collections/id_set.ts";
+import type { IdSet } from "../../../base/mod.ts";
 import { addIds, bitsFor, intersect, lowestIds } from "./host_bits.ts";
 import { after, type ExactDate, exactly, isBefore } from "./exact_date.ts";
 

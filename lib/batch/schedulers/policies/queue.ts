@@ -1,6 +1,6 @@
 /** The jobs that wait, in a list that a job leaves from anywhere at no cost. */
 
-import { boundedSlowdown } from "../../../base/batch_figures.ts";
+import { boundedSlowdown } from "../../../base/mod.ts";
 import type { Job } from "../api.ts";
 
 export interface Waiting {

@@ -1,6 +1,6 @@
 /** The policies that make no plans. */
 
-import type { IdSet } from "../../../base/collections/id_set.ts";
+import type { IdSet } from "../../../base/mod.ts";
 import type { Cluster, Job, Scheduler } from "../api.ts";
 import type { PolicySettings } from "./options.ts";
 import { JobQueue, type Waiting } from "./queue.ts";

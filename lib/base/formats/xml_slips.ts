@@ -1,6 +1,6 @@
 /** Where SimGrid's lexer and strict XML part ways: comments, instructions and the bare `&`. */
 
-import { InputError } from "../errors.ts";
+import { InputError } from "../mod.ts";
 
 /** SimGrid takes dashes in pairs, so an odd run of them, as in `--->`, ends no comment. */
 const COMMENT = /<!--(?:(?:[^]*?[^-])??(?:--)+>)?/;

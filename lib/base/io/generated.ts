@@ -1,7 +1,7 @@
 /** Finds what a build makes, in the binary, in the package and in a checkout. */
 
 import { fromFileUrl } from "@std/path";
-import { SurroundingsError } from "./errors.ts";
+import { SurroundingsError } from "../mod.ts";
 
 /** Whether this code is part of a bundle, whose files all lie in one folder. */
 const IS_BUNDLED = import.meta.url.endsWith(".js");
@@ -15,9 +15,9 @@ export function ownProgram(): string[] {
   const words = IS_BUNDLED
     ? ["--no-config", `--import-map=${beside("imports.json")}`, beside("main.js")]
     : [
-      `--config=${beside("../../deno.json")}`,
-      `--import-map=${beside("../offline/import_map.json")}`,
-      beside("../../main.ts"),
+      `--config=${beside("../../../deno.json")}`,
+      `--import-map=${beside("../../offline/import_map.json")}`,
+      beside("../../../main.ts"),
     ];
   return [Deno.execPath(), "run", "--quiet", "--allow-all", ...words];
 }
@@ -28,7 +28,7 @@ export function generatedText(variable: string, task: string): string {
   if (packed !== undefined) return Deno.readTextFileSync(packed);
   const { success, stdout, stderr } = new Deno.Command(Deno.execPath(), {
     args: ["run", "-A", "--import-map=offline/import_map.json", "binary/tasks.ts", task],
-    cwd: beside(".."),
+    cwd: beside("../.."),
   }).outputSync();
   const decoder = new TextDecoder();
   if (success) return decoder.decode(stdout);

@@ -1,7 +1,8 @@
 /** Loads a user's module, and shows its values and failures apart from ours. */
 
 import { resolve, toFileUrl } from "@std/path";
-import { readInputBytes } from "./io/input.ts";
+import { shown } from "../mod.ts";
+import { readInputBytes } from "./input.ts";
 
 /** The default export. `what` is the file's role, and `query` makes it a module of its own. */
 export async function importDefault(
@@ -18,15 +19,11 @@ export async function importDefault(
   return module.default;
 }
 
-export function shown(value: unknown): string {
-  return Deno.inspect(value, { depth: 0, breakLength: Infinity, iterableLimit: 8 });
-}
-
 /** What was thrown, with the frames that are neither ours nor the runtime's. */
 export function shownWithOwnStack(error: unknown): string {
   if (!(error instanceof Error)) return shown(error);
   // Asking a stack is right for the sources and for a bundle with its source map.
-  const ownFolder = /([^ (][^(]*\/)base\/user_code\.ts:/.exec(
+  const ownFolder = /([^ (][^(]*\/)base\/io\/user_code\.ts:/.exec(
     new Error().stack?.split("\n")[1]?.replace(/^\s+at /, "") ?? "",
   )?.[1];
   const isOurs = (line: string) =>

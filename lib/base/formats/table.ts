@@ -2,10 +2,8 @@
 
 // @ts-types="@types/d3-dsv"
 import { dsvFormat } from "d3-dsv";
-import { numberIn } from "../text/decimal.ts";
-import { InputError } from "../errors.ts";
-import { unguarded } from "../text/inert.ts";
-import { readInputText } from "./input.ts";
+import { InputError, numberIn, unguarded } from "../mod.ts";
+import { readInputText } from "../io/mod.ts";
 
 const SEPARATORS = [",", ";", "\t", "|"];
 const MOST_LINES_ABOVE_HEADER = 30;

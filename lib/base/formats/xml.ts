@@ -1,7 +1,7 @@
 /** XML as a tree of elements that know their lines. Text is dropped, and nothing is fetched. */
 
 import { SaxesParser } from "saxes";
-import { InputError, type Place } from "../errors.ts";
+import { InputError, type Place } from "../mod.ts";
 import { withoutSlips } from "./xml_slips.ts";
 
 /** Far beyond any real file, and far short of overflowing the stack of code that walks the tree. */

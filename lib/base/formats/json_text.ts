@@ -8,7 +8,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { InputError, type OnFault, type Place, reasonOf } from "../errors.ts";
+import { InputError, type OnFault, type Place, reasonOf } from "../mod.ts";
 import { parseKeepingNumbers } from "./json_numbers.ts";
 
 export type JsonPath = readonly (string | number)[];

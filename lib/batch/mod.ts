@@ -1,0 +1,40 @@
+/**
+ * Job scheduling: workloads and site logs, the controller, schedulers, and the result files.
+ *
+ * @module
+ */
+
+export { BATSIM_VERSION } from "./batsim4/results/schedule_table.ts";
+export { nameHosts } from "./control/wording.ts";
+export { isTask, placementFault } from "./execution/placement.ts";
+export { Site } from "./execution/work.ts";
+export { BATCH_OPTIONS, readBatchOptions, VERBOSITIES } from "./flags.ts";
+export { accountOf } from "./logs/account.ts";
+export { convertLog } from "./logs/convert.ts";
+export { LOG_OPTIONS, readLogOptions } from "./logs/flags.ts";
+export { LOG_TYPES, type LogOptions, withHostUnit } from "./logs/model.ts";
+export { isSacctDump, readSiteLog } from "./logs/read.ts";
+export { type MeanWait, RealWaits } from "./logs/real_waits.ts";
+export type { BatchObserver } from "./observer.ts";
+export { BATCH_TYPES, type BatchOptions, isGiven } from "./options.ts";
+export { Results } from "./output/results.ts";
+export type { Summary } from "./output/tally.ts";
+export { Playback } from "./protocol/playback.ts";
+export { assignRoles } from "./resources.ts";
+export { prepareBatch } from "./run.ts";
+export {
+  chooseScheduler,
+  DEFAULT_ENDPOINT,
+  fixedEndpoint,
+  schedulerSettings,
+} from "./schedulers/choice.ts";
+export { BUILT_IN_NAMES, loadScheduler } from "./schedulers/load.ts";
+export { noScheduler } from "./schedulers/no_scheduler.ts";
+export type { Scenario, World } from "./setup.ts";
+export { BatchSimulation } from "./simulation.ts";
+export { type Obstacle, type Stay, type Wait, WaitWatcher } from "./wait_watcher.ts";
+export { readWorkflow } from "./workload/dax.ts";
+export { readExternalEvents } from "./workload/events.ts";
+export type { JobSpec, Workload } from "./workload/model.ts";
+export { leavesOf } from "./workload/profiles.ts";
+export { readWorkload } from "./workload/read.ts";

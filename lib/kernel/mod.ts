@@ -1,0 +1,22 @@
+/**
+ * Simulated time and the order of events, and the driver that takes any simulation to its end.
+ *
+ * @module
+ */
+
+export { Clock, type ClockClass, type EventQueue, type Model, type Timers } from "./clock.ts";
+export { drive, driveSync } from "./driver.ts";
+export { ExactClock } from "./exact_clock.ts";
+export { FIGURES_OPTION, readSanitizerOptions } from "./flags.ts";
+export { Kernel, type Listener, type ListenerId } from "./kernel.ts";
+export { type Progressing, ProgressLine } from "./progress.ts";
+export {
+  Outputs,
+  type Prepared,
+  type Run,
+  RUN_TYPES,
+  type RunOptions,
+  sanitizerOf,
+  type Surroundings,
+} from "./run.ts";
+export { type Activity, indexOf } from "./slots.ts";

@@ -1,0 +1,63 @@
+/**
+ * MPI applications: traces, collective algorithms, checks, timelines and the critical path.
+ *
+ * @module
+ */
+
+export {
+  Action,
+  ActionKind,
+  ACTIONS,
+  type ActionSource,
+  ANY_SOURCE,
+  ANY_TAG,
+  NO_RANK,
+} from "./action.ts";
+export {
+  collectiveMismatch,
+  describeMessage,
+  differenceInCalls,
+  type Misuse,
+  requestLeak,
+  requestReuse,
+  unreceivedMessage,
+} from "./checks/misuse.ts";
+export { describeTransfer } from "./checks/sites.ts";
+export type { CollectiveChoice } from "./collectives/plan.ts";
+export { Application } from "./engine/application.ts";
+export { Request } from "./engine/requests.ts";
+export type { LiveProgram } from "./engine/setup.ts";
+export {
+  addParts,
+  type Explanation,
+  noParts,
+  PARTS,
+  type Parts,
+  type PathStep,
+} from "./explain/explanation.ts";
+export { DEFAULT_BYTES, explainRoute, type RouteResult } from "./explain/one_message.ts";
+export { readReplayOptions, REPLAY_OPTIONS } from "./flags.ts";
+export { Group } from "./group.ts";
+export type { Protocol } from "./protocol.ts";
+export {
+  prepareReplay,
+  type RankResult,
+  REPLAY_TYPES,
+  type ReplayOptions,
+  type ReplayResult,
+} from "./replay.ts";
+export { type MpiSettings, readMpiSettings, readTaskSettings } from "./settings.ts";
+export { openTimeline, type Timeline } from "./timeline/timelines.ts";
+export { DATATYPE_BYTES } from "./trace/arguments.ts";
+export { readAssumptions } from "./trace/assumptions.ts";
+export { Census } from "./trace/census.ts";
+export { TRACE_OPTIONS } from "./trace/flags.ts";
+export { definitionOf, selectionOf } from "./trace/groups.ts";
+export {
+  openTrace,
+  type Trace,
+  TRACE_TYPES,
+  type TraceHints,
+  type TraceOptions,
+} from "./trace/open.ts";
+export { MAX_RANKS } from "./trace/text.ts";

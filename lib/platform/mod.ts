@@ -1,0 +1,12 @@
+/**
+ * Turns SimGrid's XML into hosts, links and routes, which are computed on demand.
+ *
+ * @module
+ */
+
+export { PlatformBuilder } from "./builder.ts";
+export type { CableKind } from "./links.ts";
+export { loadPlatform } from "./load.ts";
+export { placeRanks, readHostfile } from "./placement.ts";
+export { type HostKind, initialSpeedOf, type Platform, type Setting } from "./platform.ts";
+export { NoRouteError, Route } from "./route.ts";

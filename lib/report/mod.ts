@@ -1,0 +1,8 @@
+/**
+ * Turns result files into one HTML page that opens offline.
+ *
+ * @module
+ */
+
+export { makeReport } from "./report.ts";
+export { areBatsimFigures, correctedFigures } from "./stored_figures.ts";
