@@ -20,13 +20,8 @@ export interface Path {
 export function pathToMaster({ tasks, resources }: Hardware, host: number): Path {
   try {
     const work = oneByte(tasks, host, resources.masterHost);
-    const { links, latencySeconds } = work;
-    return {
-      host,
-      links: [...links],
-      latencySeconds,
-      bytesPerSecond: tasks.loneTrafficRateOf(work),
-    };
+    const links = [...work.links], { latencySeconds } = work;
+    return { host, links, latencySeconds, bytesPerSecond: tasks.loneTrafficRateOf(work) };
   } catch (error) {
     if (!(error instanceof NoRouteError && error.isUndeclared)) throw error;
     return { host, links: [], latencySeconds: 0, bytesPerSecond: Infinity };

@@ -1,15 +1,9 @@
 import { edgesOf, grown, IdSet } from "../../base/mod.ts";
 import type { FinalState } from "../messages.ts";
 import type { JobSpec } from "../workload/model.ts";
-import { TrackedJob } from "./job.ts";
+import { COMPLETED_STATES, TrackedJob } from "./job.ts";
 
-const STATES: readonly FinalState[] = [
-  "COMPLETED_SUCCESSFULLY",
-  "COMPLETED_FAILED",
-  "COMPLETED_WALLTIME_REACHED",
-  "COMPLETED_KILLED",
-  "REJECTED",
-];
+const STATES: readonly FinalState[] = [...COMPLETED_STATES, "REJECTED"];
 
 const enum Field {
   State,

@@ -32,7 +32,6 @@ export class Hosts {
   readonly #rules: Rules;
   readonly #states: Int32Array;
   readonly #counts = new Int32Array(COMPUTING + 1);
-  readonly #all: IdSet;
   #busyUnavailableCount = 0;
   #busyStorageCount = 0;
 
@@ -40,7 +39,6 @@ export class Hosts {
     this.#resources = resources;
     this.#rules = rules;
     this.#states = new Int32Array(resources.platformHosts.length);
-    this.#all = IdSet.range(0, this.#states.length);
     this.#counts[AWAKE] = resources.computeCount;
   }
 
@@ -63,7 +61,7 @@ export class Hosts {
     const count = this.#states.length;
     if (hosts.size === 0 || hosts.last! < count) return undefined;
     const known = count === 0 ? "there is no host" : `ids go from 0 to ${count - 1}`;
-    return `the platform lacks ${nameHosts(hosts.difference(this.#all))}, ${known}`;
+    return `the platform lacks ${nameHosts(hosts.difference(IdSet.range(0, count)))}, ${known}`;
   }
 
   checkKnown(hosts: IdSet): void {
@@ -138,14 +136,12 @@ export class Hosts {
   }
 
   #set(id: number, state: number): void {
+    const before = this.#states[id]!;
     if (id < this.#resources.computeCount) {
-      this.#counts[categoryOf(this.#states[id]!)]!--;
+      this.#counts[categoryOf(before)]!--;
       this.#counts[categoryOf(state)]!++;
-      if (state >= ONE_JOB) {
-        this.#busyUnavailableCount += Math.sign(
-          (state & UNAVAILABLE) - (this.#states[id]! & UNAVAILABLE),
-        );
-      }
+      const change = Math.sign((state & UNAVAILABLE) - (before & UNAVAILABLE));
+      if (state >= ONE_JOB) this.#busyUnavailableCount += change;
     }
     this.#states[id] = state;
   }
@@ -164,7 +160,7 @@ export class Hosts {
         categoryOf(this.#states[id]!) === category && !this.#takesAnotherJob(id)
       ),
     );
-    const subject = `${nameHosts(refused)} ${refused.size === 1 ? "is" : "are"}`;
+    const subject = hostsAre(refused);
     if (category === UNAVAILABLE) {
       return new IllegalDecision("unavailable-host", `${subject} unavailable`);
     }
@@ -185,10 +181,13 @@ export function busyHostsError(
     job.state === "RUNNING" && !job.hosts.isDisjointFrom(hosts)
   );
   const shown = holders.slice(0, MOST_HOLDERS_SHOWN), hiddenCount = holders.length - shown.length;
-  const names = shown.map(({ job }) => job.id).join(", ") +
+  const names = shown.map(({ id }) => id).join(", ") +
     (hiddenCount > 0 ? ` and ${hiddenCount} more` : "");
-  const verb = hosts.size === 1 ? "is" : "are";
-  return new IllegalDecision(rule, `${nameHosts(hosts)} ${verb} busy with ${names}`, shown);
+  return new IllegalDecision(rule, `${hostsAre(hosts)} busy with ${names}`, shown);
+}
+
+function hostsAre(hosts: IdSet): string {
+  return `${nameHosts(hosts)} ${hosts.size === 1 ? "is" : "are"}`;
 }
 
 function categoryOf(state: number): number {

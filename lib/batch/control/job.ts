@@ -2,9 +2,18 @@ import { IdSet } from "../../base/mod.ts";
 import type { Meter } from "../../models/mod.ts";
 import type { Frames } from "../../sanitizer/mod.ts";
 import type { Execution } from "../execution/runner.ts";
+import type { FinalState } from "../messages.ts";
 import type { JobRecord } from "../observer.ts";
 import type { JobSpec } from "../workload/model.ts";
 import { nameHosts } from "./wording.ts";
+
+/** The states in which a job that has started can end. */
+export const COMPLETED_STATES: readonly FinalState[] = [
+  "COMPLETED_SUCCESSFULLY",
+  "COMPLETED_FAILED",
+  "COMPLETED_WALLTIME_REACHED",
+  "COMPLETED_KILLED",
+];
 
 /** Whoever submitted a job and waits for its end. */
 export interface JobOwner {
@@ -19,8 +28,6 @@ interface HistoryEntry {
 
 /** All that the controller knows of a job. A date is NaN until the thing has happened. */
 export class TrackedJob implements JobRecord {
-  readonly job: JobSpec;
-  readonly serial: number;
   state: JobRecord["state"] = "SUBMITTED";
   hosts: IdSet = IdSet.EMPTY;
   /** When the controller learnt of the job, which may be later than its `submitDate`. */
@@ -43,9 +50,10 @@ export class TrackedJob implements JobRecord {
   /** Under `--sanitize`: the stack traces of a plug-in's decisions about the job. */
   frames: Partial<Record<"creation" | "start" | "end", Frames>> | undefined = undefined;
 
-  constructor(job: JobSpec, serial: number) {
-    this.job = job;
-    this.serial = serial;
+  constructor(readonly job: JobSpec, readonly serial: number) {}
+
+  get id(): string {
+    return this.job.id;
   }
 
   get isWaiting(): boolean {
@@ -62,19 +70,15 @@ export class TrackedJob implements JobRecord {
 
   history(): HistoryEntry[] {
     const { hostCount, profile } = this.job;
-    const arrival = this.isDynamic ? "registered" : "submitted";
-    const where = this.hosts.size > 0 ? `started on ${nameHosts(this.hosts)}` : "declared running";
+    const how = this.isDynamic ? "registered" : "submitted";
+    const arrival = `${how} with res ${hostCount} and profile "${profile.name}"`;
+    const start = this.hosts.size > 0 ? `started on ${nameHosts(this.hosts)}` : "declared running";
+    const end = this.state === "REJECTED" ? "rejected" : `ended as ${this.state}`;
     return [
-      {
-        date: this.arrivalDate,
-        what: `${arrival} with res ${hostCount} and profile "${profile.name}"`,
-      },
-      { date: this.startDate, what: where },
+      { date: this.arrivalDate, what: arrival },
+      { date: this.startDate, what: start },
       { date: this.killRequestDate, what: "named in a kill" },
-      {
-        date: this.finishDate,
-        what: this.state === "REJECTED" ? "rejected" : `ended as ${this.state}`,
-      },
+      { date: this.finishDate, what: end },
     ].filter(({ date }) => !Number.isNaN(date)).sort((one, other) => one.date - other.date);
   }
 }

@@ -9,17 +9,10 @@ import type { AboutJob, Decision, FinalState, Progress } from "../messages.ts";
 import type { JobSpec, JsonObject } from "../workload/model.ts";
 import type { Context } from "./context.ts";
 import { IllegalDecision } from "./illegal.ts";
-import type { JobOwner, TrackedJob } from "./job.ts";
+import { COMPLETED_STATES, type JobOwner, type TrackedJob } from "./job.ts";
 import { Occasion, type Sender } from "./mailbox.ts";
 import { RecordedEvents } from "./recorded_events.ts";
 import { formatDate, nameHosts } from "./wording.ts";
-
-const COMPLETED_STATES: readonly FinalState[] = [
-  "COMPLETED_SUCCESSFULLY",
-  "COMPLETED_FAILED",
-  "COMPLETED_WALLTIME_REACHED",
-  "COMPLETED_KILLED",
-];
 
 interface Victim {
   readonly job: TrackedJob;
@@ -86,23 +79,24 @@ export class Jobs {
     hosts.checkKnown(decision.hosts);
     if (ioJob !== undefined && ioJob.hosts.size > 0) hosts.checkKnown(ioJob.hosts);
     hosts.checkFree(decision.hosts, registry, this.#context.scheduler.news);
+    const { job: spec } = job;
     const placement = {
       hosts: decision.hosts,
       mapping: decision.mapping,
       storageMapping: decision.storageMapping,
-      io: ioJob && { hosts: ioJob.hosts, profile: registry.ioProfile(job.job, ioJob) },
+      io: ioJob && { hosts: ioJob.hosts, profile: registry.ioProfile(spec, ioJob) },
     };
-    const fault = placementFault(job.job, placement, world.resources);
+    const fault = placementFault(spec, placement, world.resources);
     if (fault !== undefined) throw new IllegalDecision("placement", fault);
 
     job.hosts = decision.hosts;
-    this.#recorded.start(job.job.id, job.hosts);
+    this.#recorded.start(job.id, job.hosts);
     this.#markRunning(job);
     hosts.occupy(job.hosts);
     if (world.energy !== undefined) this.#startBilling(job, world.energy);
     observer.jobStarted(job);
     observer.hostsChanged(hosts.counts(), true);
-    this.#debug?.(`${formatDate(job.startDate)}: ${job.job.id} starts on ${nameHosts(job.hosts)}`);
+    this.#debug?.(`${formatDate(job.startDate)}: ${job.id} starts on ${nameHosts(job.hosts)}`);
     const execution = job.execution = this.#runner.start(job, placement, job.meter);
     job.earlyMessages?.forEach((message) => execution.receive(message));
   }
@@ -143,10 +137,10 @@ export class Jobs {
       this.#stop(job, completed, 0);
       this.#close(job);
     } else {
+      const ends = COMPLETED_STATES.join(" or ");
       throw wrongState(
         job,
-        `a waiting job can become RUNNING or REJECTED, and a running one ` +
-          COMPLETED_STATES.join(" or "),
+        `a waiting job can become RUNNING or REJECTED, and a running one ${ends}`,
       );
     }
   }
@@ -158,13 +152,12 @@ export class Jobs {
   }
 
   #admit(job: TrackedJob, isAnnounced: boolean): void {
-    const date = job.arrivalDate = this.#kernel.now;
-    this.#recorded.submission(job.job.id, job.job.hostCount);
+    const { job: spec, serial } = job, date = job.arrivalDate = this.#kernel.now;
+    this.#recorded.submission(job.id, spec.hostCount);
     this.submittedCount++;
     this.#noteChange(job);
-    this.#context.observer.jobSubmitted(job.job, job.isDynamic);
-    if (!isAnnounced) return;
-    this.#context.scheduler.tell({ date, type: "submitted", job: job.job, serial: job.serial });
+    this.#context.observer.jobSubmitted(spec, job.isDynamic);
+    if (isAnnounced) this.#context.scheduler.tell({ date, type: "submitted", job: spec, serial });
   }
 
   #markRunning(job: TrackedJob): void {
@@ -185,11 +178,11 @@ export class Jobs {
     const { world: { energy }, hosts, observer } = this.#context;
     invariant(job.state === "RUNNING", "a job's hosts are released once");
     job.state = state;
-    this.#recorded.end(job.job.id, state);
+    this.#recorded.end(job.id, state);
     job.returnCode = returnCode;
     job.finishDate = this.#kernel.now;
     this.runningCount--;
-    this.#debug?.(`${formatDate(job.finishDate)}: ${job.job.id} ends as ${state}`);
+    this.#debug?.(`${formatDate(job.finishDate)}: ${job.id} ends as ${state}`);
     if (job.execution === undefined) return;
     job.execution = undefined;
     hosts.vacate(job.hosts);
@@ -199,15 +192,9 @@ export class Jobs {
   }
 
   #announceEnd(job: TrackedJob): void {
-    this.#context.scheduler.tell({
-      date: this.#kernel.now,
-      type: "completed",
-      job: job.job,
-      serial: job.serial,
-      state: job.state as FinalState,
-      returnCode: job.returnCode,
-      hosts: job.hosts,
-    });
+    const { job: spec, serial, returnCode, hosts } = job, state = job.state as FinalState;
+    const { scheduler } = this.#context, date = this.#kernel.now;
+    scheduler.tell({ date, type: "completed", job: spec, serial, state, returnCode, hosts });
     this.#close(job);
   }
 
@@ -233,40 +220,32 @@ export class Jobs {
   }
 
   #startBilling(job: TrackedJob, energy: Energy): void {
-    const { platformHosts } = this.#context.world.resources, meter = job.meter = new Meter();
-    const edges = edgesOf(job.hosts);
-    let joules = 0;
-    for (let edge = 0; edge < edges.length; edge += 2) {
-      for (let id = edges[edge]!; id < edges[edge + 1]!; id++) {
-        joules += energy.hostJoules(platformHosts[id]!);
-        energy.occupy(platformHosts[id]!, meter);
-      }
-    }
-    job.hostJoules = -joules;
+    job.meter = new Meter();
+    job.hostJoules = -this.#setTenant(job, energy, true);
   }
 
   #endBilling(job: TrackedJob, energy: Energy): void {
-    const { platformHosts } = this.#context.world.resources, meter = job.meter!;
-    const edges = edgesOf(job.hosts);
-    let joules = 0; // Added in the same order as at the start, so that no time gives exactly 0.
+    job.hostJoules += this.#setTenant(job, energy, false);
+    job.ownJoules = job.meter!.joulesAt(this.#kernel.now);
+    job.meter = undefined;
+  }
+
+  /** Makes a job share its hosts' idle power, or ends that. Returns all that they have used. */
+  #setTenant({ hosts, meter }: TrackedJob, energy: Energy, isTenant: boolean): number {
+    const { platformHosts } = this.#context.world.resources, edges = edgesOf(hosts);
+    let joules = 0; // Always added in the same order, so that a job of no length gets exactly 0.
     for (let edge = 0; edge < edges.length; edge += 2) {
       for (let id = edges[edge]!; id < edges[edge + 1]!; id++) {
         joules += energy.hostJoules(platformHosts[id]!);
-        energy.vacate(platformHosts[id]!, meter);
+        if (isTenant) energy.occupy(platformHosts[id]!, meter!);
+        else energy.vacate(platformHosts[id]!, meter!);
       }
     }
-    job.hostJoules += joules;
-    job.ownJoules = meter.joulesAt(this.#kernel.now);
-    job.meter = undefined;
+    return joules;
   }
 }
 
 function wrongState(job: TrackedJob, allowed: string): IllegalDecision {
-  return new IllegalDecision(
-    "job-state",
-    `job ${job.job.id} ${job.describeState()}, and only ${allowed}`,
-    [
-      job,
-    ],
-  );
+  const found = `job ${job.id} ${job.describeState()}, and only ${allowed}`;
+  return new IllegalDecision("job-state", found, [job]);
 }

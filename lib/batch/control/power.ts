@@ -141,9 +141,7 @@ export class Power implements Listener, Sender<Switch> {
 
   #statesOf(id: number): PowerStates {
     const kind = this.#context.world.resources.kindOf(id);
-    const states = this.#statesByKind.get(kind) ?? readPowerStates(kind);
-    this.#statesByKind.set(kind, states);
-    return states;
+    return this.#statesByKind.getOrInsertComputed(kind, readPowerStates);
   }
 }
 

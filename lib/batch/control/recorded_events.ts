@@ -9,7 +9,7 @@ const HOST_FORMS = ["{0}", "{0}-{1}", "{2} hosts between {0} and {1}"];
 
 const withHosts = (words: string) => HOST_FORMS.map((form) => words.replace("HOSTS", form));
 
-const PLAIN_TEMPLATES = [
+const TEMPLATES = [
   "job {n} is submitted (hosts: {0})",
   "the scheduler is called (news: {0}, the last: {n})",
   // The two usual cases, which then need no name copied.
@@ -23,9 +23,6 @@ const PLAIN_TEMPLATES = [
   "job {n} ends in failure",
   "job {n} ends at its walltime",
   "job {n} is killed",
-];
-const TEMPLATES = [
-  ...PLAIN_TEMPLATES,
   ...withHosts("job {n} starts on HOSTS"),
   ...withHosts("power state {3} is requested for HOSTS"),
 ];

@@ -88,8 +88,8 @@ export class Registry implements Iterable<TrackedJob> {
   /** Archives a closed job. From then on, look the job up again before changing it. */
   noteClosed(job: TrackedJob): void {
     if (job.frames === undefined) this.#jobs[job.serial] = this.#archive.add(job);
-    const { dynamicJobs, profileReuse } = this.#scenario.rules;
-    if (dynamicJobs && !profileReuse) this.#spentProfiles.add(job.job.profile);
+    const { dynamicJobs, profileReuse } = this.#scenario.rules, { profile } = job.job;
+    if (dynamicJobs && !profileReuse) this.#spentProfiles.add(profile);
   }
 
   reopen(): void {
@@ -99,12 +99,13 @@ export class Registry implements Iterable<TrackedJob> {
 
   registerProfile(workloadName: string, name: string, json: JsonObject): void {
     this.#checkOpen();
-    const workload = this.#workloads.get(workloadName) ?? createWorkload(workloadName);
-    this.#workloads.set(workloadName, workload);
+    const workload = this.#workloads.getOrInsertComputed(workloadName, createWorkload);
     const namesake = workload.profiles.get(name);
     if (namesake && this.#spentProfiles.delete(namesake)) workload.profiles.delete(name);
-    const registrar = this.#registrars.get(workload) ?? new ProfileRegistrar(workload);
-    this.#registrars.set(workload, registrar);
+    const registrar = this.#registrars.getOrInsertComputed(
+      workload,
+      (it) => new ProfileRegistrar(it),
+    );
     described(() => registrar.register(name, json));
   }
 

@@ -62,7 +62,7 @@ function listJobs(
   state: string,
   describe: (job: TrackedJob) => string,
 ): string[] {
-  const lines = jobs.slice(0, MOST_JOBS_SHOWN).map((job) => `job ${job.job.id} ${describe(job)}`);
+  const lines = jobs.slice(0, MOST_JOBS_SHOWN).map((job) => `job ${job.id} ${describe(job)}`);
   const hiddenCount = jobs.length - lines.length;
   return hiddenCount > 0 ? [...lines, `and ${hiddenCount} more ${state}`] : lines;
 }
@@ -75,11 +75,8 @@ function describeRunning({ hosts, startDate, execution }: TrackedJob, isDry: boo
     : `runs on ${nameHosts(hosts)} ${since}${why}`;
 }
 
-function describeWaiting(
-  { job: { hostCount }, arrivalDate }: TrackedJob,
-  { world }: Context,
-): string {
-  const { computeCount } = world.resources;
+function describeWaiting({ job, arrivalDate }: TrackedJob, { world }: Context): string {
+  const { hostCount } = job, { computeCount } = world.resources;
   const hint = hostCount > computeCount ? `, but there are only ${computeCount}: reject it` : "";
   return `waits since ${formatDate(arrivalDate)} for the scheduler to give it ` +
     `${plural(hostCount, "host")}${hint}`;
@@ -87,12 +84,8 @@ function describeWaiting(
 
 function describeHosts({ hosts }: Context): string {
   const { idle, computing, sleeping, unavailable, switchingOn, switchingOff } = hosts.counts();
-  const parts = Object.entries({
-    computing,
-    sleeping,
-    unavailable,
-    switching: switchingOn + switchingOff,
-  })
+  const switching = switchingOn + switchingOff;
+  const parts = Object.entries({ computing, sleeping, unavailable, switching })
     .filter(([, count]) => count > 0).map(([state, count]) => `, ${count} ${state}`);
   return `compute hosts: ${idle} idle${parts.join("")}`;
 }

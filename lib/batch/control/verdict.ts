@@ -88,14 +88,14 @@ function nameOf(
 function historyLines(job: TrackedJob): string[] {
   const entries = job.history();
   return [
-    `History of job ${job.job.id}:${entries.length === 0 ? " not submitted yet" : ""}`,
+    `History of job ${job.id}:${entries.length === 0 ? " not submitted yet" : ""}`,
     ...entries.map(({ date, what }) => `  ${formatDate(date)}  ${what}`),
   ];
 }
 
 /** A job's end and its start, as far as they have happened. */
 function earlierSites({ resources }: World, job: TrackedJob, masterHost: string): Site[] {
-  const { hosts, state, frames } = job, who = `job ${job.job.id}`;
+  const { hosts, state, frames } = job, who = `job ${job.id}`;
   const host = hosts.size > 0 ? resources.nameOf(hosts.first!) : masterHost;
   const release = hosts.size > 0 ? ` and released ${nameHosts(hosts)}` : "";
   const end = state === "REJECTED" ? "was previously rejected" : `previously ended${release}`;

@@ -102,9 +102,8 @@ function workFault(
       id >= resources.computeCount && computes(leaf, executor)
     );
     if (storage !== undefined) {
-      return `${subject} computes on host ${storage} (${
-        resources.nameOf(storage)
-      }), which is a storage host`;
+      const name = resources.nameOf(storage);
+      return `${subject} computes on host ${storage} (${name}), which is a storage host`;
     }
     const labels = leaf.kind === "storage"
       ? [leaf.label]
@@ -140,10 +139,9 @@ function storageFault(
   }
   const id = storageOf(label, placement, resources), last = computeCount + storageCount - 1;
   if (id === undefined) {
-    return storageMapping?.size
-      ? `its storage_mapping has only ${
-        [...storageMapping.keys()].map((key) => `"${key}"`).join(", ")
-      }`
+    const labels = [...storageMapping?.keys() ?? []].map((key) => `"${key}"`);
+    return labels.length > 0
+      ? `its storage_mapping has only ${labels.join(", ")}`
       : `there are ${storageCount} storage hosts, none of that name, and no storage_mapping`;
   }
   if (Number.isInteger(id) && id >= computeCount && id <= last) return undefined;
@@ -163,14 +161,13 @@ function ioShapeFault(profile: Profile, io: Profile): string | undefined {
     return undefined;
   }
   if (isTask(profile) && isTask(io)) return undefined;
-  if (!isTask(profile) && profile.kind !== "sequence") {
-    if (!leavesOf(io).some(addsWork)) return undefined;
-    return `profile "${profile.name}" is ${shapeOf(profile)}, and only a parallel task can take ` +
-      `the work of its IO profile "${io.name}": give that step a delay as its IO profile`;
+  const found = `profile "${profile.name}" is ${shapeOf(profile)}`;
+  if (isTask(profile) || profile.kind === "sequence") {
+    return `${found}, but its IO profile "${io.name}" is ${shapeOf(io)}`;
   }
-  return `profile "${profile.name}" is ${shapeOf(profile)}, but its IO profile "${io.name}" is ${
-    shapeOf(io)
-  }`;
+  if (!leavesOf(io).some(addsWork)) return undefined;
+  return `${found}, and only a parallel task can take the work of its IO profile "${io.name}": ` +
+    "give that step a delay as its IO profile";
 }
 
 function addsWork(io: Profile): boolean {

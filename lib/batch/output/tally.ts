@@ -69,7 +69,8 @@ export class Tally {
   readonly #wait = new Accumulator();
   readonly #turnaround = new Accumulator();
   readonly #stretch = new Accumulator();
-  readonly #hostCounts = noHosts();
+  /** What the hosts have been doing since `#countedUntil`. */
+  #hostCounts: HostCounts;
   readonly #hostSeconds = noHosts();
   #countedUntil = 0;
   #switchRequests = 0;
@@ -79,7 +80,7 @@ export class Tally {
   #spanEndJoules = 0;
 
   constructor(private readonly world: World, { workloads, workflows }: Scenario) {
-    this.#hostCounts.idle = world.resources.computeCount;
+    this.#hostCounts = { ...noHosts(), idle: world.resources.computeCount };
     for (const { jobs } of workloads) this.#unsubmittedJobs += jobs.length;
     for (const { taskCount } of workflows) this.#unsubmittedJobs += taskCount;
   }
@@ -123,14 +124,7 @@ export class Tally {
     seconds.unavailable += elapsed * held.unavailable;
     seconds.busyUnavailable += elapsed * held.busyUnavailable;
     seconds.busyStorage += elapsed * held.busyStorage;
-    held.sleeping = counts.sleeping;
-    held.switchingOn = counts.switchingOn;
-    held.switchingOff = counts.switchingOff;
-    held.idle = counts.idle;
-    held.computing = counts.computing;
-    held.unavailable = counts.unavailable;
-    held.busyUnavailable = counts.busyUnavailable;
-    held.busyStorage = counts.busyStorage;
+    this.#hostCounts = counts;
   }
 
   switchRequested({ hosts }: PstateSwitch): void {

@@ -8,19 +8,14 @@ import { HostBook } from "./hosts.ts";
 import { type TrackedJob, TrackedJobs } from "./jobs.ts";
 
 export class SchedulerAdapter implements Decider {
-  readonly #factory: SchedulerFactory;
-  readonly #options: ReadonlyMap<string, string>;
   #session: Session | undefined;
   #scheduler: Scheduler = {};
 
   constructor(
-    factory: SchedulerFactory,
-    options: ReadonlyMap<string, string>,
+    private readonly factory: SchedulerFactory,
+    private readonly options: ReadonlyMap<string, string>,
     private readonly keepsStacks = false,
-  ) {
-    this.#factory = factory;
-    this.#options = options;
-  }
+  ) {}
 
   decide({ now, events }: Request): Reply {
     const session = this.#session ??= openSession(events[0], this.keepsStacks);
@@ -85,8 +80,8 @@ export class SchedulerAdapter implements Decider {
       case "no-more-events":
         return scheduler.onNoMoreEvents?.(date);
       case "begins": {
-        const cluster = new ClusterView(session, event.rules, event.workloads, this.#options);
-        this.#scheduler = this.#factory(cluster);
+        const cluster = new ClusterView(session, event.rules, event.workloads, this.options);
+        this.#scheduler = this.factory(cluster);
         return;
       }
       case "ends":

@@ -203,19 +203,16 @@ export class ClusterView implements api.Cluster {
     this.#decide({ date: this.now, type: "register-job", jobId: id, job: { ...fields, id } });
     const profileJson = this.#registeredProfiles.get(`${workloadName}!${profile}`) ??
       this.#workloads.find(({ name }) => name === workloadName)?.profiles.get(profile)?.json;
-    const job = new TrackedJob(
-      {
-        id,
-        workload: { name: workloadName },
-        submitDate: subtime!,
-        hostCount: res,
-        walltimeSeconds: walltime > 0 ? walltime : Infinity,
-        profile: { name: profile, json: profileJson ?? {} },
-        json: fields,
-      },
+    const description = {
       id,
-      this.#session.round,
-    );
+      workload: { name: workloadName },
+      submitDate: subtime!,
+      hostCount: res,
+      walltimeSeconds: walltime > 0 ? walltime : Infinity,
+      profile: { name: profile, json: profileJson ?? {} },
+      json: fields,
+    };
+    const job = new TrackedJob(description, id, this.#session.round);
     this.#session.jobs.add(job);
     return job.view;
   }

@@ -88,9 +88,7 @@ export class HostBook {
   }
 
   #powerStatesOf(kind: HostKind): readonly PowerState[] {
-    let states = this.#powerStates.get(kind);
-    if (!states) this.#powerStates.set(kind, states = describePowerStates(kind));
-    return states;
+    return this.#powerStates.getOrInsertComputed(kind, describePowerStates);
   }
 
   #view(id: number): Host {
@@ -118,19 +116,11 @@ export class HostBook {
 
 function describePowerStates(kind: HostKind): readonly PowerState[] {
   const { computing, sleeps } = readPowerStates(kind);
-  return Object.freeze(
-    readWattages(kind).map(({ idle, epsilon, full }, pstate) =>
-      Object.freeze({
-        kind: sleeps.has(pstate)
-          ? "sleep"
-          : computing.includes(pstate)
-          ? "computing"
-          : "transition",
-        speed: kind.speeds[pstate]!,
-        idleWatts: idle,
-        epsilonWatts: epsilon,
-        fullWatts: full,
-      })
-    ),
-  );
+  const kindOf = (pstate: number): PowerState["kind"] =>
+    sleeps.has(pstate) ? "sleep" : computing.includes(pstate) ? "computing" : "transition";
+  const states = readWattages(kind).map(({ idle, epsilon, full }, pstate) => {
+    const watts = { idleWatts: idle, epsilonWatts: epsilon, fullWatts: full };
+    return Object.freeze({ kind: kindOf(pstate), speed: kind.speeds[pstate]!, ...watts });
+  });
+  return Object.freeze(states);
 }

@@ -20,7 +20,7 @@ export function buildWorkload(
   json: unknown,
   { name, file, report, warn, placeOfJob }: WorkloadOrigin,
 ): Workload {
-  const fields = Fields.of(json, { report, pathOf: () => [], subjectOf: () => "The workload" }, "");
+  const fields = Fields.ofOne(json, "The workload", report);
   const hostCount = fields?.count("nb_res", 1) ?? 1;
   const jobDescriptions = fields?.list("jobs") ?? [];
   const descriptions = fields?.object("profiles") ?? {};

@@ -1,16 +1,18 @@
 /** Reads a workflow in Pegasus's DAX format: tasks, and which must wait for which. */
 
 import { resolve } from "@std/path";
-import { InputError, type OnFault, stopAtFault, suggestion } from "../../base/mod.ts";
+import { InputError, type OnFault, type Place, stopAtFault, suggestion } from "../../base/mod.ts";
 import { readInputText } from "../../base/io/mod.ts";
 import { parseXml, type XmlElement } from "../../base/formats/mod.ts";
 import { createWorkload } from "./dynamic.ts";
-import { isAmount, LARGEST_COUNT, shown } from "./fields.ts";
+import { isAmount, isCount, LARGEST_COUNT, shown } from "./fields.ts";
 import type { Workflow, WorkflowTask } from "./model.ts";
 
 /** What Batsim adds to a task's run time to make its walltime. */
 const WALLTIME_MARGIN_SECONDS = 10;
 const MOST_LISTED = 10;
+
+type Report = (causeAndFix: string, place: Place) => void;
 
 interface DaxTask extends WorkflowTask {
   readonly id: string;
@@ -26,59 +28,51 @@ export function readWorkflow(
   startDate: number,
   onFault: OnFault = stopAtFault,
 ): Workflow {
+  const report: Report = (causeAndFix, place) => onFault(new InputError(causeAndFix, place));
   const root = parseXml(readInputText(path, "workflow"), path);
   if (root.name !== "adag") {
-    onFault(
-      new InputError(
-        `The outermost tag is <${root.name}>: give a DAX file, with <adag>`,
-        root.place,
-      ),
-    );
+    report(`The outermost tag is <${root.name}>: give a DAX file, with <adag>`, root.place);
   }
   const tasksById = new Map<string, DaxTask>();
   for (const element of root.children) {
     if (element.name === "dax" || element.name === "dag") {
-      onFault(
-        new InputError(
-          `Cannot run the sub-workflow in <${element.name}>: write its jobs here`,
-          element.place,
-        ),
+      report(
+        `Cannot run the sub-workflow in <${element.name}>: write its jobs here`,
+        element.place,
       );
     }
     if (element.name !== "job") continue;
-    const task = readTask(element, name, onFault);
+    const task = readTask(element, name, report);
     if (tasksById.has(task.id)) {
-      onFault(
-        new InputError(
-          `Task ${shown(task.id)} has the id of an earlier one: give each its own`,
-          element.place,
-        ),
+      report(
+        `Task ${shown(task.id)} has the id of an earlier one: give each its own`,
+        element.place,
       );
     } else tasksById.set(task.id, task);
   }
-  linkTasks(root, tasksById, onFault);
+  linkTasks(root, tasksById, report);
   const tasks = [...tasksById.values()];
   const roots = tasks.filter((task) => task.parentCount === 0).sort((one, other) =>
     one.id < other.id ? -1 : 1
   );
-  checkForCycle(tasks, roots, onFault);
+  checkForCycle(tasks, roots, report);
   const workload = { ...createWorkload(name), file: resolve(path) };
   return { workload, startDate, roots, taskCount: tasks.length };
 }
 
-function readTask(element: XmlElement, workflowName: string, onFault: OnFault): DaxTask {
+function readTask(element: XmlElement, workflowName: string, report: Report): DaxTask {
   const { id = "", runtime = "", num_procs = "1" } = element.attributes;
   const refuse = (attribute: string, wanted: string) => {
     const value = element.attributes[attribute];
     const found = value === undefined ? `no ${attribute}` : `${attribute}=${shown(value)}`;
-    onFault(new InputError(`This <job> has ${found}: give ${wanted}`, element.placeOf(attribute)));
+    report(`This <job> has ${found}: give ${wanted}`, element.placeOf(attribute));
   };
   const seconds = Number(runtime), hostCount = Number(num_procs);
   if (id === "") refuse("id", "a name");
   if (runtime.trim() === "" || !isAmount(seconds)) {
     refuse("runtime", "a number of seconds from 0 up");
   }
-  if (!Number.isInteger(hostCount) || hostCount < 1 || hostCount > LARGEST_COUNT) {
+  if (!isCount(hostCount, 1)) {
     refuse("num_procs", `a whole number from 1 to ${LARGEST_COUNT}`);
   }
   const json = { type: "delay", delay: seconds };
@@ -97,17 +91,15 @@ function readTask(element: XmlElement, workflowName: string, onFault: OnFault): 
 function linkTasks(
   root: XmlElement,
   tasksById: ReadonlyMap<string, DaxTask>,
-  onFault: OnFault,
+  report: Report,
 ): void {
   const find = (element: XmlElement) => {
     const { ref = "" } = element.attributes, task = tasksById.get(ref);
     if (task !== undefined) return task;
     const advice = suggestion(ref, [...tasksById.keys()]) || ": give the id of a <job> as its ref";
-    onFault(
-      new InputError(
-        `This <${element.name}> names the unknown task ${shown(ref)}${advice}`,
-        element.placeOf("ref"),
-      ),
+    report(
+      `This <${element.name}> names the unknown task ${shown(ref)}${advice}`,
+      element.placeOf("ref"),
     );
   };
   for (const element of root.children.filter(({ name }) => name === "child")) {
@@ -123,7 +115,7 @@ function linkTasks(
 function checkForCycle(
   tasks: readonly DaxTask[],
   roots: readonly DaxTask[],
-  onFault: OnFault,
+  report: Report,
 ): void {
   const waitCounts = new Map(tasks.map((task) => [task, task.parentCount]));
   const ready = [...roots];
@@ -146,10 +138,5 @@ function checkForCycle(
   const ids = walked.slice(walked.indexOf(task)).map(({ id }) => shown(id));
   if (ids.length > MOST_LISTED) ids.splice(MOST_LISTED, Infinity, "...");
   const cycle = [...ids, ids[0]].join(" waits for ");
-  onFault(
-    new InputError(
-      `The tasks form a cycle, in which ${cycle}: remove one <parent>`,
-      task.element.place,
-    ),
-  );
+  report(`The tasks form a cycle, in which ${cycle}: remove one <parent>`, task.element.place);
 }

@@ -78,13 +78,8 @@ export class ProfileRegistrar {
 }
 
 export function parseJob(workload: Workload, fullId: string, json: JsonObject): JobSpec {
-  const collection = {
-    report: throwFault,
-    pathOf: () => [],
-    subjectOf: () => `Job ${shown(fullId)}`,
-  };
-  const fields = Fields.of(json, collection, "")!;
-  const shortId = readShortId(Fields.of({ id: fullId }, collection, "")!, workload.name);
+  const subject = `Job ${shown(fullId)}`, fields = Fields.ofOne(json, subject, throwFault)!;
+  const shortId = readShortId(Fields.ofOne({ id: fullId }, subject, throwFault)!, workload.name);
   if (fields.has("id") && readShortId(fields, workload.name) !== shortId) {
     fields.refuse("id", `${shown(shortId)} or ${shown(fullId)}`);
   }

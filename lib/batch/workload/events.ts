@@ -34,7 +34,7 @@ export function readExternalEvents(
     }
     const json = new JsonText(text, path, place.line).parse(onFault, true);
     if (json === undefined) return [];
-    const fields = Fields.of(json, { report, pathOf: () => [], subjectOf: () => "This event" }, "");
+    const fields = Fields.ofOne(json, "This event", report);
     return (fields && readEvent(fields, place, forwardsUnknown)) ?? [];
   });
   return events.sort((one, other) =>
@@ -57,9 +57,6 @@ function readEvent(
   }
   if (forwardsUnknown || type === GENERIC_TYPE) return { kind: "other", date, place, json };
   const advice = suggestion(type, HOST_TYPES) || ".";
-  fields.fault(
-    `has the unknown type ${
-      shown(type)
-    }${advice} Add --forward-unknown-events to hand it to the scheduler`,
-  );
+  const fix = "Add --forward-unknown-events to hand it to the scheduler";
+  fields.fault(`has the unknown type ${shown(type)}${advice} ${fix}`);
 }

@@ -50,6 +50,11 @@ export class Fields<Key = string> extends JsonFields {
     collection.report(`${subject} is ${shown(json)}: give an object`, collection.pathOf(key));
   }
 
+  /** Opens an object that is not one of a collection. `subject` starts the sentence of a fault. */
+  static ofOne(json: unknown, subject: string, report: ReportFault): Fields | undefined {
+    return Fields.of(json, { report, pathOf: () => [], subjectOf: () => subject }, "");
+  }
+
   private constructor(
     json: JsonObject,
     private readonly collection: Collection<Key>,
@@ -60,11 +65,8 @@ export class Fields<Key = string> extends JsonFields {
 
   /** `predicate` goes on from the object's name. `path` starts at the object. */
   fault(predicate: string, ...path: JsonPath): void {
-    const { collection, key } = this;
-    collection.report(`${collection.subjectOf(key)} ${predicate}`, [
-      ...collection.pathOf(key),
-      ...path,
-    ]);
+    const { collection, key } = this, fullPath = [...collection.pathOf(key), ...path];
+    collection.report(`${collection.subjectOf(key)} ${predicate}`, fullPath);
   }
 
   refuse(name: string, wanted: string): void {
@@ -86,13 +88,8 @@ export class Fields<Key = string> extends JsonFields {
   amounts(name: string): readonly number[] {
     const values = this.list(name);
     const index = values.findIndex((value) => !isAmount(value));
-    if (index >= 0) {
-      this.fault(
-        `has ${shown(values[index])} in "${name}": give finite numbers from 0 up`,
-        name,
-        index,
-      );
-    }
+    const fix = "give finite numbers from 0 up";
+    if (index >= 0) this.fault(`has ${shown(values[index])} in "${name}": ${fix}`, name, index);
     return values as readonly number[];
   }
 

@@ -64,9 +64,7 @@ function readRankMapping<Key>(
   hostCount: number,
 ): readonly number[] | undefined {
   const executors = fields.list(RANK_MAPPING);
-  const rank = executors.findIndex((executor) =>
-    !(isAmount(executor) && Number.isInteger(executor) && executor < hostCount)
-  );
+  const rank = executors.findIndex((executor) => !isCount(executor, 0) || executor >= hostCount);
   if (rank >= 0) {
     const fix = `give a whole number from 0 to ${hostCount - 1}, since "res" is ${hostCount}`;
     fields.fault(`maps rank ${rank} to ${shown(executors[rank])}: ${fix}`, RANK_MAPPING, rank);

@@ -34,13 +34,12 @@ export class TraceFiles {
     }
     const path = resolve(dirname(this.workloadFile ?? "."), written);
     try {
-      if (!valuesByPath.has(path)) valuesByPath.set(path, read(path));
+      // A copy, since it becomes a profile.
+      return { ...valuesByPath.getOrInsertComputed(path, read) };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       return void fields.fault(`has a faulty trace. ${error.message}`, key);
     }
-    // A copy, since it becomes a profile.
-    return { ...valuesByPath.get(path)! };
   }
 }
 

@@ -30,8 +30,6 @@ export interface User {
 }
 
 class HostPower {
-  readonly kind: HostKind;
-  readonly wattages: readonly Wattage[];
   pstate = 0;
   wattage: Wattage;
   readonly meter = new Meter();
@@ -45,9 +43,7 @@ class HostPower {
   flopsPerSecond = REAL_ZERO;
   watts = REAL_ZERO;
 
-  constructor(kind: HostKind, wattages: readonly Wattage[]) {
-    this.kind = kind;
-    this.wattages = wattages;
+  constructor(readonly kind: HostKind, readonly wattages: readonly Wattage[]) {
     this.pstate = kind.initialPstate;
     this.wattage = wattages[this.pstate]!;
   }
@@ -73,8 +69,7 @@ export class Energy {
     const wattagesByKind = new Map<HostKind, Wattage[]>();
     for (const host of hosts) {
       const kind = platform.hostKind(host);
-      if (!wattagesByKind.has(kind)) wattagesByKind.set(kind, readWattages(kind));
-      const power = new HostPower(kind, wattagesByKind.get(kind)!);
+      const power = new HostPower(kind, wattagesByKind.getOrInsertComputed(kind, readWattages));
       this.#powersByHost[host] = power;
       this.epsilonWatts += power.wattage.epsilon;
       this.#measure(power);

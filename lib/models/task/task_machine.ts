@@ -119,13 +119,8 @@ export class TaskMachine implements Model {
       const link = links[use - executorCount]!, resource = resources[use] = this.#resourceOf(link);
       amounts[use] = work.bytesOn(link, resource.isFatPipe);
     }
-    const task = new RunningTask(
-      resources,
-      amounts,
-      this.#freeIds.pop() ?? this.#tasks.length,
-      payer,
-    );
-    this.#tasks[task.id] = task;
+    const id = this.#freeIds.pop() ?? this.#tasks.length;
+    const task = this.#tasks[id] = new RunningTask(resources, amounts, id, payer);
     task.executorCount = executorCount;
     task.networkBound = this.#windowBoundOf(work);
     if (work.latencySeconds === 0 && task.resources.length > 0) this.#run(task);
@@ -288,20 +283,12 @@ export class TaskMachine implements Model {
   }
 
   #processorOf(host: number): Processor {
-    let processor = this.#processorsByHost[host];
-    if (processor === undefined) {
-      processor = this.#processorsByHost[host] = new Processor(host, this.#platform.hostKind(host));
-    }
-    return processor;
+    return this.#processorsByHost[host] ??= new Processor(host, this.#platform.hostKind(host));
   }
 
   #resourceOf(link: number): Resource {
-    let resource = this.#resourcesByLink[link];
-    if (resource === undefined) {
-      resource = new Resource(this.#platform.linkBandwidth(link), this.#platform.isFatPipe(link));
-      this.#resourcesByLink[link] = resource;
-    }
-    return resource;
+    const platform = this.#platform, resources = this.#resourcesByLink;
+    return resources[link] ??= new Resource(platform.linkBandwidth(link), platform.isFatPipe(link));
   }
 }
 

@@ -4,7 +4,7 @@ import { Registry } from "../../../lib/batch/control/registry.ts";
 import { Random } from "../../support/random.ts";
 import { job, Scene } from "./support.ts";
 
-const factsOf = (job) => [job.job.id, job.serial, job.state, `${job.hosts}`, job.history()];
+const factsOf = (job) => [job.id, job.serial, job.state, `${job.hosts}`, job.history()];
 
 Deno.test("a job has the same facts by id and by number, open, closed or still to come", () => {
   const scene = new Scene({ jobs: Array.from({ length: 600 }, (_, id) => job(id, id)) });

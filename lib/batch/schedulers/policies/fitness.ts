@@ -42,10 +42,8 @@ export function checkFitness(
   }
   if (!plans && untimedCount > 0 && order in SLOWDOWNS) {
     throw refusal(
-      `queue_order=${order} needs walltimes, and there is none for ${
-        plural(untimedCount, "job")
-      }. ` +
-        `Give each job a "walltime", or use another order`,
+      `queue_order=${order} needs walltimes, and there is none for ` +
+        `${plural(untimedCount, "job")}. Give each job a "walltime", or use another order`,
     );
   }
 }

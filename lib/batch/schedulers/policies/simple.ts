@@ -16,6 +16,11 @@ export function usableHosts(cluster: Cluster): IdSet {
   );
 }
 
+function queueOrReject(cluster: Cluster, queue: JobQueue, job: Job): void {
+  if (isTooLarge(cluster, job)) cluster.reject(job);
+  else queue.add(job, cluster.now);
+}
+
 export function fcfs(cluster: Cluster, settings: PolicySettings): Scheduler {
   const queue = new JobQueue(settings, "by arrival");
   // Each decision takes a control message, so a rejection comes in its turn, as in batsched.
@@ -54,10 +59,7 @@ export function filler(cluster: Cluster, settings: PolicySettings): Scheduler {
     return true;
   };
   return {
-    onSubmitted(job) {
-      if (isTooLarge(cluster, job)) cluster.reject(job);
-      else queue.add(job, cluster.now);
-    },
+    onSubmitted: (job) => queueOrReject(cluster, queue, job),
     decide() {
       queue.reorder(cluster.now);
       queue.fill(cluster.freeHosts.size, start);
@@ -68,10 +70,7 @@ export function filler(cluster: Cluster, settings: PolicySettings): Scheduler {
 export function sequencer(cluster: Cluster, settings: PolicySettings): Scheduler {
   const queue = new JobQueue(settings, "by id");
   return {
-    onSubmitted(job) {
-      if (isTooLarge(cluster, job)) cluster.reject(job);
-      else queue.add(job, cluster.now);
-    },
+    onSubmitted: (job) => queueOrReject(cluster, queue, job),
     decide() {
       if (cluster.vacantHosts.size < cluster.computeHosts.size) return;
       queue.reorder(cluster.now);
@@ -88,10 +87,7 @@ export function preempt(cluster: Cluster, settings: PolicySettings): Scheduler {
   const queue = new JobQueue(settings, "by arrival");
   let running: Job | undefined;
   return {
-    onSubmitted(job) {
-      if (isTooLarge(cluster, job)) cluster.reject(job);
-      else queue.add(job, cluster.now);
-    },
+    onSubmitted: (job) => queueOrReject(cluster, queue, job),
     decide() {
       const usableCount = usableHosts(cluster).size;
       while (queue.first && queue.first.hostCount <= usableCount) {
