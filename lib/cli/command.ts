@@ -17,3 +17,10 @@ export interface Command {
   /** Ends normally for status 0, and throws a `PronyError` for any other. */
   run(args: Arguments, diagnostics: Diagnostics): void | Promise<void>;
 }
+
+/** A command before it is loaded. */
+export interface CommandEntry {
+  /** Its line in `prony --help`. */
+  readonly summary: string;
+  load(): Promise<{ command: Command }>;
+}

@@ -1,12 +1,6 @@
 /** The table of commands. Each is loaded only when it is called, to keep start-up short. */
 
-import type { Command } from "./command.ts";
-
-interface CommandEntry {
-  /** Its line in `prony --help`. */
-  readonly summary: string;
-  load(): Promise<{ command: Command }>;
-}
+import type { CommandEntry } from "./command.ts";
 
 export const COMMANDS: ReadonlyMap<string, CommandEntry> = new Map<string, CommandEntry>([
   ["replay", {
@@ -56,6 +50,9 @@ export const COMMANDS: ReadonlyMap<string, CommandEntry> = new Map<string, Comma
   }],
   ["completions", {
     summary: "print shell completions",
-    load: () => import("./commands/completions.ts"),
+    async load() {
+      const { completionsCommand } = await import("./commands/completions.ts");
+      return { command: completionsCommand(COMMANDS) };
+    },
   }],
 ]);

@@ -4,7 +4,6 @@ import { PronyError, reasonOf, SurroundingsError } from "../base/mod.ts";
 import {
   configureDiagnostics,
   dataLimitAdvice,
-  DIAGNOSTICS_OPTIONS,
   INTERNAL_ERROR_STATUS,
   type ProcessDiagnostics,
   startDiagnostics,
@@ -12,7 +11,7 @@ import {
 } from "../diagnostics/mod.ts";
 import { parseArguments } from "../base/flags/mod.ts";
 import type { Command } from "./command.ts";
-import { commandHelp, HELP_OPTION } from "./format/help.ts";
+import { commandHelp, optionsOf } from "./format/help.ts";
 import { writeStdout } from "./format/output.ts";
 import { describeRun } from "./run_description.ts";
 import { Stats } from "./format/stats.ts";
@@ -56,10 +55,9 @@ export async function runCommand(
   [name = "", ...words]: readonly string[],
   diagnostics: ProcessDiagnostics,
 ): Promise<void> {
-  const diagnosticsOptions = command.simulates ? DIAGNOSTICS_OPTIONS : [];
-  const options = [...command.options, ...diagnosticsOptions, HELP_OPTION];
+  const options = optionsOf(command);
   const args = parseArguments(name, words, options);
-  if (args.has("help")) return writeStdout(commandHelp(name, command, diagnosticsOptions));
+  if (args.has("help")) return writeStdout(commandHelp(name, command));
   if (command.simulates) {
     const run = describeRun(name, args, options);
     configureDiagnostics(diagnostics, args, run, command.debugCategories?.(args));

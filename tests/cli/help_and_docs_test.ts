@@ -4,7 +4,6 @@ import { assert, assertEquals } from "@std/assert";
 import { globSync } from "node:fs";
 import { readTextTree } from "../../lib/base/io/text_tree.ts";
 import { COMMANDS } from "../../lib/cli/commands.ts";
-import { DIAGNOSTICS_OPTIONS } from "../../lib/diagnostics/flags.ts";
 import { overview } from "../../lib/cli/command_line.ts";
 import { commandHelp } from "../../lib/cli/format/help.ts";
 import { inProject } from "../support/prony.ts";
@@ -21,7 +20,7 @@ const variablesIn = (text) => new Set(text.match(/\bPRONY_(?!INTERNAL_|TEST_)[A-
 const FLAGS = new Map([["", flagsIn(overview())]]);
 for (const [name, { load }] of COMMANDS) {
   const { command } = await load();
-  const help = commandHelp(name, command, command.simulates ? DIAGNOSTICS_OPTIONS : []);
+  const help = commandHelp(name, command);
   FLAGS.set(name, flagsIn(help.match(/^ {2}( {4})?-\S+( \S+)*/gm).join("\n")));
 }
 

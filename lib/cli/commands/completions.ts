@@ -1,17 +1,16 @@
 /** `prony completions` */
 
 import { InputError, suggestion } from "../../base/mod.ts";
-import type { Command } from "../command.ts";
-import { COMMANDS } from "../commands.ts";
+import type { Command, CommandEntry } from "../command.ts";
 import { type Completed, SCRIPTS } from "../format/completions_scripts.ts";
-import { DIAGNOSTICS_OPTIONS } from "../../diagnostics/mod.ts";
-import { HELP_OPTION } from "../format/help.ts";
+import { optionsOf } from "../format/help.ts";
 import { writeStdout } from "../format/output.ts";
 import { onlyOperand } from "../../base/flags/mod.ts";
 
 const SHELLS = [...SCRIPTS.keys()];
 
-export const command: Command = {
+/** It is handed the table of commands, since that table holds it too. */
+export const completionsCommand = (table: ReadonlyMap<string, CommandEntry>): Command => ({
   usage: SHELLS.join("|"),
   description: "Prints a script with which the shell completes prony's commands, flags and files.",
   example: "source <(prony completions bash)",
@@ -24,11 +23,10 @@ export const command: Command = {
       throw new InputError(`No completions for "${shell}"${fix}`);
     }
     const commands: Completed[] = [];
-    for (const [name, { summary, load }] of COMMANDS) {
-      const { options, simulates, usage } = (await load()).command;
-      const all = [...options, ...simulates ? DIAGNOSTICS_OPTIONS : [], HELP_OPTION];
-      commands.push({ name, summary, usage, options: all });
+    for (const [name, { summary, load }] of table) {
+      const { command } = await load();
+      commands.push({ name, summary, usage: command.usage, options: optionsOf(command) });
     }
     writeStdout(script(commands));
   },
-};
+});

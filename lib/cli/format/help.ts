@@ -1,24 +1,24 @@
 /** The text of `--help`, made from what the commands declare. */
 
 import type { Option } from "../../base/flags/mod.ts";
+import { DIAGNOSTICS_OPTIONS } from "../../diagnostics/mod.ts";
 import type { Command } from "../command.ts";
 
-export const HELP_OPTION: Option = { name: "help", short: "h", help: "show this help" };
+const HELP_OPTION: Option = { name: "help", short: "h", help: "show this help" };
 
 const LINE_WIDTH = 100;
 
-export function commandHelp(
-  name: string,
-  command: Command,
-  diagnosticsOptions: readonly Option[],
-): string {
+/** Every flag that a command takes. */
+export function optionsOf({ options, simulates }: Command): Option[] {
+  return [...options, ...simulates ? DIAGNOSTICS_OPTIONS : [], HELP_OPTION];
+}
+
+export function commandHelp(name: string, command: Command): string {
   return [
     `Usage: prony ${name} ${command.usage}\n`,
     `${command.description.split("\n").flatMap((line) => wrap(line, LINE_WIDTH)).join("\n")}\n`,
     section("Flags", [...command.options, HELP_OPTION].map(optionRow)),
-    ...diagnosticsOptions.length > 0
-      ? [section("Diagnostics", diagnosticsOptions.map(optionRow))]
-      : [],
+    ...command.simulates ? [section("Diagnostics", DIAGNOSTICS_OPTIONS.map(optionRow))] : [],
     `Example:\n${command.example.replace(/^/gm, "  ")}\n`,
   ].join("\n");
 }
