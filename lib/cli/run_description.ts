@@ -1,6 +1,7 @@
 /** What a crash report says of the command line: its inputs, and how to run it again. */
 
 import { shellWord } from "../base/mod.ts";
+import { unlessItFails } from "../base/io/mod.ts";
 import type { RunDescription } from "../diagnostics/mod.ts";
 import type { Arguments, Option } from "../base/flags/mod.ts";
 
@@ -21,10 +22,12 @@ export function describeRun(
   const { operands } = args;
   const tail = operands.some((word) => word.startsWith("-")) ? ["--", ...operands] : operands;
   const named = kept.flatMap(({ name, output }) => output ? [] : args.values(name));
+  // If the folder has been removed, every path that works is absolute.
+  const changeOfFolder = unlessItFails(() => `cd ${shellWord(Deno.cwd())} && `) ?? "";
   return {
     command,
     paths: new Set([...named, ...operands]),
-    rerunHead: `${changeOfFolder()}${words.map(shellWord).join(" ")} --brake-at-event `,
+    rerunHead: `${changeOfFolder}${words.map(shellWord).join(" ")} --brake-at-event `,
     rerunTail: tail.map((word) => ` ${shellWord(word)}`).join(""),
   };
 }
@@ -44,12 +47,4 @@ function wordsAgain({ name, value, verbatimWords, output }: Option, args: Argume
 function redirected(path: string): string {
   if (SHARED_STREAM.test(path)) return path;
   return path.replace(/^\/(dev|proc\/self)\/fd\//, "").replace(/[^/]*$/, `rerun-${Deno.pid}-$&`);
-}
-
-function changeOfFolder(): string {
-  try {
-    return `cd ${shellWord(Deno.cwd())} && `;
-  } catch {
-    return ""; // It has been removed, so every path that works is absolute.
-  }
 }

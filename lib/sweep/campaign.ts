@@ -3,7 +3,7 @@
 import { dirname, relative } from "@std/path";
 import { pathFrom, readInputText, statusOf } from "../base/io/mod.ts";
 import { InputError, type Place, stopAtFault, suggestion } from "../base/mod.ts";
-import { type JsonPath, JsonText } from "../base/formats/mod.ts";
+import { isObject, type JsonObject, type JsonPath, JsonText } from "../base/formats/mod.ts";
 import { FIGURE_NAMES } from "./figures.ts";
 import { SWEEP_COMMANDS, type SweepCommand } from "./model.ts";
 
@@ -164,15 +164,15 @@ export class Campaign {
     throw this.#fault(path, "This number may lose digits: put it in double quotes");
   }
 
-  #object(value: unknown, path: JsonPath, subject: string): Record<string, unknown> {
-    if (typeof value !== "object" || value === null || Array.isArray(value)) {
+  #object(value: unknown, path: JsonPath, subject: string): JsonObject {
+    if (!isObject(value)) {
       throw this.#fault(path, `${subject} must be an object: write it as {"KEY": VALUE, ...}`);
     }
     const [repeated] = this.#json.repeatedKeysOf(path);
     if (repeated) {
       throw new InputError(`"${repeated.key}" is given twice: keep one`, repeated.place);
     }
-    return value as Record<string, unknown>;
+    return value;
   }
 
   #fault(path: JsonPath, causeAndFix: string): InputError {

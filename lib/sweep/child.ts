@@ -1,6 +1,7 @@
 /** One process of prony, kept within its limits. */
 
 import { reasonOf, SurroundingsError } from "../base/mod.ts";
+import { unlessItFails } from "../base/io/mod.ts";
 import { RANK_VARIABLES, readSystemFile } from "../diagnostics/mod.ts";
 import { changing } from "./files.ts";
 import { RUN_FILES } from "./folder.ts";
@@ -82,11 +83,8 @@ export class Child {
   #end(status: string, signal: Deno.Signal): void {
     this.#stoppedAs = status;
     this.#killTime = performance.now() + GRACE_MILLISECONDS;
-    try {
-      this.#process.kill(signal);
-    } catch {
-      // It has just ended by itself.
-    }
+    // It may just have ended by itself.
+    unlessItFails(() => this.#process.kill(signal));
   }
 
   #seconds(): number {

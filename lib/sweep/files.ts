@@ -1,7 +1,7 @@
 /** The few things that a sweep does to its own files. */
 
 import { reasonOf, SurroundingsError } from "../base/mod.ts";
-import { writeWholeFile, writing } from "../base/io/mod.ts";
+import { unlessItFails, writeWholeFile, writing } from "../base/io/mod.ts";
 
 /** Does `change` in a sweep's folder. A full disk or a lack of rights becomes a message. */
 export function changing<T>(path: string, change: () => T): T {
@@ -28,9 +28,6 @@ export function writeRecord(path: string, value: object): void {
 
 /** Removes what nothing needs any more. NFS refuses while some process holds a file open. */
 export function discard(path: string): void {
-  try {
-    Deno.removeSync(path, { recursive: true });
-  } catch {
-    // It is gone already, or a later sweep will try again.
-  }
+  // If this fails, it is gone already, or a later sweep will try again.
+  unlessItFails(() => Deno.removeSync(path, { recursive: true }));
 }

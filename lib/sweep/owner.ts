@@ -1,5 +1,6 @@
 /** Names a process in a file that other hosts may read. */
 
+import { unlessItFails } from "../base/io/mod.ts";
 import { bootId, processKey } from "../diagnostics/mod.ts";
 
 export interface Owner {
@@ -23,10 +24,7 @@ export function isRunning({ pid, system, startTicks }: Partial<Owner>): boolean 
 }
 
 function thisSystem(): string {
-  try {
-    // Containers share a boot, but not their process ids.
-    return `${bootId()} ${Deno.readLinkSync("/proc/self/ns/pid")}`;
-  } catch {
-    return Deno.hostname();
-  }
+  // Containers share a boot, but not their process ids.
+  return unlessItFails(() => `${bootId()} ${Deno.readLinkSync("/proc/self/ns/pid")}`) ??
+    Deno.hostname();
 }

@@ -54,14 +54,10 @@ export function streamInput<T>(path: string, kind: string, consume: (read: ReadB
       throw unreadable(path, kind, error);
     }
   };
-  const file = attempt(() => Deno.openSync(path));
+  using file = attempt(() => Deno.openSync(path));
   const readFile: ReadBytes = (into) => file.readSync(into) ?? 0;
   const gunzip = path.endsWith(".gz") ? new GunzipReader(readFile) : undefined;
-  try {
-    return consume((into) => attempt(() => gunzip ? gunzip.read(into) : readFile(into)));
-  } finally {
-    file.close();
-  }
+  return consume((into) => attempt(() => gunzip ? gunzip.read(into) : readFile(into)));
 }
 
 /** A file that is read in pieces over a whole run. It holds no descriptor between two reads. */

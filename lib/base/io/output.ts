@@ -213,16 +213,11 @@ export class OutputFile {
       write();
     } catch (error) {
       this.#hasFailed = true;
-      if (this.#recordsEnd >= 0) this.#dropBrokenRecord();
+      // Drops the broken record. A pipe or a device cannot take anything back.
+      if (this.#recordsEnd >= 0) {
+        unlessItFails(() => this.#sink.truncateSync(this.#flushedRecordsEnd));
+      }
       throw writeFailure(this.path, this.#kind, error);
-    }
-  }
-
-  #dropBrokenRecord(): void {
-    try {
-      this.#sink.truncateSync(this.#flushedRecordsEnd);
-    } catch {
-      // A pipe or a device cannot take anything back.
     }
   }
 

@@ -2,7 +2,7 @@
 
 import { basename, dirname, join } from "@std/path";
 import { InputError } from "../../base/mod.ts";
-import { generatedText, writeWholeFile } from "../../base/io/mod.ts";
+import { generatedText, unlessItFails, writeWholeFile } from "../../base/io/mod.ts";
 import type { Command } from "../command.ts";
 import { writeStdout } from "../format/output.ts";
 import { onlyOperand } from "../../base/flags/mod.ts";
@@ -17,14 +17,15 @@ export const command: Command = {
   simulates: false,
   run(args, diagnostics) {
     const pattern = args.operands.length === 0 ? "prony.d.ts" : onlyOperand(args, "FILE");
-    if (pattern === "-") return writeStdout(shippedDeclarations());
+    const declarations = generatedText("PRONY_INTERNAL_TYPES", "declarations");
+    if (pattern === "-") return writeStdout(declarations);
     if (!pattern.endsWith(".d.ts")) {
       throw new InputError("An editor takes declarations from a name that ends in .d.ts", {
         file: pattern,
       });
     }
     const path = diagnostics.claimOutput(pattern);
-    writeWholeFile(path, "declarations", [shippedDeclarations()]);
+    writeWholeFile(path, "declarations", [declarations]);
     const paths = { prony: [`./${basename(path)}`] };
     const compilerOptions = {
       strict: true,
@@ -36,7 +37,8 @@ export const command: Command = {
     };
     const configPath = join(dirname(path), "tsconfig.json");
     const config = `${JSON.stringify({ compilerOptions }, null, 2)}\n`;
-    const writesConfig = !isTaken(configPath);
+    // A link takes the name, even one that leads nowhere.
+    const writesConfig = unlessItFails(() => Deno.lstatSync(configPath)) === undefined;
     if (writesConfig) writeWholeFile(configPath, "editor's settings", [config]);
     writeStdout(
       writesConfig
@@ -46,16 +48,3 @@ export const command: Command = {
     );
   },
 };
-
-function shippedDeclarations(): string {
-  return generatedText("PRONY_INTERNAL_TYPES", "declarations");
-}
-
-/** A link counts, even one that leads nowhere. */
-function isTaken(path: string): boolean {
-  try {
-    return Boolean(Deno.lstatSync(path));
-  } catch {
-    return false;
-  }
-}

@@ -1,6 +1,6 @@
 /** Where the submitted runs of a folder stand, from one look at Slurm's queue. */
 
-import { statusOf } from "../../base/io/mod.ts";
+import { statusOf, unlessItFails } from "../../base/io/mod.ts";
 import { RUN_FILES } from "../folder.ts";
 import { OK, type Outcome, type Run } from "../model.ts";
 import { listTasks, type QueueRow } from "./client.ts";
@@ -65,11 +65,8 @@ export async function surveyTasks(arrays: readonly JobArray[]): Promise<Survey> 
 
 /** NFS may hide another host's new files for a minute, unless their folder is opened again. */
 function refresh(folder: string): void {
-  try {
-    Deno.openSync(folder).close();
-  } catch {
-    // No task has made it yet.
-  }
+  // It fails if no task has made the folder yet.
+  unlessItFails(() => Deno.openSync(folder).close());
 }
 
 function judge({ array, index, runs }: ArrayTask, row: QueueRow | undefined): Verdict[] {
