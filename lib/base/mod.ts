@@ -20,6 +20,7 @@ export { IntQueue } from "./collections/int_queue.ts";
 export { HeapIndex, MinHeap } from "./collections/min_heap.ts";
 export { MostlySorted } from "./collections/mostly_sorted.ts";
 export { REAL_ZERO } from "./collections/real_zero.ts";
+export { lastAtMost } from "./collections/search.ts";
 export {
   DEBUG_CATEGORIES,
   type DebugCategory,

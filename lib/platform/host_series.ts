@@ -1,7 +1,7 @@
 /** Hosts named prefix + number + suffix. Names are searched, ordered and compared as ranges. */
 
 import type { NumberRange } from "./radical.ts";
-import { lastAtMost } from "./search.ts";
+import { lastAtMost } from "../base/mod.ts";
 
 /** Stands for any digit in a pattern. XML cannot hold it, so no name does. */
 const ANY_DIGIT = "\0";

@@ -1,10 +1,9 @@
 /** Every host of a platform, kept as groups that were declared together. */
 
-import { InputError, type Place } from "../base/mod.ts";
+import { InputError, lastAtMost, type Place } from "../base/mod.ts";
 import { HostSeries, isDigit } from "./host_series.ts";
 import type { HostKind } from "./platform.ts";
 import type { Radical } from "./radical.ts";
-import { lastAtMost } from "./search.ts";
 import type { Point, Zone } from "./zones/zone.ts";
 
 export const MAX_HOSTS = 100_000_000;

@@ -1,7 +1,6 @@
 /** Every link of a platform, kept as blocks of like links so that a cluster costs a few objects. */
 
-import { InputError, type Place } from "../base/mod.ts";
-import { lastAtMost } from "./search.ts";
+import { InputError, lastAtMost, type Place } from "../base/mod.ts";
 
 /** Link ids are 32-bit integers. */
 const MAX_LINKS = 2_000_000_000;

@@ -1,7 +1,6 @@
 /** The numbers in the names of a cluster's hosts, such as `1-4,7`, kept as ranges. */
 
-import { InputError, type Place } from "../base/mod.ts";
-import { lastAtMost } from "./search.ts";
+import { InputError, lastAtMost, type Place } from "../base/mod.ts";
 
 const MAX_NUMBER = 2 ** 31 - 1;
 

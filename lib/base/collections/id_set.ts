@@ -1,3 +1,5 @@
+import { lastAtMost } from "./search.ts";
+
 let readEdges: (set: IdSet) => readonly number[];
 
 /** Each range's first id and the one after its last, for loops that cannot afford a callback. */
@@ -78,13 +80,8 @@ export class IdSet implements Iterable<number> {
   }
 
   has(id: number): boolean {
-    let low = 0, high = this.#edges.length;
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (this.#edges[middle]! <= id) low = middle + 1;
-      else high = middle;
-    }
-    return low % 2 === 1;
+    const edges = this.#edges;
+    return edges.length > 0 && id >= edges[0]! && lastAtMost(edges, id) % 2 === 0;
   }
 
   /** The `count` lowest ids, or all of them if there are fewer. */

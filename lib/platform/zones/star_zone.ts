@@ -2,7 +2,7 @@
 
 import type { Cables } from "../links.ts";
 import type { Route } from "../route.ts";
-import { lastAtMost } from "../search.ts";
+import { lastAtMost } from "../../base/mod.ts";
 import { MissingRoute, OpenZone, type Point, type RouteTable, type ZoneHeader } from "./zone.ts";
 
 /** A point's Vivaldi coordinates, in milliseconds. */

@@ -1,11 +1,11 @@
 /** Charts of several lines over one axis, with their values on hover. */
 
 import uPlot from "uplot";
+import { lastAtMost } from "../../base/mod.ts";
 import type { Steps } from "../model.ts";
 import { element, keyed } from "./dom.ts";
 import { formatDate } from "./format.ts";
 import { addPlot, type PlotOptions, type Ticks, TIME_TICKS } from "./plot.ts";
-import { countUpTo } from "./search.ts";
 import type { Zoom } from "./zoom.ts";
 
 const SLICES = 400;
@@ -99,7 +99,7 @@ export function addTimeChart(
 /** The mean over the part of a stretch in which the quantity is known, or NaN. */
 function meanBetween({ dates, values }: Steps, from: number, to: number): number {
   let sum = 0, seconds = 0;
-  for (let at = Math.max(0, countUpTo(dates, from) - 1); at + 1 < dates.length; at++) {
+  for (let at = lastAtMost(dates, from); at + 1 < dates.length; at++) {
     if (dates[at]! >= to) break;
     const held = Math.min(to, dates[at + 1]!) - Math.max(from, dates[at]!);
     sum += held * values[at]!;

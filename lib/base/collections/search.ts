@@ -1,5 +1,5 @@
 /** The last position in ascending `starts` whose value is at most `value`, or 0 if there is none. */
-export function lastAtMost(starts: readonly number[], value: number): number {
+export function lastAtMost(starts: ArrayLike<number>, value: number): number {
   let low = 0;
   let high = starts.length - 1;
   while (low < high) {
