@@ -78,70 +78,66 @@ export class PlatformBuilder {
 class BuiltPlatform implements Platform {
   readonly hostCount: number;
   readonly linkCount: number;
-  readonly #hosts: HostTable;
-  readonly #links: LinkTable;
 
   constructor(
     readonly file: string,
     readonly settings: readonly Setting[],
-    hosts: HostTable,
-    links: LinkTable,
+    private readonly hosts: HostTable,
+    private readonly links: LinkTable,
   ) {
     this.hostCount = hosts.count;
     this.linkCount = links.count;
-    this.#hosts = hosts;
-    this.#links = links;
   }
 
   hostName(host: number): string {
-    return this.#hosts.nameOf(host);
+    return this.hosts.nameOf(host);
   }
 
   findHost(name: string): number {
-    return this.#hosts.find(name);
+    return this.hosts.find(name);
   }
 
   suggestHost(mistyped: string): string {
-    return suggestion(mistyped, this.#hosts.namesLike(mistyped)) ||
+    return suggestion(mistyped, this.hosts.namesLike(mistyped)) ||
       `, use names like "${this.hostName(0)}"`;
   }
 
   hostKind(host: number): HostKind {
-    return this.#hosts.groupOf(host).kind;
+    return this.hosts.groupOf(host).kind;
   }
 
   hostsInNameOrder(count: number): Int32Array {
-    return this.#hosts.inNameOrder(count);
+    return this.hosts.inNameOrder(count);
   }
 
   linkName(link: number): string {
-    return this.#links.blockOf(link).linkName(link);
+    return this.links.blockOf(link).linkName(link);
   }
 
   linkBandwidth(link: number): number {
-    return this.#links.blockOf(link).kind.bytesPerSecond;
+    return this.links.blockOf(link).kind.bytesPerSecond;
   }
 
   linkLatency(link: number): number {
-    return this.#links.blockOf(link).latencySeconds;
+    return this.links.blockOf(link).latencySeconds;
   }
 
   isFatPipe(link: number): boolean {
-    return this.#links.blockOf(link).kind.sharing === "FATPIPE";
+    return this.links.blockOf(link).kind.sharing === "FATPIPE";
   }
 
   setLoopback(bytesPerSecond: number, latencySeconds: number): void {
-    this.#links.setLoopback(bytesPerSecond, latencySeconds);
+    this.links.setLoopback(bytesPerSecond, latencySeconds);
   }
 
   formStar(hosts: ArrayLike<number>): boolean {
-    const distinct = new Set(Array.from(hosts)), { zone } = this.#hosts.groupOf(hosts[0]!);
+    const distinct = new Set(Array.from(hosts)), { zone } = this.hosts.groupOf(hosts[0]!);
     return zone instanceof FlatCluster && distinct.size === hosts.length &&
-      distinct.values().every((host) => this.#hosts.groupOf(host).zone === zone);
+      distinct.values().every((host) => this.hosts.groupOf(host).zone === zone);
   }
 
   route(source: number, destination: number, route: Route): void {
-    const from = this.#hosts.groupOf(source), to = this.#hosts.groupOf(destination);
+    const from = this.hosts.groupOf(source), to = this.hosts.groupOf(destination);
     route.clear();
     try {
       connect(

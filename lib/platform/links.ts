@@ -82,13 +82,8 @@ export class LinkTable {
   }
 
   setLoopback(bytesPerSecond: number, latencySeconds: number): void {
-    const { kind, nameOf } = this.loopback;
-    this.loopback = new Cables(
-      LOOPBACK_LINK,
-      1,
-      { ...kind, bytesPerSecond, latencySeconds },
-      nameOf,
-    );
+    const kind = { ...this.loopback.kind, bytesPerSecond, latencySeconds };
+    this.loopback = new Cables(LOOPBACK_LINK, 1, kind, this.loopback.nameOf);
     this.blocks[0] = this.loopback;
   }
 }

@@ -38,13 +38,10 @@ export function parsePlatform(
 /** As in SimGrid, the first value of a key wins. */
 function settingsOf(root: XmlElement): Setting[] {
   const settings = new Map<string, Setting>();
-  for (const config of root.children.filter(({ name }) => name === "config")) {
-    for (const prop of config.children) {
-      const key = textOf(prop, "id");
-      if (!settings.has(key)) {
-        settings.set(key, { key, value: textOf(prop, "value"), place: prop.place });
-      }
-    }
+  const configs = root.children.filter(({ name }) => name === "config");
+  for (const prop of configs.flatMap(({ children }) => children)) {
+    const key = textOf(prop, "id"), { place } = prop;
+    if (!settings.has(key)) settings.set(key, { key, value: textOf(prop, "value"), place });
   }
   return [...settings.values()];
 }

@@ -3,6 +3,7 @@
 import { InputError } from "../base/mod.ts";
 import { readInputText } from "../base/io/mod.ts";
 import { readTable } from "../base/formats/mod.ts";
+import { rowsCovered } from "./blocks.ts";
 import { readJobs } from "./jobs_table.ts";
 import type { BatchRun, Steps } from "./model.ts";
 import { countBusyHosts, countWaitingJobs, integralOf, StepList } from "./steps.ts";
@@ -25,9 +26,11 @@ export function readBatchRun(
         (cause ?? "The run is still going, or was killed or crashed."),
     );
   }
-  const totals = readTotals(unlessCutShort(companion("schedule.csv"), marker));
-  const hostCount = totals?.hostCount ??
-    blocks.rows.reduce((most, row, block) => Math.max(most, row + blocks.rowCounts[block]!), 0);
+  // A killed run leaves files with not even a header.
+  const unlessCutShort = (path: string | undefined) =>
+    path && marker && Deno.statSync(path).size === 0 ? undefined : path;
+  const totals = readTotals(unlessCutShort(companion("schedule.csv")));
+  const hostCount = totals?.hostCount ?? rowsCovered(blocks);
   if (hostCount > MOST_HOSTS) {
     throw new InputError(`Cannot draw ${hostCount} hosts: check the hosts' numbers`, {
       file: jobsPath,
@@ -51,7 +54,7 @@ export function readBatchRun(
     busyHostSeconds: isWhole ? integralOf(busyHosts) : null,
     consumedJoules: isWhole && totals.joules > 0 ? totals.joules : null,
   });
-  const energyPath = unlessCutShort(companion("consumed_energy.csv"), marker);
+  const energyPath = unlessCutShort(companion("consumed_energy.csv"));
   return {
     name,
     isPartial: marker !== undefined,
@@ -65,13 +68,6 @@ export function readBatchRun(
     waitingJobs: countWaitingJobs(jobs.submitDates, jobs.startDates, figures.makespanSeconds),
     watts: energyPath === undefined ? undefined : readWatts(energyPath),
   };
-}
-
-/** A killed run leaves files with not even a header. */
-function unlessCutShort(path: string | undefined, marker: string | undefined): string | undefined {
-  return path !== undefined && marker !== undefined && Deno.statSync(path).size === 0
-    ? undefined
-    : path;
 }
 
 interface Totals {

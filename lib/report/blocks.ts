@@ -63,3 +63,8 @@ export function orderOf(values: Float64Array): Int32Array {
   const positions = Array.from({ length: values.length }, (_, at) => at);
   return Int32Array.from(positions.sort((one, other) => values[one]! - values[other]!));
 }
+
+/** How many rows there are up to the last one that a block covers. */
+export function rowsCovered({ rows, rowCounts }: Blocks): number {
+  return rows.reduce((most, row, block) => Math.max(most, row + rowCounts[block]!), 0);
+}

@@ -140,8 +140,6 @@ function firstComplaint(folder: string): string | undefined {
   if (!statusOf(path)) return undefined;
   using log = changing(path, () => Deno.openSync(path));
   const lines = new TextDecoder().decode(head.subarray(0, log.readSync(head) ?? 0)).split("\n");
-  return lines.find((line) => line !== "" && !line.includes(" warning: "))?.slice(
-    0,
-    LONGEST_REASON,
-  );
+  const complaint = lines.find((line) => line !== "" && !line.includes(" warning: "));
+  return complaint?.slice(0, LONGEST_REASON);
 }

@@ -100,7 +100,7 @@ export class SweepFolder {
   outcomeOf(run: Run): Outcome | undefined {
     const folder = this.folderOf(run);
     const record = readRecord<OutcomeRecord>(`${folder}/${RUN_FILES.outcome}`);
-    if (typeof record?.status !== "string" || record.inputs !== this.#inputsOf(run)) return;
+    if (typeof record?.status !== "string" || record.inputs !== this.inputsOf(run)) return;
     const isWhole = Object.entries(record.sizesBytes ?? {})
       .every(([name, sizeBytes]) => statusOf(`${folder}/${name}`)?.size === sizeBytes);
     return isWhole ? record as OutcomeRecord : undefined;
@@ -150,7 +150,7 @@ export class SweepFolder {
       Deno.mkdirSync(folder, { recursive: true });
       const record: OutcomeRecord = {
         ...outcome,
-        inputs: this.#inputsOf(run),
+        inputs: this.inputsOf(run),
         version: manifest.version,
         sizesBytes: outcome.status === OK ? outputSizes(folder) : undefined,
       };
@@ -158,7 +158,8 @@ export class SweepFolder {
     });
   }
 
-  #inputsOf(run: Run): string {
+  /** The digest of all that the run reads. */
+  inputsOf(run: Run): string {
     return this.plan.inputSets[run.inputSet]!.digest;
   }
 }

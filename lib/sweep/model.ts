@@ -69,3 +69,6 @@ export interface Outcome {
   readonly reason?: string;
   readonly figures?: Figures;
 }
+
+/** By the id of the run. */
+export type Outcomes = ReadonlyMap<string, Outcome>;

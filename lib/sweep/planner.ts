@@ -72,24 +72,23 @@ function onceEach(warn: Warn): Warn {
 }
 
 class RunChecker {
-  readonly #command: SweepCommand;
   readonly #options: readonly Option[];
   readonly #groupNumbers = new Map<FileGroup, number>();
   readonly #filesByGroups = new Map<string, FileGroup>();
   readonly #diagnosticsSeen = new Set<string>();
 
   constructor(private readonly campaign: Campaign, private readonly inputs: RunInputs) {
-    this.#command = campaign.command;
     // By name, so that the ids of runs do not depend on the order of the help.
-    this.#options = [...OPTIONS[this.#command], ...DIAGNOSTICS_OPTIONS]
+    this.#options = [...OPTIONS[campaign.command], ...DIAGNOSTICS_OPTIONS]
       .sort((one, other) => one.name < other.name ? -1 : 1);
   }
 
   /** `words` follow the command's name. Runs that read the same `files` get the same array. */
   async check(words: readonly string[]): Promise<RunWords & { files: FileGroup }> {
-    const args = parseArguments(this.#command, words, this.#options);
+    const { command } = this.campaign;
+    const args = parseArguments(command, words, this.#options);
     this.#checkDiagnostics(args);
-    const groups = await this.inputs[this.#command](args);
+    const groups = await this.inputs[command](args);
     return { ...this.#spell(args), files: this.#joined(groups) };
   }
 
@@ -106,7 +105,8 @@ class RunChecker {
     for (const { name, value, verbatimWords = 1, output } of this.#options) {
       const flag = `--${name}`, values = args.values(name);
       if (output || name === "crash-dir") {
-        const path = values[0] ?? output?.defaults?.[0] ?? addedOutput(this.#command, name, args);
+        const path = values[0] ?? output?.defaults?.[0] ??
+          addedOutput(this.campaign.command, name, args);
         if (path !== undefined) outputs.push([flag, path]);
       } else if (value === undefined && args.has(name)) flags.push(flag);
       else {

@@ -7,10 +7,8 @@ import { writeWholeFile } from "../base/io/mod.ts";
 import type { SweepResult, SweepRun } from "./api.ts";
 import { FIGURE_NAMES } from "./figures.ts";
 import { RESULTS, type SweepFolder } from "./folder.ts";
-import { type Outcome, PENDING, type Plan } from "./model.ts";
+import { type Outcome, type Outcomes, PENDING, type Plan } from "./model.ts";
 import { commandWords } from "./plan.ts";
-
-type Outcomes = ReadonlyMap<string, Outcome>;
 
 /** Needs the lock. */
 export function writeResults(folder: SweepFolder, outcomes: Outcomes): void {

@@ -12,14 +12,12 @@ import {
   sortHosts,
 } from "../inspect/mod.ts";
 import { RESULTS, RUN_FILES, type SweepFolder } from "./folder.ts";
-import { INTERRUPTED, OK, type Outcome, PENDING, type Run } from "./model.ts";
+import { INTERRUPTED, OK, type Outcomes, PENDING, type Run } from "./model.ts";
 import { describeParameters } from "./plan.ts";
 
 const RUNS_SHOWN = 5;
 /** The statuses whose cause only the run's remains can tell. A limit or Slurm names its own. */
 const DIED = /^(crashed|killed|exit )/;
-
-type Outcomes = ReadonlyMap<string, Outcome>;
 
 /** Such as `6 runs: 5 ok, 1 timeout`. */
 export function formatCounts({ plan: { runs } }: SweepFolder, outcomes: Outcomes): string {
@@ -67,10 +65,8 @@ function rejectionLines({ plan }: SweepFolder, outcomes: Outcomes): string[] {
   const figuresOf = ({ id }: Run) => outcomes.get(id)?.figures ?? {};
   const runs = plan.runs.filter((run) => (figuresOf(run).nb_jobs_rejected ?? 0) > 0);
   if (runs.length === 0) return [];
-  const heading = `${
-    plural(runs.length, "run")
-  } rejected jobs, which count in no time or slowdown:`;
-  return listed(heading, runs, (run) => {
+  const heading = "rejected jobs, which count in no time or slowdown:";
+  return listed(`${plural(runs.length, "run")} ${heading}`, runs, (run) => {
     const { nb_jobs_rejected: rejected, nb_jobs: total } = figuresOf(run);
     return [`  ${rejected} of ${total}  ${describeParameters(plan, run)}`.trimEnd()];
   });

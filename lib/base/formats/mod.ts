@@ -8,5 +8,5 @@ export { isObject, JsonFields, type JsonObject } from "./json_fields.ts";
 export { parseKeepingNumbers, spellingOf } from "./json_numbers.ts";
 export { type JsonPath, JsonText } from "./json_text.ts";
 export { pajeDefinitions } from "./paje.ts";
-export { readTable, type Row } from "./table.ts";
+export { readTable, Row } from "./table.ts";
 export { parseXml, XmlElement } from "./xml.ts";

@@ -10,15 +10,41 @@ const MOST_LINES_ABOVE_HEADER = 30;
 const NO_VALUE = /^(|na|n\/a|nan|null)$/i;
 
 /** The row being read. A column's name, unless it is a flag, is in lower case with `_` for spaces. */
-export interface Row {
-  /** The names of the columns, in the file's order. */
-  readonly columns: readonly string[];
+export class Row {
+  cells: readonly string[] = [];
+  readonly #positions: ReadonlyMap<string, number>;
+
+  /** `columns` are the names of the columns, in the file's order. */
+  constructor(readonly file: string, readonly columns: readonly string[], public line: number) {
+    this.#positions = new Map(columns.map((name, position) => [name, position]));
+  }
+
   /** A cell's text, without outer blanks or the guard of `inertCell`. Empty for an absent column. */
-  text(column: string): string;
-  number(column: string): number;
+  text(column: string): string {
+    const position = this.#positions.get(column);
+    return position === undefined ? "" : unguarded(this.cells[position]?.trim() ?? "");
+  }
+
+  number(column: string): number {
+    const value = this.optionalNumber(column);
+    if (Number.isNaN(value)) throw this.fault(`"${column}" has no value: give it a number`);
+    return value;
+  }
+
   /** A cell's number, or NaN if the cell has no value. */
-  optionalNumber(column: string): number;
-  fault(causeAndFix: string): InputError;
+  optionalNumber(column: string): number {
+    const text = this.text(column), value = numberIn(text);
+    if (!Number.isNaN(value) || NO_VALUE.test(text)) return value;
+    const cause = /^[+-]?[\d.,'\s]*\d,\d[\d.,]*(e[+-]?\d+)?$/i.test(text)
+      ? "its comma may be a decimal comma or may group thousands. Save the table with " +
+        "decimal points and no grouping"
+      : "write a plain number, such as 1234.5";
+    throw this.fault(`Cannot use "${text}" as "${column}": ${cause}`);
+  }
+
+  fault(causeAndFix: string): InputError {
+    return new InputError(causeAndFix, { file: this.file, line: this.line });
+  }
 }
 
 /** Shows `visit` each row under the header that has the `required` columns. */
@@ -30,7 +56,7 @@ export function readTable(
 ): void {
   const text = readInputText(path, kind);
   const { separator, columns, line, bodyStart } = findHeader(text, required, path, kind);
-  const row = new Cursor(path, columns, line);
+  const row = new Row(path, columns, line);
   let nextLine = line + 1;
   dsvFormat(separator).parseRows(text.slice(bodyStart), (cells) => {
     row.cells = cells;
@@ -83,38 +109,4 @@ function findHeader(text: string, required: readonly string[], file: string, kin
     ? "it is empty"
     : `it needs a header with ${nearest.missing.map((name) => `"${name}"`).join(", ")}`;
   throw new InputError(`Cannot read the ${kind}: ${cause}`, { file, line: nearest.line });
-}
-
-class Cursor implements Row {
-  cells: readonly string[] = [];
-  readonly #positions: ReadonlyMap<string, number>;
-
-  constructor(readonly file: string, readonly columns: readonly string[], public line: number) {
-    this.#positions = new Map(columns.map((name, position) => [name, position]));
-  }
-
-  text(column: string): string {
-    const position = this.#positions.get(column);
-    return position === undefined ? "" : unguarded(this.cells[position]?.trim() ?? "");
-  }
-
-  number(column: string): number {
-    const value = this.optionalNumber(column);
-    if (Number.isNaN(value)) throw this.fault(`"${column}" has no value: give it a number`);
-    return value;
-  }
-
-  optionalNumber(column: string): number {
-    const text = this.text(column), value = numberIn(text);
-    if (!Number.isNaN(value) || NO_VALUE.test(text)) return value;
-    const cause = /^[+-]?[\d.,'\s]*\d,\d[\d.,]*(e[+-]?\d+)?$/i.test(text)
-      ? "its comma may be a decimal comma or may group thousands. Save the table with " +
-        "decimal points and no grouping"
-      : "write a plain number, such as 1234.5";
-    throw this.fault(`Cannot use "${text}" as "${column}": ${cause}`);
-  }
-
-  fault(causeAndFix: string): InputError {
-    return new InputError(causeAndFix, { file: this.file, line: this.line });
-  }
 }

@@ -98,23 +98,19 @@ function layOut(shape: FatTreeShape): Level[] {
   const levels = [];
   let firstNode = 0, firstCable = 0;
   for (let height = 0; height <= shape.children.length; height++) {
-    const hostsPerSubtree = product(shape.children.slice(0, height));
-    const copies = product(shape.parents.slice(0, height));
-    const siblings = shape.children[height] ?? 1;
-    const parents = shape.parents[height] ?? 0;
-    const parallelCables = shape.parallelCables[height] ?? 0;
-    levels.push({
-      hostsPerSubtree,
-      copies,
+    const level = {
+      hostsPerSubtree: product(shape.children.slice(0, height)),
+      copies: product(shape.parents.slice(0, height)),
       firstNode,
       firstCable,
-      siblings,
-      parents,
-      parallelCables,
-    });
-    const nodeCount = copies * product(shape.children.slice(height));
+      siblings: shape.children[height] ?? 1,
+      parents: shape.parents[height] ?? 0,
+      parallelCables: shape.parallelCables[height] ?? 0,
+    };
+    levels.push(level);
+    const nodeCount = level.copies * product(shape.children.slice(height));
     firstNode += nodeCount;
-    firstCable += nodeCount * parents * parallelCables;
+    firstCable += nodeCount * level.parents * level.parallelCables;
   }
   return levels;
 }

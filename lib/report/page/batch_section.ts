@@ -1,6 +1,7 @@
 /** Batch runs side by side, on shared axes. */
 
 import { percent } from "../../base/mod.ts";
+import { rowsCovered } from "../blocks.ts";
 import { type BatchRun, OUTCOMES } from "../model.ts";
 import {
   addDistributions,
@@ -56,19 +57,13 @@ export function addBatchSection(section: HTMLElement, runs: readonly BatchRun[])
     Math.min(...begun.map((run) => run.firstSubmitDate)),
     Math.max(...begun.map((run) => run.figures.makespanSeconds)),
   );
-  const rowCount = Math.max(...runs.map(rowCountOf)), hosts = new Zoom(0, rowCount, 1);
+  // Storage hosts come after the compute hosts.
+  const rowCounts = runs.flatMap((run) => [run.figures.computeHosts, rowsCovered(run.blocks)]);
+  const hosts = new Zoom(0, Math.max(...rowCounts), 1);
   const timed = section.appendChild(element("div", "", zoomBar(time, hosts)));
   addGanttCharts(timed, runs, time, hosts);
   addCourses(timed, runs, studied.map(({ line }) => line), time);
   addDistributions(section, studied);
-}
-
-/** Storage hosts come after the compute hosts. */
-function rowCountOf({ blocks: { rows, rowCounts }, figures }: BatchRun): number {
-  return rows.reduce(
-    (most, row, block) => Math.max(most, row + rowCounts[block]!),
-    figures.computeHosts,
-  );
 }
 
 function addGanttCharts(parent: HTMLElement, runs: readonly BatchRun[], time: Zoom, hosts: Zoom) {

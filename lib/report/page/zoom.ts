@@ -56,10 +56,7 @@ export class Zoom {
 }
 
 /** Buttons for the charts that share `time` and `rows`, and the stretch of time in view. */
-export function zoomBar(
-  time: Zoom,
-  rows: Zoom,
-): HTMLElement {
+export function zoomBar(time: Zoom, rows: Zoom): HTMLElement {
   const shown = element("output");
   const describe = () => {
     const [from, to] = [time.min, time.max].map((date) => formatDate(date, time.span / 1000));

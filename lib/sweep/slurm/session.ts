@@ -100,13 +100,12 @@ export class Session {
 
   /** Wants every run that is neither good nor queued already with its present inputs. */
   wantMissing(): void {
-    const inputsOf = ({ plan }: SweepFolder, run: Run) => plan.inputSets[run.inputSet]!.digest;
     const queuedInputs = new Map<string, string>();
     for (const { array, runs } of this.live) {
-      for (const run of runs) queuedInputs.set(run.id, inputsOf(array.folder, run));
+      for (const run of runs) queuedInputs.set(run.id, array.folder.inputsOf(run));
     }
     this.backlog = this.folder.runsToDo()
-      .filter((run) => queuedInputs.get(run.id) !== inputsOf(this.folder, run));
+      .filter((run) => queuedInputs.get(run.id) !== this.folder.inputsOf(run));
   }
 
   async submit(submitter: Submitter): Promise<void> {
