@@ -1,397 +1,219 @@
 /** Open MPI's choice of an algorithm, by the number of ranks and the size. */
 
 import type { CollectiveName } from "../../models/mod.ts";
-import {
-  allgatherBruck,
-  allgatherDoubling,
-  allgatherNeighbours,
-  allgatherPairwise,
-  allgatherRelay,
-  allgatherRing,
-  allgatherThroughRankZero,
-} from "./allgather.ts";
-import {
-  allreduceByChosenPair,
-  allreduceDoubling,
-  allreduceHalving,
-  allreduceRing,
-  allreduceSegmentedRing,
-} from "./allreduce.ts";
-import { alltoallBruck, alltoallLinear, alltoallPairwise, alltoallvAscending } from "./alltoall.ts";
-import { barrierBruck, barrierDoubling, barrierLinear, barrierTree } from "./barrier.ts";
-import { bcastBinomial, bcastFourNomial, bcastScatterThenDoubling } from "./bcast.ts";
-import {
-  bcastPipeline,
-  bcastSplitBinary,
-  bcastStreamedBinary,
-  bcastStreamedChain,
-} from "./bcast_segmented.ts";
-import {
-  gatherBinomial,
-  gatherInTurn,
-  gatherOnCall,
-  scatterAtOnce,
-  scatterBinomial,
-  scatterInTurn,
-} from "./gather_scatter.ts";
+import * as allgather from "./allgather.ts";
+import * as allreduce from "./allreduce.ts";
+import * as alltoall from "./alltoall.ts";
+import * as barrier from "./barrier.ts";
+import * as bcast from "./bcast.ts";
+import * as segmented from "./bcast_segmented.ts";
+import * as rooted from "./gather_scatter.ts";
+import * as reduce from "./reduce.ts";
+import * as reduceScatter from "./reduce_scatter.ts";
+import { type DecisionTable, decisionTable } from "./decision_table.ts";
 import type { Algorithm } from "./participant.ts";
-import {
-  reduceInOrderBinary,
-  reduceInTurn,
-  reducePipeline,
-  reduceSegmentedBinary,
-  reduceSegmentedBinomial,
-  reduceSegmentedChains,
-} from "./reduce.ts";
-import {
-  reduceScatterButterfly,
-  reduceScatterDefault,
-  reduceScatterHalving,
-  reduceScatterRing,
-} from "./reduce_scatter.ts";
 
-const KIB = 1024;
-const MIB = 1024 * KIB;
+const ALLGATHER = decisionTable({
+  bruck: allgather.allgatherBruck,
+  doubling: allgather.allgatherDoubling,
+  neighbours: allgather.allgatherNeighbours,
+  pairwise: allgather.allgatherPairwise,
+  ring: allgather.allgatherRing,
+}, {
+  1: "pairwise",
+  3: "doubling",
+  32: "doubling, 1K neighbours, 64K ring",
+  64: "doubling, 512 neighbours, 64K ring",
+  128: "doubling, 512 neighbours, 128K ring, 512K neighbours, 1M ring",
+  256: "doubling, 32 bruck, 128 doubling, 1K neighbours, 128K ring, 512K neighbours, 1M ring",
+  512: "doubling, 64 bruck, 256 doubling, 2K neighbours",
+  1024: "doubling, 4 bruck, 8 doubling, 16 bruck, " +
+    "32 doubling, 256 bruck, 512 doubling, 4K neighbours",
+  2048: "bruck, 32 doubling, 128 bruck, 512 doubling, 4K neighbours",
+  4096: "doubling, 2 bruck, 8 doubling, 16 bruck, 512 doubling, 4K neighbours",
+});
 
-/** An algorithm, and the size in bytes from which it applies. */
-type SizeRule = readonly [fromBytes: number, algorithm: Algorithm];
-/** The rules, by ascending size, that apply from a number of ranks on. */
-type RankRule = readonly [fromRanks: number, bySize: readonly SizeRule[]];
+const ALLGATHERV = decisionTable({
+  bruck: allgather.allgatherBruck,
+  gatherBcast: allgather.allgatherThroughRankZero,
+  neighbours: allgather.allgatherNeighbours,
+  pairwise: allgather.allgatherPairwise,
+  relay: allgather.allgatherRelay,
+}, {
+  1: "relay, 2K pairwise, 4K relay, 8K pairwise",
+  3: "gatherBcast, 256 neighbours, 4K relay, 8K neighbours, 16K bruck, 256K neighbours",
+  8: "gatherBcast, 1K bruck",
+  16: "gatherBcast, 128 bruck, 256K relay",
+  32: "gatherBcast, 256 bruck, 8K relay",
+  64: "gatherBcast, 256 bruck, 4K relay",
+  128: "bruck, 1K neighbours, 64K relay",
+  256: "bruck, 1K relay",
+  512: "bruck, 512 gatherBcast, 1K bruck, 4K neighbours, 1M relay",
+  1024: "bruck, 4K neighbours",
+});
 
-function pick(rules: readonly RankRule[], rankCount: number, sizeBytes: number): Algorithm {
-  let row = rules.length - 1;
-  while (rules[row]![0] > rankCount) row--;
-  const bySize = rules[row]![1];
-  let column = bySize.length - 1;
-  while (bySize[column]![0] > sizeBytes) column--;
-  return bySize[column]![1];
-}
+const ALLREDUCE = decisionTable({
+  doubling: allreduce.allreduceDoubling,
+  halving: allreduce.allreduceHalving,
+  reduceBcast: allreduce.allreduceByChosenPair,
+  ring: allreduce.allreduceRing,
+  segmented: allreduce.allreduceSegmentedRing,
+}, {
+  1: "ring, 8 doubling, 4K ring, 8K doubling, 16K ring, 64K segmented, 256K halving",
+  4: "ring, 16 doubling, 8K halving",
+  8: "doubling, 8K halving",
+  16: "segmented, 64 doubling, 4K halving",
+  32: "segmented, 128 halving",
+  64: "doubling, 256K halving",
+  128: "reduceBcast, 128K doubling, 256K halving",
+  256: "reduceBcast, 4K halving",
+  512: "reduceBcast, 2K doubling, 16K halving",
+  2048: "reduceBcast, 2K segmented, 4K doubling, 16K halving",
+  4096: "reduceBcast, 2K segmented, 16K doubling, 32K halving",
+});
 
-const ALLGATHER: readonly RankRule[] = [
-  [1, [[0, allgatherPairwise]]],
-  [3, [[0, allgatherDoubling]]],
-  [32, [[0, allgatherDoubling], [KIB, allgatherNeighbours], [64 * KIB, allgatherRing]]],
-  [64, [[0, allgatherDoubling], [512, allgatherNeighbours], [64 * KIB, allgatherRing]]],
-  [128, [[0, allgatherDoubling], [512, allgatherNeighbours], [128 * KIB, allgatherRing], [
-    512 * KIB,
-    allgatherNeighbours,
-  ], [MIB, allgatherRing]]],
-  [256, [
-    [0, allgatherDoubling],
-    [32, allgatherBruck],
-    [128, allgatherDoubling],
-    [KIB, allgatherNeighbours],
-    [128 * KIB, allgatherRing],
-    [512 * KIB, allgatherNeighbours],
-    [MIB, allgatherRing],
-  ]],
-  [512, [[0, allgatherDoubling], [64, allgatherBruck], [256, allgatherDoubling], [
-    2 * KIB,
-    allgatherNeighbours,
-  ]]],
-  [1024, [
-    [0, allgatherDoubling],
-    [4, allgatherBruck],
-    [8, allgatherDoubling],
-    [16, allgatherBruck],
-    [32, allgatherDoubling],
-    [256, allgatherBruck],
-    [512, allgatherDoubling],
-    [4 * KIB, allgatherNeighbours],
-  ]],
-  [2048, [[0, allgatherBruck], [32, allgatherDoubling], [128, allgatherBruck], [
-    512,
-    allgatherDoubling,
-  ], [4 * KIB, allgatherNeighbours]]],
-  [4096, [
-    [0, allgatherDoubling],
-    [2, allgatherBruck],
-    [8, allgatherDoubling],
-    [16, allgatherBruck],
-    [512, allgatherDoubling],
-    [4 * KIB, allgatherNeighbours],
-  ]],
-];
+const ALLTOALL = decisionTable({
+  bruck: alltoall.alltoallBruck,
+  linear: alltoall.alltoallLinear,
+  pairwise: alltoall.alltoallPairwise,
+}, {
+  1: "pairwise, 2 linear, 4 pairwise, 16 linear, 64 pairwise, " +
+    "256 linear, 4K pairwise, 32K linear, 1M pairwise",
+  3: "linear, 512K pairwise, 1M linear",
+  8: "linear",
+  16: "linear, 4 bruck, 512 linear",
+  32: "bruck, 512 linear",
+  64: "bruck, 1K linear, 256K pairwise",
+  256: "bruck, 1K linear, 32K pairwise",
+  512: "bruck, 512 linear, 256K pairwise",
+  1024: "bruck, 512 linear",
+  2048: "bruck, 1K linear",
+  4096: "bruck, 2K linear",
+});
 
-const ALLGATHERV: readonly RankRule[] = [
-  [1, [[0, allgatherRelay], [2 * KIB, allgatherPairwise], [4 * KIB, allgatherRelay], [
-    8 * KIB,
-    allgatherPairwise,
-  ]]],
-  [3, [
-    [0, allgatherThroughRankZero],
-    [256, allgatherNeighbours],
-    [4 * KIB, allgatherRelay],
-    [8 * KIB, allgatherNeighbours],
-    [16 * KIB, allgatherBruck],
-    [256 * KIB, allgatherNeighbours],
-  ]],
-  [8, [[0, allgatherThroughRankZero], [KIB, allgatherBruck]]],
-  [16, [[0, allgatherThroughRankZero], [128, allgatherBruck], [256 * KIB, allgatherRelay]]],
-  [32, [[0, allgatherThroughRankZero], [256, allgatherBruck], [8 * KIB, allgatherRelay]]],
-  [64, [[0, allgatherThroughRankZero], [256, allgatherBruck], [4 * KIB, allgatherRelay]]],
-  [128, [[0, allgatherBruck], [KIB, allgatherNeighbours], [64 * KIB, allgatherRelay]]],
-  [256, [[0, allgatherBruck], [KIB, allgatherRelay]]],
-  [512, [[0, allgatherBruck], [512, allgatherThroughRankZero], [KIB, allgatherBruck], [
-    4 * KIB,
-    allgatherNeighbours,
-  ], [MIB, allgatherRelay]]],
-  [1024, [[0, allgatherBruck], [4 * KIB, allgatherNeighbours]]],
-];
+const ALLTOALLV = decisionTable({
+  ascending: alltoall.alltoallvAscending,
+  pairwise: alltoall.alltoallPairwise,
+}, {
+  1: "pairwise",
+  4: "ascending",
+  64: "pairwise",
+  128: "ascending",
+  256: "pairwise",
+  1024: "ascending",
+});
 
-const ALLREDUCE: readonly RankRule[] = [
-  [1, [
-    [0, allreduceRing],
-    [8, allreduceDoubling],
-    [4 * KIB, allreduceRing],
-    [8 * KIB, allreduceDoubling],
-    [16 * KIB, allreduceRing],
-    [64 * KIB, allreduceSegmentedRing],
-    [256 * KIB, allreduceHalving],
-  ]],
-  [4, [[0, allreduceRing], [16, allreduceDoubling], [8 * KIB, allreduceHalving]]],
-  [8, [[0, allreduceDoubling], [8 * KIB, allreduceHalving]]],
-  [16, [[0, allreduceSegmentedRing], [64, allreduceDoubling], [4 * KIB, allreduceHalving]]],
-  [32, [[0, allreduceSegmentedRing], [128, allreduceHalving]]],
-  [64, [[0, allreduceDoubling], [256 * KIB, allreduceHalving]]],
-  [128, [[0, allreduceByChosenPair], [128 * KIB, allreduceDoubling], [
-    256 * KIB,
-    allreduceHalving,
-  ]]],
-  [256, [[0, allreduceByChosenPair], [4 * KIB, allreduceHalving]]],
-  [512, [[0, allreduceByChosenPair], [2 * KIB, allreduceDoubling], [16 * KIB, allreduceHalving]]],
-  [2048, [[0, allreduceByChosenPair], [2 * KIB, allreduceSegmentedRing], [
-    4 * KIB,
-    allreduceDoubling,
-  ], [
-    16 * KIB,
-    allreduceHalving,
-  ]]],
-  [4096, [[0, allreduceByChosenPair], [2 * KIB, allreduceSegmentedRing], [
-    16 * KIB,
-    allreduceDoubling,
-  ], [
-    32 * KIB,
-    allreduceHalving,
-  ]]],
-];
+const BARRIER = decisionTable({
+  bruck: barrier.barrierBruck,
+  doubling: barrier.barrierDoubling,
+  linear: barrier.barrierLinear,
+  tree: barrier.barrierTree,
+}, {
+  1: "doubling",
+  4: "linear",
+  8: "doubling",
+  64: "bruck",
+  256: "tree",
+  512: "bruck",
+  1024: "tree",
+  4096: "bruck",
+});
 
-const ALLTOALL: readonly RankRule[] = [
-  [1, [
-    [0, alltoallPairwise],
-    [2, alltoallLinear],
-    [4, alltoallPairwise],
-    [16, alltoallLinear],
-    [64, alltoallPairwise],
-    [256, alltoallLinear],
-    [4 * KIB, alltoallPairwise],
-    [32 * KIB, alltoallLinear],
-    [MIB, alltoallPairwise],
-  ]],
-  [3, [[0, alltoallLinear], [512 * KIB, alltoallPairwise], [MIB, alltoallLinear]]],
-  [8, [[0, alltoallLinear]]],
-  [16, [[0, alltoallLinear], [4, alltoallBruck], [512, alltoallLinear]]],
-  [32, [[0, alltoallBruck], [512, alltoallLinear]]],
-  [64, [[0, alltoallBruck], [KIB, alltoallLinear], [256 * KIB, alltoallPairwise]]],
-  [256, [[0, alltoallBruck], [KIB, alltoallLinear], [32 * KIB, alltoallPairwise]]],
-  [512, [[0, alltoallBruck], [512, alltoallLinear], [256 * KIB, alltoallPairwise]]],
-  [1024, [[0, alltoallBruck], [512, alltoallLinear]]],
-  [2048, [[0, alltoallBruck], [KIB, alltoallLinear]]],
-  [4096, [[0, alltoallBruck], [2 * KIB, alltoallLinear]]],
-];
+const BCAST = decisionTable({
+  binary: segmented.bcastStreamedBinary,
+  binomial: bcast.bcastBinomial,
+  chain: segmented.bcastStreamedChain,
+  knomial: bcast.bcastFourNomial,
+  pipeline: segmented.bcastPipeline,
+  scatter: bcast.bcastScatterThenDoubling,
+  split: segmented.bcastSplitBinary,
+}, {
+  1: "pipeline, 32 binary, 256 pipeline, 512 knomial, 1K chain, " +
+    "32K binary, 128K pipeline, 256K chain, 512K binomial, 1M binary",
+  4: "binary, 64 binomial, 128 binary, 2K binomial, 8K chain, 1M pipeline",
+  8: "knomial, 8 binary, 64 knomial, 4K binary, 16K binomial, 32K chain",
+  16: "knomial, 4K binomial, 1M scatter",
+  32: "binomial, 2K knomial",
+  64: "knomial",
+  128: "binomial, 2 binary, 16K chain, 32K binary, 64K knomial",
+  256: "knomial, 16K split, 32K knomial",
+  1024: "knomial, 512K scatter",
+  2048: "knomial, 256K scatter",
+  4096: "knomial, 8K binary, 16K knomial, 256K scatter",
+});
 
-const ALLTOALLV: readonly RankRule[] = [
-  [1, [[0, alltoallPairwise]]],
-  [4, [[0, alltoallvAscending]]],
-  [64, [[0, alltoallPairwise]]],
-  [128, [[0, alltoallvAscending]]],
-  [256, [[0, alltoallPairwise]]],
-  [1024, [[0, alltoallvAscending]]],
-];
+const GATHER = decisionTable({
+  binomial: rooted.gatherBinomial,
+  inTurn: rooted.gatherInTurn,
+  onCall: rooted.gatherOnCall,
+}, {
+  1: "onCall, 2 inTurn, 4 binomial, 32K inTurn, 64K binomial, 128K onCall",
+  4: "binomial, 1K inTurn, 8K binomial, 32K inTurn, 256K onCall",
+  8: "binomial",
+  256: "binomial, 2K inTurn, 8K binomial",
+  512: "binomial",
+});
 
-const BARRIER: readonly RankRule[] = [
-  [1, [[0, barrierDoubling]]],
-  [4, [[0, barrierLinear]]],
-  [8, [[0, barrierDoubling]]],
-  [64, [[0, barrierBruck]]],
-  [256, [[0, barrierTree]]],
-  [512, [[0, barrierBruck]]],
-  [1024, [[0, barrierTree]]],
-  [4096, [[0, barrierBruck]]],
-];
+const REDUCE = decisionTable({
+  binary: reduce.reduceSegmentedBinary,
+  binomial: reduce.reduceSegmentedBinomial,
+  chains: reduce.reduceSegmentedChains,
+  inOrder: reduce.reduceInOrderBinary,
+  inTurn: reduce.reduceInTurn,
+  pipeline: reduce.reducePipeline,
+}, {
+  1: "inTurn, 8 binary, 16 pipeline, 32 inTurn, 256K pipeline, 512K chains, 1M pipeline",
+  4: "binary, 4K chains, 64K binomial, 256K inTurn, 512K binomial, 1M inTurn",
+  8: "binary, 8K binomial",
+  16: "binary, 4K binomial",
+  32: "binomial",
+  256: "binomial, 8K inOrder, 16K binomial",
+  512: "binomial",
+  2048: "binomial, 512 inOrder, 1K binomial, 8K inOrder, 16K binomial",
+  4096: "binomial, 16 inOrder, 32 binomial, 1K inOrder, 2K binomial, 8K inOrder, 16K binomial",
+});
 
-const BCAST: readonly RankRule[] = [
-  [1, [
-    [0, bcastPipeline],
-    [32, bcastStreamedBinary],
-    [256, bcastPipeline],
-    [512, bcastFourNomial],
-    [KIB, bcastStreamedChain],
-    [32 * KIB, bcastStreamedBinary],
-    [128 * KIB, bcastPipeline],
-    [256 * KIB, bcastStreamedChain],
-    [512 * KIB, bcastBinomial],
-    [MIB, bcastStreamedBinary],
-  ]],
-  [4, [
-    [0, bcastStreamedBinary],
-    [64, bcastBinomial],
-    [128, bcastStreamedBinary],
-    [2 * KIB, bcastBinomial],
-    [8 * KIB, bcastStreamedChain],
-    [MIB, bcastPipeline],
-  ]],
-  [8, [
-    [0, bcastFourNomial],
-    [8, bcastStreamedBinary],
-    [64, bcastFourNomial],
-    [4 * KIB, bcastStreamedBinary],
-    [16 * KIB, bcastBinomial],
-    [32 * KIB, bcastStreamedChain],
-  ]],
-  [16, [[0, bcastFourNomial], [4 * KIB, bcastBinomial], [MIB, bcastScatterThenDoubling]]],
-  [32, [[0, bcastBinomial], [2 * KIB, bcastFourNomial]]],
-  [64, [[0, bcastFourNomial]]],
-  [128, [[0, bcastBinomial], [2, bcastStreamedBinary], [16 * KIB, bcastStreamedChain], [
-    32 * KIB,
-    bcastStreamedBinary,
-  ], [64 * KIB, bcastFourNomial]]],
-  [256, [[0, bcastFourNomial], [16 * KIB, bcastSplitBinary], [32 * KIB, bcastFourNomial]]],
-  [1024, [[0, bcastFourNomial], [512 * KIB, bcastScatterThenDoubling]]],
-  [2048, [[0, bcastFourNomial], [256 * KIB, bcastScatterThenDoubling]]],
-  [4096, [[0, bcastFourNomial], [8 * KIB, bcastStreamedBinary], [16 * KIB, bcastFourNomial], [
-    256 * KIB,
-    bcastScatterThenDoubling,
-  ]]],
-];
+const REDUCE_SCATTER = decisionTable({
+  butterfly: reduceScatter.reduceScatterButterfly,
+  default: reduceScatter.reduceScatterDefault,
+  halving: reduceScatter.reduceScatterHalving,
+  ring: reduceScatter.reduceScatterRing,
+}, {
+  1: "ring, 64K butterfly, 128K ring",
+  4: "default, 8 halving, 256K ring",
+  8: "halving, 256K ring",
+  32: "default, 64 halving, 2K butterfly, 512K ring",
+  64: "default, 256 halving, 512 butterfly, 2K halving, 4K butterfly",
+  128: "default, 256 halving, 512 butterfly",
+  256: "default, 256 halving, 1K butterfly",
+  512: "default, 512 halving, 2K butterfly, 8K halving, 16K butterfly",
+  1024: "default, 512 halving, 4K butterfly, 16K halving, 32K butterfly",
+  2048: "default, 512 halving, 4K butterfly",
+  4096: "default, 1K halving, 8K butterfly",
+});
 
-const GATHER: readonly RankRule[] = [
-  [1, [[0, gatherOnCall], [2, gatherInTurn], [4, gatherBinomial], [32 * KIB, gatherInTurn], [
-    64 * KIB,
-    gatherBinomial,
-  ], [128 * KIB, gatherOnCall]]],
-  [4, [[0, gatherBinomial], [KIB, gatherInTurn], [8 * KIB, gatherBinomial], [
-    32 * KIB,
-    gatherInTurn,
-  ], [256 * KIB, gatherOnCall]]],
-  [8, [[0, gatherBinomial]]],
-  [256, [[0, gatherBinomial], [2 * KIB, gatherInTurn], [8 * KIB, gatherBinomial]]],
-  [512, [[0, gatherBinomial]]],
-];
+const SCATTER = decisionTable({
+  atOnce: rooted.scatterAtOnce,
+  binomial: rooted.scatterBinomial,
+  inTurn: rooted.scatterInTurn,
+}, {
+  1: "atOnce, 2 inTurn, 128K atOnce, 256K inTurn",
+  4: "binomial, 2K inTurn, 4K binomial, 8K inTurn, 32K atOnce, 1M inTurn",
+  8: "binomial, 16K atOnce, 1M inTurn",
+  16: "binomial, 16K inTurn, 32K atOnce",
+  32: "binomial, 512 atOnce, 8K binomial, 16K atOnce",
+  64: "binomial, 512 atOnce",
+});
 
-const REDUCE: readonly RankRule[] = [
-  [1, [
-    [0, reduceInTurn],
-    [8, reduceSegmentedBinary],
-    [16, reducePipeline],
-    [32, reduceInTurn],
-    [256 * KIB, reducePipeline],
-    [512 * KIB, reduceSegmentedChains],
-    [MIB, reducePipeline],
-  ]],
-  [4, [
-    [0, reduceSegmentedBinary],
-    [4 * KIB, reduceSegmentedChains],
-    [64 * KIB, reduceSegmentedBinomial],
-    [256 * KIB, reduceInTurn],
-    [512 * KIB, reduceSegmentedBinomial],
-    [MIB, reduceInTurn],
-  ]],
-  [8, [[0, reduceSegmentedBinary], [8 * KIB, reduceSegmentedBinomial]]],
-  [16, [[0, reduceSegmentedBinary], [4 * KIB, reduceSegmentedBinomial]]],
-  [32, [[0, reduceSegmentedBinomial]]],
-  [256, [[0, reduceSegmentedBinomial], [8 * KIB, reduceInOrderBinary], [
-    16 * KIB,
-    reduceSegmentedBinomial,
-  ]]],
-  [512, [[0, reduceSegmentedBinomial]]],
-  [2048, [
-    [0, reduceSegmentedBinomial],
-    [512, reduceInOrderBinary],
-    [KIB, reduceSegmentedBinomial],
-    [8 * KIB, reduceInOrderBinary],
-    [16 * KIB, reduceSegmentedBinomial],
-  ]],
-  [4096, [
-    [0, reduceSegmentedBinomial],
-    [16, reduceInOrderBinary],
-    [32, reduceSegmentedBinomial],
-    [KIB, reduceInOrderBinary],
-    [2 * KIB, reduceSegmentedBinomial],
-    [8 * KIB, reduceInOrderBinary],
-    [16 * KIB, reduceSegmentedBinomial],
-  ]],
-];
-
-const REDUCE_SCATTER: readonly RankRule[] = [
-  [1, [[0, reduceScatterRing], [64 * KIB, reduceScatterButterfly], [128 * KIB, reduceScatterRing]]],
-  [4, [[0, reduceScatterDefault], [8, reduceScatterHalving], [256 * KIB, reduceScatterRing]]],
-  [8, [[0, reduceScatterHalving], [256 * KIB, reduceScatterRing]]],
-  [32, [[0, reduceScatterDefault], [64, reduceScatterHalving], [2 * KIB, reduceScatterButterfly], [
-    512 * KIB,
-    reduceScatterRing,
-  ]]],
-  [64, [[0, reduceScatterDefault], [256, reduceScatterHalving], [512, reduceScatterButterfly], [
-    2 * KIB,
-    reduceScatterHalving,
-  ], [4 * KIB, reduceScatterButterfly]]],
-  [128, [[0, reduceScatterDefault], [256, reduceScatterHalving], [512, reduceScatterButterfly]]],
-  [256, [[0, reduceScatterDefault], [256, reduceScatterHalving], [KIB, reduceScatterButterfly]]],
-  [512, [
-    [0, reduceScatterDefault],
-    [512, reduceScatterHalving],
-    [2 * KIB, reduceScatterButterfly],
-    [8 * KIB, reduceScatterHalving],
-    [16 * KIB, reduceScatterButterfly],
-  ]],
-  [1024, [
-    [0, reduceScatterDefault],
-    [512, reduceScatterHalving],
-    [4 * KIB, reduceScatterButterfly],
-    [16 * KIB, reduceScatterHalving],
-    [32 * KIB, reduceScatterButterfly],
-  ]],
-  [2048, [[0, reduceScatterDefault], [512, reduceScatterHalving], [
-    4 * KIB,
-    reduceScatterButterfly,
-  ]]],
-  [4096, [[0, reduceScatterDefault], [KIB, reduceScatterHalving], [
-    8 * KIB,
-    reduceScatterButterfly,
-  ]]],
-];
-
-const SCATTER: readonly RankRule[] = [
-  [1, [[0, scatterAtOnce], [2, scatterInTurn], [128 * KIB, scatterAtOnce], [
-    256 * KIB,
-    scatterInTurn,
-  ]]],
-  [4, [
-    [0, scatterBinomial],
-    [2 * KIB, scatterInTurn],
-    [4 * KIB, scatterBinomial],
-    [8 * KIB, scatterInTurn],
-    [32 * KIB, scatterAtOnce],
-    [MIB, scatterInTurn],
-  ]],
-  [8, [[0, scatterBinomial], [16 * KIB, scatterAtOnce], [MIB, scatterInTurn]]],
-  [16, [[0, scatterBinomial], [16 * KIB, scatterInTurn], [32 * KIB, scatterAtOnce]]],
-  [32, [[0, scatterBinomial], [512, scatterAtOnce], [8 * KIB, scatterBinomial], [
-    16 * KIB,
-    scatterAtOnce,
-  ]]],
-  [64, [[0, scatterBinomial], [512, scatterAtOnce]]],
-];
-
-function bySize(rules: readonly RankRule[]): Algorithm {
-  return (self, data) => pick(rules, self.rankCount, data.sizeBytes)(self, data);
+function bySize(table: DecisionTable): Algorithm {
+  return (self, data) => table(self.rankCount, data.sizeBytes)(self, data);
 }
 
 export const OMPI_SELECTOR: Readonly<Record<CollectiveName, Algorithm>> = {
   allgather: bySize(ALLGATHER),
   allgatherv: (self, data) => {
     const meanBytes = data.count * data.elementBytes / self.rankCount;
-    pick(ALLGATHERV, self.rankCount, meanBytes)(self, data);
+    ALLGATHERV(self.rankCount, meanBytes)(self, data);
   },
   allreduce: bySize(ALLREDUCE),
   alltoall: bySize(ALLTOALL),

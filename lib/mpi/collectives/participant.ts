@@ -4,7 +4,7 @@ import type { CollectiveName } from "../../models/mod.ts";
 import { type Layout, layoutOf } from "./layout.ts";
 import { StepKind, type Steps } from "./steps.ts";
 
-/** The collectives whose algorithm can be chosen, named as in `--cfg=smpi/NAME:ALGORITHM`. */
+/** Writes the steps of one rank in one collective. */
 export type Algorithm = (self: Participant, data: Payload) => void;
 
 /** The algorithms of one run. */
