@@ -92,17 +92,8 @@ export class ProgramRun implements Run<SimulationResult> {
     const shuffleSeed = options.shuffle;
     this.#runtime = new Runtime({ machine, platform, sanitizer, debugLog, shuffleSeed });
     this.#stage = new Stage(this.#runtime);
-    const { paje, perfetto, record } = options, stage = this.#stage;
-    this.#launcher = new MpiLauncher({
-      stage,
-      settings,
-      warn,
-      debugLog,
-      paje,
-      perfetto,
-      record,
-      claimOutput: outputs.claim,
-    });
+    const stage = this.#stage, claimOutput = outputs.claim;
+    this.#launcher = new MpiLauncher({ ...options, stage, settings, warn, debugLog, claimOutput });
     this.#simulation = new Simulation(stage, this.#launcher, options);
     surroundings.onStrayError?.((error) => this.#noteStrayError(error));
     debugLog("run")?.(`running ${program} on ${options.platform}`);

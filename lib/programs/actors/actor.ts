@@ -8,10 +8,10 @@ import { BarrierState, join, SemaphoreState } from "./gates.ts";
 import { LinkedQueue } from "../runtime/linked_queue.ts";
 import { Party } from "./mailboxes.ts";
 import { ConditionState, MutexState } from "./mutexes.ts";
+import { never } from "../runtime/runtime.ts";
 import { Handle, type Stage } from "./stage.ts";
-import { Phase, Strand } from "../runtime/strand.ts";
+import { Phase, Strand, type Wait } from "../runtime/strand.ts";
 import { ActorActivity, Delay, TaskWait } from "./tasks.ts";
-import type { Wait } from "../runtime/wait.ts";
 
 class Activity<Value> extends Handle<ActorActivity> implements api.Activity<Value> {
   get isDone(): boolean {
@@ -51,25 +51,25 @@ export class Actor extends Handle<Strand> implements api.Actor {
   }
 
   compute(flops: number): Promise<void> {
-    if (!this.#enter("compute")) return this.#never();
+    if (!this.#enter("compute")) return never();
     return this.#blockOn(this.#computation("compute", flops), Infinity);
   }
 
   sleep(seconds: number): Promise<void> {
-    if (!this.#enter("sleep")) return this.#never();
+    if (!this.#enter("sleep")) return never();
     const { runtime, checks } = this.#stage;
     checks.amount("sleep", "seconds", seconds);
     return this.#blockOn(new Delay(runtime, this.#strand, "sleep").sleep(seconds), Infinity);
   }
 
   send(mailbox: string, value: unknown, bytes: number, options?: api.WaitOptions): Promise<void> {
-    if (!this.#enter("send")) return this.#never();
+    if (!this.#enter("send")) return never();
     const timeout = this.#stage.checks.timeout("send", options);
     return this.#blockOn(this.#sender("send", mailbox, value, bytes), timeout);
   }
 
   receive<Value>(mailbox: string, options?: api.WaitOptions): Promise<Value> {
-    if (!this.#enter("receive")) return this.#never();
+    if (!this.#enter("receive")) return never();
     const timeout = this.#stage.checks.timeout("receive", options);
     return this.#blockOn(this.#party("receive", mailbox).receive(), timeout);
   }
@@ -120,7 +120,7 @@ export class Actor extends Handle<Strand> implements api.Actor {
   }
 
   lock(mutex: api.Mutex): Promise<void> {
-    if (!this.#enter("lock")) return this.#never();
+    if (!this.#enter("lock")) return never();
     const { runtime, mutexes } = this.#stage;
     const frames = runtime.affordsStack() ? captureStack() : undefined;
     return promiseOf(mutexes.lock(this.#strand, this.#mutex("lock", mutex), frames));
@@ -139,7 +139,7 @@ export class Actor extends Handle<Strand> implements api.Actor {
   }
 
   acquire(semaphore: api.Semaphore, options?: api.WaitOptions): Promise<void> {
-    if (!this.#enter("acquire")) return this.#never();
+    if (!this.#enter("acquire")) return never();
     const timeout = this.#stage.checks.timeout("acquire", options);
     return promiseOf(this.#semaphore("acquire", semaphore).acquire(this.#strand, timeout));
   }
@@ -150,7 +150,7 @@ export class Actor extends Handle<Strand> implements api.Actor {
   }
 
   waitOn(condition: api.Condition, mutex: api.Mutex, options?: api.WaitOptions): Promise<void> {
-    if (!this.#enter("waitOn")) return this.#never();
+    if (!this.#enter("waitOn")) return never();
     return promiseOf(this.#stage.mutexes.waitOn(
       this.#strand,
       this.#condition("waitOn", condition),
@@ -171,13 +171,13 @@ export class Actor extends Handle<Strand> implements api.Actor {
   }
 
   arrive(barrier: api.Barrier): Promise<boolean> {
-    if (!this.#enter("arrive")) return this.#never();
+    if (!this.#enter("arrive")) return never();
     const state = this.#stage.open("arrive", "a barrier from sim.barrier", BarrierState, barrier);
     return promiseOf(state.arrive(this.#strand));
   }
 
   join<Result>(other: api.SpawnedActor<Result>, options?: api.WaitOptions): Promise<Result> {
-    if (!this.#enter("join")) return this.#never();
+    if (!this.#enter("join")) return never();
     const { runtime, checks } = this.#stage, timeout = checks.timeout("join", options);
     return promiseOf(join(runtime, this.#strand, this.#other("join", other), timeout));
   }
@@ -189,10 +189,6 @@ export class Actor extends Handle<Strand> implements api.Actor {
 
   #enter(call: string): boolean {
     return this.#stage.runtime.enter(this.#strand, call);
-  }
-
-  #never<Value>(): Promise<Value> {
-    return this.#stage.runtime.never();
   }
 
   #computation(call: string, flops: number): Delay {
@@ -225,7 +221,7 @@ export class Actor extends Handle<Strand> implements api.Actor {
     activities: readonly api.Activity[],
     options: api.WaitOptions | undefined,
   ): Promise<Value> {
-    if (!this.#enter(call)) return this.#never();
+    if (!this.#enter(call)) return never();
     const { runtime, checks } = this.#stage, timeout = checks.timeout(call, options);
     if (!Array.isArray(activities)) checks.wrong(call, "an array of activities", activities);
     if (call === "waitAny" && activities.length === 0) {

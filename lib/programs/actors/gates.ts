@@ -2,8 +2,8 @@
 
 import { LinkedQueue, type QueueNode } from "../runtime/linked_queue.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { Phase, type Strand } from "../runtime/strand.ts";
-import type { Reason, Wait } from "../runtime/wait.ts";
+import { Phase, type Strand, type Wait } from "../runtime/strand.ts";
+import type { Reason } from "../runtime/reason.ts";
 
 interface Gate {
   readonly name: string;

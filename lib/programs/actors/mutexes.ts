@@ -3,8 +3,8 @@
 import { captureStack, type Frames, LockChecks, type Site } from "../../sanitizer/mod.ts";
 import { LinkedQueue, type QueueNode } from "../runtime/linked_queue.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { Phase, type Strand } from "../runtime/strand.ts";
-import type { Reason, Wait } from "../runtime/wait.ts";
+import { Phase, type Strand, type Wait } from "../runtime/strand.ts";
+import type { Reason } from "../runtime/reason.ts";
 
 export class MutexState {
   readonly requests = new LinkedQueue<LockRequest>();

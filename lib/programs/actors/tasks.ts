@@ -5,8 +5,8 @@ import type { Frames } from "../../sanitizer/mod.ts";
 import type { Appointment } from "../runtime/agenda.ts";
 import type { LinkedQueue, QueueNode } from "../runtime/linked_queue.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import type { Strand } from "../runtime/strand.ts";
-import type { Reason, Wait } from "../runtime/wait.ts";
+import type { Strand, Wait } from "../runtime/strand.ts";
+import type { Reason } from "../runtime/reason.ts";
 
 const NOBODY: readonly TaskWait[] = [];
 

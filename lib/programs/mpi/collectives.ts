@@ -9,7 +9,8 @@ import { copyOf, elementBytesOf } from "./values.ts";
 /** One rank's part in a collective. */
 export interface Part<Result> {
   readonly kind: ActionKind;
-  readonly name: string;
+  /** As the program calls it, if that is not the name of its kind. */
+  readonly name?: string;
   /** Tells apart calls of one kind, which the engine cannot. */
   readonly label?: string;
   readonly root?: number;
@@ -41,12 +42,7 @@ export abstract class Collectives {
   protected abstract checksFor(call: string): CallChecks;
 
   barrier(): Promise<void> {
-    return this.takePart({
-      name: "barrier",
-      kind: ActionKind.Barrier,
-      count: counted(0),
-      result() {},
-    });
+    return this.takePart({ kind: ActionKind.Barrier, count: counted(0), result() {} });
   }
 
   bcast<Value>(value: Value | undefined, options: RootOptions = {}): Promise<Value> {
@@ -54,7 +50,6 @@ export abstract class Collectives {
     const root = this.#rootOf(check, options);
     this.#needSize(check, root, value, options);
     return this.takePart({
-      name: check.call,
       kind: ActionKind.Bcast,
       root,
       value: this.rank === root ? copyOf(value) : undefined,
@@ -105,7 +100,6 @@ export abstract class Collectives {
     const check = this.checksFor("gather").options(options, "root", "bytes");
     const root = this.#rootOf(check, options);
     return this.takePart({
-      name: check.call,
       kind: ActionKind.Gather,
       root,
       value: copyOf(value),
@@ -118,7 +112,6 @@ export abstract class Collectives {
     const check = this.checksFor("gatherv").options(options, "root", "bytes");
     const root = this.#rootOf(check, options), sizeBytes = check.bytes(value, options.bytes);
     return this.takePart({
-      name: check.call,
       kind: ActionKind.Gatherv,
       root,
       value: copyOf(value),
@@ -140,7 +133,6 @@ export abstract class Collectives {
       ? this.#commonBytes(check, blocks, options)
       : check.blockBytes(undefined, options.bytes);
     return this.takePart({
-      name: check.call,
       kind: ActionKind.Scatter,
       root,
       value: isRoot ? blocks!.map(copyOf) : undefined,
@@ -157,7 +149,6 @@ export abstract class Collectives {
     const root = this.#rootOf(check, options), isRoot = this.rank === root;
     const sizesBytes = isRoot ? this.#sizesOf(check, blocks, options) : undefined;
     return this.takePart({
-      name: check.call,
       kind: ActionKind.Scatterv,
       root,
       value: isRoot ? blocks!.map(copyOf) : undefined,
@@ -174,7 +165,6 @@ export abstract class Collectives {
   allgather<Value>(value: Value, options: SizeOptions = {}): Promise<Value[]> {
     const check = this.checksFor("allgather").options(options, "bytes");
     return this.takePart({
-      name: check.call,
       kind: ActionKind.Allgather,
       value: copyOf(value),
       count: counted(check.blockBytes(value, options.bytes)),
@@ -187,7 +177,6 @@ export abstract class Collectives {
     const sizesBytes = check.onePerRank("bytes", options.bytes, this.size)
       .map((bytes) => check.blockBytes(undefined, bytes));
     return this.takePart({
-      name: check.call,
       kind: ActionKind.Allgatherv,
       value: copyOf(value),
       count: (action) => {
@@ -201,7 +190,6 @@ export abstract class Collectives {
   alltoall<Value>(blocks: readonly Value[], options: SizeOptions = {}): Promise<Value[]> {
     const check = this.checksFor("alltoall").options(options, "bytes");
     return this.takePart({
-      name: check.call,
       kind: ActionKind.Alltoall,
       count: counted(this.#commonBytes(check, blocks, options)),
       value: blocks.map(copyOf),
@@ -213,7 +201,6 @@ export abstract class Collectives {
     const check = this.checksFor("alltoallv").options(options, "bytes");
     const sizesBytes = this.#sizesOf(check, blocks, options);
     return this.takePart({
-      name: check.call,
       kind: ActionKind.Alltoallv,
       value: blocks.map(copyOf),
       sizesBytes,
@@ -243,7 +230,6 @@ export abstract class Collectives {
       return kind === ActionKind.Allreduce || this.rank === root ? round.total(combine) : undefined;
     };
     return this.takePart({
-      name: check.call,
       kind,
       label: `${check.call} by ${labelOf(by)}`,
       root,
@@ -273,10 +259,8 @@ export abstract class Collectives {
     { bytes }: BlockOptions,
   ): number[] {
     if (bytes !== undefined) check.onePerRank("bytes", bytes, this.size);
-    return Array.from(
-      check.onePerRank("blocks", blocks, this.size),
-      (block, index) => check.bytes(block, bytes?.[index]),
-    );
+    return check.onePerRank("blocks", blocks, this.size)
+      .map((block, index) => check.bytes(block, bytes?.[index]));
   }
 
   #commonBytes(check: CallChecks, blocks: readonly unknown[] | undefined, { bytes }: SizeOptions) {

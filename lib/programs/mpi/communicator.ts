@@ -134,9 +134,8 @@ export class RankCommunicator extends Collectives implements Communicator {
 
   #subset(positions: readonly number[]): Rounds {
     const { group } = this.#rounds;
-    return this.#owner.world.newRounds(
-      Int32Array.from(positions, (at) => group?.members[at] ?? at),
-    );
+    const members = Int32Array.from(positions, (at) => group?.members[at] ?? at);
+    return this.#owner.world.newRounds(members);
   }
 
   #handle<Value>(operation: Operation): MpiRequest<Value> {

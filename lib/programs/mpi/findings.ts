@@ -28,14 +28,10 @@ export function reuse(operation: Operation, call: string, moment: Moment): Findi
 }
 
 export function labelMismatch(label: string, now: Moment, first: string, then: Moment): Finding {
-  const difference = differenceInCalls("kind", { ...now, name: label }, {
-    ...then,
-    name: first,
-  });
-  return collectiveMismatch(`The calls differ ${difference}`, {
-    ...now,
-    what: `calls ${label}`,
-  }, { ...then, what: `previously called ${first}` });
+  const difference = differenceInCalls("kind", { ...now, name: label }, { ...then, name: first });
+  const operation = { ...now, what: `calls ${label}` };
+  const earlier = { ...then, what: `previously called ${first}` };
+  return collectiveMismatch(`The calls differ ${difference}`, operation, earlier);
 }
 
 /** Findings under `--sanitize`, and else warnings. Each kind shows its oldest case. */

@@ -52,7 +52,7 @@ export class MpiLauncher {
   constructor(private readonly setup: LauncherSetup) {}
 
   launch(rankCount: number, body: Body, options: MpiOptions = {}): api.SpawnedActor[] {
-    const { stage, settings, warn, debugLog } = this.setup, { runtime } = stage;
+    const { stage } = this.setup, { runtime } = stage;
     const check = new CallChecks(stage.checks, "sim.mpi");
     check.whole("the number of ranks", rankCount, 1, MAX_RANKS);
     if (typeof body !== "function") check.wrong("a function after the number of ranks", body);
@@ -60,17 +60,10 @@ export class MpiLauncher {
     if (this.#worlds.length > 0 && this.#hasOutputs) {
       runtime.refuse("A timeline or a recording holds one set of ranks: call sim.mpi only once");
     }
-    const world = new MpiWorld({
-      stage,
-      settings,
-      hosts,
-      warn,
-      debugLog,
-      ...this.#openOutputs(hosts),
-    });
+    const world = new MpiWorld({ ...this.setup, hosts, ...this.#openOutputs(hosts) });
     this.#worlds.push(world);
     const rounds = new Rounds(undefined, rankCount);
-    return world.ranks.map((rank) => this.#start(rank, hosts[rank.number]!, rounds, body));
+    return world.ranks.map((rank) => this.#start(world, rank, hosts[rank.number]!, rounds, body));
   }
 
   /** Concludes each MPI world. Call it once every actor has finished. */
@@ -117,8 +110,8 @@ export class MpiLauncher {
     }
   }
 
-  #start(rank: Rank, host: number, rounds: Rounds, body: Body): Actor {
-    const { world } = rank, name = `rank ${rank.number}`;
+  #start(world: MpiWorld, rank: Rank, host: number, rounds: Rounds, body: Body): Actor {
+    const name = `rank ${rank.number}`;
     const strand = rank.strand = world.runtime.start({
       name,
       who: name,
@@ -133,7 +126,7 @@ export class MpiLauncher {
     const actor: Actor = new RankActor(rank), { onEnd } = strand;
     strand.onBlock = () => rank.isInCall || world.draw(rank.number, ActionKind.Sleep);
     strand.onEnd = () => {
-      onEnd?.(strand);
+      onEnd?.();
       if (strand.wasKilled) world.kill();
     };
     return actor;

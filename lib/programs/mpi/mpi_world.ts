@@ -23,7 +23,7 @@ import type { TraceWriter } from "./trace_writer.ts";
 import { type Round, Rounds } from "./rounds.ts";
 import { Rank } from "./rank.ts";
 
-interface JobSetup {
+interface WorldSetup {
   readonly stage: Stage;
   readonly settings: MpiSettings;
   readonly hosts: Int32Array;
@@ -53,7 +53,7 @@ export class MpiWorld implements ActionSource, LiveProgram {
   #groupCount = 0;
   #isKilled = false;
 
-  constructor(private readonly setup: JobSetup) {
+  constructor(private readonly setup: WorldSetup) {
     const { stage, settings: { protocol, collectives }, hosts, warn, debugLog, timeline } = setup;
     const { machine, platform, sanitizer, shuffle } = this.runtime = stage.runtime;
     this.stage = stage;

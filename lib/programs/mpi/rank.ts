@@ -1,18 +1,38 @@
 /** One rank: it hands the program's call to the engine, and wakes the program when that is over. */
 
-import { type Action, ActionKind, ACTIONS, type Group, NO_RANK } from "../../mpi/mod.ts";
+import {
+  type Action,
+  ActionKind,
+  ACTIONS,
+  type Application,
+  type Group,
+  NO_RANK,
+} from "../../mpi/mod.ts";
 import { captureStack, type Frames, type Moment } from "../../sanitizer/mod.ts";
-import { Handle } from "../actors/stage.ts";
-import type { Strand } from "../runtime/strand.ts";
-import type { Reason, Wait } from "../runtime/wait.ts";
+import { Handle, type Stage } from "../actors/stage.ts";
+import { never } from "../runtime/runtime.ts";
+import type { Strand, Wait } from "../runtime/strand.ts";
+import type { Reason } from "../runtime/reason.ts";
 import type { Message } from "./api.ts";
 import type { Part } from "./collectives.ts";
 import { labelMismatch, reuse } from "./findings.ts";
-import type { MpiWorld } from "./mpi_world.ts";
 import { Operation } from "./operation.ts";
 import type { Round, Rounds } from "./rounds.ts";
+import type { TraceWriter } from "./trace_writer.ts";
 
 const MOST_NAMED = 2;
+
+/** What the ranks of one `sim.mpi` share. */
+interface World {
+  readonly stage: Stage;
+  readonly application: Application;
+  readonly traceWriter: TraceWriter | undefined;
+  readonly ranks: readonly Rank[];
+  readonly openRounds: Set<Round>;
+  newRounds(members: Int32Array): Rounds;
+  step(rank: number, isLast: boolean): void;
+  forgetIfSettled(operation: Operation): void;
+}
 
 interface Call<Result> {
   /** As the program calls it. */
@@ -41,7 +61,7 @@ export class Rank implements Reason {
   #openedCount = 0;
   #returnDate = 0;
 
-  constructor(readonly world: MpiWorld, readonly number: number) {}
+  constructor(readonly world: World, readonly number: number) {}
 
   get call(): string {
     return this.#call!.name;
@@ -144,7 +164,9 @@ export class Rank implements Reason {
   }
 
   takePart<Result>(rounds: Rounds, position: number, part: Part<Result>): Promise<Result> {
-    const { world } = this, { kind, name, label = name } = part, { group } = rounds;
+    const { world } = this,
+      { kind, name = ACTIONS[kind].name, label = name } = part,
+      { group } = rounds;
     const round = rounds.next(position);
     const fill = (action: Action) => {
       action.root = part.root ?? 0;
@@ -158,12 +180,13 @@ export class Rank implements Reason {
       group,
       round,
       start: () => {
-        const first = round.first ??= { kind, label, moment: this.moment };
+        const { moment } = this;
+        const first = round.first ??= { kind, label, moment };
         // Other differences are the engine's to find.
         if (first.kind === kind && first.label !== label) {
-          world.runtime.report(labelMismatch(label, this.moment, first.label, first.moment));
+          world.stage.runtime.report(labelMismatch(label, moment, first.label, first.moment));
         }
-        rounds.enter(position, part.value, part.sizesBytes, this.line, this.moment.frames);
+        rounds.enter(position, part.value, part.sizesBytes, this.line, moment.frames);
         world.openRounds.add(round);
       },
       fill,
@@ -212,7 +235,7 @@ export class Rank implements Reason {
   }
 
   conclude(): void {
-    const call = this.#call, { runtime } = this.world;
+    const call = this.#call, { runtime } = this.world.stage;
     if (call === undefined) return;
     this.#returnDate = runtime.kernel.now;
     let result: unknown;
@@ -230,7 +253,7 @@ export class Rank implements Reason {
 
   /** Those of a call that are not kept with `--sanitize` can still be had while it runs. */
   framesNow(): Frames | undefined {
-    const isRunning = this.world.runtime.turns.current === this.strand;
+    const isRunning = this.world.stage.runtime.turns.current === this.strand;
     return this.moment?.frames ?? (isRunning ? captureStack() : undefined);
   }
 
@@ -238,7 +261,7 @@ export class Rank implements Reason {
     // A reason is also asked for after its call is over, if nobody awaited that.
     const call = this.#call;
     if (call === undefined) return "a call of MPI";
-    const peers = this.waitsFor().map((id) => this.world.runtime.strands[id]!);
+    const peers = this.waitsFor().map((id) => this.world.stage.runtime.strands[id]!);
     const gone = peers.find(({ finishDate }) => finishDate >= 0);
     const wishes = this.#awaited().map((operation) => `to ${operation.describe()}`);
     if (call.round && peers.length > 0) wishes.push(`for ${(gone ?? peers[0]!).who} to call it`);
@@ -269,8 +292,8 @@ export class Rank implements Reason {
   }
 
   #make<Result>(call: Call<Result>): Promise<Result> {
-    const { world, strand } = this, { runtime } = world;
-    if (!runtime.enter(strand, call.name)) return runtime.never();
+    const { world, strand } = this, { runtime } = world.stage;
+    if (!runtime.enter(strand, call.name)) return never();
     if (this.#call !== undefined) {
       runtime.refuse(
         `${call.name} is called while ${this.#call.name} is under way: write "await" before each ` +
@@ -296,7 +319,7 @@ export class Rank implements Reason {
     operations: readonly Operation[],
     conclude: (live: readonly Operation[]) => Result,
   ): Promise<Result> {
-    const { runtime } = this.world, distinct = new Set<Operation>();
+    const { runtime } = this.world.stage, distinct = new Set<Operation>();
     for (const operation of operations) {
       if (operation.taking !== undefined || distinct.has(operation)) {
         runtime.report(reuse(operation, name, runtime.momentOf(this.strand, captureStack())));

@@ -59,7 +59,7 @@ export class TraceWriter {
     this.#entries[posted.rank]!.push({ name: ACTIONS[kind].name, posted });
   }
 
-  wait(rank: number, operations: readonly Operation[], isForAll = false): void {
+  wait(rank: number, operations: readonly Operation[], isForAll: boolean): void {
     const taken = operations.toSorted((one, other) => one.completion - other.completion);
     this.#entries[rank]!.push({ taken, isForAll });
   }

@@ -9,8 +9,7 @@ import {
 } from "../../base/mod.ts";
 import { shownWithOwnStack } from "../../base/io/mod.ts";
 import { type Frames, userFrames } from "../../sanitizer/mod.ts";
-import type { Strand } from "./strand.ts";
-import type { Wait } from "./wait.ts";
+import type { Strand, Wait } from "./strand.ts";
 
 /** Unwinds a killed strand's code. */
 export class Killed extends Error {
@@ -53,11 +52,9 @@ export function unawaitedFault(wait: Wait): SurroundingsError {
 }
 
 export function abandonedFault(wait: Wait): SurroundingsError {
-  return waitFault(
-    wait,
-    `returned before its end: await the function that makes the call. In place of Promise.race, ` +
-      "use a timeout or waitAny",
-  );
+  const fix = "await the function that makes the call. In place of Promise.race, " +
+    "use a timeout or waitAny";
+  return waitFault(wait, `returned before its end: ${fix}`);
 }
 
 function waitFault({ strand, date, reason, frames }: Wait, faultAndFix: string): SurroundingsError {

@@ -31,9 +31,9 @@ import {
   whoAndWhen,
 } from "./faults.ts";
 import { Generator } from "./generator.ts";
-import { Phase, Strand, type StrandSetup } from "./strand.ts";
+import { Phase, Strand, type StrandSetup, Wait, WaitState } from "./strand.ts";
 import { Turns } from "./turns.ts";
-import { type Reason, Wait, WaitState } from "./wait.ts";
+import type { Reason } from "./reason.ts";
 
 interface RuntimeSetup {
   readonly machine: FlowMachine;
@@ -122,10 +122,6 @@ export class Runtime {
     if (strand !== this.turns.current) this.#refuseHandle(strand, call);
     this.#note(strand, call);
     return strand.phase !== Phase.Unwinding;
-  }
-
-  never<Value>(): Promise<Value> {
-    return new Promise(() => {});
   }
 
   /** Return the wait's `promise` to the user. It may be woken at once. */
@@ -288,7 +284,7 @@ export class Runtime {
   async #runBody(strand: Strand, body: StrandSetup["body"]): Promise<void> {
     this.#note(strand, "starts to run");
     try {
-      const result = await body(strand);
+      const result = await body();
       if (strand.phase !== Phase.Alive) return;
       strand.result = result;
       strand.phase = Phase.Returned;
@@ -342,7 +338,7 @@ export class Runtime {
     strand.finishDate = this.kernel.now;
     this.finishedCount++;
     this.#note(strand, "comes to its end");
-    strand.onEnd?.(strand);
+    strand.onEnd?.();
     strand.onEnd = strand.onKill = strand.unawaited = undefined;
     while (strand.joiners?.first) this.wake(strand.joiners.shift()!, strand.result);
     if (!strand.isDaemon && --this.#ordinaryCount === 0) this.killDaemons();
@@ -352,6 +348,11 @@ export class Runtime {
   killDaemons(): void {
     for (const strand of this.strands) this.kill(strand);
   }
+}
+
+/** What a blocking call returns once its strand may not go on. */
+export function never<Value>(): Promise<Value> {
+  return new Promise(() => {});
 }
 
 function asVerb(what: string): string {

@@ -1,6 +1,8 @@
-import type { Frames } from "../../sanitizer/mod.ts";
-import { LinkedQueue } from "./linked_queue.ts";
-import type { Wait } from "./wait.ts";
+/** A thread of the user's code, and the calls that it is blocked in. */
+
+import { type CapturedStack, captureStack, type Frames } from "../../sanitizer/mod.ts";
+import { LinkedQueue, type QueueNode } from "./linked_queue.ts";
+import type { Reason } from "./reason.ts";
 
 /** What a strand is started with. */
 export interface StrandSetup {
@@ -9,10 +11,8 @@ export interface StrandSetup {
   /** How reports call it. By default `actor "NAME"`. */
   readonly who?: string;
   readonly isDaemon?: boolean;
-  /** The user's function, given its handle. */
-  body(strand: Strand): unknown;
-  /** Called as it ends or is killed, before those who join it are woken. */
-  onEnd?(strand: Strand): void;
+  /** Calls the user's function. */
+  body(): unknown;
 }
 
 export const enum Phase {
@@ -41,7 +41,8 @@ export class Strand {
   /** The waits that nobody awaited in the turn that made them. Some may have been since. */
   unawaited: Wait[] | undefined = undefined;
   joiners: LinkedQueue<Wait> | undefined = undefined;
-  onEnd: StrandSetup["onEnd"];
+  /** Called as it ends or is killed, before those who join it are woken. */
+  onEnd: (() => void) | undefined = undefined;
   onBlock: (() => void) | undefined = undefined;
   /** Called at the very moment of a kill, once its waits are given up. */
   onKill: (() => void) | undefined = undefined;
@@ -60,6 +61,83 @@ export class Strand {
     this.host = setup.host;
     this.who = setup.who ?? `actor ${JSON.stringify(setup.name)}`;
     this.isDaemon = setup.isDaemon ?? false;
-    this.onEnd = setup.onEnd;
+  }
+}
+
+export const enum WaitState {
+  Pending,
+  Woken,
+  Delivered,
+}
+
+/**
+ * Knows whether anybody has awaited it. `await`, `then` and `Promise.all` all begin by reading a
+ * promise's `constructor`, and treat it as a plain promise if the answer is `Promise`.
+ */
+class WatchedPromise<Value> extends Promise<Value> {
+  isAwaited = false;
+
+  static {
+    Object.defineProperty(this.prototype, "constructor", {
+      get(this: WatchedPromise<unknown>) {
+        this.isAwaited = true;
+        return Promise;
+      },
+    });
+  }
+}
+
+/** One blocking call, and the promise that the user's code awaits. */
+export class Wait<Value = unknown> {
+  state = WaitState.Pending;
+  value: unknown = undefined;
+  makeError: (() => Error) | undefined = undefined;
+  /** This wait's node in its strand's queue of waits. */
+  node: QueueNode<Wait> | undefined = undefined;
+  cancelTimeout: (() => void) | undefined = undefined;
+  readonly promise: WatchedPromise<Value>;
+  #resolve!: (value: never) => void;
+
+  constructor(
+    readonly strand: Strand,
+    readonly reason: Reason,
+    readonly date: number,
+    readonly frames: Frames | undefined,
+  ) {
+    this.promise = new WatchedPromise((resolve) => this.#resolve = resolve);
+  }
+
+  /** Lets the code that awaits it go on. */
+  deliver(): void {
+    const { makeError, promise } = this;
+    this.state = WaitState.Delivered;
+    this.strand.waits.remove(this.node!);
+    if (makeError === undefined) return this.#resolve(this.value as never);
+    if (!promise.isAwaited) {
+      // It may yet be awaited, and if not, that is the fault to report.
+      promise.catch(() => {});
+      promise.isAwaited = false;
+    }
+    this.#callUnderAwaiters(() => {
+      throw makeError();
+    });
+  }
+
+  /** The stack of the code that awaits it, at no cost beforehand. The wait can never end after. */
+  locate(): Promise<CapturedStack> {
+    return new Promise((found) =>
+      this.#callUnderAwaiters(() => {
+        found(captureStack());
+        return new Promise(() => {});
+      })
+    );
+  }
+
+  /**
+   * Settles the promise as `callback` does. V8 gives a callback the stack of those who await its
+   * outcome, and the idle step leaves time to chain the two.
+   */
+  #callUnderAwaiters(callback: () => unknown): void {
+    this.#resolve(Promise.resolve().then(() => {}).then(callback) as never);
   }
 }
