@@ -14,10 +14,10 @@ export interface CapturedStack {
 
 export type Frames = readonly SourceFrame[] | CapturedStack;
 
-/** Leaves out the call of `entry` and all that it called, which makes the capture cheaper. */
-export function captureStack(entry: (...args: never[]) => unknown = captureStack): CapturedStack {
+/** The stack of the caller. */
+export function captureStack(): CapturedStack {
   const holder = {};
-  Error.captureStackTrace(holder, entry);
+  Error.captureStackTrace(holder, captureStack);
   return holder;
 }
 

@@ -30,10 +30,7 @@ function splitOverride(override: string, flag: Place): Setting[] {
     const colon = text.indexOf(":");
     if (colon < 1) {
       const example = `${flag.file}=network/TCP-gamma:0`;
-      throw new InputError(
-        `Cannot read "${text}": write KEY:VALUE, as in ${example}`,
-        flag,
-      );
+      throw new InputError(`Cannot read "${text}": write KEY:VALUE, as in ${example}`, flag);
     }
     return { key: text.slice(0, colon), value: text.slice(colon + 1).trim(), place: flag };
   });

@@ -2,6 +2,7 @@
 
 import { InputError, suggestion } from "../../base/mod.ts";
 import type { Setting } from "../../platform/mod.ts";
+import { badValue } from "./values.ts";
 
 /** The collectives whose algorithm a key `smpi/NAME` chooses. */
 export const COLLECTIVE_NAMES = [
@@ -123,7 +124,8 @@ const GIVEN_OTHERWISE: ReadonlyMap<string, string> = new Map([
 ]);
 
 /** The key that a setting sets, or nothing if it cannot change a result. Throws if it is refused. */
-export function resolveKey({ key: written, value, place }: Setting): Key | undefined {
+export function resolveKey(setting: Setting): Key | undefined {
+  const { key: written, value, place } = setting;
   const known = [
     ...KEYS,
     ...NAMES_SINCE_VERSION_4.keys(),
@@ -140,10 +142,7 @@ export function resolveKey({ key: written, value, place }: Setting): Key | undef
   if (harmless?.includes(value) || harmless?.includes(Number(value))) return;
   if (harmless || name.startsWith("plugin/") || name.startsWith("cmonkey/")) {
     const fix = harmless && harmless[0] !== "" ? `, or set it to ${harmless.join(" or ")}` : "";
-    throw new InputError(
-      `Cannot set ${written} to "${value}": that is not modelled, remove the setting${fix}`,
-      place,
-    );
+    throw badValue(setting, `that is not modelled, remove the setting${fix}`);
   }
   const argument = GIVEN_OTHERWISE.get(name);
   if (argument) throw new InputError(`Cannot set ${written}: give ${argument} instead`, place);
@@ -164,10 +163,7 @@ const IDLE_UNDER_BATSIM = [
 export function resolveTaskKey(setting: Setting): Key | undefined {
   if (IDLE_UNDER_BATSIM.includes(setting.key.replaceAll("_", "-"))) return;
   if (setting.key === "host/solver" && setting.value !== "fairbottleneck") {
-    throw new InputError(
-      `Cannot set host/solver to "${setting.value}": that is not modelled, remove the setting`,
-      setting.place,
-    );
+    throw badValue(setting, "that is not modelled, remove the setting");
   }
   return resolveKey(setting);
 }

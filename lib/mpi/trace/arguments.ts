@@ -26,48 +26,43 @@ export class Arguments {
   defaultElementBytes = 1;
   /** How many ranks the line's communicator has. */
   memberCount: number;
-  readonly #tokens: Tokenizer;
-  readonly #judge: DialectJudge;
-  readonly #rankCount: number;
 
   constructor(
-    tokens: Tokenizer,
-    judge: DialectJudge,
-    rankCount: number,
+    readonly tokens: Tokenizer,
+    private readonly judge: DialectJudge,
+    readonly rankCount: number,
     readonly assumptions: Assumptions,
   ) {
-    this.#tokens = tokens;
-    this.#judge = judge;
-    this.#rankCount = this.memberCount = rankCount;
+    this.memberCount = rankCount;
   }
 
   /** Checks that there are from `least` to `most` of them. */
   expect(least: number, most: number, usage: string): void {
-    const count = this.#tokens.argumentCount;
+    const count = this.tokens.argumentCount;
     if (count < least || count > most) throw this.wrongNumber(usage);
   }
 
   wrongNumber(usage: string): InputError {
-    const { argumentCount, name } = this.#tokens;
+    const { argumentCount, name } = this.tokens;
     const vectors = usage.includes("*")
       ? `, where * is one value for each of the ${this.memberCount} ranks ` +
         "(a collective on a smaller communicator cannot be replayed)"
       : "";
     const form = `RANK ${NAMES[name]} ${usage}`.trimEnd();
-    return this.#tokens.fault(
+    return this.tokens.fault(
       `"${NAMES[name]}" cannot have ${plural(argumentCount, "argument")}: ` +
         `write ${form}${vectors}`,
     );
   }
 
   amount(index: number): number {
-    const value = this.#tokens.values[index]!;
+    const value = this.tokens.values[index]!;
     if (value < 0) throw this.#refuse("amount", index, "0 or more");
     return value;
   }
 
   count(index: number): number {
-    const value = this.#tokens.values[index]!;
+    const value = this.tokens.values[index]!;
     if (value < 0 || value > MAX_COUNT) throw this.#refuse("count", index, "0 to 2^48 elements");
     return Math.trunc(value);
   }
@@ -82,26 +77,26 @@ export class Arguments {
   }
 
   isRank(index: number, rankCount = this.memberCount): boolean {
-    const value = this.#tokens.values[index]!;
+    const value = this.tokens.values[index]!;
     return (value | 0) === value && value >= 0 && value < rankCount;
   }
 
   root(index: number): number {
-    return index < this.#tokens.argumentCount ? this.#rank("root", index, this.memberCount) : 0;
+    return index < this.tokens.argumentCount ? this.#rank("root", index, this.memberCount) : 0;
   }
 
   /** SimGrid records any source as it does no rank at all. */
   source(index: number): number {
-    const value = this.#tokens.values[index]!;
+    const value = this.tokens.values[index]!;
     return value === NO_RANK || value === ANY_SOURCE ? ANY_SOURCE : this.#rank("source", index);
   }
 
   destination(index: number): number {
-    return this.#tokens.values[index] === NO_RANK ? NO_RANK : this.#rank("destination", index);
+    return this.tokens.values[index] === NO_RANK ? NO_RANK : this.#rank("destination", index);
   }
 
   tag(index: number, allowsAny: boolean): number {
-    const value = this.#tokens.values[index]!;
+    const value = this.tokens.values[index]!;
     if ((value | 0) === value && (value >= 0 || (allowsAny && value === ANY_TAG))) return value | 0;
     const any = allowsAny ? `, or ${ANY_TAG} for any tag` : "";
     throw this.#refuse("tag", index, `a whole number from 0 to ${MAX_TAG}${any}`);
@@ -109,7 +104,7 @@ export class Arguments {
 
   /** Whether the datatype at `index` is a derived one, whose size was not recorded. */
   isDerived(index: number): boolean {
-    return index < this.#tokens.argumentCount && this.#tokens.values[index] === DERIVED_DATATYPE;
+    return index < this.tokens.argumentCount && this.tokens.values[index] === DERIVED_DATATYPE;
   }
 
   /**
@@ -117,12 +112,12 @@ export class Arguments {
    * unless the time depends on it, since `timedCount` elements of it travel.
    */
   elementBytes(index: number, timedCount: number): number {
-    if (index >= this.#tokens.argumentCount) return this.defaultElementBytes;
-    const code = this.#tokens.values[index]!;
+    if (index >= this.tokens.argumentCount) return this.defaultElementBytes;
+    const code = this.tokens.values[index]!;
     const isWhole = (code | 0) === code;
     if (isWhole && code >= 0 && code <= LAST_DATATYPE_OF_2018) return DATATYPE_BYTES[code | 0]!;
     if (code === DERIVED_DATATYPE) return timedCount > 0 ? this.#derivedBytes() : 0;
-    if (isWhole && this.#judge.is2018()) return this.defaultElementBytes;
+    if (isWhole && this.judge.is2018()) return this.defaultElementBytes;
     if (isWhole && code >= 0 && code < DATATYPE_BYTES.length) return DATATYPE_BYTES[code | 0]!;
     const codes = `a code from 0 to ${DATATYPE_BYTES.length - 1}`;
     throw this.#refuse("datatype", index, `${codes}, such as 0 (double), 1 (int) or 6 (byte)`);
@@ -131,20 +126,20 @@ export class Arguments {
   #derivedBytes(): number {
     const { derivedBytes } = this.assumptions;
     if (derivedBytes !== undefined) return derivedBytes;
-    throw this.#tokens.fault(
+    throw this.tokens.fault(
       "Datatype -1 is a derived type, whose size was not recorded: write the size in bytes as the " +
         "count, with datatype 6, or give --assume derived-bytes:N if each element has N bytes",
     );
   }
 
-  #rank(role: string, index: number, rankCount = this.#rankCount): number {
-    if (this.isRank(index, rankCount)) return this.#tokens.values[index]! | 0;
+  #rank(role: string, index: number, rankCount = this.rankCount): number {
+    if (this.isRank(index, rankCount)) return this.tokens.values[index]! | 0;
     throw this.#refuse(role, index, `a rank from 0 to ${rankCount - 1}`);
   }
 
   #refuse(role: string, index: number, expected: string): InputError {
-    const { name, values } = this.#tokens;
-    return this.#tokens.fault(
+    const { name, values } = this.tokens;
+    return this.tokens.fault(
       `The ${role} of "${NAMES[name]}" cannot be ${values[index]}: give ${expected}`,
     );
   }

@@ -3,9 +3,8 @@
 import { invariant } from "../../base/mod.ts";
 import { type Action, ActionKind } from "../action.ts";
 import { type Arguments, DATATYPE_BYTES } from "./arguments.ts";
-import type { Tokenizer } from "./tokenizer.ts";
 
-export function decodeCollective(tokens: Tokenizer, line: Arguments, action: Action): void {
+export function decodeCollective(line: Arguments, action: Action): void {
   action.root = 0;
   action.amount = 0;
   switch (action.kind) {
@@ -30,17 +29,17 @@ export function decodeCollective(tokens: Tokenizer, line: Arguments, action: Act
     case ActionKind.Allgather:
       line.expect(2, 4, "SENDCOUNT RECVCOUNT [SENDTYPE RECVTYPE]");
       // SimGrid leaves a receive count of 0 out of the line that it records.
-      if (tokens.argumentCount === 3 && tokens.values[0] === 0) {
+      if (line.tokens.argumentCount === 3 && line.tokens.values[0] === 0) {
         return decodeBuffer(line, 1, action);
       }
       action.sendCount = line.count(0);
       action.receiveCount = line.count(1);
-      return decodeTypes(tokens, line, 2, action.sendCount, action.receiveCount, action);
+      return decodeTypes(line, 2, action.sendCount, action.receiveCount, action);
     case ActionKind.Gather:
     case ActionKind.Scatter:
-      return decodeRootedBlocks(tokens, line, action);
+      return decodeRootedBlocks(line, action);
     default:
-      return decodeVectors(tokens, line, action);
+      return decodeVectors(line, action);
   }
 }
 
@@ -51,10 +50,10 @@ function decodeBuffer(line: Arguments, typeIndex: number, action: Action): void 
   action.receiveElementBytes = action.sendElementBytes;
 }
 
-function decodeRootedBlocks(tokens: Tokenizer, line: Arguments, action: Action): void {
+function decodeRootedBlocks(line: Arguments, action: Action): void {
   line.expect(2, 5, "SENDCOUNT RECVCOUNT [ROOT [SENDTYPE RECVTYPE]]");
   // A receive count of 0 is left out here too, and many programs pass it away from the root.
-  if (tokens.argumentCount === 4 && line.isRank(1)) {
+  if (line.tokens.argumentCount === 4 && line.isRank(1)) {
     action.root = line.root(1);
     return decodeBuffer(line, 2, action);
   }
@@ -62,25 +61,17 @@ function decodeRootedBlocks(tokens: Tokenizer, line: Arguments, action: Action):
   const received = action.receiveCount = line.count(1);
   action.root = line.root(2);
   // The side that a rank does not use may hold MPI_DATATYPE_NULL, which is written as -1 too.
-  const isRoot = positionOf(tokens, action) === action.root,
-    gathers = action.kind === ActionKind.Gather;
-  decodeTypes(
-    tokens,
-    line,
-    3,
-    isRoot || gathers ? sent : 0,
-    isRoot || !gathers ? received : 0,
-    action,
-  );
+  const isRoot = positionOf(line, action) === action.root;
+  const gathers = action.kind === ActionKind.Gather;
+  decodeTypes(line, 3, isRoot || gathers ? sent : 0, isRoot || !gathers ? received : 0, action);
 }
 
-function positionOf({ rank }: Tokenizer, { group }: Action): number {
+function positionOf({ tokens: { rank } }: Arguments, { group }: Action): number {
   return group?.positionOf(rank) ?? rank;
 }
 
 /** Each count is that of all the elements that travel on its side, or any other above 0. */
 function decodeTypes(
-  tokens: Tokenizer,
   line: Arguments,
   index: number,
   sentCount: number,
@@ -90,7 +81,7 @@ function decodeTypes(
   const isSendDerived = line.isDerived(index), isReceiveDerived = line.isDerived(index + 1);
   // What a rank sends to itself it also receives, so a known type tells the size of a derived one.
   const ratio = isSendDerived !== isReceiveDerived && sentCount > 0 && receivedCount > 0
-    ? receivedPerSent(action, positionOf(tokens, action))
+    ? receivedPerSent(action, positionOf(line, action))
     : NaN;
   const tells = ratio > 0 && ratio < Infinity;
   const sentBytes = line.elementBytes(index, tells ? 0 : sentCount);
@@ -109,7 +100,7 @@ function receivedPerSent(action: Action, position: number): number {
     (listsBoth || kind === ActionKind.Scatterv ? sendCounts[position]! : action.sendCount);
 }
 
-function decodeVectors(tokens: Tokenizer, line: Arguments, action: Action): void {
+function decodeVectors(line: Arguments, action: Action): void {
   const { sendCounts, receiveCounts } = action;
   const ranks = sendCounts.length;
   action.sendCount = action.receiveCount = 0;
@@ -118,42 +109,21 @@ function decodeVectors(tokens: Tokenizer, line: Arguments, action: Action): void
       line.expect(ranks + 1, ranks + 4, "SENDCOUNT RECVCOUNT* [ROOT [SENDTYPE RECVTYPE]]");
       action.sendCount = line.count(0);
       action.root = line.root(ranks + 1);
-      return decodeTypes(
-        tokens,
-        line,
-        ranks + 2,
-        action.sendCount,
-        line.counts(1, receiveCounts),
-        action,
-      );
+      return decodeTypes(line, ranks + 2, action.sendCount, line.counts(1, receiveCounts), action);
     case ActionKind.Scatterv:
       line.expect(ranks + 1, ranks + 4, "SENDCOUNT* RECVCOUNT [ROOT [SENDTYPE RECVTYPE]]");
       action.receiveCount = line.count(ranks);
       action.root = line.root(ranks + 1);
-      return decodeTypes(
-        tokens,
-        line,
-        ranks + 2,
-        line.counts(0, sendCounts),
-        action.receiveCount,
-        action,
-      );
+      return decodeTypes(line, ranks + 2, line.counts(0, sendCounts), action.receiveCount, action);
     case ActionKind.Allgatherv: {
-      const extra = tokens.argumentCount - ranks - 1;
+      const extra = line.tokens.argumentCount - ranks - 1;
       const hasTypes = (extra >= 0 && extra <= 2) || extra === ranks + 2;
       if (!hasTypes && extra !== ranks) {
         throw line.wrongNumber("SENDCOUNT RECVCOUNT* [SENDTYPE RECVTYPE] [OFFSET*]");
       }
       action.sendCount = line.count(0);
-      const typeIndex = hasTypes ? ranks + 1 : tokens.argumentCount;
-      return decodeTypes(
-        tokens,
-        line,
-        typeIndex,
-        action.sendCount,
-        line.counts(1, receiveCounts),
-        action,
-      );
+      const typeIndex = hasTypes ? ranks + 1 : line.tokens.argumentCount;
+      return decodeTypes(line, typeIndex, action.sendCount, line.counts(1, receiveCounts), action);
     }
     case ActionKind.Alltoallv: {
       const usage = "SENDTOTAL SENDCOUNT* RECVTOTAL RECVCOUNT* [SENDTYPE RECVTYPE]";
@@ -161,40 +131,35 @@ function decodeVectors(tokens: Tokenizer, line: Arguments, action: Action): void
       action.sendCount = line.count(0);
       action.receiveCount = line.count(ranks + 1);
       const sent = line.counts(1, sendCounts);
-      return decodeTypes(
-        tokens,
-        line,
-        2 * ranks + 2,
-        sent,
-        line.counts(ranks + 2, receiveCounts),
-        action,
-      );
+      return decodeTypes(line, 2 * ranks + 2, sent, line.counts(ranks + 2, receiveCounts), action);
     }
     default:
       invariant(action.kind === ActionKind.ReduceScatter, "every collective has a grammar");
-      return decodeReduceScatter(tokens, line, action);
+      return decodeReduceScatter(line, action);
   }
 }
 
 /** SimGrid records `MPI_Reduce_scatter_block` as one zero for each element of a block, and a type. */
-function isScatterOfBlocks(tokens: Tokenizer, line: Arguments): boolean {
-  const last = tokens.argumentCount - 1, ranks = line.memberCount;
+function isScatterOfBlocks(line: Arguments): boolean {
+  const last = line.tokens.argumentCount - 1, ranks = line.memberCount;
   let zeros = 0;
-  while (zeros < last && tokens.values[zeros] === 0) zeros++;
-  if (zeros === 0 || zeros < last || tokens.values[last]! >= DATATYPE_BYTES.length) return false;
+  while (zeros < last && line.tokens.values[zeros] === 0) zeros++;
+  if (zeros === 0 || zeros < last || line.tokens.values[last]! >= DATATYPE_BYTES.length) {
+    return false;
+  }
   if (zeros !== ranks && zeros !== ranks + 1) return true;
   const { zeroScatter } = line.assumptions;
   if (zeroScatter !== undefined) return zeroScatter === "block";
-  throw tokens.fault(
+  throw line.tokens.fault(
     `This is an empty "reducescatter", or how SimGrid records MPI_Reduce_scatter_block of ${zeros} ` +
       "elements: give --assume reducescatter:empty or reducescatter:block",
   );
 }
 
-function decodeReduceScatter(tokens: Tokenizer, line: Arguments, action: Action): void {
+function decodeReduceScatter(line: Arguments, action: Action): void {
   const ranks = action.receiveCounts.length;
-  if (isScatterOfBlocks(tokens, line)) {
-    const count = tokens.argumentCount - 1;
+  if (isScatterOfBlocks(line)) {
+    const count = line.tokens.argumentCount - 1;
     action.receiveCounts.fill(count);
     action.sendElementBytes = action.receiveElementBytes = line.elementBytes(count, count);
     return;

@@ -17,23 +17,22 @@ function timedCountOf({ destination, sendCount }: Action): number {
 
 /** Turns the line last read into an action, whichever its dialect. */
 export class Decoder {
-  readonly #tokens: Tokenizer;
-  readonly #judge: DialectJudge;
   readonly #line: Arguments;
-  readonly #rankCount: number;
   /** Absent until a line speaks of a communicator. */
   #groups: GroupLines | undefined = undefined;
 
-  constructor(tokens: Tokenizer, judge: DialectJudge, rankCount: number, assumptions: Assumptions) {
-    this.#tokens = tokens;
-    this.#judge = judge;
-    this.#rankCount = rankCount;
+  constructor(
+    private readonly tokens: Tokenizer,
+    private readonly judge: DialectJudge,
+    rankCount: number,
+    assumptions: Assumptions,
+  ) {
     this.#line = new Arguments(tokens, judge, rankCount, assumptions);
   }
 
   /** Whether the dialect is known to be the current one, and no communicator is in play. */
   get takesMessagesAsWritten(): boolean {
-    return this.#groups === undefined && this.#judge.sign === Sign.Current;
+    return this.#groups === undefined && this.judge.sign === Sign.Current;
   }
 
   /** Whether a line so far has spoken of a communicator. */
@@ -43,7 +42,7 @@ export class Decoder {
 
   /** Returns whether the line is an action. */
   decode(action: Action): boolean {
-    const { name, argumentCount, values, line } = this.#tokens;
+    const { name, argumentCount, values, line } = this.tokens;
     action.line = line;
     // A recorded computation is mostly a fraction, and so no plain line.
     if (argumentCount === 1 && name === ActionKind.Compute && values[0]! >= 0) {
@@ -52,7 +51,7 @@ export class Decoder {
       return true;
     }
     if (name === DEFINE_GROUP || name === USE_GROUP) {
-      this.#groups ??= new GroupLines(this.#tokens, this.#line, this.#rankCount);
+      this.#groups ??= new GroupLines(this.#line);
     }
     if (this.#groups?.absorb(action)) return false;
     this.#decodeAny(action);
@@ -61,10 +60,10 @@ export class Decoder {
   }
 
   #decodeAny(action: Action): void {
-    const tokens = this.#tokens;
+    const tokens = this.tokens;
     const line = this.#line;
     const sign = signOf(tokens.name, tokens.argumentCount);
-    if (sign !== Sign.None && sign !== this.#judge.sign) this.#judge.hear(sign, tokens);
+    if (sign !== Sign.None && sign !== this.judge.sign) this.judge.hear(sign, tokens);
     const kind: ActionKind = action.kind = KIND_OF_NAME[tokens.name]!;
     switch (kind) {
       case ActionKind.Compute:
@@ -98,13 +97,13 @@ export class Decoder {
       case ActionKind.Finalize:
         return line.expect(0, 0, "");
       default:
-        return decodeCollective(tokens, line, action);
+        return decodeCollective(line, action);
     }
   }
 
   /** Reads the tag of a send or receive, and returns the index of its count. */
   #decodeTag(action: Action, allowsAny: boolean): number {
-    if (this.#judge.is2018()) {
+    if (this.judge.is2018()) {
       this.#line.expect(2, 3, "PEER COUNT [TYPE] in the 2018 dialect");
       action.tag = 0;
       return 1;
@@ -125,8 +124,8 @@ export class Decoder {
   #decodeReceive(action: Action): void {
     const line = this.#line;
     const countIndex = this.#decodeTag(action, true);
-    const written = this.#tokens.values[countIndex]!;
-    const isProbed = written <= -1 || (written === 0 && this.#judge.is2018());
+    const written = this.tokens.values[countIndex]!;
+    const isProbed = written <= -1 || (written === 0 && this.judge.is2018());
     action.receiveCount = isProbed ? PROBED : line.count(countIndex);
     action.source = line.source(0);
     action.receiveElementBytes = line.elementBytes(countIndex + 1, 0);
@@ -146,7 +145,7 @@ export class Decoder {
 
   #decodeRequest(action: Action): void {
     const line = this.#line;
-    action.takesNewest = this.#judge.is2018();
+    action.takesNewest = this.judge.is2018();
     if (action.takesNewest) return line.expect(0, 0, "alone in the 2018 dialect");
     line.expect(3, 3, "SOURCE DESTINATION TAG");
     action.source = line.source(0);

@@ -44,16 +44,14 @@ export class DialectJudge {
   sign: Sign;
   readonly #isImposed: boolean;
   #signPlace: Place | undefined;
-  readonly #text: TraceText;
 
   constructor(
-    text: TraceText,
+    private readonly text: TraceText,
     imposed: Dialect | undefined,
     private readonly onFault: OnFault = stopAtFault,
   ) {
     this.sign = imposed === undefined ? Sign.None : imposed === "2018" ? Sign.Of2018 : Sign.Current;
     this.#isImposed = imposed !== undefined;
-    this.#text = text;
   }
 
   is2018(): boolean {
@@ -79,7 +77,7 @@ export class DialectJudge {
   }
 
   #readAhead(): void {
-    const text = this.#text;
+    const { text } = this;
     const read = text.startReading();
     const tokens = new Tokenizer(text);
     let everyCountIsACode = true;

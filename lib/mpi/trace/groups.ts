@@ -4,7 +4,6 @@ import { type Action, ACTIONS } from "../action.ts";
 import { Group } from "../group.ts";
 import type { Arguments } from "./arguments.ts";
 import { DEFINE_GROUP, NAMES, USE_GROUP } from "./names.ts";
-import type { Tokenizer } from "./tokenizer.ts";
 
 const MAX_ID = 2 ** 29;
 
@@ -30,17 +29,13 @@ export class GroupLines {
   /** By rank. */
   readonly #current: (Group | undefined)[];
 
-  constructor(
-    private readonly tokens: Tokenizer,
-    private readonly line: Arguments,
-    private readonly rankCount: number,
-  ) {
-    this.#current = new Array(rankCount).fill(undefined);
+  constructor(private readonly line: Arguments) {
+    this.#current = new Array(line.rankCount).fill(undefined);
   }
 
   /** Takes in the line last read. Returns false if it is an action, which then has its group. */
   absorb(action: Action): boolean {
-    const { name, rank } = this.tokens;
+    const { name, rank } = this.line.tokens;
     if (name === DEFINE_GROUP) this.#define();
     else if (name === USE_GROUP) this.#current[rank] = this.#find();
     else {
@@ -58,13 +53,13 @@ export class GroupLines {
     const peers = [receives ? source : -1, sends ? destination : -1];
     const stranger = peers.find((peer) => peer >= 0 && group.positionOf(peer) < 0);
     if (stranger === undefined) return;
-    throw this.tokens.fault(
+    throw this.line.tokens.fault(
       `Rank ${stranger} is not in communicator ${group.id}: name a peer by its rank in the trace`,
     );
   }
 
   #define(): void {
-    const { tokens } = this, { argumentCount, values, place } = tokens;
+    const { tokens } = this.line, { argumentCount, values, place } = tokens;
     if (argumentCount < 4 || argumentCount % 3 !== 1) {
       throw this.line.wrongNumber("ID FIRST COUNT STEP [FIRST COUNT STEP]...");
     }
@@ -86,17 +81,17 @@ export class GroupLines {
   }
 
   #expand(runs: Float64Array): Int32Array {
-    const members: number[] = [];
+    const { rankCount } = this.line, members: number[] = [];
     for (let at = 0; at < runs.length; at += 3) {
       const first = runs[at]!, count = runs[at + 1]!, step = runs[at + 2]!;
-      const isRank = (rank: number) => rank >= 0 && rank < this.rankCount;
+      const isRank = (rank: number) => rank >= 0 && rank < rankCount;
       if (
         ![first, count, step].every(Number.isInteger) || count < 1 || !isRank(first) ||
-        !isRank(first + (count - 1) * step) || members.length + count > this.rankCount
+        !isRank(first + (count - 1) * step) || members.length + count > rankCount
       ) {
-        throw this.tokens.fault(
+        throw this.line.tokens.fault(
           `Cannot take ${count} ranks from ${first} in steps of ${step}: ` +
-            `a communicator has some of the ranks 0 to ${this.rankCount - 1}, each once`,
+            `a communicator has some of the ranks 0 to ${rankCount - 1}, each once`,
         );
       }
       for (let index = 0; index < count; index++) members.push(first + index * step);
@@ -105,7 +100,7 @@ export class GroupLines {
   }
 
   #find(): Group | undefined {
-    const { tokens } = this;
+    const { tokens } = this.line;
     this.line.expect(1, 1, "ID");
     const id = tokens.values[0]!, group = this.#defined.get(id)?.group;
     if (id === 0 || (group !== undefined && group.positionOf(tokens.rank) >= 0)) return group;

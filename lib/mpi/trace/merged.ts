@@ -44,7 +44,10 @@ export function splitMergedTrace(
     spool.close();
     throw error;
   }
-  if (ownRanks === 0) throw emptyTraceError(path);
+  if (ownRanks === 0) {
+    const fix = 'give lines such as "0 compute 1e6", or a list of trace files';
+    throw new InputError(`The trace is empty: ${fix}`, { file: path });
+  }
   const rankCount = askedRanks ?? ownRanks;
   const idle = [];
   for (let rank = 0; rank < rankCount; rank++) if (spool.sizeBytesOf(rank) === 0) idle.push(rank);
@@ -60,13 +63,6 @@ export function splitMergedTrace(
     startReading: () => spool.startReading(rankCount),
     close: () => spool.close(),
   };
-}
-
-function emptyTraceError(file: string): InputError {
-  return new InputError(
-    'The trace is empty: give lines such as "0 compute 1e6", or a list of trace files',
-    { file },
-  );
 }
 
 /** Returns the highest rank plus one. */

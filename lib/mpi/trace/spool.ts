@@ -23,13 +23,10 @@ class Chain {
  */
 export class Spool {
   readonly #chains = new Map<number, Chain>();
-  readonly #expectedRanks: number;
   #file: Deno.FsFile | undefined;
   #fileBytes = 0;
 
-  constructor(expectedRanks: number) {
-    this.#expectedRanks = expectedRanks;
-  }
+  constructor(private readonly expectedRanks: number) {}
 
   append(rank: number, bytes: Uint8Array, start: number, end: number): void {
     let chain = this.#chains.get(rank);
@@ -86,7 +83,7 @@ export class Spool {
   #makeRoom(chain: Chain): void {
     const size = chain.block.length;
     if (chain.writtenBlocks === 0) {
-      const rankCount = Math.max(this.#expectedRanks, this.#chains.size);
+      const rankCount = Math.max(this.expectedRanks, this.#chains.size);
       if (2 * size <= shareOfBudget(rankCount, BUDGET_BYTES, LARGEST_BLOCK_BYTES)) {
         chain.block = grown(chain.block, 2 * size);
         return;
