@@ -1,12 +1,6 @@
 /** Takes the clock changes out of dates that were written in local time, with no zone. */
 
-import { UNKNOWN } from "./sacct_values.ts";
-
-/** At `date` on the old clock, the clock jumps by `shiftSeconds`. */
-export interface ClockChange {
-  readonly date: number;
-  readonly shiftSeconds: number;
-}
+import { type ClockChange, UNKNOWN } from "./model.ts";
 
 /** Seconds since 1970 on the site's clock. What is unknown is negative. */
 export interface JobDates {

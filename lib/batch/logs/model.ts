@@ -9,13 +9,14 @@ import {
   TEXT,
   TEXTS,
 } from "../../base/mod.ts";
-import type { ClockChange } from "./clock_changes.ts";
 
-export const HOST_UNITS = ["processor", "node"] as const;
-export const JOB_SIZES = ["asked", "given"] as const;
+const HOST_UNITS = ["processor", "node"] as const;
+const JOB_SIZES = ["asked", "given"] as const;
 
 export type HostUnit = typeof HOST_UNITS[number];
 
+/** Stands for a date, a duration or a size that the log does not give. */
+export const UNKNOWN = -1;
 /** Over 3,000 years. Beyond it a time is a slip, and a millisecond is lost in rounding. */
 export const LONGEST_SECONDS = 1e11;
 
@@ -70,6 +71,12 @@ export interface MachineSize {
   readonly hostCount: number;
   /** Completes "100 hosts, from ...". */
   readonly source: string;
+}
+
+/** At `date` on the old clock, the clock jumps by `shiftSeconds`. */
+export interface ClockChange {
+  readonly date: number;
+  readonly shiftSeconds: number;
 }
 
 /** What a reader found. The rows that it could not use are in its ledger. */

@@ -59,11 +59,7 @@ export function adjust(row: Row, allowOverrun: boolean, ledger: Ledger): boolean
     row.runSeconds = 0.001;
     ledger.add("adjusted", "run time of 0: it runs for 1 ms", row);
   }
-  if (row.adjustments) {
-    for (const reason of row.adjustments) {
-      ledger.add("adjusted", reason, row);
-    }
-  }
+  for (const reason of row.adjustments ?? []) ledger.add("adjusted", reason, row);
   const { runSeconds, limitSeconds } = row;
   if (runSeconds < limitSeconds) return isInstant || row.adjustments !== undefined;
   if (limitSeconds > 0 && runSeconds > limitSeconds && !allowOverrun) {

@@ -4,12 +4,12 @@ import { InputError } from "../../base/mod.ts";
 import { findClockChanges, undoClockChanges } from "./clock_changes.ts";
 import type { Ledger } from "./ledger.ts";
 import { machineOfPeak } from "./machine.ts";
-import type { LogOptions, MachineSize, Reading, Row } from "./model.ts";
+import { type LogOptions, type MachineSize, type Reading, type Row, UNKNOWN } from "./model.ts";
 import { Columns } from "./sacct_columns.ts";
 import { isNameOf, JobReader, type SacctJob } from "./sacct_jobs.ts";
 import { type Layout, layoutsFrom } from "./sacct_layout.ts";
 import { Records } from "./sacct_records.ts";
-import { type DayOrder, dayOrderIn, expandNodeList, UNKNOWN } from "./sacct_values.ts";
+import { type DayOrder, dayOrderIn, expandNodeList } from "./sacct_values.ts";
 
 const MOST_CLUSTERS_LISTED = 10;
 
@@ -74,12 +74,10 @@ function checkClusters(names: readonly string[], wanted: string | undefined, fil
     ? names.length <= 1
     : names.length === 0 || names.some((name) => isNameOf(name, wanted));
   if (isSettled) return;
-  const listed = names.slice(0, MOST_CLUSTERS_LISTED).map((name) => JSON.stringify(name)).join(
-    ", ",
-  );
+  const quoted = names.slice(0, MOST_CLUSTERS_LISTED).map((name) => JSON.stringify(name));
   const cause = wanted === undefined
-    ? `The log holds the jobs of ${names.length} clusters, ${listed}`
-    : `The log has no cluster "${wanted}", only ${listed}`;
+    ? `The log holds the jobs of ${names.length} clusters, ${quoted.join(", ")}`
+    : `The log has no cluster "${wanted}", only ${quoted.join(", ")}`;
   throw new InputError(`${cause}: choose one with --cluster NAME`, { file });
 }
 

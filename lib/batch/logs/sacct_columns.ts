@@ -2,11 +2,9 @@
 
 import { InputError, type Place } from "../../base/mod.ts";
 import type { HostUnit, LogOptions } from "./model.ts";
-import type { CheckedColumn, RecordRules } from "./sacct_records.ts";
 import {
   CUT,
   type DayOrder,
-  expandNodeList,
   isCut,
   JOB_ID,
   readCount,
@@ -14,8 +12,8 @@ import {
   readDuration,
   readLimit,
   readMinutes,
+  readNodeCount,
   readResource,
-  UNKNOWN,
 } from "./sacct_values.ts";
 
 export interface Column<Value> {
@@ -35,8 +33,9 @@ const SIZE_COLUMNS = {
   },
 } as const;
 
-export class Columns implements RecordRules {
-  readonly checked: (CheckedColumn | undefined)[] = [];
+export class Columns {
+  /** By position, the columns that are read, each with a test of whether a cell could be its own. */
+  readonly checked: ({ name: string; check(cell: string): boolean } | undefined)[] = [];
   readonly id: Column<string> | undefined;
   readonly cluster: Column<string> | undefined;
   readonly state: Column<string> | undefined;
@@ -103,6 +102,7 @@ export class Columns implements RecordRules {
     return cut;
   }
 
+  /** Whether the columns that give the same fact agree. */
   isConsistent(cells: readonly string[]): boolean {
     return this.#pairs.every(([one, other]) => one.of(cells) === other.of(cells));
   }
@@ -124,12 +124,7 @@ export class Columns implements RecordRules {
     const { asked, given } = SIZE_COLUMNS[unit], resource = unit === "node" ? "node" : "cpu";
     const names = preferred === "asked" ? [...asked, ...given] : [...given, ...asked];
     return names.flatMap((name) => {
-      if (name === "NodeList") {
-        return this.#find(
-          name,
-          (cell) => isCut(cell) ? CUT : expandNodeList(cell).length || UNKNOWN,
-        ) ?? [];
-      }
+      if (name === "NodeList") return this.#find(name, readNodeCount) ?? [];
       if (!name.endsWith("TRES")) return this.#number(name, readCount) ?? [];
       // A last resort is not checked, so that it makes no row ambiguous.
       const read = (cell: string) => readResource(cell, resource);

@@ -3,9 +3,9 @@
 import { InputError } from "../../base/mod.ts";
 import type { JobDates } from "./clock_changes.ts";
 import type { Ledger } from "./ledger.ts";
-import type { LogOptions } from "./model.ts";
+import { type LogOptions, UNKNOWN } from "./model.ts";
 import type { Column, Columns } from "./sacct_columns.ts";
-import { CUT, hasNoNodes, isCut, JOB_ID, UNKNOWN } from "./sacct_values.ts";
+import { CUT, hasNoNodes, isCut, JOB_ID } from "./sacct_values.ts";
 
 export interface SacctJob extends JobDates {
   readonly line: number;

@@ -1,26 +1,11 @@
 /** Cuts `sacct` output into records, although nothing in it is quoted. */
 
+import type { Columns } from "./sacct_columns.ts";
 import { columnName, type Layout, quotedCells, RULER, splitCells } from "./sacct_layout.ts";
-
-/** Whether a cell could belong to its column. */
-type Check = (cell: string) => boolean;
 
 type SacctRecord =
   & { readonly line: number }
   & ({ readonly cells: readonly string[] } | { readonly fault: string });
-
-export interface CheckedColumn {
-  readonly name: string;
-  readonly check: Check;
-}
-
-export interface RecordRules {
-  /** By position, the columns that are read. */
-  readonly checked: readonly (CheckedColumn | undefined)[];
-  /** Whether the columns that give the same fact agree. */
-  isConsistent(cells: readonly string[]): boolean;
-  isStep(cells: readonly string[]): boolean;
-}
 
 /** The columns in which users write what they like, separators and line breaks included. */
 const FREE_TEXT =
@@ -52,14 +37,14 @@ export class Records {
   constructor(
     private readonly lines: readonly string[],
     private readonly layout: Layout,
-    private readonly rules: RecordRules,
+    private readonly columns: Columns,
   ) {
-    const { columns, separator } = layout;
-    this.#isFree = columns.map((name) =>
+    const { columns: names, separator } = layout;
+    this.#isFree = names.map((name) =>
       separator !== "" && (FREE_TEXT.test(name) || (separator === "," && LISTS.test(name)))
     );
     this.#firstFree = [...this.#isFree, true].indexOf(true);
-    this.#shapes = columns.map((name) => SHAPES.find(([names]) => names.test(name))?.[1]);
+    this.#shapes = names.map((name) => SHAPES.find(([pattern]) => pattern.test(name))?.[1]);
   }
 
   *[Symbol.iterator](): Generator<SacctRecord> {
@@ -125,11 +110,11 @@ export class Records {
     if (cells.length < length || cells.length > length + MOST_SURPLUS) return [];
     const readings = this.#distributions(cells, []);
     // A step is skipped however it is read.
-    if (readings.length < 2 || readings.every((reading) => this.rules.isStep(reading))) {
+    if (readings.length < 2 || readings.every((reading) => this.columns.isStep(reading))) {
       return readings.slice(0, 1);
     }
     const shaped = this.#distributions(cells, this.#shapes);
-    const likely = shaped.filter((reading) => this.rules.isConsistent(reading));
+    const likely = shaped.filter((reading) => this.columns.isConsistent(reading));
     return likely.length === 1 && shaped.length < MOST_READINGS ? likely : readings;
   }
 
@@ -159,7 +144,7 @@ export class Records {
 
   #addDistinct(readings: string[][], reading: string[]): void {
     const differs = (other: readonly string[]) =>
-      other.some((cell, column) => this.rules.checked[column] && cell !== reading[column]);
+      other.some((cell, column) => this.columns.checked[column] && cell !== reading[column]);
     if (readings.length < MOST_READINGS && readings.every(differs)) readings.push(reading);
   }
 
@@ -172,13 +157,13 @@ export class Records {
   }
 
   #fits(cell: string, column: number): boolean {
-    return this.rules.checked[column]?.check(cell.trim()) ?? true;
+    return this.columns.checked[column]?.check(cell.trim()) ?? true;
   }
 
   #faultOf(text: string): string {
     const { length } = this.#isFree, cells = this.#cellsOf(text);
     if (cells.length !== length) return `too ${cells.length < length ? "few" : "many"} columns`;
     const column = cells.findIndex((cell, column) => !this.#fits(cell, column));
-    return `unreadable ${this.rules.checked[column]?.name ?? "quotes"}`;
+    return `unreadable ${this.columns.checked[column]?.name ?? "quotes"}`;
   }
 }

@@ -1,9 +1,8 @@
 /** The values in the cells of `sacct` output. Each reader gives NaN for what it cannot read. */
 
 import { LARGEST_COUNT } from "../workload/fields.ts";
-import { LONGEST_SECONDS } from "./model.ts";
+import { LONGEST_SECONDS, UNKNOWN } from "./model.ts";
 
-export const UNKNOWN = -1;
 /** The value of a cell that the aligned output has cut short, and so lost. */
 export const CUT = -2;
 
@@ -92,6 +91,11 @@ export function readResource(text: string, name: "cpu" | "node"): number {
   const entry = text.toLowerCase().split(",").find((entry) => entry.startsWith(`${name}=`));
   if (entry === undefined) return isCut(text) ? CUT : UNKNOWN;
   return isCut(entry) ? CUT : readCount(entry.slice(name.length + 1));
+}
+
+/** How many nodes a `NodeList` names. */
+export function readNodeCount(list: string): number {
+  return isCut(list) ? CUT : expandNodeList(list).length || UNKNOWN;
 }
 
 /** The names in `n[01-04,07],m3`, or none if the list is cut or absurdly long. */

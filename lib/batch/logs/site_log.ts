@@ -2,9 +2,9 @@
 
 import { InputError, invariant } from "../../base/mod.ts";
 import type { Workload } from "../workload/model.ts";
-import { type ClockChange, shiftBefore } from "./clock_changes.ts";
+import { shiftBefore } from "./clock_changes.ts";
 import type { Ledger } from "./ledger.ts";
-import type { HostUnit, LogOptions, MachineSize, Reading, Row } from "./model.ts";
+import type { ClockChange, HostUnit, LogOptions, MachineSize, Reading, Row } from "./model.ts";
 import { adjust, withDistinctIds, withoutJobsOf } from "./rules.ts";
 import { workloadOfRows } from "./workload.ts";
 
@@ -81,6 +81,6 @@ export class SiteLog {
   /** `calendarStart` becomes date 0, if the log has such dates. */
   toWorkload(name: string, hostCount: number, calendarStart = this.calendarStart): Workload {
     const origin = this.calendarStart === undefined ? 0 : calendarStart!;
-    return workloadOfRows(this.rows, { name, file: this.file, hostCount, origin });
+    return workloadOfRows(this.rows, origin, { name, file: this.file, hostCount });
   }
 }

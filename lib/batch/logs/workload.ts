@@ -6,17 +6,11 @@ import type { JobSpec, JsonObject, Profile, Workload } from "../workload/model.t
 import type { Row } from "./model.ts";
 import { roundedToMicroseconds } from "./rules.ts";
 
-interface LogSettings {
-  readonly name: string;
-  readonly file: string;
-  readonly hostCount: number;
-  /** The log's date that becomes 0. */
-  readonly origin: number;
-}
-
+/** `origin` is the log's date that becomes 0. */
 export function workloadOfRows(
   rows: readonly Row[],
-  { name, file, hostCount, origin }: LogSettings,
+  origin: number,
+  { name, file, hostCount }: { name: string; file: string; hostCount: number },
 ): Workload {
   const jobs: JobSpec[] = [], profiles = new Map<string, Profile>();
   const placeOfJob = (job: JobSpec): Place => ({ file, line: (job as LogJob).line });
