@@ -27,7 +27,6 @@ export class Disconnected extends Error {
 
 /** Its methods throw `ProtocolError` or `Disconnected`. */
 export class Connection {
-  readonly #stream: Stream;
   readonly #encoder = new TextEncoder();
   readonly #decoder = new TextDecoder();
   #output = new Uint8Array(BUFFER_BYTES);
@@ -37,9 +36,7 @@ export class Connection {
   #end = 0;
   #interrupt: ((error: Disconnected) => void) | undefined;
 
-  constructor(stream: Stream) {
-    this.#stream = stream;
-  }
+  constructor(private readonly stream: Stream) {}
 
   /** Returns false if the peer hangs up without a word, as a tunnel with no far end does. */
   async shakeHands(): Promise<boolean> {
@@ -70,7 +67,7 @@ export class Connection {
   /** Fails the exchange under way, even one that is stuck in a write. */
   close(): void {
     this.#interrupt?.(new Disconnected());
-    this.#stream.close();
+    this.stream.close();
   }
 
   async #converse(request: string): Promise<string> {
@@ -87,10 +84,13 @@ export class Connection {
       } else if (isDelimited) {
         if (!frame.hasMore) return this.#decoder.decode(frame.body);
         throw new ProtocolError("its reply has several frames, and must have one");
-      } else if (frame.hasMore && frame.body.length === 0) isDelimited = true;
-      else {throw new ProtocolError(
+      } else if (frame.hasMore && frame.body.length === 0) {
+        isDelimited = true;
+      } else {
+        throw new ProtocolError(
           "its reply lacks the empty frame that a ROUTER socket must put first",
-        );}
+        );
+      }
     }
   }
 
@@ -115,7 +115,7 @@ export class Connection {
       this.#start = 0;
       this.#end = unparsed.length;
     }
-    const count = await this.#stream.read(this.#input.subarray(this.#end)).catch(() => null);
+    const count = await this.stream.read(this.#input.subarray(this.#end)).catch(() => null);
     if (count === null) throw new Disconnected();
     this.#end += count;
   }
@@ -123,7 +123,7 @@ export class Connection {
   async #write(bytes: Uint8Array): Promise<void> {
     try {
       for (let sent = 0; sent < bytes.length;) {
-        sent += await this.#stream.write(bytes.subarray(sent));
+        sent += await this.stream.write(bytes.subarray(sent));
       }
     } catch (cause) {
       throw new Disconnected(undefined, { cause });

@@ -14,20 +14,15 @@ export function recordedRequestEncoder(): RequestEncoder {
 }
 
 export class DecisionWriter implements Decider {
-  readonly #scheduler: Decider;
-  readonly #path: string;
   readonly #encoder = recordedRequestEncoder();
   #file: OutputFile | undefined;
 
   /** An older file stays as it is until the scheduler's first reply. */
-  constructor(scheduler: Decider, path: string) {
-    this.#scheduler = scheduler;
-    this.#path = path;
-  }
+  constructor(private readonly scheduler: Decider, private readonly path: string) {}
 
   decide(request: Request): Reply | Promise<Reply> {
     const requestText = this.#encoder.encode(request);
-    const reply = this.#scheduler.decide(request);
+    const reply = this.scheduler.decide(request);
     return reply instanceof Promise
       ? reply.then((reply) => this.#write(requestText, reply))
       : this.#write(requestText, reply);
@@ -39,7 +34,7 @@ export class DecisionWriter implements Decider {
 
   #write(requestText: string, reply: Reply): Reply {
     if (this.#file === undefined) {
-      this.#file = createOutput(this.#path, DECISIONS_KIND);
+      this.#file = createOutput(this.path, DECISIONS_KIND);
       this.#file.text(JSON.stringify(DECISIONS_HEADER));
       this.#file.endRecord();
     }

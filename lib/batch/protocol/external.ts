@@ -15,20 +15,8 @@ const QUIET_MILLISECONDS = 2000;
 /** How far apart the end of a process and the last of its bytes may be noticed. */
 const LAG_MILLISECONDS = 500;
 
-/** Starts `command`, if there is one. Only then may `endpoint` be absent, for a private one. */
-export function openExternal(
-  endpoint: string | undefined,
-  command: string | undefined,
-  warn: Warn,
-): Decider & { close(): Promise<void> } {
-  const given = endpoint === undefined ? undefined : parseEndpoint(endpoint);
-  const process = command === undefined ? undefined : new SchedulerProcess(command, endpoint);
-  return new ExternalScheduler(given ?? parseEndpoint(process!.endpoint), warn, process);
-}
-
-class ExternalScheduler implements Decider {
+export class ExternalScheduler implements Decider {
   readonly #endpoint: Endpoint;
-  readonly #warn: Warn;
   readonly #process: SchedulerProcess | undefined;
   readonly #encoder = new RequestEncoder();
   readonly #abandon = new AbortController();
@@ -36,13 +24,20 @@ class ExternalScheduler implements Decider {
   #lagTimer: ReturnType<typeof setTimeout> | undefined;
   #hasSeenEnd = false;
 
-  /** It connects at the first request. `process` is the scheduler's, if prony has started it. */
-  constructor(endpoint: Endpoint, warn: Warn, process?: SchedulerProcess) {
-    this.#endpoint = endpoint;
-    this.#warn = warn;
-    this.#process = process;
+  /**
+   * Starts `command`, if there is one. Only then may `endpoint` be absent, for a private one. It
+   * connects at the first request.
+   */
+  constructor(
+    endpoint: string | undefined,
+    command: string | undefined,
+    private readonly warn: Warn,
+  ) {
+    const given = endpoint === undefined ? undefined : parseEndpoint(endpoint);
+    if (command !== undefined) this.#process = new SchedulerProcess(command, endpoint);
+    this.#endpoint = given ?? parseEndpoint(this.#process!.endpoint);
     // A child of the scheduler may keep the socket open, so its closing cannot be relied on.
-    process?.ended.then(() => {
+    this.#process?.ended.then(() => {
       if (this.#abandon.signal.aborted) return;
       this.#lagTimer = setTimeout(() => this.#hangUp(), this.#connection ? LAG_MILLISECONDS : 0);
     });
@@ -76,7 +71,7 @@ class ExternalScheduler implements Decider {
 
   async close(): Promise<void> {
     this.#hangUp();
-    await this.#process?.stop(this.#hasSeenEnd, this.#warn);
+    await this.#process?.stop(this.#hasSeenEnd, this.warn);
   }
 
   #hangUp(): void {
@@ -92,7 +87,7 @@ class ExternalScheduler implements Decider {
       ? "its command runs, but has not bound that address"
       : "start one there, or name a built-in one, as in --scheduler easy";
     const notice = setTimeout(
-      () => this.#warn(`Waiting for a scheduler at ${text}: ${advice}`),
+      () => this.warn(`Waiting for a scheduler at ${text}: ${advice}`),
       QUIET_MILLISECONDS,
     );
     try {

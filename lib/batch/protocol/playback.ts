@@ -2,7 +2,7 @@
 
 import { isObject } from "../../base/formats/mod.ts";
 import { formatPlace, InputError, type Place, VerdictError } from "../../base/mod.ts";
-import { readInputBytes } from "../../base/io/mod.ts";
+import { readInputBytes, unlessItFails } from "../../base/io/mod.ts";
 import type { Decider, Reply, Request } from "../messages.ts";
 import type { JsonObject } from "../workload/model.ts";
 import { parseJson, shown } from "../batsim4/codec/fields.ts";
@@ -16,15 +16,13 @@ const NEWLINE = 10;
 const UNCOMPARED = /^request\.events\[0\]\.data\.(workloads\..*|config\.sched-config)$/s;
 
 export class Playback implements Decider {
-  readonly #path: string;
   readonly #bytes: Uint8Array;
   readonly #decoder = new TextDecoder();
   readonly #encoder = recordedRequestEncoder();
   #offset = 0;
   #line = 0;
 
-  constructor(path: string) {
-    this.#path = path;
+  constructor(private readonly path: string) {
     this.#bytes = readInputBytes(path, DECISIONS_KIND);
     this.#checkHeader(this.#nextLine() ?? "");
   }
@@ -63,12 +61,7 @@ export class Playback implements Decider {
 
   #checkHeader(line: string): void {
     const { format, version } = DECISIONS_HEADER;
-    let header: unknown;
-    try {
-      header = JSON.parse(line);
-    } catch {
-      // The message below suits any other kind of file.
-    }
+    const header: unknown = unlessItFails(() => JSON.parse(line));
     if (!isObject(header) || header.format !== format) {
       throw new InputError(
         "Cannot use this file as a scheduler: give one that --record-decisions wrote, or a " +
@@ -98,7 +91,7 @@ export class Playback implements Decider {
   }
 
   #place(): Place {
-    return { file: this.#path, line: Math.max(1, this.#line) };
+    return { file: this.path, line: Math.max(1, this.#line) };
   }
 }
 

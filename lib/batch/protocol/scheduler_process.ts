@@ -1,6 +1,6 @@
 /** A scheduler that prony starts, and that does not outlive it. */
 
-import { statusOf } from "../../base/io/mod.ts";
+import { statusOf, unlessItFails } from "../../base/io/mod.ts";
 import { reasonOf, sleep, SurroundingsError, type Warn } from "../../base/mod.ts";
 import { PATH_LIMIT_BYTES } from "./endpoint.ts";
 
@@ -25,7 +25,7 @@ export class SchedulerProcess {
   readonly ended: Promise<Deno.CommandStatus>;
   readonly #folder: string | undefined;
   /** The shell's pid, which also names the group that holds its children. */
-  readonly #pid: number;
+  readonly #pid: number | undefined;
   readonly #guard: Deno.ChildProcess;
 
   /** With no `endpoint`, the scheduler gets a private one. */
@@ -70,7 +70,7 @@ export class SchedulerProcess {
       if (isOverdue) break;
     }
     this.#removeFolder();
-    ignoringFailure(() => this.#guard.kill("SIGKILL"));
+    unlessItFails(() => this.#guard.kill("SIGKILL"));
     await this.#guard.status;
     await this.#guard.stdin.close();
   }
@@ -87,12 +87,18 @@ export class SchedulerProcess {
 
   /** Returns false if no process of the group is left. */
   #signalGroup(signal: Deno.Signal): boolean {
-    return this.#pid > 0 && ignoringFailure(() => Deno.kill(-this.#pid, signal));
+    if (this.#pid === undefined) return false;
+    try {
+      Deno.kill(-this.#pid, signal);
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   #removeFolder(): void {
     const folder = this.#folder;
-    if (folder !== undefined) ignoringFailure(() => Deno.removeSync(folder, { recursive: true }));
+    if (folder !== undefined) unlessItFails(() => Deno.removeSync(folder, { recursive: true }));
   }
 }
 
@@ -125,14 +131,4 @@ function startShell(
 
 function describe({ code, signal }: Deno.CommandStatus): string {
   return signal === null ? `exited with status ${code}` : `was killed by ${signal}`;
-}
-
-/** For calls on what may be gone already. Returns whether it worked. */
-function ignoringFailure(call: () => unknown): boolean {
-  try {
-    call();
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -5,7 +5,7 @@ import { InputFile, MODULE_NAME } from "../../base/io/mod.ts";
 import type { Outputs, Surroundings } from "../../kernel/mod.ts";
 import { type BatchOptions, isGiven } from "../options.ts";
 import type { Decider } from "../messages.ts";
-import { openExternal } from "../protocol/external.ts";
+import { ExternalScheduler } from "../protocol/external.ts";
 import { Playback } from "../protocol/playback.ts";
 import { DecisionWriter } from "../protocol/decision_writer.ts";
 import { BUILT_IN_NAMES, loadScheduler } from "./load.ts";
@@ -85,7 +85,11 @@ async function openChosen(
     return { decider, close: () => decider.settle?.() ?? Promise.resolve() };
   }
   if (kind === "external") {
-    const decider = openExternal(fixedEndpoint(options), options.schedulerCmd, surroundings.warn);
+    const decider = new ExternalScheduler(
+      fixedEndpoint(options),
+      options.schedulerCmd,
+      surroundings.warn,
+    );
     return { decider, close: () => decider.close() };
   }
   const decider = kind === "none" ? noScheduler() : new Playback(`${scheduler}`);

@@ -30,15 +30,12 @@ function isTooDeep(value: unknown, depth = 0): boolean {
 
 /** An object in a message. A field that is absent or of another type is a `ProtocolError`. */
 export class MessageFields extends JsonFields {
-  readonly #path: string;
-
   /** `path` leads to the object from the top of the message, for which it is empty. */
-  constructor(json: unknown, path: string) {
+  constructor(json: unknown, private readonly path: string) {
     if (!isObject(json)) {
       throw new ProtocolError(`${path || "it"} is ${shown(json)}, and must be an object`);
     }
     super(json);
-    this.#path = path;
   }
 
   date(key: string): number {
@@ -85,6 +82,6 @@ export class MessageFields extends JsonFields {
   }
 
   #pathTo(key: string): string {
-    return this.#path === "" ? key : `${this.#path}.${key}`;
+    return this.path === "" ? key : `${this.path}.${key}`;
   }
 }

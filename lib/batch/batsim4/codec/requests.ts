@@ -42,12 +42,9 @@ const EVENT_FIELDS = knownFields("", "timestamp");
 
 /** Encodes the requests of one simulation, in order. */
 export class RequestEncoder {
-  readonly #showPath: (path: string) => string;
   #forwardsProfiles = false;
 
-  constructor(showPath: (workloadPath: string) => string = (path) => path) {
-    this.#showPath = showPath;
-  }
+  constructor(private readonly showPath = (workloadPath: string) => workloadPath) {}
 
   encode({ now, events }: Request): string {
     let list = "";
@@ -63,7 +60,7 @@ export class RequestEncoder {
     switch (event.type) {
       case "begins":
         this.#forwardsProfiles = event.rules.forwardsProfiles;
-        return ["SIMULATION_BEGINS", beginning(event, this.#showPath)];
+        return ["SIMULATION_BEGINS", beginning(event, this.showPath)];
       case "submitted": {
         const { id, json, profile } = event.job;
         const rest = this.#forwardsProfiles
