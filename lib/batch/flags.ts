@@ -10,8 +10,8 @@ import { TRACE_OPTIONS } from "../mpi/mod.ts";
 
 export const VERBOSITIES = ["quiet", "network-only", "information", "debug"] as const;
 
-/** What is simulated. */
-const INPUT_OPTIONS: readonly Option[] = [
+export const BATCH_OPTIONS: readonly Option[] = [
+  // What is simulated.
   { name: "platform", short: "p", value: "PLATFORM", help: "the platform, in SimGrid's XML" },
   { name: "hosts", value: "N", help: "in its place: N identical hosts, with no control latency" },
   { name: "workload", short: "w", value: "FILE", repeatable: true, help: "JSON, SWF or sacct" },
@@ -51,9 +51,8 @@ const INPUT_OPTIONS: readonly Option[] = [
   { name: "sched-cfg-file", value: "FILE", help: "the same, from a file" },
   { name: "sg-cfg", value: "KEY:VALUE", repeatable: true, help: "a setting, named as in SimGrid" },
   { name: "no-repeated-charge", help: "share resources without SimGrid's double counting" },
-];
 
-const SCHEDULER_OPTIONS: readonly Option[] = [
+  // The scheduler.
   {
     name: "scheduler",
     value: "NAME|FILE",
@@ -83,9 +82,8 @@ const SCHEDULER_OPTIONS: readonly Option[] = [
     help: "save the exchange, for --scheduler FILE",
   },
   { name: "no-sched", help: "use no scheduler: start every job at once on the first hosts" },
-];
 
-const OUTPUT_OPTIONS: readonly Option[] = [
+  // What is written and printed.
   {
     name: "export",
     output: { defaults: ["out"] },
@@ -100,10 +98,8 @@ const OUTPUT_OPTIONS: readonly Option[] = [
   { name: "json", help: "print the figures as JSON, in place of the summary" },
   { name: "verbosity", short: "v", value: "LEVEL", help: VERBOSITIES.join(", ") },
   { name: "quiet", short: "q", help: "print no summary" },
-];
 
-/** For the scripts and launchers that were written for Batsim. */
-const COMPATIBILITY_OPTIONS: readonly Option[] = [
+  // For the scripts and launchers that were written for Batsim.
   { name: "dump-execution-context", help: "print the endpoint and the prefix as JSON, and stop" },
   { name: "version", help: "print the release of Batsim that is matched" },
   { name: "simgrid-version", help: "print the release of SimGrid that is matched" },
@@ -112,13 +108,6 @@ const COMPATIBILITY_OPTIONS: readonly Option[] = [
   { name: "redis-hostname", value: "HOST", help: "ignored" },
   { name: "redis-port", value: "PORT", help: "ignored" },
   { name: "redis-prefix", value: "PREFIX", help: "ignored" },
-];
-
-export const BATCH_OPTIONS: readonly Option[] = [
-  ...INPUT_OPTIONS,
-  ...SCHEDULER_OPTIONS,
-  ...OUTPUT_OPTIONS,
-  ...COMPATIBILITY_OPTIONS,
 ];
 
 export function readBatchOptions(args: Arguments): BatchOptions {

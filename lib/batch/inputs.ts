@@ -36,26 +36,16 @@ export function readBatchInputs(
   surroundings: Surroundings,
   { isQuiet = false, transcribe }: Audience = {},
 ): BatchInputs {
-  const { warn, debugLog } = surroundings, { dialect, assume } = options;
+  const { warn, debugLog } = surroundings;
   const rules = readRules(options), read = new BatchWorkloads(options, warn, Boolean(transcribe));
   const workloads = options.noSched ? read.workloads.map(allAtDateZero) : read.workloads;
   const workflows = workflowSources(options)
     .map(({ file, name, startDate }) => readWorkflow(file, name, startDate));
   const eventLists = (options.events ?? [])
     .map((file) => readExternalEvents(file, { forwardsUnknown: rules.forwardsUnknownEvents }));
-  const settings = {
-    platformFile: options.platform,
-    hostCount: read.hostCount,
-    masterHost: options.masterHost,
-    roles: options.addRoleToHosts ?? [],
-    computeLimit: computeLimitOf(options.mmax, options.mmaxWorkload ? workloads : []),
-    energy: rules.energy,
-    repeatsCharge: !options.noRepeatedCharge,
-    simgridSettings: options.sgCfg ?? [],
-    traceHints: { dialect, assume },
-    sanitizer: sanitizerOf(options, surroundings),
-  };
-  const world = createWorld(settings, warn, debugLog);
+  const mmax = computeLimitOf(options.mmax, options.mmaxWorkload ? workloads : []);
+  const sanitizer = sanitizerOf(options, surroundings);
+  const world = createWorld({ ...options, hosts: read.hostCount, mmax }, warn, debugLog, sanitizer);
   return {
     world,
     logAccount: read.account(world.resources.computeCount, isQuiet),

@@ -3,19 +3,14 @@
 import { InputError, type Place, suggestion, type Warn } from "../base/mod.ts";
 import type { Platform } from "../platform/mod.ts";
 import type { Resources } from "./messages.ts";
+import type { BatchOptions } from "./options.ts";
 
 export const DEFAULT_MASTER = "master_host";
 
 const ROLES = ["master", "storage", "compute_node"];
 const ROLE_FLAG = { file: "--add-role-to-hosts" };
 
-export interface RoleOptions {
-  readonly masterHost?: string | undefined;
-  /** Each is `HOST,HOST:ROLE`. */
-  readonly roles: readonly string[];
-  /** How many compute hosts to keep. All of them if it is 0 or absent. */
-  readonly computeLimit?: number | undefined;
-}
+type RoleOptions = Pick<BatchOptions, "masterHost" | "addRoleToHosts" | "mmax">;
 
 /** `order` lists every host of the platform. Ids follow it, compute hosts first. */
 export function assignRoles(
@@ -36,7 +31,7 @@ export function assignRoles(
     else throw unknownRole(role, platform.hostKind(host).place);
   }
   const masterHost = onlyMaster(platform, masters, options.masterHost ?? DEFAULT_MASTER, warn);
-  const computeCount = options.computeLimit || compute.length;
+  const computeCount = options.mmax || compute.length;
   if (computeCount > compute.length) {
     throw new InputError(
       `Cannot keep ${computeCount} compute hosts: the platform has ${compute.length}, lower ` +
@@ -59,7 +54,7 @@ export function assignRoles(
 /** The roles that the command line gives, by host. They replace the platform's. */
 function rolesGiven(platform: Platform, options: RoleOptions): Map<number, string> {
   const given = new Map([[platform.findHost(options.masterHost ?? DEFAULT_MASTER), "master"]]);
-  for (const text of options.roles) {
+  for (const text of options.addRoleToHosts ?? []) {
     const colon = text.lastIndexOf(":"), role = text.slice(colon + 1);
     if (colon < 1) {
       throw new InputError(

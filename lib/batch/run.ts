@@ -109,12 +109,9 @@ export class BatchRun {
     const saveFigures = this.#outputs.claimFigures(options);
     frontEnd.onStart?.(inputs);
     const scheduler = await openScheduler(options, this.surroundings, this.#outputs);
-    const decider = frontEnd.transcribe
-      ? new Transcript(
-        scheduler.decider,
-        platform.hostName(resources.masterHost),
-        frontEnd.transcribe,
-      )
+    const { transcribe } = frontEnd, masterName = platform.hostName(resources.masterHost);
+    const decider = transcribe
+      ? new Transcript(scheduler.decider, masterName, transcribe)
       : scheduler.decider;
     const summary = await this.#run(decider, files, observe).finally(scheduler.close);
     const { figures } = summary, jobResults = this.#jobResults;

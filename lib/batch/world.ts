@@ -3,7 +3,7 @@
 import { type DebugLog, InputError, invariant, type Warn } from "../base/mod.ts";
 import { Energy, TaskMachine, wattageText } from "../models/mod.ts";
 import { Kernel } from "../kernel/mod.ts";
-import { readTaskSettings, type TraceHints } from "../mpi/mod.ts";
+import { readTaskSettings } from "../mpi/mod.ts";
 import {
   type CableKind,
   type HostKind,
@@ -15,37 +15,27 @@ import { Sanitizer } from "../sanitizer/mod.ts";
 import { Batsim4Timing } from "./batsim4/timing.ts";
 import { ExactTiming } from "./exact_timing.ts";
 import type { Resources } from "./messages.ts";
-import { assignRoles, DEFAULT_MASTER, type RoleOptions } from "./resources.ts";
+import type { BatchOptions } from "./options.ts";
+import { assignRoles, DEFAULT_MASTER } from "./resources.ts";
 import type { World } from "./setup.ts";
 import type { TimingProfile } from "./timing.ts";
 
 /** Unlike a replay, a batch run keeps a state for every host. */
 const MOST_HOSTS = 20_000_000;
 
-interface WorldOptions extends RoleOptions {
-  readonly platformFile?: string | undefined;
-  /** Without a platform file: this many identical hosts. */
-  readonly hostCount?: number | undefined;
-  readonly energy: boolean;
-  readonly repeatsCharge: boolean;
-  /** The `KEY:VALUE` arguments of `--sg-cfg`. */
-  readonly simgridSettings: readonly string[];
-  readonly traceHints?: TraceHints;
-  readonly sanitizer?: Sanitizer;
-}
-
-export function createWorld(options: WorldOptions, warn: Warn, debugLog: DebugLog): World {
-  const { platformFile, hostCount = 0, repeatsCharge, sanitizer = new Sanitizer({ warn }) } =
-    options;
+/** Without a `platform`, the machine has `hosts` identical hosts. */
+export function createWorld(
+  options: BatchOptions,
+  warn: Warn,
+  debugLog: DebugLog,
+  sanitizer = new Sanitizer({ warn }),
+): World {
+  const { platform: platformFile, hosts: hostCount = 0, sgCfg = [], dialect, assume } = options;
   const isDescribed = platformFile !== undefined;
   const platform = isDescribed ? loadPlatform(platformFile, warn) : identicalHosts(hostCount, warn);
   if (isDescribed) checkHostCount(platform.hostCount, platformFile);
   const { precisionSeconds, workPrecision, tcpGammaBytes, protocol, collectives } =
-    readTaskSettings(
-      platform,
-      options.simgridSettings,
-      warn,
-    );
+    readTaskSettings(platform, sgCfg, warn);
   const order = isDescribed
     ? platform.hostsInNameOrder(platform.hostCount)
     : new Int32Array(platform.hostCount).map((_, host) => host);
@@ -55,6 +45,7 @@ export function createWorld(options: WorldOptions, warn: Warn, debugLog: DebugLo
   const Timing: TimingProfile = isDescribed ? Batsim4Timing : ExactTiming;
   const kernel = new Kernel(precisionSeconds, Timing.Clock);
   const energy = options.energy ? new Energy(kernel, platform, resources.platformHosts) : undefined;
+  const repeatsCharge = !options.noRepeatedCharge;
   const tasks = new TaskMachine(
     kernel,
     platform,
@@ -68,7 +59,7 @@ export function createWorld(options: WorldOptions, warn: Warn, debugLog: DebugLo
     timing: new Timing(hardware),
     protocol,
     collectives,
-    traceHints: options.traceHints,
+    traceHints: { dialect, assume },
     sanitizer,
     warn,
     debugLog,

@@ -113,9 +113,8 @@ function countHosts(
 ): { compute: number; all: number } | undefined {
   if (platform === undefined) return undefined;
   const { hostCount } = platform, order = new Int32Array(hostCount).map((_, host) => host);
-  const roles = { masterHost: options.masterHost, roles: options.addRoleToHosts ?? [] };
   try {
-    const { computeCount, storageCount } = assignRoles(platform, order, roles, warn);
+    const { computeCount, storageCount } = assignRoles(platform, order, options, warn);
     return { compute: computeCount, all: computeCount + storageCount };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

@@ -14,14 +14,7 @@ function build(hosts, options = {}, config = "") {
     <zone id="z" routing="Full">${tags.join("")}</zone></platform>`;
   const warnings = [], platformFile = hosts && folder.write("platform.xml", text);
   const { resources, platform, kernel } = createWorld(
-    {
-      platformFile,
-      roles: [],
-      energy: false,
-      repeatsCharge: true,
-      simgridSettings: [],
-      ...options,
-    },
+    { platform: platformFile, ...options },
     (message) => warnings.push(message),
     NO_DEBUG_LOG,
   );
@@ -33,13 +26,13 @@ const HOSTS = { n2: "", n10: "", disk: "storage", Big: "", master_host: "", n1: 
 
 Deno.test("ids follow the bytes of the names, compute hosts first", () => {
   assertEquals(build(HOSTS).names, ["Big", "n1", "n10", "n2", "disk"]);
-  const { names, resources } = build(HOSTS, { computeLimit: 2, roles: ["Big:storage"] });
+  const { names, resources } = build(HOSTS, { mmax: 2, addRoleToHosts: ["Big:storage"] });
   assertEquals(names, ["n1", "n10", "Big", "disk"]);
   assertEquals([0, 1, 2].map(resources.roleOf), ["compute_node", "", "storage"]);
 });
 
 Deno.test("identical hosts are numbered in natural order", () => {
-  const { names } = build(undefined, { hostCount: 12, energy: true });
+  const { names } = build(undefined, { hosts: 12, energy: true });
   assertEquals(names, Array.from({ length: 12 }, (_, id) => `node${id}`));
 });
 
@@ -53,12 +46,12 @@ Deno.test("roles that cannot be are refused", () => {
   for (
     const [hosts, options, cause] of [
       [{ a: "" }, {}, "No host is the master"],
-      [HOSTS, { roles: ["n2:master"] }, 'Both "master_host" and "n2"'],
-      [HOSTS, { roles: ["disc:storage"] }, 'No host "disc" to make storage'],
-      [HOSTS, { roles: ["n2"] }, "write HOSTS:ROLE"],
-      [HOSTS, { roles: ["n2:storge"] }, 'did you mean "storage"'],
+      [HOSTS, { addRoleToHosts: ["n2:master"] }, 'Both "master_host" and "n2"'],
+      [HOSTS, { addRoleToHosts: ["disc:storage"] }, 'No host "disc" to make storage'],
+      [HOSTS, { addRoleToHosts: ["n2"] }, "write HOSTS:ROLE"],
+      [HOSTS, { addRoleToHosts: ["n2:storge"] }, 'did you mean "storage"'],
       [{ ...HOSTS, n2: "boss" }, {}, 'platform.xml:2: Unknown role "boss"'],
-      [HOSTS, { computeLimit: 5 }, "Cannot keep 5 compute hosts: the platform has 4"],
+      [HOSTS, { mmax: 5 }, "Cannot keep 5 compute hosts: the platform has 4"],
     ]
   ) assertThrows(() => build(hosts, options), InputError, cause);
 });
@@ -67,7 +60,7 @@ Deno.test("settings are read as Batsim reads them", () => {
   const config = `<config id="c">
     <prop id="network/model" value="CM02"/><prop id="network/sender_gap" value="0"/>
     <prop id="network/coordinates" value="yes"/><prop id="surf/precision" value="1e-6"/></config>`;
-  const read = (...simgridSettings) => build(HOSTS, { simgridSettings }, config);
+  const read = (...sgCfg) => build(HOSTS, { sgCfg }, config);
   const { kernel, warnings } = read("host/model:ptask_L07");
   assertEquals([kernel.precisionSeconds, warnings], [1e-6, []]);
   assertEquals(read("surf/precision:1e-7").kernel.precisionSeconds, 1e-7);

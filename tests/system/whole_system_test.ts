@@ -38,8 +38,12 @@ function brakeAt(brakeEvent) {
 
 /** Runs the seed's site as `prony batch` does. Without a brake it is audited. */
 async function simulate({ seed, folder, roles, rules, repeatsCharge, table }, prefix, pausing) {
-  const platformFile = folder.file("platform.xml");
-  const options = { platformFile, roles, energy: true, repeatsCharge, simgridSettings: [] };
+  const options = {
+    platform: folder.file("platform.xml"),
+    addRoleToHosts: roles,
+    energy: true,
+    noRepeatedCharge: !repeatsCharge,
+  };
   const world = createWorld(options, ignore, NO_DEBUG_LOG);
   const workloads = [readWorkload(folder.file("workload.json"), "w0", ignore)];
   const scenario = { rules, workloads, workflows: [], workflowJobLimit: Infinity, eventLists: [] };

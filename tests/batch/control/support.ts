@@ -75,12 +75,10 @@ export class Scene {
     for (const [name, text] of Object.entries(files)) folder.write(name, text);
     this.world = createWorld(
       {
-        platformFile: platform && folder.write("platform.xml", platform),
-        hostCount: 4,
-        roles,
+        platform: platform && folder.write("platform.xml", platform),
+        hosts: 4,
+        addRoleToHosts: roles,
         energy: rules.energy,
-        repeatsCharge: true,
-        simgridSettings: [],
       },
       warn,
       NO_DEBUG_LOG,

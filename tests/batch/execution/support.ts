@@ -50,11 +50,8 @@ export class Bench {
     );
     this.world = createWorld(
       {
-        platformFile: folder.write("p.xml", platformText()),
-        roles: ["hpst_host,pfs_host:storage"],
-        energy: false,
-        repeatsCharge: true,
-        simgridSettings: [],
+        platform: folder.write("p.xml", platformText()),
+        addRoleToHosts: ["hpst_host,pfs_host:storage"],
       },
       warn,
       NO_DEBUG_LOG,
