@@ -30,15 +30,13 @@ const MAY_IMPORT: Record<string, string[]> = {
   "mod.ts": [...SIMULATION, "library_call.ts", "programs", "batch", "check", "report", "sweep"],
 };
 
-const IMPORT =
-  /^(?:import|export) (type )?[^;]*?from "(\.[^"]+\.ts)"|\bimport\("(\.[^"]+\.ts)"\)/gm;
+const IMPORT = /^(?:import|export) [^;]*?from "(\.[^"]+\.ts)"|\bimport\("(\.[^"]+\.ts)"\)/gm;
 
 const IMPORTS = readTextTree(inProject("lib")).filter(([file]) => file.endsWith(".ts"))
   .flatMap(([file, text]) =>
-    Array.from(text.matchAll(IMPORT), ([, type, early, late]) => ({
+    Array.from(text.matchAll(IMPORT), ([, early, late]) => ({
       file,
       target: join(dirname(file), early ?? late!),
-      isAtLoad: type === undefined && early !== undefined,
     }))
   );
 
@@ -70,8 +68,8 @@ Deno.test("a folder is entered only through its mod.ts, which says what it is fo
   );
 });
 
-Deno.test("no module needs itself in order to load", () => {
-  const targets = Map.groupBy(IMPORTS.filter(({ isAtLoad }) => isAtLoad), ({ file }) => file);
+Deno.test("no imports form a cycle, even those of types and the dynamic ones", () => {
+  const targets = Map.groupBy(IMPORTS, ({ file }) => file);
   const visited = new Set<string>(), cycles: string[] = [];
   const visit = (file: string, chain: string[]) => {
     if (chain.includes(file)) cycles.push([...chain.slice(chain.indexOf(file)), file].join(" > "));
