@@ -1,7 +1,7 @@
 import { IdSet } from "../../base/mod.ts";
 import type { Meter } from "../../models/mod.ts";
 import type { Frames } from "../../sanitizer/mod.ts";
-import type { Execution } from "../execution/runner.ts";
+import type { Execution } from "../execution/execution.ts";
 import type { FinalState } from "../messages.ts";
 import type { JobRecord } from "../observer.ts";
 import type { JobSpec } from "../workload/model.ts";

@@ -4,7 +4,7 @@ import { type DebugLine, edgesOf, invariant } from "../../base/mod.ts";
 import { type Energy, Meter } from "../../models/mod.ts";
 import type { Kernel } from "../../kernel/mod.ts";
 import { placementFault } from "../execution/placement.ts";
-import { type Execution, JobRunner } from "../execution/runner.ts";
+import { Execution, type ExecutionContext, executionContext } from "../execution/execution.ts";
 import type { AboutJob, Decision, FinalState, Progress } from "../messages.ts";
 import type { JobSpec, JsonObject } from "../workload/model.ts";
 import type { Context } from "./context.ts";
@@ -28,7 +28,7 @@ export class Jobs {
 
   readonly #context: Context;
   readonly #kernel: Kernel;
-  readonly #runner: JobRunner;
+  readonly #executionContext: ExecutionContext;
   readonly #recorded: RecordedEvents;
   readonly #debug: DebugLine | undefined;
 
@@ -47,10 +47,10 @@ export class Jobs {
     this.#kernel = world.kernel;
     this.#recorded = new RecordedEvents(world.kernel.recorder);
     this.#debug = world.debugLog("batch");
-    this.#runner = new JobRunner(world, {
-      ended: (execution: Execution, state: FinalState, returnCode: number) =>
+    this.#executionContext = executionContext(world, {
+      ended: (execution, state, returnCode) =>
         this.#onEnd(registry.at(execution.serial), state, returnCode),
-      messageFromJob: ({ job, serial }: Execution, message: JsonObject) => {
+      messageFromJob: ({ job, serial }, message) => {
         const firstHost = registry.at(serial).hosts.first!;
         mailbox.send(this.#messenger, { job, serial, message }, Occasion.Due, firstHost);
       },
@@ -97,7 +97,8 @@ export class Jobs {
     observer.jobStarted(job);
     observer.hostsChanged(hosts.counts(), true);
     this.#debug?.(`${formatDate(job.startDate)}: ${job.id} starts on ${nameHosts(job.hosts)}`);
-    const execution = job.execution = this.#runner.start(job, placement, job.meter);
+    const execution = new Execution(this.#executionContext, job, placement, job.meter);
+    job.execution = execution;
     job.earlyMessages?.forEach((message) => execution.receive(message));
   }
 

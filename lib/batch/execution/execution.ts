@@ -1,6 +1,6 @@
 /** One job on its hosts: a walk through its profile, one step at a time, against its walltime. */
 
-import { invariant, type Warn } from "../../base/mod.ts";
+import { formatPlace, invariant, type Warn } from "../../base/mod.ts";
 import type { Meter } from "../../models/mod.ts";
 import type { Activity, Listener, ListenerId } from "../../kernel/mod.ts";
 import type { Finding } from "../../sanitizer/mod.ts";
@@ -12,7 +12,7 @@ import { isTask, type Placement, type TaskProfile } from "./placement.ts";
 import { TraceRun, type TraceSetup } from "./trace_run.ts";
 import { Site } from "./work.ts";
 
-export interface ExecutionWatcher {
+interface ExecutionWatcher {
   ended(execution: Execution, state: FinalState, returnCode: number): void;
   /** The job goes on once it is told `noteDelivery`. */
   messageFromJob(execution: Execution, message: JsonObject): void;
@@ -24,6 +24,17 @@ export interface ExecutionContext {
   readonly watcher: ExecutionWatcher;
   /** Says each thing once, however many jobs give cause. */
   readonly warn: Warn;
+}
+
+export function executionContext(world: World, watcher: ExecutionWatcher): ExecutionContext {
+  // A thousand jobs may replay one trace.
+  const said = new Set<string>();
+  const warn: Warn = (message, place) => {
+    const line = place === undefined ? message : `${formatPlace(place)} ${message}`;
+    if (!said.has(line)) world.warn(message, place);
+    said.add(line);
+  };
+  return { world, watcher, warn };
 }
 
 const enum Token {
@@ -70,6 +81,7 @@ export class Execution implements Listener {
   #isBusy = false;
   #isOver = false;
 
+  /** Starts a job whose placement has no fault. The watcher hears nothing before this returns. */
   constructor(
     context: ExecutionContext,
     { job, serial }: AboutJob,

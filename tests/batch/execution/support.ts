@@ -2,7 +2,7 @@ import { assertEquals } from "@std/assert";
 import { NO_DEBUG_LOG } from "../../../lib/base/debug_log.ts";
 import { IdSet } from "../../../lib/base/collections/id_set.ts";
 import { placementFault } from "../../../lib/batch/execution/placement.ts";
-import { JobRunner } from "../../../lib/batch/execution/runner.ts";
+import { Execution, executionContext } from "../../../lib/batch/execution/execution.ts";
 import { findProfile, parseJob } from "../../../lib/batch/workload/dynamic.ts";
 import { readWorkload } from "../../../lib/batch/workload/read.ts";
 import { createWorld } from "../../../lib/batch/world.ts";
@@ -57,7 +57,7 @@ export class Bench {
       NO_DEBUG_LOG,
     );
     this.kernel = this.world.kernel;
-    this.runner = new JobRunner(this.world, {
+    this.context = executionContext(this.world, {
       ended: (execution, state, code) => {
         assertEquals(this.ends.has(execution), false);
         this.ends.set(execution, [this.now, state.replace("COMPLETED_", ""), code]);
@@ -92,7 +92,7 @@ export class Bench {
   start(profile, hostsText, options) {
     assertEquals(this.fault(profile, hostsText, options), undefined);
     const [job, placement] = this.#place(profile, hostsText, options);
-    const execution = this.runner.start({ job, serial: 0 }, placement, undefined);
+    const execution = new Execution(this.context, { job, serial: 0 }, placement, undefined);
     assertEquals(this.ends.has(execution), false);
     return execution;
   }
