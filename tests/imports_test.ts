@@ -3,7 +3,7 @@ import { dirname, join } from "@std/path";
 import { readTextTree } from "../lib/base/io/text_tree.ts";
 import { inProject } from "./support/prony.ts";
 
-const FOUNDATIONS = ["base", "solver", "platform", "diagnostics", "sanitizer"];
+const FOUNDATIONS = ["base", "core", "solver", "platform", "diagnostics", "sanitizer"];
 const SIMULATION = [...FOUNDATIONS, "kernel", "models", "mpi"];
 const OBSERVERS = ["base", "diagnostics", "inspect"];
 
@@ -12,7 +12,8 @@ const MAY_IMPORT: Record<string, string[]> = {
   base: [],
   solver: ["base"],
   platform: ["base"],
-  diagnostics: ["base"],
+  core: ["base"],
+  diagnostics: ["base", "core"],
   sanitizer: ["base"],
   kernel: FOUNDATIONS,
   models: SIMULATION,

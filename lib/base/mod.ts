@@ -14,11 +14,8 @@ export {
   type FinalState,
 } from "./batch_figures.ts";
 export { empty, grown } from "./collections/arrays.ts";
-export { Handle, renewed } from "./collections/handles.ts";
 export { edgesOf, IdSet } from "./collections/id_set.ts";
-export { IntQueue } from "./collections/int_queue.ts";
 export { HeapIndex, MinHeap } from "./collections/min_heap.ts";
-export { MostlySorted } from "./collections/mostly_sorted.ts";
 export { REAL_ZERO } from "./collections/real_zero.ts";
 export { lastAtMost } from "./collections/search.ts";
 export {

@@ -22,6 +22,8 @@ export interface Meter {
 export interface Diagnostics {
   /** Set under `--stats`. */
   stats?: Meter;
+  /** Whether the run may get a debugger. */
+  readonly wantsDebugger: boolean;
   readonly debugLog: DebugLog;
   /** Writes a warning on stderr. */
   readonly warn: Warn;

@@ -23,7 +23,7 @@ export {
   SIGNATURE,
   SIGNATURE_START,
 } from "./recorder/format.ts";
-export { FlightRecorder } from "./recorder/recorder.ts";
+export { FlightRecorder, MIRROR_SLACK_BYTES, type RecordingMemory } from "./recorder/recorder.ts";
 export type { RunDescription } from "./recorder/session.ts";
 export { formatNumber, lastEvents, MOST_EVENTS, rerunCommand } from "./recorder/words.ts";
 export {

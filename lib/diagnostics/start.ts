@@ -49,6 +49,7 @@ export function startDiagnostics(): ProcessDiagnostics {
 
 export class ProcessDiagnostics implements Diagnostics {
   stats?: Meter;
+  wantsDebugger = false;
   strayErrorHandler: ((error: unknown) => void) | undefined;
   readonly #identity: Identity;
   readonly #label: string;
@@ -94,6 +95,7 @@ export class ProcessDiagnostics implements Diagnostics {
     this.#signals.setCrashFolder(this.#crashFolder);
     this.#startRecording(settings, run);
     this.#debugCategories = settings.debugCategories;
+    this.wantsDebugger = settings.wantsDebugger;
     if (settings.debugFile !== undefined) {
       this.#debugFile = new DebugFile(expandPattern(settings.debugFile, identity), this.warn);
     }
@@ -125,7 +127,7 @@ export class ProcessDiagnostics implements Diagnostics {
       if (stop) throw new StopError(stop, this.#label, describe());
     };
     signals.deferStops();
-    if (session) recorder.writeInto(session.bytes);
+    if (session) recorder.start(session.memory);
     session?.setState("running");
     const pausing = this.#pauses?.pausing(answerSignals), stopListening = signals.listen();
     return {

@@ -1,7 +1,8 @@
 /** Dates the activities of a kernel, by timers and by models. */
 
 import { InputError, invariant, type MinHeap } from "../base/mod.ts";
-import { type Activity, indexOf } from "./slots.ts";
+import { type ClockHost, LAST_DATE_SECONDS } from "../core/mod.ts";
+import { type Activity, indexOf } from "./activity.ts";
 
 /** Activities whose ends depend on each other. Their dates are on the scale of `Clock.reading`. */
 export interface Model {
@@ -36,9 +37,6 @@ export interface Forecast {
   readonly isEstimate: boolean;
 }
 
-/** Far enough from the largest number for every sum and product of dates to stay finite. */
-const LAST_DATE_SECONDS = 1e100;
-
 /** What ends an activity. Values from 0 up are the ids of models. */
 const enum Owner {
   Timer = -1,
@@ -57,7 +55,7 @@ class Entry {
  * Jumps to the next date at which something ends, and hands the kernel all that ends within the
  * precision of that date. A subclass decides how dates are rounded and how ties are ordered.
  */
-export abstract class Clock {
+export abstract class Clock implements ClockHost {
   /** The present, on the scale of the timers and the models. */
   reading = 0;
   /** While a model prepares: the next date of the timers and of the models before it. */
@@ -165,7 +163,7 @@ export abstract class Clock {
   }
 }
 
-function pastLastDate(date: number): InputError {
+export function pastLastDate(date: number): InputError {
   return new InputError(
     `Cannot simulate up to ${date} s, since the clock ends at ${LAST_DATE_SECONDS} s: look for a ` +
       "huge date, duration or size in the inputs, or a tiny speed or bandwidth",

@@ -68,7 +68,7 @@ async function runWatched(run: Run, watch: Watch, stats: Meter | undefined): Pro
       progress.refresh();
     }
   } finally {
-    stats?.endSimulation(run.kernel.eventCount, run.kernel.solvers);
+    stats?.endSimulation(run.kernel.eventCount, run.kernel.solvers.map((work) => work()));
     wait.end();
     progress.erase();
     pacer?.end();

@@ -1,6 +1,6 @@
 import { MinHeap } from "../base/mod.ts";
 import { Clock, type EventQueue } from "./clock.ts";
-import type { Activity } from "./slots.ts";
+import type { Activity } from "./activity.ts";
 
 /**
  * A clock whose readings are absolute dates, so that equal dates are exact ties. Within an instant,

@@ -1,16 +1,34 @@
-/** The event loop, which puts all events in one order. */
+/** The event loop, which puts all events in one order. It runs in the core, whose host this is. */
 
 import { invariant } from "../base/mod.ts";
-import { FlightRecorder, type SolverWork } from "../diagnostics/mod.ts";
-import type { Clock, ClockClass, EventQueue, Forecast } from "./clock.ts";
-import { ExactClock } from "./exact_clock.ts";
-import { type Activity, type Slot, Slots, SlotState } from "./slots.ts";
+import {
+  ActivityState,
+  type CoreInstance,
+  type EventHost,
+  PLAIN_CORE,
+  SimulationCore,
+} from "../core/mod.ts";
+import {
+  FlightRecorder,
+  MIRROR_SLACK_BYTES,
+  type RecordingMemory,
+  type SolverWork,
+} from "../diagnostics/mod.ts";
+import type { Activity } from "./activity.ts";
+import {
+  type Clock,
+  type ClockClass,
+  type EventQueue,
+  type Forecast,
+  pastLastDate,
+} from "./clock.ts";
 
 export type { Activity };
 
 /** Whoever waits for activities. Events are data: a listener and an integer of its choice. */
 export interface Listener {
-  onEvent(token: number): void;
+  /** An MPI application has none, since the core takes its events itself. */
+  onEvent?(token: number): void;
   /** For a debugger: what the event will mean, such as "rank 3 ends its sleep". */
   describeEvent?(token: number): string;
 }
@@ -20,44 +38,80 @@ export type ListenerId = number;
 /** An event that is still to fire, as a debugger shows it. */
 export interface PendingEvent extends Forecast {
   readonly activity: Activity;
+  readonly state: ActivityState;
   readonly words: string;
 }
+
+const ACTIVITY_COLUMNS = ["activity", "state", "listener", "token", "date"] as const;
 
 /**
  * Fires the events that are due, in turn. What the listeners `post` goes to the back of the same
  * queue. Only once the queue is empty does the clock advance, and fill it again.
  */
-export class Kernel implements EventQueue {
+export class Kernel implements EventQueue, EventHost {
   readonly precisionSeconds: number;
-  readonly clock: Clock;
-  /** The present date in simulated seconds, which the clock sets. */
-  now = 0;
-  /** How many events have fired. */
-  eventCount = 0;
+  readonly core: SimulationCore;
   /** Where listeners note what they do, for a crash report. */
-  readonly recorder: FlightRecorder = new FlightRecorder();
-  /** The solvers of the models, for `--stats`. */
-  readonly solvers: SolverWork[] = [];
+  readonly recorder: FlightRecorder = new FlightRecorder((memory) => this.#recordInto(memory));
+  /** What the solver of each model has done so far, for `--stats`. */
+  readonly solvers: (() => SolverWork)[] = [];
 
-  /** What the simulation waits for outside itself. Whoever calls `run` must await it first. */
-  outside: Promise<void> | undefined = undefined;
-
+  readonly #calls: SimulationCore["calls"];
+  readonly #root: SimulationCore["root"];
+  readonly #clock: Clock | undefined;
   readonly #listeners: (Listener | undefined)[] = [];
   readonly #freeListenerIds: ListenerId[] = [];
-  readonly #slots = new Slots();
-  /** The queue of the events that are due, linked by `next`. */
-  #firstDue: Slot | undefined = undefined;
-  #lastDue: Slot | undefined = undefined;
+  #outside: Promise<void> | undefined = undefined;
 
-  /** @param precisionSeconds Dates closer than this are one instant. */
-  constructor(precisionSeconds: number = 1e-9, Clock: ClockClass = ExactClock) {
+  /**
+   * @param precisionSeconds Dates closer than this are one instant.
+   * @param Clock A clock that takes models. Without one, the core keeps time, for its flows.
+   * @param instance The build of the core to run in.
+   */
+  constructor(
+    precisionSeconds: number = 1e-9,
+    Clock?: ClockClass,
+    instance: CoreInstance = PLAIN_CORE,
+  ) {
     this.precisionSeconds = precisionSeconds;
-    this.clock = new Clock(this);
+    this.#clock = Clock && new Clock(this);
+    this.core = new SimulationCore(instance, precisionSeconds, this, this.#clock);
+    this.#calls = this.core.calls;
+    this.#root = this.core.root;
+  }
+
+  get clock(): Clock {
+    invariant(this.#clock !== undefined, "a kernel with models has a clock for them");
+    return this.#clock;
+  }
+
+  /** The present date in simulated seconds, which the clock sets. */
+  get now(): number {
+    return this.#calls.now(this.#root);
+  }
+
+  set now(date: number) {
+    this.#calls.setNow(this.#root, date);
+  }
+
+  /** How many events have fired. */
+  get eventCount(): number {
+    return this.#calls.eventCount(this.#root);
   }
 
   /** Whether an event posted now would be the very next to fire. */
   get isQueueEmpty(): boolean {
-    return this.#firstDue === undefined;
+    return Boolean(this.#calls.isQueueEmpty(this.#root));
+  }
+
+  /** What the simulation waits for outside itself. Whoever calls `run` must await it first. */
+  get outside(): Promise<void> | undefined {
+    return this.#outside;
+  }
+
+  set outside(work: Promise<void> | undefined) {
+    this.#outside = work;
+    if (work !== undefined) this.#calls.pause(this.#root);
   }
 
   addListener(listener: Listener): ListenerId {
@@ -75,48 +129,37 @@ export class Kernel implements EventQueue {
 
   /** Queues an event at this instant, after those already due. */
   post(listener: ListenerId, token: number): Activity {
-    const slot = this.#open(listener, token);
-    this.#enqueue(slot);
-    return slot.handle;
+    return this.#calls.post(this.#root, listener, token);
   }
 
   /** Queues an event at this instant, before those already due. */
   postFirst(listener: ListenerId, token: number): Activity {
-    if (this.#firstDue === undefined) return this.post(listener, token);
-    const slot = this.#open(listener, token);
-    slot.state = SlotState.Due;
-    slot.next = this.#firstDue;
-    this.#firstDue = slot;
-    return slot.handle;
+    return this.#calls.postFirst(this.#root, listener, token);
   }
 
   /** Starts a timer whose event fires after `seconds`. */
   sleep(seconds: number, listener: ListenerId, token: number): Activity {
-    const activity = this.begin(listener, token);
-    this.clock.startTimer(activity, seconds);
-    return activity;
+    return this.#calls.sleep(this.#root, seconds, listener, token);
   }
 
   /** Starts a timer whose event fires at `date`. If that is now, it waits for an empty queue. */
   at(date: number, listener: ListenerId, token: number): Activity {
-    const activity = this.begin(listener, token);
-    this.clock.startTimerUntil(activity, date);
-    return activity;
+    return this.#calls.at(this.#root, date, listener, token);
   }
 
   /** Opens an activity, which the caller must hand to the clock. */
   begin(listener: ListenerId, token: number): Activity {
-    return this.#open(listener, token).handle;
+    return this.#calls.begin(this.#root, listener, token);
   }
 
   /** For the clock: queues the event of an activity that has ended. */
   finish(activity: Activity): void {
-    this.#enqueue(this.#slots.of(activity));
+    this.#calls.finish(this.#root, activity);
   }
 
   /** Gives an activity's event to another listener. */
   redirect(activity: Activity, listener: ListenerId): void {
-    this.#slots.of(activity).listener = listener;
+    this.#calls.redirect(this.#root, activity, listener);
   }
 
   /** Fires no further event until `work`, such as a scheduler's reply, is done. */
@@ -127,74 +170,54 @@ export class Kernel implements EventQueue {
 
   /** Stops an activity. Its event never fires, even if it was already due at this instant. */
   cancel(activity: Activity): void {
-    const slot = this.#slots.of(activity);
-    if (slot.state === SlotState.Due) {
-      slot.state = SlotState.Cancelled;
-      return;
-    }
-    this.clock.cancel(activity);
-    this.#slots.release(slot);
+    this.#calls.cancel(this.#root, activity);
   }
 
   /** Fires events up to number `lastEvent`, or until a pause. Returns false if none is left. */
   run(lastEvent: number = Infinity): boolean {
-    while (this.eventCount < lastEvent && this.outside === undefined) {
-      while (this.#firstDue === undefined) if (!this.clock.advance()) return false;
-      const { state, listener, token } = this.#firstDue;
-      this.#dropFirstDue();
-      if (state === SlotState.Cancelled) continue;
-      this.recorder.beginEvent(++this.eventCount, this.now);
-      this.#listeners[listener]!.onEvent(token);
-    }
-    return true;
+    return this.#outside !== undefined || Boolean(this.#calls.run(this.#root, lastEvent));
   }
 
   /** Advances to the date of the next event without firing it. Returns false if none is left. */
   prepareEvent(): boolean {
-    for (;;) {
-      while (this.#firstDue === undefined) if (!this.clock.advance()) return false;
-      if (this.#firstDue.state !== SlotState.Cancelled) return true;
-      this.#dropFirstDue();
-    }
+    return Boolean(this.#calls.prepareEvent(this.#root));
   }
 
   /** For a debugger: the events that are due, in their order, and then the others by date. */
   pendingEvents(): PendingEvent[] {
-    const describe = ({ handle: activity, state, listener, token }: Slot): PendingEvent => ({
+    const rows = this.core.rows(this.#calls.listActivities(this.#root), ACTIVITY_COLUMNS);
+    const events = rows.map(({ activity, state, listener, token, date }): PendingEvent => ({
       activity,
+      state,
       words: this.#listeners[listener]?.describeEvent?.(token) ?? "an activity ends",
-      ...(state === SlotState.Due
-        ? { date: this.now, isEstimate: false }
-        : this.clock.forecast(activity)),
-    });
-    const due: Slot[] = [];
-    for (let slot = this.#firstDue; slot !== undefined; slot = slot.next) {
-      if (slot.state === SlotState.Due) due.push(slot);
+      ...(state === ActivityState.Hosted ? this.clock.forecast(activity) : {
+        date: Number.isNaN(date) ? undefined : date,
+        isEstimate: state > ActivityState.Timer,
+      }),
+    }));
+    const dateOf = ({ state, date }: PendingEvent) =>
+      state === ActivityState.Due ? -1 : date ?? Number.MAX_VALUE;
+    return events.sort((one, other) => dateOf(one) - dateOf(other));
+  }
+
+  /** For the core. */
+  onEvent(listener: ListenerId, token: number): void {
+    this.#listeners[listener]!.onEvent!(token);
+  }
+
+  /** For the core. */
+  refuseDate(date: number): never {
+    throw pastLastDate(date);
+  }
+
+  /** A compiled core can only write in its own memory, so the recording is mapped there too. */
+  #recordInto({ bytes, mirrorIn }: RecordingMemory): void {
+    const { instance, calls, root } = this.core;
+    if (!instance.isCompiled) {
+      return calls.recordInto(root, new DataView(bytes.buffer), bytes.byteOffset);
     }
-    const later = this.#slots.all.filter(({ state }) => state === SlotState.Running);
-    const dateOf = ({ date }: PendingEvent) => date ?? Number.MAX_VALUE;
-    return due.map(describe).concat(later.map(describe).sort((a, b) => dateOf(a) - dateOf(b)));
-  }
-
-  #open(listener: ListenerId, token: number): Slot {
-    const slot = this.#slots.take();
-    slot.state = SlotState.Running;
-    slot.listener = listener;
-    slot.token = token;
-    return slot;
-  }
-
-  #enqueue(slot: Slot): void {
-    slot.state = SlotState.Due;
-    slot.next = undefined;
-    if (this.#firstDue === undefined) this.#firstDue = slot;
-    else this.#lastDue!.next = slot;
-    this.#lastDue = slot;
-  }
-
-  #dropFirstDue(): void {
-    const slot = this.#firstDue!;
-    this.#firstDue = slot.next;
-    this.#slots.release(slot);
+    const room = calls.createBytes(bytes.length + MIRROR_SLACK_BYTES),
+      start = mirrorIn(instance.bytes(room));
+    if (start !== undefined) calls.recordInto(root, room, start);
   }
 }

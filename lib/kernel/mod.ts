@@ -4,6 +4,7 @@
  * @module
  */
 
+export { type Activity, indexOf } from "./activity.ts";
 export { Clock, type ClockClass, type EventQueue, type Model, type Timers } from "./clock.ts";
 export { drive, driveSync } from "./driver.ts";
 export { ExactClock } from "./exact_clock.ts";
@@ -11,6 +12,7 @@ export { FIGURES_OPTION, readSanitizerOptions } from "./flags.ts";
 export { Kernel, type Listener, type ListenerId } from "./kernel.ts";
 export { type Progressing, ProgressLine } from "./progress.ts";
 export {
+  flowKernel,
   Outputs,
   type Prepared,
   type Run,
@@ -19,4 +21,3 @@ export {
   sanitizerOf,
   type Surroundings,
 } from "./run.ts";
-export { type Activity, indexOf } from "./slots.ts";

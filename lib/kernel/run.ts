@@ -3,9 +3,10 @@
 import { dirname, join } from "@std/path";
 import { refuseOverwriting, writeWholeFile } from "../base/io/mod.ts";
 import { type OptionTypes, PATH, SWITCH, TEXTS, type Views } from "../base/mod.ts";
+import { fastestCore, PLAIN_CORE } from "../core/mod.ts";
 import type { Diagnostics } from "../diagnostics/mod.ts";
 import { Sanitizer } from "../sanitizer/mod.ts";
-import type { Kernel } from "./kernel.ts";
+import { Kernel } from "./kernel.ts";
 import type { Progressing } from "./progress.ts";
 
 /** The options that `batch`, `replay` and `simulate` all take. */
@@ -50,6 +51,11 @@ export interface Run<Result = unknown> extends Progressing {
   close?(): void;
   /** Writes what must exist only if all else went well. */
   save?(result: Result): void;
+}
+
+/** A kernel for flows, in the compiled core unless a debugger may want to step through it. */
+export function flowKernel(precisionSeconds: number, { wantsDebugger }: Surroundings): Kernel {
+  return new Kernel(precisionSeconds, undefined, wantsDebugger ? PLAIN_CORE : fastestCore());
 }
 
 export function sanitizerOf({ sanitize, suppress }: RunOptions, { warn }: Surroundings): Sanitizer {

@@ -1,50 +1,14 @@
 /** What a rank does next, whoever tells it: a trace, with nothing of its spelling left, or a program. */
 
 import type { Place } from "../base/mod.ts";
+import { ActionKind, CoreAction, type CoreInstance, type PlainLines } from "../core/mod.ts";
 import type { Frames } from "../sanitizer/mod.ts";
 import type { Group } from "./group.ts";
-import type { Request } from "./engine/requests.ts";
 
-export const ANY_SOURCE = -555;
-export const ANY_TAG = -444;
-/** `MPI_PROC_NULL`: a send to it is over at once. */
-export const NO_RANK = -333;
+export { ActionKind, ANY_SOURCE, ANY_TAG, NO_RANK } from "../core/mod.ts";
 export const MAX_TAG = 2 ** 31 - 1;
 /** The count of a `waitall` or `waitAny` that gives none. No rank has as many pending. */
 export const EVERY_REQUEST = 2 ** 29;
-
-/** The MPI calls and local steps that a rank can make. Each has a row in `ACTIONS`. */
-export const enum ActionKind {
-  Init,
-  Finalize,
-  Compute,
-  Sleep,
-  Send,
-  SynchronousSend,
-  Isend,
-  Recv,
-  Irecv,
-  SendRecv,
-  Wait,
-  Test,
-  WaitAll,
-  WaitAny,
-  Barrier,
-  Bcast,
-  Reduce,
-  Allreduce,
-  Scan,
-  Exscan,
-  Alltoall,
-  Alltoallv,
-  Allgather,
-  Allgatherv,
-  Gather,
-  Gatherv,
-  Scatter,
-  Scatterv,
-  ReduceScatter,
-}
 
 const NO_TRAITS = {
   /** The action sends one point-to-point message, to its `destination`. */
@@ -114,39 +78,16 @@ export interface RequestName {
 }
 
 /** One action. The record is reused, and only the fields that its kind has are meaningful. */
-export class Action {
-  kind: ActionKind = ActionKind.Init;
-  /** With the rank, what `ActionSource.placeOf` needs to say where the action stands. */
-  line = 0;
-  /** Flops of `compute` and of reductions; seconds of `sleep`. */
-  amount = 0;
-  /** Of receives, `sendRecv`, `wait` and `test`. May be `ANY_SOURCE`. */
-  source = 0;
-  /** Of sends, `sendRecv`, `wait` and `test`. May be `NO_RANK`. */
-  destination = 0;
-  /** May be `ANY_TAG` in a receive, `wait` or `test`. */
-  tag = 0;
-  /** Of `sendRecv`, whose `tag` is that of its send. */
-  receiveTag = 0;
+export class Action extends CoreAction {
   /** Of a trace's `waitall` and `waitAny`: how many requests the program passed, null ones too. */
   requestCount = EVERY_REQUEST;
   /** What these two leave out: for each entry, the newest pending request of that name. */
   spared: readonly RequestName[] | undefined = undefined;
-  /** A `wait` or `test` that names no request takes the rank's newest. */
-  takesNewest = false;
-  /** A program's waits and tests name their very requests, where a trace only describes them. */
-  requests: readonly Request[] | undefined = undefined;
+  /** A program's waits and tests name their very requests, by their ids. */
+  requests: readonly number[] | undefined = undefined;
   /** None for all ranks. Peers stay ranks of the application; roots and counts are the group's. */
   group: Group | undefined = undefined;
-  /** The group's context. */
-  context = 0;
   root = 0;
-  /** Elements sent; in a collective, those of one block. Also the count of `bcast` and reductions. */
-  sendCount = 0;
-  sendElementBytes = 0;
-  /** Elements received. Negative in a `recv` or `irecv` whose size the program found by probing. */
-  receiveCount = 0;
-  receiveElementBytes = 0;
   /** Elements for each rank, in `scatterv` and `alltoallv`. */
   sendCounts: Float64Array;
   /** Elements from each rank, in `gatherv`, `allgatherv`, `alltoallv` and `reducescatter`. */
@@ -155,6 +96,7 @@ export class Action {
   readonly #rankCount: number;
 
   constructor(rankCount: number) {
+    super();
     this.#rankCount = rankCount;
     this.sendCounts = new Float64Array(rankCount);
     this.receiveCounts = new Float64Array(rankCount);
@@ -175,6 +117,11 @@ export interface ActionSource {
   readonly rankCount: number;
   /** Fills `action` with the rank's next one, whose ranks are in range. False after its last. */
   next(rank: number, action: Action): boolean;
+  /**
+   * The source's reader of plain lines, if it has one in that core. The core asks it first for each
+   * action, and `next` gets only the lines that it leaves.
+   */
+  plainLinesFor?(instance: CoreInstance): PlainLines | undefined;
   placeOf(rank: number, line: number): Place;
   /** For a report, where there is more to show than the place. */
   framesOf?(rank: number, line: number): Frames;

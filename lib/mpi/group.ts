@@ -1,15 +1,5 @@
 /** The ranks of a communicator. Only messages of one context match, and each group has two. */
 
-/** Of the group of all ranks. Those of another group are offset by its `context`. */
-export const enum Context {
-  Program,
-  Collectives,
-}
-
-export function isOfCollective(context: number): boolean {
-  return (context & Context.Collectives) !== 0;
-}
-
 export class Group {
   readonly context: number;
   readonly #positions: ReadonlyMap<number, number>;

@@ -25,8 +25,8 @@ export {
 export { describeTransfer } from "./checks/sites.ts";
 export type { CollectiveChoice } from "./collectives/plan.ts";
 export { Application } from "./engine/application.ts";
-export { Request } from "./engine/requests.ts";
 export type { LiveProgram } from "./engine/setup.ts";
+export type { Watcher } from "./engine/watchers.ts";
 export {
   addParts,
   type Explanation,
@@ -47,10 +47,10 @@ export {
   type ReplayResult,
 } from "./replay.ts";
 export { type MpiSettings, readMpiSettings, readTaskSettings } from "./settings.ts";
-export { openTimeline, type Timeline } from "./timeline/timelines.ts";
-export { DATATYPE_BYTES } from "./trace/arguments.ts";
+export { openTimeline, Timeline } from "./timeline/timelines.ts";
 export { readAssumptions } from "./trace/assumptions.ts";
 export { Census } from "./trace/census.ts";
+export { DATATYPE_BYTES } from "./trace/datatypes.ts";
 export { TRACE_OPTIONS } from "./trace/flags.ts";
 export { definitionOf, selectionOf } from "./trace/groups.ts";
 export {

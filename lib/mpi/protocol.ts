@@ -1,5 +1,7 @@
 /** The parameters of MPI's point-to-point protocol. */
 
+import { Overhead } from "../core/mod.ts";
+
 /** A row of an overhead table, for messages larger than its boundary. */
 interface OverheadRow {
   readonly boundaryBytes: number;
@@ -17,6 +19,20 @@ export interface Overheads {
   readonly isend: OverheadTable;
   /** `smpi/or` */
   readonly receive: OverheadTable;
+}
+
+export function hasAny({ send, isend, receive }: Overheads): boolean {
+  return send.length + isend.length + receive.length > 0;
+}
+
+/** From the row of the largest boundary strictly below the size, or else from the first. */
+export function overheadSeconds(overheads: Overheads, call: Overhead, sizeBytes: number): number {
+  const { send, isend, receive } = overheads;
+  const table = call === Overhead.Send ? send : call === Overhead.Isend ? isend : receive;
+  if (table.length === 0) return 0;
+  let row = table.length - 1;
+  while (row > 0 && table[row]!.boundaryBytes >= sizeBytes) row--;
+  return table[row]!.seconds + table[row]!.secondsPerByte * sizeBytes;
 }
 
 export interface Protocol {

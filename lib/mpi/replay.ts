@@ -14,7 +14,8 @@ import {
 } from "../base/mod.ts";
 import { FlowMachine, machineViews } from "../models/mod.ts";
 import {
-  Kernel,
+  flowKernel,
+  type Kernel,
   Outputs,
   type Prepared,
   type Run,
@@ -122,9 +123,15 @@ export class Replay implements Run<ReplayResult> {
     const listed = options.hostfile === undefined
       ? undefined
       : readHostfile(options.hostfile, platform);
-    const kernel = this.kernel = new Kernel(settings.precisionSeconds);
+    const kernel = this.kernel = flowKernel(settings.precisionSeconds, surroundings);
     const { ranks: rankCount, dialect, assume } = options;
-    const trace = this.#trace = openTrace(options.trace, { rankCount, dialect, assume, warn });
+    const trace = this.#trace = openTrace(options.trace, {
+      rankCount,
+      dialect,
+      assume,
+      warn,
+      instance: kernel.core.instance,
+    });
     try {
       const hosts = this.#hosts = placeRanks(trace.rankCount, platform, listed);
       debugLog("run")?.(
@@ -151,8 +158,7 @@ export class Replay implements Run<ReplayResult> {
         sanitizer,
         warn,
         debugLog,
-        observer: this.#timeline,
-        causes: this.#criticalPath,
+        watchers: [this.#timeline, this.#criticalPath],
       });
     } catch (error) {
       this.close();
@@ -190,8 +196,7 @@ export class Replay implements Run<ReplayResult> {
     if (verdict !== undefined) throw new SanitizerError([verdict]);
     const ranks = Array.from(this.#hosts, (host, rank) => {
       const finish = application.finishDates[rank]!;
-      const computing = application.computingSeconds(rank);
-      const sleeping = application.sleepingSeconds(rank);
+      const { computingSeconds: computing, sleepingSeconds: sleeping } = application.timesOf(rank);
       const waiting = Math.max(0, finish - computing - sleeping);
       return { rank, host: this.#platform.hostName(host), finish, computing, sleeping, waiting };
     });

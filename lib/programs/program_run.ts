@@ -15,7 +15,8 @@ import {
 } from "../base/mod.ts";
 import { FlowMachine, machineViews } from "../models/mod.ts";
 import {
-  Kernel,
+  flowKernel,
+  type Kernel,
   Outputs,
   type Prepared,
   type Run,
@@ -87,7 +88,7 @@ export class ProgramRun implements Run<SimulationResult> {
     this.#saveFigures = outputs.claimFigures(options);
     const platform = loadPlatform(options.platform, warn);
     const settings = readMpiSettings(platform, options.cfg ?? [], warn);
-    this.kernel = new Kernel(settings.precisionSeconds);
+    this.kernel = flowKernel(settings.precisionSeconds, surroundings);
     const machine = new FlowMachine(this.kernel, platform, settings.network, debugLog);
     const shuffleSeed = options.shuffle;
     this.#runtime = new Runtime({ machine, platform, sanitizer, debugLog, shuffleSeed });

@@ -62,7 +62,7 @@ testWithBinary("a crash in the solver names its functions, files and lines", asy
     victim.kill("SIGSEGV");
     await victim.finished;
     const report = scene.read(`prony-${victim.pid},${HOST}.btr`);
-    const frame = report.match(/#\d+ (?:[gs]et )?(#?\w+) at (lib\/solver\/\S+\.ts):(\d+)$/m);
+    const frame = report.match(/#\d+ (?:[gs]et )?(#?\w+) at (lib\/core\/solver\/\S+\.ts):(\d+)$/m);
     if (!frame) continue;
     const [, name = "", file = "", line = ""] = frame;
     assertStringIncludes(Deno.readTextFileSync(inProject(file)).split("\n")[+line - 1]!, name);
@@ -189,7 +189,7 @@ testWithBinary("a full stderr keeps neither the file nor the end from a crash", 
 
 testWithBinary("an internal error gives a report and status 70", async () => {
   using scene = new Scene();
-  // The bug is put into this run's own unpacked copy: one of the kernel's invariants is reversed.
+  // The bug is put into this run's own unpacked copy: one of its invariants is reversed.
   const env = { TMPDIR: scene.path };
   await scene.runShort({ env });
   const cache = cacheOf(scene);
@@ -197,7 +197,7 @@ testWithBinary("an internal error gives a report and status 70", async () => {
     if (!name.endsWith(".js")) continue;
     const path = `${cache}/${name}`;
     const { mtime } = Deno.statSync(path);
-    Deno.writeTextFileSync(path, Deno.readTextFileSync(path).replace("t(date > -", "t(date < -"));
+    Deno.writeTextFileSync(path, Deno.readTextFileSync(path).replace("t(fits && ", "t(!fits &&"));
     Deno.utimeSync(path, mtime!, mtime!);
   }
   scene.write("precious", "mine");

@@ -18,7 +18,7 @@ Deno.test("the ring keeps the newest records, in order", () => {
   const recorder = new FlightRecorder(), bytes = new Uint8Array(NOTES_OFFSET);
   recorder.define(["unused"]);
   recorder.add(0, 0, 0, 0, 0);
-  recorder.writeInto(bytes);
+  recorder.start({ bytes });
   assertEquals(lastEvents(bytes, 10), []);
   const templates = ["{n}: {3} {2} {1} {0} {4}"], kind = recorder.define(templates);
   assertEquals([kind, recorder.define(templates)], [1, 1]);
@@ -34,7 +34,7 @@ Deno.test("the ring keeps the newest records, in order", () => {
 
 Deno.test("a long name is cut between two characters", () => {
   const recorder = new FlightRecorder(), bytes = new Uint8Array(NOTES_OFFSET);
-  recorder.writeInto(bytes);
+  recorder.start({ bytes });
   const kind = recorder.define(["{n}"]);
   for (const name of ["x".repeat(30), "x".repeat(31), `x${"é".repeat(20)}`]) {
     recorder.name(name).add(kind, 0, 0, 0, 0);

@@ -1,5 +1,6 @@
 import { assertAlmostEquals } from "@std/assert";
 import { Energy, Meter } from "../../lib/models/energy/energy.ts";
+import { ExactClock } from "../../lib/kernel/exact_clock.ts";
 import { Kernel } from "../../lib/kernel/kernel.ts";
 import { parsePlatform } from "../../lib/platform/load.ts";
 import { Random } from "../support/random.ts";
@@ -9,7 +10,7 @@ const ONE_HOST = `<platform version="4.1"><zone id="z" routing="Full"><host id="
 
 Deno.test("bills equal those added up second by second, as tenants and users come and go", () => {
   for (let seed = 0; seed < 20; seed++) {
-    const random = new Random(seed), kernel = new Kernel();
+    const random = new Random(seed), kernel = new Kernel(1e-9, ExactClock);
     const energy = new Energy(kernel, parsePlatform(ONE_HOST, "one.xml", () => {}), [0]);
     const jobs = [new Meter(), new Meter(), new Meter()], tenants = new Set<Meter>();
     const owed = new Map([...jobs, energy.unassigned].map((meter) => [meter, 0]));

@@ -7,7 +7,7 @@ import { constantFactor, type NetworkModel } from "../../lib/models/flow/network
 import { parsePlatform } from "../../lib/platform/load.ts";
 import type { Platform } from "../../lib/platform/platform.ts";
 import { Route } from "../../lib/platform/route.ts";
-import { slowMaxMin } from "../solver/slow_max_min.ts";
+import { slowMaxMin } from "../core/slow_max_min.ts";
 import { Random } from "../support/random.ts";
 
 const PLAIN: NetworkModel = {

@@ -3,6 +3,7 @@ import { CountdownClock } from "../../lib/batch/batsim4/clock.ts";
 import { CountedEnds } from "../../lib/batch/batsim4/counted_ends.ts";
 import { InputError } from "../../lib/base/errors.ts";
 import { Energy, Meter } from "../../lib/models/energy/energy.ts";
+import { ExactClock } from "../../lib/kernel/exact_clock.ts";
 import { Kernel } from "../../lib/kernel/kernel.ts";
 import { TaskMachine } from "../../lib/models/task/task_machine.ts";
 import type { TaskWork } from "../../lib/models/task/task_work.ts";
@@ -15,7 +16,7 @@ function threeHosts({ wattages = "100:120:200,50:60:100", tcpGammaBytes = 0 } = 
     <cluster id="c" prefix="n" suffix="" radical="0-2" speed="1Gf,500Mf" core="2" bw="1MBps"
       lat="125ms"><prop id="wattage_per_state" value="${wattages}"/></cluster></platform>`;
   const platform = parsePlatform(xml, "three.xml", () => {});
-  const kernel = new Kernel(), energy = new Energy(kernel, platform, [0, 1, 2]);
+  const kernel = new Kernel(1e-9, ExactClock), energy = new Energy(kernel, platform, [0, 1, 2]);
   const machine = new TaskMachine(kernel, platform, { repeatsCharge: true, tcpGammaBytes }, energy);
   const ends: number[] = [], actions: (() => void)[] = [];
   const listener = kernel.addListener({ onEvent: (token) => actions[token]!() });

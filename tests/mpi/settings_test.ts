@@ -1,6 +1,7 @@
 import { assertAlmostEquals, assertEquals, assertStringIncludes, assertThrows } from "@std/assert";
 import { formatPlace, InputError, type Warn } from "../../lib/base/errors.ts";
-import { factorFor } from "../../lib/models/flow/network_model.ts";
+import { PLAIN_CORE } from "../../lib/core/mod.ts";
+import { flowModelOf } from "../../lib/models/flow/platform_host.ts";
 import { ALGORITHMS } from "../../lib/mpi/collectives/catalogue.ts";
 import { readMpiSettings } from "../../lib/mpi/settings.ts";
 import { parsePlatform } from "../../lib/platform/load.ts";
@@ -31,8 +32,11 @@ function refusal(overrides: string[], config = {}): string {
 
 /** Latency factor, bandwidth factor, weight S, window and cross traffic, for one size. */
 function termsOf({ network }: ReturnType<typeof read>, sizeBytes = 1000) {
-  const { latencyFactors, bandwidthFactors, weightS, tcpGammaBytes, crossTraffic } = network;
-  const factors = [latencyFactors, bandwidthFactors].map((table) => factorFor(table, sizeBytes));
+  const { latencyFactors, bandwidthFactors, weightS, tcpGammaBytes, crossTraffic } = flowModelOf(
+    PLAIN_CORE,
+    network,
+  );
+  const factors = [latencyFactors, bandwidthFactors].map((table) => table.of(sizeBytes));
   return [...factors, weightS, tcpGammaBytes, crossTraffic];
 }
 

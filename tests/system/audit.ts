@@ -16,7 +16,7 @@ export class Audit {
   #date = 0;
 
   constructor(readonly world) {
-    const { tasks, kernel: { solvers: [solver] } } = world, fractions = this.#fractions;
+    const { tasks, kernel } = world, solver = kernel.solvers[0](), fractions = this.#fractions;
     const [add, remove] = [solver.add.bind(solver), solver.remove.bind(solver)];
     const advance = tasks.advance.bind(tasks);
     let isAdvancing = false;

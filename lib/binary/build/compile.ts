@@ -2,6 +2,7 @@
 
 import { SurroundingsError } from "../../base/mod.ts";
 import { bundleProgram, bundleWhole } from "./bundle.ts";
+import { buildCore } from "./core.ts";
 import { staticLibcLicense } from "./licenses.ts";
 import { buildLauncher, buildPreloadLibrary, buildSignalLibrary } from "./native.ts";
 import { pack, type PackedFile } from "./pack.ts";
@@ -35,6 +36,7 @@ export async function compile(path: string, stdFlags: readonly string[]): Promis
     { name: "prony", kind: "native", bytes: await Deno.readFile(Deno.execPath()) },
     { name: "signals.so", kind: "native", bytes: await Deno.readFile(library) },
     { name: "preload.so", kind: "native", bytes: await Deno.readFile(preload) },
+    { name: "core.wasm", kind: "data", bytes: await Deno.readFile(await buildCore()) },
     { name: "whole.js", kind: "last resort", bytes: encoder.encode(whole) },
     ...[...program].map(([name, text]): PackedFile => (
       { name, kind: "data", bytes: encoder.encode(text) }

@@ -23,10 +23,26 @@ static char *skip_tier(char *name) {
   return name + strspn(name, "~^+*'");
 }
 
+// The compiled core's entry is `JS:FILE/CLASS<TYPE>#METHOD-INDEX-TIER`, less what a function lacks.
+static void parse_core_entry(struct script_frame *script, char *name) {
+  name[strcspn(name, "-")] = '\0';
+  char *method = strrchr(name, '#');
+  name[strcspn(name, "<#")] = '\0';
+  char *slash = strrchr(name, '/');
+  *slash = '\0';
+  struct text function = TEXT_IN(script->function), file = TEXT_IN(script->file);
+  text_add(&function, slash + 1);
+  if (method) text_add(&function, ".");
+  if (method) text_add(&function, method + 1);
+  text_add(&file, name);
+  text_add(&file, ".ts");
+}
+
 // A script's entry is `JS:TIERFUNCTION URL:LINE:COLUMN`. A URL holds no space, but `get x` does.
 static void parse_entry(struct script_frame *script, char *name, enum code_kind kind) {
   const char *file = "";
   script->bundle_line = 0;
+  if (strncmp(name, "JS:lib/core/", 12) == 0) return parse_core_entry(script, name + 3);
   if (kind == SCRIPT_CODE) {
     name = skip_tier(strchr(name, ':') + 1);
     if (*name == '$') *name = '#'; // As it was before binary/build/plain_fields.ts.

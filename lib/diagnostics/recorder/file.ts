@@ -3,6 +3,7 @@
 import { dirname, resolve } from "@std/path";
 import { unlessItFails } from "../../base/io/mod.ts";
 import type { Identity } from "../identity.ts";
+import { MIRROR_SLACK_BYTES, type RecordingMemory } from "./recorder.ts";
 import {
   isAlive,
   type ProcessKey,
@@ -16,6 +17,7 @@ const LIBC_SYMBOLS = {
   open: { parameters: ["buffer", "i32", "u32"], result: "i32" },
   posix_fallocate: { parameters: ["i32", "i64", "i64"], result: "i32" },
   mmap: { parameters: ["pointer", "usize", "i32", "i32", "i32", "i64"], result: "pointer" },
+  memfd_create: { parameters: ["buffer", "u32"], result: "i32" },
   close: { parameters: ["i32"], result: "i32" },
 } as const;
 
@@ -23,6 +25,8 @@ const LIBC_SYMBOLS = {
 const NEW_FILE = 0o2 | 0o100 | 0o200 | 0o2000000;
 const READ_AND_WRITE = 3;
 const MAP_SHARED = 1;
+const MAP_FIXED = 0x10;
+const MFD_CLOEXEC = 1;
 const MAP_FAILED = 2n ** 64n - 1n;
 
 const MOST_NAMES = 100;
@@ -31,8 +35,10 @@ const MOST_FILES_OF_KILLED_RUNS = 512;
 /** So that few runs have to look at every file. */
 const FILES_PRUNED_AT_ONCE = 32;
 
+type Libc = Deno.DynamicLibrary<typeof LIBC_SYMBOLS>["symbols"];
+
 interface RecordingFile {
-  readonly bytes: Uint8Array<ArrayBuffer>;
+  readonly memory: RecordingMemory;
   /** What a clean exit removes, in order: files, then the folders that were made for them. */
   readonly leftovers: readonly string[];
 }
@@ -44,10 +50,10 @@ export function createRecordingFile(
   identity: Identity,
   key: ProcessKey | undefined,
 ): RecordingFile {
-  const inMemory = () => ({ bytes: new Uint8Array(sizeBytes), leftovers: [] });
+  const plainMemory = () => ({ bytes: new Uint8Array(sizeBytes), mirrorIn: () => undefined });
   // It stays open: closing it would gain nothing, as the runtime itself needs it.
   const libc = key && unlessItFails(() => Deno.dlopen("libc.so.6", LIBC_SYMBOLS).symbols);
-  if (!libc) return inMemory();
+  if (!libc) return { memory: plainMemory(), leftovers: [] };
   const map = (path: string) => mapNewFile(libc, path, sizeBytes);
   const shared = crashFolder === undefined ? undefined : inCrashFolder(crashFolder, identity, map);
   for (const folder of runFolders(true)) {
@@ -55,13 +61,15 @@ export function createRecordingFile(
     const path = runFile(folder, key, RECORDING_SUFFIX);
     if (shared) {
       const isLinked = unlessItFails(() => (Deno.symlinkSync(shared.leftovers[0]!, path), true));
-      if (isLinked) return { bytes: shared.bytes, leftovers: [path, ...shared.leftovers] };
+      if (isLinked) return { memory: shared.memory, leftovers: [path, ...shared.leftovers] };
     } else {
-      const bytes = map(path);
-      if (bytes) return { bytes, leftovers: [path] };
+      const memory = map(path);
+      if (memory) return { memory, leftovers: [path] };
     }
   }
-  return shared ?? inMemory();
+  if (shared) return shared;
+  const nameless = libc.memfd_create(new TextEncoder().encode("prony\0"), MFD_CLOEXEC);
+  return { memory: mapFile(libc, nameless, sizeBytes) ?? plainMemory(), leftovers: [] };
 }
 
 export function removeLeftovers(leftovers: readonly string[]): void {
@@ -72,7 +80,7 @@ export function removeLeftovers(leftovers: readonly string[]): void {
 function inCrashFolder(
   crashFolder: string,
   { pid, host }: Identity,
-  map: (path: string) => Uint8Array<ArrayBuffer> | undefined,
+  map: (path: string) => RecordingMemory | undefined,
 ): RecordingFile | undefined {
   const folder = unlessItFails(() => resolve(crashFolder));
   if (folder === undefined) return undefined;
@@ -88,8 +96,8 @@ function inCrashFolder(
     // Twice, since a run that ends at this moment may remove the empty folder that it made.
     for (let tries = 0; tries < 2; tries++) {
       unlessItFails(() => Deno.mkdirSync(folder, { recursive: true }));
-      const bytes = map(path);
-      if (bytes) return { bytes, leftovers: [path, ...newFolders] };
+      const memory = map(path);
+      if (memory) return { memory, leftovers: [path, ...newFolders] };
     }
     break;
   }
@@ -97,24 +105,30 @@ function inCrashFolder(
   return undefined;
 }
 
-/** The space is reserved first, because a write to a hole in a full disk is a SIGBUS. */
-function mapNewFile(
-  libc: Deno.DynamicLibrary<typeof LIBC_SYMBOLS>["symbols"],
-  path: string,
-  sizeBytes: number,
-): Uint8Array<ArrayBuffer> | undefined {
+function mapNewFile(libc: Libc, path: string, sizeBytes: number): RecordingMemory | undefined {
   const descriptor = libc.open(new TextEncoder().encode(`${path}\0`), NEW_FILE, 0o600);
-  if (descriptor < 0) return undefined;
-  const size = BigInt(sizeBytes);
-  const address = libc.posix_fallocate(descriptor, 0n, size) === 0
-    ? libc.mmap(null, size, READ_AND_WRITE, MAP_SHARED, descriptor, 0n)
-    : null;
-  libc.close(descriptor);
-  if (address !== null && Deno.UnsafePointer.value(address) !== MAP_FAILED) {
-    return new Uint8Array(Deno.UnsafePointerView.getArrayBuffer(address, sizeBytes));
-  }
-  removeLeftovers([path]);
-  return undefined;
+  const memory = mapFile(libc, descriptor, sizeBytes);
+  if (descriptor >= 0 && !memory) removeLeftovers([path]);
+  return memory;
+}
+
+/** The space is reserved first, because a write to a hole in a full disk is a SIGBUS. */
+function mapFile(libc: Libc, descriptor: number, sizeBytes: number): RecordingMemory | undefined {
+  const { UnsafePointer, UnsafePointerView } = Deno, size = BigInt(sizeBytes);
+  const map = (at: Deno.PointerValue, flags: number) => {
+    const address = libc.mmap(at, size, READ_AND_WRITE, flags, descriptor, 0n);
+    return UnsafePointer.value(address) === MAP_FAILED ? null : address;
+  };
+  const address = libc.posix_fallocate(descriptor, 0n, size) === 0 ? map(null, MAP_SHARED) : null;
+  if (address === null) return void libc.close(descriptor);
+  return {
+    bytes: new Uint8Array(UnsafePointerView.getArrayBuffer(address, sizeBytes)),
+    mirrorIn(room) {
+      const start = UnsafePointer.of(room)!, pageBytes = BigInt(MIRROR_SLACK_BYTES / 2);
+      const offset = Number(pageBytes - UnsafePointer.value(start) % pageBytes);
+      return map(UnsafePointer.offset(start, offset), MAP_SHARED | MAP_FIXED) ? offset : undefined;
+    },
+  };
 }
 
 /** Removes the oldest files of killed runs, once there are too many. Links' targets stay. */

@@ -5,6 +5,8 @@
  * the answer to `prony stack`, the ring of records, and the notes. Texts are UTF-8, and end in zero.
  */
 
+import { RingLayout } from "../../core/mod.ts";
+
 export const SIGNATURE_START = "prony flight recording, format ";
 export const SIGNATURE = `${SIGNATURE_START}1\n`;
 
@@ -37,22 +39,22 @@ interface Area {
   readonly end: number;
 }
 
-const GAUGES_OFFSET = 64;
+const GAUGES_OFFSET = RingLayout.DateGauge;
 export const BRAKE_FILE: Area = { start: 256, end: 4608 };
 /** One line for each kind of record. */
 export const TEMPLATES: Area = { start: BRAKE_FILE.end, end: 16384 };
 /** The `input: …` lines of files that other inputs name. */
 export const LISTED_INPUTS: Area = { start: TEMPLATES.end, end: 24576 };
-export const ANSWER: Area = { start: LISTED_INPUTS.end, end: 57344 };
+export const ANSWER: Area = { start: LISTED_INPUTS.end, end: RingLayout.Start };
 
 /** A record is doubles (date, event, four numbers), then bytes (kind, name's length, name). */
-export const RECORD_BYTES = 80;
-export const RECORD_DOUBLES = 10;
-export const KIND_OFFSET = 48;
+export const RECORD_BYTES: number = RingLayout.RecordBytes;
+export const RECORD_DOUBLES = RECORD_BYTES / 8;
+export const KIND_OFFSET: number = RingLayout.Kind;
 export const NAME_LENGTH_OFFSET = 49;
 export const NAME_OFFSET = 50;
 export const NAME_BYTES = 30;
-export const RING_RECORDS = 4096;
+export const RING_RECORDS: number = RingLayout.RecordCount;
 export const RING_OFFSET = ANSWER.end;
 export const NOTES_OFFSET = RING_OFFSET + RING_RECORDS * RECORD_BYTES;
 

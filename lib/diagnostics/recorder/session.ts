@@ -19,6 +19,7 @@ import {
   SIGNATURE,
   writeArea,
 } from "./format.ts";
+import type { RecordingMemory } from "./recorder.ts";
 import { simulationLines } from "./words.ts";
 import { bootId, processKey } from "../run_folder.ts";
 
@@ -34,6 +35,7 @@ export interface RunDescription extends Pick<Notes, "rerunHead" | "rerunTail"> {
 }
 
 export class RecorderSession {
+  readonly memory: RecordingMemory;
   readonly bytes: Uint8Array<ArrayBuffer>;
   /** What goes at a clean exit, or once a crash file is written. */
   readonly leftovers: string[];
@@ -49,7 +51,8 @@ export class RecorderSession {
     const key = processKey(identity.pid);
     const file = createRecordingFile(NOTES_OFFSET + notes.length, crashFolder, identity, key);
     this.leftovers = [...file.leftovers];
-    const bytes = this.bytes = file.bytes, gauges = this.#gauges = gaugesOf(bytes);
+    const bytes = this.bytes = (this.memory = file.memory).bytes,
+      gauges = this.#gauges = gaugesOf(bytes);
     bytes.set(notes, NOTES_OFFSET);
     gauges[Gauge.Pid] = identity.pid;
     gauges[Gauge.StartTicks] = key?.startTicks ?? 0;

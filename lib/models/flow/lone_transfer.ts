@@ -1,9 +1,9 @@
 /** What a message would get with the network to itself. It has no effect on any run. */
 
+import { CROSS_TRAFFIC_WEIGHT, type FlowModel, MaxMin, Paths, PLAIN_CORE } from "../../core/mod.ts";
 import { type Platform, Route } from "../../platform/mod.ts";
-import { MaxMin } from "../../solver/mod.ts";
-import { factorFor, type NetworkModel } from "./network_model.ts";
-import { CROSS_TRAFFIC_WEIGHT, Paths } from "./paths.ts";
+import type { NetworkModel } from "./network_model.ts";
+import { flowModelOf, PlatformForCore } from "./platform_host.ts";
 
 /** One of the things that cap a flow's rate. */
 interface Limit {
@@ -16,27 +16,36 @@ interface Limit {
 
 /** `select` sets the fields for one message. */
 export class LoneTransfer {
-  readonly path: Paths;
+  /** What the message asks of each shared link. The id of a constraint is that of its link. */
+  readonly usage: Paths["usage"];
   latencyFactor = 1;
   bandwidthFactor = 1;
   latencySeconds = 0;
   drainSeconds = 0;
+  readonly #model: FlowModel;
+  readonly #paths: Paths;
 
   constructor(private readonly platform: Platform, private readonly network: NetworkModel) {
-    this.path = new Paths(platform, network, new MaxMin());
+    const host = new PlatformForCore(
+      platform,
+      (length) => this.#paths.hops = new Int32Array(length),
+    );
+    this.#model = flowModelOf(PLAIN_CORE, network);
+    this.#paths = new Paths(host, platform.linkCount, this.#model, new MaxMin());
+    this.usage = this.#paths.usage;
   }
 
   select(source: number, destination: number, sizeBytes: number): void {
-    this.path.select(source, destination);
-    this.latencyFactor = factorFor(this.network.latencyFactors, sizeBytes);
-    this.bandwidthFactor = factorFor(this.network.bandwidthFactors, sizeBytes);
-    this.latencySeconds = this.path.latencySeconds * this.latencyFactor;
-    this.drainSeconds = sizeBytes / this.bandwidthFactor / this.path.bound;
+    this.#paths.select(source, destination);
+    this.latencyFactor = this.#model.latencyFactors.of(sizeBytes);
+    this.bandwidthFactor = this.#model.bandwidthFactors.of(sizeBytes);
+    this.latencySeconds = this.#paths.latencySeconds * this.latencyFactor;
+    this.drainSeconds = sizeBytes / this.bandwidthFactor / this.usage.bound;
   }
 
   /** The tightest limit between two hosts, the first of equals. None if no link lies between. */
   bottleneck(source: number, destination: number): Limit | undefined {
-    const { platform, path, network } = this, route = new Route(), limits: Limit[] = [];
+    const { platform, usage, network } = this, route = new Route(), limits: Limit[] = [];
     const add = (link: number, weight: number) =>
       limits.push({ link, weight, bytesPerSecond: platform.linkBandwidth(link) / weight });
     const addFatPipes = (from: number, to: number, weight: number) => {
@@ -45,15 +54,14 @@ export class LoneTransfer {
         if (platform.isFatPipe(link)) add(link, weight);
       }
     };
-    path.select(source, destination);
-    const links = path.linksByConstraint();
-    for (let entry = 0; entry < path.count; entry++) {
-      add(links.get(path.constraints[entry]!)!, path.weights[entry]!);
+    this.#paths.select(source, destination);
+    for (let entry = 0; entry < usage.count; entry++) {
+      add(usage.constraints[entry]!.id, usage.weights[entry]!);
     }
     addFatPipes(source, destination, 1);
     if (network.crossTraffic) addFatPipes(destination, source, CROSS_TRAFFIC_WEIGHT);
-    if (path.bound === Infinity) return undefined;
-    return limits.find(({ bytesPerSecond }) => bytesPerSecond <= path.bound) ??
-      { link: undefined, weight: 1, bytesPerSecond: path.bound };
+    if (usage.bound === Infinity) return undefined;
+    return limits.find(({ bytesPerSecond }) => bytesPerSecond <= usage.bound) ??
+      { link: undefined, weight: 1, bytesPerSecond: usage.bound };
   }
 }

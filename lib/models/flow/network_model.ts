@@ -21,11 +21,3 @@ export interface NetworkModel {
 export function constantFactor(factor: number): FactorTable {
   return { boundariesBytes: [-Infinity], factors: [factor] };
 }
-
-/** The factor of the largest boundary strictly below the size, or 1 if there is none. */
-export function factorFor({ boundariesBytes, factors }: FactorTable, sizeBytes: number): number {
-  for (let row = boundariesBytes.length - 1; row >= 0; row--) {
-    if (boundariesBytes[row]! < sizeBytes) return factors[row]!;
-  }
-  return 1;
-}

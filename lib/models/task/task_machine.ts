@@ -91,7 +91,7 @@ export class TaskMachine implements Model {
     this.#tcpGammaBytes = model.tcpGammaBytes > 0 ? model.tcpGammaBytes : Infinity;
     this.#energy = energy;
     this.#solver = new FairBottleneck(model.repeatsCharge, workPrecision);
-    kernel.solvers.push(this.#solver);
+    kernel.solvers.push(() => this.#solver);
     this.#work = new TaskWork(platform);
   }
 

@@ -4,6 +4,7 @@
  * the one sure sign is a name that has had more waits than requests.
  */
 
+import { Naming } from "../../core/mod.ts";
 import { type Action, ActionKind, ACTIONS, ANY_SOURCE, ANY_TAG } from "../action.ts";
 import type { ApplicationSetup } from "../engine/setup.ts";
 import { requestReuse } from "./misuse.ts";
@@ -29,8 +30,13 @@ export class WaitLedger {
     this.#accounts = Array.from(setup.hosts, () => new Map());
   }
 
-  /** Of an `isend` or an `irecv`. */
-  notePost(rank: number, action: Action): void {
+  note(rank: number, action: Action): void {
+    const { kind } = action;
+    if (kind === ActionKind.Isend || kind === ActionKind.Irecv) this.#notePost(rank, action);
+    else if (kind === ActionKind.Wait || kind === ActionKind.Test) this.#noteUse(rank, action);
+  }
+
+  #notePost(rank: number, action: Action): void {
     const { tag } = action, isSend = action.kind === ActionKind.Isend;
     const peer = isSend ? action.destination : action.source;
     if (!isSend && (peer === ANY_SOURCE || tag === ANY_TAG)) this.#ranksWithWildcards.add(rank);
@@ -42,9 +48,8 @@ export class WaitLedger {
     }
   }
 
-  /** Of a `wait` or a `test`. */
-  noteUse(rank: number, action: Action): void {
-    const { source, destination, tag, takesNewest } = action;
+  #noteUse(rank: number, action: Action): void {
+    const { source, destination, tag } = action, takesNewest = action.naming === Naming.Newest;
     const name = takesNewest ? ANY_REQUEST : nameOf(source, destination, tag);
     const account = this.#accounts[rank]!.get(name), isWait = action.kind === ActionKind.Wait;
     if (account === undefined) return;

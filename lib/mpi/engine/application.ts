@@ -1,103 +1,104 @@
-/** One run of an MPI application: each rank is a state machine that works through its actions. */
+/** One run of an MPI application. Its ranks and messages are in the core, whose host this is. */
 
-import { type DebugLine, formatFixed, formatPlace } from "../../base/mod.ts";
-import type { FlightRecorder } from "../../diagnostics/mod.ts";
-import type { Kernel } from "../../kernel/mod.ts";
-import type { Finding } from "../../sanitizer/mod.ts";
 import {
-  Action,
-  ActionKind,
-  ACTIONS,
-  type ActionSource,
-  NO_RANK,
-  type RequestName,
-} from "../action.ts";
-import { Calls } from "./calls.ts";
-import { RankActivity } from "./causes.ts";
+  type ApplicationHost,
+  type CoreApplication,
+  Feature,
+  isOfCollective,
+  Naming,
+  type Overhead,
+  RankStage,
+  RequestFlag,
+  RUN_WOKEN_RANKS,
+  type SimulationCore,
+  Supply,
+} from "../../core/mod.ts";
+import type { Listener, ListenerId } from "../../kernel/mod.ts";
+import type { Finding } from "../../sanitizer/mod.ts";
+import { Action, ACTION_NAMES, ActionKind, type RequestName } from "../action.ts";
 import { Checks } from "../checks/checks.ts";
-import { planBarrier, planCollective } from "../collectives/plan.ts";
-import { StepKind } from "../collectives/steps.ts";
 import { deadlockOfRanks, type RankState } from "../checks/deadlock.ts";
-import { type Group, isOfCollective } from "../group.ts";
-import { PendingRequests } from "./pending_requests.ts";
-import { Rank, Stage } from "./rank.ts";
-import { RankScheduler, type Stepper } from "./rank_scheduler.ts";
-import { Recorded, TEMPLATES } from "./recorded_events.ts";
-import { ANY_SIZE, type Request, RequestFlag, Requests, Scope } from "./requests.ts";
-import type { ApplicationSetup, LiveProgram, Observer } from "./setup.ts";
-import { StepList } from "./step_list.ts";
+import { hasAny, type Overheads, overheadSeconds } from "../protocol.ts";
+import { CollectivePlanner } from "./collective_planner.ts";
+import { debugWatcher } from "./debug_watcher.ts";
+import { Inspector, type RankRow } from "./inspector.ts";
+import { TEMPLATES } from "./recorded_events.ts";
+import type { ApplicationSetup } from "./setup.ts";
+import { combineWatchers } from "./watchers.ts";
+
+/** By `RankActivity`. */
+const ACTIVITY_WORDS = ["a computation", "a sleep", "an overhead of MPI", "a poll"];
 
 /** It starts at the instant it is made. Several can share a machine. */
-export class Application implements Stepper {
+export class Application implements ApplicationHost, Pick<Listener, "describeEvent"> {
   /** By rank, once it has finished. */
   readonly finishDates: Float64Array;
   unfinishedCount: number;
 
   readonly #setup: ApplicationSetup;
-  readonly #kernel: Kernel;
-  readonly #ranks: readonly Rank[];
-  readonly #source: ActionSource;
-  readonly #observer: Observer | undefined;
-  readonly #live: LiveProgram | undefined;
-  readonly #debug: DebugLine | undefined;
-  /** Whether anything wants to hear of each action. */
-  readonly #isWatched: boolean;
-  readonly #recorder: FlightRecorder;
-  readonly #firstRecordKind: number;
+  readonly #core: SimulationCore;
+  readonly #listener: ListenerId;
+  readonly #engine: CoreApplication;
   readonly #action: Action;
-  readonly #requests = new Requests();
-  readonly #pending: PendingRequests;
-  readonly #scheduler: RankScheduler;
+  /** By rank. */
+  readonly #overheads: readonly Overheads[];
+  readonly #inspector: Inspector;
   readonly #checks: Checks;
-  readonly #calls: Calls;
+  readonly #planner: CollectivePlanner;
 
   constructor(setup: ApplicationSetup) {
-    const ranks = this.#ranks = Array.from(setup.hosts, (host, id) => new Rank(id, host));
-    this.finishDates = new Float64Array(ranks.length);
-    this.unfinishedCount = ranks.length;
-    this.#setup = setup;
-    this.#kernel = setup.machine.kernel;
-    this.#source = setup.source;
-    this.#observer = setup.observer;
-    this.#live = setup.live;
-    this.#debug = setup.debugLog("mpi");
-    this.#isWatched = (setup.observer ?? setup.causes ?? this.#debug) !== undefined;
-    this.#recorder = setup.machine.kernel.recorder;
-    this.#firstRecordKind = this.#recorder.define(TEMPLATES);
-    this.#action = new Action(ranks.length);
-    const requests = this.#requests, pending = this.#pending = new PendingRequests(ranks, requests);
-    this.#scheduler = new RankScheduler(setup, ranks, this);
-    this.#checks = new Checks(setup, requests);
-    this.#calls = new Calls(setup, ranks, requests, pending, this.#scheduler, this.#checks);
-    if (setup.live) return;
-    for (const rank of ranks) this.#scheduler.wake(rank);
+    const { machine: { kernel }, hosts, protocol, source, live } = this.#setup = setup;
+    const core = this.#core = kernel.core, { calls, instance } = core;
+    this.finishDates = new Float64Array(hosts.length);
+    this.unfinishedCount = hosts.length;
+    this.#action = new Action(hosts.length);
+    this.#overheads = Array.from(hosts, (host) => protocol.overheadsOf(host));
+    this.#listener = kernel.addListener(this);
+    const watchers = [...setup.watchers ?? [], debugWatcher(setup, () => this.#inspector)]
+      .filter((watcher) => watcher !== undefined);
+    const engine = this.#engine = calls.createApplication(
+      core.root,
+      this.#listener,
+      instance.share(this),
+      watchers.length === 0 ? null : instance.share(combineWatchers(watchers)),
+      this.#features(),
+      kernel.recorder.define(TEMPLATES),
+    );
+    this.#inspector = new Inspector(core, engine);
+    this.#checks = new Checks(setup, this.#inspector);
+    this.#planner = new CollectivePlanner(setup, core, engine);
+    const { eagerBelowBytes, detachedBelowBytes, testSeconds, probeSeconds } = protocol;
+    calls.setProtocol(engine, eagerBelowBytes, detachedBelowBytes, testSeconds, probeSeconds);
+    // The ledger must see every action.
+    const plainLines = this.#checks.ledger ? undefined : source.plainLinesFor?.(instance);
+    if (plainLines !== undefined) calls.setPlainLines(engine, plainLines);
+    for (const host of hosts) calls.addRank(engine, host, live === undefined);
   }
 
   /** How long the next test of any rank will take. */
   get testSeconds(): number {
-    return this.#calls.testSeconds;
+    return this.#core.calls.testSecondsOf(this.#engine);
   }
 
-  /** Time in `compute` actions and in the arithmetic of reductions. */
-  computingSeconds(id: number): number {
-    return this.#ranks[id]!.computingSeconds;
+  /** A rank's time in sleeps, and in computations, which include the arithmetic of reductions. */
+  timesOf(rank: number): Pick<RankRow, "computingSeconds" | "sleepingSeconds"> {
+    return this.#inspector.rank(rank);
   }
 
-  sleepingSeconds(id: number): number {
-    return this.#ranks[id]!.sleepingSeconds;
+  /** For a live program, once it has given its source the rank's next action. */
+  step(rank: number): void {
+    this.#core.calls.step(this.#engine, rank);
   }
 
   /** Cancels all that is under way, even what was due at this instant. Harmless when repeated. */
   kill(): void {
-    this.#scheduler.cancelAll();
-    this.#calls.cancelTransfers();
+    this.#core.calls.kill(this.#core.root, this.#engine);
   }
 
   /** Kills it and makes the kernel forget it, for a kernel that outlives it. Call it once. */
   dispose(): void {
-    this.kill();
-    this.#scheduler.dispose();
-    this.#calls.dispose();
+    this.#core.calls.forgetApplication(this.#core.root, this.#engine);
+    this.#setup.machine.kernel.removeListener(this.#listener);
   }
 
   /** To be called once nothing more can happen. */
@@ -109,275 +110,128 @@ export class Application implements Stepper {
   verdict(): Finding | undefined {
     const absence = this.#checks.collectives.absence();
     if (this.unfinishedCount === 0) return absence;
-    const states = this.#ranks.map(({ id }) => this.stateOf(id));
+    const states = Array.from(this.#setup.hosts, (_, rank) => this.stateOf(rank));
     const deadlock = deadlockOfRanks(this.#setup, states);
     return absence ? { ...deadlock, detail: `${deadlock.detail}\n${absence.detail}` } : deadlock;
   }
 
   /** Where a rank stands, or nothing if it has finished. */
-  stateOf(id: number): RankState | undefined {
-    const rank = this.#ranks[id]!, { stage, line } = rank, name = ACTIONS[rank.kind].name;
-    if (stage === Stage.Finished) return undefined;
+  stateOf(rank: number): RankState | undefined {
+    const { stage, kind, line } = this.#inspector.rank(rank), { source } = this.#setup;
+    if (stage === RankStage.Finished) return undefined;
     return {
-      action: stage >= Stage.FinalBarrier ? `the final ${name}` : name,
+      action: `${stage >= RankStage.FinalBarrier ? "the final " : ""}${ACTION_NAMES[kind]}`,
       line,
-      place: this.#source.placeOf(id, line),
-      awaited: this.#calls.awaitedBy(rank).map((request) => ({
-        isSend: request.has(RequestFlag.Send),
+      place: source.placeOf(rank, line),
+      awaited: this.#inspector.awaitedRequests(rank).map((request) => ({
+        isSend: (request.flags & RequestFlag.Send) !== 0,
         peer: request.peer,
         tag: isOfCollective(request.context) ? undefined : request.tag,
-        place: this.#source.placeOf(id, request.line),
+        place: source.placeOf(rank, request.line),
       })),
     };
   }
 
-  /** For a live program, once it has given its source the rank's next action. */
-  step(id: number): void {
-    this.run(this.#ranks[id]!);
-  }
-
-  run(rank: Rank): void {
-    this.#setup.causes?.resume(rank.id);
-    if (!this.#calls.resume(rank)) return;
-    while (this.#proceed(rank));
-  }
-
-  /** Makes the rank's next call. Like all that follow, it returns whether the rank can go on. */
-  #proceed(rank: Rank): boolean {
-    switch (rank.stage) {
-      case Stage.NextAction:
-        return this.#source.next(rank.id, this.#action)
-          ? this.#begin(rank, this.#action)
-          : !this.#live?.pause(rank.id) && this.#beginFinalWait(rank);
-      case Stage.ReceiveAndWait:
-        rank.stage = Stage.NextAction;
-        this.#calls.receive(rank, rank.unpostedReceive!);
-        return this.#calls.waitAll(rank, Scope.Call);
-      case Stage.CollectiveSteps:
-        if (!this.#runSteps(rank)) return false;
-        rank.stage = Stage.NextAction;
-        return this.#compute(rank, rank.reductionFlops);
-      case Stage.FinalBarrier:
-        if (!this.#setup.protocol.endsWithBarrier) return this.#finish(rank);
-        this.#enter(rank, ActionKind.Barrier);
-        rank.stage = Stage.FinalBarrierSteps;
-        planBarrier(this.#setup.collectives, rank.id, this.#ranks.length, this.#newSteps(rank));
-        return true;
-      default:
-        return this.#runSteps(rank) && this.#finish(rank);
+  describeEvent(token: number): string {
+    if (token === RUN_WOKEN_RANKS) {
+      return `the woken ranks go on, ${this.#core.calls.wokenCountOf(this.#engine)} so far`;
     }
-  }
-
-  #begin(rank: Rank, action: Action): boolean {
-    const calls = this.#calls, { kind } = action;
-    rank.line = action.line;
-    this.#record(rank, action);
-    this.#enter(rank, kind);
-    switch (kind) {
-      case ActionKind.Init:
-      case ActionKind.Finalize:
-        return true;
-      case ActionKind.Compute:
-        return !this.#setup.protocol.simulatesComputation || this.#compute(rank, action.amount);
-      case ActionKind.Sleep:
-        if (action.amount <= 0) return true;
-        this.#scheduler.sleep(rank, action.amount, RankActivity.Sleeping);
-        return false;
-      case ActionKind.Send:
-      case ActionKind.SynchronousSend:
-        return calls.send(rank, this.#openSend(rank, action, Scope.Blocking));
-      case ActionKind.Isend:
-        this.#checks.ledger?.notePost(rank.id, action);
-        return calls.send(rank, this.#openSend(rank, action, Scope.Program));
-      case ActionKind.Recv:
-      case ActionKind.Irecv: {
-        const scope = kind === ActionKind.Recv ? Scope.Blocking : Scope.Program;
-        if (scope === Scope.Program) this.#checks.ledger?.notePost(rank.id, action);
-        const receive = this.#openReceive(rank, action, scope);
-        if (action.receiveCount < 0) return calls.pollAndReceive(rank, receive);
-        return calls.receive(rank, receive);
-      }
-      case ActionKind.SendRecv:
-        return this.#beginSendRecv(rank, action);
-      case ActionKind.Wait:
-      case ActionKind.Test: {
-        const request = action.requests?.[0] ?? this.#findRequest(rank, action);
-        this.#checks.noteUse(rank.id, action, request);
-        // The program's tests and waits may have completed requests in another order than ours.
-        if (request === undefined) return true;
-        return kind === ActionKind.Wait ? calls.wait(rank, request) : calls.test(rank, request);
-      }
-      case ActionKind.WaitAll:
-        if (action.requests) return calls.waitAllOf(rank, action.requests);
-        if (action.spared) return calls.waitAllOf(rank, this.#pending.allBut(rank, action.spared));
-        return calls.waitAll(rank, Scope.Program);
-      case ActionKind.WaitAny:
-        if (action.spared) return this.#waitAnyBut(rank, action.spared);
-        return action.requests ? calls.waitAnyOf(rank, action.requests) : calls.waitAny(rank);
-      default:
-        return this.#beginCollective(rank, action);
+    if (token < 0) {
+      return `rank ${~token} ends ${ACTIVITY_WORDS[this.#inspector.rank(~token).activity]}`;
     }
+    const { source, destination, sizeBytes } = this.#inspector.request(token);
+    return `${sizeBytes} B from rank ${source} reach rank ${destination}`;
   }
 
-  #waitAnyBut(rank: Rank, spared: readonly RequestName[]): boolean {
-    const live = this.#pending.allBut(rank, spared).filter((one) => !one.has(RequestFlag.Spent));
-    return live.length === 0 || this.#calls.waitAnyOf(rank, live);
-  }
+  // The rest is what the core calls.
 
-  #findRequest(rank: Rank, action: Action): Request | undefined {
-    if (action.takesNewest) return rank.programRequests.last;
-    return this.#pending.find(rank, action.source, action.destination, action.tag);
-  }
-
-  #record(rank: Rank, action: Action): void {
-    const { kind } = action;
-    let recorded = Recorded.FirstAction + kind, peer = 0, amount = action.amount;
-    if (kind === ActionKind.Recv || kind === ActionKind.Irecv) {
-      peer = action.source;
-      if (peer < 0) recorded = Recorded.ReceiveFromAny;
-    } else if (kind >= ActionKind.Send && kind <= ActionKind.SendRecv) {
-      peer = action.destination;
-      amount = action.sendCount * action.sendElementBytes;
-      if (peer < 0) recorded = Recorded.SendToNobody;
-    }
-    this.#recorder.add(this.#firstRecordKind + recorded, rank.id, peer, amount, action.line);
-  }
-
-  #enter(rank: Rank, kind: ActionKind): void {
-    rank.kind = kind;
-    if (this.#isWatched) this.#tellOfEntry(rank);
-  }
-
-  #tellOfEntry({ id, kind, line }: Rank): void {
-    this.#observer?.enter(id, kind);
-    this.#setup.causes?.enter(id, kind, line);
-    if (this.#debug === undefined) return;
-    const place = formatPlace(this.#source.placeOf(id, line));
-    this.#debug(
-      `${formatFixed(this.#kernel.now, 9)} rank ${id} enters ${ACTIONS[kind].name} at ${place}`,
+  nextAction(rank: number): Supply {
+    const action = this.#action, { source, live } = this.#setup;
+    if (!source.next(rank, action)) return live?.pause(rank) ? Supply.NotYet : Supply.End;
+    this.#checks.ledger?.note(rank, action);
+    const { calls } = this.#core, chosen = this.#chosenBy(rank, action);
+    if (chosen !== undefined) { for (const id of chosen) calls.choose(this.#engine, id); }
+    calls.setAction(
+      this.#engine,
+      action.kind,
+      action.line,
+      action.amount,
+      action.source,
+      action.destination,
+      action.tag,
+      action.receiveTag,
+      chosen === undefined ? action.naming : Naming.Chosen,
+      action.context,
+      action.sendCount,
+      action.sendElementBytes,
+      action.receiveCount,
+      action.receiveElementBytes,
     );
+    return Supply.Action;
   }
 
-  #compute(rank: Rank, flops: number): boolean {
-    if (flops <= 0) return true;
-    this.#scheduler.compute(rank, flops, RankActivity.Computing);
-    return false;
+  planCollective(rank: number, isFinalBarrier: boolean): void {
+    if (isFinalBarrier) return this.#planner.planFinalBarrier(rank);
+    this.#checks.collectives.noteCall(rank, this.#action);
+    this.#planner.plan(rank, this.#action);
   }
 
-  #openSend(rank: Rank, action: Action, scope: Scope): Request {
-    const requests = this.#requests, { destination, tag, sendElementBytes } = action;
-    const flags = RequestFlag.Send |
-      (action.kind === ActionKind.SynchronousSend ? RequestFlag.Synchronous : 0);
-    const sizeBytes = action.sendCount * sendElementBytes;
-    const send = requests.open(flags, action.context, rank.id, destination, tag, sizeBytes);
-    send.elementBytes = sendElementBytes;
-    requests.dates[send.row] = this.#kernel.now;
-    if (this.#observer !== undefined && destination !== NO_RANK) {
-      requests.links[send.row] = this.#observer.startLink(rank.id);
-    }
-    this.#live?.onOpen(send);
-    return this.#label(rank, send, scope);
+  overheadSeconds(rank: number, overhead: Overhead, sizeBytes: number): number {
+    return overheadSeconds(this.#overheads[rank]!, overhead, sizeBytes);
   }
 
-  #openReceive(rank: Rank, action: Action, scope: Scope): Request {
-    const requests = this.#requests, { tag, receiveCount, receiveElementBytes } = action;
-    const sizeBytes = receiveCount < 0 ? ANY_SIZE : receiveCount * receiveElementBytes;
-    const receive = requests.open(0, action.context, action.source, rank.id, tag, sizeBytes);
-    receive.elementBytes = receiveElementBytes;
-    requests.dates[receive.row] = this.#kernel.now;
-    this.#live?.onOpen(receive);
-    return this.#label(rank, receive, scope);
+  speedOf(rank: number): number {
+    return this.#setup.speedOf(this.#setup.hosts[rank]!);
   }
 
-  #label(rank: Rank, request: Request, scope: Scope): Request {
-    request.scope = scope;
-    request.line = rank.line;
-    return request;
+  pickSender(count: number): number {
+    return this.#setup.live!.pickSender!(count);
   }
 
-  #beginSendRecv(rank: Rank, action: Action): boolean {
-    if (action.source === rank.id && action.destination === rank.id) {
-      this.#observer?.endLink(rank.id, this.#observer.startLink(rank.id));
-      return true;
-    }
-    rank.unpostedReceive = this.#openReceive(rank, action, Scope.Call);
-    rank.unpostedReceive.tag = action.receiveTag;
-    rank.stage = Stage.ReceiveAndWait;
-    return this.#calls.send(rank, this.#openSend(rank, action, Scope.Call));
+  compute(host: number, flops: number, token: number): number {
+    return this.#setup.machine.compute(host, flops, this.#listener, token);
   }
 
-  #beginCollective(rank: Rank, action: Action): boolean {
-    const { collectives, protocol } = this.#setup, { kind, group } = action;
-    const position = group?.positionOf(rank.id) ?? rank.id, steps = this.#newSteps(rank, group);
-    const rankCount = group?.members.length ?? this.#ranks.length;
-    this.#checks.collectives.noteCall(rank.id, action);
-    if (protocol.barrierBeforeCollectives && kind !== ActionKind.Barrier) {
-      planBarrier(collectives, position, rankCount, steps);
-    }
-    planCollective(collectives, action, position, rankCount, steps, this.#setup.hosts);
-    const reduces = (kind >= ActionKind.Reduce && kind <= ActionKind.Exscan) ||
-      kind === ActionKind.ReduceScatter;
-    rank.reductionFlops = reduces ? action.amount : 0;
-    rank.stage = Stage.CollectiveSteps;
-    return true;
+  transfer(source: number, destination: number, sizeBytes: number, token: number): number {
+    return this.#setup.machine.transfer(source, destination, sizeBytes, this.#listener, token);
   }
 
-  #newSteps(rank: Rank, group?: Group): StepList {
-    const steps = rank.steps ??= new StepList();
-    steps.clear(group);
-    return steps;
+  onOddMatch(send: number, receive: number): void {
+    this.#checks.noteOddMatch(send, receive);
   }
 
-  #runSteps(rank: Rank): boolean {
-    const steps = rank.steps!;
-    while (!steps.isOver) if (!this.#runStep(rank, steps)) return false;
-    return true;
+  onLastAction(rank: number, line: number): void {
+    this.#checks.noteLastAction(rank, line);
   }
 
-  #runStep(rank: Rank, steps: StepList): boolean {
-    const calls = this.#calls, requests = this.#requests, { kind, peer, sizeBytes } = steps;
-    const scope = kind === StepKind.Send || kind === StepKind.Recv ? Scope.Blocking : Scope.Call;
-    // A wait in order stays the current step until it has taken every request.
-    const oldest = kind === StepKind.WaitInOrder ? rank.callRequests.first : undefined;
-    if (oldest !== undefined) return calls.wait(rank, oldest);
-    steps.advance();
-    switch (kind) {
-      case StepKind.Send:
-      case StepKind.Isend: {
-        const send = requests.open(RequestFlag.Send, steps.context, rank.id, peer, 0, sizeBytes);
-        return calls.send(rank, this.#label(rank, send, scope));
-      }
-      case StepKind.Recv:
-      case StepKind.Irecv: {
-        const receive = requests.open(0, steps.context, peer, rank.id, 0, ANY_SIZE);
-        return calls.receive(rank, this.#label(rank, receive, scope));
-      }
-      case StepKind.WaitForPeer:
-        return calls.wait(rank, this.#pending.findInCall(rank, peer));
-      case StepKind.WaitAll:
-        return calls.waitAll(rank, Scope.Call);
-      case StepKind.WaitInOrder:
-        return true;
-    }
-  }
-
-  #beginFinalWait(rank: Rank): boolean {
-    rank.stage = Stage.FinalBarrier;
-    this.#checks.noteLastAction(rank);
-    // A trace may have lost a wait. A program has left it out.
-    if (this.#live) return true;
-    if (rank.liveCount > 0) this.#enter(rank, ActionKind.WaitAll);
-    return this.#calls.waitAll(rank, Scope.Program);
-  }
-
-  #finish(rank: Rank): false {
-    rank.stage = Stage.Finished;
-    this.finishDates[rank.id] = this.#kernel.now;
+  onFinish(rank: number): void {
+    this.finishDates[rank] = this.#core.calls.now(this.#core.root);
     this.unfinishedCount--;
-    this.#recorder.add(this.#firstRecordKind + Recorded.Finish, rank.id, 0, 0, 0);
-    this.#observer?.finish(rank.id);
-    this.#setup.causes?.finish();
-    this.#setup.onRankFinished?.(rank.id);
-    return false;
+    this.#setup.onRankFinished?.(rank);
   }
+
+  #features(): number {
+    const { protocol, live } = this.#setup;
+    return (live ? Feature.Live : 0) |
+      (live?.pickSender ? Feature.Shuffled : 0) |
+      (this.#overheads.some(hasAny) ? Feature.Overheads : 0) |
+      (protocol.growsInjectedTimes ? Feature.GrowingPolls : 0) |
+      (protocol.simulatesComputation ? Feature.Computation : 0) |
+      (protocol.endsWithBarrier ? Feature.FinalBarrier : 0);
+  }
+
+  /** The ids of the requests that a wait or test is for, if it does not leave that to the core. */
+  #chosenBy(rank: number, { kind, requests, spared }: Action): readonly number[] | undefined {
+    const isForMany = kind === ActionKind.WaitAll || kind === ActionKind.WaitAny;
+    if (spared === undefined || !isForMany) return requests;
+    const sparedByName = Map.groupBy(spared, nameOf);
+    return this.#inspector.pendingRequests(rank).reverse()
+      .filter((request) => sparedByName.get(nameOf(request))?.pop() === undefined)
+      .filter(({ flags }) => kind === ActionKind.WaitAll || (flags & RequestFlag.Spent) === 0)
+      .map(({ id }) => id).reverse();
+  }
+}
+
+function nameOf({ source, destination, tag }: RequestName): string {
+  return `${source} ${destination} ${tag}`;
 }

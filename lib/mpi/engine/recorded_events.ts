@@ -14,16 +14,7 @@ const DETAILS: Partial<Record<string, string>> = {
   irecv: " from rank {1}",
 };
 
-/** Positions in `TEMPLATES`. */
-export const enum Recorded {
-  ReceiveFromAny,
-  SendToNobody,
-  Arrival,
-  Finish,
-  /** Each kind of action follows. */
-  FirstAction,
-}
-
+/** In the order of the core's `Recorded`. */
 export const TEMPLATES: readonly string[] = [
   "rank {0} enters a receive that names no rank (line {3})",
   "rank {0} enters a send to no rank (line {3})",

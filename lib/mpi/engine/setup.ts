@@ -3,34 +3,17 @@
 import type { DebugLog, Warn } from "../../base/mod.ts";
 import type { Machine } from "../../models/mod.ts";
 import type { Sanitizer } from "../../sanitizer/mod.ts";
-import type { ActionKind, ActionSource } from "../action.ts";
-import type { CauseWatcher } from "./causes.ts";
+import type { ActionSource } from "../action.ts";
 import type { CollectiveChoice } from "../collectives/plan.ts";
 import type { Protocol } from "../protocol.ts";
-import type { Request } from "./requests.ts";
+import type { Watcher } from "./watchers.ts";
 
 /** Ranks that decide as they go. After giving its source an action, it calls `step` itself. */
 export interface LiveProgram {
   /** The rank's call is over, and the source has no other. Returns false if it never will. */
   pause(rank: number): boolean;
-  /** Of the requests that actions make themselves, and not through a collective. */
-  onOpen(request: Request): void;
-  /** These two are also told of the requests of collectives. */
-  onMatch(send: Request, receive: Request): void;
-  onComplete(request: Request, isDetached: boolean): void;
   /** Chooses among so many senders for a receive from any. Without it, the oldest wins. */
   readonly pickSender?: (count: number) => number;
-}
-
-/** Told what the ranks do, at the kernel's current date. */
-export interface Observer {
-  /** The rank leaves its previous action, if any, for this one. */
-  enter(rank: number, kind: ActionKind): void;
-  /** The rank starts to send a message, outside a collective. Returns a name for it. */
-  startLink(rank: number): number;
-  /** The call that received that message returns. */
-  endLink(rank: number, link: number): void;
-  finish(rank: number): void;
 }
 
 export interface ApplicationSetup {
@@ -49,8 +32,7 @@ export interface ApplicationSetup {
   readonly sanitizer: Sanitizer;
   readonly warn: Warn;
   readonly debugLog: DebugLog;
-  readonly observer?: Observer;
-  readonly causes?: CauseWatcher;
+  readonly watchers?: readonly (Watcher | undefined)[];
   readonly live?: LiveProgram;
   /** May kill the application. */
   onRankFinished?(rank: number): void;

@@ -3,12 +3,12 @@
  * The chain behind the last rank to finish is the critical path. The others become garbage.
  */
 
+import { RankActivity } from "../../core/mod.ts";
 import type { Kernel } from "../../kernel/mod.ts";
 import { LoneTransfer, type NetworkModel } from "../../models/mod.ts";
 import { initialSpeedOf, type Platform } from "../../platform/mod.ts";
 import { ActionKind, ACTIONS, type ActionSource } from "../action.ts";
-import { type CauseWatcher, RankActivity } from "../engine/causes.ts";
-import type { Request } from "../engine/requests.ts";
+import type { Watcher } from "../engine/watchers.ts";
 import { addParts, type Explanation, noParts, type Parts, type PathStep } from "./explanation.ts";
 import { LinkTotals } from "./link_totals.ts";
 
@@ -53,14 +53,14 @@ class Span {
   }
 }
 
-export class CriticalPath implements CauseWatcher {
+export class CriticalPath implements Watcher {
   readonly #lone: LoneTransfer;
   readonly #links: LinkTotals;
   readonly #kinds: Uint8Array;
   readonly #lines: Float64Array;
   /** By rank: the stretch that it is in, or else what last woke it. */
   readonly #byRank: (Span | undefined)[];
-  /** By a request's row. Until a message leaves, its cause is that of its send. */
+  /** By a request's id. Until a message leaves, its cause is that of its send. */
   readonly #messages: (Span | undefined)[] = [];
   /** The cause of whatever begins now. */
   #current: Span | undefined = undefined;
@@ -79,41 +79,41 @@ export class CriticalPath implements CauseWatcher {
     this.#byRank = new Array(hosts.length).fill(undefined);
   }
 
-  enter(rank: number, kind: ActionKind, line: number): void {
+  onEnter(rank: number, kind: ActionKind, line: number): void {
     this.#kinds[rank] = kind;
     this.#lines[rank] = line;
   }
 
-  wake(rank: number): void {
+  onWake(rank: number): void {
     this.#byRank[rank] = this.#current;
   }
 
-  resume(rank: number): void {
+  onResume(rank: number): void {
     this.#current = this.#byRank[rank];
   }
 
-  finish(): void {
+  onFinish(): void {
     this.#last = this.#current;
   }
 
-  beginStretch(rank: number, rankActivity: RankActivity, flops: number): void {
+  onStretchStart(rank: number, rankActivity: RankActivity, flops: number): void {
     const span = this.#byRank[rank] = this.#newSpan(rank);
     span.rankActivity = rankActivity;
     if (rankActivity !== RankActivity.Computing) return;
     span.aloneSeconds = flops / initialSpeedOf(this.platform.hostKind(this.hosts[rank]!));
   }
 
-  endStretch(rank: number): void {
+  onStretchEnd(rank: number): void {
     this.#end(this.#byRank[rank]!);
   }
 
-  post(send: Request, sender: number): void {
-    this.#messages[send.row] = this.#newSpan(sender);
+  onPost(send: number, sender: number): void {
+    this.#messages[send] = this.#newSpan(sender);
   }
 
   /** A rank that polled until this send was posted has been waiting for the sender. */
-  match(send: Request, receiver: number): void {
-    const poll = this.#current, posting = this.#messages[send.row]?.cause;
+  onMatch(send: number, _receive: number, receiver: number): void {
+    const poll = this.#current, posting = this.#messages[send]?.cause;
     if (poll?.rankActivity !== RankActivity.Polling || poll.rank !== receiver) return;
     if (
       posting !== undefined && posting.endDate > poll.startDate && posting.endDate < poll.endDate
@@ -122,8 +122,8 @@ export class CriticalPath implements CauseWatcher {
     }
   }
 
-  beginTransfer(send: Request, receiver: number, sizeBytes: number): void {
-    const span = this.#messages[send.row]!, lone = this.#lone;
+  onTransferStart(send: number, receiver: number, sizeBytes: number): void {
+    const span = this.#messages[send]!, lone = this.#lone;
     lone.select(this.hosts[span.rank]!, this.hosts[receiver]!, sizeBytes);
     this.#links.add(sizeBytes);
     span.cause = this.#current;
@@ -132,8 +132,8 @@ export class CriticalPath implements CauseWatcher {
     span.aloneSeconds = lone.drainSeconds;
   }
 
-  endTransfer(send: Request): void {
-    this.#end(this.#messages[send.row]!);
+  onTransferEnd(send: number): void {
+    this.#end(this.#messages[send]!);
   }
 
   /** Once every rank has finished. */

@@ -7,19 +7,19 @@ import type { LinkUse } from "./explanation.ts";
 const MOST_LINKS = 10;
 
 export class LinkTotals {
-  /** By constraint. `takenBytes` includes acknowledgements and the bandwidth factor. */
+  /** By link. `takenBytes` includes acknowledgements and the bandwidth factor. */
   readonly #totals = new Map<number, { bytes: number; messages: number; takenBytes: number }>();
 
   constructor(private readonly platform: Platform, private readonly lone: LoneTransfer) {}
 
   /** Adds the message that is selected in the lone transfer. */
   add(sizeBytes: number): void {
-    const { path, bandwidthFactor } = this.lone;
-    for (let entry = 0; entry < path.count; entry++) {
-      const constraint = path.constraints[entry]!;
-      let total = this.#totals.get(constraint);
-      if (!total) this.#totals.set(constraint, total = { bytes: 0, messages: 0, takenBytes: 0 });
-      const weight = path.weights[entry]!, crossings = Math.floor(weight);
+    const { usage, bandwidthFactor } = this.lone;
+    for (let entry = 0; entry < usage.count; entry++) {
+      const link = usage.constraints[entry]!.id;
+      let total = this.#totals.get(link);
+      if (!total) this.#totals.set(link, total = { bytes: 0, messages: 0, takenBytes: 0 });
+      const weight = usage.weights[entry]!, crossings = Math.floor(weight);
       total.bytes += crossings * sizeBytes;
       total.messages += Math.sign(crossings);
       total.takenBytes += weight * sizeBytes / bandwidthFactor;
@@ -28,11 +28,10 @@ export class LinkTotals {
 
   busiest(runSeconds: number): LinkUse[] {
     const { platform } = this;
-    return Array.from(this.lone.path.linksByConstraint(), ([constraint, link]) => {
-      const { bytes, messages, takenBytes } = this.#totals.get(constraint)!;
+    return Array.from(this.#totals, ([link, { bytes, messages, takenBytes }]) => {
       const load = Math.min(1, takenBytes / platform.linkBandwidth(link) / runSeconds);
       return { link, bytes, messages, load };
-    }).sort((one, other) => other.load - one.load).slice(0, MOST_LINKS)
+    }).sort((one, other) => other.load - one.load || one.link - other.link).slice(0, MOST_LINKS)
       .map(({ link, ...use }) => ({ name: platform.linkName(link), ...use }));
   }
 }

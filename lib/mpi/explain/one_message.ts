@@ -11,13 +11,13 @@ import {
   TEXTS,
   type Warn,
 } from "../../base/mod.ts";
+import { ENVELOPE_BYTES } from "../../core/mod.ts";
 import { FlowMachine, LoneTransfer } from "../../models/mod.ts";
 import { Kernel } from "../../kernel/mod.ts";
 import { loadPlatform, type Platform, Route } from "../../platform/mod.ts";
 import { Sanitizer } from "../../sanitizer/mod.ts";
 import { ActionKind, type ActionSource } from "../action.ts";
 import { Application } from "../engine/application.ts";
-import { ENVELOPE_BYTES } from "../engine/point_to_point.ts";
 import { type MpiSettings, readMpiSettings } from "../settings.ts";
 import { CriticalPath } from "./critical_path.ts";
 
@@ -125,7 +125,7 @@ function timeMessage(platform: Platform, settings: MpiSettings, message: Message
     sanitizer: new Sanitizer({ warn }),
     warn,
     debugLog: NO_DEBUG_LOG,
-    causes,
+    watchers: [causes],
   });
   kernel.run();
   const { latency, transfer, overhead } = causes.explain(source).parts;

@@ -9,7 +9,7 @@ import {
 import { pajeDefinitions } from "../../base/formats/mod.ts";
 import type { Kernel } from "../../kernel/mod.ts";
 import { ACTION_NAMES, ActionKind, ACTIONS } from "../action.ts";
-import type { Observer } from "../engine/setup.ts";
+import type { TimelineWriter } from "./writer.ts";
 
 const DECIMALS = 12;
 const COMMENT = "#".charCodeAt(0), NEWLINE = "\n".charCodeAt(0), SPACE = " ".charCodeAt(0);
@@ -56,7 +56,7 @@ const enum RankStatus {
  * Events must be in time order, so a link's start is written before anyone knows whether it will
  * end. Its key is its position in the file, where `close` turns an unended one into a comment.
  */
-export class PajeTimeline implements Observer {
+export class PajeTimeline implements TimelineWriter {
   readonly #file: OutputFile;
   /** The real output when it is a pipe, which cannot be corrected: `#file` is then a draft. */
   readonly #pipe: OutputFile | undefined;

@@ -3,7 +3,7 @@
 import { createReplacement, type OutputFile } from "../../base/io/mod.ts";
 import type { Kernel } from "../../kernel/mod.ts";
 import { type ActionKind, ACTIONS } from "../action.ts";
-import type { Observer } from "../engine/setup.ts";
+import type { TimelineWriter } from "./writer.ts";
 
 const MICROSECONDS_PER_SECOND = 1e6, DECIMALS = 6;
 const EVENT_START = ',\n{"ph":"';
@@ -13,7 +13,7 @@ const INSTANT = "i".charCodeAt(0);
  * A rank is a thread, an action a slice and a message a flow. Events are written in the order in
  * which they happen, which is what ties an arrow to its slice when several share an instant.
  */
-export class PerfettoTimeline implements Observer {
+export class PerfettoTimeline implements TimelineWriter {
   readonly #file: OutputFile;
   readonly #isCorrectable: boolean;
   readonly #isInAction: Uint8Array;

@@ -5,10 +5,44 @@ import { InputError } from "../../base/mod.ts";
 import type { Kernel } from "../../kernel/mod.ts";
 import { PajeTimeline } from "./paje.ts";
 import { PerfettoTimeline } from "./perfetto.ts";
-import type { Observer } from "../engine/setup.ts";
+import type { ActionKind } from "../action.ts";
+import type { Watcher } from "../engine/watchers.ts";
+import type { TimelineWriter } from "./writer.ts";
 
-export interface Timeline extends Observer {
-  close(): void;
+/** Hands what the ranks do to the writer of each file. */
+export class Timeline implements Watcher {
+  /** By the id of a send, each writer's name for its message. */
+  readonly #links = new Map<number, number[]>();
+
+  constructor(private readonly writers: readonly TimelineWriter[]) {}
+
+  onEnter(rank: number, kind: ActionKind): void {
+    for (const writer of this.writers) writer.enter(rank, kind);
+  }
+
+  onOpen(request: number, rank: number, startsMessage: boolean): void {
+    if (startsMessage) this.#links.set(request, this.writers.map((each) => each.startLink(rank)));
+  }
+
+  onLocalExchange(rank: number): void {
+    for (const writer of this.writers) writer.endLink(rank, writer.startLink(rank));
+  }
+
+  onReceived(send: number, receiver: number): void {
+    this.#links.get(send)!.forEach((link, at) => this.writers[at]!.endLink(receiver, link));
+  }
+
+  onFinish(rank: number): void {
+    for (const writer of this.writers) writer.finish(rank);
+  }
+
+  close(): void {
+    try {
+      this.writers[0]?.close();
+    } finally {
+      this.writers[1]?.close();
+    }
+  }
 }
 
 export interface TimelineFiles {
@@ -28,44 +62,13 @@ export function openTimeline(
   }
   const pajePath = paje && claim(paje, "--paje");
   const perfettoPath = perfetto && claim(perfetto, "--perfetto");
-  const first = pajePath ? new PajeTimeline(pajePath, kernel, hostNames().length) : undefined;
-  if (!perfettoPath) return first;
+  const writers: TimelineWriter[] = [], timeline = new Timeline(writers);
   try {
-    const second = new PerfettoTimeline(perfettoPath, kernel, hostNames());
-    return first ? both(first, second) : second;
+    if (pajePath) writers.push(new PajeTimeline(pajePath, kernel, hostNames().length));
+    if (perfettoPath) writers.push(new PerfettoTimeline(perfettoPath, kernel, hostNames()));
   } catch (error) {
-    first?.close();
+    timeline.close();
     throw error;
   }
-}
-
-function both(first: Timeline, second: Timeline): Timeline {
-  const secondLinks = new Map<number, number>();
-  return {
-    enter(rank, kind) {
-      first.enter(rank, kind);
-      second.enter(rank, kind);
-    },
-    startLink(rank) {
-      const link = first.startLink(rank);
-      secondLinks.set(link, second.startLink(rank));
-      return link;
-    },
-    endLink(rank, link) {
-      first.endLink(rank, link);
-      second.endLink(rank, secondLinks.get(link)!);
-      secondLinks.delete(link);
-    },
-    finish(rank) {
-      first.finish(rank);
-      second.finish(rank);
-    },
-    close() {
-      try {
-        first.close();
-      } finally {
-        second.close();
-      }
-    },
-  };
+  return writers.length === 0 ? undefined : timeline;
 }

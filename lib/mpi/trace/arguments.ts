@@ -1,6 +1,7 @@
 import { type InputError, plural } from "../../base/mod.ts";
 import { ANY_SOURCE, ANY_TAG, MAX_TAG, NO_RANK } from "../action.ts";
 import type { Assumptions } from "./assumptions.ts";
+import { DATATYPE_BYTES } from "./datatypes.ts";
 import { type DialectJudge, LAST_DATATYPE_OF_2018 } from "./dialect.ts";
 import { NAMES } from "./names.ts";
 import type { Tokenizer } from "./tokenizer.ts";
@@ -8,17 +9,6 @@ import type { Tokenizer } from "./tokenizer.ts";
 /** With the largest datatype, of 32 bytes, a size is still an exact double. */
 const MAX_COUNT = 2 ** 48;
 const DERIVED_DATATYPE = -1;
-
-/** The size of each of SimGrid's datatype codes, ten to a row. */
-// deno-fmt-ignore
-export const DATATYPE_BYTES = Uint8Array.of(
-  8, 4, 1, 2, 8, 4, 1, 8, 1, 1,
-  2, 4, 8, 8, 16, 4, 1, 1, 2, 4,
-  8, 1, 2, 4, 8, 8, 16, 32, 8, 8,
-  8, 16, 16, 8, 8, 8, 16, 16, 4, 4,
-  8, 16, 8, 16, 16, 4, 2, 4, 8, 16,
-  32, 1, 8, 16, 32, 0, 0, 1, 8, 8,
-);
 
 /** The arguments of the line last read, each checked for what it stands for. */
 export class Arguments {

@@ -2,7 +2,8 @@
 
 import { invariant } from "../../base/mod.ts";
 import { type Action, ActionKind } from "../action.ts";
-import { type Arguments, DATATYPE_BYTES } from "./arguments.ts";
+import type { Arguments } from "./arguments.ts";
+import { DATATYPE_BYTES } from "./datatypes.ts";
 
 export function decodeCollective(line: Arguments, action: Action): void {
   action.root = 0;

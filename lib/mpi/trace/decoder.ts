@@ -1,3 +1,4 @@
+import { Naming } from "../../core/mod.ts";
 import { type Action, ActionKind, EVERY_REQUEST, NO_RANK } from "../action.ts";
 import { Arguments } from "./arguments.ts";
 import type { Assumptions } from "./assumptions.ts";
@@ -145,8 +146,8 @@ export class Decoder {
 
   #decodeRequest(action: Action): void {
     const line = this.#line;
-    action.takesNewest = this.judge.is2018();
-    if (action.takesNewest) return line.expect(0, 0, "alone in the 2018 dialect");
+    action.naming = this.judge.is2018() ? Naming.Newest : Naming.ByEnvelope;
+    if (action.naming === Naming.Newest) return line.expect(0, 0, "alone in the 2018 dialect");
     line.expect(3, 3, "SOURCE DESTINATION TAG");
     action.source = line.source(0);
     action.destination = line.destination(1);

@@ -4,6 +4,7 @@
  */
 
 import { formatPlace, InputError, type OnFault } from "../../base/mod.ts";
+import { countPosts } from "../../core/mod.ts";
 import { Action, ActionKind, ACTIONS, type ActionSource, EVERY_REQUEST } from "../action.ts";
 import type { Assumptions } from "./assumptions.ts";
 import { ExchangeTags, type Reading } from "./exchange_tags.ts";
@@ -69,6 +70,8 @@ export class Losses {
 
   /** Of any action but a plain line. */
   restore(rank: number, action: Action): void {
+    const { postCounts } = this.#setup, postCount = postCounts[rank]!;
+    countPosts(postCounts, rank, action.kind);
     switch (action.kind) {
       case ActionKind.Init:
         this.#lives[rank] = Life.Running;
@@ -76,18 +79,11 @@ export class Losses {
       case ActionKind.Finalize:
         this.#lives[rank] = Life.Over;
         return this.#checkReceivesEnd(rank);
-      case ActionKind.Wait:
-        if (this.#setup.postCounts[rank]! > 0) this.#setup.postCounts[rank]!--;
-        return;
-      case ActionKind.Isend:
-      case ActionKind.Irecv:
-        this.#setup.postCounts[rank]!++;
-        return;
       case ActionKind.SendRecv:
         return this.#restoreTags(rank, action);
       case ActionKind.WaitAll:
       case ActionKind.WaitAny:
-        return this.#restoreWait(rank, action);
+        return this.#restoreWait(rank, action, postCount);
       default:
         if (ACTIONS[action.kind].isCollective) this.#checkCollective(rank, action);
     }
@@ -137,11 +133,8 @@ export class Losses {
     this.#exchangeTags?.fill(rank, action);
   }
 
-  #restoreWait(rank: number, action: Action): void {
-    const { postCounts } = this.#setup, { kind, line, requestCount } = action;
-    const postCount = postCounts[rank]!;
-    postCounts[rank] = kind === ActionKind.WaitAll ? 0 : Math.max(0, postCount - 1);
-    action.spared = undefined;
+  #restoreWait(rank: number, action: Action, postCount: number): void {
+    const { kind, line, requestCount } = action;
     if (requestCount === EVERY_REQUEST) return;
     let plan = this.#waitPlans.get(rank);
     if (plan === undefined || (plan === null && postCount > requestCount)) {

@@ -12,16 +12,17 @@ import {
   type Warn,
 } from "../../base/mod.ts";
 import { streamInput } from "../../base/io/mod.ts";
-import type { Action, ActionSource } from "../action.ts";
+import { type CoreInstance, PLAIN_CORE, type PlainLines } from "../../core/mod.ts";
+import { type Action, type ActionSource, EVERY_REQUEST } from "../action.ts";
 import { type Assumptions, readAssumptions } from "./assumptions.ts";
 import { Decoder } from "./decoder.ts";
 import { type Dialect, DialectJudge, Sign } from "./dialect.ts";
 import { type ListOptions, readList, textOfRankFiles } from "./list.ts";
 import { Losses } from "./losses.ts";
 import { splitMergedTrace } from "./merged.ts";
-import { PlainLines } from "./plain_lines.ts";
 import { MAX_RANKS, shareOfBudget, type TraceText } from "./text.ts";
 import { Tokenizer } from "./tokenizer.ts";
+import { WindowMemory } from "./window_memory.ts";
 import { windowOn, Windows } from "./windows.ts";
 
 export type { Dialect };
@@ -45,6 +46,8 @@ export const TRACE_TYPES: OptionTypes<TraceHints> = {
 export interface TraceOptions extends TraceHints, ListOptions {
   /** By default the trace's own. Only a merged trace can be given more, which then do nothing. */
   readonly rankCount?: number;
+  /** The core that will replay it, and so holds its text. */
+  readonly instance?: CoreInstance;
   /** Whether it is known to be no list, whatever its first line. */
   readonly isMerged?: boolean;
   readonly warn: Warn;
@@ -66,8 +69,14 @@ export function openTrace(path: string, options: TraceOptions): Trace {
   if ((options.rankCount ?? 0) > MAX_RANKS) {
     throw new InputError(`Cannot run ${options.rankCount} ranks: the limit is ${MAX_RANKS}`);
   }
-  const { dialect, onFault, assume, isMerged } = options, assumptions = readAssumptions(assume);
-  return new TraceReader(openText(path, options, !isMerged), { dialect, assumptions, onFault });
+  const { dialect, onFault, assume, isMerged, instance } = options,
+    assumptions = readAssumptions(assume);
+  return new TraceReader(openText(path, options, !isMerged), {
+    dialect,
+    assumptions,
+    onFault,
+    instance,
+  });
 }
 
 function openText(path: string, options: TraceOptions, mayBeList: boolean): TraceText {
@@ -97,6 +106,7 @@ interface ReaderOptions {
   readonly dialect: Dialect | undefined;
   readonly assumptions: Assumptions;
   readonly onFault: OnFault | undefined;
+  readonly instance?: CoreInstance;
   /** Whether it reads ahead for another, and so gives the lines as they are written. */
   readonly isAhead?: boolean;
 }
@@ -105,7 +115,7 @@ class TraceReader implements Trace {
   readonly rankCount: number;
   readonly #text: TraceText;
   readonly #windows: Windows;
-  readonly #plainLines: PlainLines;
+  readonly #memory: WindowMemory;
   readonly #tokens: Tokenizer;
   readonly #judge: DialectJudge;
   readonly #decoder: Decoder;
@@ -114,7 +124,8 @@ class TraceReader implements Trace {
   #totalBytes = 0;
   #loadedBytes = 0;
 
-  constructor(text: TraceText, { dialect, assumptions, onFault, isAhead }: ReaderOptions) {
+  constructor(text: TraceText, options: ReaderOptions) {
+    const { dialect, assumptions, onFault, instance = PLAIN_CORE, isAhead } = options;
     const rankCount = this.rankCount = text.rankCount;
     const share = shareOfBudget(rankCount, WINDOWS_BUDGET_BYTES, LARGEST_WINDOW_BYTES);
     const sizesBytes = [];
@@ -126,12 +137,17 @@ class TraceReader implements Trace {
     }
     const read = text.startReading();
     this.#text = text;
-    this.#windows = new Windows(sizesBytes, (rank, into) => {
-      const count = read(rank, into);
-      this.#loadedBytes += count;
-      return count;
-    }, text.pathOf);
-    this.#plainLines = new PlainLines(this.#windows, rankCount, text.isNumbered);
+    this.#memory = new WindowMemory(instance, rankCount, text.isNumbered);
+    this.#windows = new Windows(
+      sizesBytes,
+      (rank, into) => {
+        const count = read(rank, into);
+        this.#loadedBytes += count;
+        return count;
+      },
+      text.pathOf,
+      this.#memory,
+    );
     this.#tokens = new Tokenizer(text);
     this.#judge = new DialectJudge(text, dialect, onFault);
     this.#onFault = onFault;
@@ -140,7 +156,7 @@ class TraceReader implements Trace {
       text,
       assumptions,
       onFault: onFault ?? stopAtFault,
-      postCounts: this.#plainLines.postCounts,
+      postCounts: this.#memory.postCounts,
       splitLines: this.#tokens.splitLines,
       is2018: () => this.#judge.is2018(),
       declaresCommunicators: () => this.#decoder.hasGroups,
@@ -158,12 +174,19 @@ class TraceReader implements Trace {
     return !hasShownNoSign && this.#judge.is2018() ? "2018" : "current";
   }
 
+  plainLinesFor(instance: CoreInstance): PlainLines | undefined {
+    return instance === this.#memory.instance ? this.#memory.plainLines : undefined;
+  }
+
   next(rank: number, action: Action): boolean {
-    if (this.#plainLines.read(rank, action)) return true;
+    const { instance, plainLines } = this.#memory;
+    action.requestCount = EVERY_REQUEST;
+    action.spared = undefined;
+    if (instance === PLAIN_CORE && plainLines.read(rank, action)) return true;
     const isAction = this.#onFault === undefined
       ? this.#nextOfAnyForm(rank, action)
       : this.#nextPastFaults(rank, action, this.#onFault);
-    this.#plainLines.readsMessages = this.#decoder.takesMessagesAsWritten;
+    this.#memory.readsMessages = this.#decoder.takesMessagesAsWritten;
     if (isAction) this.#losses?.restore(rank, action);
     else this.#losses?.checkEnd(rank);
     return isAction;

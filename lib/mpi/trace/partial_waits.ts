@@ -4,6 +4,7 @@
  * line names was still pending then, and so was not among them.
  */
 
+import { Naming } from "../../core/mod.ts";
 import { type Action, ActionKind, ACTIONS, EVERY_REQUEST, type RequestName } from "../action.ts";
 import type { Assumptions } from "./assumptions.ts";
 import { MAX_RANKS } from "./text.ts";
@@ -43,7 +44,7 @@ const MOST_SEARCHED = 64;
 export function leavesNothingOut(rank: number, actions: Iterable<Action>): boolean {
   const ends = new Float64Array(MOST_SEARCHED), tags = new Int32Array(MOST_SEARCHED);
   let count = 0;
-  for (const { kind, source, destination, tag, requestCount, takesNewest } of actions) {
+  for (const { kind, source, destination, tag, requestCount, naming } of actions) {
     if (kind === ActionKind.Isend || kind === ActionKind.Irecv) {
       if (count === MOST_SEARCHED) return false;
       ends[count] = kind === ActionKind.Isend ? endsOf(rank, destination) : endsOf(source, rank);
@@ -51,7 +52,7 @@ export function leavesNothingOut(rank: number, actions: Iterable<Action>): boole
     } else if (kind === ActionKind.Wait) {
       let at = count - 1;
       while (at >= 0 && (ends[at] !== endsOf(source, destination) || tags[at] !== tag)) at--;
-      if (at < 0 || takesNewest) return false;
+      if (at < 0 || naming === Naming.Newest) return false;
       ends[at] = ends[--count]!;
       tags[at] = tags[count]!;
     } else if (kind === ActionKind.WaitAll && count <= requestCount) count = 0;

@@ -1,23 +1,12 @@
 /** What the readers of a trace share: its text rank by rank, its limits and its characters. */
 
+import { Character } from "../../core/mod.ts";
+
 export const MAX_RANKS = 2 ** 20;
 export const MAX_LINE_BYTES = 4 * 2 ** 20;
 export const LONE_RETURN_MESSAGE = "Lines end in a lone carriage return: use LF or CRLF";
 
-export const enum Character {
-  Tab = 9,
-  Newline = 10,
-  Return = 13,
-  Space = 32,
-  Hash = 35,
-  Plus = 43,
-  Minus = 45,
-  Point = 46,
-  Zero = 48,
-  Nine = 57,
-  UpperE = 69,
-  LowerE = 101,
-}
+export { Character };
 
 export function isBlank(byte: number): boolean {
   return byte === Character.Space || byte === Character.Tab || byte === Character.Return;

@@ -1,4 +1,5 @@
 import { grown, InputError, numberIn, type OnFault, type Place } from "../../base/mod.ts";
+import { Cursor } from "../../core/mod.ts";
 import { ActionKind } from "../action.ts";
 import { missingRankMessage } from "./merged.ts";
 import {
@@ -8,12 +9,8 @@ import {
   SPLIT,
   unknownActionMessage,
 } from "./names.ts";
-import { Character, isBlank, isDigit, quote, type TraceText, wordAt } from "./text.ts";
+import { Character, isBlank, quote, type TraceText, wordAt } from "./text.ts";
 import type { Windows } from "./windows.ts";
-
-/** Integers of this many digits are exact as doubles, and so are these powers of ten. */
-const EXACT_DIGITS = 15;
-const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
 
 function endsWord(byte: number): boolean {
   return byte === Character.Newline || isBlank(byte);
@@ -31,6 +28,7 @@ export class Tokenizer {
   readonly splitLines = new Map<number, number>();
   readonly #text: TraceText;
   readonly #isNumbered: boolean;
+  readonly #cursor = new Cursor(new DataView(new ArrayBuffer(0)));
   #lastFault: InputError | undefined = undefined;
 
   constructor(text: TraceText) {
@@ -113,7 +111,7 @@ export class Tokenizer {
         if ((byte === space || byte === newline || isBlank(byte)) && at - numberStart <= 9) {
           values[count++] = value;
         } else {
-          at = this.#readDecimal(bytes, numberStart, count++);
+          at = this.#readDecimal(windows, numberStart, count++);
           byte = bytes[at]!;
         }
       }
@@ -125,38 +123,16 @@ export class Tokenizer {
   }
 
   /** Stores any number as argument `index`, and returns where it ends. */
-  #readDecimal(bytes: Uint8Array, start: number, index: number): number {
-    const sign = bytes[start] === Character.Minus ? -1 : 1;
-    let at = sign < 0 ? start + 1 : start;
-    let mantissa = 0;
-    let digits = 0;
-    let power = 0;
-    for (; isDigit(bytes[at]!); digits++) {
-      mantissa = mantissa * 10 + (bytes[at++]! - Character.Zero);
+  #readDecimal({ bytes, words }: Windows, start: number, index: number): number {
+    const cursor = this.#cursor;
+    cursor.bytes = words;
+    cursor.at = start;
+    const value = cursor.skip(Character.Minus) ? -cursor.decimal() : cursor.decimal();
+    if (!Number.isNaN(value) && endsWord(bytes[cursor.at]!)) {
+      this.values[index] = value;
+      return cursor.at;
     }
-    if (bytes[at] === Character.Point) {
-      for (at++; isDigit(bytes[at]!); digits++, power--) {
-        mantissa = mantissa * 10 + (bytes[at++]! - Character.Zero);
-      }
-    }
-    if (bytes[at] === Character.LowerE || bytes[at] === Character.UpperE) {
-      const mark = bytes[at + 1];
-      const first = mark === Character.Minus || mark === Character.Plus ? at + 2 : at + 1;
-      if (isDigit(bytes[first]!)) {
-        let exponent = 0;
-        for (at = first; isDigit(bytes[at]!); at++) {
-          exponent = exponent * 10 + (bytes[at]! - Character.Zero);
-        }
-        power += mark === Character.Minus ? -exponent : exponent;
-      }
-    }
-    const isExact = digits > 0 && digits <= EXACT_DIGITS && Math.abs(power) < POWERS_OF_TEN.length;
-    if (isExact && endsWord(bytes[at]!)) {
-      // One operation on two exact numbers, so the result is correctly rounded.
-      const scale = POWERS_OF_TEN[Math.abs(power)]!;
-      this.values[index] = sign * (power < 0 ? mantissa / scale : mantissa * scale);
-      return at;
-    }
+    let at = start;
     // Of the argument of `init`, only its presence matters.
     this.values[index] = this.name === ActionKind.Init ? 0 : this.#parse(wordAt(bytes, start));
     while (!endsWord(bytes[at]!)) at++;

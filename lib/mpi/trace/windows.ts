@@ -1,4 +1,5 @@
-import { grown, InputError } from "../../base/mod.ts";
+import { InputError } from "../../base/mod.ts";
+import { PLAIN_CORE } from "../../core/mod.ts";
 import {
   Character,
   isBlank,
@@ -7,6 +8,7 @@ import {
   MAX_LINE_BYTES,
   type ReadRank,
 } from "./text.ts";
+import { WindowMemory } from "./window_memory.ts";
 
 /**
  * A window of whole lines on each of several streams, all in one array. Every line in a window ends
@@ -14,9 +16,9 @@ import {
  */
 export class Windows {
   /** The windows side by side, then room for one line that is longer than its window. */
-  bytes: Uint8Array;
+  bytes!: Uint8Array;
   /** The same bytes. */
-  words: DataView;
+  words!: DataView;
   /** Where each stream's next line starts. Whoever reads a line moves this past it. */
   readonly position: Int32Array;
   /** The number of the line last found in each stream. */
@@ -28,18 +30,24 @@ export class Windows {
   readonly #restEnd: Int32Array;
   /** Where each window starts, and last where they all end. */
   readonly #start: Int32Array;
+  readonly #memory: WindowMemory;
   readonly #read: ReadRank;
   readonly #pathOf: (stream: number) => string;
 
-  constructor(sizesBytes: readonly number[], read: ReadRank, pathOf: (stream: number) => string) {
+  constructor(
+    sizesBytes: readonly number[],
+    read: ReadRank,
+    pathOf: (stream: number) => string,
+    memory: WindowMemory = new WindowMemory(PLAIN_CORE, sizesBytes.length, false),
+  ) {
     const count = sizesBytes.length;
     this.#start = new Int32Array(count + 1);
     sizesBytes.forEach((size, stream) => this.#start[stream + 1] = this.#start[stream]! + size);
-    this.bytes = new Uint8Array(this.#start[count]!);
-    this.words = new DataView(this.bytes.buffer);
-    this.position = new Int32Array(count);
-    this.line = new Float64Array(count);
-    this.linesEnd = new Int32Array(count);
+    this.#memory = memory;
+    this.#resize(this.#start[count]!);
+    this.position = memory.position;
+    this.line = memory.line;
+    this.linesEnd = memory.linesEnd;
     this.#restStart = new Int32Array(count);
     this.#restEnd = new Int32Array(count);
     this.#read = read;
@@ -127,8 +135,7 @@ export class Windows {
         throw this.#fault(stream, 1, `This line is longer than ${limit}: is the file text?`);
       }
       if (roomEnd + taken > this.bytes.length) {
-        this.bytes = grown(this.bytes, roomStart + 2 * (roomEnd + taken - roomStart));
-        this.words = new DataView(this.bytes.buffer);
+        this.#resize(roomStart + 2 * (roomEnd + taken - roomStart));
       }
       this.bytes.copyWithin(roomEnd, start, start + taken);
       roomEnd += taken;
@@ -142,6 +149,11 @@ export class Windows {
       count = this.#read(stream, this.bytes.subarray(start, limit));
       if (count === 0) this.bytes[start + count++] = Character.Newline;
     }
+  }
+
+  #resize(length: number): void {
+    const { buffer, byteOffset } = this.words = this.#memory.resize(length);
+    this.bytes = new Uint8Array(buffer, byteOffset, length);
   }
 
   #fault(stream: number, linesAhead: number, causeAndFix: string): InputError {

@@ -9,8 +9,8 @@ import {
   Group,
   type LiveProgram,
   type MpiSettings,
-  type Request,
   type Timeline,
+  type Watcher,
 } from "../../mpi/mod.ts";
 import { initialSpeedOf } from "../../platform/mod.ts";
 import type { Frames } from "../../sanitizer/mod.ts";
@@ -33,7 +33,7 @@ interface WorldSetup {
   readonly traceWriter: TraceWriter | undefined;
 }
 
-export class MpiWorld implements ActionSource, LiveProgram {
+export class MpiWorld implements ActionSource, LiveProgram, Watcher {
   readonly rankCount: number;
   readonly stage: Stage;
   readonly runtime: Runtime;
@@ -44,8 +44,8 @@ export class MpiWorld implements ActionSource, LiveProgram {
   /** Those that some rank has yet to enter. A report may need their stacks. */
   readonly openRounds = new Set<Round>();
 
-  /** Requests of collectives have none. */
-  readonly #operations = new Map<Request, Operation>();
+  /** By the id of a request. Those of collectives have none. */
+  readonly #operations = new Map<number, Operation>();
   /** Those that are not taken, or not received. */
   readonly #unsettled = new Set<Operation>();
   #steppedRank = 0;
@@ -73,7 +73,7 @@ export class MpiWorld implements ActionSource, LiveProgram {
       sanitizer,
       warn,
       debugLog,
-      observer: timeline,
+      watchers: [timeline, this],
       onRankFinished: (rank) => this.ranks[rank]!.conclude(),
     });
   }
@@ -95,7 +95,7 @@ export class MpiWorld implements ActionSource, LiveProgram {
 
   /** Puts on the timeline what the engine does not see. */
   draw(rank: number, kind: ActionKind): void {
-    this.setup.timeline?.enter(rank, kind);
+    this.setup.timeline?.onEnter(rank, kind);
   }
 
   forgetIfSettled(operation: Operation): void {
@@ -147,14 +147,14 @@ export class MpiWorld implements ActionSource, LiveProgram {
     this.setup.timeline?.close();
   }
 
-  onOpen(request: Request): void {
+  onOpen(request: number): void {
     const operation = this.ranks[this.#steppedRank]!.open();
     operation.request = request;
     this.#operations.set(request, operation);
     this.#unsettled.add(operation);
   }
 
-  onMatch(sendRequest: Request, receiveRequest: Request): void {
+  onMatch(sendRequest: number, receiveRequest: number): void {
     const send = this.#operations.get(sendRequest);
     if (send === undefined) return;
     send.pairWith(this.#operations.get(receiveRequest)!);
@@ -162,11 +162,11 @@ export class MpiWorld implements ActionSource, LiveProgram {
     this.forgetIfSettled(send);
   }
 
-  onComplete(request: Request, isDetached: boolean): void {
+  onComplete(request: number, isDetached: boolean): void {
     const operation = this.#operations.get(request);
     if (operation === undefined) return;
     operation.completion = ++this.#completionCount;
-    operation.isDetached = isDetached;
+    operation.isDetached = Boolean(isDetached);
     // The request may be reused from now on, unless a message still waits in it.
     if (!operation.isUnreceived) this.#operations.delete(request);
   }

@@ -1,12 +1,12 @@
 /** One send or receive of a program, with the value that the engine knows nothing of. */
 
-import { type Action, describeTransfer, type Group, NO_RANK, type Request } from "../../mpi/mod.ts";
+import { type Action, describeTransfer, type Group, NO_RANK } from "../../mpi/mod.ts";
 import type { Moment, Site } from "../../sanitizer/mod.ts";
 import type { Message } from "./api.ts";
 
 export class Operation {
-  /** The engine's request, until the operation is taken. */
-  request: Request | undefined = undefined;
+  /** The id of the engine's request, until the operation is taken. */
+  request: number | undefined = undefined;
   partner: Operation | undefined = undefined;
   /** Counts up over the application as operations complete. 0 until then. */
   completion = 0;

@@ -57,6 +57,17 @@ testWithBinary("a script stops in a scheduler, looks round, steps, and sees the 
   assertEquals(stage.brakeFiles(), []);
 });
 
+testWithBinary("a breakpoint holds in the core, whose records have their names", async () => {
+  using stage = new Stage();
+  const source = Deno.readTextFileSync(inProject("lib/core/mpi/point_to_point.ts")).split("\n");
+  const line = source.findIndex((text) => text.includes("this.transferCount--")) + 1;
+  await using run = stage.start([...REPLAY, "--brake", stage.write("hold", "")]);
+  await run.waitFor("remove the file");
+  const commands = [`break point_to_point.ts:${line}`, "continue", "print send.destination"];
+  const { stdout } = await stage.attach(run, ...commands);
+  assertLines(stdout, `Breakpoint 1, arrive at lib/core/mpi/point_to_point.ts:${line}`, "0");
+});
+
 testWithBinary("a breakpoint holds in prony's own source, and in a file loaded later", async () => {
   using stage = new Stage();
   const source = Deno.readTextFileSync(inProject("lib/batch/control/wake_ups.ts")).split("\n");

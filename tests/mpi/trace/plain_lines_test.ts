@@ -9,6 +9,10 @@ const NAMES = [
   "recv",
   "irecv",
   "compute",
+  "wait",
+  "waitall",
+  "iwait",
+  "waitAny",
   "icompute",
   "Ssend",
   "comp",
@@ -18,9 +22,13 @@ const ODD_NUMBERS = ["2", "60", "007", "999999999", "4294967297", "-1", "1.5", "
 
 function randomLine(random: Random, rank: number) {
   const oddly = (usual: unknown, odd: unknown[]) => random.chance(0.02) ? random.pick(odd) : usual;
-  const name = oddly(random.pick(NAMES.slice(0, 5)), NAMES);
+  const name = oddly(random.pick(NAMES.slice(0, 7)), NAMES);
   const numbers = name === "compute"
-    ? [random.integer(0, 1e9)]
+    ? [random.pick([random.integer(0, 1e9), random.fraction().toFixed(6), "1.25e+07", "3E-2"])]
+    : name === "waitall"
+    ? []
+    : name === "wait"
+    ? [random.integer(0, 1), random.integer(0, 1), random.integer(0, 99)]
     : [random.integer(0, 1), random.integer(0, 99), random.integer(0, 1e6), random.integer(0, 59)];
   const words = [oddly(rank, ["", `0${rank}`, 4294967296 + rank]), name, ...numbers]
     .map((word, index) => index < 2 ? word : oddly(word, ODD_NUMBERS));
@@ -33,11 +41,11 @@ function outcome(files: Record<string, string>) {
     return readFiles(files);
   } catch (error) {
     assert(error instanceof InputError);
-    return error.message.replace(/^\S*\//, "");
+    return error.message.replaceAll(/\S*\//g, "");
   }
 }
 
-Deno.test("a line means the same with a blank at its end, which no plain line has", () => {
+Deno.test("a line means the same with two blanks at its end, which no plain line has", () => {
   let readCount = 0;
   for (let seed = 0; seed < 300; seed++) {
     const random = new Random(seed), isMerged = random.chance(0.5);

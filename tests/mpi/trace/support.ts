@@ -1,3 +1,4 @@
+import { Naming } from "../../../lib/core/mod.ts";
 import { Action, ACTION_NAMES } from "../../../lib/mpi/action.ts";
 import { openTrace, type TraceOptions } from "../../../lib/mpi/trace/open.ts";
 
@@ -30,7 +31,9 @@ function describe(action: Action): string {
     "send Ssend isend": [sent, "to", destination, "tag", tag],
     "recv irecv": [received, "from", source, "tag", tag],
     "sendRecv": [sent, "to", destination, received, "from", source],
-    "wait test": action.takesNewest ? ["newest"] : [source, "to", destination, "tag", tag],
+    "wait test": action.naming === Naming.Newest
+      ? ["newest"]
+      : [source, "to", destination, "tag", tag],
     "bcast": [sent, "root", root],
     "reduce": [sent, "flops", amount, "root", root],
     "allreduce scan exscan": [sent, "flops", amount],

@@ -1,0 +1,151 @@
+/**
+ * The records of the max-min solver. A variable's level is its rate times its penalty, and its work
+ * is counted so that it does `level` of it each second.
+ */
+
+import { Heap, HeapNode } from "../collections/heap.ts";
+import { QueueNode } from "../collections/keyed_queues.ts";
+import { List } from "../collections/list.ts";
+import { int } from "../memory.ts";
+
+/** As a fill level: the load has changed since the fill level was found. */
+export const STALE: number = -1;
+
+/** A non-zero entry in the matrix of variables by constraints, or the head of a ring of entries. */
+export class Element {
+  /** Weight over penalty: what one unit of the variable's level takes from the constraint. */
+  coefficient: number = 0;
+  variable!: Variable;
+  constraint!: Constraint;
+  /** The neighbours in the ring of its constraint, or in that of its cell. */
+  next!: Element;
+  previous!: Element;
+  /** The next element of the same variable. */
+  sibling: Element | null = null;
+  /** The cell that stands for it, or whose own element it is. */
+  cell: Cell | null = null;
+
+  /** An empty ring. */
+  static newHead(): Element {
+    const head = new Element();
+    head.next = head;
+    head.previous = head;
+    return head;
+  }
+
+  /** Joins the end of a ring. */
+  appendTo(head: Element): void {
+    const last = head.previous;
+    last.next = this;
+    head.previous = this;
+    this.previous = last;
+    this.next = head;
+  }
+
+  /** Leaves its ring. Returns whether the ring is now empty. */
+  unlink(): boolean {
+    const before = this.previous, after = this.next;
+    before.next = after;
+    after.previous = before;
+    return before === after;
+  }
+}
+
+/** A capacity that variables share. While it is dirty, it is in the solver's queue. */
+export class Constraint extends HeapNode {
+  /** How many variables it holds back: those are its members. */
+  memberCount: int = 0;
+  /** A running sum, which only raises alarms: levels are computed from the elements. */
+  load: number = 0;
+  coefficientSum: number = 0;
+  /** A load above this makes it dirty: the capacity, or any load once it is full or queued. */
+  alarm: number = 0;
+  /** The level of the members, or infinity when it has none. */
+  level: number = Infinity;
+  /** While it is queued: the level at which it fills, or negative if that is not known. */
+  fillLevel: number = STALE;
+  /** Its key in the queue, or infinity when it is not in it. */
+  key: number = Infinity;
+  /** How many members it must move one by one before a group is worth its making. */
+  groupDebt: number = 1;
+  group: FlowGroup | null = null;
+  /** The head of the ring of its started variables' elements. */
+  readonly elements: Element = Element.newHead();
+
+  constructor(public capacity: number, readonly id: int) {
+    super();
+  }
+
+  /** Whether any started variable uses it. */
+  get isInUse(): boolean {
+    return this.elements.next !== this.elements;
+  }
+}
+
+/** An amount of work that takes a share of some constraints. Once timed, it is in a heap of ends. */
+export class Variable extends HeapNode {
+  /** The full constraint that holds it back, or none when it is at its bound. */
+  bottleneck: Constraint | null = null;
+  /** 0 unless it is started. In a group it is out of date: see the group's. */
+  level: number = 0;
+  boundLevel: number = Infinity;
+  firstElement: Element | null = null;
+  /** The group that it stands for, if it is no variable of a user's. */
+  standsFor: FlowGroup | null = null;
+  /** Whether it is a member of its bottleneck's group. */
+  isGrouped: boolean = false;
+  /** Whether it is in the list of those to time again. That outlasts its removal and reuse. */
+  isChanged: boolean = false;
+  /** Whether it has work: it was not removed since it was created or repeated. */
+  isBusy: boolean = false;
+  /** Whether it outlasts its removal. */
+  isKept: boolean = false;
+  nextChanged: Variable | null = null;
+  nextUnused: Variable | null = null;
+  /** The work that was left at `countedAt`. It has fallen at `timedLevel` since. */
+  workLeft: number = 0;
+  countedAt: number = 0;
+  timedLevel: number = 0;
+  /** Rates on one bottleneck are in inverse proportion to this. */
+  penalty: number = 1;
+  /** A number of its user's choice. */
+  tag: int = 0;
+  elementCount: int = 0;
+
+  get isStarted(): boolean {
+    return this.level !== 0;
+  }
+}
+
+/**
+ * Many members of one constraint, which the solver sees as one variable, so that a change of their
+ * level costs nothing per member. They share a clock, the integral of their level, and each ends at
+ * a fixed reading of it.
+ */
+export class FlowGroup {
+  /** The variable that stands for the members. Its work left is minus the clock. */
+  readonly variable: Variable = new Variable();
+  /** Keyed by the reading of the clock at which each ends. */
+  readonly members: Heap<Variable> = new Heap<Variable>();
+  /** No member's bound is below this level. */
+  lowestBoundLevel: number = Infinity;
+  /** The level at which the load of a cell is counted, unless the cell is watched. */
+  ceiling: number = 0;
+  readonly cells: List<Cell> = new List<Cell>();
+  /** The watched cells come first in `cells`. */
+  watchedCount: int = 0;
+  /** How many times a watched cell was updated since the last reservation. */
+  watchedUpdateCount: number = 0;
+}
+
+/** What a group asks of one constraint: a single element stands for those of all its members. */
+export class Cell {
+  readonly element: Element = new Element();
+  /** The head of the ring of the members' elements. */
+  readonly members: Element = Element.newHead();
+  /** What rounding has taken from the element's coefficient, which is a running sum. */
+  lostCoefficient: number = 0;
+  /** In its group's `cells`. */
+  position: int = 0;
+  node!: QueueNode<Cell>;
+}

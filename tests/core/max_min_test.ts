@@ -1,0 +1,194 @@
+import { assert, assertAlmostEquals, assertEquals } from "@std/assert";
+import { MaxMin } from "../../lib/core/solver/max_min.ts";
+import { Usage } from "../../lib/core/solver/variables.ts";
+import { Random } from "../support/random.ts";
+import { slowMaxMin, type SlowVariable } from "./slow_max_min.ts";
+
+/** It numbers its constraints from 0, as the slow solver does. */
+class Solver extends MaxMin {
+  byIndex = [];
+
+  solveAt(now: number) {
+    this.setDate(now);
+    this.solve();
+    return this.firstEnd;
+  }
+}
+
+function solverWith(capacities: number[], groupThreshold?: number) {
+  const solver = new Solver(groupThreshold);
+  solver.byIndex = capacities.map((capacity, id) => solver.addConstraint(capacity, id));
+  return solver;
+}
+
+function add(solver: Solver, { weights, penalty, bound }: SlowVariable, amount = 1) {
+  const usage = Object.assign(new Usage(), { penalty, bound });
+  for (const [index, weight] of weights) usage.add(solver.byIndex[index], weight);
+  const variable = solver.variables.create(usage, amount);
+  solver.start(variable);
+  return variable;
+}
+
+function over(constraints: number[], { penalty = 1, bound = 1000 } = {}): SlowVariable {
+  return { weights: new Map(constraints.map((constraint) => [constraint, 1])), penalty, bound };
+}
+
+function assertRates(solver: Solver, variables, rates: number[]) {
+  solver.solveAt(0);
+  variables.forEach((id, index) => assertAlmostEquals(solver.rateOf(id), rates[index]!, 1e-11));
+}
+
+Deno.test("rates on one constraint are in inverse proportion to penalties", () => {
+  // a + b = 30 and 1·a = 2·b, so a = 20 and b = 10.
+  const solver = solverWith([30]);
+  assertRates(solver, [add(solver, over([0])), add(solver, over([0], { penalty: 2 }))], [20, 10]);
+});
+
+Deno.test("what a bounded variable leaves goes to the others", () => {
+  // A third each would be 30, but a stops at 10: b = c = (90 - 10) / 2.
+  const solver = solverWith([90]);
+  const variables = [over([0], { bound: 10 }), over([0]), over([0])].map((v) => add(solver, v));
+  assertRates(solver, variables, [10, 40, 40]);
+});
+
+Deno.test("a removal can overflow a slack constraint off its own route", () => {
+  // a and b share 10. c is held to 11 by its bound, which leaves 2 of 18 unused beside b.
+  const solver = solverWith([10, 18]);
+  const [a, b, c] = [over([0]), over([0, 1]), over([1], { bound: 11 })].map((v) => add(solver, v));
+  assertRates(solver, [a!, b!, c!], [5, 5, 11]);
+  // Without a, b could have 10, but 10 + 11 > 18: b and c share 18.
+  solver.remove(a!);
+  assertRates(solver, [b!, c!], [9, 9]);
+});
+
+Deno.test("an addition lowers its neighbour and so raises the neighbour's neighbour", () => {
+  const solver = solverWith([12, 20]);
+  const [a, b] = [over([0, 1]), over([1])].map((v) => add(solver, v));
+  assertRates(solver, [a!, b!], [10, 10]);
+  // c and a now share 12, so b gets 20 - 6.
+  assertRates(solver, [a!, b!, add(solver, over([0]))], [6, 14, 6]);
+});
+
+Deno.test("a variable speeds up when the one beside it is done", () => {
+  // Both run at 5 until a has its 10, at 2 s. b then has 20 left, at 10 a second.
+  const solver = solverWith([10]);
+  const a = add(solver, over([0]), 10), b = add(solver, over([0]), 30);
+  assertEquals(solver.solveAt(0), 2);
+  assert(solver.firstToEnd === a);
+  solver.remove(a);
+  assertEquals(solver.solveAt(2), 4);
+  assert(solver.firstToEnd === b);
+});
+
+Deno.test("a crowd on one bottleneck costs a few level changes per departure, not one each", () => {
+  // Variable i has i + 1 to do and a link of its own. Between the ends of i - 1 and i, each of the
+  // count - i that are left does 1 more, which takes (count - i) / 100 s.
+  const count = 20_000;
+  const solver = solverWith([100, ...new Array(count).fill(100)]);
+  for (let i = 0; i < count; i++) add(solver, over([0, i + 1], { bound: 100 }), i + 1);
+  let now = 0;
+  for (let i = 0; i < count; i++) {
+    now = solver.solveAt(now);
+    assertAlmostEquals(now, (i + 1) * (count - i / 2) / 100, now * 1e-12);
+    solver.remove(solver.firstToEnd);
+  }
+  assert(solver.levelChangeCount < 3 * count);
+});
+
+Deno.test("crowds that keep taking each other's members have the slow solver's rates", () => {
+  // An alltoall whose hosts join one by one. Link 2h goes up from host h, and link 2h + 1 down.
+  const hosts = 12, random = new Random(1);
+  const capacities = Array.from({ length: 2 * hosts }, () => random.pick([90, 100, 110]));
+  const solver = solverWith(capacities, 3), flows: SlowVariable[] = [], ids = [];
+  for (let host = 1; host < hosts; host++) {
+    for (let other = 0; other < host; other++) {
+      for (const flow of [over([2 * host, 2 * other + 1]), over([2 * other, 2 * host + 1])]) {
+        flows.push(flow);
+        ids.push(add(solver, flow));
+      }
+      assertRates(solver, ids, slowMaxMin(capacities, flows));
+    }
+  }
+});
+
+/** Few distinct values make exact ties. Many make levels of every size. */
+function randomProblem(random: Random) {
+  const isTied = random.chance(0.5);
+  const value = (low: number, high: number, tied: number[]) =>
+    isTied ? random.pick(tied) : random.magnitude(low, high);
+  const capacities = Array.from(
+    { length: random.pick([1, 3, 8, 20]) },
+    () => value(1e6, 1e9, [1e8, 1e8, 2e8, 6e8]),
+  );
+  const hasBackbone = random.chance(0.4), hasCrossTraffic = random.chance(0.6);
+  const variable = (): SlowVariable => {
+    const weights = new Map<number, number>(hasBackbone ? [[0, 1]] : []);
+    for (let hop = random.integer(0, 5); hop > 0; hop--) {
+      const constraint = random.integer(0, capacities.length - 1);
+      const weight = hasCrossTraffic && random.chance(0.5) ? 0.05 : 1;
+      weights.set(constraint, (weights.get(constraint) ?? 0) + weight);
+    }
+    const bound = random.chance(0.3) ? value(1e5, 1e9, [1e7, 2.5e7, 5e7]) : 1e9;
+    return { weights, penalty: value(1e-6, 1e-3, [1e-5, 1e-5, 2e-5]), bound };
+  };
+  return { capacities, variable, amount: () => value(16, 1e9, [1e6, 1e6, 2e6, 1e3]) };
+}
+
+function compareWithSlowTwin(seed: number) {
+  const random = new Random(seed);
+  const problem = randomProblem(random);
+  const solver = solverWith(problem.capacities, random.pick([1, 2, 5, 32]));
+  const population = random.pick([4, 15, 60]);
+  const live = new Map();
+  const kept = new Map();
+  const drop = (id) => {
+    solver.remove(id);
+    assert(live.delete(id), `seed ${seed}`);
+  };
+  let now = 0;
+  for (let step = 0; step < 120; step++) {
+    const burst = live.size < population && random.chance(0.6) ? random.pick([1, 1, 3, 12]) : 0;
+    for (let count = 0; count < burst; count++) {
+      const model = kept.size > 0 && random.chance(0.4) ? random.pick([...kept.keys()]) : 0;
+      const variable = kept.get(model) ?? problem.variable(), amount = problem.amount();
+      const id = model ? solver.variables.repeat(model, amount) : add(solver, variable, amount);
+      assert(!live.has(id), `seed ${seed}`);
+      live.set(id, { ...variable, amount, left: amount });
+      if (model) solver.start(id);
+      else if (random.chance(0.3)) {
+        id.isKept = true;
+        kept.set(id, variable);
+      }
+    }
+    for (const id of [...kept.keys()].filter(() => random.chance(0.05))) {
+      solver.variables.forget(id);
+      kept.delete(id);
+    }
+    while (live.size > 0 && random.chance(0.25)) drop(random.pick([...live.keys()]));
+    const date = solver.solveAt(now);
+    const entries = [...live], rates = slowMaxMin(problem.capacities, [...live.values()]);
+    entries.forEach(([id], index) =>
+      assertAlmostEquals(solver.rateOf(id), rates[index]!, rates[index]! * 1e-9, `seed ${seed}`)
+    );
+    if (live.size === 0) {
+      assertEquals(date, Infinity);
+      continue;
+    }
+    const slowDate = now + Math.min(...entries.map(([, { left }], index) => left / rates[index]!));
+    assertAlmostEquals(date, slowDate, slowDate * 1e-9, `seed ${seed}`);
+    const later = random.chance(0.7) ? date : now + random.fraction() * (date - now);
+    entries.forEach(([, variable], index) => variable.left -= rates[index]! * (later - now));
+    now = later;
+    while (solver.firstEnd <= now) {
+      const done = solver.firstToEnd;
+      const rate = rates[entries.findIndex(([id]) => id === done)]!;
+      assertAlmostEquals(live.get(done)!.left / rate, 0, now * 1e-9, `seed ${seed}`);
+      drop(done);
+    }
+  }
+}
+
+Deno.test("random additions, repeats and removals give the slow solver's rates and dates", () => {
+  const seedCount = Number(Deno.env.get("PRONY_TEST_SEEDS") ?? 200);
+  for (let seed = 0; seed < seedCount; seed++) compareWithSlowTwin(seed);
+});
