@@ -6,7 +6,7 @@ import { reasonOf } from "../../lib/base/errors.ts";
 import { BINARY } from "../support/prony.ts";
 import { measure, type Measurement, medianOf } from "./measure.ts";
 import { meetsTarget, once, type Outcome, type Row, type Settings } from "./row.ts";
-import { BATCH_GROWTH_ROWS, BATCH_ROWS } from "./rows/batch.ts";
+import { BATCH_GROWTH_ROWS, BATCH_ROWS, ZEROMQ_ROW } from "./rows/batch.ts";
 import { CRASHES_ROW } from "./rows/crashes.ts";
 import { DIAGNOSTICS_ROWS } from "./rows/diagnostics.ts";
 import { PROGRAM_ROWS } from "./rows/programs.ts";
@@ -15,9 +15,11 @@ import { REPLAY_ROWS } from "./rows/replay.ts";
 import { SITE_LOG_ROW } from "./rows/site_log.ts";
 import { START_UP_ROW } from "./rows/start_up.ts";
 import { SWEEP_ROWS } from "./rows/sweep.ts";
+import { WIDE_ROWS } from "./rows/wide.ts";
 
 const TABLES: Record<string, readonly Row[]> = {
   speed: [...REPLAY_ROWS, ...BATCH_ROWS],
+  wide: [...WIDE_ROWS, ZEROMQ_ROW],
   growth: [...BATCH_GROWTH_ROWS, ...REPLAY_GROWTH_ROWS],
   other: [
     ...PROGRAM_ROWS,
@@ -33,7 +35,7 @@ const ROWS = Object.values(TABLES).flat();
 const USAGE = `Usage: deno task bench [--quick] [--floor] [--seed N] [--count] [--runs N] [ROW...]
 
   ROW       a table, a row, or the start of a row's name
-  --quick   speed and growth only, with no variants, each size once, and SimGrid's faster mode
+  --quick   speed, wide and growth only, with no variants, each size once, and SimGrid's faster mode
   --floor   also give each input's floor: start-up, plus reading its bytes
   --seed N  generate other inputs
   --count   give the diagnostics' cost in instructions, with valgrind (very slow)
@@ -95,6 +97,11 @@ function cellsOf(outcome: Outcome): Cells {
 
 /** Prints a row, and says whether it met its target. */
 function runRow(row: Row, columns: readonly Column[], settings: Settings): boolean {
+  const missing = row.missing?.();
+  if (missing !== undefined) {
+    console.error(`${row.name}: skipped, since ${missing} is not on PATH`);
+    return true;
+  }
   let cells: Cells = { Verdict: "FAILED" };
   try {
     const outcome = row.run(settings), { inputs } = outcome;
@@ -135,7 +142,7 @@ function main(args: string[]): number {
   const options = { quick: flag, floor: flag, count: flag, help: flag, runs: text, seed: text };
   const { values, positionals } = parseArgs({ args, options, strict: false });
   const { quick, floor, count, help, runs = "3", seed, ...unknownFlags } = values;
-  const everyTable = quick ? ["speed", "growth"] : Object.keys(TABLES);
+  const everyTable = quick ? ["speed", "wide", "growth"] : Object.keys(TABLES);
   const words = positionals.length > 0 ? positionals : everyTable;
   const chosen = words.map((word) => rowsNamed(word, Boolean(quick)));
   const isMisused = Object.keys(unknownFlags).length > 0 || !/^[1-9]\d*$/.test(`${runs}`) ||

@@ -43,6 +43,8 @@ export interface Row {
   readonly name: string;
   /** Another form of a row, which a quick run leaves out unless it is named. */
   readonly isVariant?: boolean;
+  /** The peer that it needs and this machine lacks, if any. The row is then skipped. */
+  missing?(): string | undefined;
   /** Throws if a result is wrong, since a time counts only when it is right. */
   run(settings: Settings): Outcome;
 }

@@ -20,20 +20,20 @@ interface Input {
 }
 
 const INPUTS: readonly Input[] = [
-  { name: "delay-10k", flags: [], leastSpeedUp: 50, baselineSeconds: 19.4, baselineBytes: 220e6 },
+  { name: "delay-10k", flags: [], leastSpeedUp: 130, baselineSeconds: 19.4, baselineBytes: 220e6 },
   {
     name: "delay-100k",
     flags: [],
-    leastSpeedUp: 150,
+    leastSpeedUp: 400,
     mostBytes: 300e6,
     baselineSeconds: 179,
     baselineBytes: 2e9,
   },
-  { name: "ptask-2k", flags: [], leastSpeedUp: 20, baselineSeconds: 7.2, baselineBytes: 92e6 },
+  { name: "ptask-2k", flags: [], leastSpeedUp: 45, baselineSeconds: 7.2, baselineBytes: 92e6 },
   {
     name: "energy-10k",
     flags: ["-E"],
-    leastSpeedUp: 50,
+    leastSpeedUp: 70,
     baselineSeconds: 15.8,
     baselineBytes: 194e6,
   },
@@ -41,12 +41,22 @@ const INPUTS: readonly Input[] = [
 
 /** What SimGrid took on wavefront-lu where the baselines were measured. */
 const YARDSTICK_SECONDS = 11;
-const QUIET_FLAGS = ["-q", "--disable-schedule-tracing", "--disable-machine-state-tracing"];
+export const QUIET_FLAGS = ["-q", "--disable-schedule-tracing", "--disable-machine-state-tracing"];
 
-const WITH_BATSCHED = `endpoint=ipc://$PWD/socket
-batsched -v easy_bf --rjms_delay 0 --verbosity silent -s "$endpoint" &
-batsim -s "$endpoint" "$@" || { kill $!; exit 1; }
+/** A command that runs a simulator, with the flags that follow, beside that variant of batsched. */
+export function withBatsched(variant: string, simulator: readonly string[]): string[] {
+  const script = `endpoint=ipc://$(mktemp -u)
+batsched -v ${variant} --rjms_delay 0 --verbosity silent -s "$endpoint" &
+"$@" -s "$endpoint" || { kill $!; exit 1; }
 wait`;
+  return ["sh", "-c", script, "sh", ...simulator];
+}
+
+/** The one row of `out_schedule.csv`, by column. */
+export function totalsIn(folder: TemporaryFolder): Record<string, number> {
+  const [columns, cells] = folder.read("out_schedule.csv").split("\n").map((row) => row.split(","));
+  return Object.fromEntries(columns!.map((column, index) => [column, Number(cells![index])]));
+}
 
 const TOTALS_TOLERANCE = 1e-6;
 
@@ -61,10 +71,10 @@ function simulate(command: readonly string[], name: string, settings: Settings):
   const stem = stemOf(name, settings), input = INPUTS.find((input) => input.name === name);
   const inputs = ["-p", `${stem}.xml`, "-w", `${stem}.json`, ...input?.flags ?? []];
   const run = measure([...command, ...inputs, ...QUIET_FLAGS], folder.path);
-  const [columns, cells] = folder.read("out_schedule.csv").split("\n").map((row) => row.split(","));
+  const found = totalsIn(folder);
   const check = (totals: Record<string, number>, tolerance: number) => {
     for (const [column, value] of Object.entries(totals)) {
-      checkResult(column, Number(cells![columns!.indexOf(column)]), value, tolerance);
+      checkResult(column, found[column], value, tolerance);
     }
   };
   const { nb_jobs_success, ...sums } = JSON.parse(Deno.readTextFileSync(`${stem}.known.json`));
@@ -83,7 +93,7 @@ function schedule(policy: string, name: string, runs: number, settings: Settings
 }
 
 /** A link named batsim may lead to prony itself. */
-function hasBatsim(): boolean {
+export function hasBatsim(): boolean {
   return missingPeers(["batsim", "batsched"]) === undefined &&
     !measure(["batsim", "--version"]).stdout.includes("prony");
 }
@@ -96,14 +106,40 @@ function scaledBaseline(
   return { seconds: baselineSeconds * slowness, peakBytes: baselineBytes, stdout: "", stderr: "" };
 }
 
+function withBatsim(name: string, settings: Settings): Measurement {
+  return once(
+    settings,
+    `Batsim ${name}`,
+    () => simulate(withBatsched("easy_bf", ["batsim"]), name, settings),
+  );
+}
+
+/** The same batsched decides for both, so only the simulator's share of the time can shrink. */
+export const ZEROMQ_ROW: Row = {
+  name: "zeromq-10k",
+  missing: () => hasBatsim() ? undefined : "Batsim",
+  run(settings) {
+    const command = withBatsched("easy_bf", [settings.prony, "batch"]);
+    const ours = simulate(command, "delay-10k", settings),
+      reference = withBatsim("delay-10k", settings);
+    const ratio = reference.seconds / ours.seconds;
+    return {
+      ours,
+      reference,
+      referenceName: "Batsim",
+      ratio,
+      target: { atLeast: 3 },
+      check: "Batsim",
+    };
+  },
+};
+
 export const BATCH_ROWS: readonly Row[] = INPUTS.map((input) => ({
   name: input.name,
   run(settings) {
     const { name, mostBytes } = input, stem = stemOf(name, settings);
     const ours = schedule("easy", name, settings.runs, settings), isMeasured = hasBatsim();
-    const reference = isMeasured
-      ? simulate(["sh", "-c", WITH_BATSCHED, "sh"], name, settings)
-      : scaledBaseline(input, settings);
+    const reference = isMeasured ? withBatsim(name, settings) : scaledBaseline(input, settings);
     return {
       ours,
       reference,

@@ -8,16 +8,16 @@ import { checkResult, once, type Outcome, type Row, type Settings } from "../row
 
 type Input = keyof typeof expected.replay;
 /** The values of `network/optim`. Lazy is SimGrid's default. */
-type Mode = "Lazy" | "Full";
+export type Mode = "Lazy" | "Full";
 
 const INPUTS: readonly { name: Input; fasterMode: Mode; leastSpeedUp: number }[] = [
-  { name: "stencil-fattree", fasterMode: "Lazy", leastSpeedUp: 10 },
-  { name: "alltoall-backbone", fasterMode: "Full", leastSpeedUp: 10 },
-  { name: "sparse-dragonfly", fasterMode: "Full", leastSpeedUp: 5 },
-  { name: "wavefront-lu", fasterMode: "Lazy", leastSpeedUp: 10 },
+  { name: "stencil-fattree", fasterMode: "Lazy", leastSpeedUp: 20 },
+  { name: "alltoall-backbone", fasterMode: "Full", leastSpeedUp: 30 },
+  { name: "sparse-dragonfly", fasterMode: "Full", leastSpeedUp: 15 },
+  { name: "wavefront-lu", fasterMode: "Lazy", leastSpeedUp: 20 },
 ];
 
-const LEAST_MEAN_SPEED_UP = 12;
+const LEAST_MEAN_SPEED_UP = 20;
 /** SimGrid prints six decimals. */
 const PRINTED_SECONDS = 1e-6;
 
@@ -31,15 +31,18 @@ export function replayWithProny(prony: string, folder: string): Measurement {
 }
 
 /** It exits with 0 after a deadlock too, and then this is NaN. */
-function simGridMakespan({ stderr }: Measurement): number {
+export function simGridMakespan({ stderr }: Measurement): number {
   return Number(/Simulation time ([\d.]+)/.exec(stderr)?.[1]);
+}
+
+export function runSimGrid(folder: string, mode: Mode): Measurement {
+  const inputs = ["-platform", "platform.xml", "-hostfile", "hosts", "-replay", "trace.list"];
+  return measure(["smpirun", "-no-privatize", ...inputs, `--cfg=network/optim:${mode}`], folder);
 }
 
 export function replayWithSimGrid(name: Input, mode: Mode, settings: Settings): Measurement {
   return once(settings, `SimGrid ${mode} ${name}`, () => {
-    const inputs = ["-platform", "platform.xml", "-hostfile", "hosts", "-replay", "trace.list"];
-    const command = ["smpirun", "-no-privatize", ...inputs, `--cfg=network/optim:${mode}`];
-    const run = measure(command, folderOf(name, settings)), printed = simGridMakespan(run);
+    const run = runSimGrid(folderOf(name, settings), mode), printed = simGridMakespan(run);
     const { makespan, tolerance } = expected.replay[name];
     const wanted = settings.seed === undefined ? makespan : printed;
     checkResult("SimGrid's makespan", printed, wanted, tolerance + PRINTED_SECONDS / makespan);
