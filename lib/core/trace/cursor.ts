@@ -1,4 +1,4 @@
-import { Bytes, int } from "../memory.ts";
+import { Bytes, int, wrappedProduct } from "../memory.ts";
 
 export const enum Character {
   Tab = 9,
@@ -38,14 +38,10 @@ export class Cursor {
   /** Reads from one to nine digits. Anything else gives -1. */
   whole(): int {
     const bytes = this.bytes, start = this.at;
-    let at = start, value = 0, digit = bytes.getUint8(at) - Character.Zero;
-    while (digit >= 0 && digit < 10) {
-      if (at - start === WHOLE_DIGITS) return -1;
-      value = 10 * value + digit;
-      digit = bytes.getUint8(++at) - Character.Zero;
-    }
+    let at = start, value = 0, digit = digitAt(bytes, at);
+    for (; digit < 10; digit = digitAt(bytes, ++at)) value = wrappedProduct(10, value) + digit;
     this.at = at;
-    return at === start ? -1 : value;
+    return at === start || at - start > WHOLE_DIGITS ? -1 : value;
   }
 
   /** Reads a number such as `1.5e6`, correctly rounded. It gives NaN if that takes a full parser. */
@@ -77,12 +73,14 @@ export class Cursor {
   /** Appends the digits that come next to a number. */
   private digitsAfter(value: number): number {
     const bytes = this.bytes;
-    let at = this.at, digit = bytes.getUint8(at) - Character.Zero;
-    while (digit >= 0 && digit < 10) {
-      value = 10 * value + digit;
-      digit = bytes.getUint8(++at) - Character.Zero;
-    }
+    let at = this.at, digit = digitAt(bytes, at);
+    for (; digit < 10; digit = digitAt(bytes, ++at)) value = 10 * value + digit;
     this.at = at;
     return value;
   }
+}
+
+/** The value of a digit, or 10 and more for any other byte. */
+function digitAt(bytes: Bytes, at: int): int {
+  return bytes.getUint8(at) ^ Character.Zero;
 }

@@ -69,7 +69,7 @@ export class Bytes extends Table<u8> {
 
   @inline
   private addressOf(offset: i32, sizeBytes: u32): usize {
-    if (<u64> <u32> offset + sizeBytes > <u64> <u32> this.length) unreachable();
+    if (<u32> offset + (sizeBytes - 1) >= <u32> this.length) unreachable();
     return changetype<usize>(this) + offset + HEADER_BYTES;
   }
 }
