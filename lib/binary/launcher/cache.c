@@ -159,18 +159,23 @@ static char *unpack_in(const struct payload *payload, const char *base, bool wit
   return NULL;
 }
 
+char *unpack_below(const struct payload *payload, const char *parent, bool with_native) {
+  mode_t users_mask = umask(077);
+  const char *base = private_base(parent, with_native);
+  char *folder = base ? unpack_in(payload, base, with_native) : NULL;
+  umask(users_mask);
+  return folder;
+}
+
 char *unpack_to_cache(const struct payload *payload, bool with_native) {
   const char *home = getenv("HOME");
   /* Node-local folders first: the runtime's own cache is SQLite, which NFS serves badly. */
   const char *parents[] = {
       getenv("TMPDIR"), "/tmp", "/var/tmp", home ? formatted("%s/.cache", home) : NULL, "/dev/shm",
   };
-  mode_t users_mask = umask(077);
   char *folder = NULL;
   for (size_t index = 0; !folder && index < COUNT(parents); index++) {
-    const char *base = private_base(parents[index], with_native);
-    if (base) folder = unpack_in(payload, base, with_native);
+    folder = unpack_below(payload, parents[index], with_native);
   }
-  umask(users_mask);
   return folder;
 }

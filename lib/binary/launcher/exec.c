@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
@@ -20,6 +21,8 @@
 
 /* As in a shell. */
 enum { STATUS_NOT_RUNNABLE = 126, STATUS_NOT_FOUND = 127 };
+
+enum { LIBRARY_DESCRIPTOR = 240 };
 
 static char *expanded(const char *pattern, const struct identity *identity) {
   char bytes[2 * PATH_MAX] = "";
@@ -72,6 +75,20 @@ static void log_start(const char *label, char **command) {
   signal(SIGXFSZ, programs_action);
 }
 
+/* Moves the descriptor in `/proc/self/fd/N` above those that scripts use, as in `exec 3> log`. */
+static const char *out_of_the_way(const char *path) {
+  int low = atoi(strrchr(path, '/') + 1), high = fcntl(low, F_DUPFD, LIBRARY_DESCRIPTOR);
+  if (high < 0) return path;
+  close(low);
+  return formatted("/proc/self/fd/%d", high);
+}
+
+/* The folder of this executable cannot be mounted noexec. */
+static const char *unpack_beside_executable(const struct payload *payload) {
+  char *path = realpath("/proc/self/exe", NULL);
+  return path ? unpack_below(payload, dirname(path), true) : NULL;
+}
+
 /* Only the library is unpacked: a compute node is spared the hundred megabytes of the runtime. */
 static const char *unpack_library(void) {
   struct payload payload = open_payload();
@@ -79,7 +96,10 @@ static const char *unpack_library(void) {
   payload.files = &library;
   payload.file_count = 1;
   const char *folder = unpack_to_cache(&payload, true);
-  return folder ? formatted("%s/%s", folder, library.name) : copy_to_memory(&payload, &library);
+  /* A file in memory comes last, since a child that lacks its descriptor cannot load it. */
+  if (!folder) folder = unpack_beside_executable(&payload);
+  if (folder) return formatted("%s/%s", folder, library.name);
+  return out_of_the_way(copy_to_memory(&payload, &library));
 }
 
 static void join_variable(const char *name, const char *first, const char *second) {

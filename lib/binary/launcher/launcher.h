@@ -63,6 +63,9 @@ char *copy_to_memory(const struct payload *payload, const struct packed_file *fi
 /* Returns a private folder that holds the files, or NULL if none can be had. */
 char *unpack_to_cache(const struct payload *payload, bool with_native);
 
+/* The same, with one folder to try. */
+char *unpack_below(const struct payload *payload, const char *parent, bool with_native);
+
 /* prune.c */
 
 void remove_old_versions(const char *base, const char *current_id);
