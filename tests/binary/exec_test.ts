@@ -111,11 +111,16 @@ testWithBinary("the faulty function is named however the stack is broken", async
     "wild-call": "#1 call_through",
     "smash": "#1 smash_stack",
     "elsewhere": "#0 write_through",
+    "no-stdout": "#0 write_through",
+    "thread": "#0 recurse",
+    "c11-thread": "#0 recurse",
+    "one-shot": "#0 recurse",
   };
   for (const [way, culprit] of Object.entries(culprits)) {
     const { signal, report } = await crash(folder, [program, way]);
     assertEquals(signal, way === "abort" ? "SIGABRT" : "SIGSEGV");
     assertStringIncludes(report, ` ${culprit} at `);
+    assertEquals(report.includes("probably a stack overflow"), culprit === "#0 recurse", way);
   }
 }, ["gcc", "addr2line"]);
 
@@ -128,6 +133,38 @@ testWithBinary("a forked child reports under its own pid", async () => {
   assert(pid !== `${parent.pid}`);
   assertStringIncludes(stderr, `\nlabel: ${HOST}.${pid}\n`);
 }, ["gcc"]);
+
+testWithBinary("a parent still reports after the child of its vfork has crashed", async () => {
+  using folder = new TemporaryFolder();
+  const { signal, report } = await crash(folder, [await buildFaulty(folder), "vfork"]);
+  assertEquals([signal, crashFiles(folder).length], ["SIGSEGV", 2]);
+  assertStringIncludes(report, `#0 ${WILD_FRAME}`);
+  assertMatch(report, / _start in .*\ncause: /, "none of the child's frames is left over");
+}, ["gcc", "addr2line"]);
+
+testWithBinary("a thread's signal stack goes with the thread", async () => {
+  using folder = new TemporaryFolder();
+  const program = await buildFaulty(folder);
+  const { status, stdout } = await start(folder, [program, "many-threads"]).finished;
+  assertEquals(status, 7);
+  assertMatch(stdout, /^(\d+)\n\1\n$/, "as many mappings after 200 threads as after 100");
+}, ["gcc"]);
+
+testWithBinary("a stripped function does not get the name of the export before it", async () => {
+  using folder = new TemporaryFolder();
+  folder.write(
+    "stripped.c",
+    `void bystander(void) {}
+    static void culprit(void) { *(volatile int *)0 = 1; }
+    int main(void) { culprit(); }`,
+  );
+  await run(["gcc", "-s", "-rdynamic", "stripped.c", "-o", "stripped"], { cwd: folder.path });
+  const program = folder.file("stripped"), { report } = await crash(folder, [program]);
+  assertStringIncludes(report, `\n  #0 ${program}(+0x`);
+  assertStringIncludes(report, `\n  #1 main in ${program}(+0x`);
+  const { groups } = JSON.parse((await runProny(["crashes", "--json", folder.path])).stdout);
+  assertStringIncludes(groups[0].frames[0], `${program}(+0x`);
+}, ["gcc", "addr2line"]);
 
 testWithBinary("frames left bare for want of addr2line are named by prony crashes", async () => {
   using folder = new TemporaryFolder();
@@ -175,6 +212,17 @@ for (const flags of ["-fsanitize=address", "-fsanitize=thread"]) {
     assertEquals([groups.length, groups[0].count], [1, 1]);
   }, [`gcc ${flags}`, "addr2line"]);
 }
+
+testWithBinary("a sanitizer's threads run, and it may end in abort", async () => {
+  using folder = new TemporaryFolder();
+  const program = await buildFaulty(folder, ["-fsanitize=address"]);
+  assertEquals((await start(folder, [program, "many-threads"]).finished).status, 7);
+  const { signal, report } = await crash(folder, [program, "thread"], {
+    ASAN_OPTIONS: "abort_on_error=1",
+  });
+  assertEquals([signal, crashFiles(folder).length], ["SIGABRT", 1]);
+  assertStringIncludes(report, " recurse at ");
+}, ["gcc -fsanitize=address", "addr2line"]);
 
 testWithBinary("a sanitizer that is linked statically keeps its handler", async () => {
   using folder = new TemporaryFolder();
@@ -234,13 +282,23 @@ testWithBinary("misuse is a message, and an unwritable debug file only a warning
   assertStringIncludes((await runProny(["exec", "--help"])).stdout, "Usage: prony exec");
 });
 
-testInNamespaces("the library is preloaded from memory where every folder is noexec", async () => {
-  const { stdout, stderr } = await inNamespaces(
-    "noexec",
-    `ulimit -c 0; $PRONY exec -- sh -c 'kill -ABRT $$' || ls`,
-  );
+/** Runs `prepare` in a wrapper script, whose child must then leave a crash file. */
+async function assertChildReports(setUp: string, prepare: string): Promise<void> {
+  const wrapper = `${prepare}; sh -c "kill -ABRT \\$\\$"; ls`;
+  const script = `${setUp}; ulimit -c 0; $PRONY exec -- bash -c '${wrapper}'`;
+  const { stdout, stderr } = await inNamespaces("noexec", script);
   assertMatch(stdout, /^prony-\d+,.*\.btr\n$/, stderr);
-});
+}
+
+testInNamespaces(
+  "where every cache folder is noexec, a child that inherits no descriptor gets the library",
+  () => assertChildReports("true", 'for n in {3..254}; do eval "exec $n>&-"; done'),
+);
+
+testInNamespaces(
+  "where the binary's folder is no use either, the library comes from memory",
+  () => assertChildReports("chmod 777 /mnt", 'for n in {3..9}; do eval "exec $n>&2"; done'),
+);
 
 Deno.test("from source, exec says that it needs the binary", async () => {
   const { status, stderr } = await fromSource.run(["exec", "--", "true"]);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <threads.h>
 #include <unistd.h>
 
 #define APART __attribute__((noinline))
@@ -44,6 +45,49 @@ APART void race(void) {
   usleep(50000);
   count_unlocked(NULL);
   pthread_join(thread, NULL);
+}
+
+static void *recurse_on_thread(void *unused) { return recurse(&shared) ? unused : NULL; }
+
+static int recurse_on_c11_thread(void *unused) { return recurse_on_thread(unused) != NULL; }
+
+static void *leave(void *how) {
+  if (how) pthread_exit(how);
+  return NULL;
+}
+
+static void run_thread(void *(*routine)(void *), void *argument) {
+  pthread_t thread;
+  void *result;
+  pthread_create(&thread, NULL, routine, argument);
+  pthread_join(thread, &result);
+  if (result != argument) abort();
+}
+
+static void print_mapping_count(void) {
+  FILE *maps = fopen("/proc/self/maps", "r");
+  int count = 0;
+  for (int byte; (byte = getc(maps)) != EOF;) count += byte == '\n';
+  fclose(maps);
+  printf("%d\n", count);
+}
+
+static void run_many_threads(void) {
+  for (int round = 0; round < 200; round++) {
+    run_thread(leave, round % 2 ? &shared : NULL);
+    if (round % 100 == 99) print_mapping_count();
+  }
+}
+
+static void raise_as_it_is(int number) { raise(number); }
+
+/* Says whether the action reads back as it was set. */
+static int keeps_action(int flags) {
+  struct sigaction found;
+  sigaction(SIGSEGV, &(struct sigaction){.sa_handler = raise_as_it_is, .sa_flags = flags}, NULL);
+  sigaction(SIGSEGV, NULL, &found);
+  int compared = SA_ONSTACK | SA_RESETHAND | SA_SIGINFO;
+  return found.sa_handler == raise_as_it_is && (found.sa_flags & compared) == flags;
 }
 
 static void exit_42(int number) { _exit(number == SIGSEGV ? 42 : 1); }
@@ -86,5 +130,16 @@ int main(int count, char **words) {
   if (!strcmp(way, "handled")) crash_with_handler(exit_42);
   if (!strcmp(way, "raised-again")) crash_with_handler(raise_again);
   if (!strcmp(way, "frames")) crash_with_handler(print_frames);
+  if (!strcmp(way, "one-shot") && keeps_action(0) && keeps_action(SA_ONSTACK) &&
+      keeps_action(SA_RESETHAND)) {
+    recurse(&shared);
+  }
+  if (!strcmp(way, "thread")) run_thread(recurse_on_thread, NULL);
+  if (!strcmp(way, "many-threads")) run_many_threads();
+  thrd_t thread;
+  if (!strcmp(way, "c11-thread") && !thrd_create(&thread, recurse_on_c11_thread, NULL)) pause();
+  if (!strcmp(way, "vfork") && vfork() == 0) give_up();
+  if (!strcmp(way, "vfork")) write_through(NULL);
+  if (!strcmp(way, "no-stdout") && close(0) + close(1) == 0) write_through(NULL);
   return 7;
 }

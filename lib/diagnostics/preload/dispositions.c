@@ -2,19 +2,17 @@
 // the default back and raise the signal again. So the calls that set an action are wrapped: ours
 // reads as the default, and the default installs ours.
 //
-// `dlsym` would tie the library to the builder's glibc, hence the calls by second names.
+// The C library is called by second names, since UCX and others wrap the usual ones too.
 #define _GNU_SOURCE
 #include "dispositions.h"
 
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <unistd.h>
 
 #include "../native/crash_lines.h"
 #include "../native/signals.h"
 #include "report.h"
-
-#define EXPORTED __attribute__((visibility("default")))
+#include "wrapping.h"
 
 // Null unless the program is built with a sanitizer.
 __attribute__((weak)) __typeof__(sigaction) __interceptor_sigaction;
@@ -25,13 +23,12 @@ static __typeof__(sigaction) own_sigaction __attribute__((alias("sigaction"), no
 static bool is_watched[NSIG];
 // What ours stands in for: the default, or a sanitizer's handler.
 static struct sigaction hidden_actions[NSIG];
+// The program's last handler that was to serve only once.
+static struct sigaction one_shot_actions[NSIG];
+// The program's last handler of SIGSEGV that had not asked for the signal stack.
+static sighandler_t moved_handler = SIG_ERR;
 
 static void on_fatal_signal(int number, siginfo_t *info, void *context) {
-  static atomic_flag has_crashed = ATOMIC_FLAG_INIT;
-  // The first thread to crash reports, and then ends the process.
-  if (atomic_flag_test_and_set(&has_crashed)) {
-    for (;;) pause();
-  }
   report_crash(info, context);
   const struct sigaction *hidden = &hidden_actions[number];
   if (hidden->sa_handler != SIG_DFL) hidden->sa_sigaction(number, info, context);
@@ -42,17 +39,47 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context) {
   _exit(128 + number);
 }
 
-static bool is_ours(sighandler_t handler) { return (void *)handler == (void *)on_fatal_signal; }
+static void replace_action(int number, struct sigaction hidden) {
+  struct sigaction ours = {.sa_sigaction = on_fatal_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+  sigfillset(&ours.sa_mask);
+  hidden_actions[number] = hidden;
+  __sigaction(number, &ours, NULL);
+}
+
+// Does the work of SA_RESETHAND, by which the kernel would put the true default back.
+static void on_one_shot_signal(int number, siginfo_t *info, void *context) {
+  replace_action(number, (struct sigaction){.sa_handler = SIG_DFL});
+  one_shot_actions[number].sa_sigaction(number, info, context);
+}
+
+// Lets the program's handler run after a stack overflow, and lets ours follow it.
+static void adapt_handler(int number, struct sigaction action) {
+  if (action.sa_handler == SIG_IGN || action.sa_sigaction == on_fatal_signal) return;
+  if (action.sa_flags & SA_RESETHAND) {
+    one_shot_actions[number] = action;
+    action.sa_sigaction = on_one_shot_signal;
+    action.sa_flags = (action.sa_flags & ~SA_RESETHAND) | SA_SIGINFO;
+  } else if (number == SIGSEGV) {
+    moved_handler = action.sa_flags & SA_ONSTACK ? SIG_ERR : action.sa_handler;
+  }
+  if (number == SIGSEGV) action.sa_flags |= SA_ONSTACK;
+  __sigaction(number, &action, NULL);
+}
 
 static void stand_in(int number, bool also_for_sanitizer) {
   struct sigaction present;
   if (!is_watched[number] || __sigaction(number, NULL, &present) != 0) return;
   bool is_sanitizers = also_for_sanitizer && (present.sa_flags & SA_SIGINFO);
-  if (present.sa_handler != SIG_DFL && !is_sanitizers) return;
-  struct sigaction ours = {.sa_sigaction = on_fatal_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
-  sigfillset(&ours.sa_mask);
-  hidden_actions[number] = present;
-  __sigaction(number, &ours, NULL);
+  if (present.sa_handler == SIG_DFL || is_sanitizers) replace_action(number, present);
+  else adapt_handler(number, present);
+}
+
+// The action that the program would find without this library.
+static struct sigaction as_program_set(int number, struct sigaction action) {
+  if (action.sa_sigaction == on_fatal_signal) return hidden_actions[number];
+  if (action.sa_sigaction == on_one_shot_signal) return one_shot_actions[number];
+  if (number == SIGSEGV && action.sa_handler == moved_handler) action.sa_flags &= ~SA_ONSTACK;
+  return action;
 }
 
 void watch_fatal_signals(void) {
@@ -72,14 +99,14 @@ EXPORTED int sigaction(int number, const struct sigaction *action, struct sigact
   int result = precedes_sanitizer() ? __interceptor_sigaction(number, action, former)
                                     : __sigaction(number, action, former);
   if (result != 0) return result;
-  if (former && is_ours(former->sa_handler)) *former = hidden_actions[number];
+  if (former) *former = as_program_set(number, *former);
   if (action) stand_in(number, false);
   return 0;
 }
 
 static sighandler_t after_change(int number, sighandler_t former) {
   if (former == SIG_ERR) return former;
-  if (is_ours(former)) former = hidden_actions[number].sa_handler;
+  former = as_program_set(number, (struct sigaction){.sa_handler = former}).sa_handler;
   stand_in(number, false);
   return former;
 }

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "../native/process.h"
+#include "function_bounds.h"
 #include "identity.h"
 
 // A launcher kills the other ranks soon after the first has died, and a user is waiting.
@@ -26,7 +27,9 @@ void prepare_symbols(void) {
 // The empty environment keeps this library out of addr2line.
 static _Noreturn void become_addr2line(char **words, int output) {
   static char path[PATH_MAX];
+  // `dup2` leaves the flags alone if the program had closed stdout and the pipe took its place.
   dup2(output, STDOUT_FILENO);
+  fcntl(STDOUT_FILENO, F_SETFD, 0);
   close(STDERR_FILENO);
   for (const char *folder = search_path; *folder; folder += *folder == ':') {
     size_t length = strcspn(folder, ":");
@@ -61,6 +64,18 @@ static void run_addr2line(char **words, struct text *output, int64_t deadline) {
   if (child > 0) waitpid(child, NULL, WNOHANG);
 }
 
+// A caller's address is that of the instruction after the call.
+static uintptr_t instruction_of(const struct native_stack *stack, size_t depth) {
+  return stack->frames[depth].offset - (depth > 0);
+}
+
+// Only the debugging information gives lines, and it knows where a function ends.
+static bool has_line(const char *answer) {
+  const char *place = strchrnul(answer, '\n'), *end = strchrnul(place + (*place != '\0'), '\n');
+  const char *colon = memrchr(place, ':', (size_t)(end - place));
+  return colon && colon[1] >= '1' && colon[1] <= '9';
+}
+
 // Asks about every frame in the module. Each answer starts with a line that repeats the address.
 static void ask_about(const char *module, const struct native_stack *stack, const char **answers,
                       struct text *output, int64_t deadline) {
@@ -69,10 +84,8 @@ static void ask_about(const char *module, const struct native_stack *stack, cons
   size_t depths[MOST_FRAMES], count = 0;
   words[FIXED_WORDS - 1] = (char *)module;
   for (size_t depth = 0; depth < stack->depth; depth++) {
-    const struct native_frame *frame = &stack->frames[depth];
-    if (frame->module != module) continue;
-    // A caller's address is that of the instruction after the call.
-    text_add_hexadecimal(&TEXT_IN(offsets[count]), frame->offset - (depth > 0));
+    if (stack->frames[depth].module != module) continue;
+    text_add_hexadecimal(&TEXT_IN(offsets[count]), instruction_of(stack, depth));
     words[FIXED_WORDS + count] = offsets[count];
     depths[count++] = depth;
   }
@@ -83,7 +96,9 @@ static void ask_about(const char *module, const struct native_stack *stack, cons
   for (char *end; (end = strchr(line, '\n')); line = end + 1) {
     if (strncmp(line, "0x", 2) != 0 || answered == count) continue;
     *line = '\0';
-    answers[depths[answered++]] = end + 1;
+    size_t depth = depths[answered++];
+    bool is_sure = has_line(end + 1) || has_function_at(module, instruction_of(stack, depth));
+    if (is_sure) answers[depth] = end + 1;
   }
   text_add_bytes(output, "", 1);
 }

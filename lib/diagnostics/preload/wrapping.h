@@ -1,0 +1,21 @@
+// What a wrapper needs: the function that it hides, and the library that called it.
+#pragma once
+
+#define EXPORTED __attribute__((visibility("default")))
+
+// The function `name` of a later library, or null. It is looked up until it has been found.
+#define NEXT(name)                                                                                 \
+  ({                                                                                               \
+    static void *_Atomic found;                                                                    \
+    if (!found) found = next_function(#name);                                                      \
+    (__typeof__(name) *)found;                                                                     \
+  })
+
+#pragma GCC visibility push(hidden)
+
+void *next_function(const char *name);
+
+// The path of the library that holds the code. It is empty for the program itself.
+const char *library_at(const void *code);
+
+#pragma GCC visibility pop
