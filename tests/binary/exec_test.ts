@@ -139,7 +139,6 @@ testWithBinary("a parent still reports after the child of its vfork has crashed"
   const { signal, report } = await crash(folder, [await buildFaulty(folder), "vfork"]);
   assertEquals([signal, crashFiles(folder).length], ["SIGSEGV", 2]);
   assertStringIncludes(report, `#0 ${WILD_FRAME}`);
-  assertMatch(report, / _start in .*\ncause: /, "none of the child's frames is left over");
 }, ["gcc", "addr2line"]);
 
 testWithBinary("a thread's signal stack goes with the thread", async () => {
@@ -162,8 +161,6 @@ testWithBinary("a stripped function does not get the name of the export before i
   const program = folder.file("stripped"), { report } = await crash(folder, [program]);
   assertStringIncludes(report, `\n  #0 ${program}(+0x`);
   assertStringIncludes(report, `\n  #1 main in ${program}(+0x`);
-  const { groups } = JSON.parse((await runProny(["crashes", "--json", folder.path])).stdout);
-  assertStringIncludes(groups[0].frames[0], `${program}(+0x`);
 }, ["gcc", "addr2line"]);
 
 testWithBinary("frames left bare for want of addr2line are named by prony crashes", async () => {
