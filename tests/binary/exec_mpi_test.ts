@@ -88,9 +88,11 @@ testWithEachMpi("an MPI that is loaded privately, as by mpi4py, still aborts", a
   const library = await mpi.build(folder, C, ["-O0", "-pthread", "-shared", "-fPIC"]);
   const script = `import ctypes as c, sys
 c.CDLL(sys.argv[1]).main(2, (c.c_char_p * 3)(b"rank", b"abort", None))`;
-  const { status, reports, stderr } = await runJob(mpi, [PYTHON, "-c", script, library]);
+  // MPICH's launcher may drop what a rank prints just before it aborts.
+  const words = ["--debug-file", folder.file("log"), PYTHON, "-c", script, library];
+  const { status, reports, stderr } = await runJob(mpi, words);
   assertEquals(status, 3, stderr);
-  assertMatch(stderr, /MPI_ABORT was invoked|application called MPI_Abort/);
+  assertMatch(stderr + folder.read("log"), /MPI_ABORT was invoked|application called MPI_Abort/);
   assertStringIncludes(reports[0], `#0 main at ${guiltyPlace(C, "abort")} `);
 }, ["addr2line", PYTHON]);
 
