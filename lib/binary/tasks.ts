@@ -1,30 +1,33 @@
 /** What the tasks of deno.json run. It always runs on the stand-ins, and chooses for the rest. */
 
 import { resolve } from "@std/path";
+import { parseArgs } from "node:util";
 import { InputError, PronyError } from "../base/mod.ts";
 import { bundleProgram, bundleReportPage } from "./build/bundle.ts";
-import { compile } from "./build/compile.ts";
+import { type Binary, compile } from "./build/compile.ts";
 import { declarations } from "./build/declarations.ts";
 import { install } from "./build/install.ts";
 import { packageBinary, packageLibrary } from "./build/package.ts";
 import { inProject, writeFileAtomically } from "./build/project.ts";
 import { chooseStd } from "./build/std_source.ts";
-import { missingForBinary } from "./build/toolchain.ts";
+import { HOST, missingForBinary, type Target, TARGETS } from "./build/toolchain.ts";
 import { shellScript, sourceInvocation } from "./build/unpacked.ts";
 
 async function runTask(task: string | undefined, args: string[]): Promise<number> {
   const { flags, description } = await chooseStd();
   console.error(`Using ${description}`);
   switch (task) {
-    case "compile":
-      await compile(pathOr(args[0], "dist/prony"), flags);
+    case "compile": {
+      const { target, path } = compileArguments(args);
+      await compile(pathOr(path, defaultPath(target)), flags, target);
       return 0;
+    }
     case "install":
       await install(flags);
       return 0;
     case "package": {
-      const folder = pathOr(args[0], "dist"), binary = inProject("dist/prony");
-      if (await compileIfAble(binary, flags)) await packageBinary(binary, folder);
+      const folder = pathOr(args[0], "dist");
+      await packageBinaries(folder, flags);
       await packageLibrary(folder, flags);
       return 0;
     }
@@ -65,11 +68,40 @@ async function denoWithBinary(args: string[], stdFlags: readonly string[]): Prom
   return await deno(args, { PRONY_TEST_BINARY: binary });
 }
 
-async function compileIfAble(path: string, stdFlags: readonly string[]): Promise<boolean> {
-  const missing = missingForBinary();
-  if (missing === undefined) await compile(path, stdFlags);
-  else console.error(`Going on without the binary: ${missing}`);
-  return missing === undefined;
+async function packageBinaries(folder: string, stdFlags: readonly string[]): Promise<void> {
+  for (const target of new Set<Target>([HOST, "aarch64"])) {
+    const binary = await compileIfAble(inProject(defaultPath(target)), stdFlags, target);
+    if (binary === undefined) return;
+    await packageBinary(binary, inProject(defaultPath(HOST)), folder);
+  }
+}
+
+async function compileIfAble(
+  path: string,
+  stdFlags: readonly string[],
+  target = HOST,
+): Promise<Binary | undefined> {
+  const missing = missingForBinary(target);
+  if (missing === undefined) return await compile(path, stdFlags, target);
+  console.error(`Going on without the binary: ${missing}`);
+}
+
+function compileArguments(args: string[]): { target: Target; path?: string } {
+  const options = { target: { type: "string", default: HOST } } as const;
+  const { values: { target: name, ...unknown }, positionals } = parseArgs({
+    args,
+    options,
+    strict: false,
+  });
+  const target = TARGETS.find((known) => known === name);
+  if (target && Object.keys(unknown).length === 0 && positionals.length <= 1) {
+    return { target, path: positionals[0] };
+  }
+  throw new InputError(`Usage: deno task compile [--target ${TARGETS.join("|")}] [FILE]`);
+}
+
+function defaultPath(target: Target): string {
+  return target === HOST ? "dist/prony" : `dist/prony-${target}`;
 }
 
 /** `deno task` moves to the checkout, but a path on its command line is the caller's. */

@@ -53,9 +53,11 @@ export function moduleFiles(file: string, what: string): string[] {
 }
 
 function graphOf(file: string): Graph {
+  // Set under a tight "ulimit -v", where the runtime starts only with a library of ours.
+  const preload = Deno.env.get("PRONY_INTERNAL_PRELOAD");
   const { success, stdout, stderr } = new Deno.Command(Deno.execPath(), {
     args: [...INFO_WORDS, toFileUrl(resolve(file)).href],
-    env: { NO_COLOR: "1" },
+    env: { NO_COLOR: "1", ...preload && { LD_PRELOAD: preload } },
   }).outputSync();
   const decoder = new TextDecoder();
   if (success) return JSON.parse(decoder.decode(stdout));

@@ -5,7 +5,7 @@ import { existsSync } from "node:fs";
 import manifest from "../../../deno.json" with { type: "json" };
 import { SurroundingsError } from "../../base/mod.ts";
 import { inProject, runTool } from "./project.ts";
-import { compiler } from "./toolchain.ts";
+import { compiler, type Target } from "./toolchain.ts";
 
 /** A file that went into a bundle. `location` is a URL or an absolute path. */
 export interface BundledSource {
@@ -36,8 +36,9 @@ export function licenses(sources: readonly BundledSource[]): string {
 }
 
 /** The section to add when the launcher is linked statically. The build takes no other libc. */
-export async function staticLibcLicense(): Promise<string> {
-  const macros = await runTool(compiler(), ["-E", "-dM", "-includestdio.h", "-xc", "/dev/null"]);
+export async function staticLibcLicense(target: Target): Promise<string> {
+  const args = ["-E", "-dM", "-includestdio.h", "-xc", "/dev/null"];
+  const macros = await runTool(compiler(target), args);
   return section([
     `GNU C Library 2.${/__GLIBC_MINOR__ (\d+)/.exec(macros)![1]} (LGPL-2.1-or-later)`,
     "Copyright Free Software Foundation, Inc. and others.\n" +

@@ -1,10 +1,10 @@
-/** Compiles the parts written in C: the launcher, and the signal library in its two forms. */
+/** Compiles the parts written in C: the launcher, and the libraries that it loads or preloads. */
 
 import { existsSync } from "node:fs";
 import { SurroundingsError } from "../../base/mod.ts";
 import { contentId } from "./content_id.ts";
 import { inProject, inScratchFolder, runTool, writeAtomically } from "./project.ts";
-import { compiler } from "./toolchain.ts";
+import { compiler, HOST, type Target } from "./toolchain.ts";
 
 const COMMON_FLAGS = ["-O2", "-Wall", "-Wextra", "-Werror"];
 const LIBRARY_FLAGS = [...COMMON_FLAGS, "-shared", "-fPIC", "-fno-omit-frame-pointer"];
@@ -20,16 +20,19 @@ const SHARED_WITH_PRELOAD =
 const NEWEST_GLIBC_MINOR = 27;
 
 /** Links statically if it can, since a dynamic launcher needs a glibc as new as the builder's. */
-export function buildLauncher(): Promise<{ bytes: Uint8Array; isStatic: boolean }> {
+export function buildLauncher(target: Target): Promise<{ bytes: Uint8Array; isStatic: boolean }> {
   const shared = [NATIVE, PRELOAD].flatMap((folder) => filesIn(folder, /\.c$/))
     .filter((source) => SHARED_WITH_LAUNCHER.test(source));
   const units = [...filesIn("lib/binary/launcher", /\.c$/), ...shared];
   return inScratchFolder(async (folder) => {
     const path = `${folder}/launcher`, args = [...COMMON_FLAGS, "-s", ...units, "-o", path];
-    const isStatic = await runTool(compiler(), ["-static", ...args]).then(() => true, () => false);
+    const isStatic = await runTool(compiler(target), ["-static", ...args]).then(
+      () => true,
+      () => false,
+    );
     if (!isStatic) {
       // Any fault but a missing static libc shows again here.
-      await runTool(compiler(), args);
+      await runTool(compiler(target), args);
       console.error(
         "There is no static C library (glibc-static), so the launcher is linked dynamically: " +
           "it may not start where glibc is older than here.",
@@ -39,25 +42,36 @@ export function buildLauncher(): Promise<{ bytes: Uint8Array; isStatic: boolean 
   });
 }
 
-export function buildSignalLibrary(): Promise<string> {
-  return buildLibrary("signals", LIBRARY_FLAGS, filesIn(NATIVE, /\.[ch]$/));
+export function buildSignalLibrary(target = HOST): Promise<string> {
+  return buildLibrary(target, "signals", LIBRARY_FLAGS, filesIn(NATIVE, /\.[ch]$/));
 }
 
 /** The form that `prony exec` preloads. It exports nothing but the calls that it wraps. */
-export function buildPreloadLibrary(): Promise<string> {
+export function buildPreloadLibrary(target: Target): Promise<string> {
   const sources = [...filesIn(PRELOAD, /\.[ch]$/), ...filesIn(NATIVE, SHARED_WITH_PRELOAD)];
   const flags = [...LIBRARY_FLAGS, "-fvisibility=hidden", "-Wl,-z,defs,-z,now"];
-  return buildLibrary("preload", flags, sources);
+  return buildLibrary(target, "preload", flags, sources);
+}
+
+/** What lets the runtime start under `ulimit -v`. */
+export function buildReservationsLibrary(target: Target): Promise<string> {
+  const sources = ["lib/binary/reservations/reservations.c"];
+  return buildLibrary(target, "reservations", LIBRARY_FLAGS, sources);
 }
 
 /** Returns the library's path in the checkout's cache, where it is built once per set of sources. */
-async function buildLibrary(name: string, flags: string[], sources: string[]): Promise<string> {
+async function buildLibrary(
+  target: Target,
+  name: string,
+  flags: string[],
+  sources: string[],
+): Promise<string> {
   const texts = sources.map((source) => Deno.readTextFileSync(inProject(source)));
-  const path = inProject(".cache", `${name}-${contentId([...flags, ...texts])}.so`);
+  const path = inProject(".cache", `${name}-${target}-${contentId([...flags, ...texts])}.so`);
   if (existsSync(path)) return path;
   await writeAtomically(path, async (unfinishedPath) => {
     const units = sources.filter((source) => source.endsWith(".c"));
-    await runTool(compiler(), [...flags, ...units, "-o", unfinishedPath]);
+    await runTool(compiler(target), [...flags, ...units, "-o", unfinishedPath]);
     await requireOldGlibc(unfinishedPath);
   });
   return path;
@@ -73,7 +87,7 @@ async function requireOldGlibc(library: string): Promise<void> {
     .map(([, minor, symbol]) => `${symbol} (2.${minor})`);
   if (tooNew.length === 0) return;
   throw new SurroundingsError(
-    `The signal library would not load with glibc 2.${NEWEST_GLIBC_MINOR}: it uses ${
+    `A library of the binary would not load with glibc 2.${NEWEST_GLIBC_MINOR}: it uses ${
       tooNew.join(", ")
     }`,
   );

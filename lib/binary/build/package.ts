@@ -1,28 +1,36 @@
-/** The archives of a release: one of the binary, and one of the library. */
+/** The archives of a release: one of each binary, and one of the library. */
 
 import { join } from "@std/path";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import manifest from "../../../deno.json" with { type: "json" };
 import { bundleProgram } from "./bundle.ts";
+import type { Binary } from "./compile.ts";
 import { inScratchFolder, runTool, writeAtomically, writeFileAtomically } from "./project.ts";
 
 const { version, license } = manifest;
 
 type Files = Map<string, string | Uint8Array>;
 
-/** The archive is laid out as a prefix, so that shells find its completions under `~/.local`. */
-export async function packageBinary(binary: string, folder: string): Promise<void> {
-  const printed = (...words: string[]) => runTool(binary, words);
+/**
+ * The archive is laid out as a prefix, so that shells find its completions under `~/.local`. They
+ * are printed by `runnable`, a binary for this machine.
+ */
+export async function packageBinary(
+  binary: Binary,
+  runnable: string,
+  folder: string,
+): Promise<void> {
+  const printed = (...words: string[]) => runTool(runnable, words);
   const files: Files = new Map(Object.entries({
-    "bin/prony": readFileSync(binary),
+    "bin/prony": readFileSync(binary.path),
     "share/bash-completion/completions/prony": await printed("completions", "bash"),
-    "share/doc/prony/LICENSES": await printed("--licenses"),
+    "share/doc/prony/LICENSES": binary.licenses,
     "share/fish/vendor_completions.d/prony.fish": await printed("completions", "fish"),
     "share/zsh/site-functions/_prony": await printed("completions", "zsh"),
   }));
   files.set("share/doc/prony/SHA256SUMS", [...files].map((file) => checksum(...file)).join(""));
-  await writeArchive(folder, `prony-${version}-linux-${Deno.build.arch}`, ".tar.gz", files);
+  await writeArchive(folder, `prony-${version}-linux-${binary.target}`, ".tar.gz", files);
 }
 
 /** An npm package without dependencies. It holds the program too, which `sweep` starts. */

@@ -74,7 +74,6 @@ void remove_unfinished_files(const char *folder);
 
 /* resources.c */
 
-void require_address_space(void);
 uint64_t heap_mebibytes(void);
 /* Whether files of `total_bytes`, none above `largest_bytes`, can be written in the folder. */
 bool has_room(const char *folder, uint64_t total_bytes, uint64_t largest_bytes);
@@ -84,10 +83,18 @@ bool has_room(const char *folder, uint64_t total_bytes, uint64_t largest_bytes);
 /* Seven threads stay. Others come to read and compile modules, most of them in a first run. */
 enum { FEW_THREADS = 12, MOST_THREADS = 48 };
 
-void require_files_and_data(void);
+void require_files_and_memory(void);
 void require_threads(int needed);
-/* What "ulimit -d" allows, or 0 if it sets no limit. */
-uint64_t data_limit_kibibytes(void);
+/* Whether "ulimit -v" leaves no room for what the runtime reserves. */
+bool is_address_space_tight(void);
+/* What "ulimit -v" leaves for a run's own data. */
+uint64_t spare_address_bytes(void);
+/* The lower of "ulimit -d" and "ulimit -v" in words, or NULL if neither is set. */
+const char *memory_limit(void);
+
+/* glibc.c */
+
+void require_glibc(void);
 
 /* exec_options.c */
 

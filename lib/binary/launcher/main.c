@@ -22,8 +22,8 @@ int main(int word_count, char **words) {
   open_standard_streams();
   follow_parent();
   if (runs_program) become_program(&options);
-  require_address_space();
-  require_files_and_data();
+  require_glibc();
+  require_files_and_memory();
   struct payload payload = open_payload();
 
   const char *folder = unpack_to_cache(&payload, true);
@@ -31,7 +31,6 @@ int main(int word_count, char **words) {
   /* Every folder is noexec, nearly full or barred, so machine code goes into memory. */
   become_runtime(&payload, unpack_to_cache(&payload, false), false, words);
   fail(STATUS_SURROUNDINGS,
-       "Cannot start the runtime: %s. prony needs glibc 2.27 or later, and a TMPDIR in which "
-       "programs may run",
+       "Cannot start the runtime: %s. prony needs a TMPDIR in which programs may run",
        strerror(errno));
 }

@@ -10,28 +10,8 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-/*
- * The runtime asks for 48 GiB, to align 32 within it. Refused that, it guesses at an aligned
- * address, and dies of a wrong guess in about one start of twenty.
- */
-static const uint64_t ADDRESS_SPACE_KIBIBYTES = 54000000;
-static const uint64_t LEAST_ADDRESS_SPACE_KIBIBYTES = 34000000;
 static const uint64_t SMALLEST_HEAP_MEBIBYTES = 16;
 static const uint64_t LARGEST_HEAP_MEBIBYTES = UINT64_C(1) << 24;
-
-void require_address_space(void) {
-  struct rlimit limit;
-  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur / 1024 >= ADDRESS_SPACE_KIBIBYTES) return;
-  if (limit.rlim_cur / 1024 >= LEAST_ADDRESS_SPACE_KIBIBYTES) {
-    fprintf(stderr, "prony: warning: The start may fail: raise \"ulimit -v\" to %" PRIu64 "\n",
-            ADDRESS_SPACE_KIBIBYTES);
-    return;
-  }
-  fail(STATUS_SURROUNDINGS,
-       "Cannot start with virtual memory limited to %" PRIu64 " KiB: raise \"ulimit -v\" to %" PRIu64
-       " or to unlimited. The runtime reserves that much address space, but does not fill it",
-       (uint64_t)limit.rlim_cur / 1024, ADDRESS_SPACE_KIBIBYTES);
-}
 
 bool has_room(const char *folder, uint64_t total_bytes, uint64_t largest_bytes) {
   struct rlimit limit;
@@ -59,6 +39,8 @@ static uint64_t lower_to_cgroup(uint64_t bytes, const char *mount, char *group, 
 
 static uint64_t memory_bytes(void) {
   uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  uint64_t spare_bytes = spare_address_bytes();
+  if (spare_bytes < bytes) bytes = spare_bytes;
   FILE *groups = fopen("/proc/self/cgroup", "re");
   if (!groups) return bytes;
   for (char line[4096]; fgets(line, sizeof line, groups);) {

@@ -88,10 +88,17 @@ static void set_variables(const struct payload *payload, const char *folder,
   setenv("PRONY_INTERNAL_REPORT_PAGE", locate(payload, folder, "report-page.txt"), true);
   setenv("PRONY_INTERNAL_TYPES", locate(payload, folder, "prony.d.ts"), true);
   setenv("PRONY_INTERNAL_NAME", basename(started_as), true);
-  uint64_t data_limit = data_limit_kibibytes();
-  if (data_limit) setenv("PRONY_INTERNAL_DATA_LIMIT", formatted("%" PRIu64, data_limit), true);
+  const char *limit = memory_limit();
+  if (limit) setenv("PRONY_INTERNAL_MEMORY_LIMIT", limit, true);
   const char *executable = realpath("/proc/self/exe", NULL);
   if (executable) setenv("PRONY_INTERNAL_EXECUTABLE", executable, true);
+}
+
+/* The library takes itself out of LD_PRELOAD. The copy is for a child that is the runtime again. */
+static void preload_reservations(const char *library, const char *users_libraries) {
+  const char *libraries = users_libraries ? formatted("%s:%s", library, users_libraries) : library;
+  setenv("LD_PRELOAD", libraries, true);
+  setenv("PRONY_INTERNAL_PRELOAD", libraries, true);
 }
 
 void become_runtime(const struct payload *payload, const char *folder, bool with_native,
@@ -124,5 +131,11 @@ void become_runtime(const struct payload *payload, const char *folder, bool with
   else *next++ = formatted("--import-map=%s/imports.json", folder);
   *next++ = locate(payload, folder, entry->script);
   memcpy(next, words + 1, word_count * sizeof *words);
+  const char *users_libraries = getenv("LD_PRELOAD");
+  if (is_address_space_tight()) {
+    preload_reservations(locate(payload, native_folder, "reservations.so"), users_libraries);
+  }
   execv(runtime, command);
+  if (users_libraries) setenv("LD_PRELOAD", users_libraries, true);
+  else unsetenv("LD_PRELOAD");
 }

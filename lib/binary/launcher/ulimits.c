@@ -13,6 +13,12 @@
 static const uint64_t LEAST_OPEN_FILES = 64;
 /* V8 maps 512 MiB for machine code, which counts as data. The rest is for a small run. */
 static const uint64_t LEAST_DATA_KIBIBYTES = 620000;
+/* The runtime's code, the reservations that stay real, and room for a small run. */
+static const uint64_t LEAST_ADDRESS_KIBIBYTES = 1400000;
+/* Of that, what is taken before any run. */
+static const uint64_t RUNTIME_ADDRESS_KIBIBYTES = 1000000;
+/* The runtime reserves 48 GiB at its start. Any limit below this is met by reservations.c. */
+static const uint64_t AMPLE_ADDRESS_KIBIBYTES = 64 << 20;
 
 enum {
   /* The stacks of these threads are as large as "ulimit -s", and count as data too. */
@@ -35,22 +41,39 @@ static void require_open_files(void) {
        LEAST_OPEN_FILES);
 }
 
-uint64_t data_limit_kibibytes(void) {
-  rlim_t bytes = limit_on(RLIMIT_DATA).rlim_cur;
-  return bytes == RLIM_INFINITY ? 0 : bytes / 1024;
+static uint64_t kibibytes_of(int resource) {
+  return limit_on(resource).rlim_cur / 1024;
 }
 
-static void require_data(void) {
-  uint64_t limit = data_limit_kibibytes();
-  if (limit == 0) return;
+static uint64_t stacks_kibibytes(void) {
   rlim_t stack_bytes = limit_on(RLIMIT_STACK).rlim_cur;
   if (stack_bytes == RLIM_INFINITY) stack_bytes = 8 * MEBIBYTE;
-  uint64_t needed = LEAST_DATA_KIBIBYTES + THREADS_WITH_FULL_STACK * (stack_bytes / 1024);
+  return THREADS_WITH_FULL_STACK * (stack_bytes / 1024);
+}
+
+static void require_memory(int resource, const char *what, char flag, uint64_t least_kibibytes) {
+  uint64_t limit = kibibytes_of(resource), needed = least_kibibytes + stacks_kibibytes();
   if (limit >= needed) return;
   fail(STATUS_SURROUNDINGS,
-       "Cannot start with data limited to %" PRIu64 " KiB: raise \"ulimit -d\" to %" PRIu64
+       "Cannot start with %s limited to %" PRIu64 " KiB: raise \"ulimit -%c\" to %" PRIu64
        ", and more for a large run. The runtime reserves most of that, but does not fill it",
-       limit, needed);
+       what, limit, flag, needed);
+}
+
+bool is_address_space_tight(void) {
+  return kibibytes_of(RLIMIT_AS) < AMPLE_ADDRESS_KIBIBYTES + stacks_kibibytes();
+}
+
+uint64_t spare_address_bytes(void) {
+  return (kibibytes_of(RLIMIT_AS) - RUNTIME_ADDRESS_KIBIBYTES - stacks_kibibytes()) * 1024;
+}
+
+const char *memory_limit(void) {
+  bool is_data = kibibytes_of(RLIMIT_DATA) < kibibytes_of(RLIMIT_AS);
+  int resource = is_data ? RLIMIT_DATA : RLIMIT_AS;
+  if (limit_on(resource).rlim_cur == RLIM_INFINITY) return NULL;
+  return formatted("\"ulimit -%c\" allows %" PRIu64 " KiB", is_data ? 'd' : 'v',
+                   kibibytes_of(resource));
 }
 
 /* Of all users. */
@@ -96,7 +119,8 @@ void require_threads(int needed) {
        needed, limit, limit + missing);
 }
 
-void require_files_and_data(void) {
+void require_files_and_memory(void) {
   require_open_files();
-  require_data();
+  require_memory(RLIMIT_AS, "virtual memory", 'v', LEAST_ADDRESS_KIBIBYTES);
+  require_memory(RLIMIT_DATA, "data", 'd', LEAST_DATA_KIBIBYTES);
 }

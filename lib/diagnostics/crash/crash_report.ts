@@ -25,8 +25,8 @@ export function processFacts(identity: Identity): string {
 
 /** Nothing unless the launcher has found such a limit. */
 export function dataLimitAdvice(): string | undefined {
-  const kibibytes = Deno.env.get("PRONY_INTERNAL_DATA_LIMIT");
-  return kibibytes && `"ulimit -d" allows ${kibibytes} KiB, raise it if memory has run out`;
+  const limit = Deno.env.get("PRONY_INTERNAL_MEMORY_LIMIT");
+  return limit && `${limit}, raise it if memory has run out`;
 }
 
 export function internalErrorReport(error: unknown, identity: Identity): string {

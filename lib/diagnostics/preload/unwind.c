@@ -54,28 +54,34 @@ static void add_frame(struct native_stack *stack, uintptr_t address) {
   if (stack->depth < MOST_FRAMES) stack->frames[stack->depth++] = frame;
 }
 
-// After a call through a wild pointer no table applies, but the caller is on top of the stack.
-static uintptr_t step_out_of_wild_call(struct native_stack *stack, greg_t *machine) {
-  uintptr_t top = (uintptr_t)machine[REG_RSP];
-  bool is_wild = !code_region_at(&memory, (uintptr_t)machine[REG_RIP]) && stack_at(&memory, top);
-  if (is_wild && code_region_at(&memory, *(const uintptr_t *)top)) {
-    add_frame(stack, *(const uintptr_t *)top);
-    machine[REG_RIP] = *(const greg_t *)top - 1;
-    machine[REG_RSP] += sizeof top;
-  }
-  return (uintptr_t)machine[REG_RIP];
+// After a call through a wild pointer no table applies, but the return address is still at hand.
+static void step_out_of_wild_call(struct native_stack *stack, ucontext_t *context) {
+  struct registers registers = registers_of(context);
+  if (code_region_at(&memory, registers.program_counter)) return;
+#if defined(__x86_64__)
+  if (!stack_at(&memory, registers.stack_pointer)) return;
+  uintptr_t caller = *(const uintptr_t *)registers.stack_pointer;
+  if (!code_region_at(&memory, caller)) return;
+  context->uc_mcontext.gregs[REG_RIP] = (greg_t)caller - 1;
+  context->uc_mcontext.gregs[REG_RSP] += sizeof caller;
+#else
+  uintptr_t caller = context->uc_mcontext.regs[30];
+  if (!code_region_at(&memory, caller)) return;
+  context->uc_mcontext.pc = caller - 1;
+#endif
+  add_frame(stack, caller);
 }
 
 void unwind(struct native_stack *stack, void *context) {
   static struct line_reader reader;
-  greg_t *machine = ((ucontext_t *)context)->uc_mcontext.gregs;
-  greg_t program_counter = machine[REG_RIP], stack_pointer = machine[REG_RSP];
-  read_memory_map(&memory, &reader, (uintptr_t)stack_pointer);
-  add_frame(stack, (uintptr_t)program_counter);
-  uintptr_t interrupted = step_out_of_wild_call(stack, machine);
+  static mcontext_t untouched;
+  untouched = ((ucontext_t *)context)->uc_mcontext;
+  read_memory_map(&memory, &reader, registers_of(context).stack_pointer);
+  add_frame(stack, registers_of(context).program_counter);
+  step_out_of_wild_call(stack, context);
+  uintptr_t interrupted = registers_of(context).program_counter;
   collect_addresses();
-  machine[REG_RIP] = program_counter;
-  machine[REG_RSP] = stack_pointer;
+  ((ucontext_t *)context)->uc_mcontext = untouched;
 
   size_t index = 0;
   while (index < MOST_ADDRESSES && (uintptr_t)addresses[index] != interrupted) index++;
