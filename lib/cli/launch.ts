@@ -3,8 +3,8 @@
 import { PronyError, reasonOf, SurroundingsError } from "../base/mod.ts";
 import {
   configureDiagnostics,
-  dataLimitAdvice,
   INTERNAL_ERROR_STATUS,
+  memoryLimitAdvice,
   type ProcessDiagnostics,
   startDiagnostics,
   writeStderr,
@@ -42,11 +42,13 @@ export function isStartedAsBatsim(): boolean {
 
 /** Any call can meet a ulimit, which is no bug of ours. */
 function asLimitReached(error: unknown): SurroundingsError | undefined {
-  if (error instanceof PronyError) return undefined;
-  const reason = reasonOf(error), advice = dataLimitAdvice();
+  const reason = reasonOf(error), advice = memoryLimitAdvice();
+  const lacksMemory = advice && /allocation failed|memory that it is allowed/i.test(reason);
+  if (error instanceof PronyError) {
+    return lacksMemory ? new SurroundingsError(`${error.message}\n${advice}`) : undefined;
+  }
+  if (lacksMemory) return new SurroundingsError(`Cannot go on: ${reason}. ${advice}`);
   if (reason.includes('(raise "ulimit')) return new SurroundingsError(`Cannot go on: ${reason}`);
-  if (advice === undefined || !/allocation failed/i.test(reason)) return undefined;
-  return new SurroundingsError(`Cannot go on: ${reason}. ${advice}`);
 }
 
 /** `words` begin with the command's name. */

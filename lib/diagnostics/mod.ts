@@ -6,7 +6,7 @@
  */
 
 export type { Debuggee, Stop } from "./brake/debuggee.ts";
-export { dataLimitAdvice, FORMAT_VERSION } from "./crash/crash_report.ts";
+export { FORMAT_VERSION, memoryLimitAdvice } from "./crash/crash_report.ts";
 export type { Diagnostics, Meter, Pausing, SolverWork, Watch } from "./diagnostics.ts";
 export { configureDiagnostics, DIAGNOSTICS_OPTIONS } from "./flags.ts";
 export { RANK_VARIABLES } from "./identity.ts";

@@ -9,21 +9,14 @@ import {
   testInNamespaces,
 } from "./support.ts";
 
-testWithBinary("too low a ulimit -v says what to raise, and that value is enough", async () => {
-  const { status, stderr } = await inShell(`ulimit -v 8000000; "$0" --version`);
-  assertEquals(status, 1);
-  const advised = /8000000 KiB: raise "ulimit -v" to (\d+)/.exec(stderr)[1];
-  assertStarted(await inShell(`ulimit -v ${advised}; "$0" --version`));
-});
-
-testWithBinary("a ulimit -v under which only most starts work gets a warning", async () => {
-  const { stderr } = await inShell(`ulimit -c 0; ulimit -v 34000000; "$0" --version`);
-  assertStringIncludes(stderr, 'The start may fail: raise "ulimit -v" to 54000000');
-});
-
 const BATCH = "batch --hosts 32 -w jobs.json --scheduler easy -E -q";
 
-for (const [flag, lows] of [["-n", [8, 28, 63]], ["-d", [20_000, 500_000]]]) {
+for (
+  const [flag, lows] of [["-n", [8, 28, 63]], ["-d", [20_000, 500_000]], ["-v", [
+    20_000,
+    1_000_000,
+  ]]]
+) {
   testWithBinary(`too low a ulimit ${flag} says what to raise, and that is enough`, async () => {
     using folder = new TemporaryFolder();
     const under = (limit) =>
@@ -114,4 +107,23 @@ testInNamespaces("the heap is three quarters of the cgroup's limit", async () =>
     { read -r line; cat /proc/$!/cmdline; rm brake; cat; } < messages`,
   );
   assertStringIncludes(stdout, "--max-old-space-size=300,");
+});
+
+testInNamespaces("too old a glibc is named, with the version that is needed", async () => {
+  const loader = Deno.build.arch === "x86_64"
+    ? "/lib64/ld-linux-x86-64.so.2"
+    : "/lib/ld-linux-aarch64.so.1";
+  // The real loader goes on serving, under the name that an older one would have.
+  const startWith = (version) =>
+    inNamespaces(
+      "rw",
+      `folder=$(realpath $(dirname ${loader})); mkdir upper work
+      cp -L ${loader} upper/ld-${version}.so; ln -s ld-${version}.so upper/$(basename ${loader})
+      mount -t overlay -o lowerdir=$folder,upperdir=upper,workdir=work none $folder
+      $PRONY --version`,
+    );
+  const { status, stderr } = await startWith("2.17");
+  assertEquals(status, 1);
+  assertStringIncludes(stderr, "Cannot start with glibc 2.17: prony needs glibc 2.27 or later");
+  assertStarted(await startWith("2.27"));
 });

@@ -10,7 +10,8 @@ const NAME = `prony-${manifest.version}`;
 
 testWithBinary("the archive of the binary unpacks into a prefix, and runs there", async () => {
   using folder = new TemporaryFolder();
-  await packageBinary(BINARY, folder.path);
+  const licenses = await succeed([BINARY, "--licenses"]);
+  await packageBinary({ path: BINARY, target: Deno.build.arch, licenses }, BINARY, folder.path);
   const archive = `${NAME}-linux-${Deno.build.arch}.tar.gz`;
   const script = `sha256sum --check ${archive}.sha256
     mkdir .local

@@ -17,14 +17,14 @@ export function processFacts(identity: Identity): string {
     host: identity.host,
     rank: identity.rank,
     job: identity.slurmJob,
-    limit: dataLimitAdvice(),
+    limit: memoryLimitAdvice(),
   };
   return Object.entries(facts)
     .map(([key, value]) => value === undefined ? "" : `${key}: ${value}\n`).join("");
 }
 
 /** Nothing unless the launcher has found such a limit. */
-export function dataLimitAdvice(): string | undefined {
+export function memoryLimitAdvice(): string | undefined {
   const limit = Deno.env.get("PRONY_INTERNAL_MEMORY_LIMIT");
   return limit && `${limit}, raise it if memory has run out`;
 }

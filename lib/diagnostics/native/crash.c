@@ -23,6 +23,9 @@ static char crash_folder[PATH_MAX];
 // Given up in a crash, so that the report has one even if the run has used all the others.
 static int spare_descriptor = -1;
 
+// The launcher's words for the ulimit on memory, if there is one.
+static const char *memory_limit;
+
 static struct backtrace room;
 
 // The first thread to crash reports, and then ends the process.
@@ -65,6 +68,17 @@ static void end_report(struct text *report) {
   prony_say(report->bytes);
 }
 
+// V8 traps when it can get no more memory, and its own words on that name no limit.
+static void blame_memory_limit(void) {
+  char bytes[sizeof process.label + 256];
+  struct text line = TEXT_IN(bytes);
+  text_add(&line, process.label);
+  text_add(&line, " memory seems to have run out: ");
+  text_add(&line, memory_limit);
+  text_add(&line, ". Raise that limit, or run on a compute node\n");
+  prony_say(bytes);
+}
+
 static void on_fatal_signal(int number, siginfo_t *info, void *context) {
   struct text report = begin_report();
   struct registers registers = registers_of(context);
@@ -72,6 +86,7 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context) {
   add_backtrace(&report, "", &room, registers);
   add_cause(&report, info);
   end_report(&report);
+  if (number == SIGTRAP && info->si_code > 0 && memory_limit) blame_memory_limit();
   prony_raise(number);
 }
 
@@ -94,6 +109,7 @@ static void on_exit_call(void) {
 static void install(void) {
   if (is_installed) return;
   is_installed = true;
+  memory_limit = getenv("PRONY_INTERNAL_MEMORY_LIMIT");
   atexit(on_exit_call);
   spare_descriptor = open("/", O_PATH | O_CLOEXEC);
   for (size_t index = 0; index < FATAL_SIGNAL_COUNT; index++) {

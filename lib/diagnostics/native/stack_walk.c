@@ -31,6 +31,22 @@ struct registers registers_of(const void *context) {
 #endif
 }
 
+// On Grace and Graviton 3, V8 signs a return address in its upper bits before it saves it.
+static uintptr_t without_signature(uintptr_t return_address) {
+#if defined(__aarch64__)
+  // XPACLRI, in the form that older assemblers take and older processors skip.
+  register uintptr_t link __asm__("x30") = return_address;
+  __asm__("hint 7" : "+r"(link));
+  return link;
+#else
+  return return_address;
+#endif
+}
+
+static uintptr_t caller_of(const struct frame_record *record) {
+  return without_signature(record->return_address);
+}
+
 static bool is_on_stack(const struct stack *stack, uintptr_t address, size_t size) {
   const struct span *span = stack_at(&stack->memory, address);
   return span && address % WORD == 0 && address + size <= span->end;
@@ -43,7 +59,7 @@ static const struct frame_record *record_at(const struct stack *stack, uintptr_t
   bool shares_stack = stack_at(&stack->memory, address) == stack_at(&stack->memory, floor);
   if (shares_stack && address < floor) return NULL;
   const struct frame_record *record = (const struct frame_record *)address;
-  return code_region_at(&stack->memory, record->return_address) ? record : NULL;
+  return code_region_at(&stack->memory, caller_of(record)) ? record : NULL;
 }
 
 static enum code_kind kind_at(const struct stack *stack, uintptr_t address) {
@@ -54,7 +70,7 @@ static enum code_kind kind_at(const struct stack *stack, uintptr_t address) {
 // Dead frames litter a stack. A live one of V8's leads, through V8's code alone, to its entry.
 static bool leads_to_entry(const struct stack *stack, const struct frame_record *record) {
   for (int step = 0; record && step < LONGEST_CHAIN; step++) {
-    enum code_kind kind = kind_at(stack, record->return_address);
+    enum code_kind kind = kind_at(stack, caller_of(record));
     if (kind == NATIVE_CODE || kind == ENTRY_CODE) return kind == ENTRY_CODE;
     record = record_at(stack, record->caller_frame, (uintptr_t)(record + 1));
   }
@@ -99,7 +115,7 @@ static bool add_hidden_script(struct stack *stack, uintptr_t floor, uintptr_t ne
   for (uintptr_t word = 0; word < WORDS_SEARCHED_FOR_A_CALLER; word++) {
     uintptr_t slot = floor + word * WORD;
     if (slot == next_record || !is_on_stack(stack, slot, WORD)) break;
-    uintptr_t address = *(const uintptr_t *)slot;
+    uintptr_t address = without_signature(*(const uintptr_t *)slot);
     if (!code_region_at(&stack->memory, address)) continue;
     const struct perf_entry *entry = perf_entry_at(&stack->code, address);
     // The very start of a function is a pointer to it, not a return into it.
@@ -137,11 +153,11 @@ void walk_stack(struct stack *stack, struct registers registers) {
     if (is_builtin && !is_broken) has_script |= add_interpreted_script(stack, frame_pointer);
     // A builtin may have no frame, and nor may native code that a script calls directly.
     bool may_hide_caller =
-        kind != NATIVE_CODE || kind_at(stack, record->return_address) == SCRIPT_CODE;
+        kind != NATIVE_CODE || kind_at(stack, caller_of(record)) == SCRIPT_CODE;
     if (!has_script && may_hide_caller) {
       has_script = add_hidden_script(stack, floor, (uintptr_t)record);
     }
-    kind = add_frame(stack, record->return_address, is_broken);
+    kind = add_frame(stack, caller_of(record), is_broken);
     has_script |= kind == SCRIPT_CODE;
     floor = (uintptr_t)(record + 1);
     frame_pointer = record->caller_frame;
