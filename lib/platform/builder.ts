@@ -52,16 +52,14 @@ export class PlatformBuilder {
 
   /** Joins two zones that lie directly in `parent` by a new link between two of their points. */
   addZoneLink(name: string, parent: DeclaredZone, ends: [Point, Point], kind: CableKind): void {
-    const cable = this.links.add(1, kind, () => name), latenciesSeconds = [kind.latencySeconds];
-    const addRoute = (source: Point, destination: Point, link: number) => {
-      const from = source.zone.indexInParent, to = destination.zone.indexInParent;
-      const gateways = { source, destination }, { place } = kind;
-      const route = { from, to, links: [link], latenciesSeconds, gateways, place };
-      parent.routes.set(from, (parent.routes.get(from) ?? new Map()).set(to, route));
-      parent.mentioned.add(from).add(to);
-    };
-    addRoute(ends[0], ends[1], cable.up(0));
-    addRoute(ends[1], ends[0], cable.down(0));
+    const cable = this.links.add(1, kind, () => name), [source, destination] = ends;
+    const hop = parent.routes.add(source.zone.indexInParent, destination.zone.indexInParent, {
+      cables: [{ up: cable.up(0), down: cable.down(0), kind }],
+      gateways: { source, destination },
+      line: kind.place.line ?? 0,
+    });
+    parent.routes.open(hop);
+    parent.routes.open(hop ^ 1);
   }
 
   /** Ends the adding of hosts. Throws if two of them have one name. */

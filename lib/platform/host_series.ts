@@ -24,8 +24,8 @@ export class HostSeries {
 
   /** Call it after the last `add`. Returns two hosts with one name, if there are any. */
   seal(): [number, number] | undefined {
-    const spans = this.#spans.sort((a, b) => a.low - b.low);
-    this.#lows = spans.map(({ low }) => low);
+    this.#sort();
+    const spans = this.#spans;
     for (let next = 1; next < spans.length; next++) {
       const earlier = spans[next - 1]!;
       const { low, firstHost } = spans[next]!;
@@ -35,6 +35,7 @@ export class HostSeries {
 
   /** The host with that number, or -1. */
   find(number: number): number {
+    if (this.#lows.length < this.#spans.length) this.#sort();
     const { low, high, firstHost } = this.#spans[lastAtMost(this.#lows, number)]!;
     return low <= number && number <= high ? firstHost + number - low : -1;
   }
@@ -63,6 +64,10 @@ export class HostSeries {
         if (name !== undefined) return [this.#hostNamed(name), other.#hostNamed(name)];
       }
     }
+  }
+
+  #sort(): void {
+    this.#lows = this.#spans.sort((a, b) => a.low - b.low).map(({ low }) => low);
   }
 
   #hostNamed(name: string): number {

@@ -16,6 +16,13 @@ export interface CableKind {
   readonly place: Place;
 }
 
+/** A split-duplex cable has two links. Any other, or one half named by itself, has `up === down`. */
+export interface CableEnds {
+  readonly up: number;
+  readonly down: number;
+  readonly kind: CableKind;
+}
+
 /** A run of alike cables, numbered from 0. A cable is one link, or two when it is split-duplex. */
 export class Cables {
   readonly latencySeconds: number;

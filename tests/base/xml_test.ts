@@ -2,7 +2,7 @@
 
 import { assertEquals, assertThrows } from "@std/assert";
 import { InputError } from "../../lib/base/errors.ts";
-import { parseXml } from "../../lib/base/formats/xml.ts";
+import { parseXml, streamXml } from "../../lib/base/formats/xml.ts";
 
 const HOST = `<host id="a" speed="1Gf"/>`;
 
@@ -44,4 +44,36 @@ Deno.test("a bare & and a comment that does not end are named with their lines",
     const read = () => parseXml(`<zone><!--\n-->\r\n${inside}\n</zone>`, "x");
     assertThrows(read, InputError, `x:3: Cannot read the XML: ${cause}`);
   }
+});
+
+Deno.test("a text gives the same elements, or the same fault, wherever it is cut in pieces", () => {
+  const outcomeOf = (pieces: string[]) => {
+    try {
+      const { children } = streamXml(pieces, "x", () => undefined);
+      return children.map((child) => [child.name, child.placeOf("speed"), { ...child.attributes }]);
+    } catch (error) {
+      return (error as Error).message;
+    }
+  };
+  const sound = ["\r", "\r\n", "\f", HOST, `<host\nid="&amp;"\r\nspeed="2"/>`, "<? a > b ?>"];
+  const hiding = [`<!-- & ${HOST}\n -->`, `<![CDATA[ & <!-- ${HOST}]]>`];
+  const faulty = ["&", "<!-- a", "</host>", `<!-- a --->${HOST}<!-- b -->`];
+  for (const last of ["", ...faulty]) {
+    for (const [one, other] of [...sound, ...hiding].flatMap((a) => hiding.map((b) => [a, b]))) {
+      const text = `<zone>${one}${other}${one}${HOST}${one}${last}\n</zone>`;
+      for (const size of [1, 2, 3, 7, 20]) {
+        const pieces = text.match(new RegExp(`[^]{1,${size}}`, "g"))!;
+        assertEquals(outcomeOf(pieces), outcomeOf([text]), text);
+      }
+    }
+  }
+});
+
+Deno.test("a reader gets each child as it ends, and the parent keeps none", () => {
+  const seen: string[] = [];
+  const root = streamXml(["<a><b><c/></b><d/></a>"], "x", () => ({
+    open: () => undefined,
+    read: ({ name, children }) => void seen.push(name + children.length),
+  }));
+  assertEquals([seen, root.name, root.children], [["b1", "d0"], "a", []]);
 });

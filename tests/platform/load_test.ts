@@ -181,3 +181,61 @@ Deno.test("a file that is no platform is refused", () => {
     assertStringIncludes(message, "p.xml:");
   }
 });
+
+Deno.test("a route may come before what it names, and a property after the hosts it is for", () => {
+  const late = '<prop id="room" value="2"/>';
+  const platform = platformOf(
+    zone("z", "Full", hosts("a"), route("a b", "x y"), hosts("b"), links("x y"), late),
+  );
+  assertEquals(routeBetween(platform, "b", "a").names, "y x");
+  assertEquals([...platform.hostKind(0).zoneProperties], [["room", "2"]]);
+});
+
+Deno.test("a route may name the hosts and links of a cluster that comes after other routes", () => {
+  const platform = platformOf(zone(
+    "w",
+    "Full",
+    cluster("4-5"),
+    cluster("6", { id: "d" }),
+    route("c d n4 n6", "c_link_5_UP", "zoneRoute"),
+    cluster("0-1", { id: "e" }),
+    route("c e n4 n1", "e_link_0_DOWN", "zoneRoute"),
+  ));
+  assertEquals(routeBetween(platform, "n4", "n1").names, "e_link_0_DOWN");
+});
+
+Deno.test("a missing end tag is reported, and not the faults that follow from it", () => {
+  const unclosed = `<zone id="w" routing="Full"><zone id="y" routing="Full">${hosts("a")}`;
+  assertThrows(
+    () => platformOf(`${unclosed}${cluster("0")}</zone>`),
+    InputError,
+    "close the <zone>",
+  );
+});
+
+Deno.test("a file of many pieces keeps every route, name and line", () => {
+  const names = Array.from({ length: 80 }, (_, number) => `é${number}`);
+  const pairs = names.flatMap((one, at) => names.slice(at + 1).map((other) => `${one} ${other}`));
+  const routes = pairs.map((pair) => `\r\n${route(pair, pair)}<!-- <${pair}> -->`).join("");
+  const path = Deno.makeTempFileSync();
+  const load = (last: string) => {
+    const inside = zone("z", "Full", hosts(names.join(" ")), links(names.join(" ")), routes, last);
+    Deno.writeTextFileSync(path, `\ufeff<platform version="4.1">${inside}</platform>`);
+    return loadPlatform(path, refuseWarnings);
+  };
+  try {
+    const platform = load("");
+    for (const [one, other] of pairs.map((pair) => pair.split(" ") as [string, string])) {
+      assertEquals(routeBetween(platform, one, other).names, `${one} ${other}`);
+      assertEquals(routeBetween(platform, other, one).names, `${other} ${one}`);
+    }
+    const { message } = assertThrows(
+      () => load(`\n${route("é2 é0", "é0")}`),
+      InputError,
+      "line 3 ",
+    );
+    assertStringIncludes(message, `:${pairs.length + 2}: `);
+  } finally {
+    Deno.removeSync(path);
+  }
+});

@@ -9,4 +9,4 @@ export { parseKeepingNumbers, spellingOf } from "./json_numbers.ts";
 export { type JsonPath, JsonText } from "./json_text.ts";
 export { pajeDefinitions } from "./paje.ts";
 export { readTable, Row } from "./table.ts";
-export { parseXml, XmlElement } from "./xml.ts";
+export { parseXml, streamXml, XmlElement, type XmlReader } from "./xml.ts";

@@ -1,4 +1,4 @@
-/** XML as a tree of elements that know their lines. Text is dropped, and nothing is fetched. */
+/** XML as elements that know their lines. Text is dropped, and nothing is fetched. */
 
 import { SaxesParser } from "saxes";
 import { InputError, type Place } from "../mod.ts";
@@ -7,59 +7,98 @@ import { withoutSlips } from "./xml_slips.ts";
 /** Far beyond any real file, and far short of overflowing the stack of code that walks the tree. */
 const MAX_DEPTH = 200;
 
+/** Objects with no prototype at all would be slow dictionaries. Those made from this one are not. */
+const NO_ATTRIBUTES = Object.create(null);
+
 export class XmlElement {
-  attributes: Record<string, string> = {};
+  /** A reader may give the element another. */
+  name: string;
+  readonly attributes: Record<string, string> = Object.create(NO_ATTRIBUTES);
   readonly children: XmlElement[] = [];
   /** Holds only the attributes that are not on the tag's first line. */
   #attributeLines: Map<string, number> | undefined;
 
-  constructor(public name: string, readonly place: Required<Place>) {}
+  constructor(readonly writtenName: string, readonly place: Required<Place>) {
+    this.name = writtenName;
+  }
 
   /** Where an attribute stands, or the tag if it has none of that name. */
-  placeOf(attribute: string): Place {
+  placeOf(attribute: string): Required<Place> {
     const line = this.#attributeLines?.get(attribute);
     return line === undefined ? this.place : { file: this.place.file, line };
   }
 
-  setLineOf(attribute: string, line: number): void {
+  set(attribute: string, value: string, line: number): void {
+    this.attributes[attribute] = value;
     if (line !== this.place.line) (this.#attributeLines ??= new Map()).set(attribute, line);
   }
 }
 
+/** Takes the children of an element one by one, which are then not kept in its `children`. */
+export interface XmlReader {
+  /** Is shown a child's start tag. Returns the reader of its children, or nothing to get it whole. */
+  open(child: XmlElement): XmlReader | undefined;
+  /** Gets each child that was not opened, at its end tag. */
+  read(child: XmlElement): void;
+}
+
 /** The root element of `text`. Throws `InputError` unless it is well-formed, as SimGrid judges. */
 export function parseXml(text: string, file: string): XmlElement {
+  return streamXml([text], file, () => undefined);
+}
+
+/**
+ * As `parseXml`, for a text in pieces, whose root is first shown to `openRoot`. Readers get the
+ * elements before it is known whether the rest is well-formed.
+ */
+export function streamXml(
+  pieces: Iterable<string>,
+  file: string,
+  openRoot: XmlReader["open"],
+): XmlElement {
   const parser = new SaxesParser();
   const document = new XmlElement("", { file, line: 1 });
   const open = [document];
-  let lastClosed = document;
+  /** One for each open element whose start tag has ended. */
+  const readers: (XmlReader | undefined)[] = [{ open: openRoot, read: () => {} }];
+  let innermost = document, lastClosed = document;
 
   parser.on("opentagstart", ({ name }) => {
     // The parser has read one character past the name, and that may have been a line's end.
     const line = parser.column === 0 ? parser.line - 1 : parser.line;
-    const element = new XmlElement(name, { file, line });
-    open.at(-1)!.children.push(element);
-    if (open.push(element) > MAX_DEPTH) {
+    innermost = new XmlElement(name, { file, line });
+    if (open.push(innermost) > MAX_DEPTH) {
       throw new InputError(
         `Tags nest over ${MAX_DEPTH} deep: close or flatten them`,
-        element.place,
+        innermost.place,
       );
     }
   });
-  parser.on("attribute", ({ name }) => open.at(-1)!.setLineOf(name, parser.line));
-  parser.on("opentag", ({ attributes }) => void (open.at(-1)!.attributes = attributes));
-  parser.on("closetag", () => void (lastClosed = open.pop()!));
+  parser.on("attribute", ({ name, value }) => innermost.set(name, value, parser.line));
+  parser.on("opentag", () => void readers.push(readers[readers.length - 1]?.open(innermost)));
+  parser.on("closetag", () => {
+    lastClosed = open.pop()!;
+    innermost = open[open.length - 1]!;
+    if (readers.pop()) return;
+    const reader = readers[readers.length - 1];
+    if (reader) reader.read(lastClosed);
+    else innermost.children.push(lastClosed);
+  });
   parser.on("error", ({ message }) => {
     const cause = message.replace(/^\d+:\d+: |\.$/g, "");
     // SimGrid needs none, and the parser goes on with the next attribute.
     if (cause === "no whitespace between attributes") return;
-    const fix = adviceOn(cause, cause === "unexpected close tag" ? lastClosed : open.at(-1)!);
+    const fix = adviceOn(cause, cause === "unexpected close tag" ? lastClosed : innermost);
     throw new InputError(`Cannot read the XML: ${cause}, ${fix}`, { file, line: parser.line });
   });
-  parser.write(withoutSlips(text, file)).close();
-  return document.children[0]!;
+  for (const piece of withoutSlips(pieces, () => ({ file, line: parser.line }))) {
+    parser.write(piece);
+  }
+  parser.close();
+  return lastClosed;
 }
 
-function adviceOn(cause: string, { name, place }: XmlElement): string {
+function adviceOn(cause: string, { writtenName: name, place }: XmlElement): string {
   if (name === "") return "check that this is an XML file with one outermost tag";
   if (/^(unclosed tag|unexpected close tag)/.test(cause)) {
     return `close the <${name}> of line ${place.line}`;

@@ -1,6 +1,6 @@
 /** Where SimGrid's lexer and strict XML part ways: comments, instructions and the bare `&`. */
 
-import { InputError } from "../mod.ts";
+import { InputError, type Place } from "../mod.ts";
 
 /** SimGrid takes dashes in pairs, so an odd run of them, as in `--->`, ends no comment. */
 const COMMENT = /<!--(?:(?:[^]*?[^-])??(?:--)+>)?/;
@@ -13,13 +13,53 @@ const SLIP = new RegExp(
   "g",
 );
 
-/** Blanks what SimGrid skips whatever it holds. Every line keeps its number. */
-export function withoutSlips(text: string, file: string): string {
+/** Far beyond any real comment, and far short of the longest string of the runtime. */
+const MOST_HELD_MEBIBYTES = 100;
+
+/**
+ * The text with blanks for what SimGrid skips whatever it holds. Every line keeps its number.
+ * `here` tells where the text that was given out so far ends.
+ */
+export function* withoutSlips(
+  pieces: Iterable<string>,
+  here: () => Required<Place>,
+): Generator<string> {
+  let held = "", leftLength = 0;
+  for (const piece of pieces) {
+    // A long comment is searched again only once it has doubled.
+    if (held.length > 2 * leftLength) {
+      const end = safeEndOf(held);
+      yield blanked(held.slice(0, end), here());
+      held = held.slice(end);
+      leftLength = held.length;
+    }
+    if (leftLength > MOST_HELD_MEBIBYTES * 2 ** 20) {
+      const cause = `a comment or text runs on for over ${MOST_HELD_MEBIBYTES} MiB`;
+      throw new InputError(`Cannot read the XML: ${cause}, close or remove it`, here());
+    }
+    held += piece;
+  }
+  yield blanked(held, here());
+}
+
+/** Where the start of a text can be cut without parting a slip, or a line's end, in two. */
+function safeEndOf(text: string): number {
+  const lastTag = Math.max(text.lastIndexOf("<"), 0);
+  // Only comments and CDATA may hold a "<".
+  const unfinished = text.includes("<!")
+    ? text.matchAll(SLIP).find(({ 0: found, index }) =>
+      found === "<!--" || index + found.length > lastTag
+    )
+    : undefined;
+  return text.slice(0, Math.min(lastTag, unfinished?.index ?? lastTag)).trimEnd().length;
+}
+
+function blanked(text: string, { file, line }: Required<Place>): string {
   return text.replace(SLIP, (found: string, offset: number) => {
     const fault = faultOf(found);
     if (fault !== undefined) {
-      const line = text.slice(0, offset).split(/\r\n?|\n/).length;
-      throw new InputError(`Cannot read the XML: ${fault}`, { file, line });
+      const linesBelow = text.slice(0, offset).split(/\r\n?|\n/).length - 1;
+      throw new InputError(`Cannot read the XML: ${fault}`, { file, line: line + linesBelow });
     }
     return /^<![[D]/.test(found) ? found : found.replace(/[^\r\n]+/g, " ");
   });

@@ -9,6 +9,8 @@ const MOST_STREAMED_BYTES = 2 ** 30;
 /** A little under the longest string of the runtime. */
 const MOST_TEXT_BYTES = 500 * 2 ** 20;
 const PIECE_BYTES = 2 ** 18;
+/** Small enough for its string to be collected young. */
+const TEXT_PIECE_BYTES = 2 ** 16;
 
 /** Reads a whole file or pipe, unpacked if its name ends in `.gz`. `kind` names it in messages. */
 export function readInputBytes(path: string, kind: string): Uint8Array {
@@ -58,6 +60,16 @@ export function streamInput<T>(path: string, kind: string, consume: (read: ReadB
   const readFile: ReadBytes = (into) => file.readSync(into) ?? 0;
   const gunzip = path.endsWith(".gz") ? new GunzipReader(readFile) : undefined;
   return consume((into) => attempt(() => gunzip ? gunzip.read(into) : readFile(into)));
+}
+
+/** The UTF-8 text of a stream, piece by piece, without its byte order mark. */
+export function* textPieces(read: ReadBytes): Generator<string> {
+  const bytes = new Uint8Array(TEXT_PIECE_BYTES), decoder = new TextDecoder();
+  for (let count; (count = read(bytes)) > 0;) {
+    yield decoder.decode(bytes.subarray(0, count), { stream: true });
+  }
+  const rest = decoder.decode();
+  if (rest !== "") yield rest;
 }
 
 /** A file that is read in pieces over a whole run. It holds no descriptor between two reads. */

@@ -14,6 +14,7 @@ export {
   readInputBytes,
   readInputText,
   streamInput,
+  textPieces,
 } from "./input.ts";
 export { MODULE_NAME, moduleFiles } from "./module_files.ts";
 export {

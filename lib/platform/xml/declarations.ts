@@ -4,18 +4,16 @@ import { InputError, type Place, suggestion } from "../../base/mod.ts";
 import type { XmlElement } from "../../base/formats/mod.ts";
 import { PlatformBuilder } from "../builder.ts";
 import { declaredTwice } from "../hosts.ts";
-import type { CableKind, Cables } from "../links.ts";
+import type { CableEnds, CableKind, Cables } from "../links.ts";
 import type { Point, Zone } from "../zones/zone.ts";
 import { textOf } from "./attributes.ts";
 
 /** The links of a cluster can be named in a route, unless there are more than this of a kind. */
 const MAX_NAMED_CABLES = 100_000;
 
-/** A split-duplex cable has two links. Any other, or one half named by itself, has `up === down`. */
-interface NamedLink {
-  readonly up: number;
-  readonly down: number;
-  readonly kind: CableKind;
+interface NamedLink extends CableEnds {
+  /** The same cable with `up` and `down` swapped, made once for all routes that go down it. */
+  reversed?: CableEnds;
 }
 
 export class UnknownNameError extends InputError {
@@ -29,8 +27,11 @@ export class Declarations extends PlatformBuilder {
   readonly cableSerials = { fatTree: 0, dragonfly: 0 };
   readonly #zones = new Map<string, Zone>();
   readonly #routers = new Map<string, Point & { readonly place: Place }>();
+  /** The hosts that were looked up, so that all routes share their points. */
+  readonly #hostPoints = new Map<string, Point>();
   readonly #namedLinks = new Map<string, NamedLink>();
-  #hasNamedClusterLinks = false;
+  /** How many blocks of links have been given their names. The first is the loopback. */
+  #namedBlockCount = 1;
 
   addZone(zone: Zone): void {
     const twin = this.#zones.get(zone.name);
@@ -54,7 +55,7 @@ export class Declarations extends PlatformBuilder {
     return cables;
   }
 
-  /** Call it between the last declaration and the first look-up. */
+  /** Call it after the last declaration. */
   override seal(): void {
     super.seal();
     for (const [name, { place }] of this.#routers) {
@@ -90,24 +91,32 @@ export class Declarations extends PlatformBuilder {
   /** The link that an attribute names. */
   link(element: XmlElement, attribute: string): NamedLink {
     const name = textOf(element, attribute);
-    if (!this.#namedLinks.has(name)) this.#nameClusterLinks();
-    const link = this.#namedLinks.get(name);
+    const link = this.#namedLinks.get(name) ?? this.#findClusterLink(name);
     if (link) return link;
     throw unknown("link", element, attribute, suggestion(name, [...this.#namedLinks.keys()]));
   }
 
   #findPoint(name: string): Point | undefined {
+    const known = this.#hostPoints.get(name) ?? this.#routers.get(name);
+    if (known) return known;
     const host = this.hosts.find(name);
-    if (host < 0) return this.#routers.get(name);
+    if (host < 0) return undefined;
     const { zone, pointOffset } = this.hosts.groupOf(host);
-    return { zone, index: host + pointOffset };
+    const point = { zone, index: host + pointOffset };
+    this.#hostPoints.set(name, point);
+    return point;
+  }
+
+  #findClusterLink(name: string): NamedLink | undefined {
+    this.#nameClusterLinks();
+    return this.#namedLinks.get(name);
   }
 
   #nameClusterLinks(): void {
-    if (this.#hasNamedClusterLinks) return;
-    this.#hasNamedClusterLinks = true;
-    for (const cables of this.links.blocks) {
-      if (cables === this.links.loopback || cables.count > MAX_NAMED_CABLES) continue;
+    const { blocks } = this.links;
+    while (this.#namedBlockCount < blocks.length) {
+      const cables = blocks[this.#namedBlockCount++]!;
+      if (cables.count > MAX_NAMED_CABLES) continue;
       for (let cable = 0; cable < cables.count; cable++) {
         for (const [name, link] of namesOf(cables, cable)) {
           if (!this.#namedLinks.has(name)) this.#namedLinks.set(name, link);

@@ -17,7 +17,6 @@ import {
   hostKindOf,
   hostNamesOf,
   type Properties,
-  propertiesOf,
   quantityOf,
   sharingOf,
   textOf,
@@ -33,7 +32,7 @@ interface Layout {
 export function readCluster(
   element: XmlElement,
   parent: Zone,
-  outerProperties: Properties,
+  zoneProperties: Properties,
   declarations: Declarations,
 ): void {
   const names = hostNamesOf(element);
@@ -66,7 +65,6 @@ export function readCluster(
       `${names.prefix}${zone.name}_router${names.suffix}`;
     declarations.addRouter(router, { zone, index: radical.count }, element.place);
   }
-  const zoneProperties = new Map([...outerProperties, ...propertiesOf(element)]);
   declarations.hosts.add({ ...names, radical }, hostKindOf(element, zoneProperties), {
     zone,
     index: 0,

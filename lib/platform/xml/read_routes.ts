@@ -2,20 +2,24 @@
 
 import { InputError } from "../../base/mod.ts";
 import type { XmlElement } from "../../base/formats/mod.ts";
+import type { CableEnds } from "../links.ts";
 import { Cluster } from "../zones/cluster.ts";
 import { DeclaredZone } from "../zones/declared_zone.ts";
 import { FlatCluster } from "../zones/flat_cluster.ts";
+import { type Hop, NO_HOP, type RouteTable } from "../zones/route_table.ts";
 import type { StarLink, StarZone } from "../zones/star_zone.ts";
 import {
   commonAncestor,
   type DeclaredRoute,
   type Gateways,
   type Point,
-  type RouteTable,
   type Zone,
 } from "../zones/zone.ts";
 import { badValue, choiceOf, textOf } from "./attributes.ts";
 import type { Declarations } from "./declarations.ts";
+
+const SYMMETRIES = ["YES", "NO"] as const;
+const DIRECTIONS = ["NONE", "UP", "DOWN"] as const;
 
 /** The two ends of a route. Those of a route between zones are points of their parents. */
 interface Ends {
@@ -32,16 +36,8 @@ export function readRoute(
 ): void {
   const ends = endsOf(element, declarations);
   const { from, to } = ends;
-  for (const [attribute, end] of [["src", from], ["dst", to]] as const) {
-    if (end.zone === zone) continue;
-    const fix = ends.zones
-      ? "join only zones that lie directly in it"
-      : "join the zones with a <zoneRoute>";
-    throw cannotAdd(
-      element,
-      `"${textOf(element, attribute)}" is not directly in zone "${zone.name}", ${fix}`,
-    );
-  }
+  checkEnd(element, "src", from, zone);
+  checkEnd(element, "dst", to, zone);
   const takesRoute = zone instanceof DeclaredZone
     ? zone.routing !== "None"
     : from.index === to.index;
@@ -51,18 +47,36 @@ export function readRoute(
       `zone "${zone.name}" has routing="${zone.routing}", choose "Full" or remove the route`,
     );
   }
-  const [forth, back] = bothWays(element, ends, declarations);
-  insert(zone.routes, from.index, to.index, forth, element);
-  if (choiceOf(element, "symmetrical", ["YES", "NO"]) === "YES" && from.index !== to.index) {
-    insert(zone.routes, to.index, from.index, back, element);
+  const { routes } = zone;
+  const hop = routes.add(from.index, to.index, routeOf(element, ends, declarations));
+  openHop(routes, hop, element);
+  if (choiceOf(element, "symmetrical", SYMMETRIES) === "YES" && from.index !== to.index) {
+    openHop(routes, hop ^ 1, element);
   }
-  if (zone instanceof DeclaredZone) zone.mentioned.add(from.index).add(to.index);
+}
+
+function checkEnd(element: XmlElement, attribute: string, end: Point, zone: Zone): void {
+  if (end.zone === zone) return;
+  const fix = joinsZones(element)
+    ? "join only zones that lie directly in it"
+    : "join the zones with a <zoneRoute>";
+  throw cannotAdd(
+    element,
+    `"${textOf(element, attribute)}" is not directly in zone "${zone.name}", ${fix}`,
+  );
+}
+
+function openHop(routes: RouteTable, hop: Hop, element: XmlElement): void {
+  const twin = routes.open(hop);
+  if (twin === NO_HOP) return;
+  const fix = 'remove one, or give both symmetrical="NO" if they run opposite ways';
+  throw alreadyJoined(element, routes.line(twin), fix);
 }
 
 export function readBypass(element: XmlElement, zone: Zone, declarations: Declarations): void {
   const ends = endsOf(element, declarations);
   const { from, to, zones } = ends;
-  const [forth] = bothWays(element, ends, declarations);
+  const route = routeOf(element, ends, declarations);
   const applies = zones
     ? commonAncestor(...zones) === zone && !zones.includes(zone)
     : from.zone === zone && to.zone === zone;
@@ -71,7 +85,10 @@ export function readBypass(element: XmlElement, zone: Zone, declarations: Declar
     return declarations.warn(`This <${element.name}> has no effect: ${fix}`, element.place);
   }
   const [source, destination] = zones ?? [from.index, to.index];
-  insert(zone.bypasses ??= new Map(), source, destination, forth, element);
+  const bypasses = zone.bypasses ??= new Map();
+  const twin = bypasses.get(source)?.get(destination);
+  if (twin) throw alreadyJoined(element, twin.line, "remove one");
+  bypasses.set(source, (bypasses.get(source) ?? new Map()).set(destination, route));
 }
 
 export function readHostLink(
@@ -93,8 +110,7 @@ export function readHostLink(
     const half = `${textOf(element, attribute)}_${attribute.toUpperCase()}`;
     throw badValue(element, attribute, `the link is split-duplex, name its half "${half}"`);
   };
-  member.up = linkOf("up");
-  member.down = linkOf("down");
+  [member.up, member.down] = [linkOf("up"), linkOf("down")];
 }
 
 function cannotAdd(element: XmlElement, causeAndFix: string): InputError {
@@ -102,8 +118,16 @@ function cannotAdd(element: XmlElement, causeAndFix: string): InputError {
   return new InputError(`Cannot add route ${ends}: ${causeAndFix}`, element.place);
 }
 
+function alreadyJoined(element: XmlElement, twinLine: number, fix: string): InputError {
+  return cannotAdd(element, `the route on line ${twinLine} already joins them, ${fix}`);
+}
+
+function joinsZones({ attributes }: XmlElement): boolean {
+  return "gw_src" in attributes;
+}
+
 function endsOf(element: XmlElement, declarations: Declarations): Ends {
-  if (!("gw_src" in element.attributes)) {
+  if (!joinsZones(element)) {
     return { from: declarations.point(element, "src"), to: declarations.point(element, "dst") };
   }
   const zones = [declarations.zone(element, "src"), declarations.zone(element, "dst")] as const;
@@ -140,54 +164,27 @@ function adviceOnGateway(zone: Zone): string | undefined {
   }
 }
 
-/** The route as declared, and its way back. */
-function bothWays(
+function routeOf(
   element: XmlElement,
-  { from, to, gateways }: Ends,
+  { gateways }: Ends,
   declarations: Declarations,
-): [DeclaredRoute, DeclaredRoute] {
+): DeclaredRoute {
   if (element.children.length === 0) {
     throw cannotAdd(element, 'it is empty, add <link_ctn id="..."/>');
   }
-  const forth = [], back = [], latenciesSeconds = [];
-  for (const child of element.children) {
-    const { up, down, kind } = declarations.link(child, "id");
-    const direction = choiceOf(child, "direction", ["NONE", "UP", "DOWN"]);
-    if ((direction === "NONE") !== (up === down)) {
-      const fix = up === down
-        ? 'has no directions: remove direction, or give it sharing_policy="SPLITDUPLEX"'
-        : 'is split-duplex: add direction="UP" or direction="DOWN"';
-      throw new InputError(`Link "${textOf(child, "id")}" ${fix}`, child.place);
-    }
-    forth.push(direction === "DOWN" ? down : up);
-    back.push(direction === "DOWN" ? up : down);
-    latenciesSeconds.push(kind.latencySeconds);
-  }
-  const { place } = element;
-  return [{ from: from.index, to: to.index, links: forth, latenciesSeconds, gateways, place }, {
-    from: to.index,
-    to: from.index,
-    links: back.reverse(),
-    latenciesSeconds: latenciesSeconds.toReversed(),
-    gateways: gateways && { source: gateways.destination, destination: gateways.source },
-    place,
-  }];
+  const cables = element.children.map((child) => cableOf(child, declarations));
+  return { cables, gateways, line: element.place.line };
 }
 
-function insert<Key>(
-  table: RouteTable<Key>,
-  from: Key,
-  to: Key,
-  route: DeclaredRoute,
-  element: XmlElement,
-): void {
-  const byDestination = table.get(from) ?? new Map<Key, DeclaredRoute>();
-  const twin = byDestination.get(to);
-  if (twin) {
-    const fix = element.name.startsWith("bypass")
-      ? "remove one"
-      : 'remove one, or give both symmetrical="NO" if they run opposite ways';
-    throw cannotAdd(element, `the route on line ${twin.place.line} already joins them, ${fix}`);
+/** The cable of a `<link_ctn>`, turned so that the route takes its `up`. */
+function cableOf(element: XmlElement, declarations: Declarations): CableEnds {
+  const link = declarations.link(element, "id"), { up, down, kind } = link;
+  const direction = choiceOf(element, "direction", DIRECTIONS);
+  if ((direction === "NONE") !== (up === down)) {
+    const fix = up === down
+      ? 'has no directions: remove direction, or give it sharing_policy="SPLITDUPLEX"'
+      : 'is split-duplex: add direction="UP" or direction="DOWN"';
+    throw new InputError(`Link "${textOf(element, "id")}" ${fix}`, element.place);
   }
-  table.set(from, byDestination.set(to, route));
+  return direction === "DOWN" ? link.reversed ??= { up: down, down: up, kind } : link;
 }

@@ -1,28 +1,15 @@
-/** Walks the zones of a platform file and declares what they hold. */
+/** Follows the zones of a platform file as it streams by, and declares what they hold. */
 
-import { InputError, survives, TIME } from "../../base/mod.ts";
-import type { XmlElement } from "../../base/formats/mod.ts";
-import { nameAt } from "../hosts.ts";
-import type { Cables } from "../links.ts";
-import type { DeclaredZone } from "../zones/declared_zone.ts";
-import { type StarLink, StarZone } from "../zones/star_zone.ts";
-import type { Point } from "../zones/zone.ts";
-import {
-  cableKindOf,
-  choiceOf,
-  coordinatesOf,
-  hostKindOf,
-  hostNamesOf,
-  type Properties,
-  propertiesOf,
-  quantityOf,
-  sharingOf,
-  textOf,
-} from "./attributes.ts";
-import type { Declarations } from "./declarations.ts";
+import { InputError, survives } from "../../base/mod.ts";
+import type { XmlElement, XmlReader } from "../../base/formats/mod.ts";
+import { StarZone } from "../zones/star_zone.ts";
+import { choiceOf, type Properties, propertiesOf, textOf } from "./attributes.ts";
+import { Declarations, UnknownNameError } from "./declarations.ts";
 import { readCluster } from "./read_cluster.ts";
+import { readMember, type Scope, starOf } from "./read_members.ts";
 import { readBypass, readHostLink, readRoute } from "./read_routes.ts";
 import type { Recovery } from "./recovery.ts";
+import { checkChild, isZone } from "./schema.ts";
 
 const ROUTINGS = [
   "Full",
@@ -35,66 +22,119 @@ const ROUTINGS = [
 ] as const;
 const ZONE_TAGS = ["zone", "cluster"];
 const POINT_TAGS = ["host", "router"];
+/** They stay in the `children` of their zone or platform. */
+const KEPT_TAGS = ["prop", "config"];
+const REFERRING_TAGS = ["route", "zoneRoute", "bypassRoute", "bypassZoneRoute", "host_link"];
 
-/** The zone being read. */
-interface Scope {
-  readonly zone: DeclaredZone | StarZone;
-  readonly properties: Properties;
+/** One pass over a `<platform>`, and what must wait for its end. */
+export class PlatformReading {
+  readonly reader: XmlReader;
   readonly declarations: Declarations;
-  readonly recovery: Recovery;
-  /** Steps that look names up, left until everything is declared. */
-  readonly postponed: (() => void)[];
-}
+  readonly #postponed: { readonly element: XmlElement; readonly home: ZoneReader }[] = [];
+  /** Outer zones come first. */
+  readonly #fillProperties: (() => void)[] = [];
 
-export function readZones(
-  platform: XmlElement,
-  declarations: Declarations,
-  recovery: Recovery,
-): void {
-  const zone = declarations.root;
-  const scope: Scope = { zone, properties: new Map(), declarations, recovery, postponed: [] };
-  readChildren(platform, scope);
-  recovery.attempt(platform, () => declarations.seal());
-  for (const step of scope.postponed) survives(step, recovery.report);
-}
+  constructor(private readonly platform: XmlElement, readonly recovery: Recovery) {
+    const declarations = this.declarations = new Declarations(platform.place, recovery.warn);
+    const scope = { zone: declarations.root, properties: new Map(), declarations };
+    this.reader = new ZoneReader(platform, scope, undefined, this);
+  }
 
-function readChildren({ children }: XmlElement, scope: Scope): void {
-  for (const child of children) scope.recovery.attempt(child, () => readChild(child, scope));
-}
+  /**
+   * Reads a tag that names others. If one is unknown so far, which SimGrid would refuse, the tag
+   * waits for the end of the file. So do all after it, since the order of routes settles ties.
+   */
+  refer(element: XmlElement, scope: Scope, home: ZoneReader): void {
+    if (this.#postponed.length > 0) return void this.#postponed.push({ element, home });
+    survives(() => readReferring(element, scope), (fault) => {
+      if (fault instanceof UnknownNameError) this.#postponed.push({ element, home });
+      else this.recovery.report(fault);
+    });
+  }
 
-function readChild(element: XmlElement, scope: Scope): void {
-  const { zone, declarations, postponed } = scope;
-  switch (element.name) {
-    case "zone":
-      return readZone(element, scope);
-    case "cluster":
-      return readCluster(element, zone, scope.properties, declarations);
-    case "host":
-      return void readHost(element, scope);
-    case "router":
-      return declarations.addRouter(textOf(element, "id"), addPoint(element, scope), element.place);
-    case "peer":
-      return readPeer(element, scope);
-    case "cabinet":
-      return readCabinet(element, scope);
-    case "link":
-      return void readLink(element, scope);
-    case "backbone":
-      return readBackbone(element, scope);
-    case "host_link":
-      return void postponed.push(() =>
-        readHostLink(element, starOf(element, scope, "Cluster"), declarations)
-      );
-    case "route":
-    case "zoneRoute":
-      return void postponed.push(() => readRoute(element, zone, declarations));
-    case "bypassRoute":
-    case "bypassZoneRoute":
-      return void postponed.push(() => readBypass(element, zone, declarations));
+  /** The properties inside a zone or cluster. They are filled at the end: a `<prop>` may come last. */
+  propertiesIn(element: XmlElement, outer: Properties): Properties {
+    const properties = new Map<string, string>();
+    this.#fillProperties.push(() => {
+      for (const [id, value] of [...outer, ...propertiesOf(element)]) properties.set(id, value);
+    });
+    return properties;
+  }
+
+  /** Call it once the whole file has gone by. */
+  finish(): Declarations {
+    const { declarations, recovery } = this;
+    for (const fill of this.#fillProperties) fill();
+    recovery.attempt(this.platform, () => declarations.seal());
+    for (const { element, home: { scope } } of this.#postponed) {
+      if (scope) survives(() => readReferring(element, scope), recovery.report);
+    }
+    return declarations;
   }
 }
 
-function readZone(element: XmlElement, outer: Scope): void {
+/** Reads the children of a `<zone>`, or of the `<platform>`. */
+class ZoneReader implements XmlReader {
+  #scope: Scope | undefined;
+  #firstPoint: XmlElement | undefined;
+  #holdsZones = false;
+
+  constructor(
+    private readonly element: XmlElement,
+    scope: Scope | undefined,
+    private readonly outer: ZoneReader | undefined,
+    private readonly reading: PlatformReading,
+  ) {
+    this.#scope = scope;
+  }
+
+  /** Absent once this zone, or one round it, is lost to a fault. Its tags are then only checked. */
+  get scope(): Scope | undefined {
+    return this.outer && !this.outer.scope ? undefined : this.#scope;
+  }
+
+  open(child: XmlElement): XmlReader | undefined {
+    if (!isZone(child)) return;
+    const { reading } = this, outer = this.#admit(child);
+    let scope: Scope | undefined;
+    if (outer) reading.recovery.attempt(child, () => scope = readZone(child, outer, reading));
+    return new ZoneReader(child, scope, this, reading);
+  }
+
+  read(child: XmlElement): void {
+    const { reading } = this, scope = this.#admit(child);
+    if (!scope) return;
+    if (REFERRING_TAGS.includes(child.name)) reading.refer(child, scope, this);
+    else if (KEPT_TAGS.includes(child.name)) this.element.children.push(child);
+    else reading.recovery.attempt(child, () => readDeclaring(child, scope, reading));
+  }
+
+  /** Checks a child. Returns the scope to read it in, or nothing if it is lost. */
+  #admit(child: XmlElement): Scope | undefined {
+    const { element, reading: { recovery } } = this;
+    if (!checkChild(child, element, recovery)) return;
+    if (POINT_TAGS.includes(child.name)) this.#firstPoint ??= child;
+    this.#holdsZones ||= ZONE_TAGS.includes(child.name);
+    if (this.#firstPoint && this.#holdsZones && this.scope) {
+      recovery.report(besideZones(this.#firstPoint, element));
+      recovery.lose(element);
+      this.#scope = undefined;
+    }
+    const { scope } = this;
+    if (!scope) recovery.lose(child);
+    return scope;
+  }
+}
+
+function besideZones(point: XmlElement, zone: XmlElement): InputError {
+  return new InputError(
+    `<${point.name}> cannot stand beside the zones and clusters of zone "${textOf(zone, "id")}": ` +
+      "wrap it in a <zone> of its own and join that with a <zoneRoute>",
+    point.place,
+  );
+}
+
+function readZone(element: XmlElement, outer: Scope, reading: PlatformReading): Scope {
   const { declarations } = outer;
   const header = { name: textOf(element, "id"), parent: outer.zone, place: element.place };
   const routing = choiceOf(element, "routing", ROUTINGS);
@@ -102,82 +142,18 @@ function readZone(element: XmlElement, outer: Scope): void {
     ? new StarZone(header, routing)
     : declarations.newZone(header, routing === "DijkstraCache" ? "Dijkstra" : routing);
   declarations.addZone(zone);
-  const point = element.children.find(({ name }) => POINT_TAGS.includes(name));
-  if (point && element.children.some(({ name }) => ZONE_TAGS.includes(name))) {
-    throw new InputError(
-      `<${point.name}> cannot stand beside the zones and clusters of zone "${zone.name}": ` +
-        "wrap it in a <zone> of its own and join that with a <zoneRoute>",
-      point.place,
-    );
-  }
-  const properties = new Map([...outer.properties, ...propertiesOf(element)]);
-  readChildren(element, { ...outer, zone, properties });
+  return { zone, properties: reading.propertiesIn(element, outer.properties), declarations };
 }
 
-function starOf(element: XmlElement, { zone }: Scope, routing: StarZone["routing"]): StarZone {
-  if (zone instanceof StarZone && zone.routing === routing) return zone;
-  throw new InputError(
-    `<${element.name}> cannot stand in zone "${zone.name}": move it to one with routing="${routing}"`,
-    element.place,
-  );
+function readDeclaring(element: XmlElement, scope: Scope, reading: PlatformReading): void {
+  if (element.name !== "cluster") return readMember(element, scope);
+  const properties = reading.propertiesIn(element, scope.properties);
+  readCluster(element, scope.zone, properties, scope.declarations);
 }
 
-function addPoint(element: XmlElement, { zone }: Scope): Point {
-  const point = zone.addPoint(textOf(element, "id"));
-  if (zone instanceof StarZone) zone.memberAt(point.index).coordinates = coordinatesOf(element);
-  return point;
-}
-
-function readHost(element: XmlElement, scope: Scope): Point {
-  const point = addPoint(element, scope);
-  const names = { prefix: textOf(element, "id"), suffix: "", radical: undefined };
-  scope.declarations.hosts.add(names, hostKindOf(element, scope.properties), point);
-  return point;
-}
-
-function readLink(element: XmlElement, { declarations }: Scope): Cables {
-  const kind = cableKindOf(element, sharingOf(element, "SHARED"), "bandwidth", "latency");
-  return declarations.addLink(textOf(element, "id"), kind);
-}
-
-function readBackbone(element: XmlElement, scope: Scope): void {
-  const zone = starOf(element, scope, "Cluster");
-  if (zone.backbone) {
-    throw new InputError(
-      `Zone "${zone.name}" has a backbone already, on line ${zone.backbone.kind.place.line}: remove one`,
-      element.place,
-    );
-  }
-  zone.backbone = readLink(element, scope);
-}
-
-function readPeer(element: XmlElement, scope: Scope): void {
-  const { declarations } = scope;
-  const member = starOf(element, scope, "Vivaldi").memberAt(readHost(element, scope).index);
-  const addLink = (direction: string, bandwidth: string): StarLink => {
-    const kind = cableKindOf(element, "SHARED", bandwidth);
-    const { firstLink } = declarations.addLink(`link_${member.name}_${direction}`, kind);
-    return { link: firstLink, latencySeconds: 0 };
-  };
-  member.up = addLink("UP", "bw_out");
-  member.down = addLink("DOWN", "bw_in");
-  if (quantityOf(element, "lat", TIME) > 0) {
-    declarations.warn(
-      "lat has no effect on a <peer>: add it to the third coordinate",
-      element.placeOf("lat"),
-    );
-  }
-}
-
-function readCabinet(element: XmlElement, scope: Scope): void {
-  const { hosts, links } = scope.declarations;
-  const zone = starOf(element, scope, "Cluster");
-  const names = hostNamesOf(element);
-  const point = zone.addPoint(textOf(element, "id"), names.radical.count);
-  hosts.add(names, hostKindOf(element, scope.properties), point);
-  const kind = cableKindOf(element, "SPLITDUPLEX", "bw", "lat");
-  const cables = links.add(names.radical.count, kind, (host) => `link_${nameAt(names, host)}`);
-  const member = zone.memberAt(point.index);
-  member.up = { link: cables.up(0), latencySeconds: kind.latencySeconds };
-  member.down = { link: cables.down(0), latencySeconds: kind.latencySeconds };
+function readReferring(element: XmlElement, scope: Scope): void {
+  const { name } = element, { zone, declarations } = scope;
+  if (name === "route" || name === "zoneRoute") readRoute(element, zone, declarations);
+  else if (name !== "host_link") readBypass(element, zone, declarations);
+  else readHostLink(element, starOf(element, scope, "Cluster"), declarations);
 }

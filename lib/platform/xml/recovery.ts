@@ -7,6 +7,7 @@ import {
   stopAtFault,
   survives,
   TIME,
+  type Warn,
 } from "../../base/mod.ts";
 import { XmlElement } from "../../base/formats/mod.ts";
 import { cableKindOf, hostKindOf, quantityOf, sharingOf, textOf } from "./attributes.ts";
@@ -18,6 +19,7 @@ const LATENCIES = ["latency", "lat"];
 const NAMING_TAGS = ["prop", "link_ctn", "host_link"];
 /** The tags that declare names. If one is lost and has no `id`, any name may have been its own. */
 const DECLARING_TAGS = ["platform", "include", "zone", "cluster", "host", "router", "peer", "link"];
+const MOST_HELD = 1000;
 
 export class Recovery {
   hasFaults = false;
@@ -25,7 +27,12 @@ export class Recovery {
   readonly #lostNames = new Set<string>();
   readonly #lostPrefixes: string[] = [];
 
-  constructor(private readonly onFault: OnFault) {}
+  /** Faults and warnings wait here, since XML that proves malformed would explain them all. */
+  #held: (() => void)[] | undefined = [];
+
+  constructor(private readonly onFault: OnFault, private readonly onWarning: Warn) {}
+
+  readonly warn: Warn = (message, place) => this.#tell(() => this.onWarning(message, place));
 
   readonly report = (fault: InputError): void => {
     const isFollowOn = fault instanceof UnknownNameError &&
@@ -33,8 +40,20 @@ export class Recovery {
         this.#lostPrefixes.some((prefix) => fault.unknownName.startsWith(prefix)));
     if (isFollowOn) return;
     this.hasFaults = true;
-    this.onFault(fault);
+    this.#tell(() => this.onFault(fault));
   };
+
+  /** Tells of the faults and warnings so far, and of later ones at once. */
+  release(): void {
+    const held = this.#held ?? [];
+    this.#held = undefined;
+    for (const tell of held) tell();
+  }
+
+  #tell(tell: () => void): void {
+    if (!this.#held) tell();
+    else if (this.#held.push(tell) > MOST_HELD) this.release();
+  }
 
   /** Runs `step`, and leaves `element` out if that finds a fault. */
   attempt(element: XmlElement, step: () => unknown): void {
@@ -59,9 +78,8 @@ export class Recovery {
     const mend = (attribute: string, standIn: string, read: (alone: XmlElement) => unknown) => {
       if (!(attribute in attributes)) return;
       const alone = new XmlElement(name, element.place);
-      alone.attributes = { id: textOf(element, "id"), speed: "1f" };
-      alone.attributes[attribute] = attributes[attribute]!;
-      alone.setLineOf(attribute, element.placeOf(attribute).line!);
+      Object.assign(alone.attributes, { id: textOf(element, "id"), speed: "1f" });
+      alone.set(attribute, attributes[attribute]!, element.placeOf(attribute).line);
       if (!survives(() => read(alone), this.report)) attributes[attribute] = standIn;
     };
     const readHost = (alone: XmlElement) => hostKindOf(alone, new Map());

@@ -1,6 +1,6 @@
 /** Which tags and attributes a platform may hold, and which of them are not modelled. */
 
-import { InputError, type Place, suggestion, survives } from "../../base/mod.ts";
+import { InputError, type Place, suggestion } from "../../base/mod.ts";
 import type { XmlElement } from "../../base/formats/mod.ts";
 import type { Recovery } from "./recovery.ts";
 
@@ -20,6 +20,11 @@ function tag(required: string, optional = "", children = ""): Tag {
 }
 
 const HOST_PROFILES = "speed_file availability_file state_file";
+const LINK_PROFILES = "bandwidth_file latency_file state_file";
+/** The attributes of which only some values are modelled. */
+const MAY_BE_UNMODELLED = new Set(
+  `${HOST_PROFILES} ${LINK_PROFILES} state availability routing sharing_policy`.split(" "),
+);
 
 const TAGS: ReadonlyMap<string, Tag> = new Map(Object.entries({
   platform: tag("", "version", "config zone cluster trace trace_connect random include actor"),
@@ -47,7 +52,7 @@ const TAGS: ReadonlyMap<string, Tag> = new Map(Object.entries({
   cabinet: tag("id radical speed bw lat", "prefix suffix"),
   link: tag(
     "id bandwidth",
-    "latency sharing_policy state bandwidth_file latency_file state_file",
+    `latency sharing_policy state ${LINK_PROFILES}`,
     "prop",
   ),
   backbone: tag("id bandwidth", "latency"),
@@ -62,21 +67,20 @@ const TAGS: ReadonlyMap<string, Tag> = new Map(Object.entries({
 /** The tags that cannot change a result, whatever they hold. */
 const IGNORED_TAGS = ["trace", "random", "actor", "disk", "mount", "storage", "storage_type"];
 
-const OLD_TAG_NAMES: ReadonlyMap<string, string> = new Map([
+/**
+ * The name in version 4.1 of each tag that may be written. A name from here is also much quicker to
+ * compare than the equal one from the file.
+ */
+const TAG_NAMES: ReadonlyMap<string, string> = new Map([
+  ...TAGS.keys().map((name) => [name, name] as const),
   ["AS", "zone"],
   ["ASroute", "zoneRoute"],
   ["bypassASroute", "bypassZoneRoute"],
   ["process", "actor"],
 ]);
 
-/** Checks the whole tree, and rewrites the names of older versions to those of 4.1. */
+/** Checks the start tag of the `<platform>`. */
 export function checkPlatform(root: XmlElement, recovery: Recovery): void {
-  if (root.name !== "platform") {
-    throw new InputError(
-      `Cannot use <${root.name}> as a platform: give a file whose outermost tag is <platform version="4.1">`,
-      root.place,
-    );
-  }
   const version = root.attributes.version;
   if (!(Number(version) >= 3 && Number(version) <= 4.1)) {
     const found = version === undefined ? "with no version" : `of version "${version}"`;
@@ -88,36 +92,43 @@ export function checkPlatform(root: XmlElement, recovery: Recovery): void {
       ),
     );
   }
-  checkElement(root, TAGS.get("platform")!, recovery);
+  checkElement(root, recovery);
+}
+
+export function isZone({ name }: XmlElement): boolean {
+  return name === "zone" || name === "AS";
+}
+
+/**
+ * Checks as much of an element as has been read, and rewrites the names of older versions to those
+ * of 4.1. Returns whether it is fit to read. If not, it is lost.
+ */
+export function checkChild(child: XmlElement, parent: XmlElement, recovery: Recovery): boolean {
+  const name = child.name = TAG_NAMES.get(child.name) ?? child.name;
+  const refusal = refusalOf(child, parent);
+  if (refusal) recovery.report(refusal);
+  const isKept = !refusal && (IGNORED_TAGS.includes(name) || checkElement(child, recovery));
+  if (!isKept) recovery.lose(child);
+  return isKept;
 }
 
 /** Returns whether the element can be read. Those of its children that cannot are removed. */
-function checkElement(element: XmlElement, rules: Tag, recovery: Recovery): boolean {
-  const isWhole = checkAttributes(element, rules, recovery), { children } = element;
+function checkElement(element: XmlElement, recovery: Recovery): boolean {
+  const rules = TAGS.get(element.name)!, { children } = element;
+  const isWhole = checkAttributes(element, rules, recovery);
   recovery.mendValues(element);
   let keptCount = 0;
   for (const child of children) {
-    const name = OLD_TAG_NAMES.get(child.name) ?? child.name;
-    const refusal = refusalOf(child, name, element.name, rules);
-    if (refusal) recovery.report(refusal);
-    const isKept = !refusal &&
-      (IGNORED_TAGS.includes(name) || checkElement(child, TAGS.get(name)!, recovery));
-    child.name = name;
-    if (isKept) children[keptCount++] = child;
-    else recovery.lose(child);
+    if (checkChild(child, element, recovery)) children[keptCount++] = child;
   }
-  const lacksLink = keptCount < children.length && rules.children.includes("link_ctn");
+  if (keptCount === children.length) return isWhole;
   children.length = keptCount;
-  return isWhole && !lacksLink;
+  return isWhole && !rules.children.includes("link_ctn");
 }
 
-function refusalOf(
-  child: XmlElement,
-  name: string,
-  parent: string,
-  rules: Tag,
-): InputError | undefined {
-  if (!rules.children.includes(name)) return strayTag(child, name, parent, rules);
+function refusalOf(child: XmlElement, parent: XmlElement): InputError | undefined {
+  const { name } = child, rules = TAGS.get(parent.name)!;
+  if (!rules.children.includes(name)) return strayTag(child, parent.writtenName, rules);
   if (name === "trace_connect") {
     return notModelled(
       "Availability profiles (<trace_connect>) are",
@@ -130,12 +141,13 @@ function refusalOf(
   }
 }
 
-function strayTag(child: XmlElement, name: string, parent: string, rules: Tag): InputError {
+function strayTag(child: XmlElement, parent: string, rules: Tag): InputError {
+  const { name } = child;
   const homes = [...TAGS].filter(([, { children }]) => children.includes(name))
     .map(([home]) => `<${home}>`);
   if (homes.length > 0) {
     return new InputError(
-      `<${child.name}> cannot stand inside <${parent}>: move it into ${homes.join(" or ")}`,
+      `<${child.writtenName}> cannot stand inside <${parent}>: move it into ${homes.join(" or ")}`,
       child.place,
     );
   }
@@ -145,44 +157,48 @@ function strayTag(child: XmlElement, name: string, parent: string, rules: Tag): 
 
 /** Returns whether it has all that it needs. */
 function checkAttributes(element: XmlElement, rules: Tag, { report }: Recovery): boolean {
-  const { name, attributes } = element;
-  if ("power" in attributes && !("speed" in attributes) && rules.required.includes("speed")) {
-    attributes.speed = attributes.power!;
-    element.setLineOf("speed", element.placeOf("power").line!);
+  const { writtenName: name, attributes } = element;
+  if (rules.required.includes("speed") && "power" in attributes && !("speed" in attributes)) {
+    element.set("speed", attributes.power!, element.placeOf("power").line);
     delete attributes.power;
   }
-  const missing = rules.required.filter((attribute) => !(attribute in attributes));
-  let hints = "";
+  let hints = "", requiredCount = 0, isWhole = true;
   for (const attribute in attributes) {
-    if (rules.attributes.includes(attribute)) {
-      const check = () => refuseUnmodelled(element, attribute, attributes[attribute]!);
-      if (!survives(check, report)) delete attributes[attribute];
+    if (!rules.attributes.includes(attribute)) {
+      const hint = suggestion(attribute, rules.attributes);
+      hints += hint;
+      const fix = hint || `, use one of ${rules.attributes.join(", ")}`;
+      const place = element.placeOf(attribute);
+      report(new InputError(`Unknown attribute "${attribute}" of <${name}>${fix}`, place));
       continue;
     }
-    const hint = suggestion(attribute, rules.attributes);
-    hints += hint;
-    const fix = hint || `, use one of ${rules.attributes.join(", ")}`;
-    const place = element.placeOf(attribute);
-    report(new InputError(`Unknown attribute "${attribute}" of <${name}>${fix}`, place));
+    if (rules.required.includes(attribute)) requiredCount++;
+    const refusal = MAY_BE_UNMODELLED.has(attribute) && unmodelled(element, attribute);
+    if (!refusal) continue;
+    report(refusal);
+    delete attributes[attribute];
+    if (rules.required.includes(attribute)) isWhole = false;
   }
-  for (const attribute of missing) {
+  if (requiredCount === rules.required.length) return isWhole;
+  for (const attribute of rules.required) {
     // One that is only misspelt has been reported.
-    if (hints.includes(`"${attribute}"`)) continue;
+    if (attribute in attributes || hints.includes(`"${attribute}"`)) continue;
     report(new InputError(`<${name}> has no ${attribute}: add ${attribute}="..."`, element.place));
   }
-  return rules.required.every((attribute) => attribute in attributes);
+  return false;
 }
 
-function refuseUnmodelled(element: XmlElement, attribute: string, value: string): void {
+function unmodelled(element: XmlElement, attribute: string): InputError | undefined {
+  const value = element.attributes[attribute]!;
   const variesAvailability = (attribute.endsWith("_file") && value !== "") ||
     (attribute === "state" && value !== "ON") ||
     (attribute === "availability" && Number(value) !== 1);
   if (variesAvailability) {
     const feature = `Availability profiles (${attribute}="${value}") are`;
-    throw notModelled(feature, "remove the attribute", element.placeOf(attribute));
+    return notModelled(feature, "remove the attribute", element.placeOf(attribute));
   }
   if ((attribute === "routing" || attribute === "sharing_policy") && /^wifi$/i.test(value)) {
-    throw notModelled(
+    return notModelled(
       `Wi-Fi (${attribute}="${value}") is`,
       "use wired links",
       element.placeOf(attribute),

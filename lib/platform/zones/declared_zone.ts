@@ -3,30 +3,26 @@
 import type { Warn } from "../../base/mod.ts";
 import { type LinkTable, LOOPBACK_LINK } from "../links.ts";
 import type { Route } from "../route.ts";
+import { type Hop, NO_HOP, RouteTable } from "./route_table.ts";
 import { DijkstraPaths, FloydPaths, type Paths } from "./shortest_paths.ts";
 import {
-  appendDeclared,
   connect,
-  type DeclaredRoute,
   type Gateways,
   MissingRoute,
   OpenZone,
   type Point,
-  type RouteTable,
   type ZoneHeader,
 } from "./zone.ts";
 
 export type DeclaredRouting = "Full" | "Floyd" | "Dijkstra" | "None";
 
 export class DeclaredZone extends OpenZone {
-  readonly routes: RouteTable<number> = new Map();
-  /** The points in the order that routes name them, which settles Dijkstra's ties. */
-  readonly mentioned = new Set<number>();
+  readonly routes: RouteTable = new RouteTable();
   readonly #pointNames: string[] = [];
   #paths: Paths | undefined;
   #hasWarned = false;
   /** Reused, which is safe since the parts of a route are only ever sought in deeper zones. */
-  readonly #hopsLastFirst: DeclaredRoute[] = [];
+  readonly #hopsLastFirst: Hop[] = [];
   readonly #gateways: { source?: Point; destination?: Point } = {};
 
   constructor(
@@ -44,8 +40,8 @@ export class DeclaredZone extends OpenZone {
 
   append(from: number, to: number, route: Route, isWhole: boolean): void {
     if (from === to && this.routing !== "None") {
-      const declared = this.routes.get(from)?.get(to);
-      if (declared) appendDeclared(declared, route);
+      const declared = this.routes.find(from, to);
+      if (declared !== NO_HOP) this.routes.append(declared, route);
       else route.add(LOOPBACK_LINK, this.links.loopback.latencySeconds);
       return;
     }
@@ -64,55 +60,54 @@ export class DeclaredZone extends OpenZone {
     const hopCount = this.#findHops(from, to);
     if (hopCount === 0) throw this.#missing(from, to, "zoneRoute");
     this.#appendHops(hopCount, route);
-    this.#gateways.source = this.#hopsLastFirst[hopCount - 1]!.gateways!.source;
-    this.#gateways.destination = this.#hopsLastFirst[0]!.gateways!.destination;
+    this.#gateways.source = this.routes.exit(this.#hopsLastFirst[hopCount - 1]!);
+    this.#gateways.destination = this.routes.entry(this.#hopsLastFirst[0]!);
     return this.#gateways as Gateways;
   }
 
   /** Fills `#hopsLastFirst` and returns how many there are, which is 0 if there is no way. */
   #findHops(from: number, to: number): number {
     if (this.routing === "Full" || this.routing === "None") {
-      const declared = this.routes.get(from)?.get(to);
-      if (!declared) return 0;
+      const declared = this.routes.find(from, to);
+      if (declared === NO_HOP) return 0;
       this.#hopsLastFirst[0] = declared;
       return 1;
     }
     const pointCount = this.#pointNames.length;
     this.#paths ??= this.routing === "Floyd"
       ? new FloydPaths(pointCount, this.routes)
-      : new DijkstraPaths(pointCount, this.routes, this.mentioned);
+      : new DijkstraPaths(pointCount, this.routes);
     let hopCount = 0;
     for (let point = to; point !== from;) {
       const hop = this.#paths.lastHop(from, point);
       // The count ends a walk round a one-way ring that the source cannot reach.
-      if (!hop || hopCount === pointCount) return 0;
+      if (hop === NO_HOP || hopCount === pointCount) return 0;
       this.#hopsLastFirst[hopCount++] = hop;
-      point = hop.from;
+      point = this.routes.from(hop);
     }
     return hopCount;
   }
 
   #appendHops(hopCount: number, route: Route): void {
-    const hops = this.#hopsLastFirst;
+    const hops = this.#hopsLastFirst, { routes } = this;
     // SimGrid adds Dijkstra's latencies from the last hop back, which decides the last bit.
     const sumsBackwards = this.routing === "Dijkstra";
-    for (let hop = 0; sumsBackwards && hop < hopCount; hop++) {
-      const { latenciesSeconds } = hops[hop]!;
-      for (let link = 0; link < latenciesSeconds.length; link++) {
-        route.latencySeconds += latenciesSeconds[link]!;
+    for (let step = 0; sumsBackwards && step < hopCount; step++) {
+      const hop = hops[step]!;
+      for (let position = 0; position < routes.linkCount(hop); position++) {
+        route.latencySeconds += routes.latencySeconds(hop, position);
       }
     }
     let entry: Point | undefined;
-    for (let hop = hopCount - 1; hop >= 0; hop--) {
-      const { links, latenciesSeconds, gateways } = hops[hop]!;
-      const exit = gateways?.source;
+    for (let step = hopCount - 1; step >= 0; step--) {
+      const hop = hops[step]!, exit = routes.exit(hop);
       if (entry && exit && (entry.zone !== exit.zone || entry.index !== exit.index)) {
         connect(entry.zone, entry.index, exit.zone, exit.index, route, false);
       }
-      for (let link = 0; link < links.length; link++) {
-        route.add(links[link]!, sumsBackwards ? 0 : latenciesSeconds[link]!);
-      }
-      entry = gateways?.destination;
+      const { latencySeconds } = route;
+      routes.append(hop, route);
+      if (sumsBackwards) route.latencySeconds = latencySeconds;
+      entry = routes.entry(hop);
     }
   }
 

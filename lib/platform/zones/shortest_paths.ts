@@ -4,69 +4,69 @@
  */
 
 import { MinHeap } from "../../base/mod.ts";
-import type { DeclaredRoute, RouteTable } from "./zone.ts";
+import { type Hop, NO_HOP, type RouteTable } from "./route_table.ts";
 
 /** 128 MB of kept searches. Past that they are dropped and made again. */
 const MAX_KEPT_ENTRIES = 2 ** 25;
-const NO_HOP = -1;
 
 export abstract class Paths {
-  protected readonly hops: DeclaredRoute[];
-  /** For each point, the positions in `hops` of the hops that leave it. */
-  protected readonly leaving: number[][];
-  protected readonly arriving: number[][];
+  /** For each point, the hops that leave it. */
+  protected readonly leaving: Hop[][];
+  protected readonly arriving: Hop[][];
   /** By point: 1 if all its routes go to and from one neighbour, so that no path passes through. */
   protected readonly isDeadEnd: Uint8Array;
   readonly #searches = new Map<number, Int32Array>();
 
-  constructor(protected readonly pointCount: number, routes: RouteTable<number>) {
-    this.hops = [...routes.values()].flatMap((byDestination) => [...byDestination.values()])
-      .filter(({ from, to }) => from !== to);
+  constructor(protected readonly pointCount: number, protected readonly routes: RouteTable) {
     this.leaving = Array.from({ length: pointCount }, () => []);
     this.arriving = Array.from({ length: pointCount }, () => []);
-    this.hops.forEach(({ from, to }, hop) => {
+    for (const hop of routes.hops()) {
+      const from = routes.from(hop), to = routes.to(hop);
+      if (from === to) continue;
       this.leaving[from]!.push(hop);
       this.arriving[to]!.push(hop);
-    });
+    }
     this.isDeadEnd = Uint8Array.from(this.leaving, (leaving, point) => {
       const arriving = this.arriving[point]!;
       const hasOneEachWay = leaving.length === 1 && arriving.length === 1;
-      return Number(hasOneEachWay && this.hops[leaving[0]!]!.to === this.hops[arriving[0]!]!.from);
+      return Number(hasOneEachWay && routes.to(leaving[0]!) === routes.from(arriving[0]!));
     });
   }
 
-  /** The declared route that ends the path between two different points. */
-  abstract lastHop(from: number, to: number): DeclaredRoute | undefined;
+  /** The hop that ends the path between two different points, or `NO_HOP`. */
+  abstract lastHop(from: number, to: number): Hop;
 
-  /** Gives a position in `hops`, or `NO_HOP`, for every point. */
+  /** Gives a hop, or `NO_HOP`, for every point. */
   protected abstract search(origin: number): Int32Array;
 
-  protected hopFound(origin: number, point: number): DeclaredRoute | undefined {
+  protected hopFound(origin: number, point: number): Hop {
     let found = this.#searches.get(origin);
     if (!found) {
       if (this.#searches.size * this.pointCount > MAX_KEPT_ENTRIES) this.#searches.clear();
       this.#searches.set(origin, found = this.search(origin));
     }
-    const hop = found[point]!;
-    return hop === NO_HOP ? undefined : this.hops[hop];
+    return found[point]!;
   }
 }
 
 export class DijkstraPaths extends Paths {
+  /** By point: its turn in the order that routes name the points, which settles ties. */
   readonly #tieRanks: Int32Array;
 
-  constructor(pointCount: number, routes: RouteTable<number>, mentioned: Iterable<number>) {
+  constructor(pointCount: number, routes: RouteTable) {
     super(pointCount, routes);
     this.#tieRanks = new Int32Array(pointCount);
+    const mentioned = new Set<number>();
+    for (const hop of routes.hops()) mentioned.add(routes.from(hop)).add(routes.to(hop));
     [...mentioned].forEach((point, rank) => this.#tieRanks[point] = rank);
   }
 
-  lastHop(from: number, to: number): DeclaredRoute | undefined {
+  lastHop(from: number, to: number): Hop {
     const leaving = this.leaving[from]!;
     if (leaving.length !== 1) return this.hopFound(from, to);
     // All the hosts on one switch share the switch's search.
-    const only = this.hops[leaving[0]!]!;
-    return only.to === to ? only : this.hopFound(only.to, to);
+    const only = leaving[0]!, next = this.routes.to(only);
+    return next === to ? only : this.hopFound(next, to);
   }
 
   protected search(source: number): Int32Array {
@@ -77,8 +77,8 @@ export class DijkstraPaths extends Paths {
     while (frontier.size > 0) {
       const point = frontier.pop();
       for (const hop of this.leaving[point]!) {
-        const { to, links } = this.hops[hop]!;
-        const distance = distances[point]! + links.length;
+        const to = this.routes.to(hop);
+        const distance = distances[point]! + this.routes.linkCount(hop);
         if (distance >= distances[to]!) continue;
         distances[to] = distance;
         lastHops[to] = hop;
@@ -95,9 +95,9 @@ export class DijkstraPaths extends Paths {
  * backward search from a destination finds every pivot, without the cubic table.
  */
 export class FloydPaths extends Paths {
-  lastHop(from: number, to: number): DeclaredRoute | undefined {
+  lastHop(from: number, to: number): Hop {
     const arriving = this.arriving[to]!;
-    return arriving.length === 1 ? this.hops[arriving[0]!] : this.hopFound(to, from);
+    return arriving.length === 1 ? arriving[0]! : this.hopFound(to, from);
   }
 
   protected search(destination: number): Int32Array {
@@ -110,8 +110,8 @@ export class FloydPaths extends Paths {
       const point = frontier.pop();
       const pivot = point === destination ? -1 : Math.max(point, pivots[point]!);
       for (const hop of this.arriving[point]!) {
-        const { from, links } = this.hops[hop]!;
-        const distance = distances[point]! + links.length;
+        const from = this.routes.from(hop);
+        const distance = distances[point]! + this.routes.linkCount(hop);
         const known = distances[from]!;
         if (distance > known || (distance === known && pivot >= pivots[from]!)) continue;
         pivots[from] = pivot;

@@ -3,7 +3,8 @@
 import type { Cables } from "../links.ts";
 import type { Route } from "../route.ts";
 import { lastAtMost } from "../../base/mod.ts";
-import { MissingRoute, OpenZone, type Point, type RouteTable, type ZoneHeader } from "./zone.ts";
+import { NO_HOP, RouteTable } from "./route_table.ts";
+import { MissingRoute, OpenZone, type Point, type ZoneHeader } from "./zone.ts";
 
 /** A point's Vivaldi coordinates, in milliseconds. */
 export type Coordinates = readonly [x: number, y: number, height: number];
@@ -23,7 +24,7 @@ interface Member {
 
 export class StarZone extends OpenZone {
   /** The zone's declared routes, which only lead from a point to itself. */
-  readonly routes: RouteTable<number> = new Map();
+  readonly routes: RouteTable = new RouteTable();
   backbone: Cables | undefined;
   readonly #members: Member[] = [];
   readonly #firstPoints: number[] = [];
@@ -50,10 +51,10 @@ export class StarZone extends OpenZone {
     const source = this.#members[first]!, destination = this.#members[second]!;
     const { up } = source, { down } = destination;
     const start = route.length;
-    const declared = from === to ? this.routes.get(from)?.get(to) : undefined;
-    if (declared) {
-      for (let hop = 0; hop < declared.links.length; hop++) {
-        addOnce(route, start, declared.links[hop]!, declared.latenciesSeconds[hop]!);
+    const { routes } = this, hop = from === to ? routes.find(from, to) : NO_HOP;
+    if (hop !== NO_HOP) {
+      for (let position = 0; position < routes.linkCount(hop); position++) {
+        addOnce(route, start, routes.link(hop, position), routes.latencySeconds(hop, position));
       }
     } else {
       if (up) route.add(up.link + 2 * (from - this.#firstPoints[first]!), up.latencySeconds);

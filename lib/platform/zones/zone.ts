@@ -1,6 +1,7 @@
 /** The tree of zones, and how a route is put together from the routes inside them. */
 
 import type { Place } from "../../base/mod.ts";
+import type { CableEnds } from "../links.ts";
 import type { Route } from "../route.ts";
 
 /** A host, router or child zone, by its number in the zone that holds it. */
@@ -15,15 +16,13 @@ export interface Gateways {
   readonly destination: Point;
 }
 
-/** One direction of a route that the file spells out. */
+/** A route as it was declared, from its source to its destination. */
 export interface DeclaredRoute {
-  readonly from: number;
-  readonly to: number;
-  readonly links: readonly number[];
-  readonly latenciesSeconds: readonly number[];
+  /** It takes the `up` of each, and its way back takes the `down`. */
+  readonly cables: readonly CableEnds[];
   /** Present when it joins zones. */
   readonly gateways: Gateways | undefined;
-  readonly place: Place;
+  readonly line: number;
 }
 
 export interface ZoneHeader {
@@ -40,7 +39,7 @@ export class MissingRoute extends Error {
 }
 
 /** By the source, then the destination. */
-export type RouteTable<Key> = Map<Key, Map<Key, DeclaredRoute>>;
+type Bypasses = Map<number | Zone, Map<number | Zone, DeclaredRoute>>;
 
 export abstract class Zone {
   readonly name: string;
@@ -49,7 +48,7 @@ export abstract class Zone {
   readonly depth: number;
   readonly indexInParent: number;
   /** Keyed by this zone's points, or by zones somewhere inside it. */
-  bypasses: RouteTable<number | Zone> | undefined = undefined;
+  bypasses: Bypasses | undefined = undefined;
 
   constructor({ name, parent, place }: ZoneHeader) {
     this.name = name;
@@ -93,7 +92,7 @@ export function connect(
 ): void {
   if (sourceZone === destinationZone) {
     const bypass = sourceZone.bypasses?.get(from)?.get(to);
-    if (bypass) appendDeclared(bypass, route);
+    if (bypass) appendBypass(bypass, route);
     else sourceZone.append(from, to, route, isWhole);
     return;
   }
@@ -103,7 +102,7 @@ export function connect(
     // As in SimGrid, an end that is itself the gateway still takes its route to itself.
     const { source, destination } = bypass.gateways!;
     connect(sourceZone, from, source.zone, source.index, route, false);
-    appendDeclared(bypass, route);
+    appendBypass(bypass, route);
     connect(destination.zone, destination.index, destinationZone, to, route, false);
     return;
   }
@@ -124,8 +123,8 @@ export function connect(
   }
 }
 
-export function appendDeclared({ links, latenciesSeconds }: DeclaredRoute, route: Route): void {
-  for (let hop = 0; hop < links.length; hop++) route.add(links[hop]!, latenciesSeconds[hop]!);
+function appendBypass({ cables }: DeclaredRoute, route: Route): void {
+  for (const { up, kind } of cables) route.add(up, kind.latencySeconds);
 }
 
 export function commonAncestor(one: Zone, other: Zone): Zone {
