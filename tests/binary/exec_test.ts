@@ -139,6 +139,7 @@ testWithBinary("a parent still reports after the child of its vfork has crashed"
   const { signal, report } = await crash(folder, [await buildFaulty(folder), "vfork"]);
   assertEquals([signal, crashFiles(folder).length], ["SIGSEGV", 2]);
   assertStringIncludes(report, `#0 ${WILD_FRAME}`);
+  assertEquals(count(report, " _start in "), 1, "none of the child's frames is left over");
 }, ["gcc", "addr2line"]);
 
 testWithBinary("a thread's signal stack goes with the thread", async () => {

@@ -32,7 +32,6 @@ static void unwind_from(struct native_stack *stack, void *caller) {
 #else
   context.uc_mcontext.pc = (uintptr_t)caller;
 #endif
-  stack->depth = 0;
   unwind(stack, &context);
   struct native_frame *top = stack->frames;
   while (stack->depth > 1 && is_mpi_library(top[0].module) && is_mpi_library(top[1].module)) {

@@ -168,7 +168,6 @@ void report_crash(const siginfo_t *info, void *context) {
     line.length--;
     text_add(&line, ", probably a stack overflow\n");
   }
-  stack.depth = 0;
   unwind(&stack, context);
   write_report(heading, cause, &stack);
 }

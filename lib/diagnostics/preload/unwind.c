@@ -4,6 +4,7 @@
 #include <elf.h>
 #include <execinfo.h>
 #include <setjmp.h>
+#include <string.h>
 #include <ucontext.h>
 
 #include "../native/process.h"
@@ -28,6 +29,8 @@ static void give_up(int number) {
 // A smashed stack makes the unwinder fault. The addresses found until then are kept.
 static void collect_addresses(void) {
   struct sigaction guard = {.sa_handler = give_up, .sa_flags = SA_ONSTACK}, segv, bus;
+  // The child of a `vfork` may have left its own.
+  memset(addresses, 0, sizeof addresses);
   unwinding_thread = current_thread();
   __sigaction(SIGSEGV, &guard, &segv);
   __sigaction(SIGBUS, &guard, &bus);
@@ -75,6 +78,7 @@ static void step_out_of_wild_call(struct native_stack *stack, ucontext_t *contex
 void unwind(struct native_stack *stack, void *context) {
   static struct line_reader reader;
   static mcontext_t untouched;
+  stack->depth = 0;
   untouched = ((ucontext_t *)context)->uc_mcontext;
   read_memory_map(&memory, &reader, registers_of(context).stack_pointer);
   add_frame(stack, registers_of(context).program_counter);
