@@ -1,6 +1,6 @@
-/** One death may leave a file, a copy of it in a log, a sanitizer's words and a recording. */
+/** One report may stand in several files, and tell by its registers that it is the same. */
 
-import type { Crash } from "./crash.ts";
+import { agree, type Crash } from "./crash.ts";
 import { isCrashFile } from "./files.ts";
 import { fileName } from "./frame.ts";
 
@@ -47,6 +47,5 @@ function precedence({ file, writer }: Crash): number {
 }
 
 function mayBeSame(one: Crash, other: Crash): boolean {
-  const agree = <T>(a: T, b: T) => a === undefined || b === undefined || a === b;
   return agree(one.host, other.host) && agree(one.timeSeconds, other.timeSeconds);
 }

@@ -107,17 +107,20 @@ interface Reading {
 }
 
 function readText(file: string): Reading {
-  const log = readLog(file);
-  if (log.reports.length === 0) {
-    return { reports: [], reason: isCrashFile(file) ? `is cut off, or ${NO_REPORT}` : NO_REPORT };
+  const isOwn = isCrashFile(file), log = readLog(file, isOwn);
+  if (log.reports.every(({ isPlainExit }) => isPlainExit)) {
+    return { reports: log.reports, reason: isOwn ? `is cut off, or ${NO_REPORT}` : NO_REPORT };
   }
-  for (const report of isCrashFile(file) ? log.reports : []) {
+  for (const report of isOwn ? log.reports : []) {
+    report.isInOwnFile = true;
     report.host ??= /-\d+,([^/]+)\.btr(\.gz)?$/.exec(file)?.[1];
     const lacksEnd = log.endsInMidLine || (report.lastEvents && report.rerun === undefined);
-    if (report.writer === "prony" && lacksEnd) report.isCutOff = true;
+    if (report.writer === "prony" ? lacksEnd : report.frames.length === 0) report.isCutOff = true;
   }
-  const reports = log.reports.filter(({ isCutOff, isTooNew }) => !isCutOff && !isTooNew);
-  if (reports.length === log.reports.length) return { reports };
+  const isWhole = ({ isCutOff, isTooNew }: Report) => !isCutOff && !isTooNew;
+  if (log.reports.every(isWhole)) return { reports: log.reports };
+  // In a log, a launcher often kills a process in the midst of its report. It died all the same.
+  const reports = log.reports.filter((report) => isOwn ? isWhole(report) : !report.isTooNew);
   const reason = log.reports.some(({ isTooNew }) => isTooNew)
     ? "has a report of a later format: read it with a later prony"
     : "has a report that is cut off";
@@ -132,6 +135,8 @@ function readKilledRun(file: string): Reading {
     writer: "recorder",
     cause: "killed without a report, as by SIGKILL or for lack of memory",
     frames: [],
+    isInOwnFile: true,
+    job: facts.get("job"),
     host,
     pid,
     rank: /^\d{1,15}$/.test(facts.get("rank") ?? "") ? Number(facts.get("rank")) : undefined,

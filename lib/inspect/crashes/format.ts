@@ -6,6 +6,8 @@ import type { CrashGroup, CrashGroups, FirstCrash } from "./groups.ts";
 import { compressHosts, compressRanks } from "./host_list.ts";
 
 const UNPRINTABLE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
+const MIXED = "frames are left out: the lines of several processes are mixed, and cannot be told " +
+  "apart (label them, as with srun --label)";
 const EVENTS_SHOWN = 10;
 const SKIPPED_SHOWN = 50;
 
@@ -27,7 +29,7 @@ export function crashGroupsAsJson(result: CrashGroups): string {
 
 function groupLines(group: CrashGroup): string[] {
   const { count, hosts, ranks, frames, otherFrames, first } = group;
-  const who = plural(count, "process", "processes") +
+  const who = (count === 0 ? "A job" : plural(count, "process", "processes")) +
     (hosts.length > 0 ? ` on ${compressHosts(hosts)}` : "") +
     (hosts.length > 0 && group.hasUnknownHosts ? " and unknown hosts" : "") +
     (ranks.length > 0 ? ` (${ranks.length > 1 ? "ranks" : "rank"} ${compressRanks(ranks)})` : "");
@@ -38,6 +40,7 @@ function groupLines(group: CrashGroup): string[] {
     `${who} ${fate}: ${group.cause}${group.isEarliest ? " [earliest]" : ""}`,
     ...numbered(frames),
     ...otherFrames ? ["  against:", ...numbered(otherFrames)] : [],
+    ...group.isMixed ? [`  ${MIXED}`] : [],
     ...firstLines(first).map((line) => `  ${line}`),
     "",
   ];

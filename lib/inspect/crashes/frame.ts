@@ -8,9 +8,11 @@ export interface BacktraceFrame {
   /** Within the module, as addr2line takes it. */
   offset?: string;
   address?: string;
+  /** Stands in for an unknown offset. A module is loaded at the start of a page. */
+  pageOffset?: string;
   /** The name as the linker has it, where that differs. */
   symbol?: string;
-  /** TypeScript, or V8's own generated code. Absent for native code. */
+  /** TypeScript or Python, or V8's own generated code. Absent for native code. */
   kind?: "script" | "engine";
 }
 
@@ -72,4 +74,10 @@ export function describeFrame(
   if (module === undefined) return name ?? `[${address ?? "?"}]`;
   if (name !== undefined) return `${name} in ${module}${symbol ? `(${symbol})` : ""}`;
   return offset === undefined ? module : `${module}(+${offset})`;
+}
+
+/** A line that is only a frame of glibc's. Open MPI and UCX put a bracket or a number before theirs. */
+export function parseBareFrame(line: string): BacktraceFrame | undefined {
+  if (!line.endsWith("]") || /^(\[(?!0x)| *#?\d+ )/.test(line)) return undefined;
+  return parseGlibcFrame(line.trimStart());
 }

@@ -1,10 +1,12 @@
 /** Groups the crashes of a job by where they happened. The result is what `--json` prints. */
 
 import { withoutCopies } from "./copies.ts";
-import type { Crash } from "./crash.ts";
+import { type Crash, SIGKILL, SIGTERM } from "./crash.ts";
+import { oneForEachDeath } from "./deaths.ts";
 import { readCrashes, type SkippedFile } from "./files.ts";
 import { describeFrame } from "./frame.ts";
 import { sortHosts } from "./host_list.ts";
+import { withSlurmCauses } from "./slurm_causes.ts";
 import { nameFrames } from "./symbols.ts";
 import { stackKey, topFrames } from "./top_frames.ts";
 
@@ -15,7 +17,7 @@ export type FirstCrash = Pick<
 >;
 
 export interface CrashGroup {
-  /** Of processes. */
+  /** Of processes. It is 0 where Slurm ended a job and the log names none of them. */
   readonly count: number;
   readonly hosts: readonly string[];
   readonly signal: number | null;
@@ -26,6 +28,8 @@ export interface CrashGroup {
   readonly cause: string;
   /** Whether some report names no host, as those in a shared log do not. */
   readonly hasUnknownHosts: boolean;
+  /** Whether frames are left out, since the lines of several processes could not be told apart. */
+  readonly isMixed: boolean;
   /** False for a finding after which the process went on. */
   readonly isFatal: boolean;
   readonly ranks: readonly number[];
@@ -45,7 +49,8 @@ export interface CrashGroups {
 /** Reads files and folders as `readCrashes` does. Throws only for a path that does not exist. */
 export async function groupCrashes(paths: readonly string[]): Promise<CrashGroups> {
   const { crashes, skipped, fileCount } = readCrashes(paths);
-  const distinct = withoutCopies(crashes).sort((a, b) => secondsOf(a) - secondsOf(b));
+  const distinct = withSlurmCauses(oneForEachDeath(withoutCopies(crashes)))
+    .sort((a, b) => secondsOf(a) - secondsOf(b) || Number(isKilled(a)) - Number(isKilled(b)));
   await nameFrames(distinct);
   const groups = Array.from(Map.groupBy(distinct, groupKey).values(), summarise);
   return { groups: groups.sort((a, b) => b.count - a.count), fileCount, skipped };
@@ -55,19 +60,28 @@ function secondsOf({ timeSeconds, fileSeconds }: Crash): number {
   return timeSeconds ?? fileSeconds;
 }
 
-function groupKey({ writer, signal, cause, rerun, frames, otherFrames = [] }: Crash): string {
+/** A launcher kills the other processes after the first has died. */
+function isKilled({ signal }: Crash): boolean {
+  return signal === SIGKILL || signal === SIGTERM;
+}
+
+function groupKey(crash: Crash): string {
+  const { writer, signal, cause, rerun, message, isMixed, frames, otherFrames = [] } = crash;
   // A killed run has no frames. The ranks of one job differ only in the numbers of their commands.
   const command = writer === "recorder" ? rerun?.replace(/\d+/g, "") : "";
   // Which access of a race comes second is a matter of chance.
   const stacks = [stackKey(frames), stackKey(otherFrames)].sort();
-  return [signal ?? cause, command, ...stacks].join("\0");
+  const complaint = writer === "glibc" && frames.length === 0 ? message : "";
+  const fate = isKilled(crash) ? cause : signal ?? cause;
+  return [fate, command, complaint, isMixed === true, ...stacks].join("\0");
 }
 
 /** `members` are in the order of time, and so are the groups by their first. */
 function summarise(members: readonly Crash[], index: number): CrashGroup {
   const { signal, cause, frames, otherFrames, isSurvived, ...first } = members[0]!;
-  const { file, host, pid, rank, timeSeconds, message, lastEvents, rerun } = first;
-  const processes = members.map((crash) =>
+  const { file, host, pid, timeSeconds, message, lastEvents, rerun } = first;
+  const rank = first.isRankLoose ? undefined : first.rank;
+  const processes = members.filter(({ isWholeJob }) => !isWholeJob).map((crash) =>
     crash.isSurvived && crash.pid !== undefined ? `${crash.file} ${crash.rank} ${crash.pid}` : crash
   );
   return {
@@ -78,6 +92,7 @@ function summarise(members: readonly Crash[], index: number): CrashGroup {
     otherFrames: otherFrames && topFrames(otherFrames).map(describeFrame),
     cause,
     hasUnknownHosts: members.some(({ host }) => host === undefined),
+    isMixed: first.isMixed === true,
     isFatal: !isSurvived,
     ranks: [...new Set(members.flatMap(({ rank }) => rank ?? []))].sort((a, b) => a - b),
     files: [...new Set(members.map(({ file }) => file))],

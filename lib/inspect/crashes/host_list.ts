@@ -37,6 +37,20 @@ function ranges(numbers: readonly string[]): string {
   return spans.map(([first, last]) => first === last ? first : `${first}-${last}`).join(",");
 }
 
+/** More than any machine has. A larger range comes from a damaged line. */
+const MOST_RANKS = 2 ** 22;
+
+/** The numbers of a list such as `0-3,8`. */
+export function expandRanks(list: string): number[] {
+  const ranks: number[] = [];
+  for (const span of list.match(/\d+(-\d+)?/g) ?? []) {
+    const [first = 0, last = first] = span.split("-").map(Number);
+    if (last >= MOST_RANKS || ranks.length + last - first >= MOST_RANKS) continue;
+    for (let rank = first; rank <= last; rank++) ranks.push(rank);
+  }
+  return ranks;
+}
+
 /** Such as `0-3,8`, from ranks in order. */
 export function compressRanks(ranks: readonly number[]): string {
   return ranges(ranks.map(String));

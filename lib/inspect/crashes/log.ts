@@ -1,18 +1,14 @@
 /** Finds the reports in a text file of any size. */
 
 import { type ReadBytes, streamInput } from "../../base/io/mod.ts";
-import { BacktraceReader } from "./backtrace_reader.ts";
 import type { Report, ReportReader } from "./crash.ts";
-import { SanitizerReader } from "./sanitizer_reader.ts";
-import { ValgrindReader } from "./valgrind_reader.ts";
+import { Labels } from "./labels.ts";
+import { CRASH_FILE_FORMATS, type Format, LOG_FORMATS } from "./readers/formats.ts";
 
 const CHUNK_BYTES = 32_768;
 /** The rest of a longer line is dropped. */
 const LONGEST_LINE = 16_384;
 
-/** `srun --label`, Open MPI's `--tag-output` and MPICH's `-prepend-rank`. */
-const RANK_PREFIX =
-  /^(?: *(\d+):(?: |$)|\[[^\]\s]+,(\d+)\]<std(?:err|out)>:(?:(?<=@.*) )?|\[(\d+)\](?: |$))/;
 const START_LINE = /^(\S+)\.(\d+) run: start at \S+ pid (\d+):/;
 // deno-lint-ignore no-control-regex
 const COLOUR = /\x1b\[[\d;]*m/g;
@@ -27,8 +23,11 @@ class Stream {
   /** A debug file opens with such a line, and holds the stderr of the children too. */
   #isDebugFile: boolean | undefined;
 
-  constructor(rank: number | undefined, reports: Report[]) {
+  constructor(rank: number | undefined, formats: readonly Format[], reports: Report[]) {
     const emit = (report: Report) => {
+      // Slurm writes about a whole step through the stream of one of its tasks.
+      if (report.writer === "slurmstepd") return void reports.push(report);
+      if (this.#isDebugFile) report.isInOwnFile = true;
       const isAlone = this.#isDebugFile && this.#started.size === 1;
       const only = isAlone ? this.#started.values().next().value : undefined;
       const origin = this.#started.get(report.pid) ?? only;
@@ -36,11 +35,7 @@ class Stream {
       report.rank ??= rank ?? origin?.rank;
       reports.push(report);
     };
-    this.#readers = [
-      new BacktraceReader(emit),
-      new SanitizerReader(emit),
-      new ValgrindReader(emit),
-    ];
+    this.#readers = formats.map((format) => new format(emit));
   }
 
   read(line: string): void {
@@ -63,20 +58,20 @@ interface Log {
 }
 
 /** Throws an `InputError` if the file cannot be read. */
-export function readLog(path: string): Log {
+export function readLog(path: string, isCrashFile: boolean): Log {
+  const formats = isCrashFile ? CRASH_FILE_FORMATS : LOG_FORMATS;
   const reports: Report[] = [];
   const streams = new Map<number | undefined, Stream>();
-  const takeLine = (whole: string) => {
-    const plain = whole.includes("\x1b") ? whole.replace(COLOUR, "") : whole;
-    const line = plain.slice(0, LONGEST_LINE).trimEnd();
-    const prefix = RANK_PREFIX.exec(line);
-    const rank = prefix ? Number(prefix[1] ?? prefix[2] ?? prefix[3]) : undefined;
+  const labels = new Labels((rank, line) => {
     let stream = streams.get(rank);
-    if (!stream) streams.set(rank, stream = new Stream(rank, reports));
-    stream.read(prefix ? line.slice(prefix[0].length) : line);
-  };
+    if (!stream) streams.set(rank, stream = new Stream(rank, formats, reports));
+    stream.read(line.slice(0, LONGEST_LINE).trimEnd());
+  });
+  const takeLine = (line: string) =>
+    labels.read(line.includes("\x1b") ? line.replace(COLOUR, "") : line);
   const lastLine = streamInput(path, "file", (read) => splitLines(read, takeLine));
   if (lastLine !== "") takeLine(lastLine);
+  labels.end();
   for (const stream of streams.values()) stream.end();
   return { reports, endsInMidLine: lastLine !== "" };
 }

@@ -1,7 +1,13 @@
 /** Reads Valgrind's errors. Each of its lines names its process, so they may be mixed at will. */
 
-import { describeSignal, type Emit, MOST_FRAMES, type Report, type ReportReader } from "./crash.ts";
-import { parseValgrindFrame } from "./frame.ts";
+import {
+  describeSignal,
+  type Emit,
+  MOST_FRAMES,
+  type Report,
+  type ReportReader,
+} from "../crash.ts";
+import { parseValgrindFrame } from "../frame.ts";
 
 const LINE = /^==(?:[\d:.]+ )?(\d+)==(?: (.*))?$/s;
 const FRAME = /^ +(?:at|by) (0x[\dA-F]+): (.*)$/s;

@@ -1,0 +1,45 @@
+/** Sorts the lines of a log by the ranks that a launcher wrote before them. */
+
+/** `srun --label`, which labels whole lines. */
+const SLURM_LABEL = /^ *(\d+):(?: |\r?$)/;
+/** `--tag-output`, to which Open MPI 5 may add the host and the pid. */
+const OPEN_MPI_LABEL = /\[[^\][\s]{1,200},(\d+)\](?:\[[^\][\s]{1,200}\])?<std(?:err|out)>:/;
+/** `-prepend-rank`. */
+const HYDRA_LABEL = /\[(\d+)\](?: |(?<=^\[\d+\])\r?$)/;
+const HYDRA_START = /^\[\d+\](?: |\r?$)/;
+const LONGEST_PIECE = 16_384;
+
+export class Labels {
+  /** The start of a line that a rank has yet to finish. */
+  readonly #pieces = new Map<number, string>();
+  /** Open MPI writes a space after its label only since version 5. These ranks have none. */
+  readonly #unspaced = new Set<number>();
+
+  constructor(readonly take: (rank: number | undefined, line: string) => void) {}
+
+  read(line: string): void {
+    if (line.includes("]<std")) return this.#split(line, OPEN_MPI_LABEL);
+    if (line.startsWith("[") && HYDRA_START.test(line)) return this.#split(line, HYDRA_LABEL);
+    const label = SLURM_LABEL.exec(line);
+    if (label) this.take(Number(label[1]), line.slice(label[0].length));
+    else this.take(undefined, line);
+  }
+
+  end(): void {
+    for (const [rank, piece] of this.#pieces) this.take(rank, piece);
+  }
+
+  /** Both MPIs label what they read at once, so a line that is written in pieces has many labels. */
+  #split(line: string, label: RegExp): void {
+    const [before = "", ...parts] = line.split(label);
+    if (parts.length === 0) return this.take(undefined, before);
+    for (let index = 0; index < parts.length; index += 2) {
+      const rank = Number(parts[index]), piece = parts[index + 1]!;
+      if (label === HYDRA_LABEL || /^\S/.test(piece)) this.#unspaced.add(rank);
+      const text = (this.#pieces.get(rank) ?? "") + piece.slice(this.#unspaced.has(rank) ? 0 : 1);
+      this.#pieces.delete(rank);
+      if (index + 2 === parts.length) this.take(rank, text);
+      else this.#pieces.set(rank, text.slice(-LONGEST_PIECE));
+    }
+  }
+}
