@@ -7,6 +7,8 @@ const OPEN_MPI_LABEL = /\[[^\][\s]{1,200},(\d+)\](?:\[[^\][\s]{1,200}\])?<std(?:
 /** `-prepend-rank`. */
 const HYDRA_LABEL = /\[(\d+)\](?: |(?<=^\[\d+\])\r?$)/;
 const HYDRA_START = /^\[\d+\](?: |\r?$)/;
+/** It starts each of mpirun's own messages, even in the midst of a rank's line. */
+const MPIRUN_RULE = /(?<=[^-])-{74}\r?$/;
 const LONGEST_PIECE = 16_384;
 
 export class Labels {
@@ -38,8 +40,8 @@ export class Labels {
       if (label === HYDRA_LABEL || /^\S/.test(piece)) this.#unspaced.add(rank);
       const text = (this.#pieces.get(rank) ?? "") + piece.slice(this.#unspaced.has(rank) ? 0 : 1);
       this.#pieces.delete(rank);
-      if (index + 2 === parts.length) this.take(rank, text);
-      else this.#pieces.set(rank, text.slice(-LONGEST_PIECE));
+      if (index + 2 === parts.length && !MPIRUN_RULE.test(piece)) this.take(rank, text);
+      else this.#pieces.set(rank, text.replace(MPIRUN_RULE, "").slice(-LONGEST_PIECE));
     }
   }
 }

@@ -110,6 +110,36 @@ Deno.test("a line that a rank wrote in pieces is put together again", async () =
   }
 });
 
+Deno.test("mpirun's own message may cut a rank's line, and its end a heading", async () => {
+  const lines = WRITERS.python({ rank: 0, calls: "ab" }).map((line) => `[1,0]<stderr>:${line}`);
+  const { summary } = await groupLogs({
+    log: [
+      lines.join("\n").replace("File ", `File ${"-".repeat(74)}\nPrimary job\n[1,0]<stderr>:`),
+      "[1,1]<stderr>:Fatal Python error: [1,2]<stderr>:step 3",
+    ],
+  });
+  assertEquals(summary.sort(), ["1 - 0 11 abm", "1 - 1 - -"]);
+});
+
+Deno.test("Open MPI's frames are torn from their numbers, and no stack is invented", async () => {
+  let wholeCount = 0;
+  for (let seed = 0; seed < 100; seed++) {
+    const job = ranksWith(["ab", "cd", "ef"], seed % 2 === 0);
+    const lists = job.map((process) =>
+      WRITERS.openMpi(process).flatMap((line) => `${line}\n`.split(/(?<=\[ \d\] )/))
+    );
+    const log = mix(new Random(seed), lists, 12).filter((piece) => piece !== STRAY).join("");
+    const { groups, text } = await groupLogs({ log: [log] });
+    assertEquals(groups.reduce((sum, { count }) => sum + count, 0), job.length);
+    for (const { first, frames, isMixed } of groups) {
+      const truth = `${job[first.pid! - 700]!.calls}m`, calls = callsIn(frames);
+      assert(isMixed ? truth.startsWith(calls) : truth === calls, `${log}${text}`);
+      if (!isMixed) wholeCount++;
+    }
+  }
+  assert(wholeCount > 100, `only ${wholeCount} of 300 stacks are whole`);
+});
+
 Deno.test("lines that two processes tore apart give no stack", async () => {
   const { summary, groups } = await groupLogs({
     python: [

@@ -2,9 +2,10 @@
 
 import { assert, assertEquals, assertMatch } from "@std/assert";
 import { groupCrashes } from "../../../lib/inspect/crashes/groups.ts";
-import { withoutCore } from "../../support/faulty.ts";
+import { Cluster, missingForSlurm } from "../../slurm/cluster.ts";
+import { buildFaulty, withoutCore } from "../../support/faulty.ts";
 import { type Mpi, MPICH, OPEN_MPI, testWithEachMpi } from "../../support/mpi.ts";
-import { PYTHON, testWithPeer } from "../../support/peers.ts";
+import { PYTHON, testUnless, testWithPeer } from "../../support/peers.ts";
 import { type Outcome, run } from "../../support/process.ts";
 import { BINARY, TemporaryFolder } from "../../support/prony.ts";
 
@@ -85,4 +86,22 @@ testWithPeer("gfortran", "a failed bounds check of gfortran's is a death", async
   assertEquals(cause, "Fortran runtime error");
   assertMatch(frames[0]!, /^tide at \S+tide.f90:4$/);
   assertMatch(first.message!, /Index '4' .* at tide.f90:4$/);
+});
+
+testUnless(missingForSlurm(), "srun's lines and prony's files count each task once", async () => {
+  using folder = new TemporaryFolder();
+  await using cluster = new Cluster();
+  await cluster.start();
+  const program = await buildFaulty(folder), crashes = folder.file("crashes");
+  for (const flags of [[], ["--label"]]) {
+    for (const exec of [[], [BINARY, "exec", "--crash-dir", crashes, "--"]]) {
+      Deno.mkdirSync(crashes);
+      const srun = withoutCore("srun", "-n3", ...flags, ...exec, program, "segv");
+      const { stderr } = await cluster.run(srun, { cwd: folder.path });
+      const { groups } = await groupCrashes([folder.write("job.log", stderr), crashes]);
+      const facts = groups.map(({ count, signal, ranks }) => [count, signal, ranks]);
+      assertEquals(facts, [[3, 11, [0, 1, 2]]], stderr);
+      Deno.removeSync(crashes, { recursive: true });
+    }
+  }
 });

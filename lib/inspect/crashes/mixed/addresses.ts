@@ -16,6 +16,12 @@ export function instructionKey({ name, place, module, address }: BacktraceFrame)
   return `${name} ${place} ${module} ${address?.slice(-3)}`;
 }
 
+/** Whether one module is loaded at two places. */
+export function areOfTwoProcesses(one: BacktraceFrame, other: BacktraceFrame): boolean {
+  const distance = Math.abs(Number(one.address) - Number(other.address));
+  return one.module === other.module && distance > REGION_BYTES;
+}
+
 /** Finds who is known to have code next to an address. */
 export class Neighbours<Owner> {
   readonly #regions = new Map<number, Set<Owner>>();

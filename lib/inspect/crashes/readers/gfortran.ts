@@ -72,7 +72,9 @@ export class GfortranReader extends StackReader {
   }
 
   #addFrame(number: number, address: string, name: string): void {
-    if (this.#stacks.stackCount <= 1) this.#placesDue = 0;
+    // Alone, a process has said all of a frame by its next. The last place of another may be late.
+    const isAlone = this.#stacks.stackCount <= 1 && this.#unplaced[0]?.name !== "main";
+    if (isAlone) this.#placesDue = 0;
     if (this.#placesDue === 0) this.#unplaced = [];
     const frame = name === "???" ? { address, pageOffset: address.slice(-3) } : { name, address };
     if (name !== "???") {

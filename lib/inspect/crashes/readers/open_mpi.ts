@@ -1,24 +1,35 @@
 /** Reads the reports of Open MPI's signal handler. Each line names its process. */
 
 import { diedOf, type Emit, MOST_FRAMES, type Report, type ReportReader } from "../crash.ts";
-import { fileName, parseGlibcFrame } from "../frame.ts";
+import { type BacktraceFrame, fileName, parseGlibcFrame } from "../frame.ts";
+import { areOfTwoProcesses, instructionKey } from "../mixed/addresses.ts";
 import { belowHandler } from "../top_frames.ts";
 
 const PROCESS = /\[([\w.-]+):(\d+)\] (?=\*\*\* [PE]|Signal|Failing at|\[ ?\d+\])/;
 const SIGNAL = /^Signal: .*\((\d+)\)/;
-const FRAME = /^\[ ?(\d+)\] ?(.*)$/;
+const FRAME = /^\[ ?\d+\] ?(.*)$/;
 
+/** Among more frames than this, a process's own is not sought. */
+const MOST_CANDIDATES = 256;
+
+/**
+ * A frame's number and its text are written apart, so another process's text may follow a number.
+ * Its own is among those that come before the process's next line.
+ */
 export class OpenMpiReader implements ReportReader {
   readonly #reports = new Map<string, Report>();
-  /** A frame's number and its text are written apart. These processes have written only the first. */
-  readonly #owing = new Set<Report>();
+  /** The texts since every number last had one, and how many are still to come. */
+  #texts: BacktraceFrame[] = [];
+  #textsDue = 0;
+  /** For each process whose last number has no sure text, how many texts came before it. */
+  readonly #unsettled = new Map<Report, number>();
 
   constructor(readonly emit: Emit) {}
 
   read(line: string): void {
-    if (this.#owing.size === 0 && !line.includes("] ")) return;
+    if (this.#textsDue === 0 && !line.includes("] ")) return;
     const [before = "", ...parts] = line.split(PROCESS);
-    if (this.#owing.size > 0 && parts.length === 0) this.#addFrame(before);
+    if (this.#textsDue > 0) this.#addText(before);
     for (let index = 0; index < parts.length; index += 3) {
       this.#take(parts[index]!, Number(parts[index + 1]), parts[index + 2]!);
     }
@@ -37,31 +48,42 @@ export class OpenMpiReader implements ReportReader {
     const report = this.#reports.get(key), signal = SIGNAL.exec(text)?.[1];
     if (!report) return;
     if (signal) report.signal ??= Number(signal);
-    const [, number, frame] = FRAME.exec(text) ?? [];
+    const frame = FRAME.exec(text)?.[1];
     if (frame === undefined) return;
-    if (Number(number) !== report.frames.length && report.frames.length < MOST_FRAMES) {
-      report.isMixed = true;
-    }
-    this.#owing.add(report);
-    this.#addFrame(frame);
+    this.#settle(report);
+    this.#unsettled.set(report, this.#texts.length);
+    this.#textsDue++;
+    this.#addText(frame);
   }
 
-  #addFrame(text: string): void {
+  #addText(text: string): void {
     const frame = parseGlibcFrame(text);
     if (!frame) return;
-    for (const report of this.#owing) {
-      if (this.#owing.size > 1 || /\[0x/.test(frame.module ?? "")) report.isMixed = true;
-      if (!report.isMixed && report.frames.length < MOST_FRAMES) report.frames.push(frame);
-    }
-    // Of several who owe a frame, it is unknown who paid. Each is in doubt up to its last line.
-    if (this.#owing.size === 1) this.#owing.clear();
+    this.#texts.push(frame);
+    if (--this.#textsDue > 0) return;
+    for (const report of this.#unsettled.keys()) this.#settle(report);
+    this.#texts = [];
+  }
+
+  #settle(report: Report): void {
+    const start = this.#unsettled.get(report), { frames } = report;
+    this.#unsettled.delete(report);
+    if (start === undefined || report.isMixed || frames.length === MOST_FRAMES) return;
+    const candidates = this.#texts.length - start > MOST_CANDIDATES ? [] : this.#texts.slice(start);
+    const own = candidates.length === 1
+      ? candidates
+      : candidates.filter((frame) => !frames.some((known) => areOfTwoProcesses(known, frame)));
+    if (new Set(own.map(instructionKey)).size === 1) {
+      // Of several equal frames, the address may be another process's.
+      frames.push(own.length === 1 ? own[0]! : { ...own[0]!, address: undefined });
+    } else report.isMixed = start < this.#texts.length;
   }
 
   #finish(key: string): void {
     const report = this.#reports.get(key);
     if (!report) return;
     this.#reports.delete(key);
-    this.#owing.delete(report);
+    this.#settle(report);
     const frames = belowHandler(
       report.frames,
       ({ module = "" }) => fileName(module).startsWith("libopen-pal."),

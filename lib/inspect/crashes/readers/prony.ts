@@ -23,6 +23,8 @@ export class PronyReader implements ReportReader {
   #key: string | undefined;
   /** Reports that another one interrupted, and whose remaining lines may still come. */
   #interrupted = 0;
+  /** A report was interrupted before its rank, which may then stand in any later one. */
+  #areRanksMixed = false;
 
   constructor(readonly emit: Emit) {}
 
@@ -44,6 +46,7 @@ export class PronyReader implements ReportReader {
   }
 
   #start([, pid, signal, programCounter, stackPointer, fate]: RegExpExecArray): void {
+    if (this.#report) this.#areRanksMixed ||= this.#report.rank === undefined;
     if (this.#report && !this.#report.host) {
       this.#interrupted += this.#report.isMixed ? 1 : 2;
       this.#report.isMixed = true;
@@ -90,7 +93,9 @@ export class PronyReader implements ReportReader {
     if (key === "format") report.isTooNew ??= Number(value) > FORMAT_VERSION;
     if (key === "host") report.host ??= value;
     if (key === "job") report.job ??= value;
-    if (key === "rank" && /^\d+$/.test(value)) report.rank = Number(value);
+    if (key === "rank" && /^\d+$/.test(value) && !this.#areRanksMixed) {
+      report.rank ??= Number(value);
+    }
     if (key === "time" && /^\d{1,11}(\.\d+)?$/.test(value)) report.timeSeconds ??= Number(value);
     return true;
   }

@@ -4,7 +4,7 @@ import { diedOf, type Emit, type Report, SIGABRT, signalInWords } from "../crash
 import { AnnouncedStacks } from "../mixed/announced_stacks.ts";
 import { StackReader } from "./stack_reader.ts";
 
-const HEADING = "Fatal Python error: ";
+const HEADING = "Fatal Python error:";
 const SIGNAL = /Segmentation fault|Aborted|Bus error|Illegal instruction|Floating.point exception/g;
 const THREAD =
   /^(Current thread|Thread|Stack) (?:0x[\da-f]+ (?:\[.*\] )?)?\(most recent call first\):$/;
@@ -56,8 +56,10 @@ export class PythonReader extends StackReader {
     for (const [index, text] of texts.entries()) {
       const signal = signalInWords(signals[index] ?? signals[0] ?? "");
       // Any other fatal error ends in `abort`.
-      const report: Report = diedOf("language", signal ?? SIGABRT);
-      this.#stacks.announce(signal ? report : { ...report, message: text });
+      const report: Report = signal || text.trim()
+        ? diedOf("language", signal ?? SIGABRT)
+        : { writer: "language", cause: "a fatal Python error, cut off", frames: [] };
+      this.#stacks.announce(signal ? report : { ...report, message: text.trim() });
       this.#emptyLinesDue++;
     }
     return true;
