@@ -49,6 +49,7 @@ export function jobOf({ file, job, isInOwnFile }: Crash): string {
 
 /** `crashes` holds no copies. Their most telling reports are filled in from the others. */
 export function oneForEachDeath(crashes: readonly Crash[]): Crash[] {
+  if (crashes.every(({ writer }) => writer === "prony")) return [...crashes];
   const fatal = crashes.filter(({ isSurvived, writer }) => !isSurvived && writer !== "slurmstepd");
   const byWriter = Map.groupBy(withoutRepeats(fatal), ({ writer }) => writer);
   // Where mpirun starts the ranks, srun's tasks are its daemons, which exit after them.

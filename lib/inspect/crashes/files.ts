@@ -107,7 +107,7 @@ interface Reading {
 }
 
 function readText(file: string): Reading {
-  const isOwn = isCrashFile(file), log = readLog(file, isOwn);
+  const isOwn = isCrashFile(file), log = readLog(file);
   if (log.reports.every(({ isPlainExit }) => isPlainExit)) {
     return { reports: log.reports, reason: isOwn ? `is cut off, or ${NO_REPORT}` : NO_REPORT };
   }

@@ -1,9 +1,9 @@
 /** Finds the reports in a text file of any size. */
 
 import { type ReadBytes, streamInput } from "../../base/io/mod.ts";
-import type { Report, ReportReader } from "./crash.ts";
+import type { Emit, Report, ReportReader } from "./crash.ts";
 import { Labels } from "./labels.ts";
-import { CRASH_FILE_FORMATS, type Format, LOG_FORMATS } from "./readers/formats.ts";
+import { ANY_CLUE, type Format, formatsOf } from "./readers/formats.ts";
 
 const CHUNK_BYTES = 32_768;
 /** The rest of a longer line is dropped. */
@@ -17,14 +17,18 @@ type Origin = Pick<Report, "host" | "pid" | "rank">;
 
 /** The lines of one rank, or those that have no label. */
 class Stream {
-  readonly #readers: ReportReader[];
+  readonly #readers: ReportReader[] = [];
+  /** The formats of which no line has come yet. */
+  readonly #unseen: Set<Format>;
+  readonly #emit: Emit;
   /** The processes that have logged their start, which tells their hosts. */
   readonly #started = new Map<number | undefined, Origin>();
   /** A debug file opens with such a line, and holds the stderr of the children too. */
   #isDebugFile: boolean | undefined;
 
   constructor(rank: number | undefined, formats: readonly Format[], reports: Report[]) {
-    const emit = (report: Report) => {
+    this.#unseen = new Set(formats);
+    this.#emit = (report) => {
       // Slurm writes about a whole step through the stream of one of its tasks.
       if (report.writer === "slurmstepd") return void reports.push(report);
       if (this.#isDebugFile) report.isInOwnFile = true;
@@ -35,7 +39,6 @@ class Stream {
       report.rank ??= rank ?? origin?.rank;
       reports.push(report);
     };
-    this.#readers = formats.map((format) => new format(emit));
   }
 
   read(line: string): void {
@@ -44,7 +47,16 @@ class Stream {
     if (host) {
       this.#started.set(Number(pid), { host, rank: rank === pid ? undefined : Number(rank) });
     }
+    if (this.#unseen.size > 0 && ANY_CLUE.test(line)) this.#addReaders(line);
     for (const reader of this.#readers) reader.read(line);
+  }
+
+  #addReaders(line: string): void {
+    for (const format of this.#unseen) {
+      if (!format.CLUE.test(line)) continue;
+      this.#unseen.delete(format);
+      this.#readers.push(new format(this.#emit));
+    }
   }
 
   end(): void {
@@ -58,8 +70,8 @@ interface Log {
 }
 
 /** Throws an `InputError` if the file cannot be read. */
-export function readLog(path: string, isCrashFile: boolean): Log {
-  const formats = isCrashFile ? CRASH_FILE_FORMATS : LOG_FORMATS;
+export function readLog(path: string): Log {
+  const formats = formatsOf(path);
   const reports: Report[] = [];
   const streams = new Map<number | undefined, Stream>();
   const labels = new Labels((rank, line) => {
@@ -84,7 +96,8 @@ function splitLines(read: ReadBytes, take: (line: string) => void): string {
     const text = decoder.decode(chunk.subarray(0, count), { stream: true });
     // A core dump lies next to the reports, is huge, and holds a copy of its own.
     if (isFirst && text.startsWith("\x7fELF")) break;
-    const lines = (rest + text).split("\n");
+    // A log that went through a mail or a ticket may have no-break spaces.
+    const lines = (rest + text.replaceAll("\u00a0", " ")).split("\n");
     rest = lines.pop()!.slice(0, LONGEST_LINE);
     for (const line of lines) take(line);
   }

@@ -110,6 +110,19 @@ Deno.test("a line that a rank wrote in pieces is put together again", async () =
   }
 });
 
+Deno.test("a report is read after a progress bar, and with any line ends and spaces", async () => {
+  const text = WRITERS.python({ rank: 3, calls: "ab" }).map((line) => `3: ${line}`).join("\n");
+  const forms = [
+    text.replace("3: ", "3: 10%\r20%\r"),
+    text.replaceAll("\n", "\r\n"),
+    text.replaceAll("\n", "\r"),
+    text.replaceAll(" ", "\u00a0"),
+  ];
+  for (const form of forms) {
+    assertEquals((await groupLogs({ log: [form] })).summary, ["1 - 3 11 abm"]);
+  }
+});
+
 Deno.test("mpirun's own message may cut a rank's line, and its end a heading", async () => {
   const lines = WRITERS.python({ rank: 0, calls: "ab" }).map((line) => `[1,0]<stderr>:${line}`);
   const { summary } = await groupLogs({

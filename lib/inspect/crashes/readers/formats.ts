@@ -15,12 +15,15 @@ import { SlurmReader } from "./slurm.ts";
 import { UcxReader } from "./ucx.ts";
 import { ValgrindReader } from "./valgrind.ts";
 
-export type Format = new (emit: Emit) => ReportReader;
+export interface Format {
+  new (emit: Emit): ReportReader;
+  /** Matches the first line of any report. Until a line does, the reader is not even made. */
+  readonly CLUE: RegExp;
+}
 
-export const CRASH_FILE_FORMATS: readonly Format[] = [PronyReader, Psm2Reader];
-
-export const LOG_FORMATS: readonly Format[] = [
-  ...CRASH_FILE_FORMATS,
+const FORMATS: readonly Format[] = [
+  PronyReader,
+  Psm2Reader,
   SanitizerReader,
   ValgrindReader,
   GlibcReader,
@@ -35,3 +38,11 @@ export const LOG_FORMATS: readonly Format[] = [
   ShellReader,
   SlurmReader,
 ];
+
+/** Passes over a program's own lines in one test. */
+export const ANY_CLUE = new RegExp(FORMATS.map(({ CLUE }) => CLUE.source).join("|"));
+
+/** What a file of this name may hold. */
+export function formatsOf(file: string): readonly Format[] {
+  return /(^|\/)prony-[^/]*\.btr$/.test(file) ? [PronyReader] : FORMATS;
+}

@@ -16,6 +16,9 @@ const PLACE = /^\s+at (\S.*:\d+)$/;
 const RUNTIME_ERROR_STATUS = 2;
 
 export class GfortranReader extends StackReader {
+  static readonly CLUE =
+    /Program received |^(At line |Fortran |Operating |ERROR STOP|In file |Error alloc)/;
+
   readonly #stacks: NumberedStacks;
   /** A frame's place follows it on a line of its own. These frames wait for theirs. */
   #unplaced: BacktraceFrame[] = [];

@@ -17,11 +17,12 @@ const COMPLAINT = new RegExp(
     /(terminate called (?:after throwing an instance of .*|without an active exception))/,
   ].map(({ source }) => source).join("|"),
 );
-/** Spares most lines the patterns. */
-const CLUE = /\(\): |\*\*\* |corrupt|fastbin|glibc|terminate called|' failed\.$/;
 const ASSERTION = /^(?:\S+: )?(\S+:\d+): (.*?): (Assertion [`'].*' failed)\.$/;
 
 export class GlibcReader extends StackReader {
+  static readonly CLUE =
+    /\(\): |\*\*\* |corrupt|fastbin|glibc|terminate called|' failed\.$|=== Backtrace:/;
+
   readonly #stacks: AnnouncedStacks;
 
   constructor(readonly emit: Emit) {
@@ -30,7 +31,7 @@ export class GlibcReader extends StackReader {
   }
 
   protected take(line: string): boolean {
-    if (CLUE.test(line) && this.#takeComplaint(line)) return true;
+    if (GlibcReader.CLUE.test(line) && this.#takeComplaint(line)) return true;
     if (line.startsWith("======= Backtrace:")) {
       if (!this.#stacks.isWaiting) this.#stacks.announce(aborted());
       this.#stacks.openAnnounced();

@@ -7,6 +7,8 @@ const PROCESS = /^= +(?:RANK (\d+) )?PID (\d+) RUNNING AT (\S+)/;
 const FATE = /^= +(?:EXIT (CODE|STATUS)|KILLED BY SIGNAL): (\d+)/;
 
 export class HydraReader extends NoticeReader {
+  static readonly CLUE = /BAD TERMINATION/;
+
   #process: Pick<Report, "rank" | "pid" | "host"> | undefined;
 
   read(line: string): void {

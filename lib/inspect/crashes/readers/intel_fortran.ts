@@ -19,6 +19,8 @@ const SIGNALS = new Map([
 ]);
 
 export class IntelFortranReader extends StackReader {
+  static readonly CLUE = /forrtl: /;
+
   readonly #stacks: AnnouncedStacks;
 
   constructor(emit: Emit) {

@@ -32,6 +32,8 @@ const NOTICED =
   /noticed that process rank (\d+) with PID (\d+) on node (\S+) exited on(?: signal (\d+))?/;
 
 export class MpirunReader extends NoticeReader {
+  static readonly CLUE = /noticed that |Process name: /;
+
   /** The start of a notice, which Open MPI 5 folds at any word. */
   #start: string | undefined;
   #exitedRank: number | undefined;
@@ -61,6 +63,8 @@ const SHELL = /: line \d+: +(\d+) ([A-Z].*)$/;
 const LAUNCHER = /[ /](srun|mpirun|mpiexec)\b/;
 
 export class ShellReader extends NoticeReader {
+  static readonly CLUE = /: line /;
+
   read(line: string): void {
     const [, pid, text] = line.includes(": line ") && SHELL.exec(line) || [];
     const signal = text && !LAUNCHER.test(text) && signalInWords(text);
@@ -74,8 +78,10 @@ const MPICH_ABORT =
   /^(?:Abort\(-?\d+\)(?: on node (\d+))?.*?: )?(?:(application called MPI_Abort\(.*)|(Fatal error in (?:P?MPI|internal)_.*?)(?:, error stack:)?)$/;
 
 export class MpiAbortReader extends NoticeReader {
+  static readonly CLUE = /MPI_A|rror (occurred )?in /;
+
   read(line: string): void {
-    if (!/MPI_A|rror (occurred )?in /.test(line)) return;
+    if (!MpiAbortReader.CLUE.test(line)) return;
     const abort = { writer: "mpi-abort", cause: "MPI_Abort", frames: [] } satisfies Report;
     const error = { ...abort, cause: "a fatal MPI error" };
     const [, rank, communicator] = OPEN_MPI_ABORT.exec(line) ?? [];

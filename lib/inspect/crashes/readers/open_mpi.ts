@@ -17,6 +17,8 @@ const MOST_CANDIDATES = 256;
  * Its own is among those that come before the process's next line.
  */
 export class OpenMpiReader implements ReportReader {
+  static readonly CLUE = /Process received /;
+
   readonly #reports = new Map<string, Report>();
   /** The texts since every number last had one, and how many are still to come. */
   #texts: BacktraceFrame[] = [];

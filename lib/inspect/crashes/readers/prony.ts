@@ -17,6 +17,8 @@ const HEADING =
   /prony:(\d+) terminated with (?:signal (\d+)(?: at PC=(\w+) SP=(\w+))?|(.+?))\. +Backtrace:$/;
 
 export class PronyReader implements ReportReader {
+  static readonly CLUE = /prony:\d/;
+
   #report: Report | undefined;
   #strayLines = 0;
   /** The report's last key. Its frames are over by then. */

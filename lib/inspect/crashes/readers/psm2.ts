@@ -9,6 +9,8 @@ const HEADING =
   /(?<!prony):(\d+) terminated with signal (\d+)(?: at PC=(\w+) SP=(\w+))?\. +Backtrace:$/;
 
 export class Psm2Reader extends StackReader {
+  static readonly CLUE = /Backtrace:|\[0x/;
+
   readonly #stacks: PlainStacks;
   /** PSM2's file has its frames before its heading. */
   #looseFrames: BacktraceFrame[] = [];

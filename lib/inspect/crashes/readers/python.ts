@@ -14,6 +14,8 @@ const TORN_LINE =
   / {2}File (?!"[^"]*", line \d+(, in \S+)?$)|^"?, line |(?<!C stack trace \()most recent call first/;
 
 export class PythonReader extends StackReader {
+  static readonly CLUE = /Fatal Python/;
+
   readonly #stacks: AnnouncedStacks;
   /** Each heading is followed by an empty line, which thus ends no stack. */
   #emptyLinesDue = 0;

@@ -15,6 +15,8 @@ const HEADING = /(?:==(\d+)== ?)?(WARNING|ERROR): (\w+Sanitizer): (.*)$/;
 const PARTICULARS = / (on|at) (unknown |address|0x|pc ).*| \(pid=.*|:? ?[([]?0x.*|: .*| \(.*=.*/;
 
 export class SanitizerReader implements ReportReader {
+  static readonly CLUE = /Sanitizer: /;
+
   #report: Report | undefined;
   #stacks: BacktraceFrame[][] = [];
   #isInStack = false;

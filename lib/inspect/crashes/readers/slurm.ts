@@ -20,6 +20,8 @@ const REASONS = new Map([
 ]);
 
 export class SlurmReader extends NoticeReader {
+  static readonly CLUE = /error: |\*\*\* /;
+
   read(line: string): void {
     if (!line.includes("error: ") && !line.includes("*** ")) return;
     const [, host, ranks, text] = TASKS.exec(line) ?? [];

@@ -15,6 +15,8 @@ const FRAME = /^ *(\d+) +(\S.*)$/;
 const NAMED_FRAME = /^(0x[\da-f]{16}) (.*?)\(\) +(.*):(\d+)$/;
 
 export class UcxReader extends StackReader {
+  static readonly CLUE = /Caught signal |Assertion|Fatal/;
+
   readonly #stacks: NumberedStacks;
   /** Headings whose stacks have yet to start, by thread. Two hosts may have the same number. */
   readonly #waiting = new Map<string | undefined, Report[]>();

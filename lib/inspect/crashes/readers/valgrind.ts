@@ -25,6 +25,8 @@ interface Process {
 }
 
 export class ValgrindReader implements ReportReader {
+  static readonly CLUE = /^==/;
+
   readonly #processes = new Map<number, Process>();
 
   constructor(readonly emit: Emit) {}
