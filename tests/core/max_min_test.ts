@@ -33,6 +33,13 @@ function over(constraints: number[], { penalty = 1, bound = 1000 } = {}): SlowVa
   return { weights: new Map(constraints.map((constraint) => [constraint, 1])), penalty, bound };
 }
 
+/** Link 2h goes up from host h, and link 2h + 1 down. `back` is the weight on the way back. */
+function betweenHosts(from: number, to: number, back: number): SlowVariable {
+  const flow = over([2 * from, 2 * to + 1]);
+  if (back > 0) flow.weights.set(2 * to, back).set(2 * from + 1, back);
+  return flow;
+}
+
 function assertRates(solver: Solver, variables, rates: number[]) {
   solver.solveAt(0);
   variables.forEach((id, index) => assertAlmostEquals(solver.rateOf(id), rates[index]!, 1e-11));
@@ -96,19 +103,61 @@ Deno.test("a crowd on one bottleneck costs a few level changes per departure, no
 });
 
 Deno.test("crowds that keep taking each other's members have the slow solver's rates", () => {
-  // An alltoall whose hosts join one by one. Link 2h goes up from host h, and link 2h + 1 down.
+  // An alltoall whose hosts join one by one.
   const hosts = 12, random = new Random(1);
   const capacities = Array.from({ length: 2 * hosts }, () => random.pick([90, 100, 110]));
   const solver = solverWith(capacities, 3), flows: SlowVariable[] = [], ids = [];
   for (let host = 1; host < hosts; host++) {
     for (let other = 0; other < host; other++) {
-      for (const flow of [over([2 * host, 2 * other + 1]), over([2 * other, 2 * host + 1])]) {
+      for (const flow of [betweenHosts(host, other, 0), betweenHosts(other, host, 0)]) {
         flows.push(flow);
         ids.push(add(solver, flow));
       }
       assertRates(solver, ids, slowMaxMin(capacities, flows));
     }
   }
+});
+
+/** Hosts join an alltoall `gap` seconds apart. `onSolve` gets the flows by their variables. */
+function runStaggeredAlltoall(solver: Solver, gap: number, onSolve = (_live, _now: number) => {}) {
+  const hosts = solver.byIndex.length / 2, live = new Map();
+  for (let now = 0, host = 1; now < Infinity;) {
+    while (solver.firstEnd <= now * (1 + 1e-12)) {
+      live.delete(solver.firstToEnd);
+      solver.remove(solver.firstToEnd);
+    }
+    if (host < hosts && now >= (host - 1) * gap) {
+      for (let other = 0; other < host; other++) {
+        for (const flow of [betweenHosts(host, other, 0.05), betweenHosts(other, host, 0.05)]) {
+          live.set(add(solver, flow), flow);
+        }
+      }
+      host++;
+    }
+    const end = solver.solveAt(now);
+    onSolve(live, now);
+    now = Math.min(end, host < hosts ? (host - 1) * gap : Infinity);
+    solver.setDate(now);
+  }
+}
+
+Deno.test("a group of tied links has the slow solver's rates as hosts come and go", () => {
+  const capacities = new Array(2 * 14).fill(100);
+  for (const gap of [1e-4, 0.005, 0.02, 0.05]) {
+    const solver = solverWith(capacities, 3);
+    runStaggeredAlltoall(solver, gap, (live) => {
+      const rates = slowMaxMin(capacities, [...live.values()]);
+      [...live.keys()].forEach((id, at) =>
+        assertAlmostEquals(solver.rateOf(id), rates[at]!, 1e-10)
+      );
+    });
+  }
+});
+
+Deno.test("an alltoall whose hosts come one by one costs a few level changes per flow", () => {
+  const hosts = 150, solver = solverWith(new Array(2 * hosts).fill(100));
+  runStaggeredAlltoall(solver, 0.002);
+  assert(solver.levelChangeCount < 5 * hosts ** 2, `${solver.levelChangeCount} changes`);
 });
 
 /** Few distinct values make exact ties. Many make levels of every size. */
@@ -134,9 +183,26 @@ function randomProblem(random: Random) {
   return { capacities, variable, amount: () => value(16, 1e9, [1e6, 1e6, 2e6, 1e3]) };
 }
 
+/** Equal flows between the hosts of one switch, so that groups span links and change them often. */
+function tiedProblem(random: Random) {
+  const hosts = random.pick([3, 4, 6]), back = random.pick([0, 0.05]);
+  const pairs = [];
+  for (let from = 0; from < hosts; from++) {
+    for (let to = 0; to < from; to++) pairs.push([from, to], [to, from]);
+  }
+  let count = 0;
+  const variable = (): SlowVariable => {
+    const [from, to] = pairs[count++ % pairs.length];
+    const bound = random.chance(0.1) ? random.pick([1e7, 2.5e7, 5e7]) : 1e9;
+    return { ...betweenHosts(from, to, back), bound };
+  };
+  const capacities = new Array(2 * hosts).fill(1e8);
+  return { capacities, variable, amount: () => random.pick([1e6, 1e6, 1e6, 2e6]) };
+}
+
 function compareWithSlowTwin(seed: number) {
   const random = new Random(seed);
-  const problem = randomProblem(random);
+  const problem = seed % 2 === 0 ? randomProblem(random) : tiedProblem(random);
   const solver = solverWith(problem.capacities, random.pick([1, 2, 5, 32]));
   const population = random.pick([4, 15, 60]);
   const live = new Map();

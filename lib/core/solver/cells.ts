@@ -16,15 +16,21 @@ const PASSES_BETWEEN_RESERVATIONS: number = 4;
  * cells are watched: they follow each change of level.
  */
 export class Cells {
-  /** By the ids of a group's bottleneck and of the cell's constraint. */
+  /** By the ids of a group and of the cell's constraint. */
   private readonly byConstraints: KeyedQueues<Cell> = new KeyedQueues<Cell>();
   private readonly unused: List<Cell> = new List<Cell>();
 
   constructor(private readonly constraints: Constraints) {}
 
+  find(group: FlowGroup, constraint: Constraint): Cell | null {
+    const node = this.byConstraints.first(group.id, constraint.id, 0, 0);
+    return node === null ? null : node.item;
+  }
+
   /** Moves a member's element from its constraint's ring into the group's cell there. */
   absorb(group: FlowGroup, element: Element): void {
-    const cell = this.cellOf(group, element.constraint);
+    const known = this.find(group, element.constraint);
+    const cell = known === null ? this.add(group, element.constraint) : known;
     element.unlink();
     element.appendTo(cell.members);
     element.cell = cell;
@@ -90,10 +96,7 @@ export class Cells {
     cell.lostCoefficient = lost - (element.coefficient - sum);
   }
 
-  private cellOf(group: FlowGroup, constraint: Constraint): Cell {
-    const groupId = group.variable.bottleneck!.id;
-    const known = this.byConstraints.first(groupId, constraint.id, 0, 0);
-    if (known !== null) return known.item;
+  private add(group: FlowGroup, constraint: Constraint): Cell {
     const cell = this.unused.length === 0 ? newCell() : this.unused.pop(), element = cell.element;
     element.variable = group.variable;
     element.constraint = constraint;
@@ -102,7 +105,7 @@ export class Cells {
     cell.lostCoefficient = 0;
     cell.position = group.cells.length;
     group.cells.push(cell);
-    this.byConstraints.pushBehind(null, cell.node, groupId, constraint.id, 0, 0);
+    this.byConstraints.pushBehind(null, cell.node, group.id, constraint.id, 0, 0);
     return cell;
   }
 

@@ -5,12 +5,17 @@ import { Constraint, STALE } from "./records.ts";
 /** Levels or loads whose relative gap is smaller than this are tied. */
 export const TIE: number = 1e-13;
 
+/** A constraint without members lets its ties go first, which then leave it nothing to take. */
+export const AFTER_TIES: number = 1 + 4 * TIE;
+
 /** As a fill level: it is stale, and the load went so high that its running sum has lost digits. */
 const STALE_AND_ROUNDED: number = -2;
 const ROUNDING_OVERLOAD: number = 64;
 
 /** The loads and levels of constraints, and the queue of the dirty ones, whose level may be wrong. */
 export class Constraints {
+  /** How many solves found a dirty constraint. */
+  solveCount: number = 0;
   /** The constraint being given a new level, which need not hear of its own changes. */
   settling: Constraint | null = null;
   /** No level below this one changes any more in this solve. */
@@ -62,7 +67,7 @@ export class Constraints {
     return constraint;
   }
 
-  private markDirty(constraint: Constraint, hasGrown: boolean): void {
+  markDirty(constraint: Constraint, hasGrown: boolean): void {
     if (constraint === this.settling) return;
     if (constraint.fillLevel >= 0) constraint.fillLevel = STALE;
     let key = constraint.level;
@@ -70,10 +75,15 @@ export class Constraints {
       const capacity = constraint.capacity;
       if (constraint.load > ROUNDING_OVERLOAD * capacity) constraint.fillLevel = STALE_AND_ROUNDED;
       // It cannot fill before the level at which all its variables together would fill it.
-      const earliest = capacity / constraint.coefficientSum;
+      const share = capacity / constraint.coefficientSum;
+      const earliest = constraint.memberCount === 0 ? share * AFTER_TIES : share;
       const lowest = earliest > this.sweepLevel ? earliest : this.sweepLevel;
       if (lowest < key) key = lowest;
     }
     if (key < constraint.key) this.enqueue(constraint, key);
   }
+}
+
+export function areTied(level: number, other: number, tie: number): boolean {
+  return Math.abs(level - other) <= tie * other;
 }

@@ -1,6 +1,7 @@
 import { List } from "../collections/list.ts";
 import { int } from "../memory.ts";
 import { Cells, HEADROOM } from "./cells.ts";
+import { areTied, Constraints, TIE } from "./constraints.ts";
 import { Deadlines } from "./deadlines.ts";
 import { Cell, Constraint, FlowGroup, Variable } from "./records.ts";
 
@@ -14,21 +15,29 @@ const OLDEST_CLOCK: number = 16;
  * Making a group costs as much as many moves. So a new crowd gets none at its first level, since it
  * may all end together, and for each member that another constraint takes from a group, `threshold`
  * members are moved singly before the next group is made.
+ *
+ * Tied constraints share one group, since in an alltoall each has only a flow or two in common with
+ * any other: groups of their own would have as many cells as members.
  */
 export class FlowGroups {
   private readonly crowded: List<Constraint> = new List<Constraint>();
   private readonly unused: List<FlowGroup> = new List<FlowGroup>();
   private readonly bounded: List<Variable> = new List<Variable>();
+  private madeCount: int = 0;
 
   /** @param threshold This many members of one constraint are worth a group. */
   constructor(
+    private readonly constraints: Constraints,
     private readonly cells: Cells,
     private readonly deadlines: Deadlines,
     private readonly threshold: int,
   ) {}
 
-  noteSettled(constraint: Constraint): void {
-    if (looseCountOf(constraint) >= this.threshold) this.crowded.push(constraint);
+  /** @param meetsGroup Whether a group that is not its own uses it, and is tied with it. */
+  noteSettled(constraint: Constraint, meetsGroup: boolean): void {
+    const looseCount = constraint.memberCount - constraint.groupedCount;
+    const leastCount = constraint.group === null ? this.threshold : 1;
+    if (meetsGroup || looseCount >= leastCount) this.crowded.push(constraint);
   }
 
   /** To be called once every constraint is settled. */
@@ -48,8 +57,8 @@ export class FlowGroups {
     deadlines.assign(member, this.workLeftOf(member));
     deadlines.noteChange(member);
     group.members.delete(member);
+    countOut(group, bottleneck);
     if (group.members.size !== 0) return deadlines.schedule(group.variable, group.members.firstKey);
-    bottleneck.group = null;
     group.variable.level = 0;
     deadlines.dates.delete(group.variable);
     this.unused.push(group);
@@ -73,8 +82,29 @@ export class FlowGroups {
       if (member.boundLevel <= level) this.bounded.push(member);
       else group.lowestBoundLevel = Math.min(group.lowestBoundLevel, member.boundLevel);
     }
-    for (let index = 0; index < this.bounded.length; index++) this.release(this.bounded.at(index));
+    for (let index = 0; index < this.bounded.length; index++) {
+      const member = this.bounded.at(index);
+      this.release(member);
+      // The fill level of its bottleneck took no account of its bound.
+      this.constraints.markDirty(member.bottleneck!, false);
+    }
     this.bounded.length = 0;
+  }
+
+  /**
+   * Parts a constraint from its group.
+   * @param hasRoom Whether it has stopped being full, so that its members may stay under others.
+   */
+  releaseMembersOf(constraint: Constraint, hasRoom: boolean): void {
+    const group = constraint.group!, head = this.cells.find(group, constraint)!.members;
+    constraint.partingSolve = this.constraints.solveCount;
+    for (let element = head.next; constraint.group !== null;) {
+      const member = element.variable;
+      element = element.next;
+      if (member.bottleneck !== constraint || (hasRoom && this.handOver(group, member))) continue;
+      if (hasRoom) constraint.groupDebt += this.threshold;
+      this.release(member);
+    }
   }
 
   workLeftOf(member: Variable): number {
@@ -95,53 +125,105 @@ export class FlowGroups {
   }
 
   private gather(constraint: Constraint): void {
-    const looseCount = looseCountOf(constraint), head = constraint.elements;
-    if (looseCount < this.threshold) return;
+    const own = constraint.group, host = this.largestTiedGroup(constraint);
+    const count = constraint.memberCount - (host === own ? constraint.groupedCount : 0);
+    if (count === 0 || (host === null && count < this.threshold)) return;
     if (constraint.groupDebt > 0) {
-      constraint.groupDebt -= looseCount;
+      constraint.groupDebt -= count;
       return;
     }
-    if (constraint.group === null) constraint.group = this.newGroup(constraint);
-    const group = constraint.group!;
+    if (own !== null && own !== host) this.releaseMembersOf(constraint, false);
+    const group = host === null ? this.newGroup(constraint.level) : host;
+    const head = constraint.elements;
     for (let element = head.next; element !== head;) {
       const variable = element.variable;
       element = element.next;
-      if (variable.bottleneck === constraint && variable !== group.variable) {
-        this.absorb(group, variable);
-      }
+      if (variable.bottleneck === constraint) this.absorb(group, variable);
     }
   }
 
-  private newGroup(bottleneck: Constraint): FlowGroup {
-    const group = this.unused.length === 0 ? new FlowGroup() : this.unused.pop();
+  /** Of the groups that use a constraint, the largest at its level. */
+  private largestTiedGroup(constraint: Constraint): FlowGroup | null {
+    const head = constraint.elements;
+    let largest = constraint.group;
+    for (let element = head.next; element !== head; element = element.next) {
+      const group = element.variable.standsFor;
+      if (group === null || !areTied(group.variable.level, constraint.level, TIE)) continue;
+      if (largest === null || group.members.size > largest.members.size) largest = group;
+    }
+    return largest;
+  }
+
+  private newGroup(level: number): FlowGroup {
+    const group = this.unused.length === 0 ? new FlowGroup(this.madeCount++) : this.unused.pop();
     const variable = group.variable;
     variable.standsFor = group;
-    variable.bottleneck = bottleneck;
-    variable.level = bottleneck.level;
+    variable.level = level;
     this.deadlines.assign(variable, 0);
     this.deadlines.setPace(variable);
     group.lowestBoundLevel = Infinity;
-    group.ceiling = HEADROOM * variable.level;
+    group.ceiling = HEADROOM * level;
     group.watchedUpdateCount = 0;
     return group;
   }
 
-  /** Takes in a variable that has the group's bottleneck and level. */
+  /** Takes in a variable that has the group's level, and whose bottleneck has no other group. */
   private absorb(group: FlowGroup, member: Variable): void {
     const deadlines = this.deadlines;
     for (let element = member.firstElement; element !== null; element = element!.sibling) {
       this.cells.absorb(group, element);
     }
     member.isGrouped = true;
+    countIn(group, member.bottleneck!);
     group.lowestBoundLevel = Math.min(group.lowestBoundLevel, member.boundLevel);
     deadlines.dates.delete(member);
     group.members.set(member, deadlines.workLeft(member) - deadlines.workLeft(group.variable));
     deadlines.noteChange(group.variable);
   }
+
+  /** Gives a member another bottleneck at its group's level, if it has one on its way. */
+  private handOver(group: FlowGroup, member: Variable): boolean {
+    const from = member.bottleneck!;
+    for (let element = member.firstElement; element !== null; element = element!.sibling) {
+      const to = element.constraint;
+      const isFullOfOthers = to.memberCount === 0 && areTied(to.load, to.capacity, TIE) &&
+        to.partingSolve !== this.constraints.solveCount;
+      if (to === from || (to.group !== group && !isFullOfOthers)) continue;
+      member.bottleneck = to;
+      to.memberCount++;
+      countIn(group, to);
+      if (isFullOfOthers) {
+        to.level = group.variable.level;
+        this.constraints.markDirty(to, false);
+      }
+      countOut(group, from);
+      this.constraints.dropMember(from);
+      return true;
+    }
+    return false;
+  }
 }
 
-/** How many of a constraint's members are outside its group. */
-function looseCountOf(constraint: Constraint): int {
-  const group = constraint.group;
-  return constraint.memberCount - (group === null ? 0 : group.members.size);
+/** Makes a bottleneck change places with the one at `position` among its group's. */
+export function moveBottleneck(group: FlowGroup, constraint: Constraint, position: int): void {
+  const other = group.bottlenecks.at(position);
+  group.bottlenecks.set(constraint.groupPosition, other);
+  other.groupPosition = constraint.groupPosition;
+  group.bottlenecks.set(position, constraint);
+  constraint.groupPosition = position;
+}
+
+/** Notes that one more member of a constraint is in a group. */
+function countIn(group: FlowGroup, constraint: Constraint): void {
+  if (constraint.groupedCount++ !== 0) return;
+  constraint.group = group;
+  constraint.groupPosition = group.bottlenecks.length;
+  group.bottlenecks.push(constraint);
+}
+
+function countOut(group: FlowGroup, constraint: Constraint): void {
+  if (--constraint.groupedCount !== 0) return;
+  constraint.group = null;
+  moveBottleneck(group, constraint, group.bottlenecks.length - 1);
+  group.bottlenecks.pop();
 }

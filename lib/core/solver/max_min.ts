@@ -1,44 +1,46 @@
 /** Weighted max-min sharing with bounds, kept up to date as variables come and go. */
 
-import { int, invariant } from "../memory.ts";
+import { int } from "../memory.ts";
+import { Balancer } from "./balancer.ts";
 import { Cells } from "./cells.ts";
-import { Constraints, TIE } from "./constraints.ts";
+import { Constraints } from "./constraints.ts";
 import { Deadlines } from "./deadlines.ts";
 import { FlowGroups } from "./flow_groups.ts";
-import { Constraint, STALE, Variable } from "./records.ts";
+import { Constraint, Variable } from "./records.ts";
 import { Variables } from "./variables.ts";
 
-/** Rounding could keep tied constraints trading places. Ties are widened long before it shows. */
-const STEPS_BEFORE_WIDER_TIES: int = 1 << 22;
-const WIDEST_TIE: number = 1e-8;
-
-/**
- * The rates are right when no constraint is over capacity, and every variable is at its bound or a
- * member of a full constraint on which no level is higher than its own. A change breaks that for a
- * few constraints, which are then dirty. They are settled from the lowest level up, since a change
- * at one level never reaches below it, and each may make others dirty.
- */
+/** The variables of a simulation: their rates, which `balancer.ts` finds, and their ends. */
 export class MaxMin {
-  /** How many solves found a dirty constraint, the elements they read and the levels they changed. */
-  solveCount: number = 0;
-  touchCount: number = 0;
-  levelChangeCount: number = 0;
-
   readonly variables: Variables = new Variables();
+  private readonly balancer: Balancer;
   private readonly constraints: Constraints;
   private readonly deadlines: Deadlines;
-  private readonly cells: Cells;
   private readonly groups: FlowGroups;
-  private tie: number = TIE;
 
   /** @param groupThreshold This many members of one constraint are worth a group. */
   constructor(groupThreshold: int = 32) {
     const constraints = new Constraints(), deadlines = new Deadlines();
     const cells = new Cells(constraints);
+    const groups = new FlowGroups(constraints, cells, deadlines, groupThreshold);
     this.constraints = constraints;
     this.deadlines = deadlines;
-    this.cells = cells;
-    this.groups = new FlowGroups(cells, deadlines, groupThreshold);
+    this.groups = groups;
+    this.balancer = new Balancer(constraints, cells, groups, deadlines);
+  }
+
+  /** How many solves found a dirty constraint. */
+  get solveCount(): number {
+    return this.constraints.solveCount;
+  }
+
+  /** How many elements the solves have read. */
+  get touchCount(): number {
+    return this.balancer.touchCount;
+  }
+
+  /** How many levels the solves have changed. That of a group counts once. */
+  get levelChangeCount(): number {
+    return this.balancer.levelChangeCount;
   }
 
   /** Whether `solve` has anything to do. */
@@ -100,7 +102,7 @@ export class MaxMin {
 
   /** Applies the changes made since the last solve. */
   solve(): void {
-    if (this.constraints.queue.size !== 0) this.rebalance();
+    if (this.constraints.queue.size !== 0) this.balancer.rebalance();
     this.retime();
   }
 
@@ -148,120 +150,6 @@ export class MaxMin {
       else if (deadlines.setPace(variable)) deadlines.schedule(variable, 0);
     }
     deadlines.firstChanged = null;
-  }
-
-  private rebalance(): void {
-    const constraints = this.constraints, queue = constraints.queue;
-    this.solveCount++;
-    for (let steps = 1; queue.size !== 0; steps++) {
-      if (steps % STEPS_BEFORE_WIDER_TIES === 0) {
-        this.tie *= 2;
-        invariant(this.tie < WIDEST_TIE, "the max-min levels settle");
-      }
-      const constraint = constraints.dequeue();
-      if (constraints.isSlack(constraint)) {
-        constraints.setLevel(constraint, Infinity);
-        continue;
-      }
-      if (constraint.fillLevel < 0) this.findFillLevel(constraint);
-      const key = constraint.fillLevel < constraint.level ? constraint.fillLevel : constraint.level;
-      if (key === Infinity) constraints.setLevel(constraint, Infinity);
-      else if (key > queue.firstKey * (1 + this.tie)) constraints.enqueue(constraint, key);
-      else {
-        constraints.sweepLevel = key;
-        this.settle(constraint);
-      }
-    }
-    this.tie = TIE;
-    constraints.sweepLevel = 0;
-    this.groups.gatherCrowds();
-  }
-
-  /**
-   * Finds the level at which a constraint fills if its members rise to their bounds and the other
-   * variables stop where they are. The load is concave in the level, so Newton's method reaches it
-   * from below after the first step, and that one is usually enough.
-   */
-  private findFillLevel(constraint: Constraint): void {
-    const head = constraint.elements;
-    let isBelow = constraint.memberCount === 0;
-    let guess: number = isBelow ? 0 : constraint.level;
-    for (;; isBelow = true) {
-      let load: number = 0, stoppedLoad: number = 0, risingSum: number = 0;
-      let highestStopped: number = 0, lowestRising: number = Infinity, count = 0;
-      for (let element = head.next; element !== head; element = element.next) {
-        const variable = element.variable, coefficient = element.coefficient, cell = element.cell;
-        if (cell !== null) this.cells.watch(variable.standsFor!, cell);
-        const limit = variable.bottleneck === constraint ? variable.boundLevel : variable.level;
-        count++;
-        load += coefficient * variable.level;
-        if (limit > guess) {
-          risingSum += coefficient;
-          if (limit < lowestRising) lowestRising = limit;
-        } else {
-          stoppedLoad += coefficient * limit;
-          if (limit > highestStopped) highestStopped = limit;
-        }
-      }
-      this.touchCount += count;
-      const level: number = risingSum === 0
-        ? Infinity
-        : (constraint.capacity - stoppedLoad) / risingSum;
-      if (level <= lowestRising && (isBelow || level * (1 + this.tie) >= highestStopped)) {
-        constraint.load = load;
-        constraint.fillLevel = isBelow && guess > level ? guess : level;
-        return;
-      }
-      guess = level > 0 ? level : 0;
-    }
-  }
-
-  /** Moves a constraint's members to its fill level, and makes members of all that stand higher. */
-  private settle(constraint: Constraint): void {
-    const constraints = this.constraints, head = constraint.elements, group = constraint.group;
-    const oldLevel = constraint.level;
-    const isTied = Math.abs(constraint.fillLevel / oldLevel - 1) <= this.tie;
-    const level = isTied ? oldLevel : constraint.fillLevel, highestTied = level * (1 + this.tie);
-    if (group !== null && level >= group.lowestBoundLevel) {
-      this.groups.releaseBounded(group, level);
-      constraint.fillLevel = STALE;
-      return constraints.enqueue(constraint, oldLevel);
-    }
-    constraints.settling = constraint;
-    for (let element = head.next; element !== head; element = element.next) {
-      const variable = element.variable, cell = element.cell;
-      if (variable.bottleneck !== constraint) {
-        if (variable.level <= highestTied) continue;
-        if (cell !== null) {
-          // The cell goes, and the elements that it stood for come up later in this ring.
-          element = element.previous;
-          this.groups.releaseCell(cell);
-          continue;
-        }
-        constraints.dropMember(variable.bottleneck);
-        variable.bottleneck = constraint;
-        constraint.memberCount++;
-      } else if (variable.boundLevel <= level) {
-        variable.bottleneck = null;
-        constraint.memberCount--;
-      }
-      this.move(variable, variable.boundLevel < level ? variable.boundLevel : level);
-    }
-    constraints.settling = null;
-    constraints.setLevel(constraint, level);
-    this.groups.noteSettled(constraint);
-  }
-
-  private move(variable: Variable, level: number): void {
-    const change = level - variable.level, group = variable.standsFor;
-    if (change === 0) return;
-    this.levelChangeCount++;
-    this.deadlines.noteChange(variable);
-    if (group !== null) return this.cells.setLevel(group, level);
-    variable.level = level;
-    for (let element = variable.firstElement; element !== null; element = element!.sibling) {
-      this.constraints.addLoad(element.constraint, element.coefficient * change);
-    }
   }
 }
 

@@ -68,7 +68,12 @@ export class Constraint extends HeapNode {
   key: number = Infinity;
   /** How many members it must move one by one before a group is worth its making. */
   groupDebt: number = 1;
+  /** The group that some of its members are in, how many are, and its place among the bottlenecks. */
   group: FlowGroup | null = null;
+  groupedCount: int = 0;
+  groupPosition: int = 0;
+  /** The latest solve in which it was parted from a group. It joins none until the next. */
+  partingSolve: number = -1;
   /** The head of the ring of its started variables' elements. */
   readonly elements: Element = Element.newHead();
 
@@ -84,7 +89,7 @@ export class Constraint extends HeapNode {
 
 /** An amount of work that takes a share of some constraints. Once timed, it is in a heap of ends. */
 export class Variable extends HeapNode {
-  /** The full constraint that holds it back, or none when it is at its bound. */
+  /** The full constraint that holds it back: none when it is at its bound, or stands for a group. */
   bottleneck: Constraint | null = null;
   /** 0 unless it is started. In a group it is out of date: see the group's. */
   level: number = 0;
@@ -118,15 +123,17 @@ export class Variable extends HeapNode {
 }
 
 /**
- * Many members of one constraint, which the solver sees as one variable, so that a change of their
- * level costs nothing per member. They share a clock, the integral of their level, and each ends at
- * a fixed reading of it.
+ * Many members of one constraint, or of several that are tied, which the solver sees as one
+ * variable, so that a change of their level costs nothing per member. They share a clock, the
+ * integral of their level, and each ends at a fixed reading of it.
  */
 export class FlowGroup {
   /** The variable that stands for the members. Its work left is minus the clock. */
   readonly variable: Variable = new Variable();
   /** Keyed by the reading of the clock at which each ends. */
   readonly members: Heap<Variable> = new Heap<Variable>();
+  /** The constraints that hold its members back. All are full at its level. */
+  readonly bottlenecks: List<Constraint> = new List<Constraint>();
   /** No member's bound is below this level. */
   lowestBoundLevel: number = Infinity;
   /** The level at which the load of a cell is counted, unless the cell is watched. */
@@ -136,6 +143,8 @@ export class FlowGroup {
   watchedCount: int = 0;
   /** How many times a watched cell was updated since the last reservation. */
   watchedUpdateCount: number = 0;
+
+  constructor(readonly id: int) {}
 }
 
 /** What a group asks of one constraint: a single element stands for those of all its members. */
