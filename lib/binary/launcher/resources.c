@@ -39,8 +39,6 @@ static uint64_t lower_to_cgroup(uint64_t bytes, const char *mount, char *group, 
 
 static uint64_t memory_bytes(void) {
   uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  uint64_t spare_bytes = spare_address_bytes();
-  if (spare_bytes < bytes) bytes = spare_bytes;
   FILE *groups = fopen("/proc/self/cgroup", "re");
   if (!groups) return bytes;
   for (char line[4096]; fgets(line, sizeof line, groups);) {
@@ -62,6 +60,9 @@ uint64_t heap_mebibytes(void) {
   if (!chosen || !*chosen) {
     /* The rest is for typed arrays and the runtime, which lie outside the heap. */
     uint64_t share = memory_bytes() / 4 * 3 / MEBIBYTE;
+    /* Here the runtime is already counted, and passing the limit harms no other process. */
+    uint64_t address_share = spare_address_bytes() / 10 * 9 / MEBIBYTE;
+    if (address_share < share) share = address_share;
     return share > SMALLEST_HEAP_MEBIBYTES ? share : SMALLEST_HEAP_MEBIBYTES;
   }
   uint64_t mebibytes = strtoull(chosen, NULL, 10);
