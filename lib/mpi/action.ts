@@ -5,7 +5,7 @@ import { ActionKind, CoreAction, type CoreInstance, type PlainLines } from "../c
 import type { Frames } from "../sanitizer/mod.ts";
 import type { Group } from "./group.ts";
 
-export { ActionKind, ANY_SOURCE, ANY_TAG, NO_RANK } from "../core/mod.ts";
+export { ActionKind, ANY_SOURCE, ANY_TAG, Naming, NO_RANK } from "../core/mod.ts";
 export const MAX_TAG = 2 ** 31 - 1;
 /** The count of a `waitall` or `waitAny` that gives none. No rank has as many pending. */
 export const EVERY_REQUEST = 2 ** 29;

@@ -11,6 +11,7 @@ export {
   type ActionSource,
   ANY_SOURCE,
   ANY_TAG,
+  Naming,
   NO_RANK,
 } from "./action.ts";
 export {

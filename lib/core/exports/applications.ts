@@ -5,6 +5,7 @@ import { ApplicationHost, ApplicationWatcher } from "../hosts.ts";
 import { int } from "../memory.ts";
 import { Application } from "../mpi/application.ts";
 import { Rank } from "../mpi/rank.ts";
+import { RequestFlag } from "../mpi/request.ts";
 import { Setup } from "../mpi/setup.ts";
 import { PlainLines } from "../trace/plain_lines.ts";
 
@@ -92,6 +93,13 @@ export function setAction(
 export function choose(application: Application, id: int): void {
   const request = application.setup.requests.all.at(id);
   application.setup.ranks.at(request.owner).chosen.push(request);
+}
+
+/** Unlike a choice, a mark lasts until it is removed or the request is taken. */
+export function mark(application: Application, id: int, isMarked: boolean): void {
+  const request = application.setup.requests.all.at(id);
+  if (isMarked) request.flags |= RequestFlag.Chosen;
+  else request.flags &= ~RequestFlag.Chosen;
 }
 
 export function clearSteps(

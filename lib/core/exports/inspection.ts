@@ -65,8 +65,8 @@ function addAwaited(core: Core, rank: Rank): void {
   const phase = rank.phase;
   if (phase === Phase.AwaitOne || phase === Phase.LookAfterPoll) addRequest(core, rank.subject);
   else if (phase === Phase.AwaitChosen) {
-    for (let index = 0; index < rank.chosen.length; index++) {
-      addRequest(core, rank.chosen.at(index));
+    for (let request = rank.programRequests.first; request !== null; request = request!.next) {
+      if (request.has(RequestFlag.Chosen)) addRequest(core, request);
     }
   } else if (phase === Phase.AwaitAll || phase === Phase.AwaitAny) {
     const scope = phase === Phase.AwaitAll ? rank.awaitedScope : Scope.Program;

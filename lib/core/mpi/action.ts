@@ -48,6 +48,8 @@ export const enum Naming {
   Newest,
   /** They were chosen one by one, by their ids. */
   Chosen,
+  /** A `waitAny` is for those that its host keeps marked, none of which is complete. */
+  Marked,
 }
 
 /** The answer to a rank that asks for its next action. */

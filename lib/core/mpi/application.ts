@@ -139,6 +139,7 @@ export class Application {
           ? calls.waitAllChosen(rank)
           : calls.waitAll(rank, Scope.Program);
       case ActionKind.WaitAny:
+        if (action.naming === Naming.Marked) return calls.waitAnyMarked(rank);
         return action.naming === Naming.Chosen ? calls.waitAnyChosen(rank) : calls.waitAny(rank);
       default:
         rank.stage = Stage.CollectiveSteps;

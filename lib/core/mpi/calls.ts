@@ -112,7 +112,11 @@ export class Calls {
       forgetChosen(rank);
       return this.wait(rank, request);
     }
-    if (rank.chosen.length === 0) return true;
+    return rank.chosen.length === 0 || this.waitAnyMarked(rank);
+  }
+
+  /** Takes the first to complete of the requests that have the flag `Chosen`. */
+  waitAnyMarked(rank: Rank): boolean {
     rank.phase = Phase.AwaitChosen;
     return false;
   }

@@ -90,6 +90,11 @@ export class Application implements ApplicationHost, Pick<Listener, "describeEve
     this.#core.calls.step(this.#engine, rank);
   }
 
+  /** For a live program: says whether a request is among those of `Naming.Marked`, from now on. */
+  mark(request: number, isMarked: boolean): void {
+    this.#core.calls.mark(this.#engine, request, isMarked);
+  }
+
   /** Cancels all that is under way, even what was due at this instant. Harmless when repeated. */
   kill(): void {
     this.#core.calls.kill(this.#core.root, this.#engine);

@@ -11,7 +11,8 @@ import { ConditionState, MutexState } from "./mutexes.ts";
 import { never } from "../runtime/runtime.ts";
 import { Handle, type Stage } from "./stage.ts";
 import { Phase, Strand, type Wait } from "../runtime/strand.ts";
-import { ActorActivity, Delay, TaskWait } from "./tasks.ts";
+import { ActorActivity, Delay } from "./tasks.ts";
+import { AnyWait, TaskWait } from "./task_waits.ts";
 
 class Activity<Value> extends Handle<ActorActivity> implements api.Activity<Value> {
   get isDone(): boolean {
@@ -31,6 +32,8 @@ export class Actor extends Handle<Strand> implements api.Actor {
   readonly #strand: Strand;
   /** The actor's background activities that are not done. */
   #background: LinkedQueue<ActorActivity> | undefined = undefined;
+  /** As many as it has had calls of `waitAny` under way at once. */
+  #anyWaits: AnyWait[] | undefined = undefined;
 
   constructor(stage: Stage, strand: Strand) {
     super(stage, strand);
@@ -104,7 +107,15 @@ export class Actor extends Handle<Strand> implements api.Actor {
   }
 
   waitAny(activities: readonly api.Activity[], options?: api.WaitOptions): Promise<number> {
-    return this.#waitFor("waitAny", activities, options);
+    const call = "waitAny";
+    if (!this.#enter(call)) return never();
+    const { runtime, checks } = this.#stage, timeout = checks.timeout(call, options);
+    this.#checkList(call, activities);
+    if (activities.length === 0) checks.wrong(call, "at least one activity", activities);
+    let anyWait = this.#anyWaits?.find(({ isFree }) => isFree);
+    if (anyWait === undefined) (this.#anyWaits ??= []).push(anyWait = new AnyWait(runtime));
+    anyWait.update(activities, (activity) => this.#ownTask(call, activity));
+    return promiseOf(anyWait.block(this.#strand, timeout));
   }
 
   waitAll<Value>(
@@ -223,15 +234,16 @@ export class Actor extends Handle<Strand> implements api.Actor {
   ): Promise<Value> {
     if (!this.#enter(call)) return never();
     const { runtime, checks } = this.#stage, timeout = checks.timeout(call, options);
-    if (!Array.isArray(activities)) checks.wrong(call, "an array of activities", activities);
-    if (call === "waitAny" && activities.length === 0) {
-      checks.wrong(call, "at least one activity", activities);
-    }
+    this.#checkList(call, activities);
     const tasks = Array.from(activities, (activity) => this.#ownTask(call, activity));
     return promiseOf(new TaskWait(runtime, this.#strand, call, tasks, timeout).wait);
   }
 
-  #ownTask(call: string, activity: api.Activity): ActorActivity {
+  #checkList(call: string, list: unknown): void {
+    if (!Array.isArray(list)) this.#stage.checks.wrong(call, "an array of activities", list);
+  }
+
+  #ownTask(call: string, activity: unknown): ActorActivity {
     const expected = "what startCompute, startSend or startReceive returns";
     const task = this.#stage.open(call, expected, ActorActivity, activity),
       { runtime } = this.#stage;
@@ -273,6 +285,7 @@ export class Actor extends Handle<Strand> implements api.Actor {
         task.frames,
       );
     }
+    this.#anyWaits = undefined;
     mutexes.onEnd(strand);
   }
 }

@@ -1,4 +1,4 @@
-/** What takes simulated time: its outcome, and the waits for it. */
+/** What takes simulated time, and its outcome. */
 
 import type { Activity as KernelActivity } from "../../kernel/mod.ts";
 import type { Frames } from "../../sanitizer/mod.ts";
@@ -8,7 +8,11 @@ import type { Runtime } from "../runtime/runtime.ts";
 import type { Strand, Wait } from "../runtime/strand.ts";
 import type { Reason } from "../runtime/reason.ts";
 
-const NOBODY: readonly TaskWait[] = [];
+interface Watcher {
+  onTaskDone(task: ActorActivity): void;
+}
+
+const NOBODY: readonly Watcher[] = [];
 
 /** Work that an actor has started. If a blocking call started it, it ends with that call. */
 export abstract class ActorActivity implements Reason {
@@ -42,6 +46,16 @@ export abstract class ActorActivity implements Reason {
   runIn(background: LinkedQueue<ActorActivity>): void {
     this.#background = background;
     this.#node = background.push(this);
+  }
+
+  addWatcher(watcher: Watcher): void {
+    this.watchers = [...this.watchers, watcher];
+  }
+
+  /** Undoes one `addWatcher`, if there was one and the activity is not done. */
+  removeWatcher(watcher: Watcher): void {
+    const { watchers } = this, at = watchers.indexOf(watcher);
+    if (at >= 0) this.watchers = watchers.length === 1 ? NOBODY : watchers.toSpliced(at, 1);
   }
 
   complete(value: unknown, makeError?: () => Error): void {
@@ -97,70 +111,5 @@ export class Delay extends ActorActivity implements Appointment {
 
   describeEvent(): string {
     return `${this.strand.who} ends ${this.describe()}`;
-  }
-}
-
-const MOST_DESCRIBED = 3;
-
-/** A wait for tasks in the background. Giving it up leaves them going. */
-export class TaskWait implements Reason {
-  readonly wait: Wait;
-  #missingCount = 0;
-
-  constructor(
-    private readonly runtime: Runtime,
-    strand: Strand,
-    readonly call: "wait" | "waitAny" | "waitAll",
-    private readonly tasks: readonly ActorActivity[],
-    timeoutSeconds: number,
-  ) {
-    this.wait = runtime.block(strand, this, timeoutSeconds);
-    const decisive = tasks.find((task) => task.isDone && this.#isDecisive(task));
-    if (decisive === undefined) {
-      for (const task of tasks) {
-        if (task.isDone || task.watchers.includes(this)) continue;
-        task.watchers = [...task.watchers, this];
-        this.#missingCount++;
-      }
-    }
-    if (this.#missingCount === 0) this.#end(decisive);
-  }
-
-  describe(): string {
-    const pending = this.tasks.filter(({ isDone }) => !isDone);
-    const named = (pending.length > 0 ? pending : this.tasks).map((task) => task.describe());
-    const more = named.length > MOST_DESCRIBED ? ", ..." : "";
-    return `${this.call}(${named.slice(0, MOST_DESCRIBED).join(", ")}${more})`;
-  }
-
-  waitsFor(): readonly number[] {
-    return this.tasks.flatMap((task: ActorActivity & Reason) =>
-      task.isDone ? [] : task.waitsFor?.() ?? []
-    );
-  }
-
-  cancel(): void {
-    for (const task of this.tasks) {
-      const { watchers } = task, isAlone = watchers.length === 1 && watchers[0] === this;
-      task.watchers = isAlone ? NOBODY : watchers.filter((watcher) => watcher !== this);
-    }
-  }
-
-  onTaskDone(task: ActorActivity): void {
-    if (--this.#missingCount > 0 && !this.#isDecisive(task)) return;
-    this.cancel();
-    this.#end(task);
-  }
-
-  #isDecisive(task: ActorActivity): boolean {
-    return this.call !== "waitAll" || task.makeError !== undefined;
-  }
-
-  #end(last: ActorActivity | undefined): void {
-    const { runtime, wait, tasks } = this;
-    // As the position tells which one has failed, `waitAny` leaves the error to `wait`.
-    if (this.call === "waitAny") runtime.wake(wait, tasks.indexOf(last!));
-    else if (last?.makeError) runtime.wakeWithError(wait, last.makeError);
-    else runtime.wake(wait, this.call === "wait" ? last!.value : tasks.map(({ value }) => value));
   }
 }

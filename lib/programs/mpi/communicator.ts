@@ -4,15 +4,13 @@ import { ActionKind, ANY_SOURCE, ANY_TAG, NO_RANK } from "../../mpi/mod.ts";
 import { Handle } from "../actors/stage.ts";
 import type { Communicator, Message, MpiRequest, ReceiveOptions, SendOptions } from "./api.ts";
 import { CallChecks, MAX_BYTES } from "./arguments.ts";
-import { Collectives, counted, type Part } from "./collectives.ts";
+import { Collectives, type Part } from "./collectives.ts";
 import { Operation } from "./operation.ts";
 import type { Rank } from "./rank.ts";
 import { TAG_LIMIT } from "./trace_writer.ts";
-import type { Round, Rounds } from "./rounds.ts";
+import type { Rounds } from "./rounds.ts";
+import { division, duplication } from "./subgroups.ts";
 import { copyOf } from "./values.ts";
-
-/** A color and a key, as two `int`s. */
-const SPLIT_BYTES = 8;
 
 type Peer = number | null;
 
@@ -25,7 +23,7 @@ export class RankCommunicator extends Collectives implements Communicator {
   readonly #rounds: Rounds;
 
   constructor(owner: Rank, rounds: Rounds) {
-    super(rounds.group?.positionOf(owner.number) ?? owner.number, rounds.size);
+    super(rounds.positionOf(owner.number), rounds.size);
     this.#owner = owner;
     this.#rounds = rounds;
   }
@@ -88,54 +86,24 @@ export class RankCommunicator extends Collectives implements Communicator {
   split(color: Peer, key = 0): Promise<Communicator | undefined> {
     const check = this.checksFor("split"), most = Number.MAX_SAFE_INTEGER;
     if (color !== null) check.whole("the color", color, 0, most);
-    return this.takePart({
-      kind: ActionKind.Allgather,
-      name: "split",
-      value: { color, key: check.whole("the key", key, -most, most) },
-      count: counted(SPLIT_BYTES),
-      result: (round) => {
-        const rounds = (round.made ??= this.#divide(round))[this.rank];
-        return rounds && new RankCommunicator(this.#owner, rounds);
-      },
-    });
+    const wish = { color, key: check.whole("the key", key, -most, most) };
+    return this.#owner.make(division(this.#owner, this.#rounds, wish, (made) => this.#on(made)));
   }
 
   dup(): Promise<Communicator> {
-    return this.takePart({
-      kind: ActionKind.Barrier,
-      name: "dup",
-      count: counted(0),
-      result: (round) => {
-        round.made ??= [this.#subset(Array.from({ length: this.size }, (_, position) => position))];
-        return new RankCommunicator(this.#owner, round.made[0]!);
-      },
-    });
+    return this.#owner.make(duplication(this.#owner, this.#rounds, (made) => this.#on(made)));
   }
 
   protected takePart<Result>(part: Part<Result>): Promise<Result> {
-    return this.#owner.takePart(this.#rounds, this.rank, part);
+    return this.#owner.make(this.#owner.partIn(this.#rounds, part));
   }
 
   protected checksFor(call: string): CallChecks {
     return new CallChecks(this.#owner.world.stage.checks, call);
   }
 
-  #divide(round: Round): (Rounds | undefined)[] {
-    const wishes = round.values as { color: Peer; key: number }[];
-    const made = new Array<Rounds | undefined>(this.size).fill(undefined);
-    for (const [color, positions] of Map.groupBy(wishes.keys(), (at) => wishes[at]!.color)) {
-      if (color === null) continue;
-      positions.sort((one, other) => wishes[one]!.key - wishes[other]!.key);
-      const rounds = this.#subset(positions);
-      for (const position of positions) made[position] = rounds;
-    }
-    return made;
-  }
-
-  #subset(positions: readonly number[]): Rounds {
-    const { group } = this.#rounds;
-    const members = Int32Array.from(positions, (at) => group?.members[at] ?? at);
-    return this.#owner.world.newRounds(members);
+  #on(rounds: Rounds): Communicator {
+    return new RankCommunicator(this.#owner, rounds);
   }
 
   #handle<Value>(operation: Operation): MpiRequest<Value> {

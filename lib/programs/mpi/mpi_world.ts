@@ -48,7 +48,7 @@ export class MpiWorld implements ActionSource, LiveProgram, Watcher {
   readonly #operations = new Map<number, Operation>();
   /** Those that are not taken, or not received. */
   readonly #unsettled = new Set<Operation>();
-  #steppedRank = 0;
+  #actingRank = 0;
   #completionCount = 0;
   #groupCount = 0;
   #isKilled = false;
@@ -85,7 +85,6 @@ export class MpiWorld implements ActionSource, LiveProgram, Watcher {
   /** Lets the engine begin the call that the rank has just made. */
   step(rank: number, isLast: boolean): void {
     if (isLast) this.draw(rank, ActionKind.Finalize);
-    this.#steppedRank = rank;
     try {
       this.application.step(rank);
     } catch (error) {
@@ -123,6 +122,7 @@ export class MpiWorld implements ActionSource, LiveProgram, Watcher {
   }
 
   next(rank: number, action: Action): boolean {
+    this.#actingRank = rank;
     return this.ranks[rank]!.next(action);
   }
 
@@ -148,7 +148,7 @@ export class MpiWorld implements ActionSource, LiveProgram, Watcher {
   }
 
   onOpen(request: number): void {
-    const operation = this.ranks[this.#steppedRank]!.open();
+    const operation = this.ranks[this.#actingRank]!.open();
     operation.request = request;
     this.#operations.set(request, operation);
     this.#unsettled.add(operation);
@@ -167,6 +167,7 @@ export class MpiWorld implements ActionSource, LiveProgram, Watcher {
     if (operation === undefined) return;
     operation.completion = ++this.#completionCount;
     operation.isDetached = Boolean(isDetached);
+    this.ranks[operation.rank]!.candidates?.noteComplete(operation);
     // The request may be reused from now on, unless a message still waits in it.
     if (!operation.isUnreceived) this.#operations.delete(request);
   }

@@ -5,7 +5,7 @@ import {
   ActionKind,
   ACTIONS,
   type Application,
-  type Group,
+  Naming,
   NO_RANK,
 } from "../../mpi/mod.ts";
 import { captureStack, type Frames, type Moment } from "../../sanitizer/mod.ts";
@@ -14,6 +14,8 @@ import { never } from "../runtime/runtime.ts";
 import type { Strand, Wait } from "../runtime/strand.ts";
 import type { Reason } from "../runtime/reason.ts";
 import type { Message } from "./api.ts";
+import type { Call } from "./call.ts";
+import { Candidates } from "./candidates.ts";
 import type { Part } from "./collectives.ts";
 import { labelMismatch, reuse } from "./findings.ts";
 import { Operation } from "./operation.ts";
@@ -34,28 +36,15 @@ interface World {
   forgetIfSettled(operation: Operation): void;
 }
 
-interface Call<Result> {
-  /** As the program calls it. */
-  readonly name: string;
-  /** None for the end of the rank. */
-  readonly kind: ActionKind | undefined;
-  readonly group?: Group;
-  /** Those that it posts, in the engine's order, or that it waits for. */
-  readonly operations?: readonly Operation[];
-  readonly round?: Round;
-  /** Runs once the call has its `moment`, just before the engine sees it. */
-  start?(): void;
-  fill?(action: Action): void;
-  conclude(): Result;
-}
-
 export class Rank implements Reason {
   strand!: Strand;
   /** Numbers the calls, as lines do the actions of a trace. */
   line = 0;
   /** Of the latest call. */
   moment!: Moment;
-  #call: Call<unknown> | undefined = undefined;
+  /** Of the latest `waitAny`. */
+  candidates: Candidates | undefined = undefined;
+  #call: Call | undefined = undefined;
   #wait: Wait | undefined = undefined;
   #isHandedOver = false;
   #openedCount = 0;
@@ -73,7 +62,7 @@ export class Rank implements Reason {
 
   pass(kind: ActionKind.Compute | ActionKind.Sleep, amount: number): Promise<void> {
     const name = ACTIONS[kind].name;
-    return this.#make({
+    return this.make({
       name,
       kind,
       fill: (action) => action.amount = amount,
@@ -82,8 +71,12 @@ export class Rank implements Reason {
   }
 
   post<Result>(kind: ActionKind, operation: Operation, result: () => Result): Promise<Result> {
+    return this.make(this.posting(kind, operation, result));
+  }
+
+  posting<Result>(kind: ActionKind, operation: Operation, result: () => Result): Call<Result> {
     operation.isImmediate = kind === ActionKind.Isend || kind === ActionKind.Irecv;
-    return this.#make({
+    return {
       name: ACTIONS[kind].name.toLowerCase(),
       kind,
       group: operation.group,
@@ -94,13 +87,13 @@ export class Rank implements Reason {
         if (!operation.isImmediate) this.#take(operation);
         return result();
       },
-    });
+    };
   }
 
   exchange(send: Operation, receive: Operation): Promise<Message> {
     // The engine copies these in no time, and opens no request.
     const isLocal = send.peer === this.number && receive.peer === this.number;
-    return this.#make({
+    return this.make({
       name: "sendRecv",
       kind: ActionKind.SendRecv,
       group: send.group,
@@ -124,57 +117,74 @@ export class Rank implements Reason {
   }
 
   wait(request: unknown): Promise<Message> {
-    const [operation] = this.#own("wait", [request]) as [Operation];
-    return this.#waitFor("wait", ActionKind.Wait, [operation], (live) => {
+    const operation = this.#own("wait", request);
+    return this.make(this.#waiting("wait", ActionKind.Wait, [operation], (live) => {
       this.#takeAll(live, false);
       return operation.message();
-    });
+    }));
   }
 
   waitAll(requests: unknown): Promise<Message[]> {
-    const operations = this.#own("waitAll", requests);
-    return this.#waitFor("waitAll", ActionKind.WaitAll, operations, (live) => {
+    const list = this.#listOf("waitAll", requests);
+    return this.make(this.waitingForAll(Array.from(list, (it) => this.#own("waitAll", it))));
+  }
+
+  waitingForAll(operations: readonly Operation[]): Call<Message[]> {
+    return this.#waiting("waitAll", ActionKind.WaitAll, operations, (live) => {
       this.#takeAll(live, true);
       return operations.map((operation) => operation.message());
     });
   }
 
   waitAny(requests: unknown): Promise<Message & { index: number }> {
-    const operations = this.#own("waitAny", requests);
-    if (operations.length === 0) {
-      this.world.stage.checks.wrong("waitAny", "at least one request", requests);
-    }
-    return this.#waitFor("waitAny", ActionKind.WaitAny, operations, (live) => {
-      const first = firstDone(live);
-      if (first !== undefined) this.#takeAll([first], false);
-      const index = first === undefined ? 0 : operations.indexOf(first);
-      return { ...operations[index]!.message(), index };
+    const name = "waitAny", list = this.#listOf(name, requests);
+    if (list.length === 0) this.world.stage.checks.wrong(name, "at least one request", requests);
+    const candidates = this.candidates ??= new Candidates(this.world.application);
+    // The list of a call that is under way must stay as it is, and this one is about to be refused.
+    if (!this.isInCall) candidates.update(list, (request) => this.#own(name, request));
+    const { items, liveCount } = candidates;
+    if (liveCount < items.length) this.#reportReuse(name, items);
+    return this.make({
+      name,
+      kind: liveCount > 0 ? ActionKind.WaitAny : ActionKind.WaitAll,
+      operations: items,
+      fill(action) {
+        const first = candidates.firstDone();
+        if (first === undefined && liveCount > 0) action.naming = Naming.Marked;
+        else action.requests = first ? [first.request!] : [];
+      },
+      conclude: () => {
+        const first = candidates.firstDone();
+        if (first !== undefined) this.#takeAll([first], false);
+        const index = first === undefined ? 0 : items.indexOf(first);
+        return { ...items[index]!.message(), index };
+      },
     });
   }
 
   test(request: unknown): Promise<Message | undefined> {
-    const [operation] = this.#own("test", [request]) as [Operation];
+    const operation = this.#own("test", request);
     const seconds = this.world.application.testSeconds;
-    return this.#waitFor("test", ActionKind.Test, [operation], (live) => {
+    return this.make(this.#waiting("test", ActionKind.Test, [operation], (live) => {
       if (live.length > 0) this.world.traceWriter?.pass(this.number, "sleep", seconds);
       if (operation.completion === 0) return undefined;
       this.#takeAll(live, false);
       return operation.message();
-    });
+    }));
   }
 
-  takePart<Result>(rounds: Rounds, position: number, part: Part<Result>): Promise<Result> {
+  partIn<Result>(rounds: Rounds, part: Part<Result>): Call<Result> {
     const { world } = this,
       { kind, name = ACTIONS[kind].name, label = name } = part,
       { group } = rounds;
-    const round = rounds.next(position);
+    const position = rounds.positionOf(this.number), round = rounds.next(position);
     const fill = (action: Action) => {
       action.root = part.root ?? 0;
       action.amount = part.flops ?? 0;
       action.sendElementBytes = action.receiveElementBytes = part.elementBytes ?? 1;
       part.count(action, round);
     };
-    return this.#make({
+    return {
       name,
       kind,
       group,
@@ -195,18 +205,39 @@ export class Rank implements Reason {
         world.traceWriter?.collective(this.number, kind, group, fill);
         return part.result(round);
       },
-    });
+    };
   }
 
   /** After the program's function has returned. */
   finalize(): Promise<void> | undefined {
     // A call that it never awaited is the runtime's to report.
     if (this.strand.waits.length > 0) return undefined;
-    return this.#make({ name: "finalize", kind: undefined, conclude() {} });
+    return this.make({ name: "finalize", kind: undefined, conclude() {} });
+  }
+
+  make<Result>(call: Call<Result>): Promise<Result> {
+    const { world, strand } = this, { runtime } = world.stage;
+    if (!runtime.enter(strand, call.name)) return never();
+    if (this.#call !== undefined) {
+      runtime.refuse(
+        `${call.name} is called while ${this.#call.name} is under way: write "await" before each ` +
+          "call of a rank. To overlap messages, use isend and irecv",
+      );
+    }
+    world.traceWriter?.pass(this.number, "sleep", runtime.kernel.now - this.#returnDate);
+    this.#call = call;
+    const wait = this.#wait = runtime.block<unknown>(strand, this);
+    this.line++;
+    this.moment = runtime.momentOf(strand, wait.frames);
+    this.#begin(call);
+    world.step(this.number, call.kind === undefined);
+    return wait.promise as Promise<Result>;
   }
 
   /** For the engine: the action of the present call, once. */
   next(action: Action): boolean {
+    const sequel = this.#isHandedOver ? this.#call?.sequel?.() : undefined;
+    if (sequel !== undefined) this.#begin(sequel);
     const call = this.#call;
     if (call?.kind === undefined || this.#isHandedOver) return false;
     this.#isHandedOver = true;
@@ -291,58 +322,50 @@ export class Rank implements Reason {
       .filter(({ completion, peer }) => completion === 0 && peer !== NO_RANK);
   }
 
-  #make<Result>(call: Call<Result>): Promise<Result> {
-    const { world, strand } = this, { runtime } = world.stage;
-    if (!runtime.enter(strand, call.name)) return never();
-    if (this.#call !== undefined) {
-      runtime.refuse(
-        `${call.name} is called while ${this.#call.name} is under way: write "await" before each ` +
-          "call of a rank. To overlap messages, use isend and irecv",
-      );
-    }
-    world.traceWriter?.pass(this.number, "sleep", runtime.kernel.now - this.#returnDate);
+  #begin(call: Call): void {
     this.#call = call;
     this.#isHandedOver = false;
     this.#openedCount = 0;
-    const wait = this.#wait = runtime.block<unknown>(strand, this);
-    this.line++;
-    this.moment = runtime.momentOf(strand, wait.frames);
     call.start?.();
-    world.step(this.number, call.kind === undefined);
-    return wait.promise as Promise<Result>;
   }
 
   /** `conclude` gets those that were still to complete: all, unless a finding is suppressed. */
-  #waitFor<Result>(
+  #waiting<Result>(
     name: string,
     kind: ActionKind,
     operations: readonly Operation[],
     conclude: (live: readonly Operation[]) => Result,
-  ): Promise<Result> {
+  ): Call<Result> {
+    const live = this.#reportReuse(name, operations);
+    return {
+      name,
+      kind: live.length > 0 ? kind : ActionKind.WaitAll,
+      operations: live,
+      fill: (action) => action.requests = live.map(({ request }) => request!),
+      conclude: () => conclude(live),
+    };
+  }
+
+  /** Reports those that are taken already or listed again, and returns the others. */
+  #reportReuse(name: string, operations: readonly Operation[]): Operation[] {
     const { runtime } = this.world.stage, distinct = new Set<Operation>();
     for (const operation of operations) {
       if (operation.taking !== undefined || distinct.has(operation)) {
         runtime.report(reuse(operation, name, runtime.momentOf(this.strand, captureStack())));
       } else distinct.add(operation);
     }
-    const live = [...distinct], first = kind === ActionKind.WaitAny ? firstDone(live) : undefined;
-    return this.#make({
-      name,
-      kind: live.length > 0 ? kind : ActionKind.WaitAll,
-      operations: live,
-      fill: (action) => action.requests = (first ? [first] : live).map(({ request }) => request!),
-      conclude: () => conclude(live),
-    });
+    return [...distinct];
   }
 
-  #own(name: string, requests: unknown): Operation[] {
-    const { checks } = this.world.stage;
-    if (!Array.isArray(requests)) return checks.wrong(name, "an array of requests", requests);
-    return Array.from(requests, (request) => {
-      const operation = Handle.open(this.world.stage, request);
-      if (operation instanceof Operation && operation.strandId === this.strand.id) return operation;
-      return checks.wrong(name, "what this rank's isend or irecv gives", request);
-    });
+  #listOf(name: string, requests: unknown): readonly unknown[] {
+    if (Array.isArray(requests)) return requests;
+    return this.world.stage.checks.wrong(name, "an array of requests", requests);
+  }
+
+  #own(name: string, request: unknown): Operation {
+    const operation = Handle.open(this.world.stage, request);
+    if (operation instanceof Operation && operation.strandId === this.strand.id) return operation;
+    return this.world.stage.checks.wrong(name, "what this rank's isend or irecv gives", request);
   }
 
   #takeAll(operations: readonly Operation[], isForAll: boolean): void {
@@ -352,15 +375,7 @@ export class Rank implements Reason {
 
   #take(operation: Operation): void {
     operation.taking = { call: this.call, moment: this.moment };
+    this.candidates?.forget(operation);
     this.world.forgetIfSettled(operation);
   }
-}
-
-function firstDone(operations: readonly Operation[]): Operation | undefined {
-  let first: Operation | undefined;
-  for (const operation of operations) {
-    const { completion } = operation;
-    if (completion > 0 && completion < (first?.completion ?? Infinity)) first = operation;
-  }
-  return first;
 }

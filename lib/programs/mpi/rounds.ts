@@ -66,12 +66,19 @@ export class Round {
 
 /** What the ranks of one communicator share. */
 export class Rounds {
+  /** The same ranks in a context of their own, for the messages that no receive of a program may get. */
+  aside: Group | undefined = undefined;
   readonly #enteredCounts: Float64Array;
   /** The collectives that some rank has yet to enter, by number. */
   readonly #open = new Map<number, Round>();
 
   constructor(readonly group: Group | undefined, readonly size: number) {
     this.#enteredCounts = new Float64Array(size);
+  }
+
+  /** A rank's number within the communicator. */
+  positionOf(rank: number): number {
+    return this.group?.positionOf(rank) ?? rank;
   }
 
   /** The round that the rank will enter next. */

@@ -7,7 +7,7 @@ import { checkResult, type Row } from "../row.ts";
 const FOLDER = inProject("tests/bench/programs");
 const GIGABYTE = 1e9;
 
-function runProgram(prony: string, makespan: number, ...args: string[]): Measurement {
+export function runProgram(prony: string, makespan: number, ...args: string[]): Measurement {
   const run = measure([prony, "run", "-p", "platform.xml", "--json", ...args], FOLDER);
   checkResult("The makespan", JSON.parse(run.stdout).makespan, makespan, 1e-6);
   return run;

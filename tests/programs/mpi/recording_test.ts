@@ -86,7 +86,7 @@ Deno.test("a recording says what happened, with waits on other actors as sleeps"
   assertEquals(folder.read("rank-0.txt").trim().split("\n"), [
     "0 init",
     "0 sleep 0.5",
-    "0 barrier",
+    "0 bcast 4 0 6",
     "0 prony_comm 1 0 2 1",
     "0 prony_use 1",
     "0 recv 1 7 3 6",
