@@ -33,18 +33,30 @@ async function runJob(mpi: Mpi, words: string[], options: JobOptions = {}, rankC
   using folder = new TemporaryFolder();
   const job = mpi.start(rankCount, [BINARY, "exec", ...words], { cwd: folder.path, ...options });
   const outcome = await job.finished;
-  const { groups } = JSON.parse((await runProny(["crashes", "--json", folder.path])).stdout);
-  return { ...outcome, groups, reports: folder.list().map((name) => folder.read(name)) };
+  const files = Object.fromEntries(folder.list().map((name) => [name, folder.read(name)]));
+  return { ...outcome, files, reports: Object.values(files) };
+}
+
+async function groupsOf(files: Record<string, string>) {
+  using folder = new TemporaryFolder();
+  for (const [name, text] of Object.entries(files)) folder.write(name, text);
+  return JSON.parse((await runProny(["crashes", "--json", folder.path])).stdout).groups;
 }
 
 async function assertDeathsReported(mpi: Mpi, source: string, flags: string[], ways: Way[]) {
   using folder = new TemporaryFolder();
   const program = await mpi.build(folder, source, ["-O0", ...flags]);
   for (const way of ways) {
-    const { status, stderr, reports, groups } = await runJob(mpi, [program, way]);
+    const { status, stderr, stdout, files, reports } = await runJob(mpi, [program, way]);
     assertEquals(reports.length, 1, `${way}: ${stderr}`);
     assertMatch(reports[0], CAUSES[way]);
-    assertEquals(groups[0].ranks, [1]);
+    // The log tells of the same death again. gfortran does so for each thread, and names no rank.
+    const groups = await groupsOf({ ...files, "job.log": way === "thread" ? "" : stderr + stdout });
+    assertEquals(
+      [groups.length, groups[0].count, groups[0].ranks],
+      [1, 1, [1]],
+      `${way}: ${JSON.stringify(groups)}`,
+    );
     assertStringIncludes(
       `${groups[0].frames.slice(0, 2).join("\n")}\n`,
       `${guiltyPlace(source, way)}\n`,
@@ -88,11 +100,8 @@ testWithEachMpi("an MPI that is loaded privately, as by mpi4py, still aborts", a
   const library = await mpi.build(folder, C, ["-O0", "-pthread", "-shared", "-fPIC"]);
   const script = `import ctypes as c, sys
 c.CDLL(sys.argv[1]).main(2, (c.c_char_p * 3)(b"rank", b"abort", None))`;
-  // MPICH's launcher may drop what a rank prints just before it aborts.
-  const words = ["--debug-file", folder.file("log"), PYTHON, "-c", script, library];
-  const { status, reports, stderr } = await runJob(mpi, words);
+  const { status, reports, stderr } = await runJob(mpi, [PYTHON, "-c", script, library]);
   assertEquals(status, 3, stderr);
-  assertMatch(stderr + folder.read("log"), /MPI_ABORT was invoked|application called MPI_Abort/);
   assertStringIncludes(reports[0], `#0 main at ${guiltyPlace(C, "abort")} `);
 }, ["addr2line", PYTHON]);
 

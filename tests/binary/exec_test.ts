@@ -162,7 +162,16 @@ testWithBinary("a stripped function does not get the name of the export before i
   const program = folder.file("stripped"), { report } = await crash(folder, [program]);
   assertStringIncludes(report, `\n  #0 ${program}(+0x`);
   assertStringIncludes(report, `\n  #1 main in ${program}(+0x`);
-}, ["gcc", "addr2line"]);
+
+  await crash(folder, [program], { PATH: await onlyShell(folder) });
+  for (const file of crashFiles(folder)) {
+    const { groups } = JSON.parse(
+      (await runProny(["crashes", "--json", folder.file(file)])).stdout,
+    );
+    assertStringIncludes(groups[0].frames[0], `${program}(+0x`);
+    assertEquals(groups[0].frames[1], `main in ${program}`);
+  }
+}, ["gcc", "addr2line", "readelf"]);
 
 testWithBinary("frames left bare for want of addr2line are named by prony crashes", async () => {
   using folder = new TemporaryFolder();

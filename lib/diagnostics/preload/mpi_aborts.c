@@ -67,7 +67,7 @@ static int abort_job(abort_function *next, uintptr_t communicator, int code, voi
   char detail[64];
   snprintf(detail, sizeof detail, " with error code %d", code);
   report_abort("MPI_Abort", detail, caller);
-  if (!next) exit(code);
+  if (!next) abort();
   return next(communicator, code);
 }
 

@@ -39,11 +39,19 @@ export async function nameFrames(crashes: readonly Crash[]): Promise<void> {
       frames.map(({ address }) => address),
       2,
     );
+    let functions: FunctionBounds[] | undefined;
     for (const { frame, address } of frames) {
-      const [name = "?", place = ""] = answers.get(address) ?? [];
+      const [name = "?", source = ""] = answers.get(address) ?? [];
       if (name.startsWith("?")) continue;
+      const place = /^.*:[1-9]\d*/.exec(source)?.[0];
+      // Without a line, the name is that of the nearest symbol, whose function may have ended.
+      if (place === undefined) {
+        functions ??= await functionsIn(module);
+        const offset = Number(address);
+        if (!functions.some(({ start, end }) => start <= offset && offset < end)) continue;
+      }
       frame.name = name;
-      frame.place = /^.*:[1-9]\d*/.exec(place)?.[0];
+      frame.place = place;
     }
   }
   const answers = await ask("c++filt", [], mangled.map(({ name }) => name!), 1);
@@ -51,6 +59,20 @@ export async function nameFrames(crashes: readonly Crash[]): Promise<void> {
     const [name = frame.name] = answers.get(frame.name!) ?? [];
     if (name !== frame.name) [frame.symbol, frame.name] = [frame.name, name];
   }
+}
+
+interface FunctionBounds {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Of the functions that have a symbol, exported or not. */
+async function functionsIn(module: string): Promise<FunctionBounds[]> {
+  return (await outputLines("readelf", ["-sW", "--", module])).flatMap((line) => {
+    const [, address, size] = /^ *\d+: ([\da-f]+) +(\w+) FUNC /.exec(line) ?? [];
+    const start = Number(`0x${address}`);
+    return address === undefined ? [] : { start, end: start + Number(size) };
+  });
 }
 
 function modifiedSeconds(path: string): number {
