@@ -1,6 +1,7 @@
 /** From the value of `--scheduler` to something that decides. */
 
 import { InputError, suggestion } from "../../base/mod.ts";
+import { MODULE_NAME } from "../../base/io/mod.ts";
 import type { Decider } from "../messages.ts";
 import type { Scenario } from "../setup.ts";
 import { SchedulerAdapter } from "./adapter.ts";
@@ -61,7 +62,7 @@ export async function loadScheduler(
   keepsStacks = false,
   onStrayError?: OnStrayError,
 ): Promise<Decider & { settle?(): Promise<void> }> {
-  if (typeof given === "function" || /\.m?[jt]s$/.test(given)) {
+  if (typeof given === "function" || MODULE_NAME.test(given)) {
     const adapt = (factory: SchedulerFactory) =>
       new SchedulerAdapter(factory, options, keepsStacks);
     return await PlugIn.load(given, adapt, onStrayError);
