@@ -70,7 +70,7 @@ export class CountdownClock extends Clock {
   protected moveTo(seconds: number): void {
     const { models } = this;
     this.queue.now += seconds;
-    this.#timers.addToEveryKey(-seconds);
+    this.#timers.takeOff(seconds);
     for (let index = 0; index < models.length; index++) models[index]!.setBack(seconds);
   }
 

@@ -1,135 +1,93 @@
 /** The time that each of Batsim's sleeps has left, to the last bit. */
 
-import { HeapIndex, MinHeap, REAL_ZERO } from "../../base/mod.ts";
 import type { Timers } from "../../kernel/mod.ts";
-import { exponentBitsOf, leastWithExponent } from "./rounding.ts";
+import { TimerBands } from "./timer_bands.ts";
 
-/** The timers that have from `floor`, a power of 2, up to twice that left. */
-class Band {
-  readonly floor: number;
-  /** Half the spacing of the numbers in the band. */
-  readonly halfSpacing: number;
-  /** A key is the time left, less `floor`, plus `taken`. All of these sums are exact. */
-  readonly heap: MinHeap;
-  taken = REAL_ZERO;
-  /** The next band up that has timers. */
-  above: Band | undefined = undefined;
-
-  constructor(floor: number, index: HeapIndex) {
-    this.floor = floor;
-    this.halfSpacing = floor * 2 ** -53;
-    this.heap = new MinHeap(index);
-  }
-
-  secondsLeft(key: number): number {
-    return key - this.taken + this.floor;
-  }
-}
+/** Up to about this many timers, visiting each at every step costs less than keeping bands. */
+const MOST_LISTED = 128;
 
 /**
- * Takes each step of the clock off every timer, with the rounding of one subtraction each, but
- * without visiting them. Numbers between two powers of 2 are evenly spaced, so all of them lose the
- * same amount: the step, rounded to that spacing. Only the timers that leave their band are moved.
+ * Takes each step of the clock off every timer. The timers are in a sorted list until there are too
+ * many for it, and from then on in bands, until none is left.
  */
 export class Countdown implements Timers {
   firstKey = Infinity;
 
-  readonly #index = new HeapIndex();
-  readonly #bandsByExponent = new Array<Band | undefined>(2048).fill(undefined);
-  /** The band of each timer, by id. A timer that never ends has none. */
-  readonly #bandsById: (Band | undefined)[] = [];
-  #lowest: Band | undefined = undefined;
+  /** The list, with the next timer to end last. A step keeps that order. */
+  readonly #seconds = new Float64Array(MOST_LISTED);
+  readonly #ids = new Int32Array(MOST_LISTED);
+  #count = 0;
+  #bands: TimerBands | undefined = undefined;
 
+  /** Starts a timer. One that never ends is not kept. */
   set(id: number, seconds: number): void {
-    while (this.#bandsById.length <= id) this.#bandsById.push(undefined);
     if (seconds === Infinity) return;
-    const bits = exponentBitsOf(seconds);
-    const band = this.#bandsByExponent[bits] ??= new Band(leastWithExponent(bits), this.#index);
-    if (band.heap.size === 0) this.#link(band);
-    band.heap.set(id, seconds - band.floor + band.taken);
-    this.#bandsById[id] = band;
+    if (this.#count === MOST_LISTED) this.#moveToBands();
+    if (this.#bands !== undefined) this.#bands.set(id, seconds);
+    else this.#insert(id, seconds);
     if (seconds < this.firstKey) this.firstKey = seconds;
   }
 
   keyOf(id: number): number {
-    const band = this.#bandsById[id];
-    return band === undefined ? Infinity : band.secondsLeft(band.heap.keyOf(id));
+    return this.#bands?.keyOf(id) ?? this.#seconds[this.#positionOf(id)] ?? Infinity;
   }
 
   delete(id: number): void {
-    const band = this.#bandsById[id];
-    if (band === undefined) return;
-    this.#bandsById[id] = undefined;
-    band.heap.delete(id);
-    if (band.heap.size === 0) this.#unlink(band);
+    if (this.#bands !== undefined) this.#bands.delete(id);
+    else this.#removeAt(this.#positionOf(id));
     this.#findFirst();
   }
 
   pop(): number {
-    const id = this.#lowest!.heap.firstId;
-    this.delete(id);
+    const id = this.#bands !== undefined ? this.#bands.pop() : this.#ids[--this.#count]!;
+    this.#findFirst();
     return id;
   }
 
-  /** Takes a step off every timer. `amount` is negative, and no timer has less than that left. */
-  addToEveryKey(amount: number): void {
-    const step = -amount;
-    // From the lowest band up, so that a timer falls into one that has had its step.
-    for (let band = this.#lowest; band !== undefined; band = band.above) {
-      const { floor, heap } = band;
-      if (heap.firstKey - band.taken < step && !this.#dropLeavers(band, step)) continue;
-      const rounded = floor + step - floor;
-      if (Math.abs(rounded - step) === band.halfSpacing) stepEach(band, step);
-      else if ((band.taken += rounded) >= floor / 2) stepEach(band, 0);
-    }
+  /** No timer may have less than `step` left. */
+  takeOff(step: number): void {
+    const seconds = this.#seconds, count = this.#count;
+    for (let position = 0; position < count; position++) seconds[position]! -= step;
+    this.#bands?.takeOff(step);
     this.#findFirst();
   }
 
-  /** Moves the timers that this step takes below the band. Returns whether any stay. */
-  #dropLeavers(band: Band, step: number): boolean {
-    const { heap } = band;
-    while (heap.firstKey - band.taken < step) {
-      const seconds = band.secondsLeft(heap.firstKey) - step;
-      if (seconds === band.floor) break;
-      this.set(heap.pop(), seconds);
+  #insert(id: number, key: number): void {
+    const seconds = this.#seconds, ids = this.#ids;
+    let position = this.#count++;
+    for (; position > 0 && seconds[position - 1]! < key; position--) {
+      seconds[position] = seconds[position - 1]!;
+      ids[position] = ids[position - 1]!;
     }
-    if (heap.size === 0) this.#unlink(band);
-    return heap.size > 0;
+    seconds[position] = key;
+    ids[position] = id;
+  }
+
+  /** -1 for a timer that is not listed. */
+  #positionOf(id: number): number {
+    let position = this.#count - 1;
+    while (position >= 0 && this.#ids[position] !== id) position--;
+    return position;
+  }
+
+  #removeAt(position: number): void {
+    if (position < 0) return;
+    const seconds = this.#seconds, ids = this.#ids, count = --this.#count;
+    for (; position < count; position++) {
+      seconds[position] = seconds[position + 1]!;
+      ids[position] = ids[position + 1]!;
+    }
+  }
+
+  #moveToBands(): void {
+    const bands = this.#bands = new TimerBands();
+    this.#ids.forEach((id, position) => bands.set(id, this.#seconds[position]!));
+    this.#count = 0;
   }
 
   #findFirst(): void {
-    const band = this.#lowest;
-    this.firstKey = band === undefined ? Infinity : band.secondsLeft(band.heap.firstKey);
+    if (this.#bands?.firstKey === Infinity) this.#bands = undefined;
+    if (this.#bands !== undefined) this.firstKey = this.#bands.firstKey;
+    else this.firstKey = this.#count > 0 ? this.#seconds[this.#count - 1]! : Infinity;
   }
-
-  #link(band: Band): void {
-    const below = this.#below(band);
-    band.taken = 0;
-    band.above = below === undefined ? this.#lowest : below.above;
-    if (below === undefined) this.#lowest = band;
-    else below.above = band;
-  }
-
-  #unlink(band: Band): void {
-    const below = this.#below(band);
-    if (below === undefined) this.#lowest = band.above;
-    else below.above = band.above;
-  }
-
-  #below({ floor }: Band): Band | undefined {
-    let below: Band | undefined;
-    for (let band = this.#lowest; band !== undefined && band.floor < floor; band = band.above) {
-      below = band;
-    }
-    return below;
-  }
-}
-
-/** Takes a step off each timer of a band in turn, as ties to even need for a step midway. */
-function stepEach(band: Band, step: number): void {
-  const { heap, floor } = band;
-  for (let position = 0; position < heap.size; position++) {
-    heap.rekeyAt(position, band.secondsLeft(heap.keyOf(heap.idAt(position))) - step - floor);
-  }
-  band.taken = 0;
 }

@@ -6,7 +6,7 @@ import { Random } from "../../support/random.ts";
 Deno.test("each timer has left what one subtraction for each step would leave", () => {
   for (let seed = 0; seed < 20; seed++) {
     const random = new Random(seed), countdown = new Countdown(), slow = new Map<number, number>();
-    const mostTimers = random.pick([5, 50, 600]);
+    const mostTimers = random.pick([5, 50, 200, 600]);
     // Steps of few bits often fall midway between two numbers.
     const duration = () =>
       random.pick([
@@ -21,7 +21,7 @@ Deno.test("each timer has left what one subtraction for each step would leave", 
       const least = Math.min(...slow.values()), step = Math.min(least, duration());
       assertEquals(countdown.firstKey, least, `seed ${seed}`);
       if (turn < mostTimers) continue;
-      countdown.addToEveryKey(-step);
+      countdown.takeOff(step);
       for (const [each, seconds] of slow) slow.set(each, seconds - step);
       while (countdown.firstKey === 0) {
         const ended = countdown.pop();
@@ -29,6 +29,11 @@ Deno.test("each timer has left what one subtraction for each step would leave", 
       }
     }
     assertEquals([...slow.keys()].map((id) => countdown.keyOf(id)), [...slow.values()]);
+    for (const id of slow.keys()) countdown.delete(id);
+    countdown.set(1, Infinity);
+    countdown.set(2, 5);
+    countdown.takeOff(2);
+    assertEquals([countdown.keyOf(1), countdown.firstKey, countdown.pop()], [Infinity, 3, 2]);
   }
 });
 
