@@ -152,7 +152,7 @@ export class BatchRun {
   ): Promise<Summary> {
     const { world, scenario } = this.inputs;
     const results = new Results(world, scenario, (record) => this.#noteJob(record));
-    const timed = new TimedDecider(decider, () => results.flush());
+    const timed = new TimedDecider(decider, () => results.flush(), this.#builtIn !== undefined);
     const simulation = new BatchSimulation(world, scenario, timed, observe(results));
     files?.begin(this.frontEnd.rerun ?? "the same call of batch()");
     const failures: unknown[] = [];

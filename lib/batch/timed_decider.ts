@@ -2,17 +2,30 @@ import type { Decider, Reply, Request } from "./messages.ts";
 import type { WallClock } from "./batsim4/results/schedule_table.ts";
 
 const FLUSH_MILLISECONDS = 500;
+/** Past so many calls, a sampled scheduler is timed at one call in `STRIDE`, which is odd. */
+const FULLY_TIMED_CALLS = 500, STRIDE = 17;
 
 /** Times the scheduler. Behind a slow one rows would sit in a buffer for hours, so it flushes. */
 export class TimedDecider implements Decider, WallClock {
-  schedulingSeconds = 0;
+  #schedulingSeconds = 0;
   readonly #start = performance.now();
   #flushTime = this.#start;
   /** Only for a scheduler that is awaited, since the first timer of a process is slow to make. */
   #flusher: ReturnType<typeof setInterval> | undefined;
   #flushFailure: unknown;
+  #callCount = 0;
 
-  constructor(private readonly decider: Decider, private readonly flush: () => void) {}
+  /** @param isSampled For a built-in policy, whose calls cost little more than timing them does. */
+  constructor(
+    private readonly decider: Decider,
+    private readonly flush: () => void,
+    private readonly isSampled: boolean,
+  ) {}
+
+  get schedulingSeconds(): number {
+    // A pause of the process during a sampled call is counted many times.
+    return Math.min(this.#schedulingSeconds, this.simulationSeconds);
+  }
 
   get simulationSeconds(): number {
     return (performance.now() - this.#start) / 1000;
@@ -20,10 +33,10 @@ export class TimedDecider implements Decider, WallClock {
 
   decide(request: Request): Reply | Promise<Reply> {
     if (this.#flushFailure !== undefined) throw this.#flushFailure;
-    const start = performance.now(), reply = this.decider.decide(request);
-    if (reply instanceof Promise) return this.#waitFor(reply, start);
-    if (this.#countSince(start) > this.#flushTime + FLUSH_MILLISECONDS) this.#flushNow();
-    return reply;
+    const stride = this.isSampled && ++this.#callCount > FULLY_TIMED_CALLS ? STRIDE : 1;
+    return this.#callCount % stride === 0
+      ? this.#time(request, stride)
+      : this.decider.decide(request);
   }
 
   /** Gives the failure of a flush that no request has met yet. */
@@ -32,9 +45,23 @@ export class TimedDecider implements Decider, WallClock {
     return this.#flushFailure === undefined ? [] : [this.#flushFailure];
   }
 
-  #waitFor(reply: Promise<Reply>, start: number): Promise<Reply> {
+  /** Makes a call whose time stands for that of `callCount` calls. */
+  #time(request: Request, callCount: number): Reply | Promise<Reply> {
+    const start = performance.now(), reply = this.decider.decide(request);
+    if (reply instanceof Promise) return this.#waitFor(reply, start);
+    const end = performance.now();
+    this.#schedulingSeconds += callCount * (end - start) / 1000;
+    if (end > this.#flushTime + FLUSH_MILLISECONDS) this.#flushNow();
+    return reply;
+  }
+
+  async #waitFor(reply: Promise<Reply>, start: number): Promise<Reply> {
     this.#flusher ??= setInterval(() => this.#flushNow(), FLUSH_MILLISECONDS);
-    return reply.finally(() => this.#countSince(start));
+    try {
+      return await reply;
+    } finally {
+      this.#schedulingSeconds += (performance.now() - start) / 1000;
+    }
   }
 
   #flushNow(): void {
@@ -44,12 +71,5 @@ export class TimedDecider implements Decider, WallClock {
     } catch (error) {
       this.#flushFailure ??= error;
     }
-  }
-
-  /** Returns the present time. */
-  #countSince(start: number): number {
-    const end = performance.now();
-    this.schedulingSeconds += (end - start) / 1000;
-    return end;
   }
 }
