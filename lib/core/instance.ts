@@ -26,7 +26,8 @@ const itself = <T>(value: T): T => value;
 
 /** The core as ordinary TypeScript. It has no state, so all simulations share it. */
 export const PLAIN_CORE: CoreInstance = {
-  calls: exports,
+  // A bundler makes a getter of each member of a namespace, and V8 inlines no call through one.
+  calls: { ...exports },
   isCompiled: false,
   share: itself,
   unshare() {},
