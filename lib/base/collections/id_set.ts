@@ -10,7 +10,7 @@ export function edgesOf(set: IdSet): readonly number[] {
 /** An unchangeable set of host ids, kept as ranges. It iterates in ascending order. */
 export class IdSet implements Iterable<number> {
   static readonly EMPTY: IdSet = new IdSet([]);
-  /** Where `#combine` gathers its result, since an array that grows takes three times its size. */
+  /** Where `#with` gathers its result, since an array that grows takes three times its size. */
   static readonly #scratch: number[] = [];
   static {
     readEdges = (set) => set.#edges;
@@ -97,15 +97,15 @@ export class IdSet implements Iterable<number> {
   }
 
   union(other: IdSet): IdSet {
-    return other.size === 0 ? this : this.#combine(other, 0b1110);
+    return other.size === 0 ? this : this.#with(other, INSIDE);
   }
 
   intersection(other: IdSet): IdSet {
-    return this.#combine(other, 0b1000);
+    return this.difference(this.difference(other));
   }
 
   difference(other: IdSet): IdSet {
-    return other.size === 0 ? this : this.#combine(other, 0b0010);
+    return other.size === 0 ? this : this.#with(other, OUTSIDE);
   }
 
   isSubsetOf(other: IdSet): boolean {
@@ -151,24 +151,25 @@ export class IdSet implements Iterable<number> {
     return `IdSet { ${this} }`;
   }
 
-  /** Bit n of `table` says whether to keep an id, n being 1 if it is here plus 2 if in `other`. */
-  #combine(other: IdSet, table: number): IdSet {
-    const left = this.#edges, right = other.#edges, edges = IdSet.#scratch;
-    let count = 0;
-    for (let onLeft = 0, onRight = 0; onLeft < left.length || onRight < right.length;) {
-      const nextLeft = onLeft < left.length ? left[onLeft]! : PAST_EVERY_EDGE;
-      const nextRight = onRight < right.length ? right[onRight]! : PAST_EVERY_EDGE;
-      if (nextLeft <= nextRight) onLeft++;
-      if (nextRight <= nextLeft) onRight++;
-      const isKept = table >> (onLeft & 1 | (onRight & 1) << 1) & 1;
-      if (isKept !== (count & 1)) edges[count++] = nextLeft < nextRight ? nextLeft : nextRight;
+  /** This set, with the ids of `other` put on one `side` of it. */
+  #with(other: IdSet, side: number): IdSet {
+    const own = this.#edges, given = other.#edges, edges = IdSet.#scratch;
+    let count = 0, passed = 0;
+    for (let edge = 0; edge < given.length; edge += 2) {
+      const first = given[edge]!, end = given[edge + 1]!;
+      while (passed < own.length && own[passed]! < first) edges[count++] = own[passed++]!;
+      if ((passed & 1) !== side) edges[count++] = first;
+      while (passed < own.length && own[passed]! <= end) passed++;
+      if ((passed & 1) !== side) edges[count++] = end;
     }
+    while (passed < own.length) edges[count++] = own[passed++]!;
     return new IdSet(edges.slice(0, count));
   }
 }
 
+/** An id is inside a set if an odd number of the set's edges are at most that id. */
+const OUTSIDE = 0, INSIDE = 1;
 const ID_LIMIT = 1e9;
-const PAST_EVERY_EDGE = 2 * ID_LIMIT;
 
 function checkId(id: number): number {
   if (Number.isInteger(id) && id >= 0 && id < ID_LIMIT) return id;

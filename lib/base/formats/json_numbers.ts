@@ -3,12 +3,16 @@
 /** The member in which an object or a list keeps them. Spreading an object copies it. */
 const SPELLINGS = Symbol("spellings");
 
+/** Found in every number that `String` would spell otherwise. */
+const UNUSUAL_SPELLING = /\d[.eE]|\d{16}|-0/;
+
 interface Holder {
   [SPELLINGS]?: Map<string, string>;
 }
 
-/** Parses JSON and keeps the spelling of its numbers. Several times slower than `JSON.parse`. */
+/** Parses JSON and keeps the spelling of its numbers. Any but whole numbers make it slow. */
 export function parseKeepingNumbers(text: string): unknown {
+  if (!UNUSUAL_SPELLING.test(text)) return JSON.parse(text);
   try {
     return JSON.parse(text, noteSpelling);
   } catch (error) {

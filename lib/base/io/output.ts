@@ -15,6 +15,8 @@ const POWERS_OF_TEN = Array.from({ length: 17 }, (_, exponent) => Number(`1e${ex
 /** A sign, 16 digits, a point and 15 decimals. */
 const LONGEST_NUMBER_BYTES = 33;
 const ZERO = 48, MINUS = 45, POINT = 46, NEWLINE = 10;
+/** The two digits of each number under 100, the first in the low byte. */
+const DIGIT_PAIRS = new Uint16Array(100).map((_, n) => ZERO + n / 10 | ZERO + n % 10 << 8);
 
 /** What `OutputFile` needs of an open file. */
 export type Sink = Pick<Deno.FsFile, "writeSync" | "seekSync" | "truncateSync" | "close">;
@@ -76,6 +78,7 @@ export class OutputFile {
   readonly #sink: Sink;
   readonly #kind: string;
   readonly #buffer = new Uint8Array(BUFFER_BYTES);
+  readonly #view = new DataView(this.#buffer.buffer);
   #length = 0;
   #flushedBytes = 0;
   #hasFailed = false;
@@ -138,7 +141,7 @@ export class OutputFile {
     if (!Number.isSafeInteger(value)) return this.text(BigInt(value).toString());
     this.#reserve(LONGEST_NUMBER_BYTES);
     if (value < 0) this.#buffer[this.#length++] = MINUS;
-    this.#length = putWhole(this.#buffer, this.#length, Math.abs(value));
+    this.#length = putWhole(this.#view, this.#length, Math.abs(value));
   }
 
   /** A finite number with 1 to 15 decimals, as `formatFixed` gives it. */
@@ -160,9 +163,9 @@ export class OutputFile {
     const buffer = this.#buffer;
     let at = this.#length;
     if (value < 0) buffer[at++] = MINUS;
-    at = putWhole(buffer, at, whole);
+    at = putWhole(this.#view, at, whole);
     buffer[at++] = POINT;
-    this.#length = putDigits(buffer, at, digits, decimals);
+    this.#length = putDigits(this.#view, at, digits, decimals);
   }
 
   /**
@@ -231,23 +234,29 @@ export class OutputFile {
   }
 }
 
-/** Writes a whole number in as few digits as it takes. */
-function putWhole(buffer: Uint8Array, start: number, value: number): number {
+/** Writes a safe integer in as few digits as it takes. Returns where it ends. */
+function putWhole(view: DataView, start: number, value: number): number {
   let width = 1;
   for (let limit = 10; value >= limit; limit *= 10) width++;
-  return putDigits(buffer, start, value, width);
+  return putDigits(view, start, value, width);
 }
 
 /** Writes a safe integer in `width` digits, padded with zeros. Returns where it ends. */
-function putDigits(buffer: Uint8Array, start: number, value: number, width: number): number {
-  // In two halves, each of which fits the processor's integer division.
-  let high = width > 9 ? Math.floor(value / 1e9) : 0;
-  if (high * 1e9 > value) high--; // The quotient was rounded up.
-  const end = start + width;
-  for (let at = end - 1, rest = value - high * 1e9 | 0; at >= start; at--) {
-    const tens = rest / 10 | 0;
-    buffer[at] = ZERO + rest - 10 * tens;
-    rest = at === end - 9 ? high | 0 : tens;
+function putDigits(view: DataView, start: number, value: number, width: number): number {
+  if (width > 9) return putInTwoParts(view, start, value, width);
+  let at = start + width, rest = value | 0;
+  while (at > start + 1) {
+    const hundreds = rest / 100 | 0;
+    view.setInt16(at -= 2, DIGIT_PAIRS[rest - 100 * hundreds]!, true);
+    rest = hundreds;
   }
-  return end;
+  if (at > start) view.setUint8(start, ZERO + rest);
+  return start + width;
+}
+
+/** For a number that does not fit the processor's integer division. */
+function putInTwoParts(view: DataView, start: number, value: number, width: number): number {
+  let high = Math.floor(value / 1e9);
+  if (high * 1e9 > value) high--; // The quotient was rounded up.
+  return putDigits(view, putDigits(view, start, high, width - 9), value - high * 1e9, 9);
 }

@@ -60,13 +60,16 @@ export class CountedEnds<Task extends Timed> implements TaskEnds<Task> {
 
   firstDate(): number {
     let first = this.#clock.earliestDate;
-    for (const task of this.#near) first = Math.min(first, secondsLeft(task));
+    if (this.#near.size > 0) {
+      for (const task of this.#near) first = Math.min(first, secondsLeft(task));
+    }
     while (this.#mayEndWithin(first)) first = Math.min(first, secondsLeft(this.#bringNear()));
     return first;
   }
 
   finishDue(finish: (task: Task) => void): void {
     while (this.#mayEndWithin(0)) this.#bringNear();
+    if (this.#near.size === 0) return;
     for (const task of this.#near) if (task.fractionLeft < this.#leastFraction) finish(task);
   }
 
@@ -76,7 +79,7 @@ export class CountedEnds<Task extends Timed> implements TaskEnds<Task> {
       return;
     }
     this.#stepSeconds += this.#steps[this.#stepCount++] = seconds;
-    for (const task of this.#near) this.fractionLeftOf(task);
+    if (this.#near.size > 0) { for (const task of this.#near) this.fractionLeftOf(task); }
     if (this.#stepCount === MOST_STEPS) this.#emptySteps();
   }
 

@@ -19,16 +19,17 @@ import { Meters } from "./meters.ts";
 import { SENDING_ROUNDS } from "./rounds.ts";
 import { type Path, pathToMaster, Wire } from "./wire.ts";
 
-interface Message {
-  readonly sender: Sender<unknown>;
-  readonly content: unknown;
+/** A message in the queue. The record serves another once it has been delivered. */
+class Message {
+  sender!: Sender<unknown>;
+  content: unknown;
   /** Why the message is sent. The report of a job's end has no occasion. */
-  readonly occasion: Occasion | undefined;
+  occasion: Occasion | undefined;
   /** The sender's host, unless that is the master. */
-  readonly hostId: number | undefined;
-  path: Path;
+  hostId: number | undefined;
+  path!: Path;
   /** Whether the controller first passes the message on to a workflow, on the master. */
-  isRelayed: boolean;
+  isRelayed = false;
   leftover: Stoppable | undefined;
   next: Message | undefined;
 }
@@ -45,7 +46,8 @@ export class TimedMailbox implements Mailbox, Listener {
   readonly #listener: ListenerId;
   readonly #wire: Wire;
   readonly #masterPath: Path;
-  readonly #pathsById = new Map<number, Path>();
+  readonly #pathsById: (Path | undefined)[];
+  #firstUnused: Message | undefined = undefined;
   /** The queue. Its first message is on the wire, or will be when this instant ends. */
   #first: Message | undefined = undefined;
   #last: Message | undefined = undefined;
@@ -62,6 +64,7 @@ export class TimedMailbox implements Mailbox, Listener {
     this.#meters = hardware.energy && new Meters(hardware.resources.platformHosts.length);
     this.#listener = hardware.kernel.addListener(this);
     this.#wire = new Wire(hardware, this.#listener, this);
+    this.#pathsById = new Array(hardware.resources.platformHosts.length).fill(undefined);
     this.#masterPath = pathToMaster(hardware, hardware.resources.masterHost);
   }
 
@@ -87,7 +90,8 @@ export class TimedMailbox implements Mailbox, Listener {
 
   /** Orders this instant's messages, and puts the first on the wire if that is free. */
   endInstant(): void {
-    if (this.#firstNew !== undefined) this.#orderNewMessages();
+    if (this.#firstNew?.next !== undefined) this.#orderNewMessages();
+    this.#firstNew = undefined;
     this.#meters?.endInstant();
     if (this.#isCarrying || this.#first === undefined) return;
     this.#isCarrying = true;
@@ -111,6 +115,8 @@ export class TimedMailbox implements Mailbox, Listener {
     this.#first = next;
     if (next === undefined) this.#last = undefined;
     if (isLastOld) this.#lastOld = undefined;
+    message.next = this.#firstUnused;
+    this.#firstUnused = message;
     sender.deliver(content);
     if (isLastOld && occasion === Occasion.Switch) this.#kernel.post(this.#listener, LOOK);
     else if (isLastOld) this.#controller.onEmptyQueue();
@@ -134,17 +140,13 @@ export class TimedMailbox implements Mailbox, Listener {
     occasion: Occasion | undefined,
     hostId: number | undefined,
   ): Message {
-    const path = hostId === undefined ? this.#masterPath : this.#pathFrom(hostId);
-    const message = {
-      sender,
-      content,
-      occasion,
-      hostId,
-      path,
-      isRelayed: false,
-      leftover: undefined,
-      next: undefined,
-    };
+    const message = this.#firstUnused ?? new Message();
+    this.#firstUnused = message.next;
+    message.sender = sender;
+    message.content = content;
+    message.occasion = occasion;
+    message.hostId = hostId;
+    message.path = hostId === undefined ? this.#masterPath : this.#pathFrom(hostId);
     if (this.#firstNew === undefined) {
       this.#firstNew = message;
       this.#lastOld = this.#last;
@@ -154,17 +156,15 @@ export class TimedMailbox implements Mailbox, Listener {
   }
 
   #append(message: Message): void {
+    message.next = undefined;
     if (this.#last === undefined) this.#first = message;
     else this.#last.next = message;
     this.#last = message;
   }
 
   #orderNewMessages(): void {
-    const firstNew = this.#firstNew!;
-    this.#firstNew = undefined;
-    if (firstNew.next === undefined) return;
     const messages: Message[] = [];
-    for (let message: Message | undefined = firstNew; message; message = message.next) {
+    for (let message = this.#firstNew; message; message = message.next) {
       messages.push(message);
     }
     const roundOfEnds = this.#meters?.lastRound() ?? 0;
@@ -172,17 +172,12 @@ export class TimedMailbox implements Mailbox, Listener {
       occasion === undefined ? roundOfEnds : SENDING_ROUNDS[occasion];
     this.#last = this.#lastOld;
     for (const message of messages.sort((one, other) => roundOf(one) - roundOf(other))) {
-      message.next = undefined;
       this.#append(message);
     }
   }
 
   #pathFrom(id: number): Path {
-    let path = this.#pathsById.get(id);
-    if (path === undefined) {
-      path = pathToMaster(this.#hardware, this.#hardware.resources.platformHosts[id]!);
-      this.#pathsById.set(id, path);
-    }
-    return path;
+    const hardware = this.#hardware;
+    return this.#pathsById[id] ??= pathToMaster(hardware, hardware.resources.platformHosts[id]!);
   }
 }

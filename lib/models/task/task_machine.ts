@@ -141,8 +141,11 @@ export class TaskMachine implements Model {
 
   /** Whether a task that is past its latency sends over one of these links. */
   usesAnyOf(links: readonly number[]): boolean {
-    return this.#solver.consumerCount > 0 &&
-      links.some((link) => this.#resourceOf(link).consumers.length > 0);
+    if (this.#solver.consumerCount === 0) return false;
+    for (let hop = 0; hop < links.length; hop++) {
+      if (this.#resourceOf(links[hop]!).consumers.length > 0) return true;
+    }
+    return false;
   }
 
   /** The same hosts and links for MPI: each computation and each message is a task. */

@@ -20,7 +20,8 @@ export function checkFitness(
   let leastHostCount = Infinity, leastTimedHostCount = Infinity, untimedCount = 0;
   // The other tasks of a workflow are submitted only after a root has run.
   for (const jobs of [...workloads.map((it) => it.jobs), ...workflows.map((it) => it.roots)]) {
-    for (const job of jobs) {
+    for (let index = 0; index < jobs.length; index++) {
+      const job = jobs[index]!;
       leastHostCount = Math.min(leastHostCount, job.hostCount);
       if (job.walltimeSeconds === Infinity) untimedCount++;
       else leastTimedHostCount = Math.min(leastTimedHostCount, job.hostCount);
