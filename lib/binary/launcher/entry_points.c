@@ -1,4 +1,4 @@
-/* Which of the packed programs runs. */
+/* Where the program is entered. All entry points but the last resort share the same chunks. */
 
 #include "launcher.h"
 
@@ -13,23 +13,13 @@ static const struct entry_point WHOLE = {"whole.js", "deno", "", MOST_THREADS};
 static const struct entry_point MAIN = {"main.js", "deno", "", MOST_THREADS};
 static const struct entry_point BATCH = {"batch.js", "deno-batch", EAGER YOUNG(4, 8), FEW_THREADS};
 static const struct entry_point REPLAY = {"replay.js", "deno-replay", EAGER YOUNG(1, 1), FEW_THREADS};
-
-/* As `MODULE_NAME` in base/io/module_files.ts, or wider. */
-static bool may_name_module(const char *word) {
-  const char *extension = strrchr(word, '.');
-  return extension && strlen(extension) <= strlen(".mtsx") && strcmp(extension, ".json") != 0 &&
-         (strstr(extension, "ts") || strstr(extension, "js"));
-}
+static const struct entry_point RUN = {"run.js", "deno-run", EAGER, MOST_THREADS};
 
 const struct entry_point *choose_entry_point(char **words, bool has_folder) {
   if (!has_folder) return &WHOLE;
-  /* A debugger needs private names as the source has them. */
-  if (wants_debugger(words)) return &MAIN;
-  /* A plug-in imports "prony", which shares its classes with main.js alone. */
-  for (char **word = words + 1; *word; word++) {
-    if (may_name_module(*word)) return &MAIN;
-  }
   const char *command = strcmp(basename(words[0]), "batsim") == 0 ? "batch" : words[1];
-  if (command && strcmp(command, "batch") == 0) return &BATCH;
-  return command && strcmp(command, "replay") == 0 ? &REPLAY : &MAIN;
+  if (!command) return &MAIN;
+  if (strcmp(command, "batch") == 0) return &BATCH;
+  if (strcmp(command, "replay") == 0) return &REPLAY;
+  return strcmp(command, "run") == 0 ? &RUN : &MAIN;
 }

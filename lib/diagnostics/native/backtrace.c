@@ -45,7 +45,6 @@ static void parse_entry(struct script_frame *script, char *name, enum code_kind 
   if (strncmp(name, "JS:lib/core/", 12) == 0) return parse_core_entry(script, name + 3);
   if (kind == SCRIPT_CODE) {
     name = skip_tier(strchr(name, ':') + 1);
-    if (*name == '$') *name = '#'; // As it was before binary/build/plain_fields.ts.
     char *space = strrchr(name, ' ');
     if (space) {
       *space = '\0';

@@ -1,4 +1,4 @@
-/** A program that has only `prony batch`, and so loads as one module. */
+/** Starts `prony batch` without the table of commands, all of whose files Deno would read. */
 
 import { command } from "../commands/batch.ts";
 import { launch, runCommand } from "../launch.ts";

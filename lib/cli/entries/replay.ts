@@ -1,4 +1,4 @@
-/** A program that has only `prony replay`, and so loads as one module. */
+/** Starts `prony replay` without the table of commands, all of whose files Deno would read. */
 
 import { command } from "../commands/replay.ts";
 import { launch, runCommand } from "../launch.ts";
