@@ -44,7 +44,7 @@ async function runTask(task: string | undefined, args: string[]): Promise<number
       console.log((await bundleReportPage(flags)).script.trimEnd());
       return 0;
     case "licenses":
-      console.log((await bundleProgram(flags)).get("licenses.txt")!.trimEnd());
+      console.log(`${(await bundleProgram(flags)).get("licenses.txt")}`.trimEnd());
       return 0;
     case "check":
       return await deno(["check", ...flags, "main.ts", "lib"]);

@@ -49,6 +49,15 @@ testWithPeer(["git", "npm"], "the library, packaged from a git URL, stands alone
   });
 });
 
+/** Replays the study's trace, and prints how many WebAssembly modules that has started. */
+const COUNT_CORES = `import { replay } from "prony";
+  let count = 0;
+  WebAssembly.Instance = new Proxy(WebAssembly.Instance, {
+    construct: (real, args) => (count++, new real(...args)),
+  });
+  replay({ platform: "pair.xml", trace: "pair.trace" });
+  console.log(count);`;
+
 /** Checks the study's types and runs it, with an empty cache and nothing to fetch from. */
 async function assertStudyRuns(project) {
   const study = Deno.readTextFileSync(inProject("fixtures/package/study.ts"));
@@ -61,5 +70,7 @@ async function assertStudyRuns(project) {
     await succeed(deno("study.ts"), options),
     "replay 2\nsimulate 3\nroute 2\nconvert 3\ncheck 0\nbatch 90\nreport true\nsweep ok\n",
   );
+  project.write("core.js", COUNT_CORES);
+  assertEquals(await succeed(deno("core.js"), options), "1\n");
   assertStringIncludes((await run(deno("wrong.ts"), options)).stderr, "TS2322");
 }

@@ -5,6 +5,7 @@ import { join, resolve } from "@std/path";
 import type { OutputChunk } from "rolldown";
 import { readTextTree } from "../../base/io/mod.ts";
 import { openBundler } from "./bundler.ts";
+import { buildCore } from "./core.ts";
 import { declarations } from "./declarations.ts";
 import { type BundledSource, licenses } from "./licenses.ts";
 import { lineTable } from "./line_table.ts";
@@ -22,8 +23,11 @@ const ENTRIES = {
 /** Gives plug-ins the program's own copy of the public module, so that `instanceof` holds. */
 const IMPORT_MAP = JSON.stringify({ imports: { prony: "./mod.js" } });
 
-/** The entry points and their chunks, all maps, and the data that they read. */
-export async function bundleProgram(stdFlags: readonly string[]): Promise<Map<string, string>> {
+/** The content of each file by its name. */
+export type Files = Map<string, string | Uint8Array>;
+
+/** The entry points and their chunks, all maps, the compiled core, and the data that they read. */
+export async function bundleProgram(stdFlags: readonly string[]): Promise<Files> {
   await using bundler = await openBundler(ENTRIES, stdFlags);
   const groups = groupsOf(await bundler.generate());
   const chunks = await bundler.generate({
@@ -35,7 +39,7 @@ export async function bundleProgram(stdFlags: readonly string[]): Promise<Map<st
   const page = await bundleReportPage(stdFlags);
   const sources = chunks.flatMap((chunk) => chunk.moduleIds).filter((id) => !id.startsWith("\0"))
     .map((location) => ({ location, text: bundler.textOf(location) }));
-  const files = new Map<string, string>();
+  const files: Files = new Map();
   let lines = "";
   for (const { fileName, code, map } of chunks) {
     files.set(fileName, code);
@@ -46,6 +50,7 @@ export async function bundleProgram(stdFlags: readonly string[]): Promise<Map<st
   }
   // Deno saves compiled code at a turn of its event loop, and without an import there is none.
   for (const name of SIMULATORS) files.set(`${name}.js`, `import("./${name}-entry.js");\n`);
+  files.set("core.wasm", await Deno.readFile(await buildCore()));
   files.set("lines.txt", lines);
   files.set("imports.json", IMPORT_MAP);
   files.set("prony.d.ts", await declarations(stdFlags));

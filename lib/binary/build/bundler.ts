@@ -4,7 +4,7 @@
  */
 
 import { fromFileUrl, toFileUrl } from "@std/path";
-import { type OutputChunk, type OutputOptions, type Plugin, rolldown } from "rolldown";
+import type { OutputChunk, OutputOptions, Plugin } from "rolldown";
 import { inProject, runTool } from "./project.ts";
 
 /** What `deno info --json` prints. */
@@ -46,6 +46,8 @@ export async function openBundler(
     load: (id) => isRemote(id) ? textOf(id) : null,
   };
   const packages = Object.values(graph.npmPackages).map((it) => [it.name, it.localPath]);
+  // On demand, since most tasks bundle nothing.
+  const { rolldown } = await import("rolldown");
   const build = await rolldown({
     cwd: inProject(),
     input: entries,

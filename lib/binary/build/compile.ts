@@ -2,7 +2,6 @@
 
 import { SurroundingsError } from "../../base/mod.ts";
 import { bundleProgram, bundleWhole } from "./bundle.ts";
-import { buildCore } from "./core.ts";
 import { staticLibcLicense } from "./licenses.ts";
 import {
   buildLauncher,
@@ -40,36 +39,34 @@ export async function compile(
   if (Deno.version.deno !== TESTED_DENO_VERSION) {
     console.error(`Packing Deno ${Deno.version.deno}; prony is tested on ${TESTED_DENO_VERSION}.`);
   }
-  const [launcher, library, preload, reservations, program] = await Promise.all(
+  const [launcher, library, preload, reservations, program, whole] = await Promise.all(
     [
       buildLauncher(target),
       buildSignalLibrary(target),
       buildPreloadLibrary(target),
       buildReservationsLibrary(target),
       bundleProgram(stdFlags),
+      bundleWhole(stdFlags),
     ],
   );
-  // Not beside the other bundles, since the first one of a machine also fetches esbuild.
-  const whole = await bundleWhole(stdFlags);
-  if (launcher.isStatic) {
-    program.set("licenses.txt", program.get("licenses.txt") + await staticLibcLicense(target));
-  }
+  const libc = launcher.isStatic ? await staticLibcLicense(target) : "";
+  const licenses = `${program.get("licenses.txt")}${libc}`;
+  program.set("licenses.txt", licenses);
   const encoder = new TextEncoder();
   const parts = pack(launcher.bytes, [
     // Deno goes by our name, which is then the one that ps, top and pgrep show.
     { name: "prony", kind: "native", bytes: await Deno.readFile(await runtimeFor(target)) },
     { name: "signals.so", kind: "native", bytes: await Deno.readFile(library) },
     { name: "preload.so", kind: "native", bytes: await Deno.readFile(preload) },
-    { name: "core.wasm", kind: "data", bytes: await Deno.readFile(await buildCore()) },
     { name: "reservations.so", kind: "native", bytes: await Deno.readFile(reservations) },
     { name: "whole.js", kind: "last resort", bytes: encoder.encode(whole) },
-    ...[...program].map(([name, text]): PackedFile => (
-      { name, kind: "data", bytes: encoder.encode(text) }
+    ...[...program].map(([name, content]): PackedFile => (
+      { name, kind: "data", bytes: typeof content === "string" ? encoder.encode(content) : content }
     )),
   ]);
   await writeFileAtomically(path, parts, 0o755);
   console.error(`Wrote ${path}`);
-  return { path, target, licenses: program.get("licenses.txt")! };
+  return { path, target, licenses };
 }
 
 /** The path of this version of Deno for the target: ourselves, or Deno's own package from npm. */

@@ -31,7 +31,7 @@ async function installBundle(folder: string, stdFlags: readonly string[]): Promi
   const files = await bundleProgram(stdFlags);
   // A copy, because the Deno that npx fetched lies in a cache that may be emptied.
   await writeAtomically(join(folder, "prony"), (path) => Deno.copyFile(Deno.execPath(), path));
-  for (const [name, text] of files) await writeFileAtomically(join(folder, name), text);
+  for (const [name, content] of files) await writeFileAtomically(join(folder, name), content);
   for await (const { name } of Deno.readDir(folder)) {
     if (/\.js(\.map)?$/.test(name) && !files.has(name)) await Deno.remove(join(folder, name));
   }

@@ -4,13 +4,11 @@ import { join } from "@std/path";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import manifest from "../../../deno.json" with { type: "json" };
-import { bundleProgram } from "./bundle.ts";
+import { bundleProgram, type Files } from "./bundle.ts";
 import type { Binary } from "./compile.ts";
 import { inScratchFolder, runTool, writeAtomically, writeFileAtomically } from "./project.ts";
 
 const { version, license } = manifest;
-
-type Files = Map<string, string | Uint8Array>;
 
 /**
  * The archive is laid out as a prefix, so that shells find its completions under `~/.local`. They
@@ -35,7 +33,7 @@ export async function packageBinary(
 
 /** An npm package without dependencies. It holds the program too, which `sweep` starts. */
 export async function packageLibrary(folder: string, stdFlags: readonly string[]): Promise<void> {
-  const files: Files = await bundleProgram(stdFlags);
+  const files = await bundleProgram(stdFlags);
   const exports = { types: "./prony.d.ts", default: "./mod.js" };
   const metadata = { name: "prony", version, license, private: true, type: "module", exports };
   files.set("package.json", `${JSON.stringify(metadata, null, 2)}\n`);
