@@ -1,6 +1,7 @@
 /** From the words after `prony` to the command that they name. */
 
 import manifest from "../../deno.json" with { type: "json" };
+import { generatedText } from "../base/io/mod.ts";
 import { InputError, suggestion } from "../base/mod.ts";
 import type { ProcessDiagnostics } from "../diagnostics/mod.ts";
 import { COMMANDS } from "./commands.ts";
@@ -16,7 +17,6 @@ export async function dispatch(
   if (first === undefined) throw new InputError(overview().trimEnd());
   if (first === "--version" || first === "-V") return writeStdout(version(diagnostics));
   if (first === "--licenses") {
-    const { generatedText } = await import("../base/io/mod.ts");
     return writeStdout(generatedText("PRONY_INTERNAL_LICENSES", "licenses"));
   }
   const asksForHelp = first === "--help" || first === "-h" || first === "help";

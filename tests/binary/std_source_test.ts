@@ -23,8 +23,12 @@ async function chooseWith(answer, timeoutSeconds = 60, use = (_choice, _options)
     `import { chooseStd } from "${toFileUrl(inProject("lib/binary/build/std_source.ts"))}";
     console.log(JSON.stringify(await chooseStd("", "${folder.file("memo")}", ${timeoutSeconds})));`,
   );
+  // The cache of JSR starts empty, and npm's is the real one.
+  Deno.mkdirSync(folder.file("deno"));
+  const { npmCache } = JSON.parse((await run([Deno.execPath(), "info", "--json"])).stdout);
+  Deno.symlinkSync(npmCache, folder.file("deno/npm"));
   const env = { JSR_URL: `http://127.0.0.1:${registry.addr.port}`, DENO_DIR: folder.file("deno") };
-  const command = [Deno.execPath(), "run", "-A", "--no-config", "--no-npm", STAND_INS, program];
+  const command = [Deno.execPath(), "run", "-A", "--no-config", STAND_INS, program];
   const choose = async () => JSON.parse((await run(command, { env })).stdout);
   const choice = await choose();
   assert(requestCount > 0);
