@@ -28,8 +28,7 @@ export class XmlElement {
     return line === undefined ? this.place : { file: this.place.file, line };
   }
 
-  set(attribute: string, value: string, line: number): void {
-    this.attributes[attribute] = value;
+  setLineOf(attribute: string, line: number): void {
     if (line !== this.place.line) (this.#attributeLines ??= new Map()).set(attribute, line);
   }
 }
@@ -63,10 +62,12 @@ export function streamXml(
   const readers: (XmlReader | undefined)[] = [{ open: openRoot, read: () => {} }];
   let innermost = document, lastClosed = document;
 
-  parser.on("opentagstart", ({ name }) => {
+  parser.on("opentagstart", (tag) => {
     // The parser has read one character past the name, and that may have been a line's end.
     const line = parser.column === 0 ? parser.line - 1 : parser.line;
-    innermost = new XmlElement(name, { file, line });
+    innermost = new XmlElement(tag.name, { file, line });
+    // The parser fills this one in place of its own.
+    tag.attributes = innermost.attributes;
     if (open.push(innermost) > MAX_DEPTH) {
       throw new InputError(
         `Tags nest over ${MAX_DEPTH} deep: close or flatten them`,
@@ -74,7 +75,7 @@ export function streamXml(
       );
     }
   });
-  parser.on("attribute", ({ name, value }) => innermost.set(name, value, parser.line));
+  parser.on("attribute", ({ name }) => innermost.setLineOf(name, parser.line));
   parser.on("opentag", () => void readers.push(readers[readers.length - 1]?.open(innermost)));
   parser.on("closetag", () => {
     lastClosed = open.pop()!;

@@ -7,6 +7,7 @@ import { declaredTwice } from "../hosts.ts";
 import type { CableEnds, CableKind, Cables } from "../links.ts";
 import type { Point, Zone } from "../zones/zone.ts";
 import { textOf } from "./attributes.ts";
+import { NameMap } from "./name_map.ts";
 
 /** The links of a cluster can be named in a route, unless there are more than this of a kind. */
 const MAX_NAMED_CABLES = 100_000;
@@ -28,8 +29,8 @@ export class Declarations extends PlatformBuilder {
   readonly #zones = new Map<string, Zone>();
   readonly #routers = new Map<string, Point & { readonly place: Place }>();
   /** The hosts that were looked up, so that all routes share their points. */
-  readonly #hostPoints = new Map<string, Point>();
-  readonly #namedLinks = new Map<string, NamedLink>();
+  readonly #hostPoints = new NameMap<Point>();
+  readonly #namedLinks = new NameMap<NamedLink>();
   /** How many blocks of links have been given their names. The first is the loopback. */
   #namedBlockCount = 1;
 
@@ -50,7 +51,7 @@ export class Declarations extends PlatformBuilder {
     for (const [alias, link] of namesOf(cables, 0)) {
       const twin = this.#namedLinks.get(alias);
       if (twin) throw declaredTwice("Link", alias, twin.kind.place, kind.place);
-      this.#namedLinks.set(alias, link);
+      this.#namedLinks.add(alias, link);
     }
     return cables;
   }
@@ -93,7 +94,7 @@ export class Declarations extends PlatformBuilder {
     const name = textOf(element, attribute);
     const link = this.#namedLinks.get(name) ?? this.#findClusterLink(name);
     if (link) return link;
-    throw unknown("link", element, attribute, suggestion(name, [...this.#namedLinks.keys()]));
+    throw unknown("link", element, attribute, suggestion(name, this.#namedLinks.names));
   }
 
   #findPoint(name: string): Point | undefined {
@@ -103,7 +104,7 @@ export class Declarations extends PlatformBuilder {
     if (host < 0) return undefined;
     const { zone, pointOffset } = this.hosts.groupOf(host);
     const point = { zone, index: host + pointOffset };
-    this.#hostPoints.set(name, point);
+    this.#hostPoints.add(name, point);
     return point;
   }
 
@@ -119,7 +120,7 @@ export class Declarations extends PlatformBuilder {
       if (cables.count > MAX_NAMED_CABLES) continue;
       for (let cable = 0; cable < cables.count; cable++) {
         for (const [name, link] of namesOf(cables, cable)) {
-          if (!this.#namedLinks.has(name)) this.#namedLinks.set(name, link);
+          if (!this.#namedLinks.get(name)) this.#namedLinks.add(name, link);
         }
       }
     }

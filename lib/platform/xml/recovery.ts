@@ -79,7 +79,8 @@ export class Recovery {
       if (!(attribute in attributes)) return;
       const alone = new XmlElement(name, element.place);
       Object.assign(alone.attributes, { id: textOf(element, "id"), speed: "1f" });
-      alone.set(attribute, attributes[attribute]!, element.placeOf(attribute).line);
+      alone.attributes[attribute] = attributes[attribute]!;
+      alone.setLineOf(attribute, element.placeOf(attribute).line);
       if (!survives(() => read(alone), this.report)) attributes[attribute] = standIn;
     };
     const readHost = (alone: XmlElement) => hostKindOf(alone, new Map());

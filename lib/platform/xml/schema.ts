@@ -2,6 +2,7 @@
 
 import { InputError, type Place, suggestion } from "../../base/mod.ts";
 import type { XmlElement } from "../../base/formats/mod.ts";
+import { NameMap } from "./name_map.ts";
 import type { Recovery } from "./recovery.ts";
 
 interface Tag {
@@ -71,7 +72,7 @@ const IGNORED_TAGS = ["trace", "random", "actor", "disk", "mount", "storage", "s
  * The name in version 4.1 of each tag that may be written. A name from here is also much quicker to
  * compare than the equal one from the file.
  */
-const TAG_NAMES: ReadonlyMap<string, string> = new Map([
+const TAG_NAMES = new NameMap<string>([
   ...TAGS.keys().map((name) => [name, name] as const),
   ["AS", "zone"],
   ["ASroute", "zoneRoute"],
@@ -159,7 +160,8 @@ function strayTag(child: XmlElement, parent: string, rules: Tag): InputError {
 function checkAttributes(element: XmlElement, rules: Tag, { report }: Recovery): boolean {
   const { writtenName: name, attributes } = element;
   if (rules.required.includes("speed") && "power" in attributes && !("speed" in attributes)) {
-    element.set("speed", attributes.power!, element.placeOf("power").line);
+    attributes.speed = attributes.power!;
+    element.setLineOf("speed", element.placeOf("power").line);
     delete attributes.power;
   }
   let hints = "", requiredCount = 0, isWhole = true;
