@@ -67,6 +67,34 @@ for (const policy of ["fcfs", "filler", "sequencer", "easy", "conservative", "ea
   });
 }
 
+Deno.test("conservative moves a long queue of like jobs as its slow twin does", async () => {
+  for (let seed = 0; seed < 4; seed++) {
+    const random = new Random(seed),
+      jobs = Array.from({ length: 70 }, (_, id) => ({
+        id,
+        subtime: id >> 3,
+        res: random.pick([1, 1, 1, 1, 2, 4, 9]),
+        seconds: random.integer(1, 300),
+        walltime: random.pick([300, 300, 300, 40]),
+      }));
+    const twin = new SchedulerAdapter(slowPolicy, new Map([["policy", "conservative"]]));
+    const fates = schedule(await loadScheduler("conservative", new Map()), 12, jobs);
+    assertEquals(fates, schedule(twin, 12, jobs), `seed ${seed}`);
+  }
+});
+
+Deno.test("conservative plans walltimes whose sum is past the largest number", async () => {
+  const jobs = [0, 1, 2, 3].map((id) => ({
+    id,
+    subtime: id,
+    res: 1,
+    seconds: 10,
+    walltime: 1.7e308,
+  }));
+  const fates = schedule(await loadScheduler("conservative", new Map()), 1, jobs);
+  assertEquals(fates, jobs.map(({ id }) => `w0!${id} at ${10 * id} on 0`));
+});
+
 Deno.test("easy reserves hosts where easy-classic reserves a count", async () => {
   // Job 1 holds host 1 and job 2 hosts 2-3 until 10, and host 0 is free from 1. Job 3 needs three
   // hosts at 10: under easy these are 0-2, so the long job 4 waits. By count, one host is spare.

@@ -2,7 +2,7 @@
 
 import type { Cluster, Job, Scheduler } from "../api.ts";
 import { admit } from "./backfilling.ts";
-import { type ExactDate, exactly, isBefore } from "./exact_date.ts";
+import { compareDates, type ExactDate, exactly, isBefore } from "./exact_date.ts";
 import type { PolicySettings } from "./options.ts";
 import { FreeProfile, type Reservation } from "./profile.ts";
 import { JobQueue, type Waiting } from "./queue.ts";
@@ -10,22 +10,23 @@ import { usableHosts } from "./simple.ts";
 
 export function conservative(cluster: Cluster, settings: PolicySettings): Scheduler {
   const queue = new JobQueue(settings, "by id");
-  let usable = usableHosts(cluster), profile = new FreeProfile(cluster.computeHosts.size, usable);
+  let usable = usableHosts(cluster), profile = new FreeProfile(usable, exactly(0));
   const reservations = new Map<Job, Reservation>();
   let arrivals: Waiting[] = [], hasCompletion = false, haveHostsChanged = false;
 
   function lift(job: Job): void {
     const reservation = reservations.get(job);
     if (reservation) profile.release(reservation);
+    reservations.delete(job);
   }
 
   function place(waiting: Waiting, now: ExactDate): void {
-    const { job, hostCount, seconds } = waiting;
+    const { job, hostCount } = waiting;
     // Nobody knows when enough hosts will be back, so the job has no place in the plan until then.
     if (hostCount > usable.size) return;
-    const reservation = profile.find(hostCount, seconds, cluster.vacantHosts);
-    profile.reserve(reservation);
-    reservations.set(job, reservation);
+    const held = reservations.get(job);
+    const reservation = profile.place(waiting, cluster.vacantHosts, held);
+    if (reservation !== held) reservations.set(job, reservation);
     // A job holds its hosts until its completion is heard of, which may be after its walltime.
     if (isBefore(now, reservation.start) || !reservation.hosts.isSubsetOf(cluster.vacantHosts)) {
       return;
@@ -44,8 +45,16 @@ export function conservative(cluster: Cluster, settings: PolicySettings): Schedu
     return starts;
   }
 
+  function isAnyJobLate(now: ExactDate): boolean {
+    for (let waiting = queue.first; waiting; waiting = waiting.next) {
+      const reservation = reservations.get(waiting.job);
+      if (reservation && isBefore(reservation.start, now)) return true;
+    }
+    return false;
+  }
+
   function placeInTurn(starts: [Waiting, ExactDate][], now: ExactDate): void {
-    starts.sort(([, one], [, other]) => one.high - other.high || one.low - other.low);
+    starts.sort(([, one], [, other]) => compareDates(one, other));
     for (const [waiting] of starts) place(waiting, now);
   }
 
@@ -54,8 +63,8 @@ export function conservative(cluster: Cluster, settings: PolicySettings): Schedu
    * them, and would lose their turn. So the whole plan moves, keeping its order.
    */
   function catchUp(now: ExactDate): void {
+    if (!isAnyJobLate(now)) return;
     const starts = planned();
-    if (!starts.some(([, start]) => isBefore(start, now))) return;
     for (const [{ job }] of starts) lift(job);
     placeInTurn(starts, now);
   }
@@ -65,12 +74,10 @@ export function conservative(cluster: Cluster, settings: PolicySettings): Schedu
     const starts = planned();
     for (const [{ job }] of starts) reservations.delete(job);
     usable = usableHosts(cluster);
-    profile = new FreeProfile(cluster.computeHosts.size, usable);
-    profile.advance(now);
-    for (const [job, { start, end }] of reservations) {
-      const reservation = { start, end, hosts: job.hosts.intersection(usable) };
-      profile.reserve(reservation);
-      reservations.set(job, reservation);
+    profile = new FreeProfile(usable, now);
+    for (const [job, { end }] of reservations) {
+      if (!isBefore(now, end)) reservations.delete(job);
+      else reservations.set(job, profile.reserveUntil(end, job.hosts.intersection(usable)));
     }
     placeInTurn(starts, now);
   }
@@ -83,7 +90,6 @@ export function conservative(cluster: Cluster, settings: PolicySettings): Schedu
     },
     onCompleted(job) {
       lift(job);
-      reservations.delete(job);
       hasCompletion = true;
     },
     onAvailable: noteChange,
@@ -95,10 +101,7 @@ export function conservative(cluster: Cluster, settings: PolicySettings): Schedu
       if (hasCompletion || haveHostsChanged) {
         if (haveHostsChanged) replan(now);
         else catchUp(now);
-        for (let waiting = queue.first; waiting; waiting = waiting.next) {
-          lift(waiting.job);
-          place(waiting, now);
-        }
+        for (let waiting = queue.first; waiting; waiting = waiting.next) place(waiting, now);
       } else for (const waiting of arrivals) place(waiting, now);
       hasCompletion = haveHostsChanged = false;
       arrivals = [];

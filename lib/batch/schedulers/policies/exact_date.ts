@@ -21,3 +21,7 @@ export function after({ high, low }: ExactDate, seconds: number): ExactDate {
 export function isBefore(one: ExactDate, other: ExactDate): boolean {
   return one.high < other.high || (one.high === other.high && one.low < other.low);
 }
+
+export function compareDates(one: ExactDate, other: ExactDate): number {
+  return one.high - other.high || one.low - other.low;
+}

@@ -1,19 +1,9 @@
 /** Sets of hosts as one bit each, which combine without allocating. */
 
-import { edgesOf, IdSet } from "../../../base/mod.ts";
+import { edgesOf, type IdSet } from "../../../base/mod.ts";
 
 export function bitsFor(hostCount: number): Int32Array {
   return new Int32Array(Math.ceil(hostCount / 32));
-}
-
-/** Returns how many hosts the result has. */
-export function intersect(result: Int32Array, one: Int32Array, other: Int32Array): number {
-  let count = 0;
-  for (let word = 0; word < result.length; word++) {
-    const bits = result[word] = one[word]! & other[word]!;
-    if (bits !== 0) count += countBits(bits);
-  }
-  return count;
 }
 
 /** The id that has `rank` others below it. The set must be larger than `rank`. */
@@ -32,25 +22,6 @@ export function addIds(bits: Int32Array, ids: IdSet): void {
       bits[id >> 5]! |= -1 << (id & 31) & -1 >>> 31 - Math.min(last - (id & ~31), 31);
     }
   }
-}
-
-export function lowestIds(bits: Int32Array, count: number): IdSet {
-  const ranges: [first: number, last: number][] = [];
-  // One word past the end closes a range that reaches it.
-  for (let word = 0, carry = 0, first = 0, missing = count; word <= bits.length; word++) {
-    const value = word < bits.length ? bits[word]! : 0;
-    for (let edges = value ^ (value << 1 | carry); edges !== 0; edges &= edges - 1) {
-      const bit = edges & -edges, id = word * 32 + 31 - Math.clz32(bit);
-      if (value & bit) first = id;
-      else {
-        const taken = Math.min(missing, id - first);
-        ranges.push([first, first + taken - 1]);
-        if ((missing -= taken) === 0) return IdSet.fromRanges(ranges);
-      }
-    }
-    carry = value >>> 31;
-  }
-  return IdSet.fromRanges(ranges);
 }
 
 function countBits(bits: number): number {

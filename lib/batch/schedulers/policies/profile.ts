@@ -1,150 +1,183 @@
-/** Which hosts are free from now on, as slices of time with one bit per host. */
+/**
+ * Which hosts are free from now on, as the gaps between reservations. A job can only go into gaps
+ * as long as itself, and a tight plan has few of those, however many jobs and hosts it holds.
+ */
 
-import type { IdSet } from "../../../base/mod.ts";
-import { addIds, bitsFor, intersect, lowestIds } from "./host_bits.ts";
-import { after, type ExactDate, exactly, isBefore } from "./exact_date.ts";
-
-interface Slice {
-  /** It lasts until the next one starts. The last has every host free, for ever. */
-  start: ExactDate;
-  freeCount: number;
-  readonly free: Int32Array;
-  /** During a search: the hosts that are free from this slice up to the pivot. */
-  readonly freeToPivot: Int32Array;
-}
+import { IdSet } from "../../../base/mod.ts";
+import { after, compareDates, type ExactDate, isBefore } from "./exact_date.ts";
+import { type Gap, type Instant, Timeline } from "./timeline.ts";
 
 export interface Reservation {
-  readonly start: ExactDate;
-  readonly end: ExactDate;
+  readonly start: Instant;
+  readonly end: Instant;
   readonly hosts: IdSet;
 }
 
-export class FreeProfile {
-  readonly #slices: Slice[] = [];
-  readonly #unused: Slice[] = [];
-  /** During a search: the hosts that are free from the pivot to the end of the window. */
-  readonly #freeFromPivot: Int32Array;
-  readonly #scratch: Int32Array;
+interface Request {
+  readonly hostCount: number;
+  readonly seconds: number;
+}
 
-  /** The plan covers `hosts`, whose ids are below `hostCount`. */
-  constructor(hostCount: number, hosts: IdSet) {
-    this.#freeFromPivot = bitsFor(hostCount);
-    this.#scratch = bitsFor(hostCount);
-    addIds(this.#scratch, hosts);
-    this.#slices.push(this.#newSlice(exactly(0), hosts.size, this.#scratch));
+export class FreeProfile {
+  readonly #timeline = new Timeline();
+  #present: Instant;
+
+  constructor(hosts: IdSet, now: ExactDate) {
+    this.#present = this.#timeline.take(now);
+    this.#timeline.addGap(this.#present, this.#timeline.never, hosts);
   }
 
   /** Forgets the past. */
   advance(now: ExactDate): void {
-    const past = this.#sliceAt(now);
-    if (past > 0) { for (const slice of this.#slices.splice(0, past)) this.#unused.push(slice); }
-    this.#slices[0]!.start = now;
+    if (!isBefore(this.#present, now)) return;
+    const timeline = this.#timeline, present = this.#present = timeline.take(now);
+    for (let past = timeline.first; past !== present; past = timeline.first) {
+      while (past.opening.length > 0) {
+        const gap = past.opening.at(-1)!, { end, hosts } = gap;
+        timeline.shrinkGap(gap, hosts);
+        if (isBefore(present, end)) timeline.addGap(present, end, hosts);
+      }
+      timeline.remove(past);
+    }
   }
 
   /**
-   * The earliest date from which `hostCount` hosts stay free for `seconds`, and the lowest such
-   * hosts. At the present date, `preferred` hosts are chosen if there are enough of them.
+   * Reserves the earliest date from which enough hosts stay free, and the lowest such hosts. At the
+   * present date, `preferred` hosts are chosen if there are enough of them. What the job has `held`
+   * so far counts as free, and is given up unless it is the answer.
    */
-  find(hostCount: number, seconds: number, preferred: IdSet): Reservation {
-    const found = this.#scratch, first = this.#search(hostCount, seconds, found);
-    const { start } = this.#slices[first]!;
-    let hosts = lowestIds(found, first === 0 ? Infinity : hostCount);
-    if (first === 0) {
-      const best = hosts.intersection(preferred);
-      hosts = (best.size >= hostCount ? best : hosts).lowest(hostCount);
+  place(request: Request, preferred: IdSet, held?: Reservation): Reservation {
+    if (held && !isBefore(this.#present, held.start)) {
+      this.release(held);
+      return this.place(request, preferred);
     }
-    return { start, end: after(start, seconds), hosts };
+    const { hostCount, seconds } = request, timeline = this.#timeline;
+    const gaps = timeline.longGaps(seconds, held ? held.start : timeline.never);
+    const offers = held ? this.#withEarlierStarts(gaps, held) : gaps;
+    const start = earliestStart(offers, request, held ? held.start : timeline.never);
+    if (start === held?.start) return this.#moveToLowerHosts(held, gaps);
+
+    const end = timeline.take(after(start, seconds));
+    const free = covering(offers, start, end);
+    let hosts = IdSet.EMPTY;
+    if (start === this.#present) {
+      for (const gap of free) hosts = hosts.union(gap.hosts.intersection(preferred));
+    }
+    hosts = hosts.size >= hostCount
+      ? hosts.lowest(hostCount)
+      : lowest(hostCount, IdSet.EMPTY, free);
+    const reservation = { start: timeline.keep(start), end, hosts };
+    if (held) this.release(held);
+    this.#occupy(reservation, held ? timeline.longGaps(seconds, start) : free);
+    return reservation;
   }
 
-  reserve(reservation: Reservation): void {
-    this.#flip(reservation, -reservation.hosts.size);
+  /** Reserves free hosts from now until a later date. */
+  reserveUntil(date: ExactDate, hosts: IdSet): Reservation {
+    const start = this.#timeline.keep(this.#present), end = this.#timeline.take(date);
+    const reservation = { start, end, hosts };
+    this.#occupy(reservation, start.opening);
+    return reservation;
   }
 
-  release(reservation: Reservation): void {
-    this.#flip(reservation, reservation.hosts.size);
+  release({ start, end, hosts }: Reservation): void {
+    const present = this.#present, isAhead = isBefore(present, start);
+    if (!isBefore(present, end)) return;
+    this.#vacate(isAhead ? start : present, end, hosts);
+    if (isAhead) this.#timeline.drop(start);
+    this.#timeline.drop(end);
   }
 
   /**
-   * Slides a window over the slices. What is free throughout it is kept in two parts that meet at
-   * a pivot, so each slice is intersected a bounded number of times, however long the window.
+   * The long `gaps` as they would be without `held`, for a start before its own. A gap that it
+   * closes, however short, then lasts long enough on the hosts that they share.
    */
-  #search(hostCount: number, seconds: number, found: Int32Array): number {
-    const slices = this.#slices, fromPivot = this.#freeFromPivot;
-    windows: for (let first = 0, pivot = 0, end = 0;; first++) {
-      if (slices[first]!.freeCount < hostCount) continue;
-      const deadline = after(slices[first]!.start, seconds);
-      end = Math.max(end, first);
-      for (; end < slices.length && isBefore(slices[end]!.start, deadline); end++) {
-        const { freeCount, free } = slices[end]!;
-        if (freeCount < hostCount) {
-          first = end;
-          continue windows;
-        }
-        if (first < pivot) intersect(fromPivot, fromPivot, free);
-      }
-      if (first >= pivot) {
-        pivot = end = Math.max(end, first + 1);
-        let later = fromPivot.fill(-1);
-        for (let index = pivot - 1; index >= first; index--) {
-          const { free, freeToPivot } = slices[index]!;
-          if (intersect(freeToPivot, free, later) < hostCount) {
-            first = index;
-            continue windows;
-          }
-          later = freeToPivot;
-        }
-      }
-      if (intersect(found, slices[first]!.freeToPivot, fromPivot) >= hostCount) return first;
+  #withEarlierStarts(gaps: Gap[], held: Reservation): Gap[] {
+    let offers = gaps;
+    for (const gap of held.start.closing) {
+      if (gap.hosts.isDisjointFrom(held.hosts)) continue;
+      if (offers === gaps) offers = gaps.slice();
+      const { start, end, hosts } = gap, at = offers.indexOf(gap);
+      if (at >= 0) offers[at] = { start, end, hosts: hosts.difference(held.hosts) };
+      offers.push({ start, end: held.end, hosts: hosts.intersection(held.hosts) });
+    }
+    return offers === gaps
+      ? gaps
+      : offers.sort((one, other) => compareDates(one.start, other.start));
+  }
+
+  #moveToLowerHosts(held: Reservation, gaps: Gap[]): Reservation {
+    if (gaps.length === 0) return held;
+    const { start, end } = held, free = covering(gaps, start, end);
+    const hosts = lowest(held.hosts.size, held.hosts, free);
+    if (hosts === held.hosts) return held;
+    this.#occupy({ start, end, hosts: hosts.difference(held.hosts) }, free);
+    this.#vacate(start, end, held.hosts.difference(hosts));
+    return { start, end, hosts };
+  }
+
+  /** Cuts a reservation out of the gaps that it lies in, which must be among `gaps`. */
+  #occupy({ start, end, hosts }: Reservation, gaps: Gap[]): void {
+    const timeline = this.#timeline;
+    this.#takeHosts(covering(gaps, start, end), hosts, (gap, taken) => {
+      timeline.addGap(gap.start, start, taken);
+      timeline.addGap(end, gap.end, taken);
+    });
+  }
+
+  /** Makes a gap, joined on each host to the one before it and the one after it. */
+  #vacate(start: Instant, end: Instant, hosts: IdSet): void {
+    const timeline = this.#timeline;
+    const openAt = (from: Instant, freed: IdSet) => {
+      const join = (next: Gap, taken: IdSet) => timeline.addGap(from, next.end, taken);
+      timeline.addGap(from, end, this.#takeHosts(end.opening, freed, join));
+    };
+    openAt(start, this.#takeHosts(start.closing, hosts, (gap, taken) => openAt(gap.start, taken)));
+  }
+
+  /** Takes `hosts` out of `gaps`, tells `use` what each gave, and returns those that none had. */
+  #takeHosts(gaps: Gap[], hosts: IdSet, use: (gap: Gap, taken: IdSet) => void): IdSet {
+    let rest = hosts;
+    for (let at = gaps.length - 1; at >= 0 && rest.size > 0; at--) {
+      const gap = gaps[at]!;
+      if (gap.hosts.isDisjointFrom(rest)) continue;
+      const taken = gap.hosts.intersection(rest);
+      rest = taken.size === rest.size ? IdSet.EMPTY : rest.difference(taken);
+      this.#timeline.shrinkGap(gap, taken);
+      use(gap, taken);
+    }
+    return rest;
+  }
+}
+
+/** The first date at which `gaps`, in the order of their starts, can hold a job, or else `latest`. */
+function earliestStart(gaps: Gap[], { hostCount, seconds }: Request, latest: Instant): Instant {
+  // The count includes gaps that have closed since, so it is redone when it seems enough.
+  for (let opened = 0, count = 0; opened < gaps.length;) {
+    const { start, hosts } = gaps[opened++]!;
+    if (start === latest) break;
+    if ((count += hosts.size) < hostCount) continue;
+    const end = after(start, seconds);
+    count = 0;
+    for (let at = 0; at < opened; at++) {
+      if (!isBefore(gaps[at]!.end, end)) count += gaps[at]!.hosts.size;
+    }
+    if (count >= hostCount) return start;
+  }
+  return latest;
+}
+
+function covering(gaps: Gap[], start: Instant, end: Instant): Gap[] {
+  return gaps.filter((gap) => !isBefore(gap.end, end) && !isBefore(start, gap.start));
+}
+
+/** The `count` lowest of `hosts` and those of `gaps`. It is `hosts` itself if no gap betters it. */
+function lowest(count: number, hosts: IdSet, gaps: Gap[]): IdSet {
+  let best = hosts;
+  for (const gap of gaps) {
+    if (best.size < count || gap.hosts.first! < best.last!) {
+      best = best.union(gap.hosts.lowest(count)).lowest(count);
     }
   }
-
-  #flip({ start, end, hosts }: Reservation, countChange: number): void {
-    const slices = this.#slices, bits = this.#scratch;
-    if (hosts.size === 0 || !isBefore(slices[0]!.start, end)) return;
-    const from = this.#split(start), to = this.#split(end);
-    addIds(bits.fill(0), hosts);
-    const firstWord = hosts.first! >> 5, endWord = bits.findLastIndex((word) => word !== 0) + 1;
-    for (let index = from; index < to; index++) {
-      const slice = slices[index]!, { free } = slice;
-      slice.freeCount += countChange;
-      for (let word = firstWord; word < endWord; word++) free[word]! ^= bits[word]!;
-    }
-    this.#mergeWithPrevious(to);
-    this.#mergeWithPrevious(from);
-  }
-
-  /** The last slice to start by `date`, or the first of all. */
-  #sliceAt(date: ExactDate): number {
-    let low = 0, high = this.#slices.length - 1;
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if (isBefore(date, this.#slices[middle]!.start)) high = middle - 1;
-      else low = middle;
-    }
-    return low;
-  }
-
-  #split(date: ExactDate): number {
-    const index = this.#sliceAt(date), { start, freeCount, free } = this.#slices[index]!;
-    if (!isBefore(start, date)) return index;
-    this.#slices.splice(index + 1, 0, this.#newSlice(date, freeCount, free));
-    return index + 1;
-  }
-
-  #mergeWithPrevious(index: number): void {
-    const slice = this.#slices[index]!, previous = index > 0 && this.#slices[index - 1]!;
-    if (!previous || previous.freeCount !== slice.freeCount) return;
-    if (intersect(this.#scratch, previous.free, slice.free) !== slice.freeCount) return;
-    this.#slices.splice(index, 1);
-    this.#unused.push(slice);
-  }
-
-  #newSlice(start: ExactDate, freeCount: number, free: Int32Array): Slice {
-    const slice = this.#unused.pop();
-    if (!slice) return { start, freeCount, free: free.slice(), freeToPivot: free.slice() };
-    slice.start = start;
-    slice.freeCount = freeCount;
-    slice.free.set(free);
-    return slice;
-  }
+  return best;
 }

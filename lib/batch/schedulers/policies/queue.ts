@@ -43,6 +43,8 @@ export const SLOWDOWNS: Partial<Record<QueueOrder, Slowdown>> = {
 
 /** A shorter walltime is rounded to 0, and a reservation cannot be empty. */
 const LEAST_SECONDS = 1e-6;
+/** Longer walltimes could add up to a date that is not a number. */
+const MOST_SECONDS = 1e300;
 
 export class JobQueue {
   first: Waiting | undefined;
@@ -76,7 +78,8 @@ export class JobQueue {
       ) previous = previous.previous;
     }
     const next = previous ? previous.next : this.first;
-    const seconds = Math.max(job.walltime, LEAST_SECONDS) + this.#marginSeconds;
+    const seconds = Math.min(Math.max(job.walltime, LEAST_SECONDS), MOST_SECONDS) +
+      this.#marginSeconds;
     const waiting = { job, hostCount, seconds, rank, slowdown: 0, isQueued: true, previous, next };
     if (previous) previous.next = waiting;
     else this.first = waiting;
