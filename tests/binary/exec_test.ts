@@ -77,7 +77,9 @@ testWithBinary(
     exec "$0" exec -- sh -c 'echo $$; echo "$1|$2|$HFI_DEBUG_FILENAME"; exit 9' sh --help ''`;
     const env = { HFI_BRAKE_FILE_NAME: BINARY, HFI_DEBUG_FILENAME: "/nowhere/%h" };
     const { status, stdout, stderr } = await inShell(script, { env });
-    const [pid, blocked, ignored, ...rest] = stdout.split("\n");
+    // Signal 33 is the C library's, which handles it in any process that has had a thread.
+    const [pid, blocked, ignored, ...rest] = stdout.replaceAll(/(?<=SigIgn:\t0{7})1/g, "0")
+      .split("\n");
     assertEquals(rest, [blocked, ignored, pid, "--help||/nowhere/%h", ""]);
     assertEquals([status, stderr], [9, ""]);
   },

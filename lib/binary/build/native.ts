@@ -8,9 +8,12 @@ import { compiler, HOST, type Target } from "./toolchain.ts";
 
 const COMMON_FLAGS = ["-O2", "-Wall", "-Wextra", "-Werror"];
 const LIBRARY_FLAGS = [...COMMON_FLAGS, "-shared", "-fPIC", "-fno-omit-frame-pointer"];
+/** Before glibc 2.34 threads are in a library of their own, which a program need not have loaded. */
+const THREADS_FLAGS = ["-Wl,--no-as-needed", "-l:libpthread.so.0"];
 
 const NATIVE = "lib/diagnostics/native";
 const PRELOAD = "lib/diagnostics/preload";
+const SAMPLER = "lib/diagnostics/sampler";
 /** The launcher labels its lines, and brakes a program that takes no library. */
 const SHARED_WITH_LAUNCHER = /\/(brake|identity|job_starters|process|say|text)\.c$/;
 const SHARED_WITH_PRELOAD =
@@ -48,8 +51,9 @@ export function buildSignalLibrary(target = HOST): Promise<string> {
 
 /** The form that `prony exec` preloads. It exports nothing but the calls that it wraps. */
 export function buildPreloadLibrary(target: Target): Promise<string> {
-  const sources = [...filesIn(PRELOAD, /\.[ch]$/), ...filesIn(NATIVE, SHARED_WITH_PRELOAD)];
-  const flags = [...LIBRARY_FLAGS, "-fvisibility=hidden", "-Wl,-z,defs,-z,now"];
+  const sources = [PRELOAD, SAMPLER].flatMap((folder) => filesIn(folder, /\.[ch]$/))
+    .concat(filesIn(NATIVE, SHARED_WITH_PRELOAD));
+  const flags = [...LIBRARY_FLAGS, "-fvisibility=hidden", "-Wl,-z,defs,-z,now", ...THREADS_FLAGS];
   return buildLibrary(target, "preload", flags, sources);
 }
 

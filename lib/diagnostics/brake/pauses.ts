@@ -13,8 +13,9 @@ export class Pauses {
   readonly #inspector: Inspector | undefined;
 
   constructor(settings: DiagnosticsSettings, identity: Identity, write: (text: string) => void) {
-    const { host, pid } = identity;
-    const say = this.#say = (line) => write(`${host}:${pid} ${line}\n`);
+    const { host, pid, rank } = identity;
+    const name = `${rank === undefined ? "" : `rank ${rank} on `}${host}:${pid}`;
+    const say = this.#say = (line) => write(`${name} ${line}\n`);
     this.#settings = settings;
     const inspector = this.#inspector = settings.wantsDebugger ? new Inspector() : undefined;
     if (inspector?.fault) say(`no debugger can attach: ${inspector.fault}.`);

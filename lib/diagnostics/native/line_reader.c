@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "descriptors.h"
+
 void start_reading(struct line_reader *reader, int descriptor, off_t offset) {
   reader->descriptor = descriptor;
   reader->buffer_offset = offset;
@@ -16,8 +18,8 @@ static bool refill(struct line_reader *reader) {
   memmove(reader->buffer, reader->buffer + reader->next, kept);
   reader->buffer_offset += (off_t)reader->next;
   reader->next = 0;
-  ssize_t count = pread(reader->descriptor, reader->buffer + kept, sizeof reader->buffer - kept,
-                        reader->buffer_offset + (off_t)kept);
+  ssize_t count = read_directly(reader->descriptor, reader->buffer + kept,
+                                sizeof reader->buffer - kept, reader->buffer_offset + (off_t)kept);
   reader->end = kept + (count > 0 ? (size_t)count : 0);
   return count > 0;
 }

@@ -1,10 +1,10 @@
 #define _GNU_SOURCE
 #include "memory_map.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "descriptors.h"
 #include "text.h"
 
 struct mapping {
@@ -42,10 +42,18 @@ static struct mapping parse_mapping(const char *cursor) {
   return mapping;
 }
 
+// The process's own file is empty once its main thread has left.
+static int open_maps(void) {
+  int descriptor = open_directly("/proc/self/maps", O_RDONLY);
+  if (descriptor < 0 || read_directly(descriptor, &(char){0}, 1, 0) == 1) return descriptor;
+  close_directly(descriptor);
+  return open_directly("/proc/thread-self/maps", O_RDONLY);
+}
+
 void read_memory_map(struct memory_map *map, struct line_reader *reader, uintptr_t stack_pointer) {
   memset(map->stacks, 0, sizeof map->stacks);
   map->region_count = 0;
-  int descriptor = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+  int descriptor = open_maps();
   if (descriptor < 0) return;
   struct text names = TEXT_IN(map->module_names);
   struct mapping module_head = {0};
@@ -64,7 +72,7 @@ void read_memory_map(struct memory_map *map, struct line_reader *reader, uintptr
     };
     text_add_bytes(&names, mapping.name, strlen(mapping.name) + 1);
   }
-  close(descriptor);
+  close_directly(descriptor);
 }
 
 const struct code_region *code_region_at(const struct memory_map *map, uintptr_t address) {

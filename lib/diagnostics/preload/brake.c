@@ -23,7 +23,7 @@ static void say(const struct identity *identity, const char *opening, const char
                 const char *ending) {
   char bytes[PATH_MAX + 512];
   struct text line = TEXT_IN(bytes);
-  add_expanded(&line, "%h:%p ", identity);
+  add_expanded(&line, *identity->rank ? "rank %r on %h:%p " : "%h:%p ", identity);
   add_expanded(&line, opening, identity);
   text_add(&line, subject);
   text_add(&line, ending);

@@ -4,13 +4,15 @@
 #include <string.h>
 
 #include "../native/prony.h"
+#include "../sampler/sampler.h"
 #include "brake.h"
 #include "dispositions.h"
 #include "handover.h"
 #include "job_starters.h"
 #include "report.h"
 
-// Empties the variable, so that what this program starts or becomes does not pause again.
+// Empties the variable, so that what this program starts or becomes does not pause again. Until
+// then, `prony ps` reads the brake file in it.
 static void brake_once(const struct identity *identity) {
   char *order = variable(BRAKE_VARIABLE);
   if (!order || !*order) return;
@@ -20,8 +22,8 @@ static void brake_once(const struct identity *identity) {
   cursor++;
   brake.timeout_milliseconds = (int64_t)parse_number(&cursor, 10);
   brake.path = cursor + 1;
-  *order = '\0';
   hold_at_brake(brake, identity);
+  *order = '\0';
 }
 
 // A wrapper script has started mpirun or srun. The launcher put this library last in the list.
@@ -50,6 +52,7 @@ __attribute__((constructor)) static void start(void) {
     watch_fatal_signals();
   }
   if (starts_jobs(program_invocation_short_name)) stay_on_this_host(&identity);
+  start_sampler(&identity, crash_folder);
   brake_once(&identity);
   errno = programs_errno;
 }

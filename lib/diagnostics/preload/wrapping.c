@@ -77,6 +77,15 @@ void *next_function(const char *name) {
   return function;
 }
 
+void *last_function(const char *name) {
+  void *last = NULL;
+  for (const struct link_map *library = _r_debug.r_map; library; library = library->l_next) {
+    void *function = function_in(library, name);
+    if (function) last = function;
+  }
+  return last;
+}
+
 const char *library_at(const void *code) {
   const struct link_map *library = map_at(code);
   return library ? library->l_name : "";

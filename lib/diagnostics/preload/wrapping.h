@@ -15,6 +15,9 @@
 
 void *next_function(const char *name);
 
+// The one behind every wrapper, or null.
+void *last_function(const char *name);
+
 // The path of the library that holds the code. It is empty for the program itself.
 const char *library_at(const void *code);
 
