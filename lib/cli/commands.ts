@@ -45,7 +45,7 @@ export const COMMANDS: ReadonlyMap<string, CommandEntry> = new Map<string, Comma
   }],
   ["ps", { summary: "list your runs on this host", load: () => import("./commands/ps.ts") }],
   ["stack", {
-    summary: "print the stack of a busy run",
+    summary: "show where a busy or hung run is",
     load: () => import("./commands/stack.ts"),
   }],
   ["completions", {

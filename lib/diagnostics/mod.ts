@@ -9,7 +9,7 @@ export type { Debuggee, Stop } from "./brake/debuggee.ts";
 export { FORMAT_VERSION, memoryLimitAdvice } from "./crash/crash_report.ts";
 export type { Diagnostics, Meter, Pausing, SolverWork, Watch } from "./diagnostics.ts";
 export { configureDiagnostics, DIAGNOSTICS_OPTIONS } from "./flags.ts";
-export { RANK_VARIABLES } from "./identity.ts";
+export { identify, type Identity, RANK_VARIABLES } from "./identity.ts";
 export { OutputTakenError } from "./output_claims.ts";
 export {
   ANSWER,

@@ -6,17 +6,20 @@ import {
   ADDRESS_SUFFIX,
   isAlive,
   processKey,
+  readSystemFile,
   RECORDING_SUFFIX,
   type RunFile,
   runFile,
   runFilesIn,
   runFolders,
 } from "../diagnostics/mod.ts";
+import { type Hold, holdOn } from "./holds.ts";
 import { type FlightRecording, readRecording } from "./recording.ts";
 
-export interface LiveRun extends FlightRecording {
-  /** The file with its inspector's address. It exists only if the run has an inspector. */
-  readonly addressFile: string;
+export interface LiveRun extends Omit<FlightRecording, "state"> {
+  readonly state: FlightRecording["state"] | Hold;
+  /** The secret address of its inspector, or empty if it has none. */
+  readonly inspector: string;
 }
 
 /** In the order in which they started. */
@@ -37,7 +40,8 @@ export function findRun(pid: number): LiveRun {
     );
   }
   const cause = processKey(pid)
-    ? `Process ${pid} is not a prony simulation of yours, or it had no room for its recording`
+    ? `Process ${pid} is neither a simulation of yours nor a program under "prony exec", or it ` +
+      "had no room for its recording"
     : `No process ${pid} runs on ${Deno.hostname()}`;
   throw new InputError(`${cause}. "prony ps" lists your runs on this host`);
 }
@@ -58,8 +62,10 @@ function openRun(file: RunFile): LiveRun | undefined {
   try {
     const recording = readRecording(file.path);
     if (!recording.isLive || recording.pid !== file.pid) return undefined;
-    const addresses = [...runFolders(false)].map((folder) => runFile(folder, file, ADDRESS_SUFFIX));
-    return { ...recording, addressFile: addresses.find(realPath) ?? addresses[0]! };
+    const inspector = [...runFolders(false)]
+      .map((folder) => readSystemFile(runFile(folder, file, ADDRESS_SUFFIX))).join("").trim();
+    const hold = holdOn(file.pid, recording.state === "braked" ? "" : inspector);
+    return { ...recording, state: hold ?? recording.state, inspector };
   } catch (error) {
     // It has only just begun, or has ended since the folder was read.
     if (error instanceof InputError) return undefined;

@@ -13,6 +13,7 @@ import { PROGRAM_ROWS } from "./rows/programs.ts";
 import { REPLAY_GROWTH_ROWS } from "./rows/growth.ts";
 import { REPLAY_ROWS } from "./rows/replay.ts";
 import { SITE_LOG_ROW } from "./rows/site_log.ts";
+import { STACKS_ROW } from "./rows/stacks.ts";
 import { START_UP_ROW } from "./rows/start_up.ts";
 import { SWEEP_ROWS } from "./rows/sweep.ts";
 import { WIDE_ROWS } from "./rows/wide.ts";
@@ -26,6 +27,7 @@ const TABLES: Record<string, readonly Row[]> = {
     SITE_LOG_ROW,
     START_UP_ROW,
     CRASHES_ROW,
+    STACKS_ROW,
     ...SWEEP_ROWS,
     ...DIAGNOSTICS_ROWS,
   ],

@@ -1,8 +1,7 @@
 /** `prony attach` */
 
 import { InputError } from "../../base/mod.ts";
-import { readSystemFile } from "../../diagnostics/mod.ts";
-import { debug, findRun } from "../../inspect/mod.ts";
+import { debug, debugProgram, findProgram, findRun } from "../../inspect/mod.ts";
 import type { Command } from "../command.ts";
 import { writeStdout } from "../format/output.ts";
 import { pidOperand } from "../../base/flags/mod.ts";
@@ -12,12 +11,19 @@ export const command: Command = {
   description: "Debugs a run of yours on this host that has a brake or --debugger. Commands come " +
     "from the terminal or from a pipe: break FILE.ts:LINE, continue, step, next, backtrace, print " +
     'EXPRESSION, now, jobs, ranks, flows, links, events, event, release, and more that "help" ' +
-    "lists. Leaving lets the run go on as it was.",
+    "lists. Leaving lets the run go on as it was. On a program under prony exec, it starts gdb.",
   example: "printf 'break mine.ts:12\\ncontinue\\nbacktrace\\n' | prony attach 5120",
   simulates: false,
   options: [{ name: "address", help: "only print how to attach Chrome or VS Code" }],
   async run(args, diagnostics) {
-    const pid = pidOperand(args), address = readAddress(pid);
+    const pid = pidOperand(args), program = findProgram(pid);
+    if (program) {
+      if (args.has("address")) throw new InputError(`${pid} is a native program: remove --address`);
+      // Ctrl-C is meant for gdb, which gets it too.
+      diagnostics.onInterrupt(() => {});
+      return await debugProgram(program);
+    }
+    const address = readAddress(pid);
     const say = (line: string) => writeStdout(`${line}\n`);
     remoteInstructions(address).forEach(say);
     if (args.has("address")) return;
@@ -31,7 +37,7 @@ export const command: Command = {
 };
 
 function readAddress(pid: number): string {
-  const address = readSystemFile(findRun(pid).addressFile).trim();
+  const address = findRun(pid).inspector;
   if (address !== "") return address;
   throw new InputError(
     `Run ${pid} has no inspector, which opens only at the start. Start it again with --debugger ` +

@@ -9,7 +9,7 @@ export const command: Command = {
   description: "Groups the crashes in files and folders by signal and top frames, largest group " +
     "first. It reads the crash files of prony and PSM2, what killed runs left, and a job's raw " +
     "log, with the reports of Slurm, MPI, UCX, Fortran, Python, glibc, the sanitizers or " +
-    "Valgrind. With no PATH, it reads the files of the current folder and your killed runs on " +
+    "Valgrind. It merges the stacks that ranks wrote on request. With no PATH, it reads the files of the current folder and your killed runs on " +
     "this host.",
   example: "prony crashes crashes/ slurm-8841.out",
   options: [{ name: "json", help: "print the groups as JSON" }],

@@ -4,6 +4,8 @@ import { InputError, reasonOf } from "../../base/mod.ts";
 import { fileIdentity } from "../../base/io/mod.ts";
 import { runFolders } from "../../diagnostics/mod.ts";
 import { readRecording, RECORDING_SUFFIX } from "../recording.ts";
+import { Answers } from "../stacks/answers.ts";
+import { rankIn } from "../stacks/stacks.ts";
 import type { Crash, Report } from "./crash.ts";
 import { readLog } from "./log.ts";
 
@@ -19,6 +21,7 @@ export interface SkippedFile {
 
 export interface Harvest {
   readonly crashes: Crash[];
+  readonly answers: Answers;
   readonly skipped: SkippedFile[];
   readonly fileCount: number;
 }
@@ -37,11 +40,13 @@ export function readCrashes(paths: readonly string[]): Harvest {
   const skipped = collector.skipped.filter(({ file, reason }) =>
     isCrashFile(file) || (reason !== NO_REPORT && reason !== STILL_RUNNING)
   );
-  return { crashes: collector.crashes, skipped, fileCount: collector.fileCount };
+  const { crashes, answers, fileCount } = collector;
+  return { crashes, answers, skipped, fileCount };
 }
 
 class Collector implements Harvest {
   readonly crashes: Crash[] = [];
+  readonly answers = new Answers();
   readonly skipped: SkippedFile[] = [];
   fileCount = 0;
   /** Paths may overlap, and a file may have several names. */
@@ -88,6 +93,7 @@ class Collector implements Harvest {
     this.fileCount++;
     const fileSeconds = (status.mtime?.getTime() ?? 0) / 1000;
     try {
+      if (this.answers.take(file)) return;
       const { reports, reason } = file.endsWith(RECORDING_SUFFIX)
         ? readKilledRun(file)
         : readText(file);
@@ -139,7 +145,7 @@ function readKilledRun(file: string): Reading {
     job: facts.get("job"),
     host,
     pid,
-    rank: /^\d{1,15}$/.test(facts.get("rank") ?? "") ? Number(facts.get("rank")) : undefined,
+    rank: rankIn(facts.get("rank")),
     timeSeconds: wallSeconds > 0 && wallSeconds < 1e11 ? wallSeconds : undefined,
     message: `last seen at event ${eventNumber}, at ${simulatedSeconds} s of simulated time, ` +
       `with ${Math.round(residentBytes / 2 ** 20)} MiB of memory`,

@@ -1,6 +1,8 @@
 /** Groups of crashes as text. What came from a file cannot steer the terminal. */
 
 import { plural } from "../../base/mod.ts";
+import type { AnsweredStacks } from "../stacks/answers.ts";
+import { formatTree } from "../stacks/format.ts";
 import type { SkippedFile } from "./files.ts";
 import type { CrashGroup, CrashGroups, FirstCrash } from "./groups.ts";
 import { compressHosts, compressRanks } from "./host_list.ts";
@@ -11,12 +13,17 @@ const MIXED = "frames are left out: the lines of several processes are mixed, an
 const EVENTS_SHOWN = 10;
 const SKIPPED_SHOWN = 50;
 
-export function formatCrashGroups({ groups, fileCount, skipped }: CrashGroups): string {
+export function formatCrashGroups({ groups, stacks, fileCount, skipped }: CrashGroups): string {
   const files = plural(fileCount, "file");
   const total = groups.length === 0
     ? `No crash report in ${files}.`
     : `${plural(groups.length, "group")} in ${files}.`;
-  return [...groups.flatMap(groupLines), total, ...skippedLines(skipped)]
+  return [
+    ...stacks ? stackLines(stacks) : [],
+    ...groups.flatMap(groupLines),
+    total,
+    ...skippedLines(skipped),
+  ]
     .map((line) => `${line.replace(UNPRINTABLE, "?")}\n`).join("");
 }
 
@@ -25,6 +32,11 @@ export function crashGroupsAsJson(result: CrashGroups): string {
   return `${
     JSON.stringify(result).replace(UNPRINTABLE, (found) => found.split("").map(escape).join(""))
   }\n`;
+}
+
+function stackLines(stacks: AnsweredStacks): string[] {
+  const date = new Date(stacks.timeSeconds * 1000).toJSON();
+  return `${formatTree(stacks)}They answer the request of ${date}.\n`.split("\n");
 }
 
 function groupLines(group: CrashGroup): string[] {

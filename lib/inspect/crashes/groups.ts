@@ -1,5 +1,6 @@
 /** Groups the crashes of a job by where they happened. The result is what `--json` prints. */
 
+import type { AnsweredStacks } from "../stacks/answers.ts";
 import { withoutCopies } from "./copies.ts";
 import { type Crash, SIGKILL, SIGTERM } from "./crash.ts";
 import { oneForEachDeath } from "./deaths.ts";
@@ -42,18 +43,23 @@ export interface CrashGroup {
 export interface CrashGroups {
   /** The largest first. */
   readonly groups: readonly CrashGroup[];
+  /** Of live ranks that answered a request file, if any did. */
+  readonly stacks?: AnsweredStacks;
   readonly fileCount: number;
   readonly skipped: readonly SkippedFile[];
 }
 
 /** Reads files and folders as `readCrashes` does. Throws only for a path that does not exist. */
 export async function groupCrashes(paths: readonly string[]): Promise<CrashGroups> {
-  const { crashes, skipped, fileCount } = readCrashes(paths);
+  const { crashes, answers, skipped, fileCount } = readCrashes(paths);
   const distinct = withSlurmCauses(oneForEachDeath(withoutCopies(crashes)))
     .sort((a, b) => secondsOf(a) - secondsOf(b) || Number(isKilled(a)) - Number(isKilled(b)));
   await nameFrames(distinct);
   const groups = Array.from(Map.groupBy(distinct, groupKey).values(), summarise);
-  return { groups: groups.sort((a, b) => b.count - a.count), fileCount, skipped };
+  groups.sort((a, b) => b.count - a.count);
+  const { stacks, outdated } = await answers.merge();
+  for (const file of outdated) skipped.push({ file, reason: "answers an earlier request" });
+  return { groups, ...stacks && { stacks }, fileCount, skipped };
 }
 
 function secondsOf({ timeSeconds, fileSeconds }: Crash): number {

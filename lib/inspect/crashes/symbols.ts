@@ -100,7 +100,7 @@ async function ask(
   return answers;
 }
 
-async function outputLines(tool: string, args: string[]): Promise<string[]> {
+export async function outputLines(tool: string, args: string[]): Promise<string[]> {
   try {
     const signal = AbortSignal.timeout(PATIENCE_MILLISECONDS);
     // With this variable, addr2line would ask a server for missing symbols.

@@ -1,20 +1,14 @@
-/** Every call of a Slurm command. None goes through a shell, and none needs accounting. */
+/** What a campaign asks of Slurm. None of it needs accounting. */
 
-import { unlessItFails } from "../../base/io/mod.ts";
-import { reasonOf, SurroundingsError } from "../../base/mod.ts";
+import { callSlurm, SlurmRefusal } from "../../inspect/mod.ts";
+
+export { SlurmRefusal };
 
 /** Those would hide our tasks, spare some from `scancel`, or change how `sbatch` answers. */
 const MEDDLING_VARIABLE = /^(SQUEUE_|SCANCEL_|SBATCH_(WAIT|ERROR)$)/;
 /** What `sbatch` says before it sleeps and offers the job again, which it does for two minutes. */
 const RETRYING = /retrying/i;
 const DEFAULT_MAX_ARRAY_SIZE = 1001;
-
-/** A Slurm command has failed. The message holds its own words. */
-export class SlurmRefusal extends SurroundingsError {
-  constructor(program: string, readonly words: string) {
-    super(`${program} failed:\n${words.replace(/^/gm, "  ")}`);
-  }
-}
 
 /** What finds an array again. Its name is ours, so it is known even if its id never reached us. */
 export interface ArrayKey {
@@ -32,43 +26,8 @@ export interface QueueRow {
   readonly reason: string;
 }
 
-/** Is given all that a command has said on stderr so far. Returns whether to end the command. */
-type Listener = (words: string) => boolean;
-
-async function call(
-  program: string,
-  args: string[],
-  listen?: Listener,
-): Promise<{ stdout: string; words: string }> {
-  const kept = Object.entries(Deno.env.toObject()).filter(([name]) =>
-    !MEDDLING_VARIABLE.test(name)
-  );
-  const options = { args, stdin: "null", clearEnv: true, env: Object.fromEntries(kept) } as const;
-  let child: Deno.ChildProcess;
-  try {
-    child = new Deno.Command(program, { ...options, stdout: "piped", stderr: "piped" }).spawn();
-  } catch (error) {
-    const reason = error instanceof Deno.errors.NotFound ? "it is not on PATH" : reasonOf(error);
-    throw new SurroundingsError(
-      `Cannot run ${program}: ${reason}. Call prony on a login node of the Slurm cluster`,
-    );
-  }
-  const printed = { stdout: "", stderr: "" }, abandon = new AbortController();
-  const keep = (name: keyof typeof printed) => {
-    const write = (text: string) => {
-      printed[name] += text;
-      if (name !== "stderr" || !listen?.(printed.stderr)) return;
-      unlessItFails(() => child.kill("SIGKILL"));
-      // The child of a site's wrapper would hold the streams open.
-      abandon.abort();
-    };
-    return child[name].pipeThrough(new TextDecoderStream())
-      .pipeTo(new WritableStream({ write }), { signal: abandon.signal });
-  };
-  await Promise.allSettled([keep("stdout"), keep("stderr")]);
-  const { success, code } = await child.status, { stdout } = printed, words = printed.stderr.trim();
-  if (success && !abandon.signal.aborted) return { stdout, words };
-  throw new SlurmRefusal(program, words || stdout.trim() || `status ${code}`);
+function call(program: string, args: string[], listen?: (words: string) => boolean) {
+  return callSlurm(program, args, { without: MEDDLING_VARIABLE, listen });
 }
 
 /** The most tasks that the site allows in one array, or Slurm's default if it does not tell. */

@@ -273,3 +273,14 @@ testWithBinary("catch stops where a scheduler throws, and kill ends the run", as
   );
   assertEquals((await run.finished).signal, "SIGTERM");
 });
+
+testWithBinary("ps shows a run that a debugger holds", async () => {
+  using stage = new Stage();
+  await using run = await stage.braked([...BATCH, ...AT_START]);
+  const state = async () =>
+    JSON.parse((await stage.start(["ps", "--json"]).finished).stdout).runs[0].state;
+  await using conversation = await stage.converse(run);
+  assertEquals(await state(), "braked");
+  await conversation.tell(`break mine.ts:${START_LINE}\ncontinue`, /Breakpoint 1, decide/);
+  assertEquals(await state(), "debugged");
+});
