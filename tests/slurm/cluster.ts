@@ -1,4 +1,4 @@
-/** A real Slurm of one node, which only the commands started through it can reach. */
+/** A real Slurm, which only the commands started through it can reach. */
 
 import { assertEquals } from "@std/assert";
 import { missingPeers } from "../support/peers.ts";
@@ -6,7 +6,7 @@ import { type Outcome, Running, type RunOptions } from "../support/process.ts";
 import { inProject, MISSING_FOR_BINARY, TemporaryFolder } from "../support/prony.ts";
 
 const PROGRAMS = ["/usr/sbin/slurmctld", "/usr/sbin/slurmd", "/usr/sbin/munged", "sbatch", "ip"];
-const SCRIPT = "tests/slurm/one_node.sh";
+const SCRIPT = "tests/slurm/cluster.sh";
 const UNSHARE = ["--net", "--uts", "--pid", "--mount-proc", "--kill-child"];
 
 export function missingForSlurm(): string | undefined {
@@ -23,9 +23,17 @@ export class Cluster {
   readonly #holder: Deno.ChildProcess;
 
   /** `setting` is one more line of `slurm.conf`. */
-  constructor(setting = "") {
+  constructor(setting = "", nodes: readonly string[] = ["localhost"]) {
     this.#holder = new Deno.Command("unshare", {
-      args: [...UNSHARE, "bash", "-c", 'exec bash "$0" "$1" 2> errors', inProject(SCRIPT), setting],
+      args: [
+        ...UNSHARE,
+        "bash",
+        "-c",
+        'exec bash "$0" "$@" 2> errors',
+        inProject(SCRIPT),
+        setting,
+        ...nodes,
+      ],
       cwd: this.#folder.path,
       stdin: "piped",
       stdout: "piped",

@@ -41,7 +41,11 @@ function takeCommand(firstLine: string, rest: string[]): string {
 }
 
 /** Runs the blocks in one shell and one fresh folder, with the binary on PATH as `prony`. */
-export async function assertBlocksHold(name: string, blocks: ConsoleBlock[]): Promise<void> {
+export async function assertBlocksHold(
+  name: string,
+  blocks: ConsoleBlock[],
+  runShell = run,
+): Promise<void> {
   using tools = new TemporaryFolder();
   using folder = new TemporaryFolder();
   Deno.symlinkSync(BINARY, tools.file("prony"));
@@ -53,7 +57,7 @@ export async function assertBlocksHold(name: string, blocks: ConsoleBlock[]): Pr
       ...commands.map((command) => `{ ${command}\n} || exit`),
     ]),
   ];
-  const { status, stdout } = await run(["bash", tools.write("page.sh", script.join("\n"))], {
+  const { status, stdout } = await runShell(["bash", tools.write("page.sh", script.join("\n"))], {
     cwd: folder.path,
     env: { PATH: `${tools.path}:${Deno.env.get("PATH")}` },
     timeoutSeconds: 300,

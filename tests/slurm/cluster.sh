@@ -1,17 +1,19 @@
 #!/bin/bash
-# Runs a one-node Slurm in the current folder, until its standard input ends.
-# Its argument, if any, is one more line of the configuration.
+# Runs a Slurm in the current folder, until its standard input ends. Its arguments are one more line
+# of the configuration, and the names of the nodes. The login node is localhost.
 # It is the first process of new PID, network and UTS namespaces, so nothing outlives it.
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
 
+setting=$1
+shift
 hostname localhost
 ip link set lo up
 # With 127.0.0.1 as its only address, Slurm's look-ups resolve nothing.
 ip address add 127.0.0.2/8 dev lo
 
 chmod 711 . # munged wants a socket that anyone could reach.
-mkdir state spool
+mkdir state
 (umask 377 && head -c 128 /dev/urandom > munge.key)
 export SLURM_CONF=$PWD/slurm.conf
 cat > "$SLURM_CONF" <<CONFIGURATION
@@ -32,16 +34,19 @@ SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
 MaxArraySize=3
-$*
+$setting
 ReturnToService=2
 KillWait=10
 StateSaveLocation=$PWD/state
-SlurmdSpoolDir=$PWD/spool
+SlurmdSpoolDir=$PWD/spool-%n
+TmpFS=$PWD/spool-%n
 SlurmctldPidFile=$PWD/slurmctld.pid
-SlurmdPidFile=$PWD/slurmd.pid
+SlurmdPidFile=$PWD/slurmd-%n.pid
 SlurmctldLogFile=$PWD/slurmctld.log
-SlurmdLogFile=$PWD/slurmd.log
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=8 RealMemory=4000
+SlurmdLogFile=$PWD/slurmd-%n.log
+$(port=6818 && for node; do
+  echo "NodeName=$node NodeAddr=127.0.0.1 Port=$((port++)) CPUs=8 RealMemory=4000"
+done)
 PartitionName=main Nodes=ALL Default=YES
 PartitionName=short Nodes=ALL
 CONFIGURATION
@@ -53,7 +58,17 @@ until [[ -S munge.socket ]]; do
   sleep 0.05
 done
 slurmctld -D -c &
-slurmd -D -N localhost &
+echo "127.0.0.1 localhost $*" > hosts
+mount --bind hosts /etc/hosts # In this mount namespace alone.
+for node; do
+  if [[ $node == localhost ]]; then
+    slurmd -D -N localhost &
+    continue
+  fi
+  # A name and processes of its own, which no other node sees.
+  unshare --uts --pid --fork --mount-proc \
+    bash -c 'hostname "$0"; slurmd -D -N "$0" & wait' "$node" &
+done
 until [[ $(sinfo --noheader --partition=main --format=%T) == idle ]]; do
   ((SECONDS < 90))
   sleep 0.2
