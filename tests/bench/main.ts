@@ -9,6 +9,7 @@ import { meetsTarget, once, type Outcome, type Row, type Settings } from "./row.
 import { BATCH_GROWTH_ROWS, BATCH_ROWS, ZEROMQ_ROW } from "./rows/batch.ts";
 import { CRASHES_ROW } from "./rows/crashes.ts";
 import { DIAGNOSTICS_ROWS } from "./rows/diagnostics.ts";
+import { PROGRAM_GROWTH_ROWS } from "./rows/program_growth.ts";
 import { PROGRAM_ROWS } from "./rows/programs.ts";
 import { REPLAY_GROWTH_ROWS } from "./rows/growth.ts";
 import { REPLAY_ROWS } from "./rows/replay.ts";
@@ -21,7 +22,7 @@ import { WIDE_ROWS } from "./rows/wide.ts";
 const TABLES: Record<string, readonly Row[]> = {
   speed: [...REPLAY_ROWS, ...BATCH_ROWS],
   wide: [...WIDE_ROWS, ZEROMQ_ROW],
-  growth: [...BATCH_GROWTH_ROWS, ...REPLAY_GROWTH_ROWS],
+  growth: [...BATCH_GROWTH_ROWS, ...PROGRAM_GROWTH_ROWS, ...REPLAY_GROWTH_ROWS],
   other: [
     ...PROGRAM_ROWS,
     SITE_LOG_ROW,
