@@ -5,6 +5,9 @@ import { COMPLETED_STATES, TrackedJob } from "./job.ts";
 
 const STATES: readonly FinalState[] = [...COMPLETED_STATES, "REJECTED"];
 
+/** On average, the hosts of a job lie in fewer than six ranges. */
+const USUAL_EDGE_COUNT = 12;
+
 const enum Field {
   State,
   IsDynamic,
@@ -22,8 +25,13 @@ const enum Field {
  * they would be most of what the garbage collector has to move.
  */
 export class Archive {
-  #numbers = new Float64Array(1 << 12);
+  #numbers: Float64Array;
   #end = 0;
+
+  /** Room that is never used costs no memory, whereas growing copies it all. */
+  constructor(jobCount: number) {
+    this.#numbers = new Float64Array(jobCount * (Field.Size + USUAL_EDGE_COUNT));
+  }
 
   /** Stores a closed job, less what only the result files needed, and returns its position. */
   add(job: TrackedJob): number {

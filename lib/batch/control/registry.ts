@@ -23,7 +23,7 @@ export class Registry implements Iterable<TrackedJob> {
   /** By serial number: the job, or where the archive has it. */
   readonly #jobs: (TrackedJob | number)[] = [];
   readonly #specs: JobSpec[] = [];
-  readonly #archive = new Archive();
+  readonly #archive: Archive;
   /** Serial numbers by job id. A text is a costly key, so it is filled only when an id is sought. */
   readonly #serialsById = new Map<string, number>();
   #indexedCount = 0;
@@ -36,6 +36,7 @@ export class Registry implements Iterable<TrackedJob> {
 
   constructor(scenario: Scenario) {
     this.#scenario = scenario;
+    this.#archive = new Archive(scenario.workloads.reduce((sum, { jobs }) => sum + jobs.length, 0));
     this.isOpen = scenario.rules.dynamicJobs;
     for (const workload of scenario.workloads) this.#workloads.set(workload.name, workload);
     for (const { workload } of scenario.workflows) this.#workloads.set(workload.name, workload);
