@@ -17,12 +17,17 @@ import { SITE_LOG_ROW } from "./rows/site_log.ts";
 import { STACKS_ROW } from "./rows/stacks.ts";
 import { START_UP_ROW } from "./rows/start_up.ts";
 import { SWEEP_ROWS } from "./rows/sweep.ts";
-import { WIDE_ROWS } from "./rows/wide.ts";
+import { MPI_JOBS_GROWTH_ROW, WIDE_ROWS } from "./rows/wide.ts";
 
 const TABLES: Record<string, readonly Row[]> = {
   speed: [...REPLAY_ROWS, ...BATCH_ROWS],
   wide: [...WIDE_ROWS, ZEROMQ_ROW],
-  growth: [...BATCH_GROWTH_ROWS, ...PROGRAM_GROWTH_ROWS, ...REPLAY_GROWTH_ROWS],
+  growth: [
+    ...BATCH_GROWTH_ROWS,
+    MPI_JOBS_GROWTH_ROW,
+    ...PROGRAM_GROWTH_ROWS,
+    ...REPLAY_GROWTH_ROWS,
+  ],
   other: [
     ...PROGRAM_ROWS,
     SITE_LOG_ROW,

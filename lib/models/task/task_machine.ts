@@ -4,7 +4,9 @@ import { Consumer, FairBottleneck, Resource } from "../../solver/mod.ts";
 import type { Energy, Meter } from "../energy/energy.ts";
 import type { Activity, Clock, Kernel, ListenerId, Model } from "../../kernel/mod.ts";
 import type { Machine } from "../machine.ts";
-import { DatedEnds, type TaskEnds, type TaskEndsClass, type Timed } from "./task_ends.ts";
+import type { Sender } from "./crowd.ts";
+import { Crowds } from "./crowds.ts";
+import { DatedEnds, type TaskEnds, type TaskEndsClass } from "./task_ends.ts";
 import { TaskWork } from "./task_work.ts";
 import type { Flow } from "../traffic.ts";
 
@@ -37,12 +39,13 @@ class Processor extends Resource {
   }
 }
 
-class RunningTask extends Consumer implements Timed {
+class RunningTask extends Consumer implements Sender {
   readonly id: number;
   payer: Meter | undefined;
   /** The first of its resources are the processors of this many executors. */
   executorCount = 0;
   networkBound = Infinity;
+  messageBytes = 0;
   activity: Activity = 0;
   isRunning = false;
   fractionLeft = 1;
@@ -80,6 +83,7 @@ export class TaskMachine implements Model {
   readonly #freeIds: number[] = [];
   readonly #latencyEnds = new MinHeap();
   readonly #ends: TaskEnds<RunningTask>;
+  readonly #crowds: Crowds<RunningTask>;
 
   constructor(kernel: Kernel, platform: Platform, model: TaskModel, energy?: Energy) {
     this.kernel = kernel;
@@ -91,6 +95,7 @@ export class TaskMachine implements Model {
     this.#tcpGammaBytes = model.tcpGammaBytes > 0 ? model.tcpGammaBytes : Infinity;
     this.#energy = energy;
     this.#solver = new FairBottleneck(model.repeatsCharge, workPrecision);
+    this.#crowds = new Crowds(kernel.clock, this.#solver, this.#ends);
     kernel.solvers.push(() => this.#solver);
     this.#work = new TaskWork(platform);
   }
@@ -98,7 +103,7 @@ export class TaskMachine implements Model {
   /** Whether no task is left, here or in the solver. */
   get isIdle(): boolean {
     return this.#freeIds.length === this.#tasks.length && this.#solver.consumerCount === 0 &&
-      this.#latencyEnds.size + this.#ends.size === 0;
+      this.#latencyEnds.size + this.#ends.size === 0 && this.#crowds.isEmpty;
   }
 
   /** An empty description to fill in and hand to `start`. There is only one, which is reused. */
@@ -123,6 +128,9 @@ export class TaskMachine implements Model {
     const task = this.#tasks[id] = new RunningTask(resources, amounts, id, payer);
     task.executorCount = executorCount;
     task.networkBound = this.#windowBoundOf(work);
+    if (amounts.every((amount) => amount === work.messageBytes)) {
+      task.messageBytes = work.messageBytes;
+    }
     if (work.latencySeconds === 0 && task.resources.length > 0) this.#run(task);
     else this.#latencyEnds.set(task.id, this.#clock.reading + work.latencySeconds);
     this.#modelId ??= this.#clock.addModel(this);
@@ -159,7 +167,7 @@ export class TaskMachine implements Model {
       },
       transfer: (source, destination, sizeBytes, listener, token) => {
         const work = this.newWork();
-        work.send(source, destination, sizeBytes);
+        work.send(source, destination, work.messageBytes = sizeBytes);
         return this.start(work, payer, listener, token);
       },
     };
@@ -196,13 +204,15 @@ export class TaskMachine implements Model {
   }
 
   prepare(): void {
+    const ofCrowds = this.#crowds.prepare();
     this.#solver.solve(this.#retime);
-    this.nextDate = Math.min(this.#latencyEnds.firstKey, this.#ends.firstDate());
+    this.nextDate = Math.min(this.#latencyEnds.firstKey, this.#ends.firstDate(), ofCrowds);
   }
 
   advance(): void {
     const { horizon } = this.#clock;
     this.#ends.finishDue(this.#finish);
+    if (!this.#crowds.isEmpty) this.#crowds.finishDue((id) => this.#finish(this.#tasks[id]!));
     while (this.#latencyEnds.firstKey <= horizon) {
       const task = this.#tasks[this.#latencyEnds.pop()]!;
       if (task.resources.length === 0) this.#finish(task);
@@ -214,6 +224,7 @@ export class TaskMachine implements Model {
   setBack(seconds: number): void {
     this.#latencyEnds.addToEveryKey(-seconds);
     this.#ends.setBack!(seconds);
+    this.#crowds.setBack(seconds);
   }
 
   cancel(id: number): void {
@@ -223,12 +234,15 @@ export class TaskMachine implements Model {
     this.#latencyEnds.delete(id);
     this.#ends.delete(task);
     if (!task.isRunning) return;
-    this.#solver.remove(task);
+    const crowd = this.#crowds.of(task);
+    if (crowd) crowd.delete(task);
+    else this.#solver.remove(task);
     this.#measureHostsOf(task);
   }
 
   endDateOf(id: number): number | undefined {
-    const task = this.#tasks[id]!;
+    const task = this.#tasks[id]!, crowd = this.#crowds.of(task);
+    if (crowd) return this.#clock.reading + crowd.bytesLeftOf(task) / crowd.bytesPerSecond;
     if (!(task.timedRate > 0)) return undefined;
     return this.#clock.reading + this.#ends.fractionLeftOf(task) / task.timedRate;
   }
@@ -239,12 +253,13 @@ export class TaskMachine implements Model {
     return this.kernel.pendingEvents().flatMap(({ activity, words, date }) => {
       const detail = this.#clock.detailOf(activity, this.#modelId);
       if (detail === undefined) return [];
-      const { resources, amounts, executorCount, timedRate } = this.#tasks[detail]!;
+      const task = this.#tasks[detail]!, { resources, amounts, executorCount, timedRate } = task;
       if (resources.length === executorCount) return [];
       const bytesPerSecondByLink = new Map<number, number>();
       let bytesPerSecond = 0;
       for (let use = executorCount; use < resources.length; use++) {
-        const resource = resources[use]!, load = timedRate * amounts[use]!;
+        const resource = resources[use]!,
+          load = this.#crowds.of(task)?.bytesPerSecond ?? timedRate * amounts[use]!;
         bytesPerSecond = Math.max(bytesPerSecond, load);
         if (!resource.isFatPipe) bytesPerSecondByLink.set(links.get(resource)!, load);
       }
@@ -260,7 +275,7 @@ export class TaskMachine implements Model {
   #run(task: RunningTask): void {
     task.isRunning = true;
     task.bound = boundOf(task);
-    this.#solver.add(task);
+    this.#crowds.add(task);
   }
 
   readonly #retime = (consumer: Consumer): void => {

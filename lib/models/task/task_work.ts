@@ -9,6 +9,8 @@ export class TaskWork {
   /** The links that carry something. */
   readonly links: number[] = [];
   /** The largest over the pairs that exchange something. */
+  /** The size of the task, if it is one message of an MPI job. Otherwise 0. */
+  messageBytes = 0;
   latencySeconds = 0;
   latencyTimesBytes = 0;
 
@@ -70,7 +72,7 @@ export class TaskWork {
     for (let link; (link = this.links.pop()) !== undefined;) {
       this.#totalBytes[link] = this.#largestBytes[link] = 0;
     }
-    this.executorCount = 0;
+    this.executorCount = this.messageBytes = 0;
     this.latencySeconds = this.latencyTimesBytes = 0;
   }
 }

@@ -4,15 +4,19 @@ import { join } from "@std/path";
 import { TemporaryFolder } from "../../support/prony.ts";
 import { generatedInputs, seedFlags } from "../inputs.ts";
 import { measure, medianOf } from "../measure.ts";
-import { checkResult, memoryUnder, type Row, type Settings } from "../row.ts";
+import { checkResult, growthRuns, memoryUnder, type Row, type Settings } from "../row.ts";
 import { hasBatsim, QUIET_FLAGS, totalsIn, withBatsched } from "./batch.ts";
 import { type Mode, runSimGrid, simGridMakespan } from "./replay.ts";
 
 const TOLERANCE = 1e-3;
 
+function argsIn(folder: string): string[] {
+  return Deno.readTextFileSync(join(folder, "args")).trim().split(" ");
+}
+
 function inputOf(name: string, settings: Settings) {
   const folder = join(generatedInputs("make-wide-inputs", ...seedFlags(settings)), name);
-  return { folder, args: Deno.readTextFileSync(join(folder, "args")).trim().split(" ") };
+  return { folder, args: argsIn(folder) };
 }
 
 /** `mode` is the faster of SimGrid's two on this shape. */
@@ -74,6 +78,35 @@ function batchRow(name: string, variant: string, atLeast: number): Row {
     },
   };
 }
+
+function runMpiJobs(count: number, settings: Settings) {
+  using results = new TemporaryFolder();
+  const folder = generatedInputs(
+    "make-wide-inputs",
+    `--smpi-jobs=${count}`,
+    ...seedFlags(settings),
+  );
+  const command = [settings.prony, ...argsIn(folder), ...QUIET_FLAGS, "-e", results.file("out")];
+  const run = medianOf(growthRuns(settings), () => measure(command, folder));
+  checkResult("The jobs that succeeded", totalsIn(results).nb_jobs_success, count, 0);
+  return run;
+}
+
+export const MPI_JOBS_GROWTH_ROW: Row = {
+  name: "concurrent-smpi-jobs",
+  run(settings) {
+    const reference = runMpiJobs(16, settings), ours = runMpiJobs(64, settings);
+    const ratio = ours.seconds / reference.seconds;
+    return {
+      ours,
+      reference,
+      referenceName: "16 jobs",
+      ratio,
+      target: { atMost: 8 },
+      check: "totals",
+    };
+  },
+};
 
 export const WIDE_ROWS: readonly Row[] = [
   replayRow("full-routes", "Lazy", 1.5, 400e6),
