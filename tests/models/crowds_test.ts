@@ -54,6 +54,24 @@ function play(seed: number, asMessages: boolean) {
   return { ends, touchCount: kernel.solvers[0]().touchCount };
 }
 
+Deno.test("a link that a crowd fills is in use, and 30 messages share it equally", () => {
+  const xml = `<platform version="4.1"><cluster id="c" prefix="n" suffix="" radical="0-59"
+    speed="1Gf" bw="1MBps" lat="0s" bb_bw="3MBps" bb_lat="0s"/></platform>`;
+  const kernel = new Kernel(1e-9, ExactClock), platform = parsePlatform(xml, "crowd.xml", () => {});
+  const tasks = new TaskMachine(kernel, platform, { repeatsCharge: true, tcpGammaBytes: 0 });
+  const listener = kernel.addListener({ onEvent() {} }), machine = tasks.billedTo(undefined);
+  for (let host = 0; host < 30; host++) machine.transfer(host, 30 + host, 1e5, listener, 0);
+  kernel.sleep(0.5, listener, 0);
+  kernel.run(1);
+  const otherWay = tasks.newWork();
+  otherWay.send(59, 0, 1);
+  assert(tasks.usesAnyOf(otherWay.links));
+  kernel.run();
+  // 30 times 100 kB pass the backbone at 3 MB/s.
+  assertAlmostEquals(kernel.now, 1, 1e-12);
+  assertEquals(kernel.solvers[0]().touchCount, 0);
+});
+
 Deno.test("messages in a crowd end when the solver would end them, for less work", () => {
   let crowdTouches = 0, solverTouches = 0;
   for (let seed = 0; seed < 12; seed++) {

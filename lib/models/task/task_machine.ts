@@ -149,9 +149,10 @@ export class TaskMachine implements Model {
 
   /** Whether a task that is past its latency sends over one of these links. */
   usesAnyOf(links: readonly number[]): boolean {
-    if (this.#solver.consumerCount === 0) return false;
+    if (this.#solver.consumerCount === 0 && this.#crowds.isEmpty) return false;
     for (let hop = 0; hop < links.length; hop++) {
-      if (this.#resourceOf(links[hop]!).consumers.length > 0) return true;
+      const link = this.#resourceOf(links[hop]!);
+      if (link.consumers.length > 0 || this.#crowds.uses(link)) return true;
     }
     return false;
   }
