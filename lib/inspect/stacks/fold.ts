@@ -37,6 +37,8 @@ export class Folder {
   fold({ sites, isWhole }: Thread): string[] {
     const steps: Step[] = [], labels: string[] = [];
     for (let depth = sites.length; depth-- > 0;) steps.push(...this.#stepsOf(sites[depth]!));
+    // `_start` is the C library's, though it lies in the program and may have lost its name.
+    if (isWhole && steps[1]?.isInLibrary) steps.shift();
     const first = steps.findIndex(({ isInLibrary }) => !isInLibrary);
     if (first < 0) return labels;
     // A probable caller may hide frames, and in a library it would not be shown.
@@ -73,7 +75,7 @@ function endOfCall(steps: readonly Step[], start: number): number {
 /** Outermost first. */
 function stepsOf({ code, calls, isProbable = false }: Site): Step[] {
   const module = moduleName(code?.module ?? "");
-  const isInLibrary = LIBRARY.test(module) || calls[0]?.name === "_start";
+  const isInLibrary = LIBRARY.test(module);
   const step = (label: string, mpiCall?: string) => ({
     label: isProbable && !isInLibrary ? `${label} (probable)` : label,
     module,

@@ -166,7 +166,8 @@ testWithBinary("a user without privileges needs no ptrace", async () => {
   const { stdout, stderr } = await run([...user, "./prony", "stack", "--all"], options);
   assertMatch(stdout, /wait_for_file at \S+waiters\.c/, stderr);
   assertMatch(stdout, /^(da|ba)?sh .*\n(.*\n)*?.*wait/m);
-  assert(!stdout.includes("no stack"), stdout);
+  // One of the shell's `sleep`s may end as it is asked.
+  assert(!/no stack: (?!it has ended)/.test(stdout), stdout);
   scene.write("done", "");
   await Promise.all([running.finished, gdb.finished]);
 }, [...PEERS, "gdb", "setpriv"]);

@@ -30,7 +30,7 @@ function process(rank, ...threads) {
   };
 }
 
-const START = "app:_start libc.so.6:__libc_start_main app:main";
+const START = "app: libc.so.6:__libc_start_main app:main";
 const folded = (frames) =>
   pathsIn(mergeStacks([process(0, `${START} ${frames}`)]))[0].replace("0: app > main > ", "");
 
