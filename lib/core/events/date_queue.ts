@@ -1,51 +1,78 @@
 import { Heap } from "../collections/heap.ts";
+import { int } from "../memory.ts";
 import { Activity } from "./activity.ts";
 
+/** Enough for the few latencies of a tree, times those of a few sizes. */
+const MOST_LINES: int = 6;
+
+/** Activities that came in the order of their dates. */
+class Line {
+  first: Activity | null = null;
+  last: Activity | null = null;
+  firstDate: number = Infinity;
+  /** It never falls, so of two equal dates the one in an earlier line is the older. */
+  latestDate: number = -Infinity;
+  nextLine: Line | null = null;
+
+  push(activity: Activity): void {
+    const last = this.last;
+    activity.next = null;
+    activity.previous = last;
+    if (last === null) this.setFirst(activity);
+    else last.next = activity;
+    this.last = activity;
+    this.latestDate = activity.date;
+  }
+
+  setFirst(activity: Activity | null): void {
+    this.first = activity;
+    this.firstDate = activity === null ? Infinity : activity.date;
+  }
+}
+
 /**
- * Activities by date, the oldest of equal dates first. Those that come in rising order, as the ends
- * of equal latencies do, wait in a plain line and cost O(1). Only the others go through a heap.
+ * Activities by date, the oldest of equal dates first. Each joins the first line whose dates it
+ * carries on, as the ends of equal latencies do, and costs O(1). Only the rest go through a heap.
  */
 export class DateQueue {
   /** The earliest date, or infinity when empty. */
   firstDate: number = Infinity;
   private readonly heap: Heap<Activity> = new Heap<Activity>();
-  private firstInLine: Activity | null = null;
-  private lastInLine: Activity | null = null;
-  /** It never falls, so of two equal dates the one in the line is the older. */
-  private latestInLine: number = -Infinity;
+  private readonly firstLine: Line = new Line();
 
   add(activity: Activity, date: number): void {
     activity.date = date;
     if (date < this.firstDate) this.firstDate = date;
-    if (date < this.latestInLine) return this.heap.set(activity, date);
-    const last = this.lastInLine;
-    activity.next = null;
-    activity.previous = last;
-    if (last === null) this.firstInLine = activity;
-    else last.next = activity;
-    this.lastInLine = activity;
-    this.latestInLine = date;
+    let line = this.firstLine;
+    for (let count = 1; date < line.latestDate; count++) {
+      if (count === MOST_LINES) return this.heap.set(activity, date);
+      if (line.nextLine === null) line.nextLine = new Line();
+      line = line.nextLine!;
+    }
+    line.push(activity);
   }
 
   pop(): Activity {
-    const inLine = this.firstInLine;
-    const first = inLine !== null && inLine.date === this.firstDate ? inLine : this.heap.first;
+    let line: Line | null = this.firstLine;
+    while (line !== null && line.firstDate !== this.firstDate) line = line.nextLine;
+    const first = line !== null ? line.first! : this.heap.first;
     this.delete(first);
     return first;
   }
 
   delete(activity: Activity): void {
-    if (activity.isInHeap) this.heap.delete(activity);
-    else this.leaveLine(activity);
-    const inLine = this.firstInLine, inHeap = this.heap.firstKey;
-    this.firstDate = inLine !== null && inLine.date < inHeap ? inLine.date : inHeap;
-  }
-
-  private leaveLine(activity: Activity): void {
     const next = activity.next, previous = activity.previous;
-    if (previous === null) this.firstInLine = next;
-    else previous.next = next;
-    if (next === null) this.lastInLine = previous;
-    else next.previous = previous;
+    if (activity.isInHeap) this.heap.delete(activity);
+    else {
+      if (previous !== null) previous.next = next;
+      if (next !== null) next.previous = previous;
+    }
+    let firstDate = this.heap.firstKey;
+    for (let line: Line | null = this.firstLine; line !== null; line = line!.nextLine) {
+      if (line.first === activity) line.setFirst(next);
+      if (line.last === activity) line.last = previous;
+      if (line.firstDate < firstDate) firstDate = line.firstDate;
+    }
+    this.firstDate = firstDate;
   }
 }
