@@ -1,6 +1,6 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { testUnless } from "../support/peers.ts";
-import { MISSING_FOR_BINARY, testWithBinary } from "../support/prony.ts";
+import { inProject, MISSING_FOR_BINARY, runProny, testWithBinary } from "../support/prony.ts";
 import {
   askAndLetResume,
   assertCompleted,
@@ -37,6 +37,21 @@ testWithBinary("a run keeps no file of V8's, and outlives its cache with its nam
   run.kill("SIGBUS");
   await run.finished;
   assertMatch(scene.read(`prony-${run.pid},${HOST}.btr`), TYPESCRIPT_FRAME);
+});
+
+testWithBinary("the perf map has each function as soon as it is compiled", async () => {
+  using scene = new Scene();
+  const program = `export default function () {
+    const maps = [...Deno.readDirSync("/proc/self/fd")].map(({ name }) => "/proc/self/fd/" + name);
+    const isMap = (path) => Deno.readLinkSync(path).includes("/perf-");
+    eval("(function justCompiled() {})")();
+    console.log(Deno.readTextFileSync(maps.find(isMap)).includes("justCompiled"));
+    console.log(Deno.env.get("LD_PRELOAD"));
+  }`;
+  Deno.writeTextFileSync(scene.file("p.js"), program);
+  const words = ["run", "-p", inProject("fixtures/examples/flat.xml"), scene.file("p.js")];
+  const { stdout, stderr } = await runProny(words);
+  assertMatch(stdout, /^true\nundefined\n/, stderr);
 });
 
 testWithBinary("a run whose cache is deleted at the brake ends well", async () => {

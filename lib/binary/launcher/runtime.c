@@ -94,11 +94,12 @@ static void set_variables(const struct payload *payload, const char *folder,
   if (executable) setenv("PRONY_INTERNAL_EXECUTABLE", executable, true);
 }
 
-/* The library takes itself out of LD_PRELOAD. The copy is for a child that is the runtime again. */
-static void preload_reservations(const char *library, const char *users_libraries) {
-  const char *libraries = users_libraries ? formatted("%s:%s", library, users_libraries) : library;
+/* Puts it before the others. It takes itself out again, once it is loaded. */
+static const char *preload(const char *library) {
+  const char *others = getenv("LD_PRELOAD");
+  const char *libraries = others ? formatted("%s:%s", library, others) : library;
   setenv("LD_PRELOAD", libraries, true);
-  setenv("PRONY_INTERNAL_PRELOAD", libraries, true);
+  return libraries;
 }
 
 void become_runtime(const struct payload *payload, const char *folder, bool with_native,
@@ -132,8 +133,10 @@ void become_runtime(const struct payload *payload, const char *folder, bool with
   *next++ = locate(payload, folder, entry->script);
   memcpy(next, words + 1, word_count * sizeof *words);
   const char *users_libraries = getenv("LD_PRELOAD");
+  if (perf) preload(getenv("PRONY_INTERNAL_LIBRARY"));
   if (is_address_space_tight()) {
-    preload_reservations(locate(payload, native_folder, "reservations.so"), users_libraries);
+    /* The copy is for a child that is the runtime again. */
+    setenv("PRONY_INTERNAL_PRELOAD", preload(locate(payload, native_folder, "reservations.so")), true);
   }
   execv(runtime, command);
   if (users_libraries) setenv("LD_PRELOAD", users_libraries, true);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "live_reports.h"
+#include "perf_stream.h"
 #include "process.h"
 #include "recording.h"
 #include "signals.h"
@@ -132,6 +133,7 @@ static void on_timer(int number, siginfo_t *info, void *context) {
 static bool is_installed;
 
 void prony_handle_signals(void) {
+  release_perf_stream();
   is_installed = true;
   signal(SIGXFSZ, SIG_IGN);
   handle_signal(TIMER_SIGNAL, on_timer, NULL);

@@ -1,0 +1,40 @@
+// V8 writes each line of its perf map by itself, and some 5,000 of them before the program starts.
+// The launcher preloads this library so that they go in a few writes.
+#define _GNU_SOURCE
+#include "perf_stream.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static char room[1 << 16];
+static FILE *held_stream;
+static bool has_started;
+
+// Programs that prony starts get only the user's own libraries, which come after this one.
+__attribute__((constructor)) static void leave_environment(void) {
+  char *libraries = getenv("LD_PRELOAD"), *own = getenv("PRONY_INTERNAL_LIBRARY");
+  char *entry = libraries && own ? strstr(libraries, own) : NULL;
+  if (!entry) return;
+  const char *rest = entry + strlen(own);
+  if (*rest == ':') memmove(entry, rest + 1, strlen(rest));
+  else if (entry > libraries) entry[-1] = '\0';
+  else unsetenv("LD_PRELOAD");
+}
+
+// Until the program starts, only the perf map asks for a buffer of lines. The two calls made here
+// reach the C library's own function.
+int setvbuf(FILE *stream, char *buffer, int mode, size_t size) {
+  bool is_perf_map = mode == _IOLBF && !has_started && !held_stream && fileno(stream) > 2;
+  if (is_perf_map) setbuffer(held_stream = stream, room, sizeof room);
+  else if (mode == _IONBF) setbuffer(stream, NULL, 0);
+  else if (buffer) setbuffer(stream, buffer, size);
+  if (mode == _IOLBF && !is_perf_map) setlinebuf(stream);
+  return 0;
+}
+
+void release_perf_stream(void) {
+  has_started = true;
+  if (held_stream) setvbuf(held_stream, room, _IOLBF, sizeof room);
+}
