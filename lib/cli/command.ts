@@ -14,8 +14,8 @@ export interface Command {
   readonly simulates: boolean;
   /** The debug categories that its own flags turn on. */
   debugCategories?(args: Arguments): readonly DebugCategory[];
-  /** Ends normally for status 0, and throws a `PronyError` for any other. */
-  run(args: Arguments, diagnostics: Diagnostics): void | Promise<void>;
+  /** Ends normally for status 0, and throws a `PronyError` for any other. `words` gave `args`. */
+  run(args: Arguments, diagnostics: Diagnostics, words: readonly string[]): void | Promise<void>;
 }
 
 /** A command before it is loaded. */

@@ -9,6 +9,7 @@ import {
   startDiagnostics,
   writeStderr,
 } from "../diagnostics/mod.ts";
+import { takeNextRun, WORKER_VARIABLE } from "../base/io/mod.ts";
 import { parseArguments } from "../base/flags/mod.ts";
 import type { Command } from "./command.ts";
 import { commandHelp, optionsOf } from "./format/help.ts";
@@ -25,6 +26,12 @@ export async function launch(dispatch: Dispatch): Promise<never> {
   let status = 0;
   try {
     await dispatch(isStartedAsBatsim() ? ["batch", ...Deno.args] : Deno.args, diagnostics);
+    while (Deno.env.has(WORKER_VARIABLE)) {
+      diagnostics.forgetRun();
+      const words = takeNextRun();
+      if (words === undefined) break;
+      await dispatch(words, diagnostics);
+    }
   } catch (thrown) {
     const error = asLimitReached(thrown) ?? thrown;
     if (error instanceof PronyError) writeStderr(`${error.message}\n`);
@@ -64,10 +71,10 @@ export async function runCommand(
     const run = describeRun(name, args, options);
     configureDiagnostics(diagnostics, args, run, command.debugCategories?.(args));
   }
-  if (!args.has("stats")) return await command.run(args, diagnostics);
+  if (!args.has("stats")) return await command.run(args, diagnostics, words);
   const stats = diagnostics.stats = new Stats();
   try {
-    await command.run(args, diagnostics);
+    await command.run(args, diagnostics, words);
   } finally {
     writeStderr(stats.report());
   }

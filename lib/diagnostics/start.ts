@@ -182,6 +182,14 @@ export class ProcessDiagnostics implements Diagnostics {
     if (stop) this.#signals.raise(stop);
   }
 
+  /** Call it after a good run, in a process that may be given another. */
+  forgetRun(): void {
+    this.finish(0);
+    this.#signals.forgetRun();
+    this.#session?.memory.close?.();
+    this.#session = undefined;
+  }
+
   /** The process is about to end of its own accord, so it leaves no recording and no report. */
   expectExit(): void {
     this.#signals.expectExit();

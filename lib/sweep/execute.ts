@@ -2,14 +2,15 @@
 
 import { ownProgram, statusOf } from "../base/io/mod.ts";
 import { roundFixed, shellWord, sleep } from "../base/mod.ts";
-import { Child, type Ending } from "./child.ts";
+import type { Ending } from "./child.ts";
 import { outputsOf, readFigures } from "./figures.ts";
 import { changing, readRecord, writeRecord } from "./files.ts";
 import { RUN_FILES, type SweepFolder } from "./folder.ts";
 import { Inputs } from "./inputs.ts";
-import { INTERRUPTED, OK, type Outcome, type Run } from "./model.ts";
+import { INTERRUPTED, MEMORY_LIMIT, OK, type Outcome, type Run } from "./model.ts";
 import { isRunning, type Owner, ownerFor } from "./owner.ts";
 import { commandWords } from "./plan.ts";
+import { Workers } from "./workers.ts";
 
 const STATUS_BY_CODE: Readonly<Record<number, string>> = {
   1: "failed",
@@ -19,7 +20,7 @@ const STATUS_BY_CODE: Readonly<Record<number, string>> = {
 };
 const LIMIT_REASONS: Readonly<Record<string, string>> = {
   "timeout": "The sweep stopped it at the limit that --timeout sets",
-  "memory limit": "The sweep stopped it at the limit that --max-memory sets",
+  [MEMORY_LIMIT]: "The sweep stopped it at the limit that --max-memory sets",
 };
 const CRASH_SIGNALS = ["SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGABRT", "SIGTRAP"];
 const LONGEST_REASON = 200;
@@ -46,11 +47,12 @@ export async function executeRuns(
   const inputs = new Inputs(folder.plan.workingFolder);
   let next = 0;
   const work = async () => {
+    await using workers = new Workers(folder.plan);
     while (next < runs.length && !stop.aborted) {
       const run = runs[next++]!;
       await execution.beforeRun?.(run);
       if (stop.aborted) return;
-      const outcome = await attempt(folder, run, inputs, stop, failure);
+      const outcome = await attempt(folder, run, workers, inputs, stop, failure);
       if (outcome) execution.afterRun?.(run, outcome);
     }
   };
@@ -63,6 +65,7 @@ export async function executeRuns(
 async function attempt(
   folder: SweepFolder,
   run: Run,
+  workers: Workers,
   inputs: Inputs,
   stop: AbortSignal,
   failure: AbortController,
@@ -73,13 +76,14 @@ async function attempt(
   await endOrphan(readRecord<Owner>(processFile));
   folder.clear(run);
   const outputs = outputsOf(plan.command, run);
-  const words = [...ownProgram(), ...commandWords(plan, { ...run, outputs }, path)];
+  const words = commandWords(plan, { ...run, outputs }, path);
   changing(path, () => {
     Deno.mkdirSync(path, { recursive: true });
-    const line = `cd ${shellWord(plan.workingFolder)} && ${words.map(shellWord).join(" ")}\n`;
+    const command = [...ownProgram(), ...words].map(shellWord).join(" ");
+    const line = `cd ${shellWord(plan.workingFolder)} && ${command}\n`;
     Deno.writeTextFileSync(`${path}/${RUN_FILES.command}`, line, { createNew: true });
   });
-  const child = new Child(words, plan.workingFolder, path), owner = ownerFor(child.pid);
+  const child = await workers.start(run, words, path), owner = ownerFor(child.pid);
   try {
     writeRecord(processFile, owner);
   } catch (error) {
@@ -88,6 +92,10 @@ async function attempt(
   const ending = await child.wait(plan.limits, stop);
   const present = readRecord<Owner>(processFile);
   if (present?.pid !== owner.pid || present.host !== owner.host) return undefined;
+  // Some of that memory may have been left by the worker's earlier runs.
+  if (ending.stoppedAs === MEMORY_LIMIT && child.runCount > 1) {
+    return attempt(folder, run, workers, inputs, stop, failure);
+  }
   const outcome = {
     ...judge(folder, run, ending, inputs, stop.aborted),
     host: owner.host,

@@ -53,6 +53,8 @@ export interface Plan {
 export const OK = "ok";
 /** Of a run that was stopped together with its sweep. */
 export const INTERRUPTED = "interrupted";
+/** Of a run that was killed for the memory it held. */
+export const MEMORY_LIMIT = "memory limit";
 /** Of a run with no outcome for its present inputs. */
 export const PENDING = "pending";
 

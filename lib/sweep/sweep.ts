@@ -1,4 +1,4 @@
-/** A whole study, with one process for each run. */
+/** A whole study, with a folder for each run. */
 
 import {
   checkOptions,

@@ -29,3 +29,4 @@ export { pathFrom } from "./paths.ts";
 export { filesBelow, readTextTree } from "./text_tree.ts";
 export { importDefault, shownWithOwnStack } from "./user_code.ts";
 export { createReplacement, writeWholeFile, writeWholeFiles } from "./whole_file.ts";
+export { encodeRun, END_OF_RUN, takeNextRun, WORKER_VARIABLE } from "./worker_channel.ts";

@@ -33,7 +33,7 @@ export const command: Command = {
     if (verbosity === "debug") return ["run", "batch"];
     return verbosity === "network-only" ? ["batch"] : [];
   },
-  async run(args, diagnostics) {
+  async run(args, diagnostics, words) {
     if (args.has("version")) return writeStdout(`${BATSIM_VERSION}\n`);
     if (args.has("simgrid-version")) return writeStdout(`${SIMGRID_VERSION}\n`);
     if (args.has("enable-redis")) {
@@ -44,20 +44,23 @@ export const command: Command = {
     }
     if (args.has("dump-execution-context")) return writeStdout(executionContext(args));
     if (args.has("sg-log")) diagnostics.warn("--sg-log is ignored: --debug shows prony's own logs");
-    await simulate(args, diagnostics);
+    await simulate(args, diagnostics, words);
   },
 };
 
-async function simulate(args: Arguments, diagnostics: Diagnostics): Promise<void> {
+async function simulate(
+  args: Arguments,
+  diagnostics: Diagnostics,
+  words: readonly string[],
+): Promise<void> {
   const verbosity = verbosityOf(args), isJson = args.has("json"), job = args.value("explain");
   const isQuiet = isJson || verbosity === "quiet", writeText = isJson ? writeStderr : writeStdout;
-  const words = Deno.args[0] === "batch" ? Deno.args : ["batch", ...Deno.args];
   let explainer: JobExplainer | undefined;
   if (isJson) reserveStdout();
   const run = prepareBatch({ ...readBatchOptions(args), export: prefixOf(args) }, {
     isQuiet,
     transcribe: verbosity === "network-only" || verbosity === "debug" ? writeStderr : undefined,
-    rerun: `prony ${words.map(shellWord).join(" ")}`,
+    rerun: ["prony", "batch", ...words].map(shellWord).join(" "),
     // Batsim lets two runs share a prefix, so launchers such as batsim-py give all theirs the same.
     yieldsPrefix: isStartedAsBatsim(),
     observe({ world, scenario }) {

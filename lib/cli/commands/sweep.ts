@@ -1,4 +1,4 @@
-/** `prony sweep`: a whole study, one process for each run. */
+/** `prony sweep`: a whole study. */
 
 import { InputError, parseQuantity, shellWord, SurroundingsError, TIME } from "../../base/mod.ts";
 import { writeStderr } from "../../diagnostics/mod.ts";
@@ -20,7 +20,7 @@ import { writeStdout } from "../format/output.ts";
 
 export const command: Command = {
   usage: "CAMPAIGN.json -o DIR [OPTIONS]",
-  description: "Runs every combination of a campaign, each as a process with its own folder, " +
+  description: "Runs every combination of a campaign, each in a folder of its own, " +
     "and gathers their figures in DIR/results.csv. Started again, it does only what is missing, " +
     'has failed or has a changed input. A campaign is like {"command": "batch", "args": ["-w", ' +
     '"jobs.json"], "matrix": {"--hosts": [32, 64], "--scheduler": ["fcfs", "easy"]}}.',

@@ -17,6 +17,7 @@ const LIBC_SYMBOLS = {
   open: { parameters: ["buffer", "i32", "u32"], result: "i32" },
   posix_fallocate: { parameters: ["i32", "i64", "i64"], result: "i32" },
   mmap: { parameters: ["pointer", "usize", "i32", "i32", "i32", "i64"], result: "pointer" },
+  munmap: { parameters: ["pointer", "usize"], result: "i32" },
   memfd_create: { parameters: ["buffer", "u32"], result: "i32" },
   close: { parameters: ["i32"], result: "i32" },
 } as const;
@@ -127,6 +128,10 @@ function mapFile(libc: Libc, descriptor: number, sizeBytes: number): RecordingMe
       const start = UnsafePointer.of(room)!, pageBytes = BigInt(MIRROR_SLACK_BYTES / 2);
       const offset = Number(pageBytes - UnsafePointer.value(start) % pageBytes);
       return map(UnsafePointer.offset(start, offset), MAP_SHARED | MAP_FIXED) ? offset : undefined;
+    },
+    close() {
+      libc.munmap(address, size);
+      libc.close(descriptor);
     },
   };
 }

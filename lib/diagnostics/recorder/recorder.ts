@@ -14,6 +14,8 @@ export interface RecordingMemory {
    * `MIRROR_SLACK_BYTES` longer than the recording. It gives nothing if the system refuses.
    */
   mirrorIn(room: DataView): number | undefined;
+  /** Gives the memory back, after which nothing may touch `bytes`. */
+  close?(): void;
 }
 
 /** A mapping starts and ends on a page, and the largest pages are half of this. */

@@ -86,6 +86,11 @@ export class NativeSignals implements Signals {
     this.#requests[EXPECTS_EXIT] = 1;
   }
 
+  forgetRun(): void {
+    this.#library.prony_set_recording(null, cString(""), 1n);
+    this.#requests[EXPECTS_EXIT] = this.#requests[DEFERS_STOPS] = 0;
+  }
+
   deferStops(): void {
     this.#requests[DEFERS_STOPS] = 1;
   }

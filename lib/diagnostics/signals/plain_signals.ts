@@ -55,6 +55,8 @@ export class PlainSignals implements Signals {
 
   expectExit(): void {}
 
+  forgetRun(): void {}
+
   /** A listener would make a blocked read deaf to signals, so stops wait only during `listen`. */
   deferStops(): void {}
 

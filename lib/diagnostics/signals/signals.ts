@@ -31,6 +31,8 @@ export interface Signals {
   startWatchdog(seconds: number): void;
   /** Until this call, an exit is taken for a failure of the runtime. */
   expectExit(): void;
+  /** Undoes `setRecording`, `expectExit` and `deferStops`. */
+  forgetRun(): void;
   /** From now on a stop signal is a request. Until then it ends the process at once. */
   deferStops(): void;
   /** Lets handlers run that need the event loop, until the returned function is called. */
