@@ -1,4 +1,6 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { unlessItFails } from "../../lib/base/io/best_effort.ts";
+import { sleep } from "../../lib/base/sleep.ts";
 import { readSweep } from "../../lib/report/sweep.ts";
 import { isRunning } from "../../lib/sweep/owner.ts";
 import { run, Running, waitUntil } from "../support/process.ts";
@@ -67,6 +69,91 @@ testWithBinary(
     assert(!study.list().includes("made"));
   },
 );
+
+const pidsOf = (study) => study.marks().map((mark) => JSON.parse(mark).pid);
+const sameAsBefore = (pids) => pids.map((pid, at) => pid === pids[at - 1]);
+
+testWithBinary(
+  "a worker's runs equal those by hand, until one fails or has a plug-in",
+  async () => {
+    using study = new Study();
+    const args = ["-w", "jobs.json", "--hosts", "{hosts}"], scheduler = ["easy", "fcfs", "fcfs.ts"];
+    study.campaign("batch", args, { hosts: [16, 17], "--scheduler": scheduler });
+    await study.sweep(0, ["-j", "1"]);
+    const [first, second, plugIn, fourth, , otherPlugIn] = pidsOf(study);
+    assertEquals([second, fourth, new Set([first, plugIn, otherPlugIn]).size], [first, first, 3]);
+    for (const { run: id } of study.rows()) {
+      const read = () =>
+        ["out_jobs.csv", "figures.json"].map((it) => study.read(`out/runs/${id}/${it}`));
+      const swept = read(), again = await run(["bash", study.file("out/runs", id, "command.sh")]);
+      assertEquals(read(), swept);
+      assertEquals(again.stdout, study.read(`out/runs/${id}/stdout.txt`));
+      assertEquals(again.stderr, study.read(`out/runs/${id}/log.txt`));
+      assert(!study.list("out/runs", id).some((name) => name.endsWith(".rec")));
+    }
+
+    const traces = {
+      a: "0 compute 1e10",
+      b: "0 compute 2e10",
+      c: "0 recv 1 0 1\n1 init",
+      d: "0 compute 3e10",
+    };
+    for (const [name, text] of Object.entries(traces)) study.write(name, `${text}\n`);
+    study.campaign("replay", ["-p", "flat.xml", "{trace}"], { trace: Object.keys(traces) });
+    await study.sweep(1, ["-j", "1"]);
+    assertEquals(study.column("status"), ["ok", "ok", "verdict", "ok"]);
+    assertEquals(study.column("makespan"), ["1", "2", "", "3"]);
+    assertEquals(sameAsBefore(pidsOf(study)), [false, true, true, false]);
+  },
+);
+
+/** Three replays in turn, of which the second lasts a minute or more. */
+function longSecondRun(study) {
+  const ranks = Array.from({ length: 512 }, (_, rank) => rank);
+  const sizes = (rank) => ranks.map((peer) => 1000 + (rank * 7919 + peer * 104729) % 99991);
+  const line = (rank) =>
+    `${rank} alltoallv 0 ${sizes(rank).join(" ")} 0 ${
+      ranks.map((peer) => 1000 + (peer * 7919 + rank * 104729) % 99991).join(" ")
+    } 6 6\n`;
+  study.write("long", ranks.map((rank) => `${rank} compute ${rank + 1}e5\n${line(rank)}`).join(""));
+  for (const name of ["first", "last"]) study.write(name, "0 compute 1e10\n");
+  study.write(
+    "wide.xml",
+    `<platform version="4.1"><cluster id="c" prefix="n" suffix="" radical="0-511" speed="10Gf"
+      bw="1GBps" lat="1us"/></platform>`,
+  );
+  study.campaign("replay", ["-p", "wide.xml", "{trace}"], { trace: ["first", "long", "last"] });
+}
+
+testWithBinary("a worker's later run has its own time limit and its own crash file", async () => {
+  using study = new Study();
+  longSecondRun(study);
+  await study.sweep(1, ["-j", "1", "--timeout", "5"]);
+  assertEquals(study.column("status"), ["ok", "timeout", "ok"]);
+  assertEquals(sameAsBefore(pidsOf(study)), [false, true, false]);
+
+  const long = `out/runs/${study.column("run")[1]}`;
+  Deno.removeSync(study.file("out"), { recursive: true });
+  await using sweep = study.start(["-j", "1"]);
+  const isRecording = () => unlessItFails(() => study.list(long).some((it) => it.endsWith(".rec")));
+  await waitUntil(isRecording);
+  await sleep(200);
+  Deno.kill(JSON.parse(study.read(`${long}/process.json`)).pid, "SIGSEGV");
+  await sweep.finished;
+  assertEquals(study.column("status"), ["ok", "crashed (SIGSEGV)", "ok"]);
+  const report = study.read(`${long}/${study.list(long).find((it) => it.endsWith(".btr"))}`);
+  assertMatch(report, /^input: long, /m);
+  assert(!report.includes("first"));
+});
+
+testWithBinary("a worker keeps no descriptor of a run", async () => {
+  using study = new Study();
+  const hosts = Array.from({ length: 80 }, (_, at) => 16 + at);
+  study.campaign("batch", ["-w", "jobs.json", "--scheduler", "easy"], { "--hosts": hosts });
+  const script = 'ulimit -n 64; exec "$0" sweep campaign.json -o out -j 1';
+  const { status, stderr } = await run(["sh", "-c", script, BINARY], { cwd: study.path });
+  assertEquals([status, new Set(pidsOf(study)).size], [0, 1], stderr);
+});
 
 testWithBinary("each failure fails its run alone, and the crashes are grouped", async () => {
   using study = new Study();

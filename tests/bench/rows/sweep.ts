@@ -1,4 +1,4 @@
-/** `prony sweep`: two jobs beside one, and resuming a large sweep beside reading its records. */
+/** `prony sweep`: two jobs beside one, tiny runs, and resuming beside reading the records. */
 
 import { planSweep } from "../../../lib/sweep/planner.ts";
 import { lockFolder, RUN_FILES, SweepFolder } from "../../../lib/sweep/folder.ts";
@@ -44,6 +44,31 @@ const JOBS_ROW: Row = {
     };
     const reference = sweep("1"), ours = sweep("2"), ratio = reference.seconds / ours.seconds;
     return { ours, reference, referenceName: "--jobs 1", ratio, target: { atLeast: 1.7 } };
+  },
+};
+
+const TINY_RUNS = 200;
+
+const TINY_RUNS_ROW: Row = {
+  name: "sweep-tiny-runs",
+  run({ prony }) {
+    using folder = new TemporaryFolder();
+    const args = ["-w", inProject("fixtures/examples/jobs.json"), "--scheduler", "easy"];
+    const matrix = { "--hosts": upTo(TINY_RUNS, 16) };
+    folder.write("c.json", JSON.stringify({ command: "batch", args, matrix }));
+    const ours = measure([prony, "sweep", "c.json", "-o", "out", "--jobs", "1"], folder.path);
+    const tables = () =>
+      folder.list("out/runs").map((run) => folder.read(`out/runs/${run}/out_jobs.csv`));
+    const swept = tables();
+    const reference = measure([
+      "bash",
+      "-ec",
+      'for run in out/runs/*; do (. "$run/command.sh"); done',
+    ], folder.path);
+    const sameCount = tables().filter((table, at) => table === swept[at]).length;
+    checkResult("the runs that equal those by hand", sameCount, TINY_RUNS, 0);
+    const ratio = reference.seconds / ours.seconds;
+    return { ours, reference, referenceName: "a process each", ratio, target: { atLeast: 3 } };
   },
 };
 
@@ -95,7 +120,7 @@ async function finishByLinking(path: string): Promise<void> {
   }
 }
 
-export const SWEEP_ROWS = [JOBS_ROW, RESUME_ROW];
+export const SWEEP_ROWS = [JOBS_ROW, TINY_RUNS_ROW, RESUME_ROW];
 
 // Planning is asynchronous and a row is not, so that step is a process of its own.
 if (import.meta.main) await finishByLinking(Deno.args[0]!);
