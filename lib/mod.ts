@@ -277,7 +277,7 @@ export async function report(options: ReportOptions & WarningOptions): Promise<R
 }
 
 /**
- * Runs every combination of a campaign, each as a process, and skips those that are done already.
+ * Runs every combination of a campaign, in other processes, and skips those that are done already.
  * A run that fails is part of the result. A campaign that cannot start throws an `InputError`.
  *
  * @example The campaign has two sizes of machine and three schedulers.
