@@ -7,6 +7,7 @@
 
 export { Energy, Meter } from "./energy/energy.ts";
 export { readWattages, wattageText } from "./energy/wattage.ts";
+export { APPROXIMATE_OPTION } from "./flow/flags.ts";
 export { FlowMachine } from "./flow/flow_machine.ts";
 export { LoneTransfer } from "./flow/lone_transfer.ts";
 export type { NetworkModel } from "./flow/network_model.ts";

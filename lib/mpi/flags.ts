@@ -8,6 +8,7 @@ import {
   requiredValue,
 } from "../base/flags/mod.ts";
 import { FIGURES_OPTION, readSanitizerOptions } from "../kernel/mod.ts";
+import { APPROXIMATE_OPTION } from "../models/mod.ts";
 import { REPLAY_TYPES, type ReplayOptions } from "./replay.ts";
 import { TRACE_OPTIONS } from "./trace/flags.ts";
 
@@ -25,6 +26,7 @@ export const REPLAY_OPTIONS: readonly Option[] = [
   },
   { name: "perfetto", value: "FILE", output: {}, help: "write the same for the Perfetto viewer" },
   { name: "explain", help: "also show the critical path and the busiest links" },
+  APPROXIMATE_OPTION,
   FIGURES_OPTION,
   { name: "json", help: "print every rank's times as JSON, in place of the summary" },
 ];

@@ -59,6 +59,8 @@ export interface ReplayOptions extends RunOptions, TraceHints {
   readonly perfetto?: string;
   /** Adds `explanation` to the result. */
   readonly explain?: boolean;
+  /** Goes faster on crowded links, with a makespan within about 1 %. */
+  readonly approximate?: boolean;
 }
 
 export const REPLAY_TYPES: OptionTypes<ReplayOptions> = {
@@ -72,6 +74,7 @@ export const REPLAY_TYPES: OptionTypes<ReplayOptions> = {
   paje: PATH,
   perfetto: PATH,
   explain: SWITCH,
+  approximate: SWITCH,
 };
 
 /** Times are simulated seconds. `computing`, `sleeping` and `waiting` add up to `finish`. */
@@ -89,6 +92,8 @@ export interface RankResult {
 export interface ReplayResult {
   /** The latest finish. */
   readonly makespan: number;
+  /** Present if the option `approximate` was set. */
+  readonly approximate?: true;
   readonly dialect: Dialect;
   readonly ranks: readonly RankResult[];
   /** What the times rest on that the trace does not show. Absent if there is nothing. */
@@ -138,6 +143,7 @@ export class Replay implements Run<ReplayResult> {
         `replaying ${options.trace}, ${hosts.length} ranks, on ${options.platform}`,
       );
       const machine = this.#machine = new FlowMachine(kernel, platform, settings.network, debugLog);
+      if (options.approximate) machine.approximate();
       const hostNames = () => Array.from(hosts, (host) => platform.hostName(host));
       const rankFiles = Array.from(hosts, (_, rank) => trace.placeOf(rank, 1).file);
       surroundings.noteInputs?.(rankFiles);
@@ -204,6 +210,7 @@ export class Replay implements Run<ReplayResult> {
     const { dialect, notes } = this.#trace, explanation = this.#criticalPath?.explain(this.#trace);
     return {
       makespan,
+      ...this.#machine.isApproximate && { approximate: true },
       dialect,
       ranks,
       ...notes.length > 0 && { notes },
@@ -211,7 +218,7 @@ export class Replay implements Run<ReplayResult> {
     };
   }
 
-  save({ makespan, ranks }: ReplayResult): void {
+  save({ makespan, approximate, ranks }: ReplayResult): void {
     const meanOf = (part: "computing" | "waiting") =>
       ranks.reduce((sum, rank) => sum + rank[part], 0) / ranks.length;
     this.#saveFigures?.({
@@ -219,6 +226,7 @@ export class Replay implements Run<ReplayResult> {
       ranks: ranks.length,
       mean_computing_time: meanOf("computing"),
       mean_waiting_time: meanOf("waiting"),
+      ...approximate && { approximate: 1 },
     });
   }
 

@@ -194,6 +194,8 @@ export interface SimulationOptions extends RunOptions {
   readonly seed?: number;
   /** A whole number that chooses another order for simultaneous events. */
   readonly shuffle?: number;
+  /** Goes faster on crowded links, with a makespan within about 1 %. */
+  readonly approximate?: boolean;
   /** The file for a timeline of the ranks of `sim.mpi`. */
   readonly paje?: string;
   /** The file to write the ranks' timeline to, for the Perfetto viewer. */
@@ -211,6 +213,8 @@ export interface ExplorationResult {
   /** The least and the greatest makespan. */
   readonly shortest: number;
   readonly longest: number;
+  /** Present if the option `approximate` was set. */
+  readonly approximate?: true;
 }
 
 /** When one actor ran, in simulated seconds. */
@@ -226,6 +230,8 @@ export interface ActorResult {
 export interface SimulationResult {
   /** The latest finish. */
   readonly makespan: number;
+  /** Present if the option `approximate` was set. */
+  readonly approximate?: true;
   /** The actors, in the order in which they were spawned. */
   readonly actors: readonly ActorResult[];
 }

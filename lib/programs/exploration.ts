@@ -29,7 +29,7 @@ export async function explore(
       shortest = Math.min(shortest, makespan);
       longest = Math.max(longest, makespan);
     }
-    return { seeds, shortest, longest };
+    return { seeds, shortest, longest, ...options.approximate && { approximate: true } };
   } catch (error) {
     if (!(error instanceof PronyError) || error instanceof StopError) throw error;
     error.message = error.message.replaceAll(QUERY, "");

@@ -2,6 +2,7 @@
 
 import { type Arguments, type Option, readFlags, requiredValue } from "../base/flags/mod.ts";
 import { FIGURES_OPTION, readSanitizerOptions } from "../kernel/mod.ts";
+import { APPROXIMATE_OPTION } from "../models/mod.ts";
 import type { SimulationOptions } from "./api.ts";
 import { SIMULATION_TYPES } from "./program_run.ts";
 
@@ -14,6 +15,7 @@ export const PROGRAM_OPTIONS: readonly Option[] = [
   { name: "paje", value: "FILE", output: {}, help: "write a timeline of the MPI ranks" },
   { name: "perfetto", value: "FILE", output: {}, help: "write the same for the Perfetto viewer" },
   { name: "record", value: "DIR", output: {}, help: "write a trace of the MPI ranks, to replay" },
+  APPROXIMATE_OPTION,
   FIGURES_OPTION,
   { name: "json", help: "print every actor's times as JSON; console.log then goes to stderr" },
 ];

@@ -10,6 +10,7 @@ import {
   type OptionTypes,
   PATH,
   plural,
+  SWITCH,
   TEXTS,
   type Views,
 } from "../base/mod.ts";
@@ -44,6 +45,7 @@ export const SIMULATION_TYPES: OptionTypes<SimulationOptions> = {
   args: TEXTS,
   seed: countFrom(0),
   shuffle: countFrom(0),
+  approximate: SWITCH,
   paje: PATH,
   perfetto: PATH,
   record: PATH,
@@ -90,6 +92,7 @@ export class ProgramRun implements Run<SimulationResult> {
     const settings = readMpiSettings(platform, options.cfg ?? [], warn);
     this.kernel = flowKernel(settings.precisionSeconds, surroundings);
     const machine = new FlowMachine(this.kernel, platform, settings.network, debugLog);
+    if (options.approximate) machine.approximate();
     const shuffleSeed = options.shuffle;
     this.#runtime = new Runtime({ machine, platform, sanitizer, debugLog, shuffleSeed });
     this.#stage = new Stage(this.#runtime);
@@ -157,12 +160,18 @@ export class ProgramRun implements Run<SimulationResult> {
     const actors = strands.map(({ name, hostName, startDate, finishDate, wasKilled }) => (
       { name, host: hostName, start: startDate, finish: finishDate, killed: wasKilled }
     ));
-    return { makespan: actors.reduce((latest, { finish }) => Math.max(latest, finish), 0), actors };
+    const makespan = actors.reduce((latest, { finish }) => Math.max(latest, finish), 0);
+    return { makespan, ...runtime.machine.isApproximate && { approximate: true }, actors };
   }
 
-  save({ makespan, actors }: SimulationResult): void {
+  save({ makespan, approximate, actors }: SimulationResult): void {
     const killed = actors.filter(({ killed }) => killed);
-    this.#saveFigures?.({ makespan, actors: actors.length, actors_killed: killed.length });
+    this.#saveFigures?.({
+      makespan,
+      actors: actors.length,
+      actors_killed: killed.length,
+      ...approximate && { approximate: 1 },
+    });
   }
 
   close(): void {

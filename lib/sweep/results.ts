@@ -12,7 +12,9 @@ import { commandWords } from "./plan.ts";
 
 /** Needs the lock. */
 export function writeResults(folder: SweepFolder, outcomes: Outcomes): void {
-  const { command, parameterNames, runs } = folder.plan, figureNames = FIGURE_NAMES[command];
+  const { command, parameterNames, runs } = folder.plan;
+  const isApproximate = runs.some((run) => run.flags.includes("--approximate"));
+  const figureNames = [...FIGURE_NAMES[command], ...isApproximate ? ["approximate"] : []];
   const header = ["run", ...parameterNames, "status", "wall_seconds", ...figureNames];
   const rows = runs.map((run) => {
     const outcome: Outcome = outcomes.get(run.id) ?? { status: PENDING };

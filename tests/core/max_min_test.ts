@@ -160,6 +160,62 @@ Deno.test("an alltoall whose hosts come one by one costs a few level changes per
   assert(solver.levelChangeCount < 5 * hosts ** 2, `${solver.levelChangeCount} changes`);
 });
 
+/** The dates at which flows end, in the order of `flows`, which is that of their starts. */
+function endDates(solver: Solver, flows) {
+  const ends = [], indices = new Map();
+  for (let now = 0, next = 0; now < Infinity;) {
+    solver.setDate(now);
+    while (solver.firstEnd <= now) {
+      ends[indices.get(solver.firstToEnd)] = now;
+      solver.remove(solver.firstToEnd);
+    }
+    for (; flows[next]?.start <= now; next++) {
+      indices.set(add(solver, flows[next], flows[next].amount), next);
+    }
+    now = Math.min(solver.solveAt(now), solver.reviewDate, flows[next]?.start ?? Infinity);
+  }
+  return ends;
+}
+
+/** An alltoallv whose hosts come within `spread` seconds, solved exactly and approximately. */
+function solveBothWays(random: Random, hosts: number, spread: number, amount: () => number) {
+  const arrivals = Array.from({ length: hosts }, () => spread * random.fraction()), flows = [];
+  for (let from = 0; from < hosts; from++) {
+    for (let to = 0; to < hosts; to++) {
+      const start = Math.max(arrivals[from], arrivals[to]);
+      if (from !== to) flows.push({ ...betweenHosts(from, to, 0.05), start, amount: amount() });
+    }
+  }
+  flows.sort((one, other) => one.start - other.start);
+  return [false, true].map((isApproximate) => {
+    const solver = solverWith(new Array(2 * hosts).fill(100));
+    if (isApproximate) solver.approximate();
+    const ends = endDates(solver, flows);
+    return { ends, makespan: Math.max(...ends), changeCount: solver.levelChangeCount };
+  });
+}
+
+Deno.test("an approximate alltoallv ends within 1 % of the exact one, for much less work", () => {
+  const amounts = [
+    (random) => random.magnitude(1, 1000),
+    (random) => 100 + 100 * random.fraction(),
+    // The errors that the short flows leave must not last as long as the long ones.
+    (random) => random.chance(0.3) ? random.magnitude(1, 10) : 1e4,
+  ];
+  for (let seed = 0; seed < Number(Deno.env.get("PRONY_TEST_SEEDS") ?? 200) / 32; seed++) {
+    const random = new Random(seed), amount = () => amounts[seed % 3](random);
+    const [exact, rough] = solveBothWays(random, 44, random.pick([0, 1, 30]), amount);
+    assertAlmostEquals(rough.makespan, exact.makespan, exact.makespan / 100, `seed ${seed}`);
+    assert(rough.changeCount < exact.changeCount * 0.7, `seed ${seed}`);
+  }
+});
+
+Deno.test("an approximate run stays exact while that is cheap", () => {
+  const random = new Random(1);
+  const [exact, rough] = solveBothWays(random, 12, 1, () => random.magnitude(1, 1000));
+  assertEquals(rough.ends, exact.ends);
+});
+
 /** Few distinct values make exact ties. Many make levels of every size. */
 function randomProblem(random: Random) {
   const isTied = random.chance(0.5);

@@ -9,6 +9,7 @@ import {
   readProgramOptions,
 } from "../../programs/mod.ts";
 import type { Command } from "../command.ts";
+import { formatMakespan } from "../format/makespan.ts";
 import { reserveStdout, writeStdout } from "../format/output.ts";
 import { formatSummary } from "../format/run_summary.ts";
 
@@ -37,7 +38,9 @@ export const command: Command = {
       isJson
         ? `${JSON.stringify(result)}\n`
         : `No failure in ${plural(result.seeds, "seed")}, with makespans from ` +
-          `${formatSeconds(result.shortest)} to ${formatSeconds(result.longest)}\n`,
+          `${formatSeconds(result.shortest)} to ${
+            formatMakespan({ ...result, makespan: result.longest })
+          }\n`,
     );
   },
 };

@@ -2,10 +2,12 @@
 
 import { formatSeconds, labelledLines, percent, plural } from "../../base/mod.ts";
 import type { RankResult, ReplayResult } from "../../mpi/mod.ts";
+import { formatMakespan } from "./makespan.ts";
 
 const SLOWEST_SHOWN = 3;
 
-export function formatSummary({ makespan, dialect, ranks, notes = [] }: ReplayResult): string {
+export function formatSummary(result: ReplayResult): string {
+  const { dialect, ranks, notes = [] } = result;
   const meanOf = (part: "finish" | "computing" | "sleeping" | "waiting") =>
     ranks.reduce((sum, rank) => sum + rank[part], 0) / ranks.length;
   const meanFinish = meanOf("finish");
@@ -15,7 +17,7 @@ export function formatSummary({ makespan, dialect, ranks, notes = [] }: ReplayRe
   const hostCount = new Set(ranks.map(({ host }) => host)).size;
   const slowest = ranks.toSorted((one, other) => other.finish - one.finish).slice(0, SLOWEST_SHOWN);
   const rows = [
-    ["makespan", formatSeconds(makespan)],
+    ["makespan", formatMakespan(result)],
     ["ranks", `${ranks.length} on ${plural(hostCount, "host")}`],
     ["computing", meanLine(meanOf("computing"))],
     ...meanOf("sleeping") > 0 ? [["sleeping", meanLine(meanOf("sleeping"))]] : [],

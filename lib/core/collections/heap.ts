@@ -54,7 +54,7 @@ export class Heap<T extends HeapNode> {
     if (hole === ABSENT) {
       if (this.size === this.keys.length) this.grow();
       hole = this.size++;
-    } else if (key >= this.keys[hole]!) hole = this.sink(hole);
+    } else if (key >= this.keys[hole]! && !this.isBelowChildren(hole, key)) hole = this.sink(hole);
     node.sequence = this.nextSequence++;
     this.rise(hole, node, key);
     this.firstKey = this.keys[0]!;
@@ -95,6 +95,13 @@ export class Heap<T extends HeapNode> {
   private grow(): void {
     this.nodes = grownRecords(this.nodes, 2 * this.size + 2);
     this.keys = grown(this.keys, 2 * this.size + 2);
+  }
+
+  /** A key that grows a little mostly keeps its place. */
+  private isBelowChildren(position: int, key: number): boolean {
+    const left = 2 * position + 1, keys = this.keys;
+    if (left >= this.size) return true;
+    return key < keys[left]! && (left + 1 === this.size || key < keys[left + 1]!);
   }
 
   /** Moves a hole all the way down, which takes no branch that is hard to predict. */

@@ -37,6 +37,11 @@ export function createMachine(
   return machine;
 }
 
+/** From now on rates may be a little wrong, whenever exact ones cost much. */
+export function approximate(machine: FlowMachine): void {
+  machine.solver.approximate();
+}
+
 /** The table that the platform writes routes into, with room for this many links. */
 export function hopsOf(machine: FlowMachine, length: int): Ints {
   const paths = machine.paths;

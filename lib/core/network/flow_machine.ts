@@ -104,7 +104,7 @@ export class FlowMachine {
     solver.setDate(this.queue.now);
     if (solver.hasChanged) this.solve();
     const drain = this.latencies.firstDate,
-      end = solver.firstEnd,
+      end = Math.min(solver.firstEnd, solver.reviewDate),
       loneEnd = this.loneEnds.firstDate;
     const ofFlows = drain < end ? drain : end;
     return loneEnd < ofFlows ? loneEnd : ofFlows;

@@ -2,7 +2,9 @@ import { int, invariant } from "../memory.ts";
 import { Cells } from "./cells.ts";
 import { AFTER_TIES, areTied, Constraints, TIE } from "./constraints.ts";
 import { Deadlines } from "./deadlines.ts";
+import { FillLevels } from "./fill_levels.ts";
 import { FlowGroups, moveBottleneck } from "./flow_groups.ts";
+import { Margins } from "./margins.ts";
 import { Constraint, FlowGroup, STALE, Variable } from "./records.ts";
 
 /** Rounding could keep tied constraints trading places. Ties are widened long before it shows. */
@@ -16,7 +18,7 @@ const WIDEST_TIE: number = 1e-8;
  * at one level never reaches below it, and each may make others dirty.
  */
 export class Balancer {
-  touchCount: number = 0;
+  readonly fillLevels: FillLevels;
   levelChangeCount: number = 0;
   private tie: number = TIE;
 
@@ -25,7 +27,10 @@ export class Balancer {
     private readonly cells: Cells,
     private readonly groups: FlowGroups,
     private readonly deadlines: Deadlines,
-  ) {}
+    private readonly margins: Margins,
+  ) {
+    this.fillLevels = new FillLevels(constraints, cells);
+  }
 
   /** Settles every dirty constraint. */
   rebalance(): void {
@@ -41,7 +46,7 @@ export class Balancer {
         constraints.setLevel(constraint, Infinity);
         continue;
       }
-      if (constraint.fillLevel < 0) this.findFillLevel(constraint);
+      if (constraint.fillLevel < 0) this.fillLevels.find(constraint, this.tie);
       const lower = constraint.fillLevel < constraint.level
         ? constraint.fillLevel
         : constraint.level;
@@ -60,48 +65,6 @@ export class Balancer {
     this.tie = TIE;
     constraints.sweepLevel = 0;
     this.groups.gatherCrowds();
-  }
-
-  /**
-   * Finds the level at which a constraint fills if its members rise to their bounds and the other
-   * variables stop where they are. The load is concave in the level, so Newton's method reaches it
-   * from below after the first step, and that one is usually enough.
-   */
-  private findFillLevel(constraint: Constraint): void {
-    const head = constraint.elements;
-    let isBelow = constraint.memberCount === 0;
-    let guess: number = isBelow ? 0 : constraint.level;
-    for (;; isBelow = true) {
-      let load: number = 0, stoppedLoad: number = 0, risingSum: number = 0;
-      let highestStopped: number = 0, lowestRising: number = Infinity, count = 0;
-      for (let element = head.next; element !== head; element = element.next) {
-        const variable = element.variable, coefficient = element.coefficient, cell = element.cell;
-        let limit = variable.bottleneck === constraint ? variable.boundLevel : variable.level;
-        if (cell !== null) {
-          this.cells.watch(variable.standsFor!, cell);
-          if (variable.standsFor === constraint.group) limit = Infinity;
-        }
-        count++;
-        load += coefficient * variable.level;
-        if (limit > guess) {
-          risingSum += coefficient;
-          if (limit < lowestRising) lowestRising = limit;
-        } else {
-          stoppedLoad += coefficient * limit;
-          if (limit > highestStopped) highestStopped = limit;
-        }
-      }
-      this.touchCount += count;
-      const level: number = risingSum === 0
-        ? Infinity
-        : (constraint.capacity - stoppedLoad) / risingSum;
-      if (level <= lowestRising && (isBelow || level * (1 + this.tie) >= highestStopped)) {
-        constraint.load = load;
-        constraint.fillLevel = isBelow && guess > level ? guess : level;
-        return;
-      }
-      guess = level > 0 ? level : 0;
-    }
   }
 
   /**
@@ -130,7 +93,7 @@ export class Balancer {
     for (let index = 0; index < group.bottlenecks.length; index++) {
       const other = group.bottlenecks.at(index);
       if (other === dequeued) continue;
-      if (other.isInHeap && other.fillLevel < 0) this.findFillLevel(other);
+      if (other.isInHeap && other.fillLevel < 0) this.fillLevels.find(other, this.tie);
       if (!other.isInHeap || areTied(other.fillLevel, level, this.tie)) {
         // The next constraint to ask finds it at once.
         moveBottleneck(group, other, 0);
@@ -150,48 +113,78 @@ export class Balancer {
 
   /** Moves a constraint's members to its fill level, and makes members of all that stand higher. */
   private settle(constraint: Constraint): void {
-    const constraints = this.constraints, head = constraint.elements, tie = this.tie;
-    const own = constraint.group, oldLevel = own === null ? constraint.level : own.variable.level;
-    const isTied = oldLevel !== Infinity && areTied(constraint.fillLevel, oldLevel, tie);
-    const level = isTied ? oldLevel : constraint.fillLevel, highestTied = level * (1 + tie);
-    let meetsGroup = false;
+    const constraints = this.constraints, own = constraint.group;
+    const oldLevel = own === null ? constraint.level : own.variable.level;
+    const isTied = oldLevel !== Infinity && areTied(constraint.fillLevel, oldLevel, this.tie);
+    const level = isTied ? oldLevel : constraint.fillLevel;
     constraints.settling = constraint;
-    for (let element = head.next; element !== head; element = element.next) {
-      const variable = element.variable, cell = element.cell;
-      if (variable.bottleneck === constraint) {
-        if (variable.boundLevel <= level) {
-          variable.bottleneck = null;
-          constraint.memberCount--;
-        }
-      } else if (cell === null) {
-        if (variable.level <= highestTied) continue;
-        constraints.dropMember(variable.bottleneck);
-        variable.bottleneck = constraint;
-        constraint.memberCount++;
-      } else if (variable.standsFor !== own) {
-        if (variable.level > highestTied) {
-          // The cell goes, and the elements that it stood for come up later in this ring.
-          element = element.previous;
-          this.groups.releaseCell(cell);
-        } else if (areTied(variable.level, level, TIE)) meetsGroup = true;
-        continue;
-      }
-      this.move(variable, variable.boundLevel < level ? variable.boundLevel : level);
-    }
+    if (own !== null) this.move(own.variable, level);
+    const meetsGroup = !constraints.isAboveOthers(constraint, level) &&
+      this.takeHigher(constraint, level);
+    this.moveLooseMembers(constraint, level);
     constraints.settling = null;
     constraints.setLevel(constraint, level);
+    if (constraints.marginWidth !== 0) this.margins.give(constraint);
     this.groups.noteSettled(constraint, meetsGroup);
   }
 
+  /** Makes members of the variables above a level. Returns whether another group is tied with it. */
+  private takeHigher(constraint: Constraint, level: number): boolean {
+    const elements = constraint.elements, highestTied = level * (1 + this.tie);
+    let meetsGroup = false, highestOther: number = 0;
+    for (let index = 0; index < elements.length; index++) {
+      const element = elements.at(index), variable = element.variable, cell = element.cell;
+      if (
+        cell === null ? variable.bottleneck === constraint : variable.standsFor === constraint.group
+      ) {
+        continue;
+      }
+      if (variable.level <= highestTied) {
+        if (variable.level > highestOther) highestOther = variable.level;
+        if (cell !== null && areTied(variable.level, level, TIE)) meetsGroup = true;
+      } else if (cell === null) {
+        this.constraints.letGo(variable);
+        this.constraints.hold(element);
+      } else {
+        // One of the elements that the cell stood for takes its place, and the others come last.
+        this.groups.releaseCell(cell);
+        index--;
+      }
+    }
+    constraint.highestOther = highestOther;
+    return meetsGroup;
+  }
+
+  private moveLooseMembers(constraint: Constraint, level: number): void {
+    const members = constraint.looseMembers;
+    for (let index = 0; index < members.length; index++) {
+      const member = members.at(index).variable;
+      if (member.boundLevel > level) this.move(member, level);
+      else {
+        this.constraints.letGo(member);
+        this.constraints.noteOther(constraint, member.boundLevel);
+        this.move(member, member.boundLevel);
+        index--;
+      }
+    }
+  }
+
   private move(variable: Variable, level: number): void {
-    const change = level - variable.level, group = variable.standsFor;
+    const constraints = this.constraints,
+      change = level - variable.level,
+      group = variable.standsFor;
     if (change === 0) return;
     this.levelChangeCount++;
     this.deadlines.noteChange(variable);
     if (group !== null) return this.cells.setLevel(group, level);
     variable.level = level;
     for (let element = variable.firstElement; element !== null; element = element!.sibling) {
-      this.constraints.addLoad(element.constraint, element.coefficient * change);
+      const constraint = element.constraint;
+      if (constraint === variable.bottleneck) constraint.load += element.coefficient * change;
+      else {
+        constraints.addLoad(constraint, element.coefficient * change);
+        constraints.noteOther(constraint, level);
+      }
     }
   }
 }

@@ -27,12 +27,12 @@ export class Cells {
     return node === null ? null : node.item;
   }
 
-  /** Moves a member's element from its constraint's ring into the group's cell there. */
+  /** Moves a member's element from its constraint into the group's cell there. */
   absorb(group: FlowGroup, element: Element): void {
     const known = this.find(group, element.constraint);
     const cell = known === null ? this.add(group, element.constraint) : known;
-    element.unlink();
-    element.appendTo(cell.members);
+    element.leave(element.constraint.elements);
+    element.join(cell.members);
     element.cell = cell;
     this.addCoefficient(group, cell, element.coefficient);
   }
@@ -42,8 +42,9 @@ export class Cells {
     const cell = element.cell!;
     element.cell = null;
     this.addCoefficient(group, cell, -element.coefficient);
-    if (element.unlink()) this.remove(group, cell);
-    element.appendTo(element.constraint.elements);
+    element.leave(cell.members);
+    element.join(element.constraint.elements);
+    if (cell.members.length === 0) this.remove(group, cell);
   }
 
   /** Moves a group to another level. */
@@ -53,8 +54,9 @@ export class Cells {
     const isDue = group.watchedUpdateCount > PASSES_BETWEEN_RESERVATIONS * cells.length;
     if (level > group.ceiling || isDue) this.reserve(group, HEADROOM * level);
     for (let index = 0; index < group.watchedCount; index++) {
-      const element = cells.at(index).element;
-      this.constraints.addLoad(element.constraint, element.coefficient * change);
+      const element = cells.at(index).element, constraint = element.constraint;
+      this.constraints.addLoad(constraint, element.coefficient * change);
+      if (constraint.group !== group) this.constraints.noteOther(constraint, level);
     }
     group.variable.level = level;
   }
@@ -101,7 +103,7 @@ export class Cells {
     element.variable = group.variable;
     element.constraint = constraint;
     element.coefficient = 0;
-    element.appendTo(constraint.elements);
+    element.join(constraint.elements);
     cell.lostCoefficient = 0;
     cell.position = group.cells.length;
     group.cells.push(cell);
@@ -114,7 +116,7 @@ export class Cells {
     moveCell(group, cell, group.cells.length - 1);
     this.unused.push(group.cells.pop());
     this.byConstraints.remove(cell.node);
-    cell.element.unlink();
+    cell.element.leave(cell.element.constraint.elements);
   }
 }
 
@@ -135,7 +137,7 @@ function moveCell(group: FlowGroup, cell: Cell, position: int): void {
 }
 
 function addLoadIfRoom(constraint: Constraint, change: number): boolean {
-  const hasRoom = constraint.load + change <= constraint.alarm;
+  const hasRoom = constraint.memberCount === 0 && constraint.load + change <= constraint.alarm;
   if (hasRoom) constraint.load += change;
   return hasRoom;
 }

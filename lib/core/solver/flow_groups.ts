@@ -35,9 +35,8 @@ export class FlowGroups {
 
   /** @param meetsGroup Whether a group that is not its own uses it, and is tied with it. */
   noteSettled(constraint: Constraint, meetsGroup: boolean): void {
-    const looseCount = constraint.memberCount - constraint.groupedCount;
     const leastCount = constraint.group === null ? this.threshold : 1;
-    if (meetsGroup || looseCount >= leastCount) this.crowded.push(constraint);
+    if (meetsGroup || constraint.looseMembers.length >= leastCount) this.crowded.push(constraint);
   }
 
   /** To be called once every constraint is settled. */
@@ -58,6 +57,7 @@ export class FlowGroups {
     deadlines.noteChange(member);
     group.members.delete(member);
     countOut(group, bottleneck);
+    bottleneck.addLooseMember(member.heldElement);
     if (group.members.size !== 0) return deadlines.schedule(group.variable, group.members.firstKey);
     group.variable.level = 0;
     deadlines.dates.delete(group.variable);
@@ -66,9 +66,8 @@ export class FlowGroups {
 
   /** Takes out every member that a cell stands for. */
   releaseCell(cell: Cell): void {
-    const head = cell.members;
-    while (head.next !== head) {
-      const member = head.next.variable;
+    while (cell.members.length !== 0) {
+      const member = cell.members.at(cell.members.length - 1).variable;
       member.bottleneck!.groupDebt += this.threshold;
       this.release(member);
     }
@@ -96,11 +95,10 @@ export class FlowGroups {
    * @param hasRoom Whether it has stopped being full, so that its members may stay under others.
    */
   releaseMembersOf(constraint: Constraint, hasRoom: boolean): void {
-    const group = constraint.group!, head = this.cells.find(group, constraint)!.members;
+    const group = constraint.group!, elements = this.cells.find(group, constraint)!.members;
     constraint.partingSolve = this.constraints.solveCount;
-    for (let element = head.next; constraint.group !== null;) {
-      const member = element.variable;
-      element = element.next;
+    for (let index = elements.length - 1; constraint.group !== null; index--) {
+      const member = elements.at(index).variable;
       if (member.bottleneck !== constraint || (hasRoom && this.handOver(group, member))) continue;
       if (hasRoom) constraint.groupDebt += this.threshold;
       this.release(member);
@@ -134,20 +132,18 @@ export class FlowGroups {
     }
     if (own !== null && own !== host) this.releaseMembersOf(constraint, false);
     const group = host === null ? this.newGroup(constraint.level) : host;
-    const head = constraint.elements;
-    for (let element = head.next; element !== head;) {
-      const variable = element.variable;
-      element = element.next;
-      if (variable.bottleneck === constraint) this.absorb(group, variable);
-    }
+    const loose = constraint.looseMembers;
+    for (let index = 0; index < loose.length; index++) this.absorb(group, loose.at(index).variable);
+    loose.length = 0;
   }
 
   /** Of the groups that use a constraint, the largest at its level. */
   private largestTiedGroup(constraint: Constraint): FlowGroup | null {
-    const head = constraint.elements;
+    const elements = constraint.elements;
     let largest = constraint.group;
-    for (let element = head.next; element !== head; element = element.next) {
-      const group = element.variable.standsFor;
+    if (constraint.highestOther < constraint.level * (1 - TIE)) return largest;
+    for (let index = 0; index < elements.length; index++) {
+      const group = elements.at(index).variable.standsFor;
       if (group === null || !areTied(group.variable.level, constraint.level, TIE)) continue;
       if (largest === null || group.members.size > largest.members.size) largest = group;
     }
@@ -194,6 +190,7 @@ export class FlowGroups {
       countIn(group, to);
       if (isFullOfOthers) {
         to.level = group.variable.level;
+        to.highestOther = Infinity;
         this.constraints.markDirty(to, false);
       }
       countOut(group, from);
@@ -224,6 +221,7 @@ function countIn(group: FlowGroup, constraint: Constraint): void {
 function countOut(group: FlowGroup, constraint: Constraint): void {
   if (--constraint.groupedCount !== 0) return;
   constraint.group = null;
+  constraint.highestOther = Math.max(constraint.highestOther, group.variable.level);
   moveBottleneck(group, constraint, group.bottlenecks.length - 1);
   group.bottlenecks.pop();
 }

@@ -6,7 +6,8 @@ import { Cells } from "./cells.ts";
 import { Constraints } from "./constraints.ts";
 import { Deadlines } from "./deadlines.ts";
 import { FlowGroups } from "./flow_groups.ts";
-import { Constraint, Variable } from "./records.ts";
+import { Margins } from "./margins.ts";
+import { Constraint, Element, Variable } from "./records.ts";
 import { Variables } from "./variables.ts";
 
 /** The variables of a simulation: their rates, which `balancer.ts` finds, and their ends. */
@@ -16,16 +17,19 @@ export class MaxMin {
   private readonly constraints: Constraints;
   private readonly deadlines: Deadlines;
   private readonly groups: FlowGroups;
+  private readonly margins: Margins;
 
   /** @param groupThreshold This many members of one constraint are worth a group. */
   constructor(groupThreshold: int = 32) {
     const constraints = new Constraints(), deadlines = new Deadlines();
     const cells = new Cells(constraints);
+    const margins = new Margins(constraints, deadlines);
     const groups = new FlowGroups(constraints, cells, deadlines, groupThreshold);
     this.constraints = constraints;
     this.deadlines = deadlines;
     this.groups = groups;
-    this.balancer = new Balancer(constraints, cells, groups, deadlines);
+    this.margins = margins;
+    this.balancer = new Balancer(constraints, cells, groups, deadlines, margins);
   }
 
   /** How many solves found a dirty constraint. */
@@ -35,7 +39,7 @@ export class MaxMin {
 
   /** How many elements the solves have read. */
   get touchCount(): number {
-    return this.balancer.touchCount;
+    return this.balancer.fillLevels.touchCount;
   }
 
   /** How many levels the solves have changed. That of a group counts once. */
@@ -43,9 +47,15 @@ export class MaxMin {
     return this.balancer.levelChangeCount;
   }
 
-  /** Whether `solve` has anything to do. */
+  /** Whether `solve` may have anything to do. */
   get hasChanged(): boolean {
-    return this.deadlines.firstChanged !== null || this.constraints.queue.size !== 0;
+    return this.deadlines.firstChanged !== null || this.constraints.queue.size !== 0 ||
+      this.margins.isOn;
+  }
+
+  /** When to solve again even if nothing starts or ends before. It is infinite in an exact run. */
+  get reviewDate(): number {
+    return this.margins.reviewDate;
   }
 
   /** The date when the next variable is done, or infinity. */
@@ -57,6 +67,11 @@ export class MaxMin {
   get firstToEnd(): Variable {
     const variable = this.deadlines.dates.first, group = variable.standsFor;
     return group === null ? variable : group.members.first;
+  }
+
+  /** From now on rates may be a little wrong, whenever exact ones cost much. */
+  approximate(): void {
+    this.margins.isOn = true;
   }
 
   /** Sets the date of the changes that the next `solve` applies. */
@@ -72,22 +87,24 @@ export class MaxMin {
   /** Lets a variable take its share, from the next `solve` on. */
   start(variable: Variable): void {
     // The lowest full constraint on its way is the likeliest bottleneck.
-    let level = variable.boundLevel, bottleneck: Constraint | null = null;
+    let level = variable.boundLevel, held: Element | null = null;
     for (let element = variable.firstElement; element !== null; element = element!.sibling) {
       const constraint = element.constraint;
       if (constraint.level < level) {
         level = constraint.level;
-        bottleneck = constraint;
+        held = element;
       }
     }
     variable.level = level;
-    variable.bottleneck = bottleneck;
-    if (bottleneck !== null) bottleneck.memberCount++;
+    if (held !== null) this.constraints.hold(held);
+    variable.startedAt = this.deadlines.now;
+    if (this.margins.isOn) this.margins.noteChange();
     for (let element = variable.firstElement; element !== null; element = element!.sibling) {
       const constraint = element.constraint;
-      element.appendTo(constraint.elements);
+      element.join(constraint.elements);
       constraint.coefficientSum += element.coefficient;
       this.constraints.addLoad(constraint, element.coefficient * level);
+      if (element !== held) this.constraints.noteOther(constraint, level);
     }
     this.deadlines.noteChange(variable);
   }
@@ -102,8 +119,11 @@ export class MaxMin {
 
   /** Applies the changes made since the last solve. */
   solve(): void {
+    const margins = this.margins;
+    if (margins.isOn) margins.prepareSolve(this.touchCount + this.levelChangeCount);
     if (this.constraints.queue.size !== 0) this.balancer.rebalance();
     this.retime();
+    if (margins.isOn) margins.planReview();
   }
 
   /** The rate that the last solve gave a variable. */
@@ -119,10 +139,12 @@ export class MaxMin {
   }
 
   private stop(variable: Variable): void {
-    this.constraints.dropMember(variable.bottleneck);
+    this.constraints.letGo(variable);
+    if (this.margins.isOn) this.margins.noteStop(this.deadlines.now - variable.startedAt);
     for (let element = variable.firstElement; element !== null; element = element!.sibling) {
       const constraint = element.constraint;
-      if (element.unlink()) {
+      element.leave(constraint.elements);
+      if (!constraint.isInUse) {
         // The sums lose their rounding. A new crowd may all end together, and need no group.
         constraint.load = 0;
         constraint.coefficientSum = 0;

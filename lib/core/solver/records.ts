@@ -11,43 +11,31 @@ import { int } from "../memory.ts";
 /** As a fill level: the load has changed since the fill level was found. */
 export const STALE: number = -1;
 
-/** A non-zero entry in the matrix of variables by constraints, or the head of a ring of entries. */
+/** A non-zero entry in the matrix of variables by constraints. */
 export class Element {
   /** Weight over penalty: what one unit of the variable's level takes from the constraint. */
   coefficient: number = 0;
   variable!: Variable;
   constraint!: Constraint;
-  /** The neighbours in the ring of its constraint, or in that of its cell. */
-  next!: Element;
-  previous!: Element;
+  /** In the elements of its constraint, or in the members of its cell. */
+  position: int = 0;
   /** The next element of the same variable. */
   sibling: Element | null = null;
   /** The cell that stands for it, or whose own element it is. */
   cell: Cell | null = null;
+  /** In the loose members of its constraint, while it is one. */
+  memberPosition: int = 0;
 
-  /** An empty ring. */
-  static newHead(): Element {
-    const head = new Element();
-    head.next = head;
-    head.previous = head;
-    return head;
+  join(list: List<Element>): void {
+    this.position = list.length;
+    list.push(this);
   }
 
-  /** Joins the end of a ring. */
-  appendTo(head: Element): void {
-    const last = head.previous;
-    last.next = this;
-    head.previous = this;
-    this.previous = last;
-    this.next = head;
-  }
-
-  /** Leaves its ring. Returns whether the ring is now empty. */
-  unlink(): boolean {
-    const before = this.previous, after = this.next;
-    before.next = after;
-    after.previous = before;
-    return before === after;
+  /** The last of the list takes its place. */
+  leave(list: List<Element>): void {
+    const last = list.pop();
+    list.set(this.position, last);
+    last.position = this.position;
   }
 }
 
@@ -55,11 +43,15 @@ export class Element {
 export class Constraint extends HeapNode {
   /** How many variables it holds back: those are its members. */
   memberCount: int = 0;
-  /** A running sum, which only raises alarms: levels are computed from the elements. */
+  /** A running sum, which each reading of all the elements sets right. */
   load: number = 0;
-  coefficientSum: number = 0;
   /** A load above this makes it dirty: the capacity, or any load once it is full or queued. */
   alarm: number = 0;
+  /** So does a load below this. The two lie round the capacity while it has a margin. */
+  lowAlarm: number = -Infinity;
+  /** No variable on it but a member has a higher level. It is infinite unless it is full. */
+  highestOther: number = Infinity;
+  coefficientSum: number = 0;
   /** The level of the members, or infinity when it has none. */
   level: number = Infinity;
   /** While it is queued: the level at which it fills, or negative if that is not known. */
@@ -74,8 +66,14 @@ export class Constraint extends HeapNode {
   groupPosition: int = 0;
   /** The latest solve in which it was parted from a group. It joins none until the next. */
   partingSolve: number = -1;
-  /** The head of the ring of its started variables' elements. */
-  readonly elements: Element = Element.newHead();
+  /** The solve that last gave it a margin, or -1 if it is not among those to review. */
+  marginSolve: number = -1;
+  /** How many fill levels were found from its running load since that was set right. */
+  shortcutCount: int = 0;
+  /** The elements of its started variables, in no order. */
+  readonly elements: List<Element> = new List<Element>();
+  /** Those of its members that are in no group. */
+  readonly looseMembers: List<Element> = new List<Element>();
 
   constructor(public capacity: number, readonly id: int) {
     super();
@@ -83,7 +81,28 @@ export class Constraint extends HeapNode {
 
   /** Whether any started variable uses it. */
   get isInUse(): boolean {
-    return this.elements.next !== this.elements;
+    return this.elements.length !== 0;
+  }
+
+  get hasMargin(): boolean {
+    return this.lowAlarm > 0;
+  }
+
+  /** Whether it is full, and shares its level with no other constraint through a group. */
+  get hasOwnLevel(): boolean {
+    const group = this.group;
+    return this.memberCount !== 0 && (group === null || group.bottlenecks.length === 1);
+  }
+
+  addLooseMember(element: Element): void {
+    element.memberPosition = this.looseMembers.length;
+    this.looseMembers.push(element);
+  }
+
+  deleteLooseMember(element: Element): void {
+    const last = this.looseMembers.pop();
+    this.looseMembers.set(element.memberPosition, last);
+    last.memberPosition = element.memberPosition;
   }
 }
 
@@ -111,6 +130,7 @@ export class Variable extends HeapNode {
   workLeft: number = 0;
   countedAt: number = 0;
   timedLevel: number = 0;
+  startedAt: number = 0;
   /** Rates on one bottleneck are in inverse proportion to this. */
   penalty: number = 1;
   /** A number of its user's choice. */
@@ -119,6 +139,13 @@ export class Variable extends HeapNode {
 
   get isStarted(): boolean {
     return this.level !== 0;
+  }
+
+  /** Its element on its bottleneck, which it must have. */
+  get heldElement(): Element {
+    let element = this.firstElement!;
+    while (element.constraint !== this.bottleneck) element = element.sibling!;
+    return element;
   }
 }
 
@@ -150,8 +177,7 @@ export class FlowGroup {
 /** What a group asks of one constraint: a single element stands for those of all its members. */
 export class Cell {
   readonly element: Element = new Element();
-  /** The head of the ring of the members' elements. */
-  readonly members: Element = Element.newHead();
+  readonly members: List<Element> = new List<Element>();
   /** What rounding has taken from the element's coefficient, which is a running sum. */
   lostCoefficient: number = 0;
   /** In its group's `cells`. */

@@ -12,6 +12,7 @@ const SOLVER_COLUMNS = ["solveCount", "touchCount", "levelChangeCount"] as const
 /** Gives a kernel the core's machine, on which messages are flows and all is max-min fair. */
 export class FlowMachine implements Machine {
   readonly kernel: Kernel;
+  isApproximate = false;
   readonly #machine: CoreMachine;
 
   /** @param kernel It must keep time by the core's own clock. */
@@ -28,6 +29,12 @@ export class FlowMachine implements Machine {
       lines.network || lines.solver ? instance.share(debugWatcher(kernel, platform, lines)) : null,
     );
     kernel.solvers.push(() => core.rows(calls.listSolverWork(root), SOLVER_COLUMNS)[0]!);
+  }
+
+  /** Lets one solve serve many nearby events, at the price of rates that are slightly wrong. */
+  approximate(): void {
+    this.isApproximate = true;
+    this.kernel.core.calls.approximate(this.#machine);
   }
 
   compute(host: number, flops: number, listener: ListenerId, token: number): Activity {
