@@ -55,8 +55,6 @@ export class ProcessDiagnostics implements Diagnostics {
   readonly #label: string;
   readonly #signals: Signals;
   readonly #claims = new OutputClaims();
-  /** For the benchmark that compares with no diagnostics. The launcher never lets it through. */
-  readonly #isBare = Deno.env.has("PRONY_INTERNAL_BARE");
   #crashFolder: string | undefined;
   #debugCategories: ReadonlySet<DebugCategory> = new Set();
   #debugFile: DebugFile | undefined;
@@ -121,7 +119,7 @@ export class ProcessDiagnostics implements Diagnostics {
   watch(describe: () => string, recorder: FlightRecorder): Watch {
     const signals = this.#signals, session = this.#session;
     const answerSignals = async () => {
-      if (!this.#isBare) await signals.yieldToHandlers();
+      await signals.yieldToHandlers();
       const { stop, wantsState } = signals.takeRequests();
       if (wantsState) signals.say(this.#labelled("state: ", describe()));
       if (stop) throw new StopError(stop, this.#label, describe());
@@ -198,7 +196,6 @@ export class ProcessDiagnostics implements Diagnostics {
 
   #startRecording(settings: DiagnosticsSettings, run: RunDescription): void {
     const { recordingFolder, wantsDebugger, watchdogSeconds } = settings;
-    if (this.#isBare) return;
     const folder = recordingFolder && expandPattern(recordingFolder, this.#identity);
     const session = this.#session = new RecorderSession(run, folder, this.#identity);
     const addressFile = wantsDebugger && ownRunFile(ADDRESS_SUFFIX);

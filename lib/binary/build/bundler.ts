@@ -66,7 +66,13 @@ export async function openBundler(
   return {
     async generate(options) {
       const readable = { minify: false, minifyInternalExports: false, comments: false };
-      const { output } = await build.generate({ dir: inProject(), ...readable, ...options });
+      // One other letter would make V8 keep a whole chunk at two bytes to a character.
+      const { output } = await build.generate({
+        dir: inProject(),
+        charset: "ascii",
+        ...readable,
+        ...options,
+      });
       return output.filter((file) => file.type === "chunk");
     },
     textOf,

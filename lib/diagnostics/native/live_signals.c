@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "live_reports.h"
-#include "perf_stream.h"
 #include "process.h"
 #include "recording.h"
 #include "signals.h"
+#include "start_up.h"
 
 // URG is how `prony stack` asks.
 static const int LIVE_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGXCPU, SIGUSR1, SIGQUIT, SIGURG};

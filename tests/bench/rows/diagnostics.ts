@@ -1,7 +1,10 @@
 /** What the default diagnostics cost in time, and in files over a long run. */
 
 import { join } from "@std/path";
-import { TemporaryFolder } from "../../support/prony.ts";
+import { openBundler } from "../../../lib/binary/build/bundler.ts";
+import { buildCore } from "../../../lib/binary/build/core.ts";
+import { writeFileAtomically } from "../../../lib/binary/build/project.ts";
+import { inProject, TemporaryFolder } from "../../support/prony.ts";
 import expected from "../expected.json" with { type: "json" };
 import { generatedInputs } from "../inputs.ts";
 import { measure, type Measurement } from "../measure.ts";
@@ -59,18 +62,38 @@ function usualCommand(prony: string, scratch: TemporaryFolder): string[] {
 const LAUNCH_PRINTER = `mkfifo pipe; "$@" 2> /dev/null & exec 3> pipe
   cat /proc/$!/cmdline; echo; cat /proc/$!/environ; exec 3>&-; wait; rm pipe`;
 
-/** What the launcher starts for a command, and the same with no perf map, library or recorder. */
+const STAND_INS = `--import-map=${inProject("lib/offline/import_map.json")}`;
+
+/** Writes `bare.js`: the command with no diagnostics, from the binary's own bundler. */
+async function bundleBare(command: string, folder: string): Promise<void> {
+  const entry = `.cache/bare-${command}.ts`;
+  await writeFileAtomically(
+    inProject(entry),
+    `import { command } from "../lib/cli/commands/${command}.ts";
+    import { runUndiagnosed } from "../tests/bench/programs/undiagnosed.ts";
+    runUndiagnosed(command);`,
+  );
+  await using bundler = await openBundler({ entry }, [STAND_INS]);
+  const [chunk] = await bundler.generate({ codeSplitting: false });
+  Deno.writeTextFileSync(`${folder}/entry.js`, chunk!.code);
+  // As in the binary, so that the compiled code is cached.
+  Deno.writeTextFileSync(`${folder}/bare.js`, 'import("./entry.js");');
+  Deno.copyFileSync(await buildCore(), `${folder}/core.wasm`);
+}
+
+/** What the launcher starts for a command, and the same with no perf map, handlers or recorder. */
 function launchesOf(usual: readonly string[], command: string, scratch: TemporaryFolder) {
   const inputs = command === "batch" ? ["--hosts", "1", "-w", "pipe"] : ["-p", "pipe", "trace"];
   const printer = ["bash", "-c", LAUNCH_PRINTER, "bash", ...usual, command, ...inputs];
   const [words, environment] = measure(printer, scratch.path).stdout.split("\0\n")
     .map((text) => text.split("\0"));
   const base = `prony-${Deno.uid()}`, runtime = scratch.file(base, scratch.list(base)[0]!, "prony");
-  const variables = environment!.filter((text) => /^(DENO|PRONY)_/.test(text));
+  const variables = environment!.filter((text) => /^(DENO_|PRONY_|LD_PRELOAD=)/.test(text));
   const flags = words!.slice(1, words!.indexOf(command));
-  const bareVariables = variables.filter((text) => !/^PRONY_INTERNAL_(LIBRARY|PERF)/.test(text))
-    .concat(`DENO_DIR=${scratch.file("bare")}`, "PRONY_INTERNAL_BARE=1");
-  const bareFlags = flags.map((flag) => flag.replace(/,--perf-basic-prof,.*/, ""));
+  measure([Deno.execPath(), "run", "-A", STAND_INS, import.meta.filename!, command, scratch.path]);
+  const bareVariables = [...variables, `DENO_DIR=${scratch.file("bare")}`];
+  const bareFlags = flags.map((flag) => flag.replace(/,--perf-basic-prof,.*/, ""))
+    .with(-1, scratch.file("bare.js"));
   return {
     full: ["env", ...variables, runtime, ...flags],
     bare: ["env", ...bareVariables, runtime, ...bareFlags],
@@ -174,3 +197,6 @@ export const DIAGNOSTICS_ROWS: readonly Row[] = [
   ...Object.keys(expected.batch).map(batchOf).map(costRow),
   FILES_ROW,
 ];
+
+// Bundling is asynchronous and a row is not, so that step is a process of its own.
+if (import.meta.main) await bundleBare(Deno.args[0]!, Deno.args[1]!);

@@ -1,12 +1,13 @@
-// V8 writes each line of its perf map by itself, and some 5,000 of them before the program starts.
-// The launcher preloads this library so that they go in a few writes.
 #define _GNU_SOURCE
-#include "perf_stream.h"
+#include "start_up.h"
 
+#include <malloc.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { LARGEST_REUSED_BYTES = 4 << 20, MOST_IDLE_BYTES = 16 << 20 };
 
 static char room[1 << 16];
 static FILE *held_stream;
@@ -23,8 +24,14 @@ __attribute__((constructor)) static void leave_environment(void) {
   else unsetenv("LD_PRELOAD");
 }
 
-// Until the program starts, only the perf map asks for a buffer of lines. The two calls made here
-// reach the C library's own function.
+// The runtime copies each module several times. By default every copy is mapped and paged in anew.
+__attribute__((constructor)) static void reuse_freed_memory(void) {
+  mallopt(M_MMAP_THRESHOLD, LARGEST_REUSED_BYTES);
+  mallopt(M_TRIM_THRESHOLD, MOST_IDLE_BYTES);
+}
+
+// V8 would write the first 5,000 lines of its perf map one by one. No other file asks for that
+// before the program starts. `setbuffer` and `setlinebuf` reach the C library's own `setvbuf`.
 int setvbuf(FILE *stream, char *buffer, int mode, size_t size) {
   bool is_perf_map = mode == _IOLBF && !has_started && !held_stream && fileno(stream) > 2;
   if (is_perf_map) setbuffer(held_stream = stream, room, sizeof room);
