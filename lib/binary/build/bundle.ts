@@ -68,7 +68,7 @@ export async function bundleWhole(stdFlags: readonly string[]): Promise<string> 
 
 /**
  * Left to itself, the bundler cuts a simulator into some 25 chunks, and each takes time to load. So
- * the modules that the same simulators need become one chunk, and those of `main.js` another.
+ * it gets three: what `main.js` needs too, what another simulator does, and what is its own.
  */
 function groupsOf(chunks: readonly OutputChunk[]) {
   const modulesOf = (entry: string) => {
@@ -84,7 +84,7 @@ function groupsOf(chunks: readonly OutputChunk[]) {
   const name = (id: string) => {
     const users = SIMULATORS.filter((_, index) => needs[index]!.has(id));
     if (users.length === 0 || entries.includes(id)) return null;
-    return shell.has(id) ? "shell" : users.join("-");
+    return shell.has(id) ? "shell" : users.length > 1 ? "simulation" : users[0];
   };
   return [{ name, debugName: "simulators" }];
 }

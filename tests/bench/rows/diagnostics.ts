@@ -66,7 +66,7 @@ const STAND_INS = `--import-map=${inProject("lib/offline/import_map.json")}`;
 
 /** Writes `bare.js`: the command with no diagnostics, from the binary's own bundler. */
 async function bundleBare(command: string, folder: string): Promise<void> {
-  const entry = `.cache/bare-${command}.ts`;
+  const entry = `./.cache/bare-${command}.ts`;
   await writeFileAtomically(
     inProject(entry),
     `import { command } from "../lib/cli/commands/${command}.ts";
