@@ -113,7 +113,13 @@ export class IdSet implements Iterable<number> {
   }
 
   isDisjointFrom(other: IdSet): boolean {
-    return other.size === 0 || this.intersection(other).size === 0;
+    const own = this.#edges, given = other.#edges;
+    for (let onOwn = 0, onGiven = 0; onOwn < own.length && onGiven < given.length;) {
+      if (own[onOwn + 1]! <= given[onGiven]!) onOwn += 2;
+      else if (given[onGiven + 1]! <= own[onOwn]!) onGiven += 2;
+      else return false;
+    }
+    return true;
   }
 
   /** Calls `visit` with the first and the last id of each range, in ascending order. */

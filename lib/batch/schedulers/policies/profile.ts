@@ -4,7 +4,7 @@
  */
 
 import { IdSet } from "../../../base/mod.ts";
-import { after, compareDates, type ExactDate, isBefore } from "./exact_date.ts";
+import { after, type ExactDate, isBefore } from "./exact_date.ts";
 import { type Gap, type Instant, Timeline } from "./timeline.ts";
 
 export interface Reservation {
@@ -34,7 +34,7 @@ export class FreeProfile {
     for (let past = timeline.first; past !== present; past = timeline.first) {
       while (past.opening.length > 0) {
         const gap = past.opening.at(-1)!, { end, hosts } = gap;
-        timeline.shrinkGap(gap, hosts);
+        timeline.removeGap(gap);
         if (isBefore(present, end)) timeline.addGap(present, end, hosts);
       }
       timeline.remove(past);
@@ -53,7 +53,7 @@ export class FreeProfile {
     }
     const { hostCount, seconds } = request, timeline = this.#timeline;
     const gaps = timeline.longGaps(seconds, held ? held.start : timeline.never);
-    const offers = held ? this.#withEarlierStarts(gaps, held) : gaps;
+    const offers = held ? withoutReservation(gaps, held) : gaps;
     const start = earliestStart(offers, request, held ? held.start : timeline.never);
     if (start === held?.start) return this.#moveToLowerHosts(held, gaps);
 
@@ -86,24 +86,6 @@ export class FreeProfile {
     this.#vacate(isAhead ? start : present, end, hosts);
     if (isAhead) this.#timeline.drop(start);
     this.#timeline.drop(end);
-  }
-
-  /**
-   * The long `gaps` as they would be without `held`, for a start before its own. A gap that it
-   * closes, however short, then lasts long enough on the hosts that they share.
-   */
-  #withEarlierStarts(gaps: Gap[], held: Reservation): Gap[] {
-    let offers = gaps;
-    for (const gap of held.start.closing) {
-      if (gap.hosts.isDisjointFrom(held.hosts)) continue;
-      if (offers === gaps) offers = gaps.slice();
-      const { start, end, hosts } = gap, at = offers.indexOf(gap);
-      if (at >= 0) offers[at] = { start, end, hosts: hosts.difference(held.hosts) };
-      offers.push({ start, end: held.end, hosts: hosts.intersection(held.hosts) });
-    }
-    return offers === gaps
-      ? gaps
-      : offers.sort((one, other) => compareDates(one.start, other.start));
   }
 
   #moveToLowerHosts(held: Reservation, gaps: Gap[]): Reservation {
@@ -141,13 +123,35 @@ export class FreeProfile {
     for (let at = gaps.length - 1; at >= 0 && rest.size > 0; at--) {
       const gap = gaps[at]!;
       if (gap.hosts.isDisjointFrom(rest)) continue;
-      const taken = gap.hosts.intersection(rest);
+      const taken = this.#timeline.shrinkGap(gap, rest);
       rest = taken.size === rest.size ? IdSet.EMPTY : rest.difference(taken);
-      this.#timeline.shrinkGap(gap, taken);
       use(gap, taken);
     }
     return rest;
   }
+}
+
+/**
+ * The long `gaps` as they would be without `held`, for a start before its own. A gap that it closes,
+ * however short, then lasts long enough on the hosts that they share.
+ */
+function withoutReservation(gaps: Gap[], held: Reservation): Gap[] {
+  let offers = gaps;
+  for (const gap of held.start.closing) {
+    const { start, end, hosts } = gap;
+    if (hosts.isDisjointFrom(held.hosts)) continue;
+    if (offers === gaps) offers = gaps.slice();
+    const others = hosts.difference(held.hosts), listed = offers.indexOf(gap);
+    if (listed >= 0) offers[listed] = { start, end, hosts: others };
+    insertInOrder(offers, { start, end: held.end, hosts: hosts.difference(others) });
+  }
+  return offers;
+}
+
+function insertInOrder(gaps: Gap[], gap: Gap): void {
+  let at = gaps.length;
+  for (; at > 0 && isBefore(gap.start, gaps[at - 1]!.start); at--) gaps[at] = gaps[at - 1]!;
+  gaps[at] = gap;
 }
 
 /** The first date at which `gaps`, in the order of their starts, can hold a job, or else `latest`. */

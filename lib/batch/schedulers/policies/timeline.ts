@@ -97,12 +97,15 @@ export class Timeline {
     if (seconds > start.page.longestSeconds) start.page.longestSeconds = seconds;
   }
 
-  /** Takes some of its hosts out of a gap. With the last, the gap leaves its instants' lists. */
-  shrinkGap(gap: Gap, hosts: IdSet): void {
-    if (hosts.size < gap.hosts.size) {
-      gap.hosts = gap.hosts.difference(hosts);
-      return;
-    }
+  /** Takes `hosts` out of a gap, and returns those that it had. */
+  shrinkGap(gap: Gap, hosts: IdSet): IdSet {
+    const had = gap.hosts, left = had.difference(hosts);
+    if (left.size > 0) gap.hosts = left;
+    else this.removeGap(gap);
+    return had.size - left.size === hosts.size ? hosts : had.difference(left);
+  }
+
+  removeGap(gap: Gap): void {
     const { start, end } = gap;
     removeFrom(start.opening, gap);
     if (end !== this.never) removeFrom(end.closing, gap);
