@@ -13,7 +13,7 @@ import { PROGRAM_GROWTH_ROWS } from "./rows/program_growth.ts";
 import { PROGRAM_ROWS } from "./rows/programs.ts";
 import { REPLAY_GROWTH_ROWS } from "./rows/growth.ts";
 import { REPLAY_ROWS } from "./rows/replay.ts";
-import { SITE_LOG_ROW } from "./rows/site_log.ts";
+import { SITE_LOG_ROWS } from "./rows/site_log.ts";
 import { STACKS_ROW } from "./rows/stacks.ts";
 import { START_UP_ROW } from "./rows/start_up.ts";
 import { SWEEP_ROWS } from "./rows/sweep.ts";
@@ -30,7 +30,7 @@ const TABLES: Record<string, readonly Row[]> = {
   ],
   other: [
     ...PROGRAM_ROWS,
-    SITE_LOG_ROW,
+    ...SITE_LOG_ROWS,
     START_UP_ROW,
     CRASHES_ROW,
     STACKS_ROW,
