@@ -83,8 +83,9 @@ function groupsOf(chunks: readonly OutputChunk[]) {
   const entries = Object.values(ENTRIES).map((path) => inProject(path));
   const name = (id: string) => {
     const users = SIMULATORS.filter((_, index) => needs[index]!.has(id));
-    if (users.length === 0 || entries.includes(id)) return null;
-    return shell.has(id) ? "shell" : users.length > 1 ? "simulation" : users[0];
+    // An entry point must export nothing, or the library would start a command by importing it.
+    if (entries.includes(id)) return null;
+    return shell.has(id) ? "shell" : users.length > 1 ? "simulation" : users[0] ?? null;
   };
   return [{ name, debugName: "simulators" }];
 }
