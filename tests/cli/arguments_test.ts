@@ -1,7 +1,6 @@
 import { assertEquals, assertThrows } from "@std/assert";
 import { InputError } from "../../lib/base/errors.ts";
 import { parseArguments } from "../../lib/base/flags/arguments.ts";
-import { HELP_OPTION } from "../../lib/cli/format/help.ts";
 import { choice, onlyOperand, requiredValue, wholeNumber } from "../../lib/base/flags/values.ts";
 
 const OPTIONS = [
@@ -10,7 +9,7 @@ const OPTIONS = [
   { name: "cfg", value: "KEY:VALUE", repeatable: true, help: "" },
   { name: "json", help: "" },
   { name: "no-backtrace", help: "" },
-  HELP_OPTION,
+  { name: "help", short: "h", help: "" },
 ];
 
 const parse = (...words) => parseArguments("replay", words, OPTIONS);
