@@ -3,6 +3,8 @@
  * worker's command line, and each later one a line of JSON on its standard input.
  */
 
+import { unlessItFails } from "./best_effort.ts";
+
 /** Set for a process that is to be a worker. */
 export const WORKER_VARIABLE = "PRONY_SWEEP_WORKER";
 
@@ -18,7 +20,10 @@ export function encodeRun(words: readonly string[]): Uint8Array {
 
 /** Tells the sweep that a run has ended well, and waits for the words of another, if there is one. */
 export function takeNextRun(): string[] | undefined {
-  for (const stream of [Deno.stdout, Deno.stderr]) stream.writeSync(Uint8Array.of(END_OF_RUN));
+  // A write fails only if the sweep has died, and then the input has ended too.
+  for (const stream of [Deno.stdout, Deno.stderr]) {
+    unlessItFails(() => stream.writeSync(Uint8Array.of(END_OF_RUN)));
+  }
   const piece = new Uint8Array(4096), decoder = new TextDecoder();
   let line = "";
   for (let count; (count = Deno.stdin.readSync(piece)) !== null;) {
