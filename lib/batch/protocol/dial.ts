@@ -2,6 +2,7 @@
 
 import { reasonOf, sleep } from "../../base/mod.ts";
 import { Connection } from "./connection.ts";
+import { DirectSocket, openSockets } from "./direct_socket.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { ProtocolError } from "./protocol_error.ts";
 
@@ -11,13 +12,14 @@ const NOT_UP_YET = ["ConnectionRefused", "ConnectionReset", "NotFound", "TimedOu
 
 /** Tries until something listens. What then proves to be no scheduler is `ProtocolError`. */
 export async function dial(endpoint: Endpoint, signal: AbortSignal): Promise<Connection> {
+  const otherSockets = openSockets();
   let deadline: AbortSignal | undefined;
   for (let pause = FIRST_PAUSE_MILLISECONDS;; pause *= PAUSE_GROWTH) {
     signal.throwIfAborted();
     const stream = await connect(endpoint, signal);
     if (stream !== undefined) {
       deadline ??= AbortSignal.timeout(HANDSHAKE_SECONDS * 1000);
-      const connection = new Connection(stream);
+      const connection = new Connection(stream, DirectSocket.openedSince(otherSockets));
       if (await shakeHands(connection, AbortSignal.any([signal, deadline]))) return connection;
       if (deadline.aborted) {
         throw new ProtocolError(

@@ -15,6 +15,12 @@ const QUIET_MILLISECONDS = 2000;
 /** How far apart the end of a process and the last of its bytes may be noticed. */
 const LAG_MILLISECONDS = 500;
 
+/** A request, with its text as it was sent. */
+interface Sent {
+  readonly request: Request;
+  readonly text: string;
+}
+
 export class ExternalScheduler implements Decider {
   readonly #endpoint: Endpoint;
   readonly #process: SchedulerProcess | undefined;
@@ -43,35 +49,52 @@ export class ExternalScheduler implements Decider {
     });
   }
 
-  async decide(request: Request): Promise<Reply> {
-    const requestText = this.#encoder.encode(request);
-    const connection = this.#connection ?? await this.#connect();
-    let replyText: string | undefined;
-    try {
-      replyText = await connection.exchange(requestText);
-      const reply = parseReply(replyText);
-      this.#hasSeenEnd = request.events.at(-1)?.type === "ends";
-      return reply;
-    } catch (error) {
-      const who = `The scheduler at ${this.#endpoint.text}`, when = `at date ${request.now}`;
-      const asked = `\n  request: ${excerpt(requestText)}`;
-      if (error instanceof ProtocolError) {
-        const answered = replyText === undefined ? "" : `\n  reply: ${excerpt(replyText)}`;
-        throw new SurroundingsError(
-          `${who} sent nonsense ${when}: ${error.message}${asked}${answered}`,
-        );
-      }
-      if (!(error instanceof Disconnected)) throw error;
-      const ending = await this.#process?.endingWithin(LAG_MILLISECONDS);
-      throw new SurroundingsError(
-        `${who} ${ending ?? "closed the connection"} ${when}, without replying${asked}`,
-      );
-    }
+  decide(request: Request): Reply | Promise<Reply> {
+    const sent = { request, text: this.#encoder.encode(request) };
+    if (this.#connection !== undefined) return this.#ask(this.#connection, sent);
+    return this.#connect().then((connection) => this.#ask(connection, sent));
   }
 
   async close(): Promise<void> {
     this.#hangUp();
     await this.#process?.stop(this.#hasSeenEnd, this.warn);
+  }
+
+  #ask(connection: Connection, sent: Sent): Reply | Promise<Reply> {
+    const reply = connection.exchange(sent.text);
+    if (typeof reply === "string") return this.#accept(sent, reply);
+    return reply.then((text) => this.#accept(sent, text), (error) => this.#fail(sent, error));
+  }
+
+  #accept(sent: Sent, replyText: string): Reply {
+    try {
+      const reply = parseReply(replyText);
+      this.#hasSeenEnd = sent.request.events.at(-1)?.type === "ends";
+      return reply;
+    } catch (error) {
+      throw error instanceof ProtocolError ? this.#nonsense(sent, error, replyText) : error;
+    }
+  }
+
+  async #fail(sent: Sent, error: unknown): Promise<never> {
+    if (error instanceof ProtocolError) throw this.#nonsense(sent, error);
+    if (!(error instanceof Disconnected)) throw error;
+    const ending = await this.#process?.endingWithin(LAG_MILLISECONDS);
+    throw new SurroundingsError(
+      this.#blame(sent, ending ?? "closed the connection", ", without replying"),
+    );
+  }
+
+  #nonsense(sent: Sent, error: ProtocolError, replyText?: string): SurroundingsError {
+    const answered = replyText === undefined ? "" : `\n  reply: ${excerpt(replyText)}`;
+    return new SurroundingsError(
+      this.#blame(sent, "sent nonsense", `: ${error.message}`) + answered,
+    );
+  }
+
+  #blame({ request, text }: Sent, deed: string, detail: string): string {
+    return `The scheduler at ${this.#endpoint.text} ${deed} at date ${request.now}${detail}\n` +
+      `  request: ${excerpt(text)}`;
   }
 
   #hangUp(): void {

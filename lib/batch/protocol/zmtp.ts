@@ -106,7 +106,10 @@ export function pongCommand(ping: Command): Uint8Array {
 export const REQUEST_PREFIX_BYTES = SHORT_HEADER_BYTES + LONG_HEADER_BYTES;
 
 /** Frames the `bodyBytes` that follow `REQUEST_PREFIX_BYTES` of free room in `buffer`. */
-export function frameRequest(buffer: Uint8Array, bodyBytes: number): Uint8Array {
+export function frameRequest(
+  buffer: Uint8Array<ArrayBuffer>,
+  bodyBytes: number,
+): Uint8Array<ArrayBuffer> {
   const isLong = bodyBytes > SHORT_LIMIT_BYTES;
   const start = isLong ? 0 : LONG_HEADER_BYTES - SHORT_HEADER_BYTES;
   buffer[start] = MORE;

@@ -1,9 +1,11 @@
 import { assert, assertEquals, assertRejects, assertThrows } from "@std/assert";
 import { Connection, Disconnected } from "../../../lib/batch/protocol/connection.ts";
+import { DirectSocket, openSockets } from "../../../lib/batch/protocol/direct_socket.ts";
 import { parseEndpoint } from "../../../lib/batch/protocol/endpoint.ts";
 import { excerpt, ProtocolError } from "../../../lib/batch/protocol/protocol_error.ts";
 import { greeting, hasGreeting, parseFrame } from "../../../lib/batch/protocol/zmtp.ts";
 import { InputError } from "../../../lib/base/errors.ts";
+import { testUnless } from "../../support/peers.ts";
 import { Random } from "../../support/random.ts";
 
 const ascii = (text: string) => Array.from(text, (character) => character.charCodeAt(0));
@@ -19,39 +21,69 @@ function message(size: number): number[] {
   return [1, 0, ...header].concat(Array(size).fill(120));
 }
 
-/** A connection whose reads and writes move few bytes at a time. */
-function trickling(incoming: number[], random: Random) {
+/** A connection whose reads and writes move few bytes at a time, and the direct ones often none. */
+function trickling(incoming: number[], random: Random, isDirect: boolean) {
   const written: number[] = [];
   let offset = 0;
   const few = (most: number) => Math.min(most, Math.ceil(random.magnitude(0.5, 3000)));
-  const connection = new Connection({
-    read(into) {
-      const count = few(Math.min(into.length, incoming.length - offset));
-      into.set(incoming.slice(offset, offset += count));
-      return Promise.resolve(count || null);
-    },
-    write(bytes) {
-      const count = few(bytes.length);
-      written.push(...bytes.subarray(0, count));
-      return Promise.resolve(count);
-    },
+  const read = (into: Uint8Array) => {
+    const count = few(Math.min(into.length, incoming.length - offset));
+    into.set(incoming.slice(offset, offset += count));
+    return count;
+  };
+  const write = (bytes: Uint8Array) => {
+    const count = few(bytes.length);
+    written.push(...bytes.subarray(0, count));
+    return count;
+  };
+  const stream = {
+    read: (into: Uint8Array) => Promise.resolve(read(into) || null),
+    write: (bytes: Uint8Array) => Promise.resolve(write(bytes)),
     close() {},
-  });
-  return { connection, written };
+  };
+  const mostly = (move: typeof read) => (bytes: Uint8Array) => random.integer(0, 3) && move(bytes);
+  const direct = { read: mostly(read), write: mostly(write), release() {} };
+  return { connection: new Connection(stream, isDirect ? direct : undefined), written };
 }
 
 Deno.test("messages of every size survive short reads, short writes and heartbeats", async () => {
-  const sizes = [0, 1, 255, 256, 65_525, 65_536, 200_000, 3];
-  const incoming = HANDSHAKE.concat(sizes.flatMap((size) => PING.concat(message(size))));
-  const { connection, written } = trickling(incoming, new Random(1));
-  assert(await connection.shakeHands());
-  for (const size of sizes) {
-    written.length = 0;
-    assertEquals(await connection.exchange("x".repeat(size)), "x".repeat(size));
-    assertEquals(written.join(), message(size).concat(PONG).join());
+  const sizes = [0, 1, 255, 256, 65_525, 65_536, 200_000, ...Array(100).keys()];
+  const hasPing = (index: number) => index % 3 !== 2;
+  const replies = sizes.flatMap((size, index) =>
+    (hasPing(index) ? PING : []).concat(message(size))
+  );
+  for (const isDirect of [false, true]) {
+    const { connection, written } = trickling(HANDSHAKE.concat(replies), new Random(1), isDirect);
+    assert(await connection.shakeHands());
+    for (const [index, size] of sizes.entries()) {
+      written.length = 0;
+      assertEquals(await connection.exchange("x".repeat(size)), "x".repeat(size));
+      assertEquals(written.join(), message(size).concat(hasPing(index) ? PONG : []).join());
+    }
+    await assertRejects(async () => await connection.exchange("x"), Disconnected);
   }
-  await assertRejects(() => connection.exchange("x"), Disconnected);
 });
+
+testUnless(
+  Deno.build.os === "linux" ? undefined : "needs Linux",
+  "a reply that is there is taken at once, and a late one is awaited",
+  async () => {
+    using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+    const before = openSockets(), stream = await Deno.connect(listener.addr);
+    const connection = new Connection(stream, DirectSocket.openedSince(before));
+    using peer = await listener.accept();
+    assertEquals(DirectSocket.openedSince(before), undefined, "two sockets are new by now");
+
+    await peer.write(Uint8Array.from(message(3)));
+    assertEquals(connection.exchange("x"), "xxx");
+    const late = connection.exchange("xx");
+    await peer.write(Uint8Array.from(message(4)));
+    assertEquals(await late, "xxxx");
+    connection.close();
+    await assertRejects(async () => await connection.exchange("x"), Disconnected);
+    assertEquals([...await new Response(peer.readable).bytes()], [...message(1), ...message(2)]);
+  },
+);
 
 Deno.test("a damaged stream is nonsense or a disconnection, never another failure", async () => {
   let refusals = 0;
@@ -61,7 +93,7 @@ Deno.test("a damaged stream is nonsense or a disconnection, never another failur
     for (let count = random.integer(1, 3); count > 0; count--) {
       bytes[random.integer(0, 140)] = random.pick([0, 1, 2, 4, 6, 255, random.integer(0, 255)]);
     }
-    const { connection } = trickling(bytes, random);
+    const { connection } = trickling(bytes, random, seed % 2 === 0);
     try {
       await connection.shakeHands();
       for (;;) await connection.exchange("x");
