@@ -314,3 +314,23 @@ Deno.test("random additions, repeats and removals give the slow solver's rates a
   const seedCount = Number(Deno.env.get("PRONY_TEST_SEEDS") ?? 200);
   for (let seed = 0; seed < seedCount; seed++) compareWithSlowTwin(seed);
 });
+
+Deno.test("random crowds with bounds and ties end within 1 % when they are approximated", () => {
+  for (let seed = 0; seed < Number(Deno.env.get("PRONY_TEST_SEEDS") ?? 200) / 10; seed++) {
+    const random = new Random(seed), gap = random.pick([0, 0.001, 0.05]);
+    const problem = seed % 2 === 0 ? randomProblem(random) : tiedProblem(random);
+    const flows = Array.from(
+      { length: 600 },
+      (_, index) => ({ ...problem.variable(), amount: problem.amount(), start: index * gap }),
+    );
+    const threshold = random.pick([2, 32]);
+    const [exact, rough] = [false, true].map((isApproximate) => {
+      const solver = solverWith(problem.capacities, threshold);
+      // So much work done makes it give margins from the first solve on.
+      solver.balancer.levelChangeCount = 1e9;
+      if (isApproximate) solver.approximate();
+      return Math.max(...endDates(solver, flows));
+    });
+    assertAlmostEquals(rough, exact, exact / 100, `seed ${seed}`);
+  }
+});

@@ -76,6 +76,8 @@ export class FillLevels {
    */
   private findFromAll(constraint: Constraint, aim: number, tie: number): void {
     const elements = constraint.elements;
+    // What is left of the error is then small beside the margin, and shows in the running load.
+    const leeway: number = constraint.hasOwnLevel ? 1 + this.constraints.marginWidth : 1;
     let isBelow = constraint.memberCount === 0;
     let guess: number = isBelow ? 0 : constraint.level;
     for (;; isBelow = true) {
@@ -107,7 +109,7 @@ export class FillLevels {
       }
       this.touchCount += elements.length;
       const level: number = risingSum === 0 ? Infinity : (aim - stoppedLoad) / risingSum;
-      if (level <= lowestRising && (isBelow || level * (1 + tie) >= highestStopped)) {
+      if (level <= lowestRising * leeway && (isBelow || level * (leeway + tie) >= highestStopped)) {
         constraint.load = load;
         constraint.shortcutCount = load > MOST_SHORTCUT_LOAD * constraint.capacity
           ? MOST_SHORTCUTS

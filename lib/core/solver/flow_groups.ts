@@ -35,6 +35,8 @@ export class FlowGroups {
 
   /** @param meetsGroup Whether a group that is not its own uses it, and is tied with it. */
   noteSettled(constraint: Constraint, meetsGroup: boolean): void {
+    // Within a margin its members are seldom moved, and would change places more often.
+    if (constraint.hasMargin && constraint.group === null && !meetsGroup) return;
     const leastCount = constraint.group === null ? this.threshold : 1;
     if (meetsGroup || constraint.looseMembers.length >= leastCount) this.crowded.push(constraint);
   }

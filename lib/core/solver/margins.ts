@@ -47,8 +47,7 @@ export class Margins {
 
   /** Chooses the width of the margins that a solve gives, from the work of all before it. */
   prepareSolve(workDone: number): void {
-    const least = workDone - MOST_SAVED_WORK, most = workDone + MOST_SAVED_WORK;
-    this.allowedWork = Math.min(Math.max(this.allowedWork, least), most);
+    this.allowedWork = Math.min(this.allowedWork, workDone + MOST_SAVED_WORK);
     this.constraints.marginWidth = workDone > this.allowedWork ? WIDTH : 0;
     if (this.reviewDate <= this.deadlines.now) this.review();
   }
