@@ -8,22 +8,34 @@ import { replayWithProny } from "./replay.ts";
 
 /** Events that are less than a nanosecond apart are merged, so sums by hand are not exact. */
 const TOLERANCE = 1e-6;
+const APPROXIMATE_TOLERANCE = 0.01;
 /** Start-up is short and noisy. */
 const RUNS_OF_A_PAIR = 7;
 
 interface Sized extends Measurement {
   readonly messages: number;
+  readonly makespan: number;
 }
 
 /** `words` are those of `make-growth-inputs`, which also says what the makespan must be. */
-function replay(settings: Settings, words: string, runs = growthRuns(settings)): Sized {
+function replay(
+  settings: Settings,
+  words: string,
+  runs = growthRuns(settings),
+  ...flags: string[]
+): Sized {
   const folder = generatedInputs("make-growth-inputs", ...words.split(" "), ...seedFlags(settings));
   const known = JSON.parse(Deno.readTextFileSync(join(folder, "known.json")));
-  const run = medianOf(runs, () => replayWithProny(settings.prony, folder));
+  const run = medianOf(runs, () => replayWithProny(settings.prony, folder, ...flags));
   const { makespan } = JSON.parse(run.stdout);
   const nearest = Math.min(Math.max(makespan, known.earliest), known.latest);
-  checkResult("The makespan", makespan, nearest, TOLERANCE);
-  return { ...run, messages: known.messages };
+  checkResult(
+    "The makespan",
+    makespan,
+    nearest,
+    flags.length > 0 ? APPROXIMATE_TOLERANCE : TOLERANCE,
+  );
+  return { ...run, messages: known.messages, makespan };
 }
 
 const LONG_TRACE_ROW: Row = {
@@ -71,6 +83,38 @@ function manyRanksRow(shape: keyof typeof SHAPES, network: string, ...switches: 
   };
 }
 
+/** The ratio is of the time. An approximate row also compares its small size with the exact run. */
+function crowdRow(
+  shape: string,
+  network: string,
+  small: number,
+  atMost: number,
+  isApproximate: boolean,
+): Row {
+  const wordsFor = (size: number) => `${shape} ${size} --network ${network} --staggered`;
+  const flags = isApproximate ? ["--approximate"] : [];
+  return {
+    name: `${shape.replace("_", "-")}-on-${network}${isApproximate ? "-approximate" : ""}`,
+    isVariant: true,
+    run(settings) {
+      const reference = replay(settings, wordsFor(small), growthRuns(settings), ...flags);
+      if (isApproximate) {
+        const exact = replay(settings, wordsFor(small), 1);
+        checkResult("The makespan", reference.makespan, exact.makespan, APPROXIMATE_TOLERANCE);
+      }
+      const ours = replay(settings, wordsFor(4 * small), 1, ...flags);
+      return {
+        ours,
+        reference,
+        referenceName: `${small} ranks`,
+        ratio: ours.seconds / reference.seconds,
+        target: { atMost },
+        check: isApproximate ? "bounds, and the exact run" : "bounds",
+      };
+    },
+  };
+}
+
 const MILLION_HOSTS_ROW: Row = {
   name: "million-hosts",
   run(settings) {
@@ -88,7 +132,7 @@ const MILLION_HOSTS_ROW: Row = {
   },
 };
 
-/** The last takes minutes a run, so the others do not wait for it. */
+/** The last take minutes a run, so the others do not wait for them. */
 export const REPLAY_GROWTH_ROWS: readonly Row[] = [
   LONG_TRACE_ROW,
   MILLION_HOSTS_ROW,
@@ -101,4 +145,10 @@ export const REPLAY_GROWTH_ROWS: readonly Row[] = [
     manyRanksRow("alltoall", network),
     manyRanksRow("alltoall", network, "staggered"),
   ]),
+  // 16 times the messages, at 3 times the cost of each.
+  crowdRow("alltoallv", "flat", 256, 48, true),
+  ...[true, false].flatMap((isApproximate) =>
+    ["allgather", "default_alltoall", "scan"]
+      .map((shape) => crowdRow(shape, "fat-tree", 128, 30, isApproximate))
+  ),
 ];

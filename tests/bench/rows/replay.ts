@@ -25,9 +25,9 @@ function folderOf(name: Input, settings: Settings): string {
   return join(generatedInputs("make-replay-inputs", ...seedFlags(settings)), name);
 }
 
-export function replayWithProny(prony: string, folder: string): Measurement {
+export function replayWithProny(prony: string, folder: string, ...flags: string[]): Measurement {
   const args = Deno.readTextFileSync(join(folder, "args")).trim().split(" ");
-  return measure([prony, "replay", ...args], folder);
+  return measure([prony, "replay", ...flags, ...args], folder);
 }
 
 /** It exits with 0 after a deadlock too, and then this is NaN. */
