@@ -9,9 +9,8 @@ const MOST_SHORTCUTS: int = 32;
 const LEAST_MEMBER_SHARE: number = 1e-3;
 /** Or for what is left of a load of more than this many times the capacity. */
 const MOST_SHORTCUT_LOAD: number = 4;
-/** In margins: the most room that counts as drift, and how far over its capacity it is then filled. */
+/** Room of more than this many margins was not left by drift. */
 const MOST_DRAINED_MARGINS: number = 3;
-const OVERFILL: number = 0.5;
 
 /**
  * Finds the level at which a constraint fills if its members rise to their bounds and the other
@@ -43,7 +42,9 @@ export class FillLevels {
     const room = capacity - constraint.load;
     const hasDrained = room >= margin && room < MOST_DRAINED_MARGINS * margin &&
       constraint.hasOwnLevel;
-    return hasDrained ? capacity + OVERFILL * margin : capacity;
+    if (!hasDrained) return capacity;
+    // It drains by a member at a time, and the step that leaves the margin takes no time.
+    return capacity + Math.max(0, margin - capacity / constraint.memberCount) / 2;
   }
 
   /**
