@@ -9,8 +9,8 @@ const MOST_SHORTCUTS: int = 32;
 const LEAST_MEMBER_SHARE: number = 1e-3;
 /** Or for what is left of a load of more than this many times the capacity. */
 const MOST_SHORTCUT_LOAD: number = 4;
-/** Room of more than this many margins was not left by drift. */
-const MOST_DRAINED_MARGINS: number = 3;
+/** A load that is this many margins from the capacity has jumped there, and not drifted. */
+const MOST_DRIFT: number = 3;
 
 /**
  * Finds the level at which a constraint fills if its members rise to their bounds and the other
@@ -34,17 +34,16 @@ export class FillLevels {
   }
 
   /**
-   * The load to fill a constraint to. One that has drained out of its margin will likely go on
-   * draining, so it starts above its capacity: it lasts longer, and is right on average.
+   * The load to fill a constraint to. One that has drifted out of its margin will likely go on, so
+   * it starts on the other side of its capacity: it lasts longer, and is right on average.
    */
   private aimOf(constraint: Constraint): number {
     const capacity = constraint.capacity, margin = this.constraints.marginWidth * capacity;
-    const room = capacity - constraint.load;
-    const hasDrained = room >= margin && room < MOST_DRAINED_MARGINS * margin &&
-      constraint.hasOwnLevel;
-    if (!hasDrained) return capacity;
-    // It drains by a member at a time, and the step that leaves the margin takes no time.
-    return capacity + Math.max(0, margin - capacity / constraint.memberCount) / 2;
+    const drift = Math.abs(constraint.load - capacity);
+    if (drift < margin || drift >= MOST_DRIFT * margin || !constraint.hasOwnLevel) return capacity;
+    // It drifts by a member at a time, and the step that leaves the margin takes no time.
+    const lead = Math.max(0, margin - capacity / constraint.memberCount) / 2;
+    return constraint.load < capacity ? capacity + lead : capacity - lead;
   }
 
   /**

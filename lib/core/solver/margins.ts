@@ -1,16 +1,14 @@
 import { List } from "../collections/list.ts";
 import { Constraints } from "./constraints.ts";
 import { Deadlines } from "./deadlines.ts";
-import { Constraint } from "./records.ts";
+import { Constraint, Variable } from "./records.ts";
 
 /** The share of its capacity by which a full constraint's load may drift before it is dirty. */
 const WIDTH: number = 0.04;
 /** A review lets a load or a level be wrong by this share for as long as it likes. */
 const LASTING_ERROR: number = 0.0025;
-/** Reviews are this share of a variable's life apart. */
+/** Reviews are apart by this share of the variables' mean age. */
 const REVIEW_INTERVAL: number = 0.1;
-/** About this many of the latest variables to end make the mean life. */
-const LIVES_IN_MEAN: number = 64;
 /** Elements read and levels set: what a start or stop may cost and stay exact, and the most saved up. */
 const EXACT_WORK_PER_CHANGE: number = 50;
 const MOST_SAVED_WORK: number = 1e5;
@@ -30,18 +28,21 @@ export class Margins {
   private readonly given: List<Constraint> = new List<Constraint>();
   private mayBeWrong: boolean = false;
   private solveCountAtReview: number = 0;
-  private meanLifeSeconds: number = 0;
+  private startedCount: number = 0;
+  private startDateSum: number = 0;
   private allowedWork: number = MOST_SAVED_WORK;
 
   constructor(private readonly constraints: Constraints, private readonly deadlines: Deadlines) {}
 
-  noteChange(): void {
-    this.allowedWork += EXACT_WORK_PER_CHANGE;
-    this.mayBeWrong = true;
+  noteStart(variable: Variable): void {
+    variable.startedAt = this.deadlines.now;
+    this.startDateSum += variable.startedAt;
+    this.startedCount++;
+    this.noteChange();
   }
 
-  noteStop(lifeSeconds: number): void {
-    this.meanLifeSeconds += (lifeSeconds - this.meanLifeSeconds) / LIVES_IN_MEAN;
+  noteStop(variable: Variable): void {
+    this.startDateSum = --this.startedCount === 0 ? 0 : this.startDateSum - variable.startedAt;
     this.noteChange();
   }
 
@@ -95,8 +96,14 @@ export class Margins {
     const now = this.deadlines.now, toFirstEnd = this.deadlines.dates.firstKey - now;
     if (toFirstEnd === Infinity) this.reviewDate = Infinity;
     else if (this.mayBeWrong && this.reviewDate === Infinity && this.given.length !== 0) {
-      this.reviewDate = now + REVIEW_INTERVAL * Math.max(toFirstEnd, this.meanLifeSeconds);
+      const meanAge = now - this.startDateSum / this.startedCount;
+      this.reviewDate = now + REVIEW_INTERVAL * Math.max(toFirstEnd, meanAge);
     }
+  }
+
+  private noteChange(): void {
+    this.allowedWork += EXACT_WORK_PER_CHANGE;
+    this.mayBeWrong = true;
   }
 }
 

@@ -97,8 +97,7 @@ export class MaxMin {
     }
     variable.level = level;
     if (held !== null) this.constraints.hold(held);
-    variable.startedAt = this.deadlines.now;
-    if (this.margins.isOn) this.margins.noteChange();
+    if (this.margins.isOn) this.margins.noteStart(variable);
     for (let element = variable.firstElement; element !== null; element = element!.sibling) {
       const constraint = element.constraint;
       element.join(constraint.elements);
@@ -140,7 +139,7 @@ export class MaxMin {
 
   private stop(variable: Variable): void {
     this.constraints.letGo(variable);
-    if (this.margins.isOn) this.margins.noteStop(this.deadlines.now - variable.startedAt);
+    if (this.margins.isOn) this.margins.noteStop(variable);
     for (let element = variable.firstElement; element !== null; element = element!.sibling) {
       const constraint = element.constraint;
       element.leave(constraint.elements);

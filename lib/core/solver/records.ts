@@ -130,6 +130,7 @@ export class Variable extends HeapNode {
   workLeft: number = 0;
   countedAt: number = 0;
   timedLevel: number = 0;
+  /** It is noted only in an approximate run. */
   startedAt: number = 0;
   /** Rates on one bottleneck are in inverse proportion to this. */
   penalty: number = 1;
