@@ -81,7 +81,7 @@ bool has_room(const char *folder, uint64_t total_bytes, uint64_t largest_bytes);
 /* ulimits.c */
 
 /* Seven threads stay. Others come to read and compile modules, most of them in a first run. */
-enum { FEW_THREADS = 12, MOST_THREADS = 48 };
+enum { FEW_THREADS = 24, MOST_THREADS = 48 };
 
 void require_files_and_memory(void);
 void require_threads(int needed);
