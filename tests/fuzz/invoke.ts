@@ -31,7 +31,7 @@ export async function invoke({ words: [name, ...words], run }: Sample): Promise<
   try {
     const { command } = await COMMANDS.get(name).load();
     const args = parseArguments(name, words, [...command.options, ...DIAGNOSTICS_OPTIONS]);
-    await (run ?? command.run)(args, quietDiagnostics());
+    await (run ?? command.run)(args, quietDiagnostics(), words);
   } catch (error) {
     if (!(error instanceof PronyError)) throw error;
     writeStderr(`${error.message}\n`);
