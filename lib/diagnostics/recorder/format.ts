@@ -49,7 +49,6 @@ export const ANSWER: Area = { start: LISTED_INPUTS.end, end: RingLayout.Start };
 
 /** A record is doubles (date, event, four numbers), then bytes (kind, name's length, name). */
 export const RECORD_BYTES: number = RingLayout.RecordBytes;
-export const RECORD_DOUBLES = RECORD_BYTES / 8;
 export const KIND_OFFSET: number = RingLayout.Kind;
 export const NAME_LENGTH_OFFSET = 49;
 export const NAME_OFFSET = 50;
