@@ -52,6 +52,10 @@ export const SIMULATION_TYPES: OptionTypes<SimulationOptions> = {
   explore: countFrom(1),
 };
 
+function inputsOfProgram(options: SimulationOptions, program: Program | string): string[] {
+  return [options.platform, program].filter(isText);
+}
+
 /** `program` is a function, or the path of a module that exports one by default. */
 export function prepareProgram(
   options: SimulationOptions,
@@ -66,7 +70,7 @@ export function prepareProgram(
   if (options.explore !== undefined && rival !== undefined) {
     throw new InputError(`--explore makes many runs, and --${rival} is for one: keep one of them`);
   }
-  const files = [options.platform, program].filter(isText);
+  const files = inputsOfProgram(options, program);
   return { files, open: (surroundings) => new ProgramRun(options, program, surroundings) };
 }
 
@@ -86,7 +90,7 @@ export class ProgramRun implements Run<SimulationResult> {
     private readonly query = "",
   ) {
     const { warn, debugLog } = surroundings, sanitizer = sanitizerOf(options, surroundings);
-    const outputs = new Outputs(surroundings, [options.platform, program].filter(isText));
+    const outputs = new Outputs(surroundings, inputsOfProgram(options, program));
     this.#saveFigures = outputs.claimFigures(options);
     const platform = loadPlatform(options.platform, warn);
     const settings = readMpiSettings(platform, options.cfg ?? [], warn);
