@@ -5,6 +5,7 @@ import { parseArguments } from "../../lib/base/flags/arguments.ts";
 import { COMMANDS } from "../../lib/cli/commands.ts";
 import { DIAGNOSTICS_OPTIONS } from "../../lib/diagnostics/flags.ts";
 import { writeStderr } from "../../lib/diagnostics/writing.ts";
+import { NO_DIAGNOSTICS } from "../support/no_diagnostics.ts";
 import type { Sample } from "./samples.ts";
 
 /** Two billion repeats are legal, so a simulation that answers signals is stopped, as by Ctrl-C. */
@@ -47,22 +48,12 @@ export async function invoke({ words: [name, ...words], run }: Sample): Promise<
 }
 
 function quietDiagnostics() {
-  const nothing = () => {};
   let sliceCount = 0;
   const answerSignals = () =>
     ++sliceCount > MOST_SLICES ? Promise.reject(new SurroundingsError(STOPPED)) : Promise.resolve();
   return {
-    debugLog: nothing,
+    ...NO_DIAGNOSTICS,
     warn: (message) => writeStderr(`warning: ${message}\n`),
-    claimOutput: (pattern) => pattern,
-    onInterrupt: nothing,
-    noteInputs: nothing,
-    onStrayError: nothing,
-    watch: () => ({
-      attention: new Int32Array(1),
-      answerSignals,
-      noteProgress: nothing,
-      end: nothing,
-    }),
+    watch: () => ({ ...NO_DIAGNOSTICS.watch(), answerSignals }),
   };
 }
