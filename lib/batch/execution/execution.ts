@@ -94,7 +94,7 @@ export class Execution implements Listener {
     this.#placement = placement;
     this.#payer = payer;
     this.#listener = context.world.kernel.addListener(this);
-    this.#secondsLeft = job.walltimeSeconds;
+    this.#secondsLeft = job.walltimeSeconds + (job.overrunSeconds ?? 0);
     this.#step = job.profile;
     this.#begin(job.profile, placement.io?.profile);
     this.#isFirstStep = false;

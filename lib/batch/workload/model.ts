@@ -3,6 +3,7 @@
 import type { JsonObject } from "../../base/formats/mod.ts";
 import type { InputFile } from "../../base/io/mod.ts";
 import type { IdSet, Place } from "../../base/mod.ts";
+import type { Demand, Submission } from "./demand.ts";
 
 export type { JsonObject };
 
@@ -30,9 +31,14 @@ export interface JobSpec {
   /** `1` */
   readonly shortId: string;
   readonly submitDate: number;
+  /** With a demand, the fewest whole hosts that hold it. */
   readonly hostCount: number;
+  readonly demand?: Demand | undefined;
+  readonly submission?: Submission | undefined;
   /** Infinite if it has none. */
   readonly walltimeSeconds: number;
+  /** How long it goes on past its walltime before it is stopped, which no scheduler foresees. */
+  readonly overrunSeconds?: number | undefined;
   readonly profile: Profile;
   /** `smpi_ranks_to_hosts_mapping`: for each rank, its executor. */
   readonly executorsByRank: readonly number[] | undefined;
