@@ -61,6 +61,7 @@ export {
 export { sleep } from "./sleep.ts";
 export { type Statistics, statisticsOf } from "./statistics.ts";
 export { DECIMAL, numberIn } from "./text/decimal.ts";
+export { expandHostList } from "./text/host_list.ts";
 export { inertCell, inertText, unguarded } from "./text/inert.ts";
 export { formatFixed, roundFixed } from "./text/printf.ts";
 export { duration, rounded, scaled, shortTime } from "./text/quantities.ts";

@@ -1,5 +1,6 @@
 /** The values in the cells of `sacct` output. Each reader gives NaN for what it cannot read. */
 
+import { expandHostList, survives } from "../../base/mod.ts";
 import { LARGEST_COUNT } from "../workload/fields.ts";
 import { LONGEST_SECONDS, UNKNOWN } from "./model.ts";
 
@@ -14,8 +15,6 @@ const PLACEHOLDER =
 const DATE =
   /^(\d{1,4})([-/.])(\d\d?)\2(\d{1,4})(?:(?:T|,?\s+)(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))?)?\s*([AP]M)?(?:Z|([+-])(\d\d):?(\d\d))?$/i;
 const DURATION = /^(?:(\d+)-)?(?:(\d+):)?(\d+):(\d\d(?:\.\d+)?)$/;
-const NODE_RANGE = /^(.*?)\[([\d,-]+)\](.*)$/;
-const MOST_NODES = 1e6;
 
 export type DayOrder = "day first" | "month first";
 
@@ -101,18 +100,8 @@ export function readNodeCount(list: string): number {
 /** The names in `n[01-04,07],m3`, or none if the list is cut or absurdly long. */
 export function expandNodeList(list: string): string[] {
   if (isCut(list) || hasNoNodes(list) || PLACEHOLDER.test(list)) return [];
-  const names: string[] = [], pending: string[] = list.match(/(?:[^,[]|\[[^\]]*\])+/g) ?? [];
-  for (let name; (name = pending.pop()) !== undefined;) {
-    const [, before, ranges, after] = NODE_RANGE.exec(name) ?? [];
-    if (ranges === undefined) names.push(name);
-    for (const range of ranges?.split(",") ?? []) {
-      const [first = "", last = first] = range.split("-"), count = Number(last) - Number(first) + 1;
-      if (!(names.length + pending.length + count <= MOST_NODES)) return [];
-      for (let step = 0; step < count; step++) {
-        pending.push(before + String(Number(first) + step).padStart(first.length, "0") + after);
-      }
-    }
-  }
+  let names: string[] = [];
+  survives(() => names = expandHostList(list), () => {});
   return names;
 }
 
