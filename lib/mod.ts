@@ -33,6 +33,7 @@ export type {
   Cluster,
   ClusterSettings,
   Host,
+  HostPartition,
   Job,
   JobFields,
   JobProgress,
@@ -45,6 +46,7 @@ export type {
   StartOptions,
   WorkloadDescription,
 } from "./batch/schedulers/api.ts";
+export type { Allocation, Capacity, Demand, Share, Submission } from "./batch/workload/demand.ts";
 export type { BatchFigures, FinalState, JobCounts } from "./base/batch_figures.ts";
 export type { Statistics } from "./base/statistics.ts";
 export type { ConvertOptions, ConvertResult } from "./batch/logs/convert.ts";

@@ -3,6 +3,8 @@
 import type { FinalState, IdSet } from "../base/mod.ts";
 import type { HostKind } from "../platform/mod.ts";
 import type { Frames } from "../sanitizer/mod.ts";
+import type { Site } from "./site/model.ts";
+import type { Capacity, Share } from "./workload/demand.ts";
 import type { JobSpec, JsonObject, Workload } from "./workload/model.ts";
 
 /** Gives the value that a scheduler reads for a date, a duration or an energy. */
@@ -20,6 +22,7 @@ export interface Resources {
   readonly masterHost: number;
   nameOf(id: number): string;
   kindOf(id: number): HostKind;
+  capacityOf(id: number): Capacity;
   /** What the `role` property says once the command line has had its say, or "". */
   roleOf(id: number): string;
 }
@@ -61,6 +64,7 @@ export type SchedulerEvent =
       readonly resources: Resources;
       readonly rules: Rules;
       readonly workloads: readonly Workload[];
+      readonly site?: Site | undefined;
       /** The rounding of the timing profile, for a scheduler that reads no JSON. */
       readonly round: Rounding;
     }
@@ -105,6 +109,7 @@ export type Decision =
       /** That of the event that announced it, if at hand. */
       readonly serial?: number;
       readonly hosts: IdSet;
+      readonly shares?: readonly Share[];
       /** For each executor, a position in `hosts`. */
       readonly mapping?: readonly number[];
       readonly storageMapping?: ReadonlyMap<string, number>;

@@ -2,9 +2,10 @@
 
 import type { IdSet } from "../base/mod.ts";
 import type { FinalState } from "./messages.ts";
+import type { Allocation } from "./workload/demand.ts";
 import type { JobSpec } from "./workload/model.ts";
 
-export interface JobRecord {
+export interface JobRecord extends Allocation {
   readonly job: JobSpec;
   readonly state: "SUBMITTED" | "RUNNING" | FinalState;
   /** Empty until it starts. */

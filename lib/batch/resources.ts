@@ -1,9 +1,11 @@
 /** Gives the hosts of a platform their roles and ids. */
 
 import { InputError, type Place, suggestion, type Warn } from "../base/mod.ts";
-import type { Platform } from "../platform/mod.ts";
+import type { HostKind, Platform } from "../platform/mod.ts";
+import { readCapacity } from "./allocation/capacity.ts";
 import type { Resources } from "./messages.ts";
 import type { BatchOptions } from "./options.ts";
+import type { Capacity } from "./workload/demand.ts";
 
 export const DEFAULT_MASTER = "master_host";
 
@@ -40,13 +42,16 @@ export function assignRoles(
     );
   }
   const platformHosts = Int32Array.from(compute.slice(0, computeCount).concat(storage));
+  const kindOf = (id: number) => platform.hostKind(platformHosts[id]!);
+  const capacities = new Map<HostKind, Capacity>();
   return {
     computeCount,
     storageCount: storage.length,
     platformHosts,
     masterHost,
     nameOf: (id) => platform.hostName(platformHosts[id]!),
-    kindOf: (id) => platform.hostKind(platformHosts[id]!),
+    kindOf,
+    capacityOf: (id) => capacities.getOrInsertComputed(kindOf(id), readCapacity),
     roleOf: (id) => roleOf(platformHosts[id]!),
   };
 }

@@ -5,6 +5,7 @@ import type { CollectiveChoice, Protocol, TraceHints } from "../mpi/mod.ts";
 import type { Platform } from "../platform/mod.ts";
 import type { Sanitizer } from "../sanitizer/mod.ts";
 import type { Rules } from "./messages.ts";
+import type { Site } from "./site/model.ts";
 import type { Hardware, Timing } from "./timing.ts";
 import type { ExternalEvent, Workflow, Workload } from "./workload/model.ts";
 
@@ -24,6 +25,8 @@ export interface World extends Hardware {
 export interface Scenario {
   readonly rules: Rules;
   readonly workloads: readonly Workload[];
+  /** The Slurm site whose nodes are the hosts, if there is one. */
+  readonly site?: Site | undefined;
   readonly workflows: readonly Workflow[];
   /** The most unfinished jobs that one workflow may have. Infinite for no limit. */
   readonly workflowJobLimit: number;

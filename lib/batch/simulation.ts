@@ -47,8 +47,8 @@ export class BatchSimulation {
     this.#inputs = new Inputs(this.#context, scenario, this.#jobs);
 
     observer.hostsChanged(hosts.counts(), false);
-    const workloads = registry.workloads();
-    scheduler.tell({ date: 0, type: "begins", resources, rules, workloads, round: timing.round });
+    const workloads = registry.workloads(), { site } = scenario, { round } = timing;
+    scheduler.tell({ date: 0, type: "begins", resources, rules, workloads, site, round });
     scheduler.call();
   }
 

@@ -66,7 +66,8 @@ function checkBatch(options: BatchOptions): void {
 
 function placeOnFirstHosts(job: JobSpec, { resources, tasks }: World): void {
   const placement = { hosts: IdSet.range(0, job.hostCount) };
-  const fault = placementFault(job, placement, resources);
+  // The first hosts need not be those that suit a demand.
+  const fault = placementFault({ ...job, demand: undefined }, placement, resources);
   if (fault === undefined) {
     const site = new Site(placement, resources);
     for (const task of leavesOf(job.profile).filter(isTask)) {

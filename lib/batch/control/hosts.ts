@@ -1,8 +1,11 @@
 /** What each host is doing, and how many compute hosts do each thing. */
 
-import { edgesOf, IdSet } from "../../base/mod.ts";
+import { edgesOf, IdSet, plural } from "../../base/mod.ts";
+import { describeShare } from "../allocation/fit.ts";
+import { SharedHosts } from "../allocation/shared_hosts.ts";
 import type { Resources, Rules, SchedulerEvent } from "../messages.ts";
 import type { HostCounts } from "../observer.ts";
+import type { Allocation, Share } from "../workload/demand.ts";
 import { IllegalDecision } from "./illegal.ts";
 import type { TrackedJob } from "./job.ts";
 import { nameHosts } from "./wording.ts";
@@ -32,12 +35,14 @@ export class Hosts {
   readonly #rules: Rules;
   readonly #states: Int32Array;
   readonly #counts = new Int32Array(COMPUTING + 1);
+  readonly #shared: SharedHosts;
   #busyUnavailableCount = 0;
   #busyStorageCount = 0;
 
   constructor(resources: Resources, rules: Rules) {
     this.#resources = resources;
     this.#rules = rules;
+    this.#shared = new SharedHosts(resources);
     this.#states = new Int32Array(resources.platformHosts.length);
     this.#counts[AWAKE] = resources.computeCount;
   }
@@ -73,24 +78,33 @@ export class Hosts {
    * Throws unless a job may start on these known hosts. `jobs` is read only then. A scheduler cannot
    * avoid a host whose loss is among the `news` that it has yet to hear, so such a host takes a job.
    */
-  checkFree(hosts: IdSet, jobs: Iterable<TrackedJob>, news: readonly SchedulerEvent[]): void {
+  checkFree(
+    { hosts, shares }: Allocation,
+    jobs: Iterable<TrackedJob>,
+    news: readonly SchedulerEvent[],
+  ): void {
     const states = this.#states, edges = edgesOf(hosts);
     for (let edge = 0; edge < edges.length; edge += 2) {
       for (let id = edges[edge]!, end = edges[edge + 1]!; id < end; id++) {
         if (states[id] === 0) continue;
         const isNews = news.some((event) => event.type === "unavailable" && event.hosts.has(id));
         const state = isNews ? states[id]! & ~UNAVAILABLE : states[id]!;
-        if (state !== 0 && !this.#takesAnotherJob(id, state)) throw this.#refusal(id, hosts, jobs);
+        if (state === 0 || this.#takesAnotherJob(id, state)) continue;
+        const isShared = shares && categoryOf(state) === COMPUTING && this.#shared.freeOn(id);
+        if (!isShared) throw this.#refusal(id, hosts, jobs);
       }
     }
+    if (shares !== undefined) this.#checkRoom(hosts, shares, jobs);
   }
 
-  occupy(hosts: IdSet): void {
+  occupy({ hosts, shares }: Allocation): void {
     this.#addJobs(hosts, ONE_JOB);
+    if (shares !== undefined) this.#shared.take(hosts, shares);
   }
 
-  vacate(hosts: IdSet): void {
+  vacate({ hosts, shares }: Allocation): void {
     this.#addJobs(hosts, -ONE_JOB);
+    if (shares !== undefined) this.#shared.giveBack(hosts, shares);
   }
 
   hasJobs(id: number): boolean {
@@ -109,6 +123,26 @@ export class Hosts {
     for (const id of hosts) {
       this.#set(id, this.#states[id]! & ~UNAVAILABLE | (isAvailable ? 0 : UNAVAILABLE));
     }
+  }
+
+  #checkRoom(hosts: IdSet, shares: readonly Share[], jobs: Iterable<TrackedJob>): void {
+    if (shares.length !== hosts.size) {
+      const found = `it gives ${plural(shares.length, "share")} for ${plural(hosts.size, "host")}`;
+      throw new IllegalDecision("placement", found);
+    }
+    hosts.toArray().forEach((id, at) => {
+      const free = this.#shared.freeOn(id) ?? this.#resources.capacityOf(id), share = shares[at]!;
+      if (share.cores <= free.cores && share.memory <= free.memory && share.gpus <= free.gpus) {
+        return;
+      }
+      const found = `it takes ${describeShare(share)} of host ${id}, which has ` +
+        `${describeShare(free)} left`;
+      throw new IllegalDecision(
+        "full-host",
+        found,
+        holdersOf(IdSet.range(id, 1), jobs).slice(0, MOST_HOLDERS_SHOWN),
+      );
+    });
   }
 
   #addJobs(hosts: IdSet, change: number): void {
@@ -177,13 +211,15 @@ export function busyHostsError(
   hosts: IdSet,
   jobs: Iterable<TrackedJob>,
 ): IllegalDecision {
-  const holders = [...jobs].filter((job) =>
-    job.state === "RUNNING" && !job.hosts.isDisjointFrom(hosts)
-  );
+  const holders = holdersOf(hosts, jobs);
   const shown = holders.slice(0, MOST_HOLDERS_SHOWN), hiddenCount = holders.length - shown.length;
   const names = shown.map(({ id }) => id).join(", ") +
     (hiddenCount > 0 ? ` and ${hiddenCount} more` : "");
   return new IllegalDecision(rule, `${hostsAre(hosts)} busy with ${names}`, shown);
+}
+
+function holdersOf(hosts: IdSet, jobs: Iterable<TrackedJob>): TrackedJob[] {
+  return [...jobs].filter((job) => job.state === "RUNNING" && !job.hosts.isDisjointFrom(hosts));
 }
 
 function hostsAre(hosts: IdSet): string {

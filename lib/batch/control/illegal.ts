@@ -11,6 +11,7 @@ export const RULES = {
   "unavailable-host": "a job starts only on available hosts",
   "sleeping-host": "a job starts only on hosts that are awake",
   "busy-host": "without sharing, a host runs one job at a time",
+  "full-host": "the shares of a host add up to no more than it has",
   "placement": "a job's hosts suit its res and its profile",
   "past-wake-up": "a wake-up is not dated before the request that it answers",
   "bad-date": "a date is a finite number",

@@ -4,6 +4,7 @@ import type { Frames } from "../../sanitizer/mod.ts";
 import type { Execution } from "../execution/execution.ts";
 import type { FinalState } from "../messages.ts";
 import type { JobRecord } from "../observer.ts";
+import type { Allocation } from "../workload/demand.ts";
 import type { JobSpec } from "../workload/model.ts";
 import { nameHosts } from "./wording.ts";
 
@@ -30,6 +31,7 @@ interface HistoryEntry {
 export class TrackedJob implements JobRecord {
   state: JobRecord["state"] = "SUBMITTED";
   hosts: IdSet = IdSet.EMPTY;
+  shares: Allocation["shares"] = undefined;
   /** When the controller learnt of the job, which may be later than its `submitDate`. */
   arrivalDate = NaN;
   startDate = NaN;

@@ -78,10 +78,11 @@ export class Jobs {
     if (!job.isWaiting) throw wrongState(job, "a waiting job can start");
     hosts.checkKnown(decision.hosts);
     if (ioJob !== undefined && ioJob.hosts.size > 0) hosts.checkKnown(ioJob.hosts);
-    hosts.checkFree(decision.hosts, registry, this.#context.scheduler.news);
+    hosts.checkFree(decision, registry, this.#context.scheduler.news);
     const { job: spec } = job;
     const placement = {
       hosts: decision.hosts,
+      shares: decision.shares,
       mapping: decision.mapping,
       storageMapping: decision.storageMapping,
       io: ioJob && { hosts: ioJob.hosts, profile: registry.ioProfile(spec, ioJob) },
@@ -90,9 +91,10 @@ export class Jobs {
     if (fault !== undefined) throw new IllegalDecision("placement", fault);
 
     job.hosts = decision.hosts;
+    job.shares = decision.shares;
     this.#recorded.start(job.id, job.hosts);
     this.#markRunning(job);
-    hosts.occupy(job.hosts);
+    hosts.occupy(job);
     if (world.energy !== undefined) this.#startBilling(job, world.energy);
     observer.jobStarted(job);
     observer.hostsChanged(hosts.counts(), true);
@@ -186,7 +188,7 @@ export class Jobs {
     this.#debug?.(`${formatDate(job.finishDate)}: ${job.id} ends as ${state}`);
     if (job.execution === undefined) return;
     job.execution = undefined;
-    hosts.vacate(job.hosts);
+    hosts.vacate(job);
     if (energy !== undefined) this.#endBilling(job, energy);
     observer.jobEnded(job);
     observer.hostsChanged(hosts.counts(), true);

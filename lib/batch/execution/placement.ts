@@ -1,12 +1,13 @@
 /** Where a job runs, and whether its profile can run there. */
 
 import type { IdSet } from "../../base/mod.ts";
+import { demandFault } from "../allocation/fit.ts";
 import type { Resources } from "../messages.ts";
+import type { Allocation } from "../workload/demand.ts";
 import type { JobSpec, Profile } from "../workload/model.ts";
 import { leavesOf } from "../workload/profiles.ts";
 
-export interface Placement {
-  readonly hosts: IdSet;
+export interface Placement extends Allocation {
   /** For each executor, a position in `hosts`. By default each host is one executor. */
   readonly mapping?: readonly number[];
   readonly storageMapping?: ReadonlyMap<string, number>;
@@ -51,8 +52,9 @@ export function placementFault(
   placement: Placement,
   resources: Resources,
 ): string | undefined {
-  const { profile } = job, { io } = placement;
-  const fault = countFault(job, placement);
+  const { profile, demand } = job, { io } = placement;
+  const fault = mappingFault(placement) ??
+    (demand ? demandFault(demand, placement, resources) : countFault(job, placement));
   // Neither needs a storage host, and a delay does not compute on one.
   const runsAnywhere = profile.kind === "delay" ||
     (profile.kind === "homogeneous" && resources.storageCount === 0);
@@ -61,17 +63,20 @@ export function placementFault(
     (io && (ioShapeFault(profile, io.profile) ?? workFault(io.profile, io, placement, resources)));
 }
 
-function countFault(
-  { hostCount, profile }: JobSpec,
-  { hosts, mapping }: Placement,
-): string | undefined {
-  if (hosts.size === 0) return `it asks for ${hostCount} hosts, but is given none`;
+function mappingFault({ hosts, mapping }: Placement): string | undefined {
   const stray = mapping?.findIndex((at) => !(Number.isInteger(at) && at >= 0 && at < hosts.size)) ??
     -1;
-  if (stray >= 0) {
-    return `its mapping puts executor ${stray} at position ${mapping![stray]}, but its ` +
-      `${hosts.size} hosts (${hosts}) have positions 0 to ${hosts.size - 1}`;
-  }
+  if (stray < 0) return undefined;
+  return `its mapping puts executor ${stray} at position ${mapping![stray]}, but its ` +
+    `${hosts.size} hosts (${hosts}) have positions 0 to ${hosts.size - 1}`;
+}
+
+function countFault(
+  { hostCount, profile }: JobSpec,
+  { hosts, shares, mapping }: Placement,
+): string | undefined {
+  if (hosts.size === 0) return `it asks for ${hostCount} hosts, but is given none`;
+  if (shares !== undefined) return 'it has no "demand", so it takes whole hosts and no shares';
   if ((mapping?.length || hosts.size) === hostCount || leavesOf(profile).every(isTotal)) {
     return undefined;
   }

@@ -9,6 +9,7 @@ import {
   TEXT,
   TEXTS,
 } from "../../base/mod.ts";
+import type { Submission } from "../workload/demand.ts";
 
 const HOST_UNITS = ["processor", "node"] as const;
 const JOB_SIZES = ["asked", "given"] as const;
@@ -63,6 +64,7 @@ export interface Row {
   runSeconds: number;
   limitSeconds: number;
   readonly hostCount: number;
+  readonly submission?: Submission | undefined;
   /** What the reader had to make up, as reasons for the ledger. */
   readonly adjustments: readonly string[] | undefined;
 }

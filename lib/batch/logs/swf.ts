@@ -12,6 +12,7 @@ import {
   type Row,
 } from "./model.ts";
 import { FIELD_COUNT, SwfLines } from "./swf_lines.ts";
+import { SwfSubmissions } from "./swf_submissions.ts";
 
 const JOB = 1, SUBMIT = 2, WAIT = 3, RUN = 4, GIVEN = 5, ASKED = 8, LIMIT = 9, STATUS = 11;
 const TIMES = [SUBMIT, WAIT, RUN, LIMIT], COUNTS = [GIVEN, ASKED];
@@ -124,6 +125,7 @@ function machineSize(
 }
 
 class RowReader {
+  readonly #submissions = new SwfSubmissions();
   readonly #otherField: number;
   readonly #otherSize: readonly string[];
 
@@ -154,6 +156,7 @@ class RowReader {
       runSeconds,
       limitSeconds: fields[LIMIT]!,
       hostCount: Math.ceil(processors / processorsPerHost),
+      submission: this.#submissions.read(fields),
       adjustments: hasSize ? undefined : this.#otherSize,
     };
   }

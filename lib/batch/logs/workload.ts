@@ -2,6 +2,7 @@
 
 import { resolve } from "@std/path";
 import type { Place } from "../../base/mod.ts";
+import type { Submission } from "../workload/demand.ts";
 import type { JobSpec, JsonObject, Profile, Workload } from "../workload/model.ts";
 import type { Row } from "./model.ts";
 import { roundedToMicroseconds } from "./rules.ts";
@@ -42,6 +43,7 @@ class LogJob implements JobSpec {
   readonly id: string;
   readonly shortId: string;
   readonly hostCount: number;
+  readonly submission: Submission | undefined;
   readonly walltimeSeconds: number;
   readonly line: number;
 
@@ -54,6 +56,7 @@ class LogJob implements JobSpec {
     this.shortId = String(row.id);
     this.id = `${workload.name}!${this.shortId}`;
     this.hostCount = row.hostCount;
+    this.submission = row.submission;
     this.walltimeSeconds = row.limitSeconds;
     this.line = row.line;
   }

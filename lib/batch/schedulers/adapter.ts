@@ -80,7 +80,7 @@ export class SchedulerAdapter implements Decider {
       case "no-more-events":
         return scheduler.onNoMoreEvents?.(date);
       case "begins": {
-        const cluster = new ClusterView(session, event.rules, event.workloads, this.options);
+        const cluster = new ClusterView(session, event, this.options);
         this.#scheduler = this.factory(cluster);
         return;
       }

@@ -1,6 +1,7 @@
 /** What a scheduler sees and does. Dates and durations are seconds, rounded to 6 decimals. */
 
 import type { IdSet } from "../../base/mod.ts";
+import type { Allocation, Capacity, Demand, Share, Submission } from "../workload/demand.ts";
 
 /** The default export of a scheduler's file. It is called once, at date 0. */
 export type SchedulerFactory = (cluster: Cluster) => Scheduler;
@@ -58,7 +59,17 @@ export interface Cluster {
   /** The hosts on their way to or from sleep. */
   readonly switchingHosts: IdSet;
 
-  /** Starts a job, by default on the lowest free hosts. */
+  /** Those of a site. Any other machine has none. */
+  readonly partitions: readonly HostPartition[];
+
+  /** What is left of a host for another job: nothing if one has it whole, or if it is not up. */
+  freeOn(id: number): Share;
+  /**
+   * Where a job could start now, on the first of those hosts that suit its demand and have room. By
+   * default they are those of its partitions.
+   */
+  fit(job: Job, hosts?: Iterable<number>): Allocation | undefined;
+  /** Starts a job, by default on the lowest free hosts, which it has whole unless given `shares`. */
   start(job: Job, hosts?: Iterable<number>, options?: StartOptions): void;
   reject(job: Job): void;
   /** Stops jobs. Their hosts are free at once. */
@@ -108,10 +119,14 @@ export interface WorkloadDescription {
   readonly profiles: { readonly [name: string]: JsonFields | undefined };
 }
 
-export interface Host {
+export interface HostPartition {
+  readonly name: string;
+  readonly hosts: IdSet;
+}
+
+export interface Host extends Capacity {
   readonly id: number;
   readonly name: string;
-  readonly cores: number;
   /** Flops per second of one core, in the present power state. */
   readonly speed: number;
   /** An index into `pstates`. To or from sleep, it changes when the switch is done. */
@@ -149,6 +164,10 @@ export interface Job {
   readonly submitDate: number;
   /** Its `res`. */
   readonly hostCount: number;
+  /** The cores, memory, GPUs and features that it asks for. A job without one takes whole hosts. */
+  readonly demand: Demand | undefined;
+  /** Its user, account, partition and QOS, as far as they are known. */
+  readonly submission: Submission;
   /** `Infinity` if it has none. */
   readonly walltime: number;
   readonly profileName: string;
@@ -158,6 +177,8 @@ export interface Job {
   readonly state: JobState;
   /** Empty until it starts. */
   readonly hosts: IdSet;
+  /** Its part of each of its hosts, unless it has them whole. */
+  readonly shares: readonly Share[] | undefined;
   readonly startDate: number | undefined;
   readonly returnCode: number | undefined;
 }
@@ -172,6 +193,8 @@ export interface JobFields extends JsonFields {
 }
 
 export interface StartOptions {
+  /** The job's part of each of its hosts, taken in ascending order. It needs a demand. */
+  readonly shares?: readonly Share[] | undefined;
   /** For each of the job's executors, a position in its hosts, taken in ascending order. */
   readonly mapping?: readonly number[];
   /** For each storage label of the job's profile, a host id. */

@@ -1,8 +1,12 @@
 /** The object that a scheduler holds. It turns calls into decisions, which the simulation judges. */
 
-import type { IdSet } from "../../base/mod.ts";
+import { IdSet } from "../../base/mod.ts";
 import { captureStack } from "../../sanitizer/mod.ts";
-import type { Decision, Rounding, Rules } from "../messages.ts";
+import { firstFit, wholeHosts } from "../allocation/fit.ts";
+import type { Decision, Rounding, SchedulerEvent } from "../messages.ts";
+import type { Allocation, Share } from "../workload/demand.ts";
+import { readDemand, readSubmission } from "../workload/demand_fields.ts";
+import { Fields } from "../workload/fields.ts";
 import type { Workload } from "../workload/model.ts";
 import type * as api from "./api.ts";
 import {
@@ -30,13 +34,14 @@ export interface Session {
 }
 
 export function releaseHosts({ hosts }: Session, job: TrackedJob): void {
-  if (job.holdsHosts) hosts.release(job.hosts);
+  if (job.holdsHosts) hosts.release(job);
   job.holdsHosts = false;
 }
 
 export class ClusterView implements api.Cluster {
   readonly options: api.Cluster["options"];
   readonly settings: api.ClusterSettings;
+  readonly partitions: readonly api.HostPartition[];
   readonly #session: Session;
   readonly #workloads: readonly Workload[];
   #workloadViews: readonly api.WorkloadDescription[] | undefined;
@@ -45,12 +50,15 @@ export class ClusterView implements api.Cluster {
 
   constructor(
     session: Session,
-    rules: Rules,
-    workloads: readonly Workload[],
+    { rules, workloads, site }: SchedulerEvent & { type: "begins" },
     options: ReadonlyMap<string, string>,
   ) {
     this.#session = session;
     this.#workloads = workloads;
+    this.partitions = Object.freeze(
+      (site?.partitions ?? [])
+        .map(({ name, nodes }) => Object.freeze({ name, hosts: IdSet.from(nodes) })),
+    );
     this.options = Object.freeze(Object.setPrototypeOf(Object.fromEntries(options), null));
     const { energy, computeSharing, storageSharing, dynamicJobs } = rules;
     const { acknowledgesDynamicJobs, schedulerConfig } = rules;
@@ -98,6 +106,24 @@ export class ClusterView implements api.Cluster {
     return this.#session.hosts.switching;
   }
 
+  freeOn(id: number): Share {
+    if (!isIndex(id)) throw wrongArgument("freeOn", "a host id", id);
+    return this.#session.hosts.freeOn(id);
+  }
+
+  fit(view: api.Job, given?: Iterable<number>): Allocation | undefined {
+    const { demand, hostCount } = JobView.tracked("fit", view).description;
+    const candidates = given === undefined
+      ? hostsOfPartitions(this, view)
+      : isIterable(given)
+      ? [...given]
+      : given;
+    if (given !== undefined && !hostsArgument("fit", candidates).isSubsetOf(this.computeHosts)) {
+      throw wrongArgument("fit", "ids of compute hosts", given);
+    }
+    return firstFit(demand ?? wholeHosts(hostCount), candidates, this.#session.hosts);
+  }
+
   start(view: api.Job, given?: Iterable<number>, options?: api.StartOptions): void {
     const job = JobView.tracked("start", view), { id: jobId, hostCount } = job.description;
     const hosts = given === undefined
@@ -111,12 +137,14 @@ export class ClusterView implements api.Cluster {
     }
     const serial = typeof job.key === "number" ? job.key : undefined;
     const decision: Decision = { date: this.now, type: "execute", jobId, serial, hosts };
-    this.#decide(options === undefined ? decision : { ...decision, ...startOptions(options) });
+    const placement = options === undefined ? undefined : startOptions(options);
+    this.#decide(placement === undefined ? decision : { ...decision, ...placement });
     job.state = "RUNNING";
     job.hosts = hosts;
+    job.shares = placement?.shares;
     job.startDate = this.now;
     job.holdsHosts = true;
-    this.#session.hosts.occupy(hosts);
+    this.#session.hosts.occupy(job);
   }
 
   reject(view: api.Job): void {
@@ -208,6 +236,9 @@ export class ClusterView implements api.Cluster {
       workload: { name: workloadName },
       submitDate: subtime!,
       hostCount: res,
+      // The simulation reports the faults of the description.
+      demand: given.demand ? readDemand(Fields.ofOne(fields, "", () => {})!, res) : undefined,
+      submission: readSubmission(fields),
       walltimeSeconds: walltime > 0 ? walltime : Infinity,
       profile: { name: profile, json: profileJson ?? {} },
       json: fields,
@@ -242,19 +273,43 @@ export class ClusterView implements api.Cluster {
   }
 }
 
-type Placement = Pick<Decision & { type: "execute" }, "mapping" | "storageMapping" | "ioJob">;
+/** The hosts of the partitions that a job names, or all if the machine has none of them. */
+export function hostsOfPartitions(cluster: api.Cluster, { submission }: api.Job): IdSet {
+  const names = submission.partition?.split(",") ?? [];
+  const named = cluster.partitions.filter(({ name }) => names.includes(name));
+  return named.length === 0
+    ? cluster.computeHosts
+    : named.reduce((all, { hosts }) => all.union(hosts), IdSet.EMPTY);
+}
+
+type Placement = Pick<
+  Decision & { type: "execute" },
+  "shares" | "mapping" | "storageMapping" | "ioJob"
+>;
 
 function startOptions(given: unknown): Placement {
-  const known = ["mapping", "storage", "io"];
-  const { mapping, storage, io } = objectArgument("start", "its options", given, known);
+  const known = ["shares", "mapping", "storage", "io"];
+  const { shares, mapping, storage, io } = objectArgument("start", "its options", given, known);
   if (mapping !== undefined && !(Array.isArray(mapping) && [...mapping].every(isIndex))) {
     throw wrongArgument("start", `"mapping" as an array of positions in its hosts`, mapping);
   }
   return {
+    shares: shares === undefined ? undefined : sharesOf(shares),
     mapping: mapping && [...mapping],
     storageMapping: storage === undefined ? undefined : storageMapping(storage),
     ioJob: io === undefined ? undefined : ioJob(io),
   };
+}
+
+function sharesOf(given: unknown): readonly Share[] {
+  const wrong = () =>
+    wrongArgument("start", `"shares" as an array of whole { cores, memory, gpus }`, given);
+  if (!Array.isArray(given)) throw wrong();
+  return Object.freeze(Array.from(given, (share?: Partial<Share>) => {
+    const { cores, memory = 0, gpus = 0 } = share ?? {};
+    if (!(isIndex(cores) && isIndex(memory) && isIndex(gpus))) throw wrong();
+    return Object.freeze({ cores, memory, gpus });
+  }));
 }
 
 function storageMapping(given: unknown): Placement["storageMapping"] {

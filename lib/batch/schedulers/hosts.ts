@@ -3,8 +3,10 @@
 import { IdSet } from "../../base/mod.ts";
 import { readWattages } from "../../models/mod.ts";
 import type { HostKind } from "../../platform/mod.ts";
+import { NOTHING, SharedHosts } from "../allocation/shared_hosts.ts";
 import type { Resources } from "../messages.ts";
 import { readPowerStates } from "../power_states.ts";
+import type { Allocation, Capacity, Share } from "../workload/demand.ts";
 import type { Host, PowerState } from "./api.ts";
 
 export class HostBook {
@@ -15,6 +17,7 @@ export class HostBook {
   sleeping: IdSet = IdSet.EMPTY;
   switching: IdSet = IdSet.EMPTY;
   readonly #resources: Resources;
+  readonly #shared: SharedHosts;
   /** By host, only where hosts may be shared. */
   readonly #jobCounts: Int32Array | undefined;
   /** Only for hosts that have left their first one. */
@@ -24,6 +27,7 @@ export class HostBook {
 
   constructor(resources: Resources, rules: { computeSharing: boolean; energy: boolean }) {
     this.#resources = resources;
+    this.#shared = new SharedHosts(resources);
     this.vacant = this.compute = IdSet.range(0, resources.computeCount);
     this.storage = IdSet.range(resources.computeCount, resources.storageCount);
     this.#jobCounts = rules.computeSharing ? new Int32Array(resources.computeCount) : undefined;
@@ -41,16 +45,32 @@ export class HostBook {
     return this.#views ??= Object.freeze(this.#known().map((id) => this.#view(id)));
   }
 
-  occupy(hosts: IdSet): void {
+  capacityOf(id: number): Capacity {
+    return this.#resources.capacityOf(id);
+  }
+
+  freeOn(id: number): Share {
+    if (this.unavailable.has(id) || this.sleeping.has(id) || this.switching.has(id)) return NOTHING;
+    const { cores, memory, gpus } = this.vacant.has(id)
+      ? this.capacityOf(id)
+      : this.#shared.freeOn(id) ?? NOTHING;
+    return { cores, memory, gpus };
+  }
+
+  /** The simulation judges the allocation, so one that names no such hosts is passed over here. */
+  occupy({ hosts, shares }: Allocation): void {
     this.vacant = this.vacant.difference(hosts);
+    if (this.#isShared(hosts, shares)) this.#shared.take(hosts, shares);
     if (!this.#jobCounts) return;
     for (const id of hosts.intersection(this.compute)) this.#jobCounts[id]!++;
   }
 
-  release(hosts: IdSet): void {
+  release({ hosts, shares }: Allocation): void {
     const counts = this.#jobCounts;
     let freed = this.storage.size === 0 ? hosts : hosts.difference(this.storage);
+    const emptied = this.#isShared(hosts, shares) && this.#shared.giveBack(hosts, shares);
     if (counts) freed = IdSet.from(freed.toArray().filter((id) => --counts[id]! === 0));
+    else if (emptied) freed = IdSet.from(emptied);
     this.vacant = this.vacant.union(freed);
   }
 
@@ -75,6 +95,10 @@ export class HostBook {
     this.sleeping = this.sleeping.union(IdSet.from(done.filter((id) => this.#isAsleepIn(id))));
   }
 
+  #isShared(hosts: IdSet, shares: Allocation["shares"]): shares is readonly Share[] {
+    return shares?.length === hosts.size && hosts.last! < this.compute.size;
+  }
+
   #known(): number[] {
     return this.compute.union(this.storage).toArray();
   }
@@ -94,11 +118,16 @@ export class HostBook {
   #view(id: number): Host {
     const kind = this.#resources.kindOf(id);
     const pstate = () => this.#pstateOf(id), pstates = () => this.#powerStatesOf(kind);
+    const { cores, memory, gpus, gpuTypes, features } = this.capacityOf(id);
     const role = this.#resources.roleOf(id);
     return Object.freeze({
       id,
       name: this.#resources.nameOf(id),
-      cores: kind.cores,
+      cores,
+      memory,
+      gpus,
+      gpuTypes: [...gpuTypes],
+      features: [...features],
       get speed() {
         return kind.speeds[pstate()]!;
       },

@@ -2,13 +2,17 @@
 
 import { IdSet } from "../../base/mod.ts";
 import type { AboutJob, Rounding } from "../messages.ts";
+import type { Demand, Share, Submission } from "../workload/demand.ts";
 import type { JobSpec } from "../workload/model.ts";
 import type { Job, JobState, JsonFields } from "./api.ts";
 import { wrongArgument } from "./arguments.ts";
 
 /** As much of a job as is known even before the simulation has heard of it. */
 type JobDescription =
-  & Pick<JobSpec, "id" | "submitDate" | "hostCount" | "walltimeSeconds" | "json">
+  & Pick<
+    JobSpec,
+    "id" | "submitDate" | "hostCount" | "demand" | "submission" | "walltimeSeconds" | "json"
+  >
   & {
     readonly workload: { readonly name: string };
     readonly profile: { readonly name: string; readonly json: JsonFields };
@@ -18,6 +22,7 @@ export class TrackedJob {
   readonly view: Job;
   state: JobState = "SUBMITTED";
   hosts: IdSet = IdSet.EMPTY;
+  shares: readonly Share[] | undefined = undefined;
   startDate: number | undefined = undefined;
   returnCode: number | undefined = undefined;
   holdsHosts = false;
@@ -93,6 +98,12 @@ export class JobView implements Job {
   get hostCount(): number {
     return this.#job.description.hostCount;
   }
+  get demand(): Demand | undefined {
+    return Object.freeze(this.#job.description.demand);
+  }
+  get submission(): Submission {
+    return Object.freeze(this.#job.description.submission ?? {});
+  }
   get walltime(): number {
     return this.#round(this.#job.description.walltimeSeconds);
   }
@@ -110,6 +121,9 @@ export class JobView implements Job {
   }
   get hosts(): IdSet {
     return this.#job.hosts;
+  }
+  get shares(): readonly Share[] | undefined {
+    return this.#job.shares;
   }
   get startDate(): number | undefined {
     return this.#job.startDate;

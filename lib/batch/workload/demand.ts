@@ -1,5 +1,14 @@
 /** What a job asks for, what a host has, and what the job is given. Memory is in MiB. */
 
+import type { IdSet } from "../../base/mod.ts";
+
+/** What a job is given. */
+export interface Allocation {
+  readonly hosts: IdSet;
+  /** Its part of each host, in ascending order of ids. Without them it has the hosts whole. */
+  readonly shares?: readonly Share[] | undefined;
+}
+
 /** Amounts of one host: all that it has, what is left of it, or one job's part. */
 export interface Share {
   /** What Slurm calls CPUs, so a hardware thread counts as one. */
@@ -36,6 +45,8 @@ export interface Demand {
   readonly features: string;
   /** Whether no other job may be on its hosts. */
   readonly isExclusive: boolean;
+  /** The only hosts that it may have: what `--nodelist` names, or what `--exclude` leaves. */
+  readonly hosts?: IdSet | undefined;
 }
 
 /** One core of one host. Spread it to write any other demand. */
@@ -72,4 +83,6 @@ export interface Submission {
   readonly dependency?: string | undefined;
   /** The most tasks of its array that may run at once. A task's id is `ARRAY_INDEX`. */
   readonly arrayLimit?: number | undefined;
+  /** Whether preemption may requeue it, as it may by default. If not, it is cancelled. */
+  readonly mayRequeue?: boolean | undefined;
 }

@@ -1,5 +1,6 @@
 /** One job, from its description. */
 
+import { readDemand, readSubmission } from "./demand_fields.ts";
 import { type Fields, isAmount, isCount, shown } from "./fields.ts";
 import type { JobSpec, Profile, Workload } from "./model.ts";
 import { leavesOf } from "./profiles.ts";
@@ -34,12 +35,13 @@ export function readJob<Key>(
   const executorsByRank = json[RANK_MAPPING] === undefined
     ? undefined
     : readRankMapping(fields, hostCount);
+  const demand = json.demand === undefined ? undefined : readDemand(fields, hostCount);
   if (shortId === undefined || profile === undefined) return undefined;
   if (profile.kind !== "delay" && profile.kind !== "homogeneous" && res === hostCount) {
     for (const leaf of leavesOf(profile)) checkFit(fields, leaf, hostCount, executorsByRank);
   }
   const id = `${workload.name}!${shortId}`;
-  return {
+  const job = {
     workload,
     id,
     shortId,
@@ -50,6 +52,8 @@ export function readJob<Key>(
     executorsByRank,
     json,
   };
+  const submission = readSubmission(json);
+  return demand || submission ? { ...job, demand, submission } : job;
 }
 
 function readWalltime<Key>(fields: Fields<Key>): number {

@@ -1,6 +1,7 @@
 /** Replies as Batsim 4 spells them, to and from JSON. Dates keep every digit. */
 
 import type { Decision, IoJob, Reply } from "../../messages.ts";
+import type { Share } from "../../workload/demand.ts";
 import { MessageFields } from "./fields.ts";
 
 const TYPES = "EXECUTE_JOB, REJECT_JOB, KILL_JOB, CALL_ME_LATER, SET_RESOURCE_STATE, QUERY, " +
@@ -88,6 +89,7 @@ function decodeExecution(date: number, data: MessageFields): Decision {
     type: "execute",
     jobId: data.text("job_id"),
     hosts: data.hosts("alloc"),
+    shares: data.has("shares") ? data.children("shares").map(decodeShare) : undefined,
     mapping: optional(
       "mapping",
       (map) => Object.keys(map.json).map((_, index) => map.whole(`${index}`)),
@@ -98,6 +100,13 @@ function decodeExecution(date: number, data: MessageFields): Decision {
     ),
     ioJob: optional("additional_io_job", decodeIoJob),
   };
+}
+
+/** Shares are prony's addition to the protocol, so that a recording can hold them. */
+function decodeShare(share: MessageFields): Share {
+  const amount = (key: string) =>
+    share.whole(key) >= 0 ? share.whole(key) : share.refuse(key, "0 or more");
+  return { cores: amount("cores"), memory: amount("memory"), gpus: amount("gpus") };
 }
 
 function decodeIoJob(job: MessageFields): IoJob {
@@ -119,10 +128,11 @@ export function encodeReply({ now, decisions }: Reply): string {
 function spell(decision: Decision): [type: string, data: object] {
   switch (decision.type) {
     case "execute": {
-      const { jobId, hosts, mapping, storageMapping, ioJob } = decision;
+      const { jobId, hosts, shares, mapping, storageMapping, ioJob } = decision;
       return ["EXECUTE_JOB", {
         job_id: jobId,
         alloc: hosts,
+        shares,
         mapping: mapping && { ...mapping },
         storage_mapping: storageMapping && Object.fromEntries(storageMapping),
         additional_io_job: ioJob &&
