@@ -47,10 +47,11 @@ export type {
   WorkloadDescription,
 } from "./batch/schedulers/api.ts";
 export type { Allocation, Capacity, Demand, Share, Submission } from "./batch/workload/demand.ts";
-export type { BatchFigures, FinalState, JobCounts } from "./base/batch_figures.ts";
+export type { BatchFigures, FailureFigures, FinalState, JobCounts } from "./base/batch_figures.ts";
 export type { Statistics } from "./base/statistics.ts";
 export type { ConvertOptions, ConvertResult } from "./batch/logs/convert.ts";
 export type { HostUnit, LogOptions } from "./batch/logs/model.ts";
+export type { FailureOptions } from "./batch/failures/options.ts";
 export type { BatchOptions, WorkloadFields } from "./batch/options.ts";
 export type { BatchResult, JobResult } from "./batch/output/job_results.ts";
 export type { CheckedFile, CheckOptions, CheckResult, Fault, FileKind } from "./check/api.ts";

@@ -32,6 +32,18 @@ export interface JobCounts {
   readonly ran: number;
 }
 
+/** What failures, requeues and checkpoints have cost. */
+export interface FailureFigures {
+  /** How many times a host went down. */
+  readonly hostFailures: number;
+  /** How many times a failure killed a job, or the scheduler requeued one. */
+  readonly interruptions: number;
+  /** The time that those jobs had run since their start or last checkpoint, times their hosts. */
+  readonly lostHostSeconds: number;
+  /** The time that jobs took to write and read whole checkpoints, times their hosts. */
+  readonly checkpointHostSeconds: number;
+}
+
 /** Plain data, fit for JSON. Times are over the jobs that ran. What has no value is null. */
 export interface BatchFigures {
   readonly jobs: JobCounts;
@@ -52,6 +64,8 @@ export interface BatchFigures {
   readonly utilisation: number | null;
   /** What the hosts used from the first submission of a workload's job to the last finish. */
   readonly consumedJoules: number | null;
+  /** Only in a run whose hosts may fail, or that had a checkpoint or a requeue. */
+  readonly failures?: FailureFigures;
 }
 
 /** What the figures need to know of the machine, besides the dates of the jobs. */
@@ -174,6 +188,10 @@ const COLUMNS: Readonly<Record<string, (figures: BatchFigures) => number | null 
   median_bounded_slowdown: (it) => it.boundedSlowdown?.median,
   p95_bounded_slowdown: (it) => it.boundedSlowdown?.p95,
   utilisation: (it) => it.utilisation,
+  nb_host_failures: (it) => it.failures?.hostFailures,
+  nb_jobs_interrupted: (it) => it.failures?.interruptions,
+  work_lost: (it) => it.failures?.lostHostSeconds,
+  checkpoint_time: (it) => it.failures?.checkpointHostSeconds,
 };
 
 /** The names of the figures in a sweep's table, in its order. */

@@ -11,6 +11,7 @@ export {
   boundedSlowdown,
   columnsOf,
   EndedJobs,
+  type FailureFigures,
   type FinalState,
 } from "./batch_figures.ts";
 export { empty, grown } from "./collections/arrays.ts";
@@ -39,6 +40,7 @@ export {
   VerdictError,
   type Warn,
 } from "./errors.ts";
+export { Generator } from "./generator.ts";
 export {
   checkOptions,
   countFrom,
@@ -53,6 +55,7 @@ export {
   type OptionType,
   type OptionTypes,
   PATH,
+  secondsFrom,
   SWITCH,
   TEXT,
   TEXTS,

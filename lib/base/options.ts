@@ -6,11 +6,11 @@ import { shown } from "./text/wording.ts";
 
 export interface OptionType {
   /** How a command reads it from a flag. The command reads an `other` by itself. */
-  readonly kind: "text" | "texts" | "switch" | "count" | "word" | "other";
+  readonly kind: "text" | "texts" | "switch" | "count" | "seconds" | "word" | "other";
   /** Completes `"hosts" takes ...`. */
   readonly expected: string;
   accepts(value: unknown): boolean;
-  /** The least value of a `count`, and the choices of a `word`. */
+  /** The least value of a `count` or of `seconds`, and the choices of a `word`. */
   readonly least?: number;
   readonly words?: readonly string[];
   readonly isRequired?: boolean;
@@ -50,6 +50,11 @@ export function listOf(items: string, accepts: (item: unknown) => boolean): Opti
 export function countFrom(least: number): OptionType {
   const accepts = (value: unknown) => Number.isSafeInteger(value) && Number(value) >= least;
   return { kind: "count", least, expected: `a whole number of at least ${least}`, accepts };
+}
+
+export function secondsFrom(least: number): OptionType {
+  const accepts = (value: unknown) => Number.isFinite(value) && Number(value) >= least;
+  return { kind: "seconds", least, expected: `a number of seconds from ${least} up`, accepts };
 }
 
 export function oneOf(words: readonly string[]): OptionType {

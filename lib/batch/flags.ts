@@ -4,6 +4,7 @@ import { InputError } from "../base/mod.ts";
 import { BATCH_TYPES, type BatchOptions } from "./options.ts";
 import { DEFAULT_ENDPOINT } from "./schedulers/choice.ts";
 import { type Arguments, type Option, readFlags } from "../base/flags/mod.ts";
+import { FAILURE_OPTIONS } from "./failures/options.ts";
 import { LOG_OPTIONS, readLogOptions } from "./logs/flags.ts";
 import { FIGURES_OPTION, readSanitizerOptions } from "../kernel/mod.ts";
 import { TRACE_OPTIONS } from "../mpi/mod.ts";
@@ -30,6 +31,7 @@ export const BATCH_OPTIONS: readonly Option[] = [
   { name: "ignore-beyond-last-workflow", help: "submit no job once the workflows have ended" },
   { name: "events", value: "FILE", repeatable: true, help: "external events" },
   { name: "forward-unknown-events", help: "pass unknown types of event to the scheduler" },
+  ...FAILURE_OPTIONS,
   { name: "master-host", short: "m", value: "HOST", help: "runs no job (default: master_host)" },
   {
     name: "add-role-to-hosts",

@@ -4,6 +4,7 @@ import { readInputText } from "../base/io/mod.ts";
 import { inputsOf, isText } from "../base/mod.ts";
 import { sanitizerOf, type Surroundings } from "../kernel/mod.ts";
 import { BATCH_TYPES, type BatchOptions, isGiven } from "./options.ts";
+import { defaultRecoveryOf, failureLawOf } from "./failures/options.ts";
 import type { RealWaits } from "./logs/real_waits.ts";
 import type { Rules } from "./messages.ts";
 import type { Scenario, World } from "./setup.ts";
@@ -57,6 +58,8 @@ export function readBatchInputs(
       workflowJobLimit: options.workflowJobsLimit || Infinity,
       ignoresBeyondLastWorkflow: options.ignoreBeyondLastWorkflow ?? false,
       eventLists,
+      failureLaw: failureLawOf(options),
+      recovery: defaultRecoveryOf(options),
     },
     files: [...inputsOf(options, BATCH_TYPES), ...traceFilesOf(workloads)],
   };

@@ -73,6 +73,8 @@ export type SchedulerEvent =
       readonly type: "completed";
       readonly state: FinalState;
       readonly returnCode: number;
+      /** Whether its next attempt will be submitted. */
+      readonly isRequeued?: boolean;
       readonly hosts: IdSet;
     }
     | {
@@ -82,7 +84,12 @@ export type SchedulerEvent =
     }
     | { readonly type: "pstate-changed"; readonly hosts: IdSet; readonly pstate: number }
     | { readonly type: "energy"; readonly joules: number }
-    | { readonly type: "available" | "unavailable"; readonly hosts: IdSet }
+    | {
+      readonly type: "available" | "unavailable";
+      readonly hosts: IdSet;
+      /** Only if the hosts have failed: the jobs that this kills, whose completions follow. */
+      readonly failedJobs?: readonly AboutJob[];
+    }
     | { readonly type: "external"; readonly json: JsonObject }
     | AboutJob & { readonly type: "job-message"; readonly message: JsonObject }
     | { readonly type: "no-more-jobs" | "no-more-events" | "wake-up" | "ends" }
@@ -116,7 +123,7 @@ export type Decision =
       readonly ioJob?: IoJob;
     }
     | { readonly type: "reject"; readonly jobId: string }
-    | { readonly type: "kill"; readonly jobIds: readonly string[] }
+    | { readonly type: "kill"; readonly jobIds: readonly string[]; readonly requeues?: boolean }
     | { readonly type: "call-later"; readonly wakeDate: number }
     | { readonly type: "set-pstate"; readonly hosts: IdSet; readonly pstate: number }
     | {

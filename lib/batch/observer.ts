@@ -17,6 +17,16 @@ export interface JobRecord extends Allocation {
   readonly hostJoules: number;
   /** Likewise: the part of the machine's energy that is billed to this job and to no other. */
   readonly ownJoules: number;
+  /** Only if a failure has killed it, or the scheduler has requeued it. */
+  readonly interruption?: Interruption;
+  /** Only if it takes checkpoints: how long it has been writing and reading whole ones. */
+  readonly checkpoints?: { readonly spentSeconds: number };
+}
+
+export interface Interruption {
+  readonly isRequeued: boolean;
+  /** How long the job had run since its start, or since its last checkpoint. */
+  readonly lostSeconds: number;
 }
 
 /** How many compute hosts are in each state. */
@@ -52,6 +62,10 @@ export interface BatchObserver {
   jobClosed(record: JobRecord): void;
   /** After every change. `isListed` is true where Batsim writes a row of machine states. */
   hostsChanged(counts: HostCounts, isListed: boolean): void;
+  /** Hosts go out of service, or fail after they were drained. `cause` is a few words. */
+  hostsLost(hosts: IdSet, cause: string, isFailure: boolean): void;
+  /** Hosts are in service, whether or not they were before. */
+  hostsRegained(hosts: IdSet): void;
   switchRequested(request: PstateSwitch): void;
   switchDone(request: PstateSwitch): void;
 }

@@ -14,6 +14,7 @@ import {
 } from "../base/mod.ts";
 import { RUN_TYPES, type RunOptions } from "../kernel/mod.ts";
 import { TRACE_TYPES, type TraceHints } from "../mpi/mod.ts";
+import { FAILURE_TYPES, type FailureOptions } from "./failures/options.ts";
 import { LOG_TYPES, type LogOptions } from "./logs/model.ts";
 import type { JobFields, JsonFields, SchedulerFactory } from "./schedulers/api.ts";
 
@@ -25,7 +26,7 @@ export interface WorkloadFields extends JsonFields {
 }
 
 /** The options of `batch`. `prony batch --help` describes the flag of each. */
-export interface BatchOptions extends RunOptions, LogOptions, TraceHints {
+export interface BatchOptions extends RunOptions, FailureOptions, LogOptions, TraceHints {
   /** A SimGrid platform in XML. */
   readonly platform?: string;
   /** In place of a platform, this many identical hosts. A site's log needs neither. */
@@ -81,6 +82,7 @@ const isSetting = (it: unknown) => ["string", "number", "boolean"].includes(type
 export const BATCH_TYPES: OptionTypes<BatchOptions> = {
   ...RUN_TYPES,
   ...LOG_TYPES,
+  ...FAILURE_TYPES,
   ...TRACE_TYPES,
   platform: INPUT,
   hosts: countFrom(1),

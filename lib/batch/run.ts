@@ -13,6 +13,7 @@ import { refuseOverwriting } from "../base/io/mod.ts";
 import { OutputTakenError } from "../diagnostics/mod.ts";
 import { drive, Outputs, type Prepared, type Surroundings } from "../kernel/mod.ts";
 import { readAssumptions } from "../mpi/mod.ts";
+import { mayHaveOutages } from "./failures/outages.ts";
 import { type Audience, type BatchInputs, readBatchInputs } from "./inputs.ts";
 import type { Decider } from "./messages.ts";
 import type { BatchObserver, JobRecord } from "./observer.ts";
@@ -130,6 +131,7 @@ export class BatchRun {
       energy: isGiven(options.energy),
       machineStates: !options.disableMachineStateTracing,
       scheduleTrace: !options.disableScheduleTracing,
+      outages: mayHaveOutages(this.inputs.world, this.inputs.scenario),
       logWaits: this.inputs.realWaits,
     };
     let files;

@@ -4,10 +4,11 @@ import type { DebugLog, Warn } from "../base/mod.ts";
 import type { CollectiveChoice, Protocol, TraceHints } from "../mpi/mod.ts";
 import type { Platform } from "../platform/mod.ts";
 import type { Sanitizer } from "../sanitizer/mod.ts";
+import type { FailureLaw } from "./failures/options.ts";
 import type { Rules } from "./messages.ts";
 import type { Site } from "./site/model.ts";
 import type { Hardware, Timing } from "./timing.ts";
-import type { ExternalEvent, Workflow, Workload } from "./workload/model.ts";
+import type { ExternalEvent, Recovery, Workflow, Workload } from "./workload/model.ts";
 
 /** The simulated machine, with the settings of the run. */
 export interface World extends Hardware {
@@ -33,4 +34,7 @@ export interface Scenario {
   readonly ignoresBeyondLastWorkflow: boolean;
   /** One list per file, each in the order of delivery. */
   readonly eventLists: readonly (readonly ExternalEvent[])[];
+  readonly failureLaw?: FailureLaw;
+  /** For the jobs that do not say. */
+  readonly recovery?: Recovery;
 }

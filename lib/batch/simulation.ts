@@ -15,6 +15,8 @@ import { firstDeadlock, listWaits, StallError } from "./control/stall.ts";
 import { judge, keepFrames } from "./control/verdict.ts";
 import { WakeUps } from "./control/wake_ups.ts";
 import { formatDate } from "./control/wording.ts";
+import { Outages } from "./failures/outages.ts";
+import { RandomFailures } from "./failures/random_failures.ts";
 import type { Decider, Decision } from "./messages.ts";
 import type { BatchObserver } from "./observer.ts";
 import type { Scenario, World } from "./setup.ts";
@@ -30,6 +32,9 @@ export class BatchSimulation {
   readonly #power: Power;
   readonly #wakeUps: WakeUps;
   readonly #inputs: Inputs;
+  readonly #outages: Outages;
+  /** What would go on happening after the last job. */
+  readonly #endless: { stop(): void }[] = [];
 
   constructor(world: World, scenario: Scenario, decider: Decider, observer: BatchObserver) {
     const { rules } = scenario, { resources, timing } = world;
@@ -41,10 +46,15 @@ export class BatchSimulation {
     const hosts = new Hosts(resources, rules), registry = new Registry(scenario);
     const livelock = new LivelockWatch();
     this.#context = { world, rules, observer, mailbox, hosts, registry, livelock, scheduler };
-    this.#jobs = new Jobs(this.#context);
+    this.#jobs = new Jobs(this.#context, scenario.recovery);
     this.#power = new Power(this.#context);
     this.#wakeUps = new WakeUps(this.#context);
-    this.#inputs = new Inputs(this.#context, scenario, this.#jobs);
+    const outages = this.#outages = new Outages(this.#context, scenario, this.#jobs);
+    this.#inputs = new Inputs(this.#context, scenario, this.#jobs, outages);
+    if (scenario.failureLaw !== undefined) {
+      const { kernel } = world, { failureLaw } = scenario;
+      this.#endless.push(new RandomFailures(kernel, resources.computeCount, failureLaw, outages));
+    }
 
     observer.hostsChanged(hosts.counts(), false);
     const workloads = registry.workloads(), { site } = scenario, { round } = timing;
@@ -85,6 +95,7 @@ export class BatchSimulation {
     if (!dialogue.hasNews) {
       if (!this.#isFinished()) return;
       dialogue.tell({ date: now, type: "ends" });
+      for (const source of this.#endless) source.stop();
     }
     const { livelock, mailbox } = this.#context;
     const isAlone = this.#jobs.runningCount === 0 && !this.#inputs.hasMoreToCome;
@@ -96,11 +107,14 @@ export class BatchSimulation {
   #isFinished(): boolean {
     return this.#jobs.closedCount === this.#jobs.submittedCount && this.#inputs.isFinished &&
       !this.#context.registry.isOpen && this.#wakeUps.pendingCount === 0 &&
-      this.#power.switchCount === 0;
+      this.#power.switchCount === 0 && !this.#outages.holdsJobs;
   }
 
   #stall(cause: string, isDry: boolean): StallError {
-    const waits = listWaits(this.#context, this.#inputs.workflows, isDry);
+    const waits = [
+      ...listWaits(this.#context, this.#inputs.workflows, isDry),
+      ...this.#outages.describeHeldJobs(),
+    ];
     const deadlock = isDry ? firstDeadlock(this.#context) : undefined;
     return new StallError({ date: this.kernel.now, cause, waits, deadlock });
   }
@@ -125,7 +139,7 @@ export class BatchSimulation {
       case "reject":
         return this.#jobs.reject(decision.jobId);
       case "kill":
-        return this.#jobs.kill(decision.jobIds);
+        return this.#jobs.kill(decision.jobIds, decision.requeues);
       case "call-later":
         return this.#wakeUps.add(decision.wakeDate, this.#dialogue.requestDate);
       case "set-pstate":

@@ -98,6 +98,14 @@ export class WaitWatcher implements BatchObserver {
     this.#counts = counts;
   }
 
+  hostsLost(hosts: IdSet, cause: string, isFailure: boolean): void {
+    this.next.hostsLost(hosts, cause, isFailure);
+  }
+
+  hostsRegained(hosts: IdSet): void {
+    this.next.hostsRegained(hosts);
+  }
+
   workloadBegan(): void {
     this.next.workloadBegan();
   }

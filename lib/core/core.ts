@@ -97,7 +97,7 @@ export class Core {
     const queue = this.queue, timers = queue.timers, machine = this.machine;
     const ofMachine: number = machine === null ? Infinity : machine.prepare();
     const date = timers.firstDate <= ofMachine ? timers.firstDate : ofMachine;
-    if (date === Infinity) return false;
+    if (date === Infinity || queue.hasOnlyBackground) return false;
     invariant(date > -Infinity, "a date is a number");
     if (date > LAST_DATE_SECONDS) this.host.refuseDate(date);
     if (date > queue.now) queue.now = date;

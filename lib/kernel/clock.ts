@@ -25,6 +25,8 @@ export type Timers = Pick<MinHeap, "firstKey" | "set" | "keyOf" | "delete" | "po
 export interface EventQueue {
   now: number;
   readonly precisionSeconds: number;
+  /** Whether the run is over although timers are left. */
+  readonly hasOnlyBackground?: boolean;
   finish(activity: Activity): void;
 }
 
@@ -133,7 +135,7 @@ export abstract class Clock implements ClockHost {
       model.prepare();
       if (!(date <= model.nextDate)) date = Math.min(date, model.nextDate);
     }
-    if (date === Infinity) return false;
+    if (date === Infinity || this.queue.hasOnlyBackground) return false;
     invariant(date > -Infinity, "a date is a number");
     if (date > LAST_DATE_SECONDS) throw pastLastDate(date);
     if (date > this.reading) this.moveTo(date);

@@ -104,6 +104,10 @@ export class Kernel implements EventQueue, EventHost {
     return Boolean(this.#calls.isQueueEmpty(this.#root));
   }
 
+  get hasOnlyBackground(): boolean {
+    return Boolean(this.#calls.hasOnlyBackground(this.#root));
+  }
+
   /** What the simulation waits for outside itself. Whoever calls `run` must await it first. */
   get outside(): Promise<void> | undefined {
     return this.#outside;
@@ -145,6 +149,11 @@ export class Kernel implements EventQueue, EventHost {
   /** Starts a timer whose event fires at `date`. If that is now, it waits for an empty queue. */
   at(date: number, listener: ListenerId, token: number): Activity {
     return this.#calls.at(this.#root, date, listener, token);
+  }
+
+  /** For an `Alarm`: so many more of the timers do not keep the run going. */
+  countBackground(change: number): void {
+    this.#calls.countBackground(this.#root, change);
   }
 
   /** Opens an activity, which the caller must hand to the clock. */

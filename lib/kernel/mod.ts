@@ -5,6 +5,7 @@
  */
 
 export { type Activity, indexOf } from "./activity.ts";
+export { Alarm } from "./alarm.ts";
 export { Clock, type ClockClass, type EventQueue, type Model, type Timers } from "./clock.ts";
 export { drive, driveSync } from "./driver.ts";
 export { ExactClock } from "./exact_clock.ts";

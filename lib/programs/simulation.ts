@@ -6,7 +6,7 @@ import { Actor } from "./actors/actor.ts";
 import type * as api from "./api.ts";
 import { programFault } from "./runtime/faults.ts";
 import { BarrierState, SemaphoreState } from "./actors/gates.ts";
-import { Generator } from "./runtime/generator.ts";
+import { Generator } from "../base/mod.ts";
 import type { Communicator, MpiOptions } from "./mpi/api.ts";
 import type { MpiLauncher } from "./mpi/launcher.ts";
 import { ConditionState, type MutexState } from "./actors/mutexes.ts";

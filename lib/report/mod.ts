@@ -4,6 +4,5 @@
  * @module
  */
 
-export { type Interval, intervalOf } from "./interval.ts";
 export { makeReport } from "./report.ts";
 export { areBatsimFigures, correctedFigures } from "./stored_figures.ts";

@@ -1,6 +1,14 @@
 /** Readers of flags' values and of operands. Each refuses a bad one with the cause and the fix. */
 
-import { flagOf, InputError, type OptionType, type OptionTypes, suggestion } from "../mod.ts";
+import {
+  flagOf,
+  InputError,
+  type OptionType,
+  type OptionTypes,
+  parseQuantity,
+  suggestion,
+  TIME,
+} from "../mod.ts";
 import type { Arguments } from "./model.ts";
 
 /** The options of a library function, each from its flag. Those of kind `other` are left out. */
@@ -8,6 +16,7 @@ export function readFlags<Options>(args: Arguments, types: OptionTypes<Options>)
   const read = (flag: string, { kind, least, words }: OptionType) => {
     if (kind === "switch") return true;
     if (kind === "count") return wholeNumber(args, flag, least);
+    if (kind === "seconds") return seconds(args.value(flag)!, flag, least!);
     if (kind === "word") return choice(args, flag, words!);
     return kind === "text" ? args.value(flag) : args.values(flag);
   };
@@ -25,6 +34,14 @@ export function wholeNumber(args: Arguments, name: string, minimum = 1): number 
   const number = Number(text);
   if (/^\d+$/.test(text) && Number.isSafeInteger(number) && number >= minimum) return number;
   throw new InputError(`--${name} takes a whole number of at least ${minimum}, not "${text}"`);
+}
+
+/** A duration such as `90`, `1.5h` or `30d`. */
+function seconds(text: string, name: string, least: number): number {
+  const dimension = { ...TIME, advice: '"90" for seconds, or "1.5h" with one of s, m, h, d, w' };
+  const value = parseQuantity(text, dimension, "a duration", { file: `--${name}` });
+  if (value >= least) return value;
+  throw new InputError(`--${name} takes a duration of at least ${least} s, not "${text}"`);
 }
 
 /** The value of a flag that takes one of a few words, or `undefined` if the flag is absent. */

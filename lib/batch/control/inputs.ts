@@ -1,6 +1,7 @@
 /** What the input files make happen: submissions and external events. */
 
 import { InputError } from "../../base/mod.ts";
+import type { Outages } from "../failures/outages.ts";
 import type { Scenario } from "../setup.ts";
 import type { ExternalEvent, JobSpec } from "../workload/model.ts";
 import type { Context } from "./context.ts";
@@ -23,7 +24,7 @@ export class Inputs {
   #openWorkflowCount: number;
   #openEventListCount: number;
 
-  constructor(context: Context, scenario: Scenario, jobs: Jobs) {
+  constructor(context: Context, scenario: Scenario, jobs: Jobs, private readonly outages: Outages) {
     const { world, mailbox, hosts } = this.#context = context;
     const { workloads, workflows, eventLists, workflowJobLimit } = this.#scenario = scenario;
     this.#jobs = jobs;
@@ -91,15 +92,11 @@ export class Inputs {
   }
 
   #apply(event: ExternalEvent): void {
-    const { world: { kernel }, scheduler, hosts, observer, livelock } = this.#context;
+    const { world: { kernel }, scheduler, livelock } = this.#context;
     livelock.noteInput();
     if (event.kind === "other") {
       scheduler.tell({ date: kernel.now, type: "external", json: event.json });
-    } else if (event.hosts.size > 0) {
-      hosts.setAvailable(event.hosts, event.kind === "available");
-      observer.hostsChanged(hosts.counts(), false);
-      scheduler.tell({ date: kernel.now, type: event.kind, hosts: event.hosts });
-    }
+    } else if (event.hosts.size > 0) this.outages.apply(event);
   }
 
   #finishEvents(): void {

@@ -1,9 +1,10 @@
 import { IdSet } from "../../base/mod.ts";
 import type { Meter } from "../../models/mod.ts";
 import type { Frames } from "../../sanitizer/mod.ts";
+import type { Checkpoints } from "../execution/checkpoints.ts";
 import type { Execution } from "../execution/execution.ts";
 import type { FinalState } from "../messages.ts";
-import type { JobRecord } from "../observer.ts";
+import type { Interruption, JobRecord } from "../observer.ts";
 import type { Allocation } from "../workload/demand.ts";
 import type { JobSpec } from "../workload/model.ts";
 import { nameHosts } from "./wording.ts";
@@ -46,6 +47,8 @@ export class TrackedJob implements JobRecord {
   owner: JobOwner | undefined = undefined;
   /** The job's execution while it runs. A job that was only declared to be running has none. */
   execution: Execution | undefined = undefined;
+  checkpoints: Checkpoints | undefined = undefined;
+  interruption: Interruption | undefined = undefined;
   meter: Meter | undefined = undefined;
   /** The messages that the scheduler sent the job before its start. */
   earlyMessages: string[] | undefined = undefined;

@@ -3,10 +3,12 @@
 import { type DebugLine, edgesOf, invariant } from "../../base/mod.ts";
 import { type Energy, Meter } from "../../models/mod.ts";
 import type { Kernel } from "../../kernel/mod.ts";
-import { placementFault } from "../execution/placement.ts";
+import { type Placement, placementFault } from "../execution/placement.ts";
+import { checkpointsOf } from "../execution/checkpoints.ts";
 import { Execution, type ExecutionContext, executionContext } from "../execution/execution.ts";
 import type { AboutJob, Decision, FinalState, Progress } from "../messages.ts";
-import type { JobSpec, JsonObject } from "../workload/model.ts";
+import type { JobSpec, JsonObject, Recovery } from "../workload/model.ts";
+import { nextAttempt } from "./attempts.ts";
 import type { Context } from "./context.ts";
 import { IllegalDecision } from "./illegal.ts";
 import { COMPLETED_STATES, type JobOwner, type TrackedJob } from "./job.ts";
@@ -25,6 +27,8 @@ export class Jobs {
   submittedCount = 0;
   runningCount = 0;
   closedCount = 0;
+  /** Hears of each job that has begun to run, and may make it `fail`. */
+  onStarted: ((job: TrackedJob, placement: Placement) => void) | undefined = undefined;
 
   readonly #context: Context;
   readonly #kernel: Kernel;
@@ -42,7 +46,8 @@ export class Jobs {
     },
   };
 
-  constructor(context: Context) {
+  /** @param recovery For the jobs that do not say. */
+  constructor(context: Context, private readonly recovery: Recovery | undefined) {
     const { world, registry, mailbox } = this.#context = context;
     this.#kernel = world.kernel;
     this.#recorded = new RecordedEvents(world.kernel.recorder);
@@ -99,9 +104,12 @@ export class Jobs {
     observer.jobStarted(job);
     observer.hostsChanged(hosts.counts(), true);
     this.#debug?.(`${formatDate(job.startDate)}: ${job.id} starts on ${nameHosts(job.hosts)}`);
+    job.checkpoints = checkpointsOf(spec, this.recovery, this.#executionContext);
     const execution = new Execution(this.#executionContext, job, placement, job.meter);
     job.execution = execution;
     job.earlyMessages?.forEach((message) => execution.receive(message));
+    job.checkpoints?.follow(execution);
+    this.onStarted?.(job, placement);
   }
 
   reject(id: string): void {
@@ -113,7 +121,8 @@ export class Jobs {
     this.#close(job);
   }
 
-  kill(ids: readonly string[]): void {
+  /** With `requeues`, the next attempt of each job that was running follows its completion. */
+  kill(ids: readonly string[], requeues = false): void {
     const victims: Victim[] = [];
     for (const id of ids) {
       const job = this.#context.registry.get(id);
@@ -123,10 +132,29 @@ export class Jobs {
       if (!Number.isNaN(job.killRequestDate)) continue;
       job.killRequestDate = this.#kernel.now;
       const wasRunning = job.state === "RUNNING", outcome = job.execution?.kill();
+      if (wasRunning && requeues) this.#noteInterruption(job, true);
       if (wasRunning) this.#stop(job, "COMPLETED_KILLED", outcome?.returnCode ?? -1);
       victims.push({ job, wasRunning, progress: outcome?.progress });
     }
     if (victims.length > 0) this.#context.mailbox.send(this.#killer, victims, Occasion.Kill);
+  }
+
+  /** Kills a running job for a failure. If it is to be requeued, `requeue` must follow. */
+  fail(job: TrackedJob, isRequeued: boolean): void {
+    this.#noteInterruption(job, isRequeued);
+    this.#stop(job, "COMPLETED_KILLED", job.execution!.kill().returnCode);
+    this.#announceEnd(job);
+  }
+
+  /** Submits the next attempt of a job that was interrupted. */
+  requeue(job: TrackedJob): void {
+    const { registry } = this.#context;
+    const spec = nextAttempt(job, this.#kernel.now, (id) => registry.isTakenAttemptId(id));
+    const attempt = registry.enter(spec);
+    attempt.owner = job.owner;
+    attempt.isDynamic = job.isDynamic;
+    attempt.metadata = job.metadata;
+    this.#admit(attempt, true);
   }
 
   /** Records the state of a job that the scheduler plays out itself. No event answers it. */
@@ -176,6 +204,11 @@ export class Jobs {
     this.#context.mailbox.sendEnd(this.#completion, job, execution);
   }
 
+  #noteInterruption(job: TrackedJob, isRequeued: boolean): void {
+    const lostSeconds = this.#kernel.now - (job.checkpoints?.safeDate ?? job.startDate);
+    job.interruption = { isRequeued, lostSeconds };
+  }
+
   /** Fixes the job's end and frees its hosts. */
   #stop(job: TrackedJob, state: FinalState, returnCode: number): void {
     const { world: { energy }, hosts, observer } = this.#context;
@@ -188,6 +221,7 @@ export class Jobs {
     this.#debug?.(`${formatDate(job.finishDate)}: ${job.id} ends as ${state}`);
     if (job.execution === undefined) return;
     job.execution = undefined;
+    job.checkpoints?.stop();
     hosts.vacate(job);
     if (energy !== undefined) this.#endBilling(job, energy);
     observer.jobEnded(job);
@@ -197,12 +231,25 @@ export class Jobs {
   #announceEnd(job: TrackedJob): void {
     const { job: spec, serial, returnCode, hosts } = job, state = job.state as FinalState;
     const { scheduler } = this.#context, date = this.#kernel.now;
-    scheduler.tell({ date, type: "completed", job: spec, serial, state, returnCode, hosts });
+    const isRequeued = job.interruption?.isRequeued;
+    scheduler.tell({
+      date,
+      type: "completed",
+      job: spec,
+      serial,
+      state,
+      returnCode,
+      isRequeued,
+      hosts,
+    });
     this.#close(job);
   }
 
   #announceKill(victims: readonly Victim[]): void {
-    for (const { job, wasRunning } of victims) if (wasRunning) this.#announceEnd(job);
+    for (const { job } of victims.filter(({ wasRunning }) => wasRunning)) {
+      this.#announceEnd(job);
+      if (job.interruption !== undefined) this.requeue(job);
+    }
     const jobs = victims.map(({ job: { job, serial }, progress }) =>
       progress ? { job, serial, progress } : { job, serial }
     );
@@ -214,7 +261,7 @@ export class Jobs {
     this.#noteChange(job);
     this.#context.registry.noteClosed(job);
     this.#context.observer.jobClosed(job);
-    job.owner?.jobClosed(job);
+    if (!job.interruption?.isRequeued) job.owner?.jobClosed(job);
   }
 
   #noteChange({ isDynamic }: TrackedJob): void {

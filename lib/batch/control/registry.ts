@@ -33,6 +33,7 @@ export class Registry implements Iterable<TrackedJob> {
   readonly #enteredAhead = new Set<Workload>();
   /** The job profiles that are out of use, whose names a scheduler may register again. */
   readonly #spentProfiles = new Set<Profile>();
+  #attemptLikeIds: Set<string> | undefined;
 
   constructor(scenario: Scenario) {
     this.#scenario = scenario;
@@ -84,6 +85,17 @@ export class Registry implements Iterable<TrackedJob> {
     const example = this.#specs[0]?.id;
     const hint = id.includes("!") ? "" : `, write ids in full, like "${example ?? "w0!1"}"`;
     throw new IllegalDecision("unknown-job", `there is no job "${id}"${hint}`);
+  }
+
+  /** Whether a job has this id, or will have. The id has a "#", as few in a file do. */
+  isTakenAttemptId(id: string): boolean {
+    this.#attemptLikeIds ??= new Set(
+      this.#scenario.workloads.flatMap(({ jobs }) =>
+        jobs.filter(({ shortId }) => shortId.includes("#")).map(({ id }) => id)
+      ),
+    );
+    return this.#attemptLikeIds.has(id) ||
+      this.#scenario.rules.dynamicJobs && this.#entered(id) !== undefined;
   }
 
   /** Archives a closed job. From then on, look the job up again before changing it. */

@@ -81,7 +81,8 @@ export class WorkflowFeed implements Listener, Sender<Content>, JobOwner {
     return `workflow ${this.workflow.workload.name} goes on`;
   }
 
-  jobClosed({ job, state }: TrackedJob): void {
+  jobClosed({ job: attempt, state }: TrackedJob): void {
+    const job = attempt.earlier?.first ?? attempt;
     const { children } = this.#unfinished.get(job)!;
     this.#unfinished.delete(job);
     for (const child of state === "REJECTED" ? [] : children) {

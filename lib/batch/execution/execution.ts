@@ -7,7 +7,7 @@ import type { Finding } from "../../sanitizer/mod.ts";
 import type { Stoppable } from "../control/mailbox.ts";
 import type { AboutJob, FinalState, Progress } from "../messages.ts";
 import type { World } from "../setup.ts";
-import type { JobSpec, JsonObject, Profile } from "../workload/model.ts";
+import type { Bookmark, JobSpec, JsonObject, Profile } from "../workload/model.ts";
 import { isTask, type Placement, type TaskProfile } from "./placement.ts";
 import { TraceRun, type TraceSetup } from "./trace_run.ts";
 import { Site } from "./work.ts";
@@ -49,6 +49,9 @@ const enum Token {
 const STOPPED = -1;
 const KILLED_IN_TASK = -2;
 
+/** Rounding leaves no more than this of a step that is done. */
+const DONE_FRACTION = 1 - 1e-9;
+
 /** A profile that is running one of its parts. Repeats are counted, never laid out. */
 interface ProfileCursor {
   readonly profile: Profile;
@@ -73,6 +76,9 @@ export class Execution implements Listener {
   #stepStartDate = 0;
   /** What was left of the walltime when the step began. */
   #secondsLeft: number;
+  /** How much of the step was done before it last began or paused. */
+  #doneFraction = 0;
+  #isPaused = false;
   #isFirstStep = true;
   #activity: Activity = 0;
   #walltimeTimer: Activity = 0;
@@ -81,7 +87,10 @@ export class Execution implements Listener {
   #isBusy = false;
   #isOver = false;
 
-  /** Starts a job whose placement has no fault. The watcher hears nothing before this returns. */
+  /**
+   * Starts a job whose placement has no fault, or has it pause at the checkpoint of an earlier
+   * attempt. The watcher hears nothing before this returns.
+   */
   constructor(
     context: ExecutionContext,
     { job, serial }: AboutJob,
@@ -96,13 +105,43 @@ export class Execution implements Listener {
     this.#listener = context.world.kernel.addListener(this);
     this.#secondsLeft = job.walltimeSeconds + (job.overrunSeconds ?? 0);
     this.#step = job.profile;
-    this.#begin(job.profile, placement.io?.profile);
+    if (job.earlier?.saved === undefined) this.#begin(job.profile, placement.io?.profile);
+    else this.#pauseAt(job.earlier.saved);
     this.#isFirstStep = false;
   }
 
   /** Whether the job's present step, or its last, is a parallel task. */
   get isInTask(): boolean {
     return isTask(this.#step);
+  }
+
+  /** Whether nothing is left of the job but rounding. */
+  get isAboutToEnd(): boolean {
+    for (let frame = this.#frame; frame !== undefined; frame = frame.outer) {
+      if (frame.stepIndex + 1 < stepCountOf(frame.profile)) return false;
+    }
+    return this.#progressOfStep().fraction! > DONE_FRACTION;
+  }
+
+  /** Stops a delay or a parallel task until `resume`. The walltime goes on running. */
+  pause(): Bookmark {
+    const doneFraction = this.#doneFraction = this.#progressOfStep().fraction!, stepIndexes = [];
+    this.#spend(this.#context.world.kernel.now - this.#stepStartDate);
+    this.#beginPause();
+    for (let frame = this.#frame; frame !== undefined; frame = frame.outer) {
+      stepIndexes.unshift(frame.stepIndex);
+    }
+    return { stepIndexes, doneFraction };
+  }
+
+  resume(): void {
+    const frame = this.#frame;
+    this.#spend(this.#context.world.kernel.now - this.#stepStartDate);
+    this.#isPaused = false;
+    this.#begin(
+      this.#step,
+      frame ? stepOf(frame.io, frame.stepIndex) : this.#placement.io?.profile,
+    );
   }
 
   /** Stops a job that has not ended, at once. Its watcher hears no more of it. */
@@ -153,7 +192,9 @@ export class Execution implements Listener {
   onEvent(token: Token): void {
     if (token === Token.Walltime) {
       this.#walltimeTimer = 0;
-      if (this.isInTask) this.leftover = this.#context.world.timing.leaveRunning?.(this.#activity);
+      if (this.isInTask && !this.#isPaused) {
+        this.leftover = this.#context.world.timing.leaveRunning?.(this.#activity);
+      }
       if (this.leftover !== undefined) this.#activity = 0;
       return this.#end("COMPLETED_WALLTIME_REACHED", STOPPED);
     }
@@ -181,7 +222,7 @@ export class Execution implements Listener {
     switch (profile.kind) {
       case "delay":
         if (this.#payer !== undefined && profile.isBusy) this.#setBusy(true);
-        return this.#wait(profile.seconds);
+        return this.#wait(profile.seconds * (1 - this.#doneFraction));
       case "send":
         this.#activity = kernel.post(this.#listener, Token.Send);
         return;
@@ -195,6 +236,23 @@ export class Execution implements Listener {
       default:
         this.#startTask(profile, io as TaskProfile | undefined);
     }
+    this.#watchWalltime();
+  }
+
+  #pauseAt({ stepIndexes, doneFraction }: Bookmark): void {
+    let io = this.#placement.io?.profile;
+    for (const stepIndex of stepIndexes) {
+      this.#frame = { profile: this.#step, io, outer: this.#frame, stepIndex };
+      this.#step = stepOf(this.#step, stepIndex)!;
+      io = stepOf(io, stepIndex);
+    }
+    this.#doneFraction = doneFraction;
+    this.#beginPause();
+  }
+
+  #beginPause(): void {
+    this.#isPaused = true;
+    this.#stepStartDate = this.#context.world.kernel.now;
     this.#watchWalltime();
   }
 
@@ -229,6 +287,9 @@ export class Execution implements Listener {
   #startTask(profile: TaskProfile, io: TaskProfile | undefined): void {
     const { tasks, timing } = this.#context.world, work = tasks.newWork();
     this.#findSite().describe(work, profile, io);
+    work.doneFraction = this.#doneFraction;
+    // A task that is under way has waited out its latency.
+    if (work.doneFraction > 0) work.latencySeconds = 0;
     this.#activity = tasks.start(work, this.#payer, this.#listener, Token.StepDone);
     timing.orderTask?.(this.#activity, this.#isFirstStep);
   }
@@ -272,9 +333,7 @@ export class Execution implements Listener {
     let { returnCode } = this.#step;
     for (let frame = this.#frame; frame !== undefined && returnCode === 0; frame = frame.outer) {
       const { profile } = frame;
-      if (
-        profile.kind === "sequence" && ++frame.stepIndex < profile.steps.length * profile.repeat
-      ) {
+      if (++frame.stepIndex < stepCountOf(profile)) {
         this.#frame = frame;
         return this.#begin(stepOf(profile, frame.stepIndex)!, stepOf(frame.io, frame.stepIndex));
       }
@@ -287,19 +346,26 @@ export class Execution implements Listener {
   #closeStep(): void {
     const step = this.#step;
     const seconds = step.kind === "delay"
-      ? step.seconds
+      ? step.seconds * (1 - this.#doneFraction)
       : step.kind === "send"
       ? step.sleepSeconds
       : this.#context.world.kernel.now - this.#stepStartDate;
+    this.#doneFraction = 0;
+    this.#spend(seconds);
+  }
+
+  /** Takes time off the walltime, and stops all that is under way. */
+  #spend(seconds: number): void {
     this.#secondsLeft = Math.max(0, this.#secondsLeft - seconds);
     this.#cancelAll();
   }
 
   #progressOfStep(): Progress {
     const step = this.#step, profileName = step.name, { kernel, tasks } = this.#context.world;
+    if (this.#isPaused) return { profileName, fraction: this.#doneFraction };
     if (isTask(step)) return { profileName, fraction: tasks.progressOf(this.#activity) };
     if (step.kind !== "delay") return { profileName, stepIndex: -1 };
-    const seconds = kernel.now - this.#stepStartDate;
+    const seconds = kernel.now - this.#stepStartDate + this.#doneFraction * step.seconds;
     return { profileName, fraction: seconds < step.seconds ? seconds / step.seconds : 1 };
   }
 
@@ -324,6 +390,11 @@ export class Execution implements Listener {
     this.#trace?.dispose();
     this.#trace = undefined;
   }
+}
+
+/** With every repeat counted. Only a sequence has any. */
+function stepCountOf(profile: Profile): number {
+  return profile.kind === "sequence" ? profile.steps.length * profile.repeat : 0;
 }
 
 /** The step of a sequence at `index`, which counts across repeats. */

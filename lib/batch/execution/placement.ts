@@ -1,6 +1,6 @@
 /** Where a job runs, and whether its profile can run there. */
 
-import type { IdSet } from "../../base/mod.ts";
+import { IdSet } from "../../base/mod.ts";
 import { demandFault } from "../allocation/fit.ts";
 import type { Resources } from "../messages.ts";
 import type { Allocation } from "../workload/demand.ts";
@@ -44,6 +44,16 @@ export function storageOf(
     const name = resources.nameOf(id);
     if (name === label || name === `${label}_host`) return id;
   }
+}
+
+/** The hosts that a job or its IO job reads from or writes to. The placement has no fault. */
+export function storageHostsOf(job: JobSpec, placement: Placement, resources: Resources): IdSet {
+  const { io } = placement;
+  const labels = [...leavesOf(job.profile), ...io ? leavesOf(io.profile) : []].flatMap((leaf) =>
+    leaf.kind === "storage" ? [leaf.label] : leaf.kind === "staging" ? [leaf.from, leaf.to] : []
+  );
+  return IdSet.from(labels.map((label) => storageOf(label, placement, resources)!))
+    .union(io?.hosts ?? IdSet.EMPTY);
 }
 
 /** Why a job cannot run with a placement, if it cannot. The hosts are known to exist. */

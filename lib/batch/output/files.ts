@@ -12,6 +12,7 @@ const NAMES = [
   "machine_states.csv",
   "schedule.trace",
   "log_waits.csv",
+  "outages.csv",
   ...ENERGY_NAMES,
 ] as const;
 
@@ -21,6 +22,7 @@ export interface OutputChoice {
   readonly energy: boolean;
   readonly machineStates: boolean;
   readonly scheduleTrace: boolean;
+  readonly outages?: boolean;
   /** The real waits of a site's log, which are known before the run. */
   readonly logWaits?: { write(path: string): void; leaveOut(job: JobSpec): void } | undefined;
 }
@@ -39,6 +41,7 @@ export class OutputFiles {
       ...choice.machineStates ? ["machine_states.csv"] as const : [],
       ...choice.scheduleTrace ? ["schedule.trace"] as const : [],
       ...choice.energy ? ENERGY_NAMES : [],
+      ...choice.outages ? ["outages.csv"] as const : [],
       ...choice.logWaits ? ["log_waits.csv"] as const : [],
     ];
     this.logWaits = choice.logWaits;

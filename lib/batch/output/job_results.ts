@@ -20,11 +20,21 @@ export interface JobResult {
   readonly finish: number | null;
   /** The ids of the hosts that it ran on. */
   readonly hosts: readonly number[];
+  /** Only for an attempt after which the job was submitted again. */
+  readonly isRequeued?: true;
 }
 
 export function jobResultOf(record: JobRecord): JobResult {
   const { job, state, startDate, hosts } = record;
   const [start, finish] = hasRun(record) ? [startDate, finishDateOf(record)] : [null, null];
   const submit = job.submitDate;
-  return { id: job.id, state: state as FinalState, submit, start, finish, hosts: hosts.toArray() };
+  return {
+    id: job.id,
+    state: state as FinalState,
+    submit,
+    start,
+    finish,
+    hosts: hosts.toArray(),
+    ...record.interruption?.isRequeued && { isRequeued: true },
+  };
 }

@@ -1,5 +1,6 @@
 /** Turns what a batch simulation reports into files and totals. */
 
+import type { IdSet } from "../../base/mod.ts";
 import type { BatchObserver, HostCounts, JobRecord, PstateSwitch } from "../observer.ts";
 import type { Scenario, World } from "../setup.ts";
 import type { JobSpec } from "../workload/model.ts";
@@ -13,6 +14,7 @@ import {
   type WallClock,
   writeScheduleRow,
 } from "../batsim4/results/schedule_table.ts";
+import { OUTAGES_HEADER, OutagesTable } from "./outages_table.ts";
 import { Table } from "./table.ts";
 import { type Summary, Tally } from "./tally.ts";
 
@@ -27,6 +29,7 @@ export class Results implements BatchObserver {
   #states: Table | undefined;
   #energy: EnergyTables | undefined;
   #gantt: Gantt | undefined;
+  #outages: OutagesTable | undefined;
   #logWaits: OutputFiles["logWaits"];
 
   constructor(
@@ -47,6 +50,9 @@ export class Results implements BatchObserver {
     this.#jobs = open("jobs.csv", JOBS_HEADER);
     if (files.has("machine_states.csv")) this.#states = open("machine_states.csv", STATES_HEADER);
     if (world.energy) this.#energy = new EnergyTables(world, world.energy, open);
+    if (files.has("outages.csv")) {
+      this.#outages = new OutagesTable(world.kernel, open("outages.csv", OUTAGES_HEADER));
+    }
     if (files.has("schedule.trace")) {
       this.#gantt = this.#keep(new Gantt(files.pathOf("schedule.trace"), world));
     }
@@ -56,8 +62,8 @@ export class Results implements BatchObserver {
     this.#tally.workloadBegan();
   }
 
-  jobSubmitted(_job: JobSpec, isDynamic: boolean): void {
-    this.#tally.jobSubmitted(isDynamic);
+  jobSubmitted(job: JobSpec, isDynamic: boolean): void {
+    if (job.earlier === undefined) this.#tally.jobSubmitted(isDynamic);
   }
 
   jobStarted(record: JobRecord): void {
@@ -76,7 +82,7 @@ export class Results implements BatchObserver {
     this.onJobClosed?.(record);
     if (this.#jobs) writeJobRow(this.#jobs, record, this.#energy !== undefined);
     if (hasRun(record)) this.#energy?.writeJobShare(record);
-    else this.#logWaits?.leaveOut(record.job);
+    else this.#logWaits?.leaveOut(record.job.earlier?.first ?? record.job);
   }
 
   hostsChanged(counts: HostCounts, isListed: boolean): void {
@@ -90,6 +96,15 @@ export class Results implements BatchObserver {
     table.integer(counts.idle);
     table.integer(counts.computing);
     table.endRow();
+  }
+
+  hostsLost(hosts: IdSet, cause: string, isFailure: boolean): void {
+    if (isFailure) this.#tally.hostsFailed(hosts.size);
+    this.#outages?.begin(hosts, cause);
+  }
+
+  hostsRegained(hosts: IdSet): void {
+    this.#outages?.end(hosts);
   }
 
   switchRequested(request: PstateSwitch): void {
@@ -113,6 +128,7 @@ export class Results implements BatchObserver {
       () => this.#schedule && writeScheduleRow(this.#schedule, summary, clock),
       () => summary.energy && this.#energy?.writeTotals(summary.energy),
       () => this.#gantt?.writeEnd(isPartial),
+      () => this.#outages?.writeRest(),
       ...this.#openFiles.splice(0).map((file) => () => file.close()),
     ];
     for (const step of steps) {

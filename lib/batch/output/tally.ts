@@ -1,6 +1,12 @@
 /** The totals of a run, kept as it goes. */
 
-import { type BatchFigures, EndedJobs, type FinalState } from "../../base/mod.ts";
+import {
+  type BatchFigures,
+  EndedJobs,
+  type FailureFigures,
+  type FinalState,
+} from "../../base/mod.ts";
+import { mayFail } from "../failures/outages.ts";
 import type { HostCounts, JobRecord, PstateSwitch } from "../observer.ts";
 import type { Scenario, World } from "../setup.ts";
 import { finishDateOf, hasRun, stretchOf } from "../batsim4/results/job_times.ts";
@@ -62,6 +68,10 @@ function noHosts(): { -readonly [State in keyof HostCounts]: number } {
   };
 }
 
+function noFailures(): { -readonly [Name in keyof FailureFigures]: number } {
+  return { hostFailures: 0, interruptions: 0, lostHostSeconds: 0, checkpointHostSeconds: 0 };
+}
+
 export class Tally {
   readonly #endedJobs = new EndedJobs();
   #openJobs = 0;
@@ -78,8 +88,11 @@ export class Tally {
   #jobsJoules = 0;
   #spanStartJoules: number | undefined;
   #spanEndJoules = 0;
+  #failures: ReturnType<typeof noFailures> | undefined;
 
-  constructor(private readonly world: World, { workloads, workflows }: Scenario) {
+  constructor(private readonly world: World, scenario: Scenario) {
+    const { workloads, workflows } = scenario;
+    if (mayFail(world, scenario)) this.#failures = noFailures();
     this.#hostCounts = { ...noHosts(), idle: world.resources.computeCount };
     for (const { jobs } of workloads) this.#unsubmittedJobs += jobs.length;
     for (const { taskCount } of workflows) this.#unsubmittedJobs += taskCount;
@@ -99,17 +112,28 @@ export class Tally {
     if (energy) this.#spanEndJoules = energy.total.joulesAt(kernel.now);
   }
 
+  /** A job counts once, from its first submission. It has waited whenever no attempt ran. */
   jobClosed(record: JobRecord): void {
+    if (this.world.energy) this.#jobsJoules += record.ownJoules;
+    if (record.interruption !== undefined || record.checkpoints !== undefined) {
+      this.#addLosses(record);
+      if (record.interruption?.isRequeued) return;
+    }
     this.#openJobs--;
     const state = record.state as FinalState;
     if (!hasRun(record)) return this.#endedJobs.addUnstarted(state);
-    const { startDate, job: { submitDate } } = record, finishDate = finishDateOf(record);
+    const { job, job: { earlier } } = record, { submitDate } = earlier?.first ?? job;
+    const startDate = record.startDate - (earlier?.runSeconds ?? 0),
+      finishDate = finishDateOf(record);
     const turnaround = finishDate - submitDate, run = finishDate - startDate;
     this.#endedJobs.addStarted(state, submitDate, startDate, finishDate);
     this.#wait.add(startDate - submitDate);
     this.#turnaround.add(turnaround);
     this.#stretch.add(stretchOf(turnaround, run));
-    if (this.world.energy) this.#jobsJoules += record.ownJoules;
+  }
+
+  hostsFailed(count: number): void {
+    this.#failures!.hostFailures += count;
   }
 
   hostsChanged(counts: HostCounts): void {
@@ -138,12 +162,15 @@ export class Tally {
     const { computing, busyUnavailable } = this.#hostSeconds, energy = this.#summariseEnergy();
     return {
       isPartial,
-      figures: this.#endedJobs.figures({
-        computeHosts: this.world.resources.computeCount,
-        // In a run cut short, the hosts' time also covers jobs that have not ended.
-        busyHostSeconds: isPartial ? null : computing + busyUnavailable,
-        consumedJoules: energy?.spanJoules ?? null,
-      }),
+      figures: {
+        ...this.#endedJobs.figures({
+          computeHosts: this.world.resources.computeCount,
+          // In a run cut short, the hosts' time also covers jobs that have not ended.
+          busyHostSeconds: isPartial ? null : computing + busyUnavailable,
+          consumedJoules: energy?.spanJoules ?? null,
+        }),
+        ...this.#failures && { failures: { ...this.#failures } },
+      },
       unfinishedJobs: this.#openJobs,
       unsubmittedJobs: this.#unsubmittedJobs,
       waitSeconds: { ...this.#wait },
@@ -154,6 +181,14 @@ export class Tally {
       hostSwitches: this.#hostSwitches,
       energy,
     };
+  }
+
+  #addLosses({ hosts, interruption, checkpoints }: JobRecord): void {
+    const failures = this.#failures ??= noFailures();
+    failures.checkpointHostSeconds += hosts.size * (checkpoints?.spentSeconds ?? 0);
+    if (interruption === undefined) return;
+    failures.interruptions++;
+    failures.lostHostSeconds += hosts.size * interruption.lostSeconds;
   }
 
   #summariseEnergy(): EnergySummary | undefined {

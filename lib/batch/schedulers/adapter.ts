@@ -44,6 +44,7 @@ export class SchedulerAdapter implements Decider {
         releaseHosts(session, job);
         job.state = event.state;
         job.returnCode = event.returnCode;
+        job.isRequeued = event.isRequeued === true;
         forgetIfOver(session, job);
         return scheduler.onCompleted?.(job.view, date);
       }
@@ -66,9 +67,12 @@ export class SchedulerAdapter implements Decider {
       case "available":
         hosts.unavailable = hosts.unavailable.difference(event.hosts);
         return scheduler.onAvailable?.(event.hosts, date);
-      case "unavailable":
+      case "unavailable": {
         hosts.unavailable = hosts.unavailable.union(event.hosts);
-        return scheduler.onUnavailable?.(event.hosts, date);
+        scheduler.onUnavailable?.(event.hosts, date);
+        const jobs = event.failedJobs?.map((job) => session.jobs.track(job).view);
+        return jobs && scheduler.onHostFailure?.(event.hosts, jobs, date);
+      }
       case "external":
         return scheduler.onExternalEvent?.(structuredClone(event.json), date);
       case "job-message": {

@@ -24,6 +24,8 @@ export interface Scheduler {
   onCall?(date: number): void;
   onAvailable?(hosts: IdSet, date: number): void;
   onUnavailable?(hosts: IdSet, date: number): void;
+  /** Follows `onUnavailable` for hosts that have failed. `onCompleted` follows for each job. */
+  onHostFailure?(hosts: IdSet, jobs: readonly Job[], date: number): void;
   /** An external event of any other type, with `--forward-unknown-events`. */
   onExternalEvent?(event: JsonFields, date: number): void;
   /** What a job's `send` profile says. */
@@ -74,6 +76,8 @@ export interface Cluster {
   reject(job: Job): void;
   /** Stops jobs. Their hosts are free at once. */
   kill(jobs: Job | Iterable<Job>): void;
+  /** As `kill`, but the next attempt of each job that was running then comes to `onSubmitted`. */
+  requeue(jobs: Job | Iterable<Job>): void;
   /** Asks for `onCall` at that date. The run lasts until then at least. */
   callAt(date: number): void;
   /** Models the time that deciding takes: `now` advances, and later decisions are later. */
@@ -181,6 +185,12 @@ export interface Job {
   readonly shares: readonly Share[] | undefined;
   readonly startDate: number | undefined;
   readonly returnCode: number | undefined;
+  /** Whether it was killed to be submitted again, as another job whose id ends in `#1`, `#2`... */
+  readonly isRequeued: boolean;
+  /** How many attempts came before this one. */
+  readonly attempt: number;
+  /** The id of its first attempt. */
+  readonly firstId: string;
 }
 
 /** A job as a workload file has it. `subtime` is `now` unless given. */

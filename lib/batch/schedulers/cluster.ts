@@ -155,10 +155,24 @@ export class ClusterView implements api.Cluster {
   }
 
   kill(views: api.Job | Iterable<api.Job>): void {
+    this.#kill("kill", views);
+  }
+
+  requeue(views: api.Job | Iterable<api.Job>): void {
+    this.#kill("requeue", views);
+  }
+
+  #kill(method: "kill" | "requeue", views: api.Job | Iterable<api.Job>): void {
     const jobs = (isIterable(views) ? [...views] : [views])
-      .map((view) => JobView.tracked("kill", view));
+      .map((view) => JobView.tracked(method, view));
     if (jobs.length === 0) return;
-    this.#decide({ date: this.now, type: "kill", jobIds: jobs.map((job) => job.description.id) });
+    const jobIds = jobs.map((job) => job.description.id);
+    this.#decide({
+      date: this.now,
+      type: "kill",
+      jobIds,
+      ...method === "requeue" && { requeues: true },
+    });
     for (const job of jobs) {
       releaseHosts(this.#session, job);
       if (job.wasKilled) continue;

@@ -11,7 +11,14 @@ import { wrongArgument } from "./arguments.ts";
 type JobDescription =
   & Pick<
     JobSpec,
-    "id" | "submitDate" | "hostCount" | "demand" | "submission" | "walltimeSeconds" | "json"
+    | "id"
+    | "submitDate"
+    | "hostCount"
+    | "demand"
+    | "submission"
+    | "walltimeSeconds"
+    | "json"
+    | "earlier"
   >
   & {
     readonly workload: { readonly name: string };
@@ -25,6 +32,7 @@ export class TrackedJob {
   shares: readonly Share[] | undefined = undefined;
   startDate: number | undefined = undefined;
   returnCode: number | undefined = undefined;
+  isRequeued = false;
   holdsHosts = false;
   /** From the first `kill` to its answer. */
   isBeingKilled = false;
@@ -130,6 +138,15 @@ export class JobView implements Job {
   }
   get returnCode(): number | undefined {
     return this.#job.returnCode;
+  }
+  get isRequeued(): boolean {
+    return this.#job.isRequeued;
+  }
+  get attempt(): number {
+    return this.#job.description.earlier?.count ?? 0;
+  }
+  get firstId(): string {
+    return this.#job.description.earlier?.first.id ?? this.id;
   }
 
   toString(): string {

@@ -22,6 +22,7 @@ const HANDLER_NAMES = Object.keys(
     onCall: true,
     onAvailable: true,
     onUnavailable: true,
+    onHostFailure: true,
     onExternalEvent: true,
     onJobMessage: true,
     onNoMoreJobs: true,

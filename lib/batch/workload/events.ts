@@ -13,10 +13,13 @@ import { JsonText } from "../../base/formats/mod.ts";
 import { Fields, shown } from "./fields.ts";
 import type { ExternalEvent } from "./model.ts";
 
-const HOST_TYPES = ["machine_available", "machine_unavailable"];
+const HOST_KINDS = new Map(
+  (["available", "unavailable", "failed"] as const).map((kind) => [`machine_${kind}`, kind]),
+);
+const HOST_TYPES = [...HOST_KINDS.keys()];
 /** Version 5's only type, which exists to be handed to the scheduler. */
 const GENERIC_TYPE = "generic";
-const ORDER_AT_ONE_DATE = { available: 0, unavailable: 1, other: 2 };
+const ORDER_AT_ONE_DATE = { available: 0, unavailable: 1, failed: 2, other: 3 };
 
 /** In the order of delivery. */
 export function readExternalEvents(
@@ -49,11 +52,12 @@ function readEvent(
 ): ExternalEvent | undefined {
   const { json } = fields, { type, resources } = json, date = fields.amount("timestamp");
   if (typeof type !== "string") return void fields.refuse("type", HOST_TYPES.join(" or "));
-  if (HOST_TYPES.includes(type)) {
+  const kind = HOST_KINDS.get(type);
+  if (kind !== undefined) {
     const isText = typeof resources === "string" || typeof resources === "number";
     const hosts = isText ? IdSet.parse(String(resources)) : undefined;
     if (!hosts?.size) return void fields.refuse("resources", 'host ids, such as "0-3 7"');
-    return { kind: type === "machine_available" ? "available" : "unavailable", date, place, hosts };
+    return { kind, date, place, hosts };
   }
   if (forwardsUnknown || type === GENERIC_TYPE) return { kind: "other", date, place, json };
   const advice = suggestion(type, HOST_TYPES) || ".";

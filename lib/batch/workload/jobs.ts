@@ -4,6 +4,7 @@ import { readDemand, readSubmission } from "./demand_fields.ts";
 import { type Fields, isAmount, isCount, shown } from "./fields.ts";
 import type { JobSpec, Profile, Workload } from "./model.ts";
 import { leavesOf } from "./profiles.ts";
+import { readRecovery } from "./recovery.ts";
 
 const RANK_MAPPING = "smpi_ranks_to_hosts_mapping";
 
@@ -52,8 +53,8 @@ export function readJob<Key>(
     executorsByRank,
     json,
   };
-  const submission = readSubmission(json);
-  return demand || submission ? { ...job, demand, submission } : job;
+  const submission = readSubmission(json), recovery = readRecovery(fields);
+  return demand || submission || recovery ? { ...job, demand, submission, recovery } : job;
 }
 
 function readWalltime<Key>(fields: Fields<Key>): number {

@@ -44,6 +44,37 @@ export interface JobSpec {
   readonly executorsByRank: readonly number[] | undefined;
   /** As it was written, unknown fields included. */
   readonly json: JsonObject;
+  /** What it says itself about failures. */
+  readonly recovery?: Recovery;
+  /** Only for a job that carries on from one that was requeued. */
+  readonly earlier?: EarlierAttempts;
+}
+
+/** How a job meets failures. What one job leaves undefined is as the command line says. */
+export interface Recovery {
+  readonly requeues?: boolean;
+  /** The time that it works between two checkpoints. Infinite if it takes none. */
+  readonly intervalSeconds?: number;
+  readonly costSeconds?: number;
+  readonly restartSeconds?: number;
+}
+
+export interface EarlierAttempts {
+  readonly first: JobSpec;
+  readonly count: number;
+  /** How long they ran, together. */
+  readonly runSeconds: number;
+  /** How many of the last ones wrote no checkpoint. */
+  readonly fruitlessCount: number;
+  readonly saved: Bookmark | undefined;
+}
+
+/** How far a job has come in its profile. */
+export interface Bookmark {
+  /** For each sequence that it is in, from the outermost, the index of the step. */
+  readonly stepIndexes: readonly number[];
+  /** Of the innermost step, from 0 to 1. */
+  readonly doneFraction: number;
 }
 
 /** All that lies inside a profile that runs others. */
@@ -140,7 +171,13 @@ export interface Workflow {
 export type ExternalEvent =
   & { readonly date: number; readonly place: Place }
   & (
-    | { readonly kind: "available" | "unavailable"; readonly hosts: IdSet }
+    | {
+      /** An unavailable host finishes its jobs, and one that has failed loses them. */
+      readonly kind: "available" | "unavailable" | "failed";
+      readonly hosts: IdSet;
+      /** A few words for the table of outages. */
+      readonly cause?: string;
+    }
     | { readonly kind: "other"; readonly json: JsonObject }
   );
 

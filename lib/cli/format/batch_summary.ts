@@ -2,6 +2,7 @@
 
 import {
   duration,
+  type FailureFigures,
   formatFixed,
   labelledLines,
   percent,
@@ -30,6 +31,7 @@ export function formatBatchSummary(summary: Summary, prefix: string, real?: Real
       `${percent(utilisation)} of ${plural(figures.computeHosts, "host")}`,
     ]);
   }
+  if (figures.failures) rows.push(...failureRows(figures.failures, summary));
   if (energy) {
     const { totalJoules, idleJoules } = energy;
     const kilowattHours = formatFixed(totalJoules / JOULES_PER_KILOWATT_HOUR, 3);
@@ -57,6 +59,22 @@ function describeJobs({ figures: { jobs }, unfinishedJobs, unsubmittedJobs }: Su
   const total = groups.reduce((sum, [, count]) => sum + count, 0);
   if (total === 0) return "0";
   return `${total}: ${groups.map(([state, count]) => `${count} ${state}`).join(", ")}`;
+}
+
+function failureRows(failures: FailureFigures, { hostSeconds }: Summary): string[][] {
+  const { hostFailures, interruptions, lostHostSeconds, checkpointHostSeconds } = failures;
+  const busySeconds = hostSeconds.computing + hostSeconds.busyUnavailable;
+  const describe = (seconds: number) =>
+    `${formatFixed(seconds, 0)} host-seconds` +
+    (seconds > 0 ? `, ${percent(seconds / busySeconds)} of the jobs' time` : "");
+  return [
+    [
+      "failures",
+      `${plural(hostFailures, "host failure")}, ${plural(interruptions, "interruption")} of jobs`,
+    ],
+    ["work lost", describe(lostHostSeconds)],
+    ...checkpointHostSeconds > 0 ? [["checkpoints", describe(checkpointHostSeconds)]] : [],
+  ];
 }
 
 function describeMedianWait({ median, p95 }: Statistics): string {

@@ -48,6 +48,8 @@ export class Activity extends HeapNode {
 export class Activities {
   /** The first is never used, so that no handle is 0. */
   readonly all: List<Activity> = new List<Activity>();
+  /** How many are in use. */
+  openCount: int = 0;
   private firstUnused: Activity | null = null;
 
   constructor() {
@@ -57,6 +59,7 @@ export class Activities {
   open(state: ActivityState, listener: int, token: int): Activity {
     const unused = this.firstUnused, activity = unused === null ? this.add() : unused;
     this.firstUnused = activity.next;
+    this.openCount++;
     activity.state = state;
     activity.listener = listener;
     activity.token = token;
@@ -70,6 +73,7 @@ export class Activities {
     activity.state = ActivityState.Unused;
     activity.next = this.firstUnused;
     this.firstUnused = activity;
+    this.openCount--;
   }
 
   of(handle: int): Activity {

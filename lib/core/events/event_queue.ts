@@ -10,6 +10,8 @@ export class EventQueue {
   now: number = 0;
   /** How many events have fired. */
   eventCount: number = 0;
+  /** How many of the activities are timers that do not keep a run going. */
+  backgroundCount: int = 0;
   readonly activities: Activities = new Activities();
   readonly timers: DateQueue = new DateQueue();
   readonly ring: RecordRing = new RecordRing();
@@ -21,6 +23,11 @@ export class EventQueue {
    * @param clock What dates the activities, if the core does not.
    */
   constructor(readonly precisionSeconds: number, readonly clock: ClockHost | null) {}
+
+  /** Whether the run is over although timers are left. */
+  get hasOnlyBackground(): boolean {
+    return this.backgroundCount !== 0 && this.backgroundCount === this.activities.openCount;
+  }
 
   /** An event at this instant, after those already due. */
   post(listener: int, token: int): Activity {

@@ -45,6 +45,14 @@ export function isQueueEmpty(core: Core): boolean {
   return core.queue.firstDue === null;
 }
 
+export function countBackground(core: Core, change: int): void {
+  core.queue.backgroundCount += change;
+}
+
+export function hasOnlyBackground(core: Core): boolean {
+  return core.queue.hasOnlyBackground;
+}
+
 /** Fires events up to number `lastEvent`, or until a `pause`. Returns false if none is left. */
 export function run(core: Core, lastEvent: number): boolean {
   core.lastEvent = lastEvent;

@@ -127,6 +127,7 @@ export class TaskMachine implements Model {
     const id = this.#freeIds.pop() ?? this.#tasks.length;
     const task = this.#tasks[id] = new RunningTask(resources, amounts, id, payer);
     task.executorCount = executorCount;
+    task.fractionLeft -= work.doneFraction;
     task.networkBound = this.#windowBoundOf(work);
     if (amounts.every((amount) => amount === work.messageBytes)) {
       task.messageBytes = work.messageBytes;

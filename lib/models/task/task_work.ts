@@ -8,9 +8,11 @@ export class TaskWork {
   executorCount = 0;
   /** The links that carry something. */
   readonly links: number[] = [];
-  /** The largest over the pairs that exchange something. */
   /** The size of the task, if it is one message of an MPI job. Otherwise 0. */
   messageBytes = 0;
+  /** How much of the task was done before, from 0 to 1. */
+  doneFraction = 0;
+  /** The largest over the pairs that exchange something. */
   latencySeconds = 0;
   latencyTimesBytes = 0;
 
@@ -72,7 +74,7 @@ export class TaskWork {
     for (let link; (link = this.links.pop()) !== undefined;) {
       this.#totalBytes[link] = this.#largestBytes[link] = 0;
     }
-    this.executorCount = this.messageBytes = 0;
+    this.executorCount = this.messageBytes = this.doneFraction = 0;
     this.latencySeconds = this.latencyTimesBytes = 0;
   }
 }

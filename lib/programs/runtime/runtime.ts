@@ -4,6 +4,7 @@ import {
   type DebugLine,
   type DebugLog,
   formatSeconds,
+  Generator,
   InputError,
   invariant,
   VerdictError,
@@ -30,7 +31,6 @@ import {
   unawaitedFault,
   whoAndWhen,
 } from "./faults.ts";
-import { Generator } from "./generator.ts";
 import { Phase, Strand, type StrandSetup, Wait, WaitState } from "./strand.ts";
 import { Turns } from "./turns.ts";
 import type { Reason } from "./reason.ts";

@@ -2,7 +2,7 @@
 
 import process from "node:process";
 import type { Kernel, Listener, ListenerId } from "../../kernel/mod.ts";
-import type { Generator } from "./generator.ts";
+import type { Generator } from "../../base/mod.ts";
 import { LinkedQueue } from "./linked_queue.ts";
 import type { Strand } from "./strand.ts";
 

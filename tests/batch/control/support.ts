@@ -140,6 +140,8 @@ export class Scene {
   jobSubmitted() {}
   jobStarted() {}
   jobEnded() {}
+  hostsLost() {}
+  hostsRegained() {}
   switchRequested() {}
   switchDone() {}
 }

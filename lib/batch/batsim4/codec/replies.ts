@@ -26,7 +26,12 @@ function decodeDecision(event: MessageFields): Decision {
     case "REJECT_JOB":
       return { date, type: "reject", jobId: data.text("job_id") };
     case "KILL_JOB":
-      return { date, type: "kill", jobIds: data.texts("job_ids") };
+      return {
+        date,
+        type: "kill",
+        jobIds: data.texts("job_ids"),
+        ...data.json.requeue === true && { requeues: true },
+      };
     case "CALL_ME_LATER":
       return { date, type: "call-later", wakeDate: data.date("timestamp") };
     case "SET_RESOURCE_STATE":
@@ -142,7 +147,7 @@ function spell(decision: Decision): [type: string, data: object] {
     case "reject":
       return ["REJECT_JOB", { job_id: decision.jobId }];
     case "kill":
-      return ["KILL_JOB", { job_ids: decision.jobIds }];
+      return ["KILL_JOB", { job_ids: decision.jobIds, ...decision.requeues && { requeue: true } }];
     case "call-later":
       return ["CALL_ME_LATER", { timestamp: decision.wakeDate }];
     case "set-pstate":

@@ -25,7 +25,7 @@ export function writeJobRow(table: Table, record: JobRecord, hasEnergy: boolean)
   if (state === "COMPLETED_SUCCESSFULLY") table.cells(SUCCESS);
   else {
     table.integer(0);
-    table.word(state);
+    table.word(record.interruption?.isRequeued ? "REQUEUED" : state);
   }
   if (hasRun(record)) {
     const finishDate = finishDateOf(record);

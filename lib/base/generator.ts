@@ -4,9 +4,12 @@ const WARM_UP_DRAWS = 15;
 export class Generator {
   readonly #state: Uint32Array;
 
-  /** @param seed A whole number below 2^53. */
-  constructor(seed: number) {
-    this.#state = Uint32Array.of(0, seed, seed / 2 ** 32, 1);
+  /**
+   * @param seed A whole number below 2^53.
+   * @param stream Gives one seed several unrelated sequences.
+   */
+  constructor(seed: number, stream = 0) {
+    this.#state = Uint32Array.of(stream, seed, seed / 2 ** 32, 1);
     for (let draw = 0; draw < WARM_UP_DRAWS; draw++) this.#nextBits();
   }
 
