@@ -55,6 +55,8 @@ export declare class ApplicationHost {
   nextAction(rank: int): int;
   /** Adds the steps of the rank's collective: the action last set, or else the final barrier. */
   planCollective(rank: int, isFinalBarrier: boolean): void;
+  /** Adds the steps that follow a `PlanSequel`. */
+  planSequel(rank: int): void;
   /** What the call of that `Overhead` costs the rank. It is asked only if some rank has any. */
   overheadSeconds(rank: int, overhead: int, sizeBytes: number): number;
   /** Flops per second of one core of the rank's host. */
@@ -66,6 +68,8 @@ export declare class ApplicationHost {
   transfer(source: int, destination: int, sizeBytes: number, token: int): int;
   /** A receive has too little room for its message, or elements of another size. */
   onOddMatch(send: int, receive: int): void;
+  /** Throws, since the rank opens a request with an id that is in use, or names one that is not. */
+  refuseRequestId(rank: int, requestId: int, isInUse: boolean): void;
   onLastAction(rank: int, line: number): void;
   /** May kill the application. */
   onFinish(rank: int): void;
@@ -84,7 +88,8 @@ export declare class ApplicationWatcher {
   onOpen(request: int, rank: int, startsMessage: boolean): void;
   /** A `sendRecv` from the rank to itself, which opens no request. */
   onLocalExchange(rank: int): void;
-  onPost(send: int, sender: int): void;
+  /** `line` is that of the sender's action, which may be a non-blocking collective that it has left. */
+  onPost(send: int, sender: int, line: number): void;
   onMatch(send: int, receive: int, receiver: int): void;
   onTransferStart(send: int, receiver: int, sizeBytes: number): void;
   onTransferEnd(send: int): void;

@@ -11,6 +11,7 @@ export {
   type ActionSource,
   ANY_SOURCE,
   ANY_TAG,
+  immediateOf,
   Naming,
   NO_RANK,
 } from "./action.ts";

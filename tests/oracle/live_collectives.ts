@@ -17,7 +17,7 @@ export interface Call {
   readonly root: number;
 }
 
-const PLATFORM = `<?xml version="1.0"?>
+export const PLATFORM = `<?xml version="1.0"?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
 <platform version="4.1">
   <cluster id="c" prefix="n" suffix="" radical="0-1023" speed="1Gf" bw="10Gbps" lat="5us"
@@ -42,13 +42,35 @@ function traceLine({ name, count, elementBytes, root }: Call, rankCount: number)
   }[name];
 }
 
-/** Builds the program in the folder, for `disagreements`. */
-export async function buildProgram(folder: TemporaryFolder): Promise<string> {
-  const source = fromFileUrl(new URL("collectives.c", import.meta.url));
-  const program = folder.write("collectives", "");
+/** Builds one of the C programs beside this file in the folder. */
+export async function buildProgram(folder: TemporaryFolder, name = "collectives"): Promise<string> {
+  const source = fromFileUrl(new URL(`${name}.c`, import.meta.url));
+  const program = folder.write(name, "");
   const { status, stderr } = await run(["smpicc", "-o", program, source, "-lm"]);
   assertEquals(status, 0, stderr);
   return program;
+}
+
+/** Runs a command under SimGrid. Gives the numbers of each line it prints, and options for a replay. */
+export async function runLive(
+  folder: TemporaryFolder,
+  command: readonly string[],
+  hosts: readonly number[],
+  settings: readonly string[],
+) {
+  // At the default precision, two messages one byte apart may or may not end together.
+  const cfg = [...settings, "surf/precision:1e-12"];
+  const platform = folder.write("platform.xml", PLATFORM);
+  const hostfile = folder.write("hosts", hosts.map((host) => `n${host}\n`).join(""));
+  const { status, stdout, stderr } = await run([
+    ...["smpirun", "-quiet", "-no-privatize", "-platform", platform, "-hostfile", hostfile],
+    ...[...cfg, "network/optim:Full", "smpi/simulate-computation:no", "smpi/wtime:0"]
+      .map((key) => `--cfg=${key}`),
+    ...command,
+  ]);
+  assertEquals(status, 0, `SimGrid fails with ${cfg} on hosts ${hosts}: ${stderr.slice(-2000)}`);
+  const rows = stdout.trim().split("\n").map((line) => line.split(" ").map(Number));
+  return { rows, platform, hostfile, cfg };
 }
 
 /** Describes each call that some rank leaves at another date than in SimGrid. */
@@ -59,27 +81,18 @@ export async function disagreements(
   settings: readonly string[],
   calls: readonly Call[],
 ): Promise<string[]> {
-  // At the default precision, two messages one byte apart may or may not end together.
-  const cfg = [...settings, "surf/precision:1e-12"];
-  const platform = folder.write("platform.xml", PLATFORM);
-  const hostfile = folder.write("hosts", hosts.map((host) => `n${host}\n`).join(""));
-  const peer = await run([
-    ...["smpirun", "-quiet", "-no-privatize", "-platform", platform, "-hostfile", hostfile],
-    ...[...cfg, "network/optim:Full", "smpi/simulate-computation:no"].map((key) => `--cfg=${key}`),
-    program,
-    ...calls.flatMap(({ name, count, elementBytes, root }) => [name, count, elementBytes, root])
-      .map(String),
-  ]);
-  const lines = peer.stdout.trim().split("\n");
-  const complaint = `SimGrid stops early with ${cfg} on hosts ${hosts}: ${
-    peer.stderr.slice(-2000)
-  }`;
-  assertEquals(lines.length, calls.length * hosts.length, complaint);
+  const words = calls.flatMap(({ name, count, elementBytes, root }) =>
+    [name, count, elementBytes, root].map(String)
+  );
+  const { rows, platform, hostfile, cfg } = await runLive(
+    folder,
+    [program, ...words],
+    hosts,
+    settings,
+  );
+  assertEquals(rows.length, calls.length * hosts.length, `SimGrid stops early with ${cfg}`);
   const theirs = calls.map(() => hosts.map(() => ({ finish: NaN })));
-  for (const line of lines) {
-    const [index, rank, seconds] = line.split(" ").map(Number);
-    theirs[index!]![rank!]!.finish = seconds!;
-  }
+  for (const [index, rank, seconds] of rows) theirs[index!]![rank!]!.finish = seconds!;
   return calls.flatMap((call, index) => {
     const phase = hosts.map(() => [traceLine(call, hosts.length)]);
     const trace = folder.write("trace", traceText([phase], hosts.length));

@@ -67,6 +67,7 @@ export function setAction(
   tag: int,
   receiveTag: int,
   naming: int,
+  requestId: int,
   context: int,
   sendCount: number,
   sendElementBytes: number,
@@ -82,6 +83,7 @@ export function setAction(
   action.tag = tag;
   action.receiveTag = receiveTag;
   action.naming = naming;
+  action.requestId = requestId;
   action.context = context;
   action.sendCount = sendCount;
   action.sendElementBytes = sendElementBytes;
@@ -106,9 +108,10 @@ export function clearSteps(
   application: Application,
   rank: int,
   context: int,
+  tag: int,
   reductionFlops: number,
 ): void {
-  application.setup.ranks.at(rank).steps.clear(context, reductionFlops);
+  application.setup.ranks.at(rank).steps.clear(context, tag, reductionFlops);
 }
 
 export function addStep(

@@ -3,7 +3,7 @@
 import { Core } from "../core.ts";
 import { int } from "../memory.ts";
 import { Application } from "../mpi/application.ts";
-import { Phase, Rank } from "../mpi/rank.ts";
+import { Phase } from "../mpi/rank.ts";
 import { Request, RequestFlag, RequestList, Scope } from "../mpi/request.ts";
 
 /** How long the next test of any rank will take. */
@@ -50,33 +50,34 @@ export function listRequestsWith(core: Core, application: Application, flags: in
 /** The requests that a rank's later actions may wait for, in the order of posting. */
 export function listPendingRequests(core: Core, application: Application, rank: int): int {
   core.answerLength = 0;
-  addRequestsWithout(core, application.setup.ranks.at(rank).programRequests, 0);
+  addRequests(core, application.setup.ranks.at(rank).programRequests);
   return core.answerLength;
 }
 
-/** The incomplete requests that a rank is blocked on. */
-export function listAwaitedRequests(core: Core, application: Application, rank: int): int {
+/** The incomplete sends and receives that a rank is blocked on. */
+export function listAwaitedRequests(core: Core, application: Application, id: int): int {
+  const rank = application.setup.ranks.at(id), phase = rank.phase;
   core.answerLength = 0;
-  addAwaited(core, application.setup.ranks.at(rank));
+  if (phase === Phase.AwaitOne || phase === Phase.LookAfterPoll) {
+    addAwaited(core, application, rank.subject);
+  } else if (phase === Phase.AwaitAll || phase === Phase.AwaitAny || phase === Phase.AwaitChosen) {
+    const list = rank.requestsOf(phase === Phase.AwaitAll ? rank.awaitedScope : Scope.Program);
+    for (let request = list.first; request !== null; request = request!.next) {
+      if (phase === Phase.AwaitChosen && !request.has(RequestFlag.Chosen)) continue;
+      if (!request.has(RequestFlag.Complete)) addAwaited(core, application, request);
+    }
+  }
   return core.answerLength;
 }
 
-function addAwaited(core: Core, rank: Rank): void {
-  const phase = rank.phase;
-  if (phase === Phase.AwaitOne || phase === Phase.LookAfterPoll) addRequest(core, rank.subject);
-  else if (phase === Phase.AwaitChosen) {
-    for (let request = rank.programRequests.first; request !== null; request = request!.next) {
-      if (request.has(RequestFlag.Chosen)) addRequest(core, request);
-    }
-  } else if (phase === Phase.AwaitAll || phase === Phase.AwaitAny) {
-    const scope = phase === Phase.AwaitAll ? rank.awaitedScope : Scope.Program;
-    addRequestsWithout(core, rank.requestsOf(scope), RequestFlag.Complete);
-  }
+function addAwaited(core: Core, application: Application, request: Request): void {
+  if (!request.has(RequestFlag.Collective)) addRequest(core, request);
+  else addRequests(core, application.background.partsOf(request));
 }
 
-function addRequestsWithout(core: Core, list: RequestList, flags: int): void {
+function addRequests(core: Core, list: RequestList): void {
   for (let request = list.first; request !== null; request = request!.next) {
-    if (!request.has(flags)) addRequest(core, request);
+    addRequest(core, request);
   }
 }
 

@@ -7,7 +7,7 @@ export const ANY_TAG: int = -444;
 /** `MPI_PROC_NULL`: a send to it is over at once. */
 export const NO_RANK: int = -333;
 
-/** The MPI calls and local steps that a rank can make. Those from `Barrier` on are collectives. */
+/** The MPI calls and local steps that a rank can make. */
 export const enum ActionKind {
   Init,
   Finalize,
@@ -38,9 +38,37 @@ export const enum ActionKind {
   Scatter,
   Scatterv,
   ReduceScatter,
+  // SimGrid's traces have none of the rest.
+  BufferedSend,
+  SynchronousIsend,
+  BufferedIsend,
+  Probe,
+  FreeRequest,
+  NeighborExchange,
+  CommDup,
+  CommCreate,
+  CommSplit,
+  // The non-blocking collectives come last.
+  Ibarrier,
+  Ibcast,
+  Ireduce,
+  Iallreduce,
+  Iscan,
+  Iexscan,
+  Ialltoall,
+  Ialltoallv,
+  Iallgather,
+  Iallgatherv,
+  Igather,
+  Igatherv,
+  Iscatter,
+  Iscatterv,
+  IreduceScatter,
+  IneighborExchange,
+  CommIdup,
 }
 
-/** How a wait or a test says which requests it is for. */
+/** How a wait or a test with no `requestId` says which requests it is for. */
 export const enum Naming {
   /** A `wait` or `test` gives their source, destination and tag. The others take any. */
   ByEnvelope,
@@ -76,6 +104,11 @@ export class CoreAction {
   /** Of `sendRecv`, whose `tag` is that of its send. */
   receiveTag: int = 0;
   naming: Naming = Naming.ByEnvelope;
+  /**
+   * The rank's own number for the request that the action opens, waits for or frees. No other of
+   * its pending requests has it. It is 0 throughout a source that does not number its requests.
+   */
+  requestId: int = 0;
   /** That of the action's communicator. */
   context: int = 0;
   /** Elements sent; in a collective, those of one block. Also the count of `bcast` and reductions. */

@@ -3,6 +3,7 @@
 import { int } from "../memory.ts";
 import { PlainLines } from "../trace/plain_lines.ts";
 import { ActionKind, CoreAction, Naming, NO_RANK, Supply } from "./action.ts";
+import { Background } from "./background.ts";
 import { Calls } from "./calls.ts";
 import { CollectiveSteps } from "./collective_steps.ts";
 import { Completions } from "./completions.ts";
@@ -21,6 +22,7 @@ export class Application {
   plainLines: PlainLines | null = null;
   readonly scheduler: RankScheduler;
   readonly calls: Calls;
+  readonly background: Background;
 
   private readonly matcher: Matcher;
   private readonly pending: PendingRequests;
@@ -40,7 +42,8 @@ export class Application {
     this.completions = completions;
     this.pointToPoint = pointToPoint;
     this.calls = calls;
-    this.collectiveSteps = new CollectiveSteps(setup.requests, pending, calls);
+    this.collectiveSteps = new CollectiveSteps(setup, pending, calls);
+    this.background = new Background(setup, scheduler, completions, pointToPoint);
   }
 
   onEvent(token: int): void {
@@ -48,7 +51,10 @@ export class Application {
     scheduler.isInEvent = true;
     if (token === RUN_WOKEN_RANKS) scheduler.runEvent = 0;
     else if (token < 0) scheduler.endStretch(setup.ranks.at(~token));
-    else this.pointToPoint.arrive(setup.requests.all.at(token));
+    else {
+      this.pointToPoint.arrive(setup.requests.all.at(token));
+      if (this.completions.unattended.length !== 0) this.background.attend();
+    }
     // If nothing else is due, an event of their own would be the very next.
     if (token === RUN_WOKEN_RANKS || setup.queue.firstDue === null) this.runWoken();
     else if (scheduler.firstWoken !== null) scheduler.postRun();
@@ -85,6 +91,8 @@ export class Application {
         if (!this.collectiveSteps.run(rank)) return false;
         rank.stage = Stage.NextAction;
         return this.compute(rank, rank.steps.reductionFlops);
+      case Stage.FirstRound:
+        return this.postFirstRound(rank);
       case Stage.FinalBarrier:
         if (!this.setup.has(Feature.FinalBarrier)) return this.finish(rank);
         this.enter(rank, ActionKind.Barrier);
@@ -121,18 +129,22 @@ export class Application {
         return action.amount <= 0;
       case ActionKind.Send:
       case ActionKind.SynchronousSend:
+      case ActionKind.BufferedSend:
+        return calls.send(rank, this.openSend(rank, Scope.Blocking));
       case ActionKind.Isend:
-        return calls.send(
-          rank,
-          this.openSend(rank, kind === ActionKind.Isend ? Scope.Program : Scope.Blocking),
-        );
+      case ActionKind.SynchronousIsend:
+      case ActionKind.BufferedIsend:
+        return calls.send(rank, this.openSend(rank, Scope.Program));
       case ActionKind.Recv:
       case ActionKind.Irecv:
         return this.beginReceive(rank, kind === ActionKind.Irecv ? Scope.Program : Scope.Blocking);
       case ActionKind.SendRecv:
         return this.beginSendRecv(rank);
+      case ActionKind.Probe:
+        return calls.probe(rank, this.openReceive(rank, Scope.Blocking, action.tag));
       case ActionKind.Wait:
       case ActionKind.Test:
+      case ActionKind.FreeRequest:
         return this.beginWaitForOne(rank);
       case ActionKind.WaitAll:
         return action.naming === Naming.Chosen
@@ -142,10 +154,24 @@ export class Application {
         if (action.naming === Naming.Marked) return calls.waitAnyMarked(rank);
         return action.naming === Naming.Chosen ? calls.waitAnyChosen(rank) : calls.waitAny(rank);
       default:
-        rank.stage = Stage.CollectiveSteps;
         this.setup.host.planCollective(rank.id, false);
+        if (kind >= ActionKind.Ibarrier) this.beginNonBlocking(rank);
+        else rank.stage = Stage.CollectiveSteps;
         return true;
     }
+  }
+
+  private beginNonBlocking(rank: Rank): void {
+    const request = this.background.open(rank);
+    this.pending.add(rank, this.label(rank, request, Scope.Program, 0));
+    rank.stage = Stage.FirstRound;
+  }
+
+  private postFirstRound(rank: Rank): boolean {
+    const reductionFlops = rank.steps.reductionFlops;
+    if (!this.background.postFirstRound(rank)) return false;
+    rank.stage = Stage.NextAction;
+    return this.compute(rank, reductionFlops);
   }
 
   private record(rank: Rank, action: CoreAction): void {
@@ -175,10 +201,8 @@ export class Application {
 
   private openSend(rank: Rank, scope: Scope): Request {
     const action = this.action, sizeBytes = action.sendCount * action.sendElementBytes;
-    const flags = RequestFlag.Send |
-      (action.kind === ActionKind.SynchronousSend ? RequestFlag.Synchronous : 0);
     const send = this.setup.requests.open(
-      flags,
+      RequestFlag.Send | modeOf(action.kind),
       action.context,
       rank.id,
       action.destination,
@@ -208,6 +232,7 @@ export class Application {
     request.elementBytes = elementBytes;
     request.line = rank.line;
     request.date = this.setup.queue.now;
+    if (this.action.requestId !== 0 && scope === Scope.Program) this.identify(rank, request);
     if (watcher !== null) {
       watcher.onOpen(
         request.id,
@@ -216,6 +241,13 @@ export class Application {
       );
     }
     return request;
+  }
+
+  private identify(rank: Rank, request: Request): void {
+    const requestId = this.action.requestId;
+    if (this.pending.findById(rank, requestId) === null) {
+      this.pending.identify(rank, request, requestId);
+    } else this.setup.host.refuseRequestId(rank.id, requestId, true);
   }
 
   private beginReceive(rank: Rank, scope: Scope): boolean {
@@ -242,13 +274,19 @@ export class Application {
       rank.missedWaitCount++;
       return true;
     }
-    return this.action.kind === ActionKind.Wait
-      ? this.calls.wait(rank, request)
-      : this.calls.test(rank, request);
+    if (this.action.kind === ActionKind.Wait) return this.calls.wait(rank, request);
+    if (this.action.kind === ActionKind.Test) return this.calls.test(rank, request);
+    this.calls.free(rank, request);
+    return true;
   }
 
   private namedRequest(rank: Rank): Request | null {
     const action = this.action;
+    if (action.requestId !== 0) {
+      const request = this.pending.findById(rank, action.requestId);
+      if (request === null) this.setup.host.refuseRequestId(rank.id, action.requestId, false);
+      return request;
+    }
     if (action.naming === Naming.Chosen) return rank.chosen.pop();
     if (action.naming === Naming.Newest) return rank.programRequests.last;
     return this.pending.find(rank, action.source, action.destination, action.tag);
@@ -271,4 +309,13 @@ export class Application {
     this.setup.host.onFinish(rank.id);
     return false;
   }
+}
+
+/** The `RequestFlag` of a send's mode, or 0 for the standard one. */
+function modeOf(kind: ActionKind): int {
+  if (kind === ActionKind.SynchronousSend || kind === ActionKind.SynchronousIsend) {
+    return RequestFlag.Synchronous;
+  }
+  const isBuffered = kind === ActionKind.BufferedSend || kind === ActionKind.BufferedIsend;
+  return isBuffered ? RequestFlag.Buffered : 0;
 }

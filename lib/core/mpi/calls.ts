@@ -61,6 +61,19 @@ export class Calls {
     return suspend(rank, Phase.LookAfterPoll, receive);
   }
 
+  /** Blocks until the message that `probe` would receive has been sent. */
+  probe(rank: Rank, probe: Request): boolean {
+    this.pointToPoint.postProbe(probe);
+    return this.wait(rank, probe);
+  }
+
+  /** Lets a request complete with no wait for it. */
+  free(rank: Rank, request: Request): void {
+    if (request.has(RequestFlag.Complete)) return this.take(rank, request);
+    this.pending.remove(rank, request);
+    request.scope = Scope.Freed;
+  }
+
   wait(rank: Rank, request: Request): boolean {
     if (!request.has(RequestFlag.Complete)) return suspend(rank, Phase.AwaitOne, request);
     if (this.completions.payToTake(rank, request)) return suspend(rank, Phase.TakeOne, request);

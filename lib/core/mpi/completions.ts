@@ -1,5 +1,6 @@
 /** What the completion of a request does to the rank that waits for it, and what taking it costs. */
 
+import { List } from "../collections/list.ts";
 import { PendingRequests } from "./pending_requests.ts";
 import { Phase, Rank, RankActivity } from "./rank.ts";
 import { RankScheduler } from "./rank_scheduler.ts";
@@ -7,6 +8,9 @@ import { Request, RequestFlag, Scope } from "./request.ts";
 import { Feature, Overhead, Setup } from "./setup.ts";
 
 export class Completions {
+  /** The complete requests that no wait takes, until `Background` has seen to them. */
+  readonly unattended: List<Request> = new List<Request>();
+
   constructor(
     private readonly setup: Setup,
     private readonly pending: PendingRequests,
@@ -21,6 +25,7 @@ export class Completions {
     // Now, while it is in the processor's cache. Only an overhead or a watcher would read it later.
     else if (!setup.has(Feature.Overheads)) setup.requests.releaseMessage(request);
     if (request.scope === Scope.Program) this.pending.noteComplete(request);
+    else if (request.scope > Scope.Program) return this.unattended.push(request);
     if (rank.phase === Phase.AwaitAll) {
       if (request.scope !== rank.awaitedScope) return;
       const now = setup.queue.now, owedSeconds = this.takingSeconds(rank, request);
@@ -37,6 +42,7 @@ export class Completions {
   takingSeconds(rank: Rank, request: Request): number {
     const setup = this.setup;
     if (!setup.has(Feature.Overheads)) return 0;
+    if (request.has(RequestFlag.Collective)) return request.owedSeconds;
     const message = request.message;
     if (message === null || !message.has(RequestFlag.Detached)) return 0;
     if (request.has(RequestFlag.Spent)) return 0;

@@ -11,6 +11,9 @@ const enum Done {
   Spent,
 }
 
+/** Stands for the source in the key of a request that has a `requestId`. No source is -1. */
+const BY_ID: int = -1;
+
 /** A trace need not wait for what it has tested, so only the latest such requests are kept. */
 const MOST_SPENT_PER_RANK: int = 1024;
 
@@ -74,6 +77,17 @@ export class PendingRequests {
     return fresh;
   }
 
+  /** Gives a request of the program's scope the `requestId` by which `findById` knows it. */
+  identify(rank: Rank, request: Request, requestId: int): void {
+    request.flags |= RequestFlag.Indexed;
+    this.named.push(request.nodeFor(SideTable.Named), rank.id, BY_ID, 0, requestId);
+  }
+
+  findById(rank: Rank, requestId: int): Request | null {
+    const indexed = this.named.first(rank.id, BY_ID, 0, requestId);
+    return indexed === null ? null : indexed.item;
+  }
+
   /** The current call's oldest request with that peer. */
   findInCall(rank: Rank, peer: int): Request {
     let request = rank.callRequests.first;
@@ -117,7 +131,8 @@ export class PendingRequests {
     if (request.has(RequestFlag.Indexed)) {
       this.named.remove(request.nodeFor(SideTable.Named));
       request.flags &= ~RequestFlag.Indexed;
-    } else if (rank.firstFresh === request) rank.firstFresh = request.next;
+    }
+    if (rank.firstFresh === request) rank.firstFresh = request.next;
     rank.programRequests.remove(request);
   }
 

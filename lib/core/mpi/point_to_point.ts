@@ -22,15 +22,20 @@ export class PointToPoint {
 
   /** Whether a send will be complete as soon as it is posted. */
   isDetached(send: Request): boolean {
-    return send.sizeBytes < this.setup.detachedBelowBytes && !send.has(RequestFlag.Synchronous);
+    if (send.sizeBytes >= this.setup.detachedBelowBytes) return send.has(RequestFlag.Buffered);
+    return !send.has(RequestFlag.Synchronous);
   }
 
   postSend(send: Request): void {
     if (send.destination === NO_RANK) return this.completions.complete(send);
     const watcher = this.setup.watcher, isDetached = this.isDetached(send);
-    if (watcher !== null) watcher.onPost(send.id, send.source);
+    if (watcher !== null) watcher.onPost(send.id, send.source, send.line);
     send.flags |= RequestFlag.HeldAsMessage | (isDetached ? RequestFlag.Detached : 0);
-    const receive = this.matcher.post(send);
+    let receive = this.matcher.post(send);
+    if (receive !== null && receive.has(RequestFlag.Probe)) {
+      this.completions.complete(receive);
+      receive = this.matcher.post(send);
+    }
     if (receive !== null) this.pair(send, receive);
     if (receive !== null || (isDetached && send.sizeBytes < this.setup.eagerBelowBytes)) {
       this.transfer(send);
@@ -45,6 +50,12 @@ export class PointToPoint {
     this.pair(send, receive);
     if (send.has(RequestFlag.Arrived)) this.completions.complete(receive);
     else if (send.activity === 0) this.transfer(send);
+  }
+
+  postProbe(probe: Request): void {
+    probe.flags |= RequestFlag.Probe;
+    if (this.probe(probe)) this.completions.complete(probe);
+    else this.matcher.post(probe);
   }
 
   /** Whether a receive would find its message if it were posted now. */

@@ -10,6 +10,8 @@ export const enum Stage {
   /** The second half of `sendRecv`. */
   ReceiveAndWait,
   CollectiveSteps,
+  /** What a non-blocking collective posts before it returns. */
+  FirstRound,
   /** Past its last action and the wait for what that left pending. */
   FinalBarrier,
   FinalBarrierSteps,
@@ -49,7 +51,7 @@ export class Rank {
   line: number = 0;
   /** The receive that a `sendRecv` has yet to post. */
   unpostedReceive!: Request;
-  readonly steps: StepList = new StepList();
+  steps: StepList = new StepList();
 
   // By `Calls` and `Completions`.
   phase: Phase = Phase.Outside;
@@ -87,7 +89,7 @@ export class Rank {
 
   constructor(readonly id: int, readonly host: int) {}
 
-  /** The list of a scope other than `Blocking`. */
+  /** The list of the scope `Call` or `Program`. */
   requestsOf(scope: Scope): RequestList {
     return scope === Scope.Call ? this.callRequests : this.programRequests;
   }

@@ -22,12 +22,18 @@ export const enum RequestFlag {
   HeldAsMessage = 128,
   /** A test has completed it, and a wait may yet name it. */
   Spent = 256,
-  /** A named wait has passed over it. */
+  /** It has a `requestId`, or a named wait has passed over it. */
   Indexed = 512,
   /** A test has named it, which may have completed it in the recorded program. */
   Tested = 1024,
   /** It is one of those that its owner waits for any of. */
   Chosen = 2048,
+  /** A send that is detached, however large it is. */
+  Buffered = 4096,
+  /** A receive that completes as its message is sent, and leaves that for the next. */
+  Probe = 8192,
+  /** No message, but a whole non-blocking collective. Its context and tag are those of its parts. */
+  Collective = 16384,
 }
 
 /** Which wait takes a request. */
@@ -38,6 +44,10 @@ export const enum Scope {
   Call,
   /** A later action of the rank. */
   Program,
+  /** None: it is part of a non-blocking collective, which goes on by itself. */
+  Background,
+  /** None: the program has freed it. */
+  Freed,
 }
 
 /** The tables that few requests ever enter. The first three are by their patterns of wildcards. */
@@ -103,6 +113,15 @@ export class Request {
   /** The send that a complete receive has matched, if it is still held. None for a send. */
   get message(): Request | null {
     return this.has(RequestFlag.Send) ? null : this.partner;
+  }
+
+  /** What the receives of a `Collective` cost the rank that takes it. It has no size of its own. */
+  get owedSeconds(): number {
+    return this.sizeBytes;
+  }
+
+  owe(seconds: number): void {
+    this.sizeBytes += seconds;
   }
 
   has(flag: int): boolean {

@@ -2,6 +2,7 @@
 
 import { grown, int, newReals, Reals } from "../memory.ts";
 
+/** The steps that post a request come before `WaitAll`. */
 export const enum StepKind {
   /** Blocks, as the action of that name does. */
   Send,
@@ -15,6 +16,12 @@ export const enum StepKind {
   WaitInOrder,
   /** Waits for the oldest of the collective's own pending requests with that peer. */
   WaitForPeer,
+  /** Has the host add the steps that depend on what other ranks have passed to the call. */
+  PlanSequel,
+}
+
+export function isSend(kind: StepKind): boolean {
+  return kind === StepKind.Send || kind === StepKind.Isend;
 }
 
 /** A step is two numbers: its peer above its kind, and then its size. */
@@ -27,6 +34,8 @@ const enum Step {
 /** The steps of the collective that one rank is in, and how far it has come. */
 export class StepList {
   context: int = 0;
+  /** Keeps apart the messages of non-blocking collectives, of which several may be under way. */
+  tag: int = 0;
   /** The arithmetic that follows the last step. */
   reductionFlops: number = 0;
   private values: Reals = newReals(0);
@@ -53,8 +62,9 @@ export class StepList {
     this.current += Step.Length;
   }
 
-  clear(context: int, reductionFlops: number): void {
+  clear(context: int, tag: int, reductionFlops: number): void {
     this.context = context;
+    this.tag = tag;
     this.reductionFlops = reductionFlops;
     this.current = 0;
     this.end = 0;

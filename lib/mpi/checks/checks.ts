@@ -14,7 +14,7 @@ const MOST_LISTED = 5;
 
 export class Checks {
   readonly collectives: CollectiveChecks;
-  /** Only for a trace, under `--sanitize`. A program's waits name their very requests. */
+  /** Only under `--sanitize`, for a source whose waits do not name their very requests. */
   readonly ledger: WaitLedger | undefined;
   #leakCount = 0;
   #typesAgree = true;
@@ -24,7 +24,9 @@ export class Checks {
     private readonly inspector: Inspector,
   ) {
     this.collectives = new CollectiveChecks(setup);
-    this.ledger = setup.sanitizer.isThorough && !setup.live ? new WaitLedger(setup) : undefined;
+    this.ledger = setup.sanitizer.isThorough && !setup.source.isLossless
+      ? new WaitLedger(setup)
+      : undefined;
   }
 
   /** Of a match outside a collective, whose sizes or types may not agree. */
@@ -99,6 +101,7 @@ export class Checks {
   }
 
   #transferOf(request: RequestRow): string {
+    if ((request.flags & RequestFlag.Collective) !== 0) return "take part in a collective";
     return describeTransfer(isSend(request), request.peer, request.tag);
   }
 

@@ -45,16 +45,17 @@ class Call {
 
   /** Lists of counts are compared only if `readsLists`: that takes the square of the ranks. */
   read(action: Action, readsLists: boolean): void {
-    const { kind, sendCounts, receiveCounts } = action, isRoot = this.position === action.root;
+    const { sendCounts, receiveCounts } = action, isRoot = this.position === action.root;
+    const kind = ACTIONS[action.kind].blocking ?? action.kind;
     const sendUnit = action.sendElementBytes || UNKNOWN;
     const receiveUnit = action.receiveElementBytes || UNKNOWN;
     const sent = action.sendCount * sendUnit, received = action.receiveCount * receiveUnit;
-    this.kind = kind;
+    this.kind = action.kind;
     this.line = action.line;
     this.root = ACTIONS[kind].hasRoot ? action.root : NO_ROOT;
     this.sentBlocks = this.receivedBlocks = undefined;
     this.sentBytes = this.receivedBytes = UNKNOWN;
-    if (kind === ActionKind.Barrier || (ACTIONS[kind].hasLists && !readsLists)) return;
+    if (ACTIONS[kind].hasLists && !readsLists) return;
     switch (kind) {
       case ActionKind.Alltoall:
       case ActionKind.Allgather:
@@ -85,6 +86,7 @@ class Call {
         this.receivedBytes = this.sentBlocks[this.position]!;
         return;
       default:
+        if (kind !== ActionKind.Bcast && !ACTIONS[kind].reduces) return;
         this.sentBytes = this.receivedBytes = sent;
     }
   }
@@ -194,7 +196,7 @@ export class CollectiveChecks {
   }
 
   #explain(number: number, difference: string): string {
-    const hint = this.setup.live
+    const hint = this.setup.source.isLossless
       ? ""
       : ". A usual cause is a sub-communicator, which SimGrid does not record";
     return `In collective number ${number + 1}, ${difference}\n` +

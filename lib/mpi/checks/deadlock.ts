@@ -46,7 +46,7 @@ export function deadlockOfRanks(setup: ApplicationSetup, states: RankStates): Fi
     }];
   });
   const finding = deadlockFinding({ date, noun: "rank", totalCount: states.length, waiters });
-  const losses = setup.live
+  const losses = setup.source.isLossless
     ? []
     : states.flatMap((state) => state ? lossesBehind(state, states) : []);
   const doubts = [...new Set(losses)].map((loss) =>

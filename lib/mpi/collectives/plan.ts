@@ -1,13 +1,35 @@
 /** Turns one rank's part in a collective into point-to-point steps. */
 
 import { invariant } from "../../base/mod.ts";
-import { type Action, ActionKind } from "../action.ts";
+import { type Action, ActionKind, ACTIONS } from "../action.ts";
+import { allgatherAtOnce } from "./allgather.ts";
+import { alltoallLinear, alltoallvAscending } from "./alltoall.ts";
+import { barrierLinear } from "./barrier.ts";
+import { NAME } from "./communicators.ts";
 import { gatherAtOnce, scatterAtOnce } from "./gather_scatter.ts";
 import { type CollectiveChoice, Participant, Payload } from "./participant.ts";
 import { scanLinear } from "./reduce.ts";
+import { reduceScatterAtOnce } from "./reduce_scatter.ts";
 import type { Steps } from "./steps.ts";
 
 export type { CollectiveChoice };
+
+/** Non-blocking collectives ignore the selector. All but the barrier take one round, as in SimGrid. */
+const NON_BLOCKING: CollectiveChoice = {
+  algorithms: {
+    allgather: allgatherAtOnce,
+    allgatherv: allgatherAtOnce,
+    allreduce: allgatherAtOnce,
+    alltoall: alltoallLinear,
+    alltoallv: alltoallvAscending,
+    barrier: barrierLinear,
+    bcast: scatterAtOnce,
+    gather: gatherAtOnce,
+    reduce: gatherAtOnce,
+    reduce_scatter: reduceScatterAtOnce,
+    scatter: scatterAtOnce,
+  },
+};
 
 export function planBarrier(
   choice: CollectiveChoice,
@@ -21,7 +43,7 @@ export function planBarrier(
 
 /** `hosts` has the host of each rank of the application, and must never change. */
 export function planCollective(
-  choice: CollectiveChoice,
+  chosen: CollectiveChoice,
   action: Action,
   rank: number,
   rankCount: number,
@@ -30,10 +52,12 @@ export function planCollective(
 ): void {
   // Only an alltoall may send a message to the rank itself.
   if (rankCount === 1 && action.kind !== ActionKind.Alltoall) return;
+  const { blocking } = ACTIONS[action.kind],
+    choice = blocking === undefined ? chosen : NON_BLOCKING;
   const self = new Participant(choice, rank, rankCount, steps, hosts, action.group?.members);
   const { algorithms } = choice;
   const { root } = action;
-  switch (action.kind) {
+  switch (blocking ?? action.kind) {
     case ActionKind.Barrier:
       return planBarrier(choice, rank, rankCount, steps);
     case ActionKind.Bcast:
@@ -67,6 +91,8 @@ export function planCollective(
       return scatterAtOnce(self, sentBlocks(action, root));
     case ActionKind.ReduceScatter:
       return algorithms.reduce_scatter(self, receivedBlocks(action));
+    case ActionKind.CommDup:
+      return algorithms.bcast(self, NAME);
     default:
       invariant(false, "only collectives are planned");
   }

@@ -13,6 +13,16 @@ export function reduceScatterDefault(self: Participant, data: Payload): void {
   scatterAtOnce(self, data);
 }
 
+/** Each rank sends every other its block, all at once. */
+export function reduceScatterAtOnce(self: Participant, data: Payload): void {
+  for (let peer = 0; peer < self.rankCount; peer++) {
+    if (peer === self.rank) continue;
+    self.isend(peer, data.blocksBytes(peer, 1));
+    self.irecv(peer);
+  }
+  self.waitAll();
+}
+
 /** The limit counts elements, not bytes. */
 export function reduceScatterMpich(self: Participant, data: Payload): void {
   if (data.count > 524288) reduceScatterPairwise(self, data);

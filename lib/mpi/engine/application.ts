@@ -1,5 +1,6 @@
 /** One run of an MPI application. Its ranks and messages are in the core, whose host this is. */
 
+import { InputError } from "../../base/mod.ts";
 import {
   type ApplicationHost,
   type CoreApplication,
@@ -166,6 +167,7 @@ export class Application implements ApplicationHost, Pick<Listener, "describeEve
       action.tag,
       action.receiveTag,
       chosen === undefined ? action.naming : Naming.Chosen,
+      action.requestId,
       action.context,
       action.sendCount,
       action.sendElementBytes,
@@ -179,6 +181,10 @@ export class Application implements ApplicationHost, Pick<Listener, "describeEve
     if (isFinalBarrier) return this.#planner.planFinalBarrier(rank);
     this.#checks.collectives.noteCall(rank, this.#action);
     this.#planner.plan(rank, this.#action);
+  }
+
+  planSequel(rank: number): void {
+    this.#planner.planSequel(rank);
   }
 
   overheadSeconds(rank: number, overhead: Overhead, sizeBytes: number): number {
@@ -203,6 +209,14 @@ export class Application implements ApplicationHost, Pick<Listener, "describeEve
 
   onOddMatch(send: number, receive: number): void {
     this.#checks.noteOddMatch(send, receive);
+  }
+
+  refuseRequestId(rank: number, requestId: number, isInUse: boolean): never {
+    const fault = isInUse ? "is opened again before a wait has taken it" : "is not pending";
+    throw new InputError(
+      `Request ${requestId} of rank ${rank} ${fault}: the recording is damaged, record again`,
+      this.#setup.source.placeOf(rank, this.#inspector.rank(rank).line),
+    );
   }
 
   onLastAction(rank: number, line: number): void {

@@ -97,7 +97,8 @@ export class CriticalPath implements Watcher {
   }
 
   onStretchStart(rank: number, rankActivity: RankActivity, flops: number): void {
-    const span = this.#byRank[rank] = this.#newSpan(rank);
+    const span = new Span(this.#current, rank, this.#kinds[rank]!, this.#lines[rank]!);
+    this.#byRank[rank] = span;
     span.rankActivity = rankActivity;
     if (rankActivity !== RankActivity.Computing) return;
     span.aloneSeconds = flops / initialSpeedOf(this.platform.hostKind(this.hosts[rank]!));
@@ -107,8 +108,11 @@ export class CriticalPath implements Watcher {
     this.#end(this.#byRank[rank]!);
   }
 
-  onPost(send: number, sender: number): void {
-    this.#messages[send] = this.#newSpan(sender);
+  /** A later round of a non-blocking collective is set off by a message of the one before. */
+  onPost(send: number, sender: number, line: number): void {
+    const cause = this.#current;
+    const kind = line === this.#lines[sender] ? this.#kinds[sender]! : cause!.kind;
+    this.#messages[send] = new Span(cause, sender, kind, line);
   }
 
   /** A rank that polled until this send was posted has been waiting for the sender. */
@@ -160,10 +164,6 @@ export class CriticalPath implements Watcher {
       criticalPath: steps,
       busiestLinks: this.#links.busiest(this.kernel.now),
     };
-  }
-
-  #newSpan(rank: number): Span {
-    return new Span(this.#current, rank, this.#kinds[rank]!, this.#lines[rank]!);
   }
 
   #end(span: Span): void {

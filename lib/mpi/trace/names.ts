@@ -17,17 +17,18 @@ const NAMES_OF_2018: Readonly<Record<string, ActionKind>> = {
   scatterV: ActionKind.Scatterv,
   reduceScatter: ActionKind.ReduceScatter,
 };
+const CURRENT_NAMES = ACTION_NAMES.slice(0, ActionKind.ReduceScatter + 1);
 const GROUP_NAMES = ["prony_comm", "prony_use"];
 const FREE_NAMES = ["comm_size", "comm_split", "comm_dup", "location"];
 
 /** Today's names, in the order of their kinds; our own; those of 2018; lines that cost nothing. */
 export const NAMES: readonly string[] = [
-  ...ACTION_NAMES,
+  ...CURRENT_NAMES,
   ...GROUP_NAMES,
   ...Object.keys(NAMES_OF_2018),
   ...FREE_NAMES,
 ];
-export const DEFINE_GROUP = ACTION_NAMES.length;
+export const DEFINE_GROUP = CURRENT_NAMES.length;
 export const USE_GROUP = DEFINE_GROUP + 1;
 export const FIRST_NAME_OF_2018 = USE_GROUP + 1;
 export const FIRST_FREE_NAME = NAMES.length - FREE_NAMES.length;
@@ -81,6 +82,6 @@ export function unknownActionMessage(name: string): string {
   if (name === "") return "The action is missing: a line reads RANK ACTION ARGUMENTS";
   const refusal = REFUSALS.find(([names]) => names.test(name));
   if (refusal) return `Cannot replay ${quote(name)}: ${refusal[1]} is not modelled, ${refusal[2]}`;
-  const fix = suggestion(name.slice(0, 40), NAMES) || `: use one of ${ACTION_NAMES.join(", ")}`;
+  const fix = suggestion(name.slice(0, 40), NAMES) || `: use one of ${CURRENT_NAMES.join(", ")}`;
   return `Unknown action ${quote(name)}${fix}`;
 }

@@ -35,6 +35,7 @@ interface WorldSetup {
 
 export class MpiWorld implements ActionSource, LiveProgram, Watcher {
   readonly rankCount: number;
+  readonly isLossless = true;
   readonly stage: Stage;
   readonly runtime: Runtime;
   readonly traceWriter: TraceWriter | undefined;
