@@ -123,7 +123,8 @@ export async function batch(options: BatchOptions & WarningOptions): Promise<Bat
   const { BATCH_TYPES } = await import("./batch/options.ts");
   return libraryCall(options, BATCH_TYPES, async (options, surroundings) => {
     const prepared = prepareBatch(options, { isQuiet: true });
-    if (!(options.scheduler || options.schedulerCmd || options.socketEndpoint || options.noSched)) {
+    const { scheduler, schedulerCmd, schedulerLibrary, socketEndpoint, noSched } = options;
+    if (!(scheduler || schedulerCmd || schedulerLibrary || socketEndpoint || noSched)) {
       throw new InputError('Missing option: add "scheduler", such as "easy" or a function');
     }
     return (await prepared.open(surroundings).simulate()).result;

@@ -102,6 +102,7 @@ export const BATCH_OPTIONS: readonly Option[] = [
   { name: "quiet", short: "q", help: "print no summary" },
 
   // For the scripts and launchers that were written for Batsim.
+  { name: "batsim", value: "4|5", help: "whose flags and files to use, if no other flag tells" },
   { name: "dump-execution-context", help: "print the endpoint and the prefix as JSON, and stop" },
   { name: "version", help: "print the release of Batsim that is matched" },
   { name: "simgrid-version", help: "print the release of SimGrid that is matched" },

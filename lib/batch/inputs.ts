@@ -3,6 +3,7 @@
 import { readInputText } from "../base/io/mod.ts";
 import { inputsOf, isText } from "../base/mod.ts";
 import { sanitizerOf, type Surroundings } from "../kernel/mod.ts";
+import { qualifyProfiles } from "./batsim5/profile_names.ts";
 import { BATCH_TYPES, type BatchOptions, isGiven } from "./options.ts";
 import { defaultRecoveryOf, failureLawOf } from "./failures/options.ts";
 import type { RealWaits } from "./logs/real_waits.ts";
@@ -43,7 +44,13 @@ export function readBatchInputs(
   const workflows = workflowSources(options)
     .map(({ file, name, startDate }) => readWorkflow(file, name, startDate));
   const eventLists = (options.events ?? [])
-    .map((file) => readExternalEvents(file, { forwardsUnknown: rules.forwardsUnknownEvents }));
+    .map((file, at) =>
+      readExternalEvents(file, {
+        forwardsUnknown: rules.forwardsUnknownEvents,
+        listName: options.batsim === 5 ? `ee${at}` : undefined,
+      })
+    );
+  if (options.batsim === 5) qualifyProfiles(workloads);
   const mmax = computeLimitOf(options.mmax, options.mmaxWorkload ? workloads : []);
   const sanitizer = sanitizerOf(options, surroundings);
   const world = createWorld({ ...options, hosts: read.hostCount, mmax }, warn, debugLog, sanitizer);
@@ -83,7 +90,8 @@ function readRules(options: BatchOptions): Rules {
     profileReuse: isGiven(options.enableProfileReuse),
     forwardsProfiles: isGiven(options.forwardProfilesOnSubmission),
     forwardsUnknownEvents: isGiven(options.forwardUnknownEvents && options.events),
-    schedulerConfig: schedCfgFile
+    // Batsim 5 sends the file as bytes, and a pipe can be read only once.
+    schedulerConfig: schedCfgFile && options.batsim !== 5
       ? readInputText(schedCfgFile, "scheduler's configuration")
       : schedCfg,
   };

@@ -38,6 +38,10 @@ export interface Rules {
   readonly forwardsProfiles: boolean;
   readonly forwardsUnknownEvents: boolean;
   readonly schedulerConfig: string;
+  /** Whether jobs and profiles may be registered at any time, even without `dynamicJobs`. */
+  readonly registersFreely?: boolean;
+  /** Whether power states may change in a run that counts no energy. */
+  readonly switchesFreely?: boolean;
 }
 
 /** How far a job had come when it was killed. */
@@ -82,7 +86,21 @@ export type SchedulerEvent =
       /** A job that had already ended has no progress. */
       readonly jobs: readonly (AboutJob & { readonly progress?: Progress })[];
     }
-    | { readonly type: "pstate-changed"; readonly hosts: IdSet; readonly pstate: number }
+    | {
+      readonly type: "pstate-changed";
+      readonly hosts: IdSet;
+      readonly pstate: number;
+      /** That of the decision which it answers. */
+      readonly manner?: PstateManner;
+    }
+    | { readonly type: "wake-up"; readonly id?: string; readonly isLast?: boolean }
+    | {
+      readonly type: "probe";
+      readonly id: string;
+      readonly hosts: IdSet;
+      /** Since date 0: each host's, or the one number that the probe makes of them. */
+      readonly joules: number | readonly number[];
+    }
     | { readonly type: "energy"; readonly joules: number }
     | {
       readonly type: "available" | "unavailable";
@@ -92,8 +110,30 @@ export type SchedulerEvent =
     }
     | { readonly type: "external"; readonly json: JsonObject }
     | AboutJob & { readonly type: "job-message"; readonly message: JsonObject }
-    | { readonly type: "no-more-jobs" | "no-more-events" | "wake-up" | "ends" }
+    | { readonly type: "no-more-jobs" | "no-more-events" | "ends" }
   );
+
+/** A `jump` takes no time, even into sleep. A `switch` must go into sleep or out of it. */
+export type PstateManner = "jump" | "switch";
+
+/** Hosts, and how executors go on them: in turn, core by core, or each at a position of its own. */
+export interface Spot {
+  readonly hosts: IdSet;
+  readonly executors: "spread" | "fill" | readonly number[];
+}
+
+/** Places a job whose hosts need not number its `res`. */
+export interface Layout {
+  readonly executors: Spot["executors"];
+  /** By profile name, where a step runs in place of the job's hosts. */
+  readonly overrides: ReadonlyMap<string, Spot>;
+}
+
+/** Reads the energy of some hosts. */
+export interface Probe {
+  readonly hosts: IdSet;
+  readonly gives: "list" | "sum" | "mean";
+}
 
 export interface IoJob {
   readonly hosts: IdSet;
@@ -108,6 +148,8 @@ export type Decision =
     readonly date: number;
     /** Where a plug-in took it, under `--sanitize`. */
     readonly frames?: Frames;
+    /** What its protocol calls it, if that is not Batsim 4's. */
+    readonly name?: string;
   }
   & (
     | {
@@ -121,25 +163,60 @@ export type Decision =
       readonly mapping?: readonly number[];
       readonly storageMapping?: ReadonlyMap<string, number>;
       readonly ioJob?: IoJob;
+      readonly layout?: Layout;
     }
     | { readonly type: "reject"; readonly jobId: string }
-    | { readonly type: "kill"; readonly jobIds: readonly string[]; readonly requeues?: boolean }
-    | { readonly type: "call-later"; readonly wakeDate: number }
-    | { readonly type: "set-pstate"; readonly hosts: IdSet; readonly pstate: number }
+    | {
+      readonly type: "kill";
+      readonly jobIds: readonly string[];
+      readonly requeues?: boolean;
+      /** Even if it names no job that is still to be killed. */
+      readonly isAlwaysAnswered?: boolean;
+    }
+    | {
+      readonly type: "call-later";
+      readonly wakeDate: number;
+      /** A call that has an id may be dated in the past, and then comes at once. */
+      readonly id?: string;
+    }
+    | {
+      readonly type: "start-periodic";
+      readonly id: string;
+      readonly periodMilliseconds: number;
+      /** Infinite for one that goes on until it is stopped. */
+      readonly count: number;
+      /** Without it, each period brings a wake-up. */
+      readonly probe?: Probe;
+    }
+    | { readonly type: "stop-periodic"; readonly id: string; readonly isProbe: boolean }
+    | { readonly type: "force-stop" }
+    | {
+      readonly type: "set-pstate";
+      readonly hosts: IdSet;
+      readonly pstate: number;
+      /** By default the states decide whether there is a transition. */
+      readonly manner?: PstateManner;
+    }
     | {
       readonly type: "register-profile";
       readonly workloadName: string;
       readonly profileName: string;
       readonly profile: JsonObject;
     }
-    | { readonly type: "register-job"; readonly jobId: string; readonly job: JsonObject }
+    | {
+      readonly type: "register-job";
+      readonly jobId: string;
+      readonly job: JsonObject;
+      /** Whether its `subtime` is the date at which the decision arrives. */
+      readonly isUndated?: boolean;
+    }
     | { readonly type: "set-metadata"; readonly jobId: string; readonly metadata: string }
     | { readonly type: "change-state"; readonly jobId: string; readonly state: string }
     | { readonly type: "job-message"; readonly jobId: string; readonly message: string }
     | { readonly type: "query-energy" | "finish-registration" | "continue-registration" }
   );
 
-/** Dates are exact here. Whoever shows them to a scheduler rounds them to 6 decimals. */
+/** Dates are exact here. Whoever shows them to a scheduler rounds them as its protocol does. */
 export interface Request {
   readonly now: number;
   readonly events: readonly SchedulerEvent[];
@@ -151,6 +228,8 @@ export interface Reply {
   readonly decisions: readonly Decision[];
   /** As it came, if that was from another process. */
   readonly text?: string;
+  /** As it was parsed, if its protocol has no other way to spell it again. */
+  readonly json?: unknown;
 }
 
 /** A scheduler, as the simulation sees it. */

@@ -5,6 +5,11 @@
  */
 
 export { BATSIM_VERSION } from "./batsim4/results/schedule_table.ts";
+export { withConfig, writeConfig } from "./batsim5/config_file.ts";
+export { executionContext } from "./batsim5/execution_context.ts";
+export { BATSIM_5_OPTIONS, readBatsim5Options } from "./batsim5/flags.ts";
+export { isBatsim5Command } from "./batsim5/invocation.ts";
+export { BATSIM_5_VERSION } from "./batsim5/totals.ts";
 export { nameHosts } from "./control/wording.ts";
 export { isTask, placementFault } from "./execution/placement.ts";
 export { Site } from "./execution/work.ts";
@@ -19,13 +24,13 @@ export type { BatchObserver } from "./observer.ts";
 export { BATCH_TYPES, type BatchOptions, isGiven } from "./options.ts";
 export { Results } from "./output/results.ts";
 export type { Summary } from "./output/tally.ts";
-export { Playback } from "./protocol/playback.ts";
 export { assignRoles } from "./resources.ts";
 export { prepareBatch } from "./run.ts";
 export {
   chooseScheduler,
   DEFAULT_ENDPOINT,
   fixedEndpoint,
+  openPlayback,
   schedulerSettings,
 } from "./schedulers/choice.ts";
 export { BUILT_IN_NAMES, loadScheduler } from "./schedulers/load.ts";

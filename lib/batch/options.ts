@@ -27,6 +27,8 @@ export interface WorkloadFields extends JsonFields {
 
 /** The options of `batch`. `prony batch --help` describes the flag of each. */
 export interface BatchOptions extends RunOptions, FailureOptions, LogOptions, TraceHints {
+  /** The version of Batsim whose protocol and result files are meant. By default, the scheduler's. */
+  readonly batsim?: 4 | 5;
   /** A SimGrid platform in XML. */
   readonly platform?: string;
   /** In place of a platform, this many identical hosts. A site's log needs neither. */
@@ -64,12 +66,17 @@ export interface BatchOptions extends RunOptions, FailureOptions, LogOptions, Tr
   readonly schedulerOptions?: { readonly [key: string]: string | number | boolean };
   readonly schedulerCmd?: string;
   readonly socketEndpoint?: string;
+  /** A Batsim 5 scheduler's shared library. It needs the binary. `schedCfg` is its init text. */
+  readonly schedulerLibrary?: string;
   readonly recordDecisions?: string;
   readonly noSched?: boolean;
   /** The prefix of the result files. Without it, none is written. */
   readonly export?: string;
   readonly disableScheduleTracing?: boolean;
   readonly disableMachineStateTracing?: boolean;
+  /** Batsim 5 writes these two files only when it is asked to. */
+  readonly traceMachineState?: boolean;
+  readonly tracePstateChanges?: boolean;
   /** Adds `jobResults` to the result. */
   readonly jobResults?: boolean;
 }
@@ -84,6 +91,7 @@ export const BATCH_TYPES: OptionTypes<BatchOptions> = {
   ...LOG_TYPES,
   ...FAILURE_TYPES,
   ...TRACE_TYPES,
+  batsim: { ...countFrom(4), expected: "4 or 5", accepts: (it) => it === 4 || it === 5 },
   platform: INPUT,
   hosts: countFrom(1),
   workloads: {
@@ -128,11 +136,14 @@ export const BATCH_TYPES: OptionTypes<BatchOptions> = {
   },
   schedulerCmd: TEXT,
   socketEndpoint: TEXT,
+  schedulerLibrary: { ...INPUT, kind: "other", flag: "edc-library-str" },
   recordDecisions: PATH,
   noSched: SWITCH,
   export: PATH,
   disableScheduleTracing: SWITCH,
   disableMachineStateTracing: SWITCH,
+  traceMachineState: SWITCH,
+  tracePstateChanges: SWITCH,
   jobResults: SWITCH,
 };
 

@@ -12,7 +12,10 @@ export const DEFAULT_MASTER = "master_host";
 const ROLES = ["master", "storage", "compute_node"];
 const ROLE_FLAG = { file: "--add-role-to-hosts" };
 
-type RoleOptions = Pick<BatchOptions, "masterHost" | "addRoleToHosts" | "mmax">;
+type RoleOptions = Pick<
+  BatchOptions,
+  "masterHost" | "addRoleToHosts" | "mmax" | "batsim" | "platform"
+>;
 
 /** `order` lists every host of the platform. Ids follow it, compute hosts first. */
 export function assignRoles(
@@ -32,6 +35,7 @@ export function assignRoles(
     else if (role === "master") masters.push(host);
     else throw unknownRole(role, platform.hostKind(host).place);
   }
+  if (options.batsim === 5 && options.platform) sortByNumbersInNames(compute, platform);
   const masterHost = onlyMaster(platform, masters, options.masterHost ?? DEFAULT_MASTER, warn);
   const computeCount = options.mmax || compute.length;
   if (computeCount > compute.length) {
@@ -54,6 +58,15 @@ export function assignRoles(
     capacityOf: (id) => capacities.getOrInsertComputed(kindOf(id), readCapacity),
     roleOf: (id) => roleOf(platformHosts[id]!),
   };
+}
+
+/** Batsim 5 puts `n2` before `n10`, among the compute hosts alone. */
+function sortByNumbersInNames(hosts: number[], platform: Platform): void {
+  const keys: string[] = [];
+  for (const host of hosts) {
+    keys[host] = platform.hostName(host).replace(/\d+/g, (digits) => digits.padStart(20, "0"));
+  }
+  hosts.sort((one, other) => keys[one]! < keys[other]! ? -1 : keys[one]! > keys[other]! ? 1 : 0);
 }
 
 /** The roles that the command line gives, by host. They replace the platform's. */

@@ -23,7 +23,14 @@ import { type BatchResult, type JobResult, jobResultOf } from "./output/job_resu
 import { Results } from "./output/results.ts";
 import type { Summary } from "./output/tally.ts";
 import { Transcript } from "./batsim4/codec/transcript.ts";
-import { chooseScheduler, openScheduler, schedulerSettings } from "./schedulers/choice.ts";
+import type { Invocation } from "./batsim5/invocation.ts";
+import type { Scenario } from "./setup.ts";
+import {
+  batsimOf,
+  chooseScheduler,
+  openScheduler,
+  schedulerSettings,
+} from "./schedulers/choice.ts";
 import { checkBuiltIn } from "./schedulers/load.ts";
 import { BatchSimulation } from "./simulation.ts";
 import { TimedDecider } from "./timed_decider.ts";
@@ -34,12 +41,16 @@ const EXCLUSIVE_OPTIONS = [
   ["schedCfg", "schedCfgFile"],
   ["scheduler", "schedulerCmd", ONE_SCHEDULER],
   ["scheduler", "socketEndpoint", ONE_SCHEDULER],
+  ["schedulerLibrary", "scheduler", ONE_SCHEDULER],
+  ["schedulerLibrary", "schedulerCmd", ONE_SCHEDULER],
+  ["schedulerLibrary", "socketEndpoint", ONE_SCHEDULER],
+  ["schedulerLibrary", "noSched", ONE_SCHEDULER],
   ["noSched", "scheduler", ONE_SCHEDULER],
   ["noSched", "schedulerCmd", ONE_SCHEDULER],
 ] as const;
 
 /** What a command adds to a batch run. */
-export interface FrontEnd extends Audience {
+export interface FrontEnd extends Audience, Invocation {
   /** How to run it again, for the marker of partial results. */
   readonly rerun?: string;
   /** Whether to take another prefix when a live run has this one. */
@@ -53,12 +64,13 @@ export interface FrontEnd extends Audience {
 export interface BatchOutcome {
   readonly result: BatchResult;
   readonly summary: Summary;
-  /** The prefix of the result files, expanded. */
+  /** What the paths of the result files start with. */
   readonly prefix: string | undefined;
 }
 
-export function prepareBatch(options: BatchOptions, frontEnd: FrontEnd = {}): Prepared<BatchRun> {
-  checkOptions(options, BATCH_TYPES);
+export function prepareBatch(given: BatchOptions, frontEnd: FrontEnd = {}): Prepared<BatchRun> {
+  checkOptions(given, BATCH_TYPES);
+  const options = { ...given, batsim: batsimOf(given) };
   readAssumptions(options.assume ?? []);
   for (const [one, other, reason] of EXCLUSIVE_OPTIONS) {
     if (!isGiven(options[one]) || !isGiven(options[other])) continue;
@@ -109,28 +121,36 @@ export class BatchRun {
     const files = options.export === undefined ? undefined : this.#claimFiles(options.export);
     const saveFigures = this.#outputs.claimFigures(options);
     frontEnd.onStart?.(inputs);
-    const scheduler = await openScheduler(options, this.surroundings, this.#outputs);
+    const scheduler = await openScheduler(options, this.surroundings, this.#outputs, frontEnd);
     const { transcribe } = frontEnd, masterName = platform.hostName(resources.masterHost);
     const decider = transcribe
-      ? new Transcript(scheduler.decider, masterName, transcribe)
+      ? new Transcript(scheduler.decider, scheduler.codec, masterName, transcribe)
       : scheduler.decider;
-    const summary = await this.#run(decider, files, observe).finally(scheduler.close);
+    const rules = { ...inputs.scenario.rules, ...scheduler.codec.rules };
+    const summary = await this.#run({ ...inputs.scenario, rules }, decider, files, observe).finally(
+      scheduler.close,
+    );
     const { figures } = summary, jobResults = this.#jobResults;
     saveFigures?.(columnsOf(figures));
     if (frontEnd.isQuiet && this.#builtIn) this.#warnOfRejections(figures.jobs.rejected);
     return {
       result: { ...figures, ...jobResults && { jobResults } },
       summary,
-      prefix: files?.prefix,
+      prefix: files?.stem,
     };
   }
 
   #claimFiles(pattern: string): OutputFiles {
     const { options } = this, { reserve, inputs } = this.#outputs;
+    const isBatsim5 = options.batsim === 5;
     const wanted = {
+      isBatsim5,
       energy: isGiven(options.energy),
-      machineStates: !options.disableMachineStateTracing,
-      scheduleTrace: !options.disableScheduleTracing,
+      pstateChanges: options.tracePstateChanges,
+      machineStates: isBatsim5
+        ? isGiven(options.traceMachineState)
+        : !options.disableMachineStateTracing,
+      scheduleTrace: !isBatsim5 && !options.disableScheduleTracing,
       outages: mayHaveOutages(this.inputs.world, this.inputs.scenario),
       logWaits: this.inputs.realWaits,
     };
@@ -139,20 +159,23 @@ export class BatchRun {
       files = new OutputFiles(pattern, wanted, reserve);
     } catch (error) {
       if (!(error instanceof OutputTakenError && this.frontEnd.yieldsPrefix)) throw error;
-      files = new OutputFiles(`${pattern}-%h-%p`, wanted, reserve);
+      files = new OutputFiles(pattern + (isBatsim5 ? "%h-%p-" : "-%h-%p"), wanted, reserve);
       this.surroundings
-        .warn(`Another run is writing ${pattern}_*, so this one writes ${files.prefix}_*`);
+        .warn(
+          `Another run is writing ${pattern}${files.separator}*, so this one writes ${files.stem}*`,
+        );
     }
     refuseOverwriting(inputs, files.touchedPaths, "--export");
     return files;
   }
 
   async #run(
+    scenario: Scenario,
     decider: Decider,
     files: OutputFiles | undefined,
     observe = (results: BatchObserver) => results,
   ): Promise<Summary> {
-    const { world, scenario } = this.inputs;
+    const { world } = this.inputs;
     const results = new Results(world, scenario, (record) => this.#noteJob(record));
     const timed = new TimedDecider(decider, () => results.flush(), this.#builtIn !== undefined);
     const simulation = new BatchSimulation(world, scenario, timed, observe(results));

@@ -9,6 +9,7 @@ import { IllegalDecision } from "./control/illegal.ts";
 import { Inputs } from "./control/inputs.ts";
 import { Jobs } from "./control/jobs.ts";
 import { LivelockWatch } from "./control/livelock.ts";
+import { Periodics } from "./control/periodics.ts";
 import { Power } from "./control/power.ts";
 import { Registry } from "./control/registry.ts";
 import { firstDeadlock, listWaits, StallError } from "./control/stall.ts";
@@ -35,6 +36,10 @@ export class BatchSimulation {
   readonly #outages: Outages;
   /** What would go on happening after the last job. */
   readonly #endless: { stop(): void }[] = [];
+  /** Only once the scheduler has asked for one. */
+  #periodics: Periodics | undefined = undefined;
+  /** While it is `closing`, the controller's last message is under way. */
+  #phase: "running" | "closing" | "closed" = "running";
 
   constructor(world: World, scenario: Scenario, decider: Decider, observer: BatchObserver) {
     const { rules } = scenario, { resources, timing } = world;
@@ -59,7 +64,7 @@ export class BatchSimulation {
     observer.hostsChanged(hosts.counts(), false);
     const workloads = registry.workloads(), { site } = scenario, { round } = timing;
     scheduler.tell({ date: 0, type: "begins", resources, rules, workloads, site, round });
-    scheduler.call();
+    if (!timing.lingers || this.#inputs.isFinished) scheduler.call();
   }
 
   describe(): string {
@@ -93,7 +98,8 @@ export class BatchSimulation {
     const dialogue = this.#dialogue, { now } = this.kernel;
     if (dialogue.isBusy) return;
     if (!dialogue.hasNews) {
-      if (!this.#isFinished()) return;
+      if (this.#phase === "closing" || (this.#phase === "running" && !this.#isFinished())) return;
+      if (this.#phase === "running" && this.#context.world.timing.lingers) return this.#close();
       dialogue.tell({ date: now, type: "ends" });
       for (const source of this.#endless) source.stop();
     }
@@ -107,7 +113,22 @@ export class BatchSimulation {
   #isFinished(): boolean {
     return this.#jobs.closedCount === this.#jobs.submittedCount && this.#inputs.isFinished &&
       !this.#context.registry.isOpen && this.#wakeUps.pendingCount === 0 &&
-      this.#power.switchCount === 0 && !this.#outages.holdsJobs;
+      this.#power.switchCount === 0 && !this.#outages.holdsJobs && !this.#periodics?.pendingCount;
+  }
+
+  #close(): void {
+    this.#phase = "closing";
+    this.#context.mailbox.send({ deliver: () => void (this.#phase = "closed") }, undefined);
+  }
+
+  /** Drops all that is under way or still to come, so that the next request is the last. */
+  #forceStop(): void {
+    this.#jobs.abandon();
+    for (const source of this.#endless.splice(0)) source.stop();
+    for (const { activity } of this.kernel.pendingEvents()) this.kernel.cancel(activity);
+    this.#context.mailbox.clear();
+    this.#dialogue.abandon();
+    this.#close();
   }
 
   #stall(cause: string, isDry: boolean): StallError {
@@ -139,11 +160,19 @@ export class BatchSimulation {
       case "reject":
         return this.#jobs.reject(decision.jobId);
       case "kill":
-        return this.#jobs.kill(decision.jobIds, decision.requeues);
+        return this.#jobs.kill(decision.jobIds, decision.requeues, decision.isAlwaysAnswered);
       case "call-later":
-        return this.#wakeUps.add(decision.wakeDate, this.#dialogue.requestDate);
+        return decision.id === undefined
+          ? this.#wakeUps.add(decision.wakeDate, this.#dialogue.requestDate)
+          : this.#wakeUps.addNamed(decision.wakeDate, decision.id);
+      case "start-periodic":
+        return (this.#periodics ??= new Periodics(this.#context)).start(decision);
+      case "stop-periodic":
+        return (this.#periodics ??= new Periodics(this.#context)).stop(decision);
+      case "force-stop":
+        return this.#forceStop();
       case "set-pstate":
-        return this.#power.request(decision.hosts, decision.pstate);
+        return this.#power.request(decision.hosts, decision.pstate, decision.manner);
       case "query-energy":
         return scheduler.tell({
           date: this.kernel.now,
@@ -157,7 +186,7 @@ export class BatchSimulation {
           decision.profile,
         );
       case "register-job":
-        return this.#jobs.register(decision.jobId, decision.job);
+        return this.#jobs.register(decision);
       case "finish-registration":
         return void (registry.isOpen = false);
       case "continue-registration":

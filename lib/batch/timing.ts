@@ -27,6 +27,10 @@ export interface TimingProfile {
 export interface Timing {
   /** How dates and energies are rounded for a scheduler that runs in this process. */
   readonly round: Rounding;
+  /** Whether the first request waits for the submitters' greetings, and the last for a message. */
+  readonly lingers?: boolean;
+  /** Whether the ranks of a trace end without a message to the job's first host. */
+  readonly endsRanksSilently?: boolean;
   newMailbox(controller: Controller): Mailbox;
   /** Throws if a compute host has no route on which to report the end of a job. */
   checkControlRoutes?(): void;

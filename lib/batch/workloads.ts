@@ -26,7 +26,8 @@ export class BatchWorkloads {
     const givenCount = options.hosts, logs: SiteLog[] = this.#logs = [];
     const isExternal = options.scheduler === undefined && !options.noSched;
     // Jobs are written as JSON for another process, a file of decisions or a transcript.
-    const keepsNumbers = isExternal || isGiven(options.recordDecisions) || isTranscribed;
+    const keepsNumbers = isExternal || isGiven(options.recordDecisions) || isTranscribed ||
+      options.batsim === 5;
     const inputs = (options.workloads ?? []).map((given, at) => {
       if (typeof given !== "string") return workloadOfObject(given, at, warn);
       const input = readLogOrText(given, options, logs);

@@ -13,6 +13,7 @@ import {
 } from "../platform/mod.ts";
 import { Sanitizer } from "../sanitizer/mod.ts";
 import { Batsim4Timing } from "./batsim4/timing.ts";
+import { Batsim5Timing } from "./batsim5/timing.ts";
 import { ExactTiming } from "./exact_timing.ts";
 import type { Resources } from "./messages.ts";
 import type { BatchOptions } from "./options.ts";
@@ -42,7 +43,8 @@ export function createWorld(
   const resources = assignRoles(platform, order, options, warn);
   if (options.energy && isDescribed) requireWattage(platform, resources, platformFile);
   // With no Batsim run to agree with, equal dates are exact ties.
-  const Timing: TimingProfile = isDescribed ? Batsim4Timing : ExactTiming;
+  const BatsimTiming = options.batsim === 5 ? Batsim5Timing : Batsim4Timing;
+  const Timing: TimingProfile = isDescribed ? BatsimTiming : ExactTiming;
   const kernel = new Kernel(precisionSeconds, Timing.Clock);
   const energy = options.energy ? new Energy(kernel, platform, resources.platformHosts) : undefined;
   const repeatsCharge = !options.noRepeatedCharge;

@@ -12,6 +12,8 @@ export interface Command {
   readonly options: readonly Option[];
   /** A command that simulates also takes the diagnostics flags. */
   readonly simulates: boolean;
+  /** Another form of the command that these words are written for, and its own words. */
+  variantFor?(words: readonly string[]): Promise<[Command, readonly string[]]> | undefined;
   /** The debug categories that its own flags turn on. */
   debugCategories?(args: Arguments): readonly DebugCategory[];
   /** Ends normally for status 0, and throws a `PronyError` for any other. `words` gave `args`. */

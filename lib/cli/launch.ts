@@ -64,6 +64,8 @@ export async function runCommand(
   [name = "", ...words]: readonly string[],
   diagnostics: ProcessDiagnostics,
 ): Promise<void> {
+  const variant = await command.variantFor?.(words);
+  if (variant) return await runCommand(variant[0], [name, ...variant[1]], diagnostics);
   const options = optionsOf(command);
   const args = parseArguments(name, words, options);
   if (args.has("help")) return writeStdout(commandHelp(name, command));

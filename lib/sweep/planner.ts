@@ -3,7 +3,8 @@
 import { isAbsolute, join } from "@std/path";
 import { formatPlace, InputError, shellWord, type Warn } from "../base/mod.ts";
 import { type Arguments, type Option, parseArguments } from "../base/flags/mod.ts";
-import { BATCH_OPTIONS } from "../batch/mod.ts";
+import { pathFrom } from "../base/io/mod.ts";
+import { BATCH_OPTIONS, BATSIM_5_OPTIONS, isBatsim5Command, withConfig } from "../batch/mod.ts";
 import { DIAGNOSTICS_OPTIONS, readDiagnosticsSettings } from "../diagnostics/mod.ts";
 import { REPLAY_OPTIONS } from "../mpi/mod.ts";
 import { PROGRAM_OPTIONS } from "../programs/mod.ts";
@@ -71,25 +72,33 @@ function onceEach(warn: Warn): Warn {
   };
 }
 
+/** With the diagnostics, and by name, so that the ids of runs do not depend on the order of the help. */
+function inOrder(options: readonly Option[]): Option[] {
+  return [...options, ...DIAGNOSTICS_OPTIONS].sort((one, other) => one.name < other.name ? -1 : 1);
+}
+
 class RunChecker {
   readonly #options: readonly Option[];
+  readonly #batsim5Options = inOrder(BATSIM_5_OPTIONS);
   readonly #groupNumbers = new Map<FileGroup, number>();
   readonly #filesByGroups = new Map<string, FileGroup>();
   readonly #diagnosticsSeen = new Set<string>();
 
   constructor(private readonly campaign: Campaign, private readonly inputs: RunInputs) {
-    // By name, so that the ids of runs do not depend on the order of the help.
-    this.#options = [...OPTIONS[campaign.command], ...DIAGNOSTICS_OPTIONS]
-      .sort((one, other) => one.name < other.name ? -1 : 1);
+    this.#options = inOrder(OPTIONS[campaign.command]);
   }
 
   /** `words` follow the command's name. Runs that read the same `files` get the same array. */
   async check(words: readonly string[]): Promise<RunWords & { files: FileGroup }> {
-    const { command } = this.campaign;
-    const args = parseArguments(command, words, this.#options);
+    const { command, shownFolder } = this.campaign;
+    const locate = (path: string) => pathFrom(shownFolder, path);
+    const isBatsim5 = command === "batch" && isBatsim5Command(words, locate);
+    const options = isBatsim5 ? this.#batsim5Options : this.#options;
+    if (isBatsim5) words = withConfig(words, options, locate);
+    const args = parseArguments(command, words, options);
     this.#checkDiagnostics(args);
-    const groups = await this.inputs[command](args);
-    return { ...this.#spell(args), files: this.#joined(groups) };
+    const groups = await (isBatsim5 ? this.inputs.batsim5(args) : this.inputs[command](args));
+    return { ...this.#spell(args, options), files: this.#joined(groups) };
   }
 
   #checkDiagnostics(args: Arguments): void {
@@ -100,9 +109,9 @@ class RunChecker {
   }
 
   /** In one spelling and one order, however the campaign has them. */
-  #spell(args: Arguments): RunWords {
+  #spell(args: Arguments, options: readonly Option[]): RunWords {
     const flags: string[] = [], outputs: [string, string][] = [];
-    for (const { name, value, verbatimWords = 1, output } of this.#options) {
+    for (const { name, value, verbatimWords = 1, output } of options) {
       const flag = `--${name}`, values = args.values(name);
       if (output || name === "crash-dir") {
         const path = values[0] ?? output?.defaults?.[0] ??

@@ -12,9 +12,10 @@ import {
   fixedEndpoint,
   isGiven,
   loadScheduler,
-  Playback,
+  openPlayback,
   prepareBatch,
   readBatchOptions,
+  readBatsim5Options,
   schedulerSettings,
   type Workload,
 } from "../batch/mod.ts";
@@ -58,9 +59,13 @@ export class RunInputs {
     private readonly warn: Warn,
   ) {}
 
-  async batch(args: Arguments): Promise<FileGroup[]> {
+  batsim5(args: Arguments): Promise<FileGroup[]> {
+    return this.batch(args, readBatsim5Options(args));
+  }
+
+  async batch(args: Arguments, given = readBatchOptions(args)): Promise<FileGroup[]> {
     const scheduler = this.#locatedScheduler(args.value("scheduler"));
-    const options = { ...mapInputs(readBatchOptions(args), BATCH_TYPES, this.#located), scheduler };
+    const options = { ...mapInputs(given, BATCH_TYPES, this.#located), scheduler };
     const isQuiet = args.has("quiet"), prepared = prepareBatch(options, { isQuiet });
     const named = inputsOf(options, BATCH_TYPES).map((path) => this.#file(path));
     const surroundings = { warn: this.warn, debugLog: NO_DEBUG_LOG };
@@ -135,7 +140,7 @@ export class RunInputs {
     if (typeof name !== "string") return this.#programsIn(schedulerCmd);
     if (kind === "recording") {
       const files = this.#file(name);
-      new Playback(name);
+      await openPlayback(options);
       return files;
     }
     const settings = schedulerSettings(options);

@@ -7,6 +7,7 @@ import { BINARY } from "../support/prony.ts";
 import { measure, type Measurement, medianOf } from "./measure.ts";
 import { meetsTarget, once, type Outcome, type Row, type Settings } from "./row.ts";
 import { BATCH_GROWTH_ROWS, BATCH_ROWS, ZEROMQ_ROW } from "./rows/batch.ts";
+import { BATSIM_5_ROWS } from "./rows/batsim5.ts";
 import { CRASHES_ROW } from "./rows/crashes.ts";
 import { DIAGNOSTICS_ROWS } from "./rows/diagnostics.ts";
 import { PROGRAM_GROWTH_ROWS } from "./rows/program_growth.ts";
@@ -31,6 +32,7 @@ const TABLES: Record<string, readonly Row[]> = {
   other: [
     ...PROGRAM_ROWS,
     ...SITE_LOG_ROWS,
+    ...BATSIM_5_ROWS,
     START_UP_ROW,
     CRASHES_ROW,
     STACKS_ROW,

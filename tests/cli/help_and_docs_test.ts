@@ -20,7 +20,8 @@ const variablesIn = (text) => new Set(text.match(/\bPRONY_(?!INTERNAL_|TEST_)[A-
 const FLAGS = new Map([["", flagsIn(overview())]]);
 for (const [name, { load }] of COMMANDS) {
   const { command } = await load();
-  const help = commandHelp(name, command);
+  const [batsim5] = await command.variantFor?.(["--batsim", "5"]) ?? [command];
+  const help = commandHelp(name, command) + commandHelp(name, batsim5);
   FLAGS.set(name, flagsIn(help.match(/^ {2}( {4})?-\S+( \S+)*/gm).join("\n")));
 }
 

@@ -31,12 +31,15 @@ export function parseArguments(
         throw new InputError(`${flag} takes no value: write it alone`);
       }
       const taken = option.value === undefined ? [] : takeValues(option, attached, rest);
+      while (option.takesList && rest.at(-1)?.startsWith("-") === false) {
+        taken.push(...takeValues(option, undefined, rest));
+      }
       given.set(option.name, [...given.get(option.name) ?? [], ...taken]);
     }
   }
   const values = (name: string): string[] => given.get(name) ?? [];
-  for (const { name, repeatable } of options) {
-    const [first, second] = values(name);
+  for (const { name, repeatable, verbatimWords = 1 } of options) {
+    const [first] = values(name), second = values(name)[verbatimWords];
     if (second === undefined || repeatable) continue;
     throw new InputError(`--${name} is given as both "${first}" and "${second}": keep one`);
   }

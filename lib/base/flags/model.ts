@@ -11,6 +11,8 @@ export interface Option {
   /** Takes that many words as they are, even empty or like a flag. `values` lists them in a row. */
   readonly verbatimWords?: number;
   readonly repeatable?: boolean;
+  /** It also takes the values that follow its first, up to the next flag. */
+  readonly takesList?: boolean;
   /** It names what the run writes, so the command in a crash report gives it another value. */
   readonly output?: { readonly defaults?: readonly string[] };
   readonly help: string;

@@ -74,7 +74,7 @@ export class TimedMailbox implements Mailbox, Listener {
     occasion: Occasion = Occasion.Due,
     hostId?: number,
   ): void {
-    this.#add(sender, content, occasion, hostId);
+    this.#add(this.#newMessage(sender, content, occasion, hostId));
   }
 
   sendEnd<Job extends EndedJob>(
@@ -83,9 +83,25 @@ export class TimedMailbox implements Mailbox, Listener {
     { isInTask, leftover }: EndedExecution,
   ): void {
     this.#meters?.noteEnd(job, isInTask && leftover === undefined);
-    const message = this.#add(sender, job, undefined, job.hosts.first!);
+    const message = this.#add(this.#newMessage(sender, job, undefined, job.hosts.first!));
     message.leftover = leftover;
     message.isRelayed = job.owner !== undefined;
+  }
+
+  sendFirst<Content>(sender: Sender<Content>, content: Content): void {
+    const message = this.#newMessage(sender, content, Occasion.Due, undefined);
+    message.next = this.#first;
+    this.#first = message;
+    this.#last ??= message;
+    this.#lastOld ??= message;
+  }
+
+  clear(): void {
+    this.#first =
+      this.#last =
+      this.#firstNew =
+      this.#lastOld =
+        undefined;
   }
 
   /** Orders this instant's messages, and puts the first on the wire if that is free. */
@@ -134,7 +150,7 @@ export class TimedMailbox implements Mailbox, Listener {
     if (message === undefined) this.#controller.onEmptyQueue();
   }
 
-  #add(
+  #newMessage(
     sender: Sender<unknown>,
     content: unknown,
     occasion: Occasion | undefined,
@@ -147,6 +163,10 @@ export class TimedMailbox implements Mailbox, Listener {
     message.occasion = occasion;
     message.hostId = hostId;
     message.path = hostId === undefined ? this.#masterPath : this.#pathFrom(hostId);
+    return message;
+  }
+
+  #add(message: Message): Message {
     if (this.#firstNew === undefined) {
       this.#firstNew = message;
       this.#lastOld = this.#last;

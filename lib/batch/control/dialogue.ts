@@ -73,6 +73,12 @@ export class Dialogue implements Listener, Sender<Decision | undefined> {
     this.#kernel.post(this.#listener, CALL);
   }
 
+  /** Drops the news and the rest of the reply, whose messages and timer the caller cancels. */
+  abandon(): void {
+    this.#events = [];
+    this.isBusy = false;
+  }
+
   onEvent(token: number): void {
     if (token === CALL) this.#ask();
     else this.#send(Occasion.Due);

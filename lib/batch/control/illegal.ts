@@ -1,6 +1,7 @@
 /** What a scheduler may not decide. */
 
 import type { Decision } from "../messages.ts";
+import { fullName } from "../workload/dynamic.ts";
 import type { TrackedJob } from "./job.ts";
 import { formatDate } from "./wording.ts";
 
@@ -17,7 +18,8 @@ export const RULES = {
   "bad-date": "a date is a finite number",
   "power-state": "a host switches only between the power states that it has",
   "busy-sleep": "only hosts without jobs go to sleep",
-  "needs-energy": "power states and energy queries need -E",
+  "needs-energy": "energy is read, and in Batsim 4 a power state set, only if energy is counted",
+  "periodic": "each periodic call, and each probe, has an id of its own",
   "registration": "jobs and profiles are registered with --enable-dynamic-jobs, before " +
     "registration_finished",
   "description": "a new job or profile is valid, and its name is free",
@@ -25,7 +27,7 @@ export const RULES = {
 
 export type Rule = keyof typeof RULES;
 
-const PROTOCOL_NAMES: Record<Decision["type"], string> = {
+const PROTOCOL_NAMES: Partial<Record<Decision["type"], string>> = {
   "execute": "EXECUTE_JOB",
   "reject": "REJECT_JOB",
   "kill": "KILL_JOB",
@@ -58,10 +60,11 @@ export class IllegalDecision extends Error {
 
 /** Words a decision for a report, such as `EXECUTE_JOB w0!1 on hosts 0-3`. */
 export function describeDecision(decision: Decision): string {
-  const words = [PROTOCOL_NAMES[decision.type]];
+  const words = [decision.name ?? PROTOCOL_NAMES[decision.type]];
+  if ("id" in decision && decision.id !== undefined) words.push(decision.id);
   if ("jobId" in decision) words.push(decision.jobId);
   if ("jobIds" in decision) words.push(decision.jobIds.join(" "));
-  if ("profileName" in decision) words.push(`${decision.workloadName}!${decision.profileName}`);
+  if ("profileName" in decision) words.push(fullName(decision.workloadName, decision.profileName));
   if ("pstate" in decision) words.push(`to ${decision.pstate}`);
   if ("state" in decision) words.push(`to ${decision.state}`);
   if ("hosts" in decision) words.push(`on hosts "${decision.hosts}"`);

@@ -69,8 +69,11 @@ export class Jobs {
     this.#admit(job, true);
   }
 
-  register(id: string, json: JsonObject): void {
+  register(
+    { jobId: id, job: given, isUndated }: Extract<Decision, { type: "register-job" }>,
+  ): void {
     const { registry, rules } = this.#context;
+    const json = isUndated ? { ...given, subtime: this.#kernel.now } : given;
     const job = registry.enter(registry.parseJob(id, json));
     job.isDynamic = true;
     this.#admit(job, rules.acknowledgesDynamicJobs);
@@ -84,8 +87,13 @@ export class Jobs {
     hosts.checkKnown(decision.hosts);
     if (ioJob !== undefined && ioJob.hosts.size > 0) hosts.checkKnown(ioJob.hosts);
     hosts.checkFree(decision, registry, this.#context.scheduler.news);
+    decision.layout?.overrides.forEach((spot) => {
+      hosts.checkKnown(spot.hosts);
+      hosts.checkFree(spot, registry, this.#context.scheduler.news);
+    });
     const { job: spec } = job;
     const placement = {
+      layout: decision.layout,
       hosts: decision.hosts,
       shares: decision.shares,
       mapping: decision.mapping,
@@ -122,7 +130,7 @@ export class Jobs {
   }
 
   /** With `requeues`, the next attempt of each job that was running follows its completion. */
-  kill(ids: readonly string[], requeues = false): void {
+  kill(ids: readonly string[], requeues = false, isAlwaysAnswered = false): void {
     const victims: Victim[] = [];
     for (const id of ids) {
       const job = this.#context.registry.get(id);
@@ -136,7 +144,13 @@ export class Jobs {
       if (wasRunning) this.#stop(job, "COMPLETED_KILLED", outcome?.returnCode ?? -1);
       victims.push({ job, wasRunning, progress: outcome?.progress });
     }
-    if (victims.length > 0) this.#context.mailbox.send(this.#killer, victims, Occasion.Kill);
+    if (victims.length === 0 && !isAlwaysAnswered) return;
+    this.#context.mailbox.send(this.#killer, victims, Occasion.Kill);
+  }
+
+  /** Stops the running jobs where they are. They get no end, and nobody hears of it. */
+  abandon(): void {
+    for (const job of this.#context.registry) job.execution?.kill();
   }
 
   /** Kills a running job for a failure. If it is to be requeued, `requeue` must follow. */

@@ -59,6 +59,10 @@ export interface Mailbox {
   ): void;
   /** Sends the report of a job whose execution has just ended. */
   sendEnd<Job extends EndedJob>(sender: Sender<Job>, job: Job, execution: EndedExecution): void;
+  /** Sends a message on the master that goes before all others. Call it during a delivery. */
+  sendFirst<Content>(sender: Sender<Content>, content: Content): void;
+  /** Forgets every message. Call it during a delivery, once the kernel's activities are cancelled. */
+  clear(): void;
 }
 
 /** The event of a mailbox, in a debugger's words. */
@@ -96,6 +100,15 @@ export class InstantMailbox implements Mailbox, Listener {
 
   sendEnd<Job>(sender: Sender<Job>, job: Job): void {
     this.send(sender, job);
+  }
+
+  /** Where messages take no time, one that goes first has arrived. */
+  sendFirst<Content>(sender: Sender<Content>, content: Content): void {
+    sender.deliver(content);
+  }
+
+  clear(): void {
+    this.#first = this.#last = undefined;
   }
 
   onEvent(): void {

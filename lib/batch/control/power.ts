@@ -3,6 +3,7 @@
 import { IdSet, InputError } from "../../base/mod.ts";
 import type { Listener, ListenerId } from "../../kernel/mod.ts";
 import type { HostKind } from "../../platform/mod.ts";
+import type { PstateManner } from "../messages.ts";
 import type { PstateSwitch } from "../observer.ts";
 import { type PowerStates, readPowerStates } from "../power_states.ts";
 import type { Context } from "./context.ts";
@@ -18,6 +19,7 @@ import { IllegalDecision } from "./illegal.ts";
 import { Occasion, type Sender } from "./mailbox.ts";
 
 interface Switch extends PstateSwitch {
+  readonly manner: PstateManner | undefined;
   /** How many hosts of the request have not reported yet. */
   pendingCount: number;
 }
@@ -28,16 +30,18 @@ export class Power implements Listener, Sender<Switch> {
 
   readonly #context: Context;
   readonly #listener: ListenerId;
+  readonly #maySwitch: boolean;
   readonly #statesByKind = new Map<HostKind, PowerStates>();
   /** The switch that each host in transition is part of. */
   readonly #switchesById = new Map<number, Switch>();
 
   constructor(context: Context) {
-    const { world: { kernel, resources, energy }, hosts } = this.#context = context;
+    const { world: { kernel, resources, energy }, hosts, rules } = this.#context = context;
+    this.#maySwitch = energy !== undefined || rules.switchesFreely === true;
     this.#listener = kernel.addListener(this);
     for (let id = 0; id < resources.platformHosts.length; id++) {
       const { initialPstate, speeds, place } = resources.kindOf(id);
-      if (energy !== undefined && this.#statesOf(id).sleeps.has(initialPstate)) {
+      if (this.#maySwitch && this.#statesOf(id).sleeps.has(initialPstate)) {
         hosts.setWakefulness(id, ASLEEP);
       } else if (id < resources.computeCount && speeds[initialPstate] === 0) {
         const name = resources.nameOf(id);
@@ -56,14 +60,15 @@ export class Power implements Listener, Sender<Switch> {
     return energy.total.joulesAt(kernel.now);
   }
 
-  request(targets: IdSet, pstate: number): void {
-    const { world: { energy, resources, tasks }, hosts, observer } = this.#context;
-    if (energy === undefined) throw lacksEnergy();
+  request(targets: IdSet, pstate: number, manner?: PstateManner): void {
+    const { world: { resources, tasks }, hosts, observer } = this.#context;
+    if (!this.#maySwitch) throw lacksEnergy();
     hosts.checkKnown(targets);
     const ids = targets.toArray();
-    for (const id of ids) this.#check(id, pstate);
+    for (const id of ids) this.#check(id, pstate, manner);
     const isTowardsSleep = this.#statesOf(ids[0]!).sleeps.has(pstate);
-    const request = { hosts: targets, pstate, isTowardsSleep, pendingCount: 0 };
+    const request = { hosts: targets, pstate, isTowardsSleep, manner, pendingCount: 0 };
+    if (manner === "jump") return this.#jump(request);
     this.switchCount++;
     observer.switchRequested(request);
     for (const id of ids) {
@@ -104,16 +109,32 @@ export class Power implements Listener, Sender<Switch> {
     if (--request.pendingCount === 0) this.#complete(request);
   }
 
+  /** It counts as no switch. The results show it once, with the power of the states it leaves. */
+  #jump(request: Switch): void {
+    const { world: { resources, tasks }, hosts, observer } = this.#context;
+    observer.switchDone(request);
+    for (const id of request.hosts) {
+      tasks.setPstate(resources.platformHosts[id]!, request.pstate);
+      hosts.setWakefulness(id, this.#statesOf(id).sleeps.has(request.pstate) ? ASLEEP : AWAKE);
+    }
+    observer.hostsChanged(hosts.counts(), false);
+    this.#answer(request);
+  }
+
   #complete(request: Switch): void {
-    const { world: { kernel }, hosts, observer, scheduler } = this.#context;
+    const { hosts, observer } = this.#context;
     this.switchCount--;
     observer.switchDone(request);
     observer.hostsChanged(hosts.counts(), true);
-    const { pstate } = request;
-    scheduler.tell({ date: kernel.now, type: "pstate-changed", hosts: request.hosts, pstate });
+    this.#answer(request);
   }
 
-  #check(id: number, pstate: number): void {
+  #answer({ hosts, pstate, manner }: Switch): void {
+    const { world: { kernel }, scheduler } = this.#context;
+    scheduler.tell({ date: kernel.now, type: "pstate-changed", hosts, pstate, manner });
+  }
+
+  #check(id: number, pstate: number, manner: PstateManner | undefined): void {
     const { world: { resources, tasks }, hosts, registry } = this.#context;
     const { computing, sleeps } = this.#statesOf(id), wakefulness = hosts.wakefulnessOf(id);
     const isSleep = sleeps.has(pstate);
@@ -125,7 +146,13 @@ export class Power implements Listener, Sender<Switch> {
           `${IdSet.from(computing)}${sleep}`,
       );
     }
-    if (wakefulness !== AWAKE && (wakefulness !== ASLEEP || isSleep)) {
+    if (manner === "switch" && wakefulness === AWAKE && !isSleep) {
+      throw new IllegalDecision(
+        "power-state",
+        `host ${id} is on already, change its state instead`,
+      );
+    }
+    if (wakefulness !== AWAKE && (wakefulness !== ASLEEP || (isSleep && manner !== "jump"))) {
       const present = tasks.pstateOf(resources.platformHosts[id]!);
       const fix = wakefulness === ASLEEP ? "wake it first" : "wait until it is done";
       throw new IllegalDecision(

@@ -5,12 +5,14 @@ import type { IoJob } from "../messages.ts";
 import type { Scenario } from "../setup.ts";
 import {
   createWorkload,
+  type FindProfile,
   findProfile,
   parseJob,
   ProfileRegistrar,
   registerProfile,
 } from "../workload/dynamic.ts";
 import type { JobSpec, JsonObject, Profile, Workload } from "../workload/model.ts";
+import { leavesOf } from "../workload/profiles.ts";
 import { Archive } from "./archive.ts";
 import { IllegalDecision } from "./illegal.ts";
 import { TrackedJob } from "./job.ts";
@@ -101,8 +103,11 @@ export class Registry implements Iterable<TrackedJob> {
   /** Archives a closed job. From then on, look the job up again before changing it. */
   noteClosed(job: TrackedJob): void {
     if (job.frames === undefined) this.#jobs[job.serial] = this.#archive.add(job);
-    const { dynamicJobs, profileReuse } = this.#scenario.rules, { profile } = job.job;
-    if (dynamicJobs && !profileReuse) this.#spentProfiles.add(profile);
+    const { dynamicJobs, registersFreely, profileReuse } = this.#scenario.rules;
+    if (profileReuse || !(dynamicJobs || registersFreely)) return;
+    const { profile } = job.job;
+    this.#spentProfiles.add(profile);
+    if (registersFreely) { for (const leaf of leavesOf(profile)) this.#spentProfiles.add(leaf); }
   }
 
   reopen(): void {
@@ -117,7 +122,7 @@ export class Registry implements Iterable<TrackedJob> {
     if (namesake && this.#spentProfiles.delete(namesake)) workload.profiles.delete(name);
     const registrar = this.#registrars.getOrInsertComputed(
       workload,
-      (it) => new ProfileRegistrar(it),
+      (it) => new ProfileRegistrar(it, this.#finderFor(it)),
     );
     described(() => registrar.register(name, json));
   }
@@ -125,7 +130,9 @@ export class Registry implements Iterable<TrackedJob> {
   /** Reads a job that the scheduler describes. It is not entered yet. */
   parseJob(id: string, json: JsonObject): JobSpec {
     this.#checkOpen();
-    const workload = this.#workloads.get(workloadNameIn(id));
+    const name = workloadNameIn(id), mayBeNew = this.#scenario.rules.registersFreely && name !== "";
+    if (mayBeNew) this.#workloads.getOrInsertComputed(name, createWorkload);
+    const workload = this.#workloads.get(name);
     if (workload === undefined) {
       const known = [...this.#workloads.keys()].join(", ") || "none";
       throw new IllegalDecision(
@@ -134,8 +141,10 @@ export class Registry implements Iterable<TrackedJob> {
           `new workload first`,
       );
     }
-    this.#link(workload, String(json.profile));
-    const spec = described(() => parseJob(workload, id, json));
+    const profileName = String(json.profile);
+    this.#link(workload, profileName);
+    this.#link(this.#ownerOf(profileName) ?? workload, profileName);
+    const spec = described(() => parseJob(workload, id, json, this.#finderFor(workload)));
     const workflow = this.#scenario.workflows.find((each) => each.workload === workload);
     const isTask = /^(0|[1-9]\d*)$/.test(spec.shortId) &&
       Number(spec.shortId) < (workflow?.taskCount ?? 0);
@@ -157,6 +166,16 @@ export class Registry implements Iterable<TrackedJob> {
     );
   }
 
+  /** The workload that the full name of a profile starts with. */
+  #ownerOf(profileName: string): Workload | undefined {
+    return this.#workloads.get(workloadNameIn(profileName));
+  }
+
+  #finderFor(workload: Workload): FindProfile {
+    return (name) =>
+      findProfile(workload, name) ?? findProfile(this.#ownerOf(name) ?? workload, name);
+  }
+
   #link(workload: Workload, profileName: string): void {
     described(() => this.#registrars.get(workload)?.link(profileName));
   }
@@ -175,6 +194,7 @@ export class Registry implements Iterable<TrackedJob> {
   }
 
   #checkOpen(): void {
+    if (this.#scenario.rules.registersFreely) return;
     this.#checkEnabled();
     if (this.isOpen) return;
     throw new IllegalDecision(

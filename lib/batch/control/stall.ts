@@ -46,7 +46,9 @@ export function listWaits(
     );
   }
   if (context.registry.isOpen) {
-    waits.push("the simulation waits for the scheduler to send NOTIFY registration_finished");
+    const isBatsim5 = context.rules.registersFreely;
+    const event = isBatsim5 ? "FinishRegistrationEvent" : "NOTIFY registration_finished";
+    waits.push(`the simulation waits for the scheduler to send ${event}`);
   }
   if (waiting.length > 0) waits.push(describeHosts(context));
   return waits;

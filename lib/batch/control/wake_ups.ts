@@ -11,11 +11,14 @@ const SHORTEST_WAIT_SECONDS = 1e-5;
 /** How far a scheduler's present may lag behind the simulation's, since it sees rounded dates. */
 const ROUNDING_SECONDS = 1e-6;
 
-export class WakeUps implements Listener, Sender<undefined> {
+export class WakeUps implements Listener, Sender<string | undefined> {
   pendingCount = 0;
 
   readonly #context: Context;
   readonly #listener: ListenerId;
+  /** The ids of the calls that have one, by the token of their timers. The others have token 0. */
+  readonly #ids = new Map<number, string>();
+  #lastToken = 0;
 
   constructor(context: Context) {
     this.#context = context;
@@ -34,22 +37,34 @@ export class WakeUps implements Listener, Sender<undefined> {
         `it asks for ${wakeDate} s, and the request's now was ${formatDate(requestDate)}`,
       );
     }
-    this.pendingCount++;
-    if (wakeDate < kernel.now - ROUNDING_SECONDS) kernel.post(this.#listener, 0);
-    else if (wakeDate - kernel.now >= SHORTEST_WAIT_SECONDS) kernel.at(wakeDate, this.#listener, 0);
-    else kernel.sleep(SHORTEST_WAIT_SECONDS, this.#listener, 0);
+    this.#schedule(wakeDate, wakeDate < kernel.now - ROUNDING_SECONDS, 0);
   }
 
-  onEvent(): void {
-    this.#context.mailbox.send(this, undefined);
+  /** Adds a call that will be told by its id. If its date has come, it is due at once. */
+  addNamed(wakeDate: number, id: string): void {
+    this.#ids.set(++this.#lastToken, id);
+    this.#schedule(wakeDate, wakeDate <= this.#context.world.kernel.now, this.#lastToken);
+  }
+
+  onEvent(token: number): void {
+    this.#context.mailbox.send(this, this.#ids.get(token));
+    this.#ids.delete(token);
   }
 
   describeEvent(): string {
     return "a call that the scheduler asked for is due";
   }
 
-  deliver(): void {
+  deliver(id: string | undefined): void {
     this.pendingCount--;
-    this.#context.scheduler.tell({ date: this.#context.world.kernel.now, type: "wake-up" });
+    this.#context.scheduler.tell({ date: this.#context.world.kernel.now, type: "wake-up", id });
+  }
+
+  #schedule(wakeDate: number, isDue: boolean, token: number): void {
+    const { kernel } = this.#context.world, listener = this.#listener;
+    this.pendingCount++;
+    if (isDue) kernel.post(listener, token);
+    else if (wakeDate - kernel.now >= SHORTEST_WAIT_SECONDS) kernel.at(wakeDate, listener, token);
+    else kernel.sleep(SHORTEST_WAIT_SECONDS, listener, token);
   }
 }

@@ -8,7 +8,7 @@ import type { Stoppable } from "../control/mailbox.ts";
 import type { AboutJob, FinalState, Progress } from "../messages.ts";
 import type { World } from "../setup.ts";
 import type { Bookmark, JobSpec, JsonObject, Profile } from "../workload/model.ts";
-import { isTask, type Placement, type TaskProfile } from "./placement.ts";
+import { isTask, type Placement, placementOfStep, type TaskProfile } from "./placement.ts";
 import { TraceRun, type TraceSetup } from "./trace_run.ts";
 import { Site } from "./work.ts";
 
@@ -297,7 +297,7 @@ export class Execution implements Listener {
   #startTrace(profile: TraceSetup["profile"]): void {
     const { world, warn } = this.#context,
       { hosts } = this.#findSite(),
-      { executorsByRank } = this.job;
+      executorsByRank = this.#placement.layout ? undefined : this.job.executorsByRank;
     this.#trace = new TraceRun({
       world,
       jobId: this.job.id,
@@ -311,7 +311,9 @@ export class Execution implements Listener {
   }
 
   #findSite(): Site {
-    return this.#site ??= new Site(this.#placement, this.#context.world.resources);
+    const placement = this.#placement, { resources } = this.#context.world;
+    if (placement.layout === undefined) return this.#site ??= new Site(placement, resources);
+    return new Site(placementOfStep(this.job, this.#step, placement, resources), resources);
   }
 
   #look(step: Extract<Profile, { kind: "receive" }>): void {

@@ -1,15 +1,18 @@
 /** Where a job runs, and whether its profile can run there. */
 
-import { IdSet } from "../../base/mod.ts";
+import { IdSet, plural } from "../../base/mod.ts";
 import { demandFault } from "../allocation/fit.ts";
-import type { Resources } from "../messages.ts";
+import type { Layout, Resources } from "../messages.ts";
 import type { Allocation } from "../workload/demand.ts";
 import type { JobSpec, Profile } from "../workload/model.ts";
 import { leavesOf } from "../workload/profiles.ts";
+import { layOut, rankCountOf } from "./layout.ts";
 
 export interface Placement extends Allocation {
   /** For each executor, a position in `hosts`. By default each host is one executor. */
   readonly mapping?: readonly number[];
+  /** In place of `mapping`, which each step then has for itself. */
+  readonly layout?: Layout;
   readonly storageMapping?: ReadonlyMap<string, number>;
   /** Work that is added to each of the job's parallel tasks. */
   readonly io?: { readonly hosts: IdSet; readonly profile: Profile };
@@ -31,15 +34,29 @@ export function executorsOf({ hosts, mapping }: Pick<Placement, "hosts" | "mappi
   return mapping?.length ? mapping.map((position) => ids[position]!) : ids;
 }
 
-/** The id that a label stands for. With no mapping: the only storage host, or the one so named. */
+/** Where one step of a job runs. */
+export function placementOfStep(
+  job: JobSpec,
+  step: Profile,
+  placement: Placement,
+  resources: Resources,
+): Placement {
+  const { hosts, layout } = placement;
+  return layout ? { ...placement, ...layOut(job, step, hosts, layout, resources) } : placement;
+}
+
+/**
+ * The id that a label stands for. With no mapping it is the only storage host, or the one so named.
+ * Under a layout it is the one so named, unless the mapping has the label.
+ */
 export function storageOf(
   label: string,
-  { storageMapping }: Placement,
+  { storageMapping, layout }: Placement,
   resources: Resources,
 ): number | undefined {
-  if (storageMapping?.size) return storageMapping.get(label);
+  if (layout ? storageMapping?.has(label) : storageMapping?.size) return storageMapping!.get(label);
   const { computeCount, storageCount } = resources;
-  if (storageCount === 1) return computeCount;
+  if (storageCount === 1 && !layout) return computeCount;
   for (let id = computeCount; id < computeCount + storageCount; id++) {
     const name = resources.nameOf(id);
     if (name === label || name === `${label}_host`) return id;
@@ -62,6 +79,7 @@ export function placementFault(
   placement: Placement,
   resources: Resources,
 ): string | undefined {
+  if (placement.layout !== undefined) return layoutFault(job, placement, resources);
   const { profile, demand } = job, { io } = placement;
   const fault = mappingFault(placement) ??
     (demand ? demandFault(demand, placement, resources) : countFault(job, placement));
@@ -71,6 +89,20 @@ export function placementFault(
   if (fault !== undefined || (runsAnywhere && io === undefined)) return fault;
   return workFault(profile, placement, placement, resources) ??
     (io && (ioShapeFault(profile, io.profile) ?? workFault(io.profile, io, placement, resources)));
+}
+
+function layoutFault(job: JobSpec, placement: Placement, resources: Resources): string | undefined {
+  for (const step of leavesOf(job.profile)) {
+    if (step.kind === "delay") continue;
+    const own = placementOfStep(job, step, placement, resources), { length } = own.mapping!;
+    const neededCount = rankCountOf(step) ?? Math.max(1, length);
+    const fault = length === neededCount
+      ? mappingFault(own) ?? workFault(step, own, own, resources)
+      : `profile "${step.name}" needs ${
+        plural(neededCount, "executor")
+      }, but its mapping has ${length}`;
+    if (fault !== undefined) return fault;
+  }
 }
 
 function mappingFault({ hosts, mapping }: Placement): string | undefined {
@@ -154,6 +186,7 @@ function storageFault(
   }
   const id = storageOf(label, placement, resources), last = computeCount + storageCount - 1;
   if (id === undefined) {
+    if (placement.layout) return "no storage host has that name, and storage_placement lacks it";
     const labels = [...storageMapping?.keys() ?? []].map((key) => `"${key}"`);
     return labels.length > 0
       ? `its storage_mapping has only ${labels.join(", ")}`

@@ -7,6 +7,7 @@ import { Application, openTrace, type Trace } from "../../mpi/mod.ts";
 import type { Finding } from "../../sanitizer/mod.ts";
 import type { World } from "../setup.ts";
 import type { MpiTrace, Profile, UsagePhase } from "../workload/model.ts";
+import { rankCountOf } from "./layout.ts";
 
 export interface TraceSetup {
   readonly world: World;
@@ -41,7 +42,7 @@ export class TraceRun implements Listener {
 
   constructor(private readonly setup: TraceSetup) {
     const { world, profile } = setup;
-    const rankCount = profile.kind === "mpi" ? profile.rankCount : profile.phasesByRank.length;
+    const rankCount = rankCountOf(profile)!;
     this.#machine = world.tasks.billedTo(setup.payer);
     this.#listener = world.kernel.addListener(this);
     this.#hosts = new Int32Array(rankCount).map((_, rank) => setup.hostOfRank(rank));
@@ -131,7 +132,9 @@ export class TraceRun implements Listener {
   #sendNextReport(): void {
     const rank = this.#finishedRanks[this.#reportedCount];
     if (rank === undefined) return;
-    const source = this.#hosts[rank]!, { firstHost } = this.setup;
-    this.#report = this.#machine.transfer(source, firstHost, REPORT_BYTES, this.#listener, REPORT);
+    const source = this.#hosts[rank]!, { firstHost, world } = this.setup;
+    this.#report = world.timing.endsRanksSilently
+      ? world.kernel.post(this.#listener, REPORT)
+      : this.#machine.transfer(source, firstHost, REPORT_BYTES, this.#listener, REPORT);
   }
 }

@@ -1,20 +1,17 @@
-/** The three files that only a run with energy has. */
+/** The two files that only a run with energy has. */
 
-import { IdSet } from "../../base/mod.ts";
 import type { Energy } from "../../models/mod.ts";
-import type { JobRecord, PstateSwitch } from "../observer.ts";
+import type { JobRecord } from "../observer.ts";
 import type { World } from "../setup.ts";
 import type { OutputName } from "./files.ts";
 import type { Table } from "./table.ts";
 import type { EnergySummary } from "./tally.ts";
 
-const TOWARDS_COMPUTING = -1, TOWARDS_SLEEP = -2;
 /** Over less time than the dates can show, a mean power is rounding noise. */
 const SHORTEST_INTERVAL_SECONDS = 5e-7;
 
 export class EnergyTables {
   readonly #consumption: Table;
-  readonly #pstates: Table;
   readonly #shares: Table;
   #lastDate = 0;
   #lastJoules = 0;
@@ -25,14 +22,7 @@ export class EnergyTables {
     open: (name: OutputName, header: string) => Table,
   ) {
     this.#consumption = open("consumed_energy.csv", "time,energy,event_type,wattmin,epower");
-    this.#pstates = open("pstate_changes.csv", "time,machine_id,new_pstate");
     this.#shares = open("energy_shares.csv", "kind,workload_name,job_id,energy");
-    const { resources } = world;
-    const ids = IdSet.range(0, resources.computeCount + resources.storageCount);
-    const idsByPstate = Map.groupBy(ids, (id) => resources.kindOf(id).initialPstate);
-    for (const [pstate, group] of [...idsByPstate].sort(([one], [other]) => one - other)) {
-      this.#writePstate(IdSet.from(group), pstate);
-    }
   }
 
   /** At a job's start, a job's end, or either end of a change of power state. */
@@ -48,16 +38,6 @@ export class EnergyTables {
     table.endRow();
     this.#lastDate = now;
     this.#lastJoules = joules;
-  }
-
-  switchRequested({ hosts, isTowardsSleep }: PstateSwitch): void {
-    this.writeConsumption("p");
-    this.#writePstate(hosts, isTowardsSleep ? TOWARDS_SLEEP : TOWARDS_COMPUTING);
-  }
-
-  switchDone({ hosts, pstate }: PstateSwitch): void {
-    this.writeConsumption("p");
-    this.#writePstate(hosts, pstate);
   }
 
   writeJobShare({ job, ownJoules }: JobRecord): void {
@@ -76,14 +56,6 @@ export class EnergyTables {
     table.text(workloadName);
     table.text(jobId);
     table.real(Math.max(0, joules));
-    table.endRow();
-  }
-
-  #writePstate(hosts: IdSet, pstate: number): void {
-    const table = this.#pstates;
-    table.real(this.world.kernel.now);
-    table.ids(hosts);
-    table.integer(pstate);
     table.endRow();
   }
 }

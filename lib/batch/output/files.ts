@@ -5,21 +5,26 @@ import { isEntry, writeWholeFiles } from "../../base/io/mod.ts";
 import { writeText } from "../../diagnostics/mod.ts";
 import type { JobSpec } from "../workload/model.ts";
 
-const ENERGY_NAMES = ["consumed_energy.csv", "pstate_changes.csv", "energy_shares.csv"] as const;
+const ENERGY_NAMES = ["consumed_energy.csv", "energy_shares.csv"] as const;
+/** Batsim 5's totals. Only a whole run writes them, at its end. */
+const TOTALS_NAMES = ["schedule.json", "real_exec_info.json"] as const;
+const BATSIM_4_NAMES = ["schedule.csv", "schedule.trace"] as const;
 const NAMES = [
   "jobs.csv",
-  "schedule.csv",
   "machine_states.csv",
-  "schedule.trace",
+  "pstate_changes.csv",
   "log_waits.csv",
   "outages.csv",
   ...ENERGY_NAMES,
 ] as const;
 
-export type OutputName = typeof NAMES[number];
+export type OutputName = (typeof NAMES | typeof TOTALS_NAMES | typeof BATSIM_4_NAMES)[number];
 
 export interface OutputChoice {
+  readonly isBatsim5?: boolean;
   readonly energy: boolean;
+  /** Batsim 4 also writes them whenever it counts energy. */
+  readonly pstateChanges?: boolean;
   readonly machineStates: boolean;
   readonly scheduleTrace: boolean;
   readonly outages?: boolean;
@@ -29,15 +34,26 @@ export interface OutputChoice {
 
 export class OutputFiles {
   readonly markerPath: string;
-  readonly prefix: string;
+  readonly isBatsim5: boolean;
+  /** What comes between the prefix and a file's name. */
+  readonly separator: string;
+  /** The prefix, expanded and with the separator. */
+  readonly stem: string;
   readonly logWaits: OutputChoice["logWaits"];
   readonly #written: readonly OutputName[];
+  /** All that a run of this version of Batsim may write. */
+  readonly #known: readonly OutputName[];
 
   /** Changes no file that is already there. `claim` expands a pattern and reserves that path. */
   constructor(pattern: string, choice: OutputChoice, claim: (pattern: string) => string) {
+    const isBatsim5 = this.isBatsim5 = choice.isBatsim5 ?? false;
+    const hasPstates = choice.pstateChanges || (choice.energy && !isBatsim5);
+    this.separator = isBatsim5 ? "" : "_";
+    this.#known = [...NAMES, ...isBatsim5 ? TOTALS_NAMES : BATSIM_4_NAMES];
     this.#written = [
       "jobs.csv",
-      "schedule.csv",
+      ...isBatsim5 ? [] : ["schedule.csv"] as const,
+      ...hasPstates ? ["pstate_changes.csv"] as const : [],
       ...choice.machineStates ? ["machine_states.csv"] as const : [],
       ...choice.scheduleTrace ? ["schedule.trace"] as const : [],
       ...choice.energy ? ENERGY_NAMES : [],
@@ -45,14 +61,14 @@ export class OutputFiles {
       ...choice.logWaits ? ["log_waits.csv"] as const : [],
     ];
     this.logWaits = choice.logWaits;
-    const [jobsPath] = this.#written.map((name) => claim(`${pattern}_${name}`));
-    this.prefix = jobsPath!.slice(0, -"_jobs.csv".length);
-    this.markerPath = `${this.prefix}_partial`;
+    const [jobsPath] = this.#written.map((name) => claim(pattern + this.separator + name));
+    this.stem = jobsPath!.slice(0, -"jobs.csv".length);
+    this.markerPath = `${this.stem}partial`;
   }
 
   /** Every path that a run writes or removes. */
   get touchedPaths(): string[] {
-    return [...NAMES.map((name) => this.pathOf(name)), this.markerPath];
+    return [...this.#known.map((name) => this.pathOf(name)), this.markerPath];
   }
 
   has(name: OutputName): boolean {
@@ -60,7 +76,7 @@ export class OutputFiles {
   }
 
   pathOf(name: OutputName): string {
-    return `${this.prefix}_${name}`;
+    return this.stem + name;
   }
 
   /** The marker comes first and goes last, so that it also stands after SIGKILL. */
@@ -71,7 +87,7 @@ export class OutputFiles {
       `  ${commandLine}\n` +
       "If no cause follows, the run is still going, or was killed or crashed.\n";
     writeWholeFiles("marker of partial results", [[this.markerPath, text]]);
-    for (const name of NAMES) if (!this.has(name)) remove(this.pathOf(name));
+    for (const name of this.#known) if (!this.has(name)) remove(this.pathOf(name));
     this.logWaits?.write(this.pathOf("log_waits.csv"));
   }
 

@@ -15,6 +15,8 @@ import {
   writeScheduleRow,
 } from "../batsim4/results/schedule_table.ts";
 import { OUTAGES_HEADER, OutagesTable } from "./outages_table.ts";
+import { writeTotals } from "../batsim5/totals.ts";
+import { PSTATES_HEADER, PstateTable } from "./pstate_table.ts";
 import { Table } from "./table.ts";
 import { type Summary, Tally } from "./tally.ts";
 
@@ -28,6 +30,9 @@ export class Results implements BatchObserver {
   #schedule: Table | undefined;
   #states: Table | undefined;
   #energy: EnergyTables | undefined;
+  #pstates: PstateTable | undefined;
+  /** Only for Batsim 5, whose totals are written at the end. */
+  #batsim5Files: OutputFiles | undefined;
   #gantt: Gantt | undefined;
   #outages: OutagesTable | undefined;
   #logWaits: OutputFiles["logWaits"];
@@ -46,12 +51,16 @@ export class Results implements BatchObserver {
     const open = (name: OutputName, header: string) =>
       this.#keep(new Table(files.pathOf(name), header));
     this.#logWaits = files.logWaits;
-    this.#schedule = open("schedule.csv", SCHEDULE_HEADER);
+    if (files.isBatsim5) this.#batsim5Files = files;
+    else this.#schedule = open("schedule.csv", SCHEDULE_HEADER);
     this.#jobs = open("jobs.csv", JOBS_HEADER);
     if (files.has("machine_states.csv")) this.#states = open("machine_states.csv", STATES_HEADER);
     if (world.energy) this.#energy = new EnergyTables(world, world.energy, open);
     if (files.has("outages.csv")) {
       this.#outages = new OutagesTable(world.kernel, open("outages.csv", OUTAGES_HEADER));
+    }
+    if (files.has("pstate_changes.csv")) {
+      this.#pstates = new PstateTable(world, open("pstate_changes.csv", PSTATES_HEADER));
     }
     if (files.has("schedule.trace")) {
       this.#gantt = this.#keep(new Gantt(files.pathOf("schedule.trace"), world));
@@ -80,7 +89,9 @@ export class Results implements BatchObserver {
   jobClosed(record: JobRecord): void {
     this.#tally.jobClosed(record);
     this.onJobClosed?.(record);
-    if (this.#jobs) writeJobRow(this.#jobs, record, this.#energy !== undefined);
+    if (this.#jobs) {
+      writeJobRow(this.#jobs, record, this.#energy !== undefined, !this.#batsim5Files);
+    }
     if (hasRun(record)) this.#energy?.writeJobShare(record);
     else this.#logWaits?.leaveOut(record.job.earlier?.first ?? record.job);
   }
@@ -109,11 +120,13 @@ export class Results implements BatchObserver {
 
   switchRequested(request: PstateSwitch): void {
     this.#tally.switchRequested(request);
-    this.#energy?.switchRequested(request);
+    this.#energy?.writeConsumption("p");
+    this.#pstates?.switchRequested(request);
   }
 
   switchDone(request: PstateSwitch): void {
-    this.#energy?.switchDone(request);
+    this.#energy?.writeConsumption("p");
+    this.#pstates?.switchDone(request);
   }
 
   /** Call it between two events. */
@@ -126,6 +139,7 @@ export class Results implements BatchObserver {
     const summary = this.#tally.summarise(isPartial), failures: unknown[] = [];
     const steps = [
       () => this.#schedule && writeScheduleRow(this.#schedule, summary, clock),
+      () => !isPartial && this.#batsim5Files && writeTotals(this.#batsim5Files, summary, clock),
       () => summary.energy && this.#energy?.writeTotals(summary.energy),
       () => this.#gantt?.writeEnd(isPartial),
       () => this.#outages?.writeRest(),

@@ -43,6 +43,8 @@ export interface EnergySummary {
   readonly idleJoules: number;
   /** Batsim's figure: from the first submission of a workload's job to the last job's end. */
   readonly spanJoules: number;
+  /** False if no workload has submitted a job, so that the span starts at date 0. */
+  readonly hasSpanStart: boolean;
 }
 
 class Accumulator implements Spread {
@@ -166,7 +168,7 @@ export class Tally {
         ...this.#endedJobs.figures({
           computeHosts: this.world.resources.computeCount,
           // In a run cut short, the hosts' time also covers jobs that have not ended.
-          busyHostSeconds: isPartial ? null : computing + busyUnavailable,
+          busyHostSeconds: isPartial || this.#openJobs > 0 ? null : computing + busyUnavailable,
           consumedJoules: energy?.spanJoules ?? null,
         }),
         ...this.#failures && { failures: { ...this.#failures } },
@@ -203,6 +205,7 @@ export class Tally {
       unfinishedJobsJoules: this.#openJobs > 0 ? restJoules : 0,
       idleJoules,
       spanJoules: Math.max(0, this.#spanEndJoules - (this.#spanStartJoules ?? 0)),
+      hasSpanStart: this.#spanStartJoules !== undefined,
     };
   }
 }

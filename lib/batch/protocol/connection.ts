@@ -71,7 +71,7 @@ export class Connection {
    * Sends a request and gives the reply, at once if it is quick. Heartbeats are answered meanwhile.
    * A failure is always a rejected promise.
    */
-  exchange(request: string): string | Promise<string> {
+  exchange(request: string | Uint8Array): string | Promise<string> {
     const bytes = this.#frame(request), { direct } = this;
     this.#isDelimited = false;
     const sentCount = direct?.write(bytes) ?? 0;
@@ -105,10 +105,14 @@ export class Connection {
     });
   }
 
-  #frame(request: string): Uint8Array<ArrayBuffer> {
+  #frame(request: string | Uint8Array): Uint8Array<ArrayBuffer> {
     const roomBytes = REQUEST_PREFIX_BYTES + MOST_BYTES_PER_CHARACTER * request.length;
     if (roomBytes > this.#output.length) this.#output = new Uint8Array(roomBytes);
     const body = this.#output.subarray(REQUEST_PREFIX_BYTES);
+    if (typeof request !== "string") {
+      body.set(request);
+      return frameRequest(this.#output, request.length);
+    }
     return frameRequest(this.#output, this.#encoder.encodeInto(request, body).written);
   }
 

@@ -2,29 +2,52 @@
 
 import { isObject } from "../../base/formats/mod.ts";
 import { formatPlace, InputError, type Place, VerdictError } from "../../base/mod.ts";
-import { readInputBytes, unlessItFails } from "../../base/io/mod.ts";
+import { readInputBytes, statusOf, unlessItFails } from "../../base/io/mod.ts";
 import type { Decider, Reply, Request } from "../messages.ts";
 import type { JsonObject } from "../workload/model.ts";
 import { parseJson, shown } from "../batsim4/codec/fields.ts";
 import { excerpt, ProtocolError } from "./protocol_error.ts";
-import { DECISIONS_HEADER, DECISIONS_KIND, recordedRequestEncoder } from "./decision_writer.ts";
-import { decodeReply } from "../batsim4/codec/replies.ts";
+import {
+  BATSIM_4,
+  BATSIM_4_DECISIONS,
+  BATSIM_5_DECISIONS,
+  type Codec,
+  DECISIONS_VERSION,
+  type Encoder,
+} from "./codec.ts";
+import { DECISIONS_KIND } from "./decision_writer.ts";
 import { real } from "../batsim4/codec/requests.ts";
 
 const NEWLINE = 10;
 /** They are for the scheduler's eyes, and change nothing in the simulation. */
-const UNCOMPARED = /^request\.events\[0\]\.data\.(workloads\..*|config\.sched-config)$/s;
+const UNCOMPARED =
+  /^request\.events\[0\]\.(data\.(workloads\..*|config\.sched-config)|event\.workloads.*filename)$/s;
+const HEADER_START_BYTES = 64;
+
+/** Whether a file holds the decisions of a Batsim 5 scheduler. A pipe is left unread. */
+export function recordsBatsim5(path: string): boolean {
+  if (!statusOf(path)?.isFile) return false;
+  const start = new Uint8Array(HEADER_START_BYTES);
+  unlessItFails(() => {
+    using file = Deno.openSync(path);
+    file.readSync(start);
+  });
+  return new TextDecoder().decode(start).includes(`"${BATSIM_5_DECISIONS}"`);
+}
 
 export class Playback implements Decider {
+  readonly codec: Codec;
   readonly #bytes: Uint8Array;
   readonly #decoder = new TextDecoder();
-  readonly #encoder = recordedRequestEncoder();
+  readonly #encoder: Encoder;
   #offset = 0;
   #line = 0;
 
-  constructor(private readonly path: string) {
+  /** `codecOfHello` is for a run of Batsim 5. */
+  constructor(private readonly path: string, codecOfHello?: (hello: unknown) => Codec) {
     this.#bytes = readInputBytes(path, DECISIONS_KIND);
-    this.#checkHeader(this.#nextLine() ?? "");
+    this.codec = this.#readHeader(this.#nextLine() ?? "", codecOfHello);
+    this.#encoder = this.codec.newEncoder(true);
   }
 
   decide(request: Request): Reply {
@@ -42,7 +65,7 @@ export class Playback implements Decider {
         throw new ProtocolError("it has no request");
       }
       const difference = firstDifference(exchange.request, JSON.parse(requestText));
-      if (difference === undefined) return decodeReply(exchange.reply);
+      if (difference === undefined) return this.codec.decodeReply(exchange.reply);
       throw new VerdictError(
         `${formatPlace(this.#place())}: The run differs from the recording at date ` +
           `${request.now}, in ${excerpt(difference.path)}\n` +
@@ -51,30 +74,46 @@ export class Playback implements Decider {
           "Give the inputs and flags of the recorded run, or record again",
       );
     } catch (error) {
-      if (!(error instanceof ProtocolError)) throw error;
-      throw new InputError(
-        `Cannot play this exchange: ${error.message}. Mend the line, or record again`,
-        this.#place(),
-      );
+      throw this.#explained(error);
     }
   }
 
-  #checkHeader(line: string): void {
-    const { format, version } = DECISIONS_HEADER;
+  #explained(error: unknown): unknown {
+    if (!(error instanceof ProtocolError)) return error;
+    return new InputError(
+      `Cannot play this exchange: ${error.message}. Mend the line, or record again`,
+      this.#place(),
+    );
+  }
+
+  #readHeader(line: string, codecOfHello?: (hello: unknown) => Codec): Codec {
     const header: unknown = unlessItFails(() => JSON.parse(line));
-    if (!isObject(header) || header.format !== format) {
+    if (
+      !isObject(header) ||
+      (header.format !== BATSIM_4_DECISIONS && header.format !== BATSIM_5_DECISIONS)
+    ) {
       throw new InputError(
         "Cannot use this file as a scheduler: give one that --record-decisions wrote, or a " +
           "plug-in whose name ends in .ts. To start a program, use --scheduler-cmd",
         this.#place(),
       );
     }
-    if (header.version === version) return;
-    throw new InputError(
-      `Cannot play format version ${shown(header.version)}: this prony reads version ${version}, ` +
-        "use a newer one",
-      this.#place(),
-    );
+    if (header.version !== DECISIONS_VERSION) {
+      throw new InputError(
+        `Cannot play format version ${shown(header.version)}: this prony reads version ` +
+          `${DECISIONS_VERSION}, use a newer one`,
+        this.#place(),
+      );
+    }
+    if (header.format === BATSIM_4_DECISIONS) return BATSIM_4;
+    if (codecOfHello === undefined) {
+      throw new InputError("These are decisions for Batsim 5: add --batsim 5", this.#place());
+    }
+    try {
+      return codecOfHello(header.hello);
+    } catch (error) {
+      throw this.#explained(error);
+    }
   }
 
   /** Skips blank lines. */

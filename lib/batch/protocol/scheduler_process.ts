@@ -52,6 +52,12 @@ export class SchedulerProcess {
     return status && describe(status);
   }
 
+  /** Waits for its end, and words it as `endingWithin` does unless it was a success. */
+  async failure(): Promise<string | undefined> {
+    const status = await this.ended;
+    return status.success ? undefined : describe(status);
+  }
+
   /** Ends it with its children. One that `hasSeenEnd` is first left to end by itself. */
   async stop(hasSeenEnd: boolean, warn: Warn): Promise<void> {
     if (hasSeenEnd) {

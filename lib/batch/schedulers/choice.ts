@@ -6,8 +6,10 @@ import type { Outputs, Surroundings } from "../../kernel/mod.ts";
 import { type BatchOptions, isGiven } from "../options.ts";
 import type { Decider } from "../messages.ts";
 import { ExternalScheduler } from "../protocol/external.ts";
-import { Playback } from "../protocol/playback.ts";
+import { BATSIM_4, type Codec } from "../protocol/codec.ts";
+import { Playback, recordsBatsim5 } from "../protocol/playback.ts";
 import { DecisionWriter } from "../protocol/decision_writer.ts";
+import type { Invocation } from "../batsim5/invocation.ts";
 import { BUILT_IN_NAMES, loadScheduler } from "./load.ts";
 import { noScheduler } from "./no_scheduler.ts";
 
@@ -17,6 +19,8 @@ type SchedulerKind = "built-in" | "plug-in" | "recording" | "none" | "external";
 
 interface OpenScheduler {
   readonly decider: Decider;
+  /** How its exchange is spelled, also in a recording or a transcript. */
+  readonly codec: Codec;
   /** Call it on every way out. */
   close(): Promise<void>;
 }
@@ -25,13 +29,18 @@ export async function openScheduler(
   options: BatchOptions,
   surroundings: Surroundings,
   outputs: Outputs,
+  invocation: Invocation,
 ): Promise<OpenScheduler> {
   const { recordDecisions } = options;
   const path = recordDecisions && outputs.claim(recordDecisions, "--record-decisions");
-  const chosen = await openChosen(options, surroundings);
+  const chosen = await openChosen(options, surroundings, invocation);
   if (!path) return chosen;
-  const recorder = new DecisionWriter(chosen.decider, path);
-  return { decider: recorder, close: () => chosen.close().finally(() => recorder.close()) };
+  const recorder = new DecisionWriter(chosen.decider, path, chosen.codec);
+  return {
+    ...chosen,
+    decider: recorder,
+    close: () => chosen.close().finally(() => recorder.close()),
+  };
 }
 
 /** Throws if the options do not suit that kind of scheduler. Starts nothing. */
@@ -58,9 +67,28 @@ export function chooseScheduler(options: BatchOptions): SchedulerKind {
   return scheduler !== undefined ? "recording" : options.noSched ? "none" : "external";
 }
 
+/** The version of Batsim that the options name, or else that their scheduler implies. */
+export function batsimOf({ batsim, scheduler, schedulerLibrary }: BatchOptions): 4 | 5 {
+  if (schedulerLibrary !== undefined) return 5;
+  const mayBeFile = typeof scheduler === "string" && !BUILT_IN_NAMES.includes(scheduler);
+  return batsim ?? (mayBeFile && recordsBatsim5(scheduler) ? 5 : 4);
+}
+
+export async function openPlayback(
+  options: BatchOptions,
+  invocation: Invocation = {},
+): Promise<Playback> {
+  const path = `${options.scheduler}`;
+  if (batsimOf(options) === 4) return new Playback(path);
+  const { codecOfHello } = await import("../batsim5/edc.ts");
+  return new Playback(path, (hello) => codecOfHello(hello, options, invocation));
+}
+
 /** Where an external scheduler listens, unless it gets a private address. */
 export function fixedEndpoint(options: BatchOptions): string | undefined {
-  if (options.scheduler !== undefined || options.noSched) return undefined;
+  if (options.scheduler !== undefined || options.noSched || options.schedulerLibrary) {
+    return undefined;
+  }
   return options.socketEndpoint ??
     (options.schedulerCmd?.includes("{endpoint}") ? undefined : DEFAULT_ENDPOINT);
 }
@@ -72,8 +100,9 @@ export function schedulerSettings({ schedulerOptions = {} }: BatchOptions): Map<
 async function openChosen(
   options: BatchOptions,
   surroundings: Surroundings,
+  invocation: Invocation,
 ): Promise<OpenScheduler> {
-  const kind = chooseScheduler(options), { scheduler = "" } = options;
+  const kind = chooseScheduler(options), { scheduler = "" } = options, codec = BATSIM_4;
   if (kind === "built-in" || kind === "plug-in") {
     const decider = await loadScheduler(
       scheduler,
@@ -82,7 +111,11 @@ async function openChosen(
       (handler) => surroundings.onStrayError?.(handler),
     );
     // A stall or an illegal decision may be the mere effect of a promise that failed.
-    return { decider, close: () => decider.settle?.() ?? Promise.resolve() };
+    return { decider, codec, close: () => decider.settle?.() ?? Promise.resolve() };
+  }
+  if (kind === "external" && options.batsim === 5) {
+    const { openEdc } = await import("../batsim5/edc.ts");
+    return await openEdc(options, fixedEndpoint(options), invocation, surroundings.warn);
   }
   if (kind === "external") {
     const decider = new ExternalScheduler(
@@ -90,8 +123,10 @@ async function openChosen(
       options.schedulerCmd,
       surroundings.warn,
     );
-    return { decider, close: () => decider.close() };
+    return { decider, codec, close: () => decider.close() };
   }
-  const decider = kind === "none" ? noScheduler() : new Playback(`${scheduler}`);
-  return { decider, close: () => Promise.resolve() };
+  const close = () => Promise.resolve();
+  if (kind === "none") return { decider: noScheduler(), codec, close };
+  const decider = await openPlayback(options, invocation);
+  return { decider, codec: decider.codec, close };
 }

@@ -14,10 +14,18 @@ export function findProfile(workload: Workload, name: string): Profile | undefin
   return workload.profiles.get(name) ?? workload.unusedProfiles?.get(name);
 }
 
+/** A profile's name with its workload's in front. In a run of Batsim 5 every name has that. */
+export function fullName(workloadName: string, name: string): string {
+  return name.includes("!") ? name : `${workloadName}!${name}`;
+}
+
+/** Finds a profile that a job or a sequence names. */
+export type FindProfile = (name: string) => Profile | undefined;
+
 function readerOf(
   workload: Workload,
   descriptions: JsonObject,
-  findEarlier = (name: string) => findProfile(workload, name),
+  findEarlier: FindProfile = (name) => findProfile(workload, name),
 ): ProfileReader {
   const { file } = workload;
   return new ProfileReader({ descriptions, findEarlier, file, report: throwFault, warn: () => {} });
@@ -47,14 +55,17 @@ export class ProfileRegistrar {
   /** By name: the descriptions that named an unknown profile when they came. */
   readonly #unlinked: Record<string, JsonObject> = Object.create(null);
 
-  constructor(private readonly workload: Workload) {}
+  constructor(
+    private readonly workload: Workload,
+    private readonly find: FindProfile = (name) => findProfile(workload, name),
+  ) {}
 
   register(name: string, json: JsonObject): void {
     const { workload } = this, namesake = this.#unlinked[name];
     if (namesake !== undefined) return checkAlike(workload, name, namesake, json);
     let lacksPart = false;
     const profile = readerOf(workload, { [name]: json }, (partName) => {
-      const part = findProfile(workload, partName);
+      const part = this.find(partName);
       lacksPart ||= part === undefined;
       return part ?? STAND_IN;
     }).read(name)!;
@@ -66,7 +77,8 @@ export class ProfileRegistrar {
 
   /** Call it before a job uses the profile. Throws if one of its steps is still unknown. */
   link(name: string): void {
-    if (name in this.#unlinked) this.#enter(readerOf(this.workload, this.#unlinked).read(name)!);
+    if (!(name in this.#unlinked)) return;
+    this.#enter(readerOf(this.workload, this.#unlinked, this.find).read(name)!);
   }
 
   #enter(profile: Profile): void {
@@ -77,14 +89,19 @@ export class ProfileRegistrar {
   }
 }
 
-export function parseJob(workload: Workload, fullId: string, json: JsonObject): JobSpec {
+export function parseJob(
+  workload: Workload,
+  fullId: string,
+  json: JsonObject,
+  find: FindProfile = (name) => findProfile(workload, name),
+): JobSpec {
   const subject = `Job ${shown(fullId)}`, fields = Fields.ofOne(json, subject, throwFault)!;
   const shortId = readShortId(Fields.ofOne({ id: fullId }, subject, throwFault)!, workload.name);
   if (fields.has("id") && readShortId(fields, workload.name) !== shortId) {
     fields.refuse("id", `${shown(shortId)} or ${shown(fullId)}`);
   }
   if (!fields.has("profile")) fields.refuse("profile", "the name of a profile");
-  const profile = findProfile(workload, json.profile as string) ??
+  const profile = find(String(json.profile)) ??
     readerOf(workload, {}).part(fields, json.profile);
   return readJob(fields, workload, shortId, profile)!;
 }

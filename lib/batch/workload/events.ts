@@ -21,12 +21,19 @@ const HOST_TYPES = [...HOST_KINDS.keys()];
 const GENERIC_TYPE = "generic";
 const ORDER_AT_ONE_DATE = { available: 0, unavailable: 1, failed: 2, other: 3 };
 
+interface EventRules {
+  readonly forwardsUnknown: boolean;
+  /** In a run of Batsim 5, the name of this file's list. Its events are numbered after it. */
+  readonly listName?: string;
+}
+
 /** In the order of delivery. */
 export function readExternalEvents(
   path: string,
-  { forwardsUnknown }: { readonly forwardsUnknown: boolean },
+  { forwardsUnknown, listName }: EventRules,
   onFault: OnFault = stopAtFault,
 ): ExternalEvent[] {
+  let count = 0;
   const events = readInputText(path, "events").split(/\r\n?|\n/).flatMap((text, index) => {
     if (text.trim() === "") return [];
     const place = { file: path, line: index + 1 };
@@ -38,11 +45,20 @@ export function readExternalEvents(
     const json = new JsonText(text, path, place.line).parse(onFault, true);
     if (json === undefined) return [];
     const fields = Fields.ofOne(json, "This event", report);
+    if (fields && listName) return readGenericEvent(fields, place, `${listName}!${count++}`);
     return (fields && readEvent(fields, place, forwardsUnknown)) ?? [];
   });
   return events.sort((one, other) =>
     one.date - other.date || ORDER_AT_ONE_DATE[one.kind] - ORDER_AT_ONE_DATE[other.kind]
   );
+}
+
+function readGenericEvent(fields: Fields, place: Place, id: string): ExternalEvent {
+  if (fields.json.type !== GENERIC_TYPE) {
+    fields.refuse("type", `"${GENERIC_TYPE}", the only type of Batsim 5`);
+  }
+  const json = { ...fields.json, id, data: fields.text("data") };
+  return { kind: "other", date: fields.amount("timestamp"), place, json };
 }
 
 function readEvent(

@@ -108,6 +108,8 @@ export type Profile =
       readonly flops: readonly number[];
       /** Entry `i * n + j` goes from executor i to executor j. */
       readonly bytes: readonly number[];
+      /** The array that its description left out, and that is all zeros here. */
+      readonly omitted?: "flops" | "bytes";
     }
     | {
       readonly kind: "homogeneous";

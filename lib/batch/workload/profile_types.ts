@@ -121,7 +121,9 @@ function readParallel(fields: Fields): Behaviour | undefined {
       `${pairCount} numbers, one for each pair of its ${flops.length} executors`,
     );
   }
-  return { kind: "parallel", flops, bytes, json: { ...fields.json, cpu: flops, com: bytes } };
+  const json = { ...fields.json, cpu: flops, com: bytes };
+  if (givenBytes && fields.has("cpu")) return { kind: "parallel", flops, bytes, json };
+  return { kind: "parallel", flops, bytes, omitted: givenBytes ? "flops" : "bytes", json };
 }
 
 function isSpread(fields: Fields): boolean {

@@ -135,8 +135,9 @@ void become_program(const struct exec_options *options) {
   unsetenv(CRASH_FOLDER_VARIABLE);
 
   const char *obstacle = why_not_preload(options->command[0]);
+  bool needs_library = options->crash_folder || options->brake_file || getenv(EDC_LIBRARY_VARIABLE);
   if (obstacle) warn(label, obstacle);
-  else if (options->crash_folder || options->brake_file) preload_library(options->crash_folder);
+  else if (needs_library) preload_library(options->crash_folder);
 
   int users_stderr = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
   if (options->debug_file) {

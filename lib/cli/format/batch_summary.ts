@@ -42,7 +42,7 @@ export function formatBatchSummary(summary: Summary, prefix: string, real?: Real
       rows.push(["consumed", `${spanJoules} J from the first submission to the last finish`]);
     }
   }
-  rows.push(["results", `${prefix}_*`]);
+  rows.push(["results", `${prefix}*`]);
   return labelledLines(rows, 18);
 }
 

@@ -8,3 +8,7 @@
 
 // `DESCRIPTOR MILLISECONDS PATH`: a copy of the user's stderr, the time-out, and the brake file.
 #define BRAKE_VARIABLE "PRONY_INTERNAL_EXEC_BRAKE"
+
+// Set by `prony batch`: a scheduler's library, and the `ipc://PATH` at which to serve it.
+#define EDC_LIBRARY_VARIABLE "PRONY_INTERNAL_EDC_LIBRARY"
+#define EDC_ENDPOINT_VARIABLE "PRONY_INTERNAL_EDC_ENDPOINT"

@@ -7,6 +7,7 @@
 #include "../sampler/sampler.h"
 #include "brake.h"
 #include "dispositions.h"
+#include "edc_host.h"
 #include "handover.h"
 #include "job_starters.h"
 #include "report.h"
@@ -53,6 +54,9 @@ __attribute__((constructor)) static void start(void) {
   }
   if (starts_jobs(program_invocation_short_name)) stay_on_this_host(&identity);
   start_sampler(&identity, crash_folder);
+  // Before the brake, so that gdb finds the scheduler's functions.
+  bool holds_edc = load_edc();
   brake_once(&identity);
+  if (holds_edc) serve_edc();
   errno = programs_errno;
 }

@@ -60,7 +60,7 @@ export function totalsIn(folder: TemporaryFolder): Record<string, number> {
 
 const TOTALS_TOLERANCE = 1e-6;
 
-function stemOf(name: string, settings: Settings): string {
+export function stemOf(name: string, settings: Settings): string {
   const only = name in expected.batch ? [] : ["--only", name];
   return join(generatedInputs("make-batch-inputs", ...only, ...seedFlags(settings)), name);
 }

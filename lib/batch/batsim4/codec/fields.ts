@@ -56,6 +56,11 @@ export class MessageFields extends JsonFields {
       this.refuse(key, 'host ids such as "0-2 5"');
   }
 
+  choice<Word extends string>(key: string, words: readonly Word[], byDefault?: Word): Word {
+    const value = this.valueOr(key, byDefault);
+    return words.find((word) => word === value) ?? this.refuse(key, words.join(" or "));
+  }
+
   texts(key: string): string[] {
     const value = this.json[key];
     const holds = Array.isArray(value) && value.every((item) => typeof item === "string");

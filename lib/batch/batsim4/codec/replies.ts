@@ -172,5 +172,7 @@ function spell(decision: Decision): [type: string, data: object] {
       return ["CHANGE_JOB_STATE", { job_id: decision.jobId, job_state: decision.state }];
     case "job-message":
       return ["TO_JOB_MSG", { job_id: decision.jobId, msg: decision.message }];
+    default:
+      throw new Error(`Broken invariant: only a scheduler of Batsim 5 decides ${decision.type}`);
   }
 }

@@ -99,6 +99,8 @@ export class RequestEncoder {
         return ["REQUESTED_CALL", "{}"];
       case "ends":
         return ["SIMULATION_ENDS", "{}"];
+      case "probe":
+        throw new Error("Broken invariant: only a scheduler of Batsim 5 creates probes");
     }
   }
 }
@@ -109,7 +111,7 @@ export function real(value: number): string {
 }
 
 /** An object or a list from a user's file. `spell` is for the numbers that are not `known`. */
-function forwarded(json: object, known?: KnownFields, spell = asWritten, depth = 0): string {
+export function forwarded(json: object, known?: KnownFields, spell = asWritten, depth = 0): string {
   if (depth > NESTING_LIMIT) {
     throw new InputError(
       `Cannot send the scheduler a job, profile or event nested over ${NESTING_LIMIT} deep: ` +

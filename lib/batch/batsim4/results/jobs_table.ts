@@ -13,7 +13,12 @@ const CELLS_OF_A_RUN = 8;
 const NONE = encodeCells("-1.000000");
 const SUCCESS = encodeCells("1", "COMPLETED_SUCCESSFULLY");
 
-export function writeJobRow(table: Table, record: JobRecord, hasEnergy: boolean): void {
+export function writeJobRow(
+  table: Table,
+  record: JobRecord,
+  hasEnergy: boolean,
+  quotesMetadata: boolean,
+): void {
   const { job, state, startDate } = record;
   table.text(job.shortId);
   table.text(job.workload.name);
@@ -41,6 +46,7 @@ export function writeJobRow(table: Table, record: JobRecord, hasEnergy: boolean)
   } else {
     for (let cell = 0; cell < CELLS_OF_A_RUN; cell++) table.word("");
   }
-  table.quoted(record.metadata);
+  if (quotesMetadata) table.quoted(record.metadata);
+  else table.text(record.metadata);
   table.endRow();
 }

@@ -21,32 +21,48 @@ export interface WallClock {
 }
 
 export function writeScheduleRow(table: Table, summary: Summary, clock: WallClock): void {
-  const { figures, hostSeconds } = summary;
-  const { total: jobs, rejected, succeeded: successful } = figures.jobs;
+  const totals: Record<string, number> = {
+    ...totalsOf(summary),
+    scheduling_time: clock.schedulingSeconds,
+    simulation_time: clock.simulationSeconds,
+  };
+  table.word(BATSIM_VERSION);
+  for (const name of SCHEDULE_HEADER.split(",").slice(1)) {
+    if (name.startsWith("nb_")) table.integer(totals[name]!);
+    else table.real(totals[name]!);
+  }
+  table.endRow();
+}
+
+/** The totals that Batsim 4 and 5 both give, in the order of their names. */
+export function totalsOf(summary: Summary): Record<string, number> {
+  const { figures, hostSeconds, stretch, turnaroundSeconds, waitSeconds } = summary;
+  const { total: jobs, rejected, succeeded } = figures.jobs;
   // Batsim divides by the rejected jobs too.
   const perJob = (amount: number) => jobs > 0 ? amount / jobs : 0;
-  const spreads = [summary.stretch, summary.turnaroundSeconds, summary.waitSeconds];
-  table.word(BATSIM_VERSION);
-  table.real(summary.energy?.spanJoules ?? 0);
-  table.real(figures.makespanSeconds);
-  for (const { max } of spreads) table.real(max);
-  for (const { sum } of spreads) table.real(perJob(sum));
-  table.integer(figures.computeHosts);
-  table.integer(summary.switchRequests);
-  table.integer(jobs);
-  table.integer(jobs - rejected);
-  table.integer(jobs - rejected - successful);
-  table.integer(rejected);
-  table.integer(successful);
-  table.integer(summary.hostSwitches);
-  table.real(clock.schedulingSeconds);
-  table.real(clock.simulationSeconds);
-  table.real(perJob(successful));
-  table.real(hostSeconds.computing + hostSeconds.busyStorage);
-  table.real(hostSeconds.idle);
-  table.real(hostSeconds.sleeping);
-  table.real(hostSeconds.switchingOff);
-  table.real(hostSeconds.switchingOn);
-  table.real(hostSeconds.unavailable);
-  table.endRow();
+  return {
+    consumed_joules: summary.energy?.spanJoules ?? 0,
+    makespan: figures.makespanSeconds,
+    max_slowdown: stretch.max,
+    max_turnaround_time: turnaroundSeconds.max,
+    max_waiting_time: waitSeconds.max,
+    mean_slowdown: perJob(stretch.sum),
+    mean_turnaround_time: perJob(turnaroundSeconds.sum),
+    mean_waiting_time: perJob(waitSeconds.sum),
+    nb_computing_machines: figures.computeHosts,
+    nb_grouped_switches: summary.switchRequests,
+    nb_jobs: jobs,
+    nb_jobs_finished: jobs - rejected,
+    nb_jobs_killed: jobs - rejected - succeeded,
+    nb_jobs_rejected: rejected,
+    nb_jobs_success: succeeded,
+    nb_machine_switches: summary.hostSwitches,
+    success_rate: perJob(succeeded),
+    time_computing: hostSeconds.computing + hostSeconds.busyStorage,
+    time_idle: hostSeconds.idle,
+    time_sleeping: hostSeconds.sleeping,
+    time_switching_off: hostSeconds.switchingOff,
+    time_switching_on: hostSeconds.switchingOn,
+    time_unavailable: hostSeconds.unavailable,
+  };
 }
