@@ -135,6 +135,8 @@ export interface Probe {
   readonly gives: "list" | "sum" | "mean";
 }
 
+export type Beginning = Extract<SchedulerEvent, { type: "begins" }>;
+
 export interface IoJob {
   readonly hosts: IdSet;
   readonly profileName: string;
@@ -170,6 +172,8 @@ export type Decision =
       readonly type: "kill";
       readonly jobIds: readonly string[];
       readonly requeues?: boolean;
+      /** With `requeues`: whether the next attempts keep the work that is done. */
+      readonly suspends?: boolean;
       /** Even if it names no job that is still to be killed. */
       readonly isAlwaysAnswered?: boolean;
     }

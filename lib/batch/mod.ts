@@ -4,6 +4,8 @@
  * @module
  */
 
+export { describeDemand } from "./allocation/fit.ts";
+export type { PendingState, ReasonWatcher } from "./schedulers/slurm/reasons.ts";
 export { BATSIM_VERSION } from "./batsim4/results/schedule_table.ts";
 export { withConfig, writeConfig } from "./batsim5/config_file.ts";
 export { executionContext } from "./batsim5/execution_context.ts";

@@ -3,7 +3,7 @@
 import type { IdSet } from "../base/mod.ts";
 import type { FinalState } from "./messages.ts";
 import type { Allocation } from "./workload/demand.ts";
-import type { JobSpec } from "./workload/model.ts";
+import type { Bookmark, JobSpec } from "./workload/model.ts";
 
 export interface JobRecord extends Allocation {
   readonly job: JobSpec;
@@ -27,6 +27,8 @@ export interface Interruption {
   readonly isRequeued: boolean;
   /** How long the job had run since its start, or since its last checkpoint. */
   readonly lostSeconds: number;
+  /** Only if the scheduler suspended it: where it stands. */
+  readonly bookmark?: Bookmark;
 }
 
 /** How many compute hosts are in each state. */

@@ -23,10 +23,10 @@ import { type BatchResult, type JobResult, jobResultOf } from "./output/job_resu
 import { Results } from "./output/results.ts";
 import type { Summary } from "./output/tally.ts";
 import { Transcript } from "./batsim4/codec/transcript.ts";
-import type { Invocation } from "./batsim5/invocation.ts";
 import type { Scenario } from "./setup.ts";
 import {
   batsimOf,
+  type Caller,
   chooseScheduler,
   openScheduler,
   schedulerSettings,
@@ -50,7 +50,7 @@ const EXCLUSIVE_OPTIONS = [
 ] as const;
 
 /** What a command adds to a batch run. */
-export interface FrontEnd extends Audience, Invocation {
+export interface FrontEnd extends Audience, Caller {
   /** How to run it again, for the marker of partial results. */
   readonly rerun?: string;
   /** Whether to take another prefix when a live run has this one. */
@@ -132,7 +132,9 @@ export class BatchRun {
     );
     const { figures } = summary, jobResults = this.#jobResults;
     saveFigures?.(columnsOf(figures));
-    if (frontEnd.isQuiet && this.#builtIn) this.#warnOfRejections(figures.jobs.rejected);
+    if (frontEnd.isQuiet && this.#builtIn && this.#builtIn !== "slurm") {
+      this.#warnOfRejections(figures.jobs.rejected);
+    }
     return {
       result: { ...figures, ...jobResults && { jobResults } },
       summary,

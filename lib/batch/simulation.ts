@@ -160,7 +160,7 @@ export class BatchSimulation {
       case "reject":
         return this.#jobs.reject(decision.jobId);
       case "kill":
-        return this.#jobs.kill(decision.jobIds, decision.requeues, decision.isAlwaysAnswered);
+        return this.#jobs.kill(decision);
       case "call-later":
         return decision.id === undefined
           ? this.#wakeUps.add(decision.wakeDate, this.#dialogue.requestDate)

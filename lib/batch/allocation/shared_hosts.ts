@@ -12,6 +12,10 @@ export function combined(one: Share, other: Share, sign: 1 | -1): Share {
   };
 }
 
+export function isWithin(share: Share, free: Share): boolean {
+  return share.cores <= free.cores && share.memory <= free.memory && share.gpus <= free.gpus;
+}
+
 /** What is left of the hosts that jobs hold in shares. A host held whole costs nothing here. */
 export class SharedHosts {
   readonly #byId = new Map<number, { free: Share; jobCount: number }>();

@@ -1,7 +1,10 @@
 /** A requeued job comes back as a job of its own, `7#1` after `7`, which every scheduler can take. */
 
 import { VerdictError } from "../../base/mod.ts";
+import { unpausableLeafOf } from "../execution/checkpoints.ts";
+import type { Interruption } from "../observer.ts";
 import type { JobSpec } from "../workload/model.ts";
+import { IllegalDecision } from "./illegal.ts";
 import type { TrackedJob } from "./job.ts";
 import { formatDate } from "./wording.ts";
 
@@ -10,12 +13,12 @@ const MOST_FRUITLESS_ATTEMPTS = 10_000;
 
 /** The job that carries on from an interrupted one, submitted at `date`. */
 export function nextAttempt(
-  { job: spec, startDate, finishDate, checkpoints }: TrackedJob,
+  { job: spec, startDate, finishDate, checkpoints, interruption }: TrackedJob,
   date: number,
   isTaken: (id: string) => boolean,
 ): JobSpec {
   const { first = spec, count = 0, runSeconds = 0, fruitlessCount = 0 } = spec.earlier ?? {};
-  const saved = checkpoints?.saved;
+  const saved = interruption?.bookmark ?? checkpoints?.saved;
   const earlier = {
     first,
     count: count + 1,
@@ -33,5 +36,27 @@ export function nextAttempt(
   while (isTaken(first.id + suffix)) suffix = `#${suffix}`;
   const shortId = first.shortId + suffix;
   const json = { ...first.json, id: shortId, subtime: date };
-  return { ...first, id: first.id + suffix, shortId, submitDate: date, json, earlier };
+  const walltimeSeconds = interruption?.bookmark === undefined
+    ? first.walltimeSeconds
+    : Math.max(0, spec.walltimeSeconds - (finishDate - startDate));
+  return {
+    ...first,
+    id: first.id + suffix,
+    shortId,
+    submitDate: date,
+    walltimeSeconds,
+    json,
+    earlier,
+  };
+}
+
+/** Stops a running job where it stands, so that it loses nothing. */
+export function suspensionOf(job: TrackedJob): Interruption {
+  const leaf = unpausableLeafOf(job.job.profile);
+  if (leaf === undefined && job.execution !== undefined) {
+    return { isRequeued: true, lostSeconds: 0, bookmark: job.execution.pause() };
+  }
+  const found =
+    `job ${job.id} cannot be suspended, since only a delay or a parallel task that runs can`;
+  throw new IllegalDecision("job-state", found, [job]);
 }

@@ -2,7 +2,7 @@
 
 import { edgesOf, IdSet, plural } from "../../base/mod.ts";
 import { describeShare } from "../allocation/fit.ts";
-import { SharedHosts } from "../allocation/shared_hosts.ts";
+import { isWithin, SharedHosts } from "../allocation/shared_hosts.ts";
 import type { Resources, Rules, SchedulerEvent } from "../messages.ts";
 import type { HostCounts } from "../observer.ts";
 import type { Allocation, Share } from "../workload/demand.ts";
@@ -132,9 +132,7 @@ export class Hosts {
     }
     hosts.toArray().forEach((id, at) => {
       const free = this.#shared.freeOn(id) ?? this.#resources.capacityOf(id), share = shares[at]!;
-      if (share.cores <= free.cores && share.memory <= free.memory && share.gpus <= free.gpus) {
-        return;
-      }
+      if (isWithin(share, free)) return;
       const found = `it takes ${describeShare(share)} of host ${id}, which has ` +
         `${describeShare(free)} left`;
       throw new IllegalDecision(

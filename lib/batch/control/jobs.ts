@@ -8,7 +8,7 @@ import { checkpointsOf } from "../execution/checkpoints.ts";
 import { Execution, type ExecutionContext, executionContext } from "../execution/execution.ts";
 import type { AboutJob, Decision, FinalState, Progress } from "../messages.ts";
 import type { JobSpec, JsonObject, Recovery } from "../workload/model.ts";
-import { nextAttempt } from "./attempts.ts";
+import { nextAttempt, suspensionOf } from "./attempts.ts";
 import type { Context } from "./context.ts";
 import { IllegalDecision } from "./illegal.ts";
 import { COMPLETED_STATES, type JobOwner, type TrackedJob } from "./job.ts";
@@ -116,7 +116,8 @@ export class Jobs {
     const execution = new Execution(this.#executionContext, job, placement, job.meter);
     job.execution = execution;
     job.earlyMessages?.forEach((message) => execution.receive(message));
-    job.checkpoints?.follow(execution);
+    if (job.checkpoints !== undefined) job.checkpoints.follow(execution);
+    else if (spec.earlier?.saved !== undefined) execution.resume();
     this.onStarted?.(job, placement);
   }
 
@@ -130,7 +131,8 @@ export class Jobs {
   }
 
   /** With `requeues`, the next attempt of each job that was running follows its completion. */
-  kill(ids: readonly string[], requeues = false, isAlwaysAnswered = false): void {
+  kill(decision: Extract<Decision, { type: "kill" }>): void {
+    const { jobIds: ids, requeues, suspends, isAlwaysAnswered } = decision;
     const victims: Victim[] = [];
     for (const id of ids) {
       const job = this.#context.registry.get(id);
@@ -139,8 +141,10 @@ export class Jobs {
       }
       if (!Number.isNaN(job.killRequestDate)) continue;
       job.killRequestDate = this.#kernel.now;
-      const wasRunning = job.state === "RUNNING", outcome = job.execution?.kill();
-      if (wasRunning && requeues) this.#noteInterruption(job, true);
+      const wasRunning = job.state === "RUNNING";
+      if (wasRunning && suspends) job.interruption = suspensionOf(job);
+      else if (wasRunning && requeues) this.#noteInterruption(job, true);
+      const outcome = job.execution?.kill();
       if (wasRunning) this.#stop(job, "COMPLETED_KILLED", outcome?.returnCode ?? -1);
       victims.push({ job, wasRunning, progress: outcome?.progress });
     }

@@ -2,7 +2,7 @@
 
 import { InputError } from "../../base/mod.ts";
 import type { Activity, Kernel, Listener, ListenerId } from "../../kernel/mod.ts";
-import type { Bookmark, JobSpec, Recovery } from "../workload/model.ts";
+import type { Bookmark, JobSpec, Profile, Recovery } from "../workload/model.ts";
 import { leavesOf } from "../workload/profiles.ts";
 import type { Execution, ExecutionContext } from "./execution.ts";
 import { isTask } from "./placement.ts";
@@ -32,7 +32,7 @@ export function checkpointsOf(
     warn('A job with a "checkpoint_interval" and no "checkpoint_cost" takes no checkpoint');
     return undefined;
   }
-  const leaf = leavesOf(job.profile).find((leaf) => leaf.kind !== "delay" && !isTask(leaf));
+  const leaf = unpausableLeafOf(job.profile);
   if (leaf !== undefined) {
     throw new InputError(
       `Cannot take checkpoints of job ${job.id}: its profile "${leaf.name}" is no delay and no ` +
@@ -42,6 +42,11 @@ export function checkpointsOf(
   }
   const restartSeconds = own?.restartSeconds ?? defaults?.restartSeconds ?? 0;
   return new Checkpoints(world.kernel, { intervalSeconds, costSeconds, restartSeconds }, job);
+}
+
+/** A step of a profile in which a job cannot stop and go on later, if it has one. */
+export function unpausableLeafOf(profile: Profile): Profile | undefined {
+  return leavesOf(profile).find((leaf) => leaf.kind !== "delay" && !isTask(leaf));
 }
 
 export class Checkpoints implements Listener {

@@ -1,8 +1,8 @@
 /** Lets a scheduler written against the public API answer the simulation's requests. */
 
 import { invariant } from "../../base/mod.ts";
-import type { Decider, Reply, Request, SchedulerEvent } from "../messages.ts";
-import type { Scheduler, SchedulerFactory } from "./api.ts";
+import type { Beginning, Decider, Reply, Request, SchedulerEvent } from "../messages.ts";
+import type { Cluster, Scheduler } from "./api.ts";
 import { ClusterView, releaseHosts, type Session } from "./cluster.ts";
 import { HostBook } from "./hosts.ts";
 import { type TrackedJob, TrackedJobs } from "./jobs.ts";
@@ -12,7 +12,7 @@ export class SchedulerAdapter implements Decider {
   #scheduler: Scheduler = {};
 
   constructor(
-    private readonly factory: SchedulerFactory,
+    private readonly factory: (cluster: Cluster, begins: Beginning) => Scheduler,
     private readonly options: ReadonlyMap<string, string>,
     private readonly keepsStacks = false,
   ) {}
@@ -85,7 +85,7 @@ export class SchedulerAdapter implements Decider {
         return scheduler.onNoMoreEvents?.(date);
       case "begins": {
         const cluster = new ClusterView(session, event, this.options);
-        this.#scheduler = this.factory(cluster);
+        this.#scheduler = this.factory(cluster, event);
         return;
       }
       case "ends":

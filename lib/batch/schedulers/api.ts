@@ -78,6 +78,8 @@ export interface Cluster {
   kill(jobs: Job | Iterable<Job>): void;
   /** As `kill`, but the next attempt of each job that was running then comes to `onSubmitted`. */
   requeue(jobs: Job | Iterable<Job>): void;
+  /** As `requeue`, but the next attempt goes on from here, with what is left of the walltime. */
+  suspend(jobs: Job | Iterable<Job>): void;
   /** Asks for `onCall` at that date. The run lasts until then at least. */
   callAt(date: number): void;
   /** Models the time that deciding takes: `now` advances, and later decisions are later. */

@@ -12,6 +12,7 @@ import { DecisionWriter } from "../protocol/decision_writer.ts";
 import type { Invocation } from "../batsim5/invocation.ts";
 import { BUILT_IN_NAMES, loadScheduler } from "./load.ts";
 import { noScheduler } from "./no_scheduler.ts";
+import type { ReasonWatcher } from "./slurm/reasons.ts";
 
 export const DEFAULT_ENDPOINT = "tcp://localhost:28000";
 
@@ -25,11 +26,17 @@ interface OpenScheduler {
   close(): Promise<void>;
 }
 
+/** What the command tells a scheduler, and wants to hear of it. */
+export interface Caller extends Invocation {
+  /** May give what hears why `slurm` keeps a job waiting. */
+  readonly watchReasons?: () => ReasonWatcher | undefined;
+}
+
 export async function openScheduler(
   options: BatchOptions,
   surroundings: Surroundings,
   outputs: Outputs,
-  invocation: Invocation,
+  invocation: Caller,
 ): Promise<OpenScheduler> {
   const { recordDecisions } = options;
   const path = recordDecisions && outputs.claim(recordDecisions, "--record-decisions");
@@ -100,15 +107,19 @@ export function schedulerSettings({ schedulerOptions = {} }: BatchOptions): Map<
 async function openChosen(
   options: BatchOptions,
   surroundings: Surroundings,
-  invocation: Invocation,
+  invocation: Caller,
 ): Promise<OpenScheduler> {
   const kind = chooseScheduler(options), { scheduler = "" } = options, codec = BATSIM_4;
   if (kind === "built-in" || kind === "plug-in") {
     const decider = await loadScheduler(
       scheduler,
       schedulerSettings(options),
-      options.sanitize,
-      (handler) => surroundings.onStrayError?.(handler),
+      {
+        keepsStacks: options.sanitize,
+        onStrayError: (handler) => surroundings.onStrayError?.(handler),
+        warn: surroundings.warn,
+        watcher: invocation.watchReasons?.(),
+      },
     );
     // A stall or an illegal decision may be the mere effect of a promise that failed.
     return { decider, codec, close: () => decider.settle?.() ?? Promise.resolve() };

@@ -3,7 +3,7 @@
 import { IdSet } from "../../base/mod.ts";
 import { captureStack } from "../../sanitizer/mod.ts";
 import { firstFit, wholeHosts } from "../allocation/fit.ts";
-import type { Decision, Rounding, SchedulerEvent } from "../messages.ts";
+import type { Beginning, Decision, Rounding } from "../messages.ts";
 import type { Allocation, Share } from "../workload/demand.ts";
 import { readDemand, readSubmission } from "../workload/demand_fields.ts";
 import { Fields } from "../workload/fields.ts";
@@ -50,7 +50,7 @@ export class ClusterView implements api.Cluster {
 
   constructor(
     session: Session,
-    { rules, workloads, site }: SchedulerEvent & { type: "begins" },
+    { rules, workloads, site }: Beginning,
     options: ReadonlyMap<string, string>,
   ) {
     this.#session = session;
@@ -162,7 +162,11 @@ export class ClusterView implements api.Cluster {
     this.#kill("requeue", views);
   }
 
-  #kill(method: "kill" | "requeue", views: api.Job | Iterable<api.Job>): void {
+  suspend(views: api.Job | Iterable<api.Job>): void {
+    this.#kill("suspend", views);
+  }
+
+  #kill(method: "kill" | "requeue" | "suspend", views: api.Job | Iterable<api.Job>): void {
     const jobs = (isIterable(views) ? [...views] : [views])
       .map((view) => JobView.tracked(method, view));
     if (jobs.length === 0) return;
@@ -171,7 +175,8 @@ export class ClusterView implements api.Cluster {
       date: this.now,
       type: "kill",
       jobIds,
-      ...method === "requeue" && { requeues: true },
+      ...method !== "kill" && { requeues: true },
+      ...method === "suspend" && { suspends: true },
     });
     for (const job of jobs) {
       releaseHosts(this.#session, job);

@@ -12,8 +12,10 @@ import { easy } from "./policies/easy.ts";
 import { easyClassic } from "./policies/easy_classic.ts";
 import { checkFitness } from "./policies/fitness.ts";
 import { type OptionName, type PolicySettings, readPolicySettings } from "./policies/options.ts";
+import { needsPools, Pools } from "./policies/pools.ts";
 import { powerSaver } from "./policies/power_saver.ts";
 import { fcfs, filler, preempt, sequencer } from "./policies/simple.ts";
+import type { SlurmAudience } from "./slurm/scheduler.ts";
 
 type BuiltIn = [
   create: (cluster: Cluster, settings: PolicySettings) => Scheduler,
@@ -35,7 +37,7 @@ const BUILT_INS: ReadonlyMap<string, BuiltIn> = new Map<string, BuiltIn>([
   ["power-saver", [powerSaver, [...COMMON, "sleep_delay"], "plans"]],
 ]);
 
-export const BUILT_IN_NAMES: readonly string[] = [...BUILT_INS.keys()];
+export const BUILT_IN_NAMES: readonly string[] = [...BUILT_INS.keys(), "slurm"];
 
 const NAMES_IN_BATSCHED: ReadonlyMap<string, string> = new Map([
   ["easy_bf", "easy"],
@@ -56,22 +58,38 @@ export function checkBuiltIn(
   checkFitness({ name, settings, plans: kind === "plans" }, scenario, hostCount);
 }
 
+interface LoadOptions extends SlurmAudience {
+  /** Whether each decision of a plug-in says where it was taken. */
+  readonly keepsStacks?: boolean;
+  readonly onStrayError?: OnStrayError;
+}
+
 export async function loadScheduler(
   given: string | SchedulerFactory,
   options: ReadonlyMap<string, string>,
-  keepsStacks = false,
-  onStrayError?: OnStrayError,
+  { keepsStacks, onStrayError, ...audience }: LoadOptions = {},
 ): Promise<Decider & { settle?(): Promise<void> }> {
   if (typeof given === "function" || MODULE_NAME.test(given)) {
     const adapt = (factory: SchedulerFactory) =>
-      new SchedulerAdapter(factory, options, keepsStacks);
+      new SchedulerAdapter((cluster) => factory(cluster), options, keepsStacks);
     return await PlugIn.load(given, adapt, onStrayError);
+  }
+  if (given === "slurm") {
+    readPolicySettings(given, [], options);
+    // It is as large as all the other policies together, so only its own runs load it.
+    const { Slurm } = await import("./slurm/scheduler.ts");
+    return new SchedulerAdapter((cluster, begins) => new Slurm(cluster, begins, audience), options);
   }
   const builtIn = BUILT_INS.get(given);
   if (builtIn) {
     const [policy, optionNames] = builtIn,
       settings = readPolicySettings(given, optionNames, options);
-    return new SchedulerAdapter((cluster) => policy(cluster, settings), options);
+    const policyOn = (cluster: Cluster) => policy(cluster, settings);
+    return new SchedulerAdapter(
+      (cluster, begins) =>
+        needsPools(begins) ? new Pools(cluster, given, policyOn) : policyOn(cluster),
+      options,
+    );
   }
   const hint = suggestion(NAMES_IN_BATSCHED.get(given) ?? given, BUILT_IN_NAMES);
   throw new InputError(

@@ -43,6 +43,7 @@ export async function simulate(
       if (job !== undefined) explainer = new JobExplainer(job, world, scenario);
       return (results) => explainer?.watch(results) ?? results;
     },
+    watchReasons: () => explainer?.watchReasons(),
     onStart: ({ logAccount }) => logAccount && writeStdout(logAccount),
   }).open(diagnostics);
   const { result, summary, prefix } = await run.simulate().catch((error) => {

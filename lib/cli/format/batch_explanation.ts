@@ -3,15 +3,18 @@
 import { briefSeconds, duration, InputError, percent, plural, table } from "../../base/mod.ts";
 import {
   type BatchObserver,
+  describeDemand,
   type JobSpec,
   nameHosts,
   type Obstacle,
+  type ReasonWatcher,
   type Scenario,
   type Stay,
   type Wait,
   WaitWatcher,
   type World,
 } from "../../batch/mod.ts";
+import { ReasonHistory } from "./slurm_reasons.ts";
 
 const MOST_LISTED = 8;
 const FLAG = { file: "--explain" };
@@ -27,6 +30,7 @@ const OBSTACLES: readonly (readonly [Obstacle, string])[] = [
 
 export class JobExplainer {
   #watcher: WaitWatcher | undefined;
+  readonly #reasons = new ReasonHistory();
 
   /** Refuses a name that can be no job's, or that several have, before anything runs. */
   constructor(private readonly name: string, private readonly world: World, scenario: Scenario) {
@@ -46,6 +50,11 @@ export class JobExplainer {
     return this.#watcher = new WaitWatcher(this.world.kernel, this.#isNamed, next);
   }
 
+  watchReasons(): ReasonWatcher {
+    const isWatched = ({ id }: { id: string }) => id === this.#watcher?.wait()?.job.id;
+    return { isWatched, note: (state) => this.#reasons.note(state) };
+  }
+
   /** As far as the run has come. */
   format(): string {
     const wait = this.#watcher?.wait(), { now } = this.world.kernel;
@@ -56,11 +65,15 @@ export class JobExplainer {
       : end.hosts
       ? `started at ${date(end.date)} on ${nameHosts(end.hosts)}`
       : `was rejected at ${date(end.date)}`;
-    const head = `Job ${job.id} asked for ${plural(job.hostCount, "host")} at ` +
+    const asked = job.demand ? describeDemand(job.demand) : plural(job.hostCount, "host");
+    const head = `Job ${job.id} asked for ${asked} at ` +
       `${date(job.submitDate)}, and ${outcome}.\n`;
     if (!isVisible(waited)) return `${head}It did not wait.\n`;
-    return `${head}It waited ${duration(waited)}:\n${formatObstacles(wait, waited)}` +
-      formatHolders(wait) + formatQueue(wait);
+    const causes = this.#reasons.isEmpty
+      ? formatObstacles(wait, waited)
+      : this.#reasons.format(end?.date ?? now);
+    return `${head}It waited ${duration(waited)}:\n${causes}` + formatHolders(wait) +
+      formatQueue(wait);
   }
 
   readonly #isNamed = ({ id, shortId }: JobSpec) => id === this.name || shortId === this.name;

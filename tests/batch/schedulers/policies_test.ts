@@ -24,7 +24,14 @@ function schedule(decider, hostCount, jobs): string[] {
   ]));
   decider.decide({
     now: 0,
-    events: [{ date: 0, type: "begins", resources, rules: {}, round: toSixDecimals }],
+    events: [{
+      date: 0,
+      type: "begins",
+      workloads: [],
+      resources,
+      rules: {},
+      round: toSixDecimals,
+    }],
   });
   let due = [...specs.values()].map((job) => ({
     date: job.subtime,

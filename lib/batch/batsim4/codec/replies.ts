@@ -31,6 +31,7 @@ function decodeDecision(event: MessageFields): Decision {
         type: "kill",
         jobIds: data.texts("job_ids"),
         ...data.json.requeue === true && { requeues: true },
+        ...data.json.suspend === true && { suspends: true },
       };
     case "CALL_ME_LATER":
       return { date, type: "call-later", wakeDate: data.date("timestamp") };
@@ -147,7 +148,11 @@ function spell(decision: Decision): [type: string, data: object] {
     case "reject":
       return ["REJECT_JOB", { job_id: decision.jobId }];
     case "kill":
-      return ["KILL_JOB", { job_ids: decision.jobIds, ...decision.requeues && { requeue: true } }];
+      return ["KILL_JOB", {
+        job_ids: decision.jobIds,
+        ...decision.requeues && { requeue: true },
+        ...decision.suspends && { suspend: true },
+      }];
     case "call-later":
       return ["CALL_ME_LATER", { timestamp: decision.wakeDate }];
     case "set-pstate":

@@ -38,7 +38,7 @@ export class Easy implements Scheduler {
   constructor(cluster: Cluster, settings: PolicySettings, starter: JobStarter) {
     this.#cluster = cluster;
     this.#starter = starter;
-    this.#freeByThen = bitsFor(cluster.computeHosts.size);
+    this.#freeByThen = bitsFor((cluster.computeHosts.last ?? 0) + 1);
     this.#queue = new JobQueue(settings, "by id");
   }
 

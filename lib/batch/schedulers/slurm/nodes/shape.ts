@@ -1,0 +1,88 @@
+/** A job's demand as one partition takes it: with its defaults, in whole cores, sockets or nodes. */
+
+import { shareOf, tasksIn, tasksOnIdle } from "../../../allocation/fit.ts";
+import type { Partition } from "../../../site/model.ts";
+import type { Selection } from "../../../site/parameters.ts";
+import type { Demand, Share } from "../../../workload/demand.ts";
+import type { Kind, Layout } from "./layout.ts";
+
+export class Shape {
+  readonly demand: Demand;
+  readonly partition: Partition;
+  /** By kind: how many tasks an idle node takes. It is 0 where the job cannot go. */
+  readonly idleTasks: Int32Array;
+  /** The fewest nodes that hold the job. It is infinite if no node suits it. */
+  readonly leastNodes: number;
+  readonly mostNodes: number;
+  /** A node with room for fewer tasks is of no use, since the others could not take the rest. */
+  readonly leastTasksPerNode: number;
+  readonly #selection: Selection;
+
+  constructor(asked: Demand, partition: Partition, selection: Selection, { kinds }: Layout) {
+    const demand = this.demand = settled(asked, partition, selection);
+    this.partition = partition;
+    this.#selection = selection;
+    this.idleTasks = Int32Array.from(kinds, (kind) => {
+      const suits = kind.partitions.includes(partition) && tasksOnIdle(demand, kind.node) > 0;
+      return suits ? this.tasksIn(kind.node, kind, 0) : 0;
+    });
+    const most = this.idleTasks.reduce((one, other) => Math.max(one, other), 0);
+    this.leastNodes = Math.max(demand.minHosts, Math.ceil(demand.tasks / most));
+    this.mostNodes = Math.min(demand.maxHosts, demand.tasks);
+    this.leastTasksPerNode = Math.max(1, demand.tasks - (this.mostNodes - 1) * most);
+  }
+
+  /** @param partitionCores How many of the node's CPUs the partition's jobs hold. */
+  tasksIn(free: Share, kind: Kind, partitionCores: number): number {
+    const { demand } = this, { node } = kind, unit = this.#unitOf(kind);
+    if (demand.isExclusive) return tasksIn(demand, free, node);
+    const memory = this.#selection.countsMemory ? free.memory : node.memory;
+    let cores = Math.min(free.cores, this.partition.maxCpusPerNode - partitionCores);
+    if (demand.memoryPerCore > 0 && memory < node.memory) {
+      cores = Math.min(cores, memory / demand.memoryPerCore);
+    }
+    cores = Math.max(0, Math.floor(cores / unit) * unit);
+    return tasksIn(demand, { cores, memory, gpus: free.gpus }, node);
+  }
+
+  /** What that many tasks take of a node. A core comes with its threads, and they with memory. */
+  shareOf(tasks: number, kind: Kind): Share {
+    const { demand } = this, { node } = kind, unit = this.#unitOf(kind);
+    const { cores: asked, gpus } = shareOf(demand, tasks, node);
+    const cores = demand.isExclusive ? node.cores : Math.ceil(asked / unit) * unit;
+    const memory = this.#selection.countsMemory
+      ? shareOf({ ...demand, coresPerTask: cores }, 1, node).memory
+      : 0;
+    return { cores, memory, gpus: demand.isExclusive ? node.gpus : gpus };
+  }
+
+  #unitOf({ node }: Kind): number {
+    const { unit } = this.#selection;
+    if (unit === "socket") return Math.max(1, Math.floor(node.cores / node.sockets));
+    return unit === "core" ? node.threadsPerCore : 1;
+  }
+}
+
+function settled(asked: Demand, partition: Partition, { unit, countsMemory }: Selection): Demand {
+  const demand = {
+    ...asked,
+    isExclusive: asked.isExclusive || partition.isExclusive || unit === "node",
+  };
+  const { defaultMemory, maxMemory } = partition;
+  if (countsMemory && asked.memoryPerHost + asked.memoryPerCore === 0) {
+    if (defaultMemory?.per === "cpu") demand.memoryPerCore = defaultMemory.memory;
+    else demand.memoryPerHost = defaultMemory?.memory ?? Infinity;
+  }
+  if (maxMemory?.per !== "cpu" || demand.isExclusive) return demand;
+  // A job that needs more memory than its CPUs may have is given more CPUs.
+  if (demand.memoryPerCore > maxMemory.memory) {
+    const factor = Math.ceil(demand.memoryPerCore / maxMemory.memory);
+    demand.coresPerTask *= factor;
+    demand.memoryPerCore = Math.floor(demand.memoryPerCore / factor);
+  } else if (demand.memoryPerHost < Infinity) {
+    const coresPerNode = demand.memoryPerHost / maxMemory.memory;
+    const tasksPerNode = Math.ceil(demand.tasks / demand.minHosts);
+    demand.coresPerTask = Math.max(demand.coresPerTask, Math.ceil(coresPerNode / tasksPerNode));
+  }
+  return demand;
+}

@@ -1,0 +1,194 @@
+/** The scheduler `slurm`: a model of Slurm's controller, which hears of events and runs its loops. */
+
+import { IdSet, InputError, plural, type Warn } from "../../../base/mod.ts";
+import type { Beginning } from "../../messages.ts";
+import type { Cluster, Job, Scheduler } from "../api.ts";
+import { Admission, CANCELLED } from "./admission.ts";
+import { Backfill } from "./backfill.ts";
+import { type Context, createContext } from "./context.ts";
+import type { Request, Task } from "./jobs.ts";
+import { runMainLoop } from "./main_loop.ts";
+import { nextBeat, Pace } from "./pace.ts";
+import { excessOf, holdOf, Pass } from "./pass.ts";
+import { type ReasonWatcher, stateOf } from "./reasons.ts";
+import { Runs } from "./runs.ts";
+
+export interface SlurmAudience {
+  /** Hears of the jobs that could never have started. */
+  readonly warn?: Warn;
+  readonly watcher?: ReasonWatcher | undefined;
+}
+
+/** Keeps the dates of a plan small, whatever `bf_window` says. */
+const LONGEST_WINDOW_SECONDS = 1e8;
+
+export class Slurm implements Scheduler {
+  readonly #audience: SlurmAudience;
+  readonly #context: Context;
+  readonly #admission: Admission;
+  readonly #runs: Runs;
+  readonly #pace: Pace;
+  /** The dates for which a call has been asked and has not come, the nearest last. */
+  readonly #callDates: number[] = [];
+  /** By node, how many of the site's outages it is in. */
+  readonly #outageCounts: Int32Array;
+  #drained = IdSet.EMPTY;
+  #hasLastJob = false;
+  /** By reason, the jobs that could never have started. */
+  readonly #stranded = new Map<string, { first: Job; count: number }>();
+  #watched: Task | undefined;
+  #hasSeenWatched = false;
+  readonly #tried = new Map<Request, string>();
+
+  constructor(cluster: Cluster, { site, workloads }: Beginning, audience: SlurmAudience) {
+    this.#audience = audience;
+    if (site === undefined) throw new InputError('"slurm" needs a site: add --site FOLDER');
+    const { timers } = this.#context = createContext(cluster, site, workloads);
+    this.#admission = new Admission(
+      this.#context,
+      (job, reason) => this.#noteRejection(job, reason),
+    );
+    this.#runs = new Runs(this.#context, this.#admission);
+    this.#pace = new Pace(site.parameters);
+    this.#outageCounts = new Int32Array(site.nodes.length);
+    for (const { node, start, end } of site.outages) {
+      timers.set(start, () => this.#noteOutage(node, 1));
+      timers.set(end, () => this.#noteOutage(node, -1));
+    }
+    for (const { start, end } of site.reservations) {
+      for (const date of [start, end]) timers.mark(date);
+    }
+  }
+
+  onSubmitted(job: Job): void {
+    this.#noteJobEvent();
+    if (this.#runs.adopts(job)) return;
+    this.#admission.submit(job);
+    if (this.#audience.watcher?.isWatched(job)) this.#watched = this.#admission.tasks.get(job);
+  }
+
+  onCompleted(job: Job): void {
+    this.#noteJobEvent();
+    this.#runs.end(job);
+  }
+
+  onAvailable(): void {
+    this.#noteJobEvent();
+  }
+
+  onNoMoreJobs(): void {
+    this.#hasLastJob = true;
+  }
+
+  decide(): void {
+    const { cluster, machine, queue, timers } = this.#context, { now } = cluster;
+    this.#refreshPriorities();
+    if (timers.fire(now)) this.#pace.noteChange(now);
+    machine.down = this.#drained.union(cluster.unavailableHosts).union(cluster.sleepingHosts);
+    this.#runs.resume();
+    queue.tidy();
+    this.#runLoops();
+    const watched = this.#watched;
+    if (watched && !watched.isOver && !watched.run) {
+      this.#audience.watcher!.note(
+        stateOf(watched, this.#context, this.#tried, !this.#hasSeenWatched),
+      );
+    }
+    this.#askForCall();
+  }
+
+  onEnd(): void {
+    for (const [reason, { first, count }] of this.#stranded) {
+      const example = count === 1 ? first.id : `such as ${first.id}`;
+      this.#audience.warn?.(
+        `"slurm" rejected ${plural(count, "job")} (${example}) for the reason ${reason}`,
+      );
+    }
+  }
+
+  #runLoops(): void {
+    const context = this.#context, { cluster: { now }, machine, queue, site } = context;
+    const pace = this.#pace,
+      { backfill, priority } = site.parameters,
+      depth = pace.takeMainPass(now);
+    let isRestless = false;
+    if (depth !== undefined && queue.requests.length > 0) {
+      if (this.#watched) this.#tried.clear();
+      this.#hasSeenWatched ||= this.#watched !== undefined && this.#watched.hold === undefined;
+      const noteReason = this.#watched &&
+        ((request: Request, reason: string) => this.#tried.set(request, reason));
+      const runCount = machine.runs.length;
+      runMainLoop(new Pass(context, this.#runs, 0), depth, noteReason);
+      queue.tidy();
+      // Without backfill nothing tells whether new priorities would bring a job that fits to the head.
+      isRestless = backfill === undefined && priority !== undefined;
+      if (machine.runs.length > runCount) pace.noteChange(now);
+    }
+    if (pace.takeBackfillPass(now, queue.requests.length > 0)) {
+      const windowSeconds = Math.min(backfill!.windowSeconds, LONGEST_WINDOW_SECONDS);
+      isRestless = new Backfill(new Pass(context, this.#runs, windowSeconds), backfill!).run();
+      queue.tidy();
+    }
+    if (isRestless && machine.runs.length > 0) pace.noteChange(now);
+  }
+
+  #askForCall(): void {
+    const { cluster, machine, timers } = this.#context, dates = this.#callDates;
+    const { tasks } = this.#admission;
+    while (dates.length > 0 && dates.at(-1)! <= cluster.now) dates.pop();
+    if (
+      tasks.size === machine.runs.length && !machine.runs.some(({ state }) => state === "doomed")
+    ) return;
+    const date = Math.min(this.#pace.nextDate, timers.nextDate, this.#nextEasing());
+    if (date < (dates.at(-1) ?? Infinity)) {
+      dates.push(date);
+      cluster.callAt(date);
+    }
+    const isFinal = this.#hasLastJob && cluster.unavailableHosts.size === 0;
+    if (date < Infinity || machine.runs.length > 0 || !isFinal) return;
+    // Nothing can happen any more, but the end of a job in the queue may release those that are held.
+    const queued = [...tasks.values()].filter(({ hold }) => hold === undefined);
+    for (const task of queued.length > 0 ? queued : [...tasks.values()]) {
+      this.#admission.reject(task, stateOf(task, this.#context, this.#tried).reason);
+      this.#context.queue.tidy();
+    }
+    this.#askForCall();
+  }
+
+  /** When to look again at a job that waits for usage to decay, if the loops have gone quiet. */
+  #nextEasing(): number {
+    const { cluster: { now }, decay, queue, site, timers } = this.#context;
+    if (this.#pace.nextDate < Infinity || !decay.forgets) return Infinity;
+    const isEasing = queue.requests.some((request) =>
+      request.quota.counting.length > 0 &&
+      /^\w+Grp(\w+Minutes|Wall)Limit$/.test(holdOf(request, now) ?? excessOf(request, now) ?? "")
+    );
+    if (!isEasing) return Infinity;
+    const date = nextBeat(0, site.parameters.priority!.calcPeriodSeconds, now);
+    timers.mark(date);
+    return date;
+  }
+
+  #noteJobEvent(): void {
+    this.#refreshPriorities();
+    this.#pace.noteJobEvent(this.#context.cluster.now);
+  }
+
+  /** Slurm does it on a timer. Here the last refresh is made up for before anything depends on it. */
+  #refreshPriorities(): void {
+    const { cluster: { now }, queue, site: { parameters: { priority } } } = this.#context;
+    if (priority === undefined) return;
+    const period = Math.max(1, priority.calcPeriodSeconds);
+    if (now >= queue.refreshDate + period) queue.refresh(now - now % period);
+  }
+
+  #noteOutage(node: number, change: 1 | -1): void {
+    const nodes = IdSet.range(node, 1), isDown = (this.#outageCounts[node]! += change) > 0;
+    this.#drained = isDown ? this.#drained.union(nodes) : this.#drained.difference(nodes);
+  }
+
+  #noteRejection(job: Job, reason: string): void {
+    this.#pace.noteJobEvent(this.#context.cluster.now);
+    if (reason !== CANCELLED) this.#stranded.getOrInsert(reason, { first: job, count: 0 }).count++;
+  }
+}
