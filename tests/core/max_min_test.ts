@@ -21,6 +21,12 @@ function solverWith(capacities: number[], groupThreshold?: number) {
   return solver;
 }
 
+/** Makes a solver change its method after a solve whenever `isTime` says so, and only then. */
+function switching(solver: Solver, isTime: (isDense: boolean) => boolean) {
+  solver.choice.isTimeToSwitch = isTime;
+  return solver;
+}
+
 function add(solver: Solver, { weights, penalty, bound }: SlowVariable, amount = 1) {
   const usage = Object.assign(new Usage(), { penalty, bound });
   for (const [index, weight] of weights) usage.add(solver.byIndex[index], weight);
@@ -188,7 +194,7 @@ function solveBothWays(random: Random, hosts: number, spread: number, amount: ()
   }
   flows.sort((one, other) => one.start - other.start);
   return [false, true].map((isApproximate) => {
-    const solver = solverWith(new Array(2 * hosts).fill(100));
+    const solver = switching(solverWith(new Array(2 * hosts).fill(100)), () => false);
     if (isApproximate) solver.approximate();
     const ends = endDates(solver, flows);
     return { ends, makespan: Math.max(...ends), changeCount: solver.levelChangeCount };
@@ -256,10 +262,11 @@ function tiedProblem(random: Random) {
   return { capacities, variable, amount: () => random.pick([1e6, 1e6, 1e6, 2e6]) };
 }
 
-function compareWithSlowTwin(seed: number) {
+function compareWithSlowTwin(seed: number, isTimeToSwitch) {
   const random = new Random(seed);
   const problem = seed % 2 === 0 ? randomProblem(random) : tiedProblem(random);
   const solver = solverWith(problem.capacities, random.pick([1, 2, 5, 32]));
+  switching(solver, (isDense) => isTimeToSwitch(isDense, random, solver));
   const population = random.pick([4, 15, 60]);
   const live = new Map();
   const kept = new Map();
@@ -301,6 +308,7 @@ function compareWithSlowTwin(seed: number) {
     const later = random.chance(0.7) ? date : now + random.fraction() * (date - now);
     entries.forEach(([, variable], index) => variable.left -= rates[index]! * (later - now));
     now = later;
+    solver.setDate(now);
     while (solver.firstEnd <= now) {
       const done = solver.firstToEnd;
       const rate = rates[entries.findIndex(([id]) => id === done)]!;
@@ -310,10 +318,55 @@ function compareWithSlowTwin(seed: number) {
   }
 }
 
-Deno.test("random additions, repeats and removals give the slow solver's rates and dates", () => {
-  const seedCount = Number(Deno.env.get("PRONY_TEST_SEEDS") ?? 200);
-  for (let seed = 0; seed < seedCount; seed++) compareWithSlowTwin(seed);
-});
+for (
+  const [methods, isTimeToSwitch] of Object.entries({
+    "the sparse method": () => false,
+    "the dense method": (isDense, random) => !isDense && random.chance(0.9),
+    "methods that take turns": (_isDense, random) => random.chance(0.15),
+    "a dense method that gives up": (isDense, random, solver) => {
+      solver.dense.matrix.isFit = random.chance(0.5);
+      return !isDense;
+    },
+  })
+) {
+  Deno.test(`random changes give the slow solver's rates and dates under ${methods}`, () => {
+    const seedCount = Number(Deno.env.get("PRONY_TEST_SEEDS") ?? 200);
+    for (let seed = 0; seed < seedCount; seed++) compareWithSlowTwin(seed, isTimeToSwitch);
+  });
+}
+
+/** An alltoall of unequal sizes on one switch, in which hosts come 0.01 s apart. */
+function unequalAlltoall(hosts: number, bound = (_random) => 1000) {
+  const random = new Random(hosts), flows = [];
+  for (let host = 1; host < hosts; host++) {
+    for (let other = 0; other < host; other++) {
+      for (const flow of [betweenHosts(host, other, 0.05), betweenHosts(other, host, 0.05)]) {
+        const amount = random.magnitude(1, 1000);
+        flows.push({ ...flow, bound: bound(random), start: host / 100, amount });
+      }
+    }
+  }
+  return flows;
+}
+
+for (
+  const [crowd, flows, mostChanges] of [
+    ["sets far fewer levels", unequalAlltoall(40), 0.5],
+    [
+      "with more bounds than the dense method takes sets few more levels",
+      unequalAlltoall(40, (random) => random.magnitude(10, 1000)),
+      1.2,
+    ],
+  ]
+) {
+  Deno.test(`a crowd ${crowd} than under the sparse method alone, and ends alike`, () => {
+    const capacities = new Array(2 * 40).fill(100);
+    const free = solverWith(capacities), sparse = switching(solverWith(capacities), () => false);
+    const expected = endDates(sparse, flows);
+    endDates(free, flows).forEach((end, at) => assertAlmostEquals(end, expected[at], end * 1e-9));
+    assert(free.levelChangeCount < mostChanges * sparse.levelChangeCount);
+  });
+}
 
 Deno.test("random crowds with bounds and ties end within 1 % when they are approximated", () => {
   for (let seed = 0; seed < Number(Deno.env.get("PRONY_TEST_SEEDS") ?? 200) / 10; seed++) {
@@ -327,7 +380,7 @@ Deno.test("random crowds with bounds and ties end within 1 % when they are appro
     const [exact, rough] = [false, true].map((isApproximate) => {
       const solver = solverWith(problem.capacities, threshold);
       // So much work done makes it give margins from the first solve on.
-      solver.balancer.levelChangeCount = 1e9;
+      solver.sparse.balancer.levelChangeCount = 1e9;
       if (isApproximate) solver.approximate();
       return Math.max(...endDates(solver, flows));
     });

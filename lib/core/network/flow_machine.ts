@@ -101,7 +101,6 @@ export class FlowMachine {
   /** Takes in the changes of this instant, and returns the date of the next change, or infinity. */
   prepare(): number {
     const solver = this.solver;
-    solver.setDate(this.queue.now);
     if (solver.hasChanged) this.solve();
     const drain = this.latencies.firstDate,
       end = Math.min(solver.firstEnd, solver.reviewDate),
@@ -113,6 +112,7 @@ export class FlowMachine {
   /** Makes every change that is dated up to `horizon`. */
   advance(horizon: number): void {
     const queue = this.queue, solver = this.solver, watcher = this.watcher;
+    solver.setDate(queue.now);
     while (this.loneEnds.firstDate <= horizon) {
       const activity = this.loneEnds.pop();
       this.processorOf(activity.host).lone = null;

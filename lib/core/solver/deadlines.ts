@@ -1,5 +1,8 @@
 import { Heap } from "../collections/heap.ts";
-import { Variable } from "./records.ts";
+import { FlowGroup, Variable } from "./records.ts";
+
+/** A group's clock is set back once it would cost dates this factor of their precision. */
+const OLDEST_CLOCK: number = 16;
 
 /** When each variable will be done. */
 export class Deadlines {
@@ -29,8 +32,20 @@ export class Deadlines {
     this.lastChanged = variable;
   }
 
+  /** Dates the ends of the variables and groups whose level has changed. */
+  retime(): void {
+    for (let variable = this.firstChanged; variable !== null; variable = variable!.nextChanged) {
+      variable.isChanged = false;
+      if (!variable.isStarted || variable.isGrouped) continue;
+      const group = variable.standsFor;
+      if (group !== null) this.reschedule(group);
+      else if (this.setPace(variable)) this.schedule(variable, 0);
+    }
+    this.firstChanged = null;
+  }
+
   /** Counts the work done so far, and goes on at its level. Returns whether that is a change. */
-  setPace(variable: Variable): boolean {
+  private setPace(variable: Variable): boolean {
     if (variable.level === variable.timedLevel) return false;
     variable.workLeft = this.workLeft(variable);
     variable.countedAt = this.now;
@@ -39,8 +54,50 @@ export class Deadlines {
   }
 
   /** Dates the moment when the variable will have done `extraWork` more than its own. */
-  schedule(variable: Variable, extraWork: number): void {
+  private schedule(variable: Variable, extraWork: number): void {
     const seconds = (variable.workLeft + extraWork) / variable.timedLevel;
     this.dates.set(variable, variable.countedAt + seconds);
+  }
+
+  /** Starts the clock of a group that has no member yet. */
+  startClock(group: FlowGroup, level: number): void {
+    const variable = group.variable;
+    variable.level = level;
+    this.assign(variable, 0);
+    this.setPace(variable);
+  }
+
+  /** Times a variable by a group's clock from now on. */
+  enterGroup(group: FlowGroup, member: Variable): void {
+    this.dates.delete(member);
+    group.members.set(member, this.workLeft(member) - this.workLeft(group.variable));
+    this.noteChange(group.variable);
+  }
+
+  /** Undoes `enterGroup`. The member stands still until it is timed. */
+  leaveGroup(group: FlowGroup, member: Variable): void {
+    const members = group.members, wasFirst = members.first === member;
+    this.assign(member, this.workLeftIn(group, member));
+    members.delete(member);
+    if (members.size === 0) {
+      group.variable.level = 0;
+      this.dates.delete(group.variable);
+    } else if (wasFirst) this.schedule(group.variable, members.firstKey);
+  }
+
+  workLeftIn(group: FlowGroup, member: Variable): number {
+    return group.members.keyOf(member) + this.workLeft(group.variable);
+  }
+
+  /** Dates the end of a group's first member, after a change of level or of members. */
+  private reschedule(group: FlowGroup): void {
+    const variable = group.variable;
+    this.setPace(variable);
+    const clock = -this.workLeft(variable);
+    if (clock > OLDEST_CLOCK * variable.level * this.now) {
+      group.members.addToEveryKey(-clock);
+      variable.workLeft += clock;
+    }
+    this.schedule(variable, group.members.firstKey);
   }
 }

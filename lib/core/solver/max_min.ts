@@ -1,61 +1,60 @@
 /** Weighted max-min sharing with bounds, kept up to date as variables come and go. */
 
+import { List } from "../collections/list.ts";
 import { int } from "../memory.ts";
-import { Balancer } from "./balancer.ts";
-import { Cells } from "./cells.ts";
-import { Constraints } from "./constraints.ts";
 import { Deadlines } from "./deadlines.ts";
-import { FlowGroups } from "./flow_groups.ts";
-import { Margins } from "./margins.ts";
-import { Constraint, Element, Variable } from "./records.ts";
+import { DenseMethod } from "./dense/dense_method.ts";
+import { MethodChoice } from "./method_choice.ts";
+import { Constraint, FlowGroup, NO_SLOT, Variable } from "./records.ts";
+import { SparseMethod } from "./sparse/sparse_method.ts";
 import { Variables } from "./variables.ts";
 
-/** The variables of a simulation: their rates, which `balancer.ts` finds, and their ends. */
+/**
+ * The variables of a simulation: their rates and their ends. One of two methods has them all at a
+ * time. The sparse one suits changes that reach few constraints, and the dense one a crowd whose
+ * every change reaches most. Both give the same rates, but for rounding.
+ */
 export class MaxMin {
   readonly variables: Variables = new Variables();
-  private readonly balancer: Balancer;
-  private readonly constraints: Constraints;
+  /** How many solves had a change to share out. */
+  solveCount: number = 0;
   private readonly deadlines: Deadlines;
-  private readonly groups: FlowGroups;
-  private readonly margins: Margins;
+  private readonly choice: MethodChoice = new MethodChoice();
+  private readonly sparse: SparseMethod;
+  private readonly dense: DenseMethod;
+  private isDense: boolean = false;
+  private startedCount: int = 0;
+  /** The variables on their way from one method to the other. */
+  private readonly moving: List<Variable> = new List<Variable>();
 
   /** @param groupThreshold This many members of one constraint are worth a group. */
   constructor(groupThreshold: int = 32) {
-    const constraints = new Constraints(), deadlines = new Deadlines();
-    const cells = new Cells(constraints);
-    const margins = new Margins(constraints, deadlines);
-    const groups = new FlowGroups(constraints, cells, deadlines, groupThreshold);
-    this.constraints = constraints;
+    const deadlines = new Deadlines();
     this.deadlines = deadlines;
-    this.groups = groups;
-    this.margins = margins;
-    this.balancer = new Balancer(constraints, cells, groups, deadlines, margins);
+    this.sparse = new SparseMethod(deadlines, groupThreshold);
+    this.dense = new DenseMethod(deadlines);
   }
 
-  /** How many solves found a dirty constraint. */
-  get solveCount(): number {
-    return this.constraints.solveCount;
-  }
-
-  /** How many elements the solves have read. */
+  /** How many elements, or sums of them, the solves have read. */
   get touchCount(): number {
-    return this.balancer.fillLevels.touchCount;
+    return this.sparse.touchCount + this.dense.touchCount;
   }
 
   /** How many levels the solves have changed. That of a group counts once. */
   get levelChangeCount(): number {
-    return this.balancer.levelChangeCount;
+    return this.sparse.levelChangeCount + this.dense.levelChangeCount + this.dense.handOverCount;
   }
 
   /** Whether `solve` may have anything to do. */
   get hasChanged(): boolean {
-    return this.deadlines.firstChanged !== null || this.constraints.queue.size !== 0 ||
-      this.margins.isOn;
+    const sparse = this.sparse;
+    return this.deadlines.firstChanged !== null || sparse.constraints.queue.size !== 0 ||
+      sparse.margins.isOn || this.dense.isStale;
   }
 
   /** When to solve again even if nothing starts or ends before. It is infinite in an exact run. */
   get reviewDate(): number {
-    return this.margins.reviewDate;
+    return this.sparse.margins.reviewDate;
   }
 
   /** The date when the next variable is done, or infinity. */
@@ -71,109 +70,102 @@ export class MaxMin {
 
   /** From now on rates may be a little wrong, whenever exact ones cost much. */
   approximate(): void {
-    this.margins.isOn = true;
+    this.sparse.margins.isOn = true;
   }
 
-  /** Sets the date of the changes that the next `solve` applies. */
+  /** Sets the date of the starts and removals that follow, and of their `solve`. */
   setDate(now: number): void {
     this.deadlines.now = now;
   }
 
   /** `id` is a number of the caller's choice, which no other constraint has. */
   addConstraint(capacity: number, id: int): Constraint {
-    return this.constraints.add(capacity, id);
+    const constraint = this.sparse.constraints.add(capacity, id);
+    this.choice.constraints.push(constraint);
+    return constraint;
   }
 
   /** Lets a variable take its share, from the next `solve` on. */
   start(variable: Variable): void {
-    // The lowest full constraint on its way is the likeliest bottleneck.
-    let level = variable.boundLevel, held: Element | null = null;
-    for (let element = variable.firstElement; element !== null; element = element!.sibling) {
-      const constraint = element.constraint;
-      if (constraint.level < level) {
-        level = constraint.level;
-        held = element;
-      }
-    }
-    variable.level = level;
-    if (held !== null) this.constraints.hold(held);
-    if (this.margins.isOn) this.margins.noteStart(variable);
-    for (let element = variable.firstElement; element !== null; element = element!.sibling) {
-      const constraint = element.constraint;
-      element.join(constraint.elements);
-      constraint.coefficientSum += element.coefficient;
-      this.constraints.addLoad(constraint, element.coefficient * level);
-      if (element !== held) this.constraints.noteOther(constraint, level);
-    }
-    this.deadlines.noteChange(variable);
+    const margins = this.sparse.margins;
+    this.startedCount++;
+    if (margins.isOn) margins.noteStart(variable);
+    this.give(variable);
   }
 
   /** Ends a variable, started or not. Unless it is kept, it must not be used again. */
   remove(variable: Variable): void {
-    if (variable.isGrouped) this.groups.release(variable);
-    if (variable.isStarted) this.stop(variable);
+    if (variable.isStarted || variable.slot !== NO_SLOT) {
+      const margins = this.sparse.margins;
+      this.startedCount--;
+      if (margins.isOn) margins.noteStop(variable);
+      if (this.isDense) this.dense.stop(variable);
+      else this.sparse.stop(variable);
+    }
     variable.isBusy = false;
     if (!variable.isKept) this.variables.release(variable);
   }
 
   /** Applies the changes made since the last solve. */
   solve(): void {
-    const margins = this.margins;
-    if (margins.isOn) margins.prepareSolve(this.touchCount + this.levelChangeCount);
-    if (this.constraints.queue.size !== 0) this.balancer.rebalance();
-    this.retime();
-    if (margins.isOn) margins.planReview();
+    if (this.isDense && this.dense.matrix.isOutlived) this.turnSparse();
+    if (!(this.isDense ? this.dense.solve() : this.sparse.solve())) return;
+    this.solveCount++;
+    const cost = this.isDense ? this.dense.cost : this.sparse.cost;
+    if (!this.choice.isTimeToSwitch(this.isDense, cost, this.startedCount)) return;
+    if (this.isDense) this.turnSparse();
+    else this.turnDense();
+    this.solve();
   }
 
   /** The rate that the last solve gave a variable. */
   rateOf(variable: Variable): number {
-    return levelOf(variable) / variable.penalty;
+    const group = this.groupOf(variable);
+    return (group === null ? variable.level : group.variable.level) / variable.penalty;
   }
 
   /** When a variable would be done at the rate of the last solve, or NaN if that gave it none. */
   endDateOf(variable: Variable): number {
-    const deadlines = this.deadlines;
-    if (!variable.isGrouped) return variable.isInHeap ? deadlines.dates.keyOf(variable) : NaN;
-    return deadlines.now + this.groups.workLeftOf(variable) / levelOf(variable);
+    const deadlines = this.deadlines, group = this.groupOf(variable);
+    if (group === null) return variable.isInHeap ? deadlines.dates.keyOf(variable) : NaN;
+    return deadlines.now + deadlines.workLeftIn(group, variable) / group.variable.level;
   }
 
-  private stop(variable: Variable): void {
-    this.constraints.letGo(variable);
-    if (this.margins.isOn) this.margins.noteStop(variable);
-    for (let element = variable.firstElement; element !== null; element = element!.sibling) {
-      const constraint = element.constraint;
-      element.leave(constraint.elements);
-      if (!constraint.isInUse) {
-        // The sums lose their rounding. A new crowd may all end together, and need no group.
-        constraint.load = 0;
-        constraint.coefficientSum = 0;
-        constraint.groupDebt = 1;
-      } else {
-        constraint.coefficientSum -= element.coefficient;
-        this.constraints.addLoad(constraint, -element.coefficient * variable.level);
-      }
+  private groupOf(variable: Variable): FlowGroup | null {
+    if (variable.slot !== NO_SLOT) return this.dense.matrix.holderOf(variable).group;
+    return variable.isGrouped ? variable.bottleneck!.group : null;
+  }
+
+  private give(variable: Variable): void {
+    if (!this.isDense) return this.sparse.start(variable);
+    this.dense.start(variable);
+    if (this.dense.matrix.isFit) return;
+    this.choice.noteLoss();
+    this.turnSparse();
+  }
+
+  /** To be called right after a solve, when every variable is timed. */
+  private turnDense(): void {
+    const deadlines = this.deadlines, dates = deadlines.dates;
+    while (dates.size !== 0) {
+      const last = dates.at(dates.size - 1), group = last.standsFor;
+      const variable = group === null ? last : group.members.at(group.members.size - 1);
+      this.sparse.stop(variable);
+      deadlines.assign(variable, deadlines.workLeft(variable));
+      this.moving.push(variable);
     }
-    variable.level = 0;
-    this.deadlines.dates.delete(variable);
+    this.sparse.solve();
+    this.turn(true);
   }
 
-  private retime(): void {
-    const deadlines = this.deadlines;
-    for (
-      let variable = deadlines.firstChanged;
-      variable !== null;
-      variable = variable!.nextChanged
-    ) {
-      variable.isChanged = false;
-      if (!variable.isStarted || variable.isGrouped) continue;
-      const group = variable.standsFor;
-      if (group !== null) this.groups.reschedule(group);
-      else if (deadlines.setPace(variable)) deadlines.schedule(variable, 0);
-    }
-    deadlines.firstChanged = null;
+  private turnSparse(): void {
+    this.dense.stopAll(this.moving);
+    this.turn(false);
   }
-}
 
-function levelOf(variable: Variable): number {
-  return variable.isGrouped ? variable.bottleneck!.group!.variable.level : variable.level;
+  private turn(isDense: boolean): void {
+    this.isDense = isDense;
+    this.choice.noteSwitch();
+    while (this.moving.length !== 0) this.give(this.moving.pop());
+  }
 }

@@ -10,6 +10,8 @@ import { int } from "../memory.ts";
 
 /** As a fill level: the load has changed since the fill level was found. */
 export const STALE: number = -1;
+/** As a slot: the dense method does not have the variable. */
+export const NO_SLOT: int = -1;
 
 /** A non-zero entry in the matrix of variables by constraints. */
 export class Element {
@@ -70,6 +72,9 @@ export class Constraint extends HeapNode {
   marginSolve: number = -1;
   /** How many fill levels were found from its running load since that was set right. */
   shortcutCount: int = 0;
+  /** Under the dense method: its index among the limits, or 0, and how many variables use it. */
+  limitIndex: int = 0;
+  denseCount: int = 0;
   /** The elements of its started variables, in no order. */
   readonly elements: List<Element> = new List<Element>();
   /** Those of its members that are in no group. */
@@ -81,7 +86,7 @@ export class Constraint extends HeapNode {
 
   /** Whether any started variable uses it. */
   get isInUse(): boolean {
-    return this.elements.length !== 0;
+    return this.elements.length !== 0 || this.denseCount !== 0;
   }
 
   get hasMargin(): boolean {
@@ -110,7 +115,7 @@ export class Constraint extends HeapNode {
 export class Variable extends HeapNode {
   /** The full constraint that holds it back: none when it is at its bound, or stands for a group. */
   bottleneck: Constraint | null = null;
-  /** 0 unless it is started. In a group it is out of date: see the group's. */
+  /** 0 unless the sparse method has it. In a group it is out of date: see the group's. */
   level: number = 0;
   boundLevel: number = Infinity;
   firstElement: Element | null = null;
@@ -137,7 +142,10 @@ export class Variable extends HeapNode {
   /** A number of its user's choice. */
   tag: int = 0;
   elementCount: int = 0;
+  /** Its number in the dense method's tables. */
+  slot: int = NO_SLOT;
 
+  /** Whether the sparse method has it, or it stands for a group that has members. */
   get isStarted(): boolean {
     return this.level !== 0;
   }
@@ -172,7 +180,9 @@ export class FlowGroup {
   /** How many times a watched cell was updated since the last reservation. */
   watchedUpdateCount: number = 0;
 
-  constructor(readonly id: int) {}
+  constructor(readonly id: int) {
+    this.variable.standsFor = this;
+  }
 }
 
 /** What a group asks of one constraint: a single element stands for those of all its members. */

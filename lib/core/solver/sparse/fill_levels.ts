@@ -1,7 +1,8 @@
-import { int } from "../memory.ts";
+import { int } from "../../memory.ts";
 import { Cells } from "./cells.ts";
-import { areTied, Constraints, NEAR_TIE } from "./constraints.ts";
-import { Constraint, STALE } from "./records.ts";
+import { Constraints, NEAR_TIE } from "./constraints.ts";
+import { Constraint, STALE } from "../records.ts";
+import { areTied } from "../ties.ts";
 
 /** A running load is set right after it has served this many times. */
 const MOST_SHORTCUTS: int = 32;

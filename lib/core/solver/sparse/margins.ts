@@ -1,7 +1,7 @@
-import { List } from "../collections/list.ts";
+import { List } from "../../collections/list.ts";
 import { Constraints } from "./constraints.ts";
-import { Deadlines } from "./deadlines.ts";
-import { Constraint, Variable } from "./records.ts";
+import { Deadlines } from "../deadlines.ts";
+import { Constraint, Variable } from "../records.ts";
 
 /** The share of its capacity by which a full constraint's load may drift before it is dirty. */
 const WIDTH: number = 0.04;

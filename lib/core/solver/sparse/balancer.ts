@@ -1,11 +1,12 @@
-import { int, invariant } from "../memory.ts";
+import { int, invariant } from "../../memory.ts";
 import { Cells } from "./cells.ts";
-import { AFTER_TIES, areTied, Constraints, TIE } from "./constraints.ts";
-import { Deadlines } from "./deadlines.ts";
+import { AFTER_TIES, Constraints } from "./constraints.ts";
+import { Deadlines } from "../deadlines.ts";
 import { FillLevels } from "./fill_levels.ts";
 import { FlowGroups, moveBottleneck } from "./flow_groups.ts";
 import { Margins } from "./margins.ts";
-import { Constraint, FlowGroup, STALE, Variable } from "./records.ts";
+import { Constraint, FlowGroup, STALE, Variable } from "../records.ts";
+import { areTied, TIE } from "../ties.ts";
 
 /** Rounding could keep tied constraints trading places. Ties are widened long before it shows. */
 const STEPS_BEFORE_WIDER_TIES: int = 1 << 22;

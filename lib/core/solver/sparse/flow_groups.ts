@@ -1,12 +1,10 @@
-import { List } from "../collections/list.ts";
-import { int } from "../memory.ts";
+import { List } from "../../collections/list.ts";
+import { int } from "../../memory.ts";
 import { Cells, HEADROOM } from "./cells.ts";
-import { areTied, Constraints, TIE } from "./constraints.ts";
-import { Deadlines } from "./deadlines.ts";
-import { Cell, Constraint, FlowGroup, Variable } from "./records.ts";
-
-/** A group's clock is set back once it would cost dates this factor of their precision. */
-const OLDEST_CLOCK: number = 16;
+import { Constraints } from "./constraints.ts";
+import { Deadlines } from "../deadlines.ts";
+import { Cell, Constraint, FlowGroup, Variable } from "../records.ts";
+import { areTied, TIE } from "../ties.ts";
 
 /**
  * Decides when the members of a constraint become a group, and takes them out again. That decides
@@ -55,15 +53,11 @@ export class FlowGroups {
     }
     member.isGrouped = false;
     member.level = group.variable.level;
-    deadlines.assign(member, this.workLeftOf(member));
     deadlines.noteChange(member);
-    group.members.delete(member);
     countOut(group, bottleneck);
     bottleneck.addLooseMember(member.heldElement);
-    if (group.members.size !== 0) return deadlines.schedule(group.variable, group.members.firstKey);
-    group.variable.level = 0;
-    deadlines.dates.delete(group.variable);
-    this.unused.push(group);
+    deadlines.leaveGroup(group, member);
+    if (group.members.size === 0) this.unused.push(group);
   }
 
   /** Takes out every member that a cell stands for. */
@@ -107,23 +101,6 @@ export class FlowGroups {
     }
   }
 
-  workLeftOf(member: Variable): number {
-    const group = member.bottleneck!.group!;
-    return group.members.keyOf(member) + this.deadlines.workLeft(group.variable);
-  }
-
-  /** Dates the end of a group's first member, after a change of level or of members. */
-  reschedule(group: FlowGroup): void {
-    const deadlines = this.deadlines, variable = group.variable;
-    deadlines.setPace(variable);
-    const clock = -deadlines.workLeft(variable);
-    if (clock > OLDEST_CLOCK * variable.level * deadlines.now) {
-      group.members.addToEveryKey(-clock);
-      variable.workLeft += clock;
-    }
-    deadlines.schedule(variable, group.members.firstKey);
-  }
-
   private gather(constraint: Constraint): void {
     const own = constraint.group, host = this.largestTiedGroup(constraint);
     const count = constraint.memberCount - (host === own ? constraint.groupedCount : 0);
@@ -154,11 +131,7 @@ export class FlowGroups {
 
   private newGroup(level: number): FlowGroup {
     const group = this.unused.length === 0 ? new FlowGroup(this.madeCount++) : this.unused.pop();
-    const variable = group.variable;
-    variable.standsFor = group;
-    variable.level = level;
-    this.deadlines.assign(variable, 0);
-    this.deadlines.setPace(variable);
+    this.deadlines.startClock(group, level);
     group.lowestBoundLevel = Infinity;
     group.ceiling = HEADROOM * level;
     group.watchedUpdateCount = 0;
@@ -167,16 +140,13 @@ export class FlowGroups {
 
   /** Takes in a variable that has the group's level, and whose bottleneck has no other group. */
   private absorb(group: FlowGroup, member: Variable): void {
-    const deadlines = this.deadlines;
     for (let element = member.firstElement; element !== null; element = element!.sibling) {
       this.cells.absorb(group, element);
     }
     member.isGrouped = true;
     countIn(group, member.bottleneck!);
     group.lowestBoundLevel = Math.min(group.lowestBoundLevel, member.boundLevel);
-    deadlines.dates.delete(member);
-    group.members.set(member, deadlines.workLeft(member) - deadlines.workLeft(group.variable));
-    deadlines.noteChange(group.variable);
+    this.deadlines.enterGroup(group, member);
   }
 
   /** Gives a member another bottleneck at its group's level, if it has one on its way. */

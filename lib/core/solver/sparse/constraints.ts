@@ -1,9 +1,7 @@
-import { Heap } from "../collections/heap.ts";
-import { int } from "../memory.ts";
-import { Constraint, Element, STALE, Variable } from "./records.ts";
-
-/** Levels or loads whose relative gap is smaller than this are tied. */
-export const TIE: number = 1e-13;
+import { Heap } from "../../collections/heap.ts";
+import { int } from "../../memory.ts";
+import { Constraint, Element, STALE, Variable } from "../records.ts";
+import { TIE } from "../ties.ts";
 
 /** Levels this near may be tied, which a running load has too few digits to tell. */
 export const NEAR_TIE: number = 1e-10;
@@ -130,8 +128,4 @@ export class Constraints {
     // More changes of this kind would tell nothing new.
     if (isSlight) constraint.alarm = slightLoad;
   }
-}
-
-export function areTied(level: number, other: number, tie: number): boolean {
-  return Math.abs(level - other) <= tie * other;
 }

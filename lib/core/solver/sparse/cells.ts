@@ -1,8 +1,8 @@
-import { KeyedQueues, QueueNode } from "../collections/keyed_queues.ts";
-import { List } from "../collections/list.ts";
-import { int } from "../memory.ts";
+import { KeyedQueues, QueueNode } from "../../collections/keyed_queues.ts";
+import { List } from "../../collections/list.ts";
+import { int } from "../../memory.ts";
 import { Constraints } from "./constraints.ts";
-import { Cell, Constraint, Element, FlowGroup } from "./records.ts";
+import { Cell, Constraint, Element, FlowGroup } from "../records.ts";
 
 /** How many times its level a group reserves on the constraints that have the room. */
 export const HEADROOM: number = 2;
