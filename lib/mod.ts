@@ -54,6 +54,8 @@ export type { HostUnit, LogOptions } from "./batch/logs/model.ts";
 export type { FailureOptions } from "./batch/failures/options.ts";
 export type { BatchOptions, WorkloadFields } from "./batch/options.ts";
 export type { BatchResult, JobResult } from "./batch/output/job_results.ts";
+export type { WaitComparison } from "./batch/output/log_figures.ts";
+export type { SiteOptions } from "./batch/site/options.ts";
 export type { CheckedFile, CheckOptions, CheckResult, Fault, FileKind } from "./check/api.ts";
 export type { RunOptions } from "./kernel/run.ts";
 export type { WarningOptions } from "./library_call.ts";
@@ -119,12 +121,12 @@ export type { SlurmOptions, SweepOptions, SweepResult, SweepRun } from "./sweep/
  */
 export async function batch(options: BatchOptions & WarningOptions): Promise<BatchResult> {
   // Every plug-in and program imports this module, so the simulators load on demand.
-  const { prepareBatch } = await import("./batch/run.ts");
+  const { loadBatch } = await import("./batch/run.ts");
   const { BATCH_TYPES } = await import("./batch/options.ts");
   return libraryCall(options, BATCH_TYPES, async (options, surroundings) => {
-    const prepared = prepareBatch(options, { isQuiet: true });
-    const { scheduler, schedulerCmd, schedulerLibrary, socketEndpoint, noSched } = options;
-    if (!(scheduler || schedulerCmd || schedulerLibrary || socketEndpoint || noSched)) {
+    const prepared = await loadBatch(options, { isQuiet: true });
+    const { site, scheduler, schedulerCmd, schedulerLibrary, socketEndpoint, noSched } = options;
+    if (!(site || scheduler || schedulerCmd || schedulerLibrary || socketEndpoint || noSched)) {
       throw new InputError('Missing option: add "scheduler", such as "easy" or a function');
     }
     return (await prepared.open(surroundings).simulate()).result;

@@ -6,6 +6,7 @@ import { DEFAULT_ENDPOINT } from "./schedulers/choice.ts";
 import { type Arguments, type Option, readFlags } from "../base/flags/mod.ts";
 import { FAILURE_OPTIONS } from "./failures/options.ts";
 import { LOG_OPTIONS, readLogOptions } from "./logs/flags.ts";
+import { readLoad, SITE_OPTIONS, withSiteScheduler } from "./site/options.ts";
 import { FIGURES_OPTION, readSanitizerOptions } from "../kernel/mod.ts";
 import { TRACE_OPTIONS } from "../mpi/mod.ts";
 
@@ -16,6 +17,7 @@ export const BATCH_OPTIONS: readonly Option[] = [
   { name: "platform", short: "p", value: "PLATFORM", help: "the platform, in SimGrid's XML" },
   { name: "hosts", value: "N", help: "in its place: N identical hosts, with no control latency" },
   { name: "workload", short: "w", value: "FILE", repeatable: true, help: "JSON, SWF or sacct" },
+  ...SITE_OPTIONS,
   ...LOG_OPTIONS,
   ...TRACE_OPTIONS,
   { name: "workflow", short: "W", value: "FILE", repeatable: true, help: "a workflow, in DAX" },
@@ -119,14 +121,15 @@ export function readBatchOptions(args: Arguments): BatchOptions {
       `Unexpected word "${args.operands[0]}": put a flag before each file, such as -w WORKLOAD`,
     );
   }
-  return {
+  return withSiteScheduler({
     ...readFlags(args, BATCH_TYPES),
+    ...readLoad(args),
     ...readLogOptions(args),
     ...readSanitizerOptions(args),
     workloads: args.values("workload"),
     workflows: [...args.values("workflow"), ...datedWorkflows(args.values("workflow-start"))],
     schedulerOptions: Object.fromEntries(args.values("scheduler-option").map(keyAndValue)),
-  };
+  });
 }
 
 function* datedWorkflows(words: readonly string[]) {

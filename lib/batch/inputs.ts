@@ -6,9 +6,10 @@ import { sanitizerOf, type Surroundings } from "../kernel/mod.ts";
 import { qualifyProfiles } from "./batsim5/profile_names.ts";
 import { BATCH_TYPES, type BatchOptions, isGiven } from "./options.ts";
 import { defaultRecoveryOf, failureLawOf } from "./failures/options.ts";
-import type { RealWaits } from "./logs/real_waits.ts";
+import type { Calendar } from "./logs/calendar.ts";
 import type { Rules } from "./messages.ts";
 import type { Scenario, World } from "./setup.ts";
+import type { Site } from "./site/model.ts";
 import { readWorkflow } from "./workload/dax.ts";
 import { readExternalEvents } from "./workload/events.ts";
 import type { Workload } from "./workload/model.ts";
@@ -20,9 +21,27 @@ export interface BatchInputs {
   readonly scenario: Scenario;
   /** The files that the options name, and the traces that their profiles name. */
   readonly files: readonly string[];
+  /** Those of `files` that lie in the site's folder, or that its configuration includes. */
+  readonly siteFiles: readonly string[];
   /** What to print about the logs among the workloads. */
   readonly logAccount: string;
-  readonly realWaits: RealWaits | undefined;
+  /** Whether the jobs come from a log or a site, whose figures are also given by group. */
+  readonly hasLog: boolean;
+  readonly calendar: Calendar | undefined;
+}
+
+/** The code for sites, which `loadBatch` loads only for a run that may need it. */
+export type Sites = typeof import("./site/mod.ts");
+
+/** The jobs of a run, and what they say of its machine. */
+export interface JobSource extends Pick<BatchInputs, "hasLog" | "calendar"> {
+  readonly workloads: readonly Workload[];
+  readonly hostCount: number | undefined;
+  readonly site?: Site | undefined;
+  /** Those that it read, besides what the options name. */
+  readonly files?: readonly string[];
+  /** What to print about it, for a run on `hostCount` hosts. It also gives the warnings. */
+  account(hostCount: number, isQuiet: boolean): string;
 }
 
 /** What the caller will show of a run. */
@@ -37,9 +56,12 @@ export function readBatchInputs(
   options: BatchOptions,
   surroundings: Surroundings,
   { isQuiet = false, transcribe }: Audience = {},
+  sites?: Sites,
 ): BatchInputs {
   const { warn, debugLog } = surroundings;
-  const rules = readRules(options), read = new BatchWorkloads(options, warn, Boolean(transcribe));
+  const rules = readRules(options), isTranscribed = Boolean(transcribe);
+  const read: JobSource = sites?.readJobs(options, warn, isTranscribed) ??
+    new BatchWorkloads(options, warn, isTranscribed);
   const workloads = options.noSched ? read.workloads.map(allAtDateZero) : read.workloads;
   const workflows = workflowSources(options)
     .map(({ file, name, startDate }) => readWorkflow(file, name, startDate));
@@ -53,14 +75,22 @@ export function readBatchInputs(
   if (options.batsim === 5) qualifyProfiles(workloads);
   const mmax = computeLimitOf(options.mmax, options.mmaxWorkload ? workloads : []);
   const sanitizer = sanitizerOf(options, surroundings);
-  const world = createWorld({ ...options, hosts: read.hostCount, mmax }, warn, debugLog, sanitizer);
+  const sized = { ...options, hosts: read.hostCount, mmax };
+  const world = createWorld(sized, warn, debugLog, sanitizer, read.site?.nodes);
+  const site = read.site ??
+    (options.scheduler === "slurm"
+      ? sites?.plainSite(world.resources, read, options, warn)
+      : undefined);
   return {
     world,
     logAccount: read.account(world.resources.computeCount, isQuiet),
-    realWaits: read.realWaits,
+    siteFiles: read.files ?? [],
+    hasLog: read.hasLog,
+    calendar: read.calendar,
     scenario: {
       rules,
       workloads,
+      site,
       workflows,
       workflowJobLimit: options.workflowJobsLimit || Infinity,
       ignoresBeyondLastWorkflow: options.ignoreBeyondLastWorkflow ?? false,
@@ -68,7 +98,7 @@ export function readBatchInputs(
       failureLaw: failureLawOf(options),
       recovery: defaultRecoveryOf(options),
     },
-    files: [...inputsOf(options, BATCH_TYPES), ...traceFilesOf(workloads)],
+    files: [...inputsOf(options, BATCH_TYPES), ...read.files ?? [], ...traceFilesOf(workloads)],
   };
 }
 

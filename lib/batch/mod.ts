@@ -5,7 +5,6 @@
  */
 
 export { describeDemand } from "./allocation/fit.ts";
-export type { PendingState, ReasonWatcher } from "./schedulers/slurm/reasons.ts";
 export { BATSIM_VERSION } from "./batsim4/results/schedule_table.ts";
 export { withConfig, writeConfig } from "./batsim5/config_file.ts";
 export { executionContext } from "./batsim5/execution_context.ts";
@@ -21,13 +20,13 @@ export { convertLog } from "./logs/convert.ts";
 export { LOG_OPTIONS, readLogOptions } from "./logs/flags.ts";
 export { LOG_TYPES, type LogOptions, withHostUnit } from "./logs/model.ts";
 export { isSacctDump, readSiteLog } from "./logs/read.ts";
-export { type MeanWait, RealWaits } from "./logs/real_waits.ts";
 export type { BatchObserver } from "./observer.ts";
 export { BATCH_TYPES, type BatchOptions, isGiven } from "./options.ts";
+export type { WaitComparison } from "./output/log_figures.ts";
 export { Results } from "./output/results.ts";
 export type { Summary } from "./output/tally.ts";
 export { assignRoles } from "./resources.ts";
-export { prepareBatch } from "./run.ts";
+export { loadBatch, prepareBatch } from "./run.ts";
 export {
   chooseScheduler,
   DEFAULT_ENDPOINT,
@@ -37,6 +36,7 @@ export {
 } from "./schedulers/choice.ts";
 export { BUILT_IN_NAMES, loadScheduler } from "./schedulers/load.ts";
 export { noScheduler } from "./schedulers/no_scheduler.ts";
+export type { PendingState, ReasonWatcher } from "./schedulers/slurm/reasons.ts";
 export type { Scenario, World } from "./setup.ts";
 export { BatchSimulation } from "./simulation.ts";
 export { type Obstacle, type Stay, type Wait, WaitWatcher } from "./wait_watcher.ts";

@@ -24,6 +24,8 @@ export interface JobRecord extends Allocation {
 }
 
 export interface Interruption {
+  /** Nothing befell the job: it has run one of the parts into which it was split. */
+  readonly endsPart?: boolean;
   readonly isRequeued: boolean;
   /** How long the job had run since its start, or since its last checkpoint. */
   readonly lostSeconds: number;

@@ -17,6 +17,7 @@ import { TRACE_TYPES, type TraceHints } from "../mpi/mod.ts";
 import { FAILURE_TYPES, type FailureOptions } from "./failures/options.ts";
 import { LOG_TYPES, type LogOptions } from "./logs/model.ts";
 import type { JobFields, JsonFields, SchedulerFactory } from "./schedulers/api.ts";
+import { SITE_TYPES, type SiteOptions } from "./site/options.ts";
 
 /** A workload as an object, in the layout of Batsim's JSON files. */
 export interface WorkloadFields extends JsonFields {
@@ -26,7 +27,8 @@ export interface WorkloadFields extends JsonFields {
 }
 
 /** The options of `batch`. `prony batch --help` describes the flag of each. */
-export interface BatchOptions extends RunOptions, FailureOptions, LogOptions, TraceHints {
+export interface BatchOptions
+  extends RunOptions, FailureOptions, LogOptions, SiteOptions, TraceHints {
   /** The version of Batsim whose protocol and result files are meant. By default, the scheduler's. */
   readonly batsim?: 4 | 5;
   /** A SimGrid platform in XML. */
@@ -90,6 +92,7 @@ export const BATCH_TYPES: OptionTypes<BatchOptions> = {
   ...RUN_TYPES,
   ...LOG_TYPES,
   ...FAILURE_TYPES,
+  ...SITE_TYPES,
   ...TRACE_TYPES,
   batsim: { ...countFrom(4), expected: "4 or 5", accepts: (it) => it === 4 || it === 5 },
   platform: INPUT,

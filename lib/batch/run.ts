@@ -14,12 +14,13 @@ import { OutputTakenError } from "../diagnostics/mod.ts";
 import { drive, Outputs, type Prepared, type Surroundings } from "../kernel/mod.ts";
 import { readAssumptions } from "../mpi/mod.ts";
 import { mayHaveOutages } from "./failures/outages.ts";
-import { type Audience, type BatchInputs, readBatchInputs } from "./inputs.ts";
+import { type Audience, type BatchInputs, readBatchInputs, type Sites } from "./inputs.ts";
 import type { Decider } from "./messages.ts";
 import type { BatchObserver, JobRecord } from "./observer.ts";
 import { BATCH_TYPES, type BatchOptions, isGiven } from "./options.ts";
 import { OutputFiles } from "./output/files.ts";
 import { type BatchResult, type JobResult, jobResultOf } from "./output/job_results.ts";
+import { LogTables } from "./output/log_tables.ts";
 import { Results } from "./output/results.ts";
 import type { Summary } from "./output/tally.ts";
 import { Transcript } from "./batsim4/codec/transcript.ts";
@@ -33,6 +34,7 @@ import {
 } from "./schedulers/choice.ts";
 import { checkBuiltIn } from "./schedulers/load.ts";
 import { BatchSimulation } from "./simulation.ts";
+import { SITE_TYPES, type SiteOptions, withSiteScheduler } from "./site/options.ts";
 import { TimedDecider } from "./timed_decider.ts";
 
 const ONE_SCHEDULER = "a run has one scheduler";
@@ -68,9 +70,25 @@ export interface BatchOutcome {
   readonly prefix: string | undefined;
 }
 
-export function prepareBatch(given: BatchOptions, frontEnd: FrontEnd = {}): Prepared<BatchRun> {
+/** Checks the options, and loads the code that they need. */
+export async function loadBatch(
+  options: BatchOptions,
+  frontEnd?: FrontEnd,
+): Promise<Prepared<BatchRun>> {
+  checkOptions(options, BATCH_TYPES);
+  const needsSites = options.scheduler === "slurm" || !(options.platform || options.hosts) ||
+    Object.keys(SITE_TYPES).some((name) => isGiven(options[name as keyof SiteOptions]));
+  return prepareBatch(options, frontEnd, needsSites ? await import("./site/mod.ts") : undefined);
+}
+
+/** As `loadBatch`, for a caller that needs no `sites` or has them. */
+export function prepareBatch(
+  given: BatchOptions,
+  frontEnd: FrontEnd = {},
+  sites?: Sites,
+): Prepared<BatchRun> {
   checkOptions(given, BATCH_TYPES);
-  const options = { ...given, batsim: batsimOf(given) };
+  const options = { ...withSiteScheduler(given), batsim: batsimOf(given) };
   readAssumptions(options.assume ?? []);
   for (const [one, other, reason] of EXCLUSIVE_OPTIONS) {
     if (!isGiven(options[one]) || !isGiven(options[other])) continue;
@@ -86,7 +104,7 @@ export function prepareBatch(given: BatchOptions, frontEnd: FrontEnd = {}): Prep
   const schedulerFiles = typeof scheduler === "string" && !isBuiltIn ? [scheduler] : [];
   return {
     files: [...inputsOf(options, BATCH_TYPES), ...schedulerFiles],
-    open: (surroundings) => new BatchRun(options, surroundings, frontEnd, schedulerFiles),
+    open: (surroundings) => new BatchRun(options, surroundings, frontEnd, schedulerFiles, sites),
   };
 }
 
@@ -96,6 +114,7 @@ export class BatchRun {
   readonly #outputs: Outputs;
   readonly #builtIn: string | undefined;
   readonly #jobResults: JobResult[] | undefined;
+  readonly #logTables: LogTables | undefined;
   #oversizedCount = 0;
 
   constructor(
@@ -103,11 +122,13 @@ export class BatchRun {
     private readonly surroundings: Surroundings,
     private readonly frontEnd: FrontEnd,
     schedulerFiles: readonly string[],
+    sites: Sites | undefined,
   ) {
-    const { files } = this.inputs = readBatchInputs(options, surroundings, frontEnd);
+    const { files } = this.inputs = readBatchInputs(options, surroundings, frontEnd, sites);
     surroundings.noteInputs?.(files);
     this.#outputs = new Outputs(surroundings, [...files, ...schedulerFiles]);
     if (options.jobResults) this.#jobResults = [];
+    this.#logTables = LogTables.of(this.inputs, options.site !== undefined);
     if (chooseScheduler(options) === "built-in") this.#builtIn = `${options.scheduler}`;
   }
 
@@ -135,8 +156,9 @@ export class BatchRun {
     if (frontEnd.isQuiet && this.#builtIn && this.#builtIn !== "slurm") {
       this.#warnOfRejections(figures.jobs.rejected);
     }
+    const logWaits = this.#logTables?.figures.comparison();
     return {
-      result: { ...figures, ...jobResults && { jobResults } },
+      result: { ...figures, ...logWaits && { logWaits }, ...jobResults && { jobResults } },
       summary,
       prefix: files?.stem,
     };
@@ -153,8 +175,9 @@ export class BatchRun {
         ? isGiven(options.traceMachineState)
         : !options.disableMachineStateTracing,
       scheduleTrace: !isBatsim5 && !options.disableScheduleTracing,
-      outages: mayHaveOutages(this.inputs.world, this.inputs.scenario),
-      logWaits: this.inputs.realWaits,
+      outages: mayHaveOutages(this.inputs.world, this.inputs.scenario) ||
+        this.#logTables?.hasOutages,
+      logTables: this.#logTables?.names,
     };
     let files;
     try {
@@ -178,7 +201,12 @@ export class BatchRun {
     observe = (results: BatchObserver) => results,
   ): Promise<Summary> {
     const { world } = this.inputs;
-    const results = new Results(world, scenario, (record) => this.#noteJob(record));
+    const results = new Results(
+      world,
+      scenario,
+      (record) => this.#noteJob(record),
+      this.#logTables,
+    );
     const timed = new TimedDecider(decider, () => results.flush(), this.#builtIn !== undefined);
     const simulation = new BatchSimulation(world, scenario, timed, observe(results));
     files?.begin(this.frontEnd.rerun ?? "the same call of batch()");

@@ -4,9 +4,9 @@ import { resolve } from "@std/path";
 import { flagOf, InputError, stopAtFault, type Warn } from "../base/mod.ts";
 import { decodeInput, readInputBytes } from "../base/io/mod.ts";
 import { describeLog, warnAboutLog } from "./logs/account.ts";
+import type { Calendar } from "./logs/calendar.ts";
 import { LOG_TYPES, type LogOptions, type MachineSize, withHostUnit } from "./logs/model.ts";
 import { readSiteLog } from "./logs/read.ts";
-import { RealWaits } from "./logs/real_waits.ts";
 import { SiteLog } from "./logs/site_log.ts";
 import type { Workload } from "./workload/model.ts";
 import { parseWorkload } from "./workload/read.ts";
@@ -15,8 +15,8 @@ import { buildWorkload } from "./workload/build.ts";
 
 export class BatchWorkloads {
   readonly workloads: readonly Workload[];
-  /** Absent unless a log has some. */
-  readonly realWaits: RealWaits | undefined;
+  readonly calendar: Calendar | undefined;
+  readonly hasLog: boolean;
   /** What `--hosts` says, or else the largest machine of the logs. */
   readonly hostCount: number | undefined;
   readonly #logs: readonly SiteLog[];
@@ -54,16 +54,14 @@ export class BatchWorkloads {
       ? givenCount
       : Math.max(...logs.map((log) => log.machine.hostCount));
 
-    const realWaits = new RealWaits(inputs.length > 1);
     this.workloads = inputs.map((input, at) => {
       if (!(input instanceof SiteLog)) return input;
       const hostCount = givenCount ?? input.knownMachine?.hostCount ?? 0;
       // Logs of successive months must follow each other.
-      const workload = input.toWorkload(`w${at}`, hostCount, input.startAmong(logs));
-      realWaits.add(workload, input);
-      return workload;
+      return input.toWorkload(`w${at}`, hostCount, input.startAmong(logs));
     });
-    this.realWaits = realWaits.count > 0 ? realWaits : undefined;
+    this.calendar = SiteLog.calendarOf(logs);
+    this.hasLog = logs.length > 0;
   }
 
   /** The account of the logs, for a run on `hostCount` hosts. It also gives their warnings. */

@@ -19,17 +19,19 @@ import type { Resources } from "./messages.ts";
 import type { BatchOptions } from "./options.ts";
 import { assignRoles, DEFAULT_MASTER } from "./resources.ts";
 import type { World } from "./setup.ts";
+import type { SiteNode } from "./site/model.ts";
 import type { TimingProfile } from "./timing.ts";
 
 /** Unlike a replay, a batch run keeps a state for every host. */
 const MOST_HOSTS = 20_000_000;
 
-/** Without a `platform`, the machine has `hosts` identical hosts. */
+/** Without a `platform`, the machine has `hosts` identical hosts, or those `nodes` of a site. */
 export function createWorld(
   options: BatchOptions,
   warn: Warn,
   debugLog: DebugLog,
   sanitizer = new Sanitizer({ warn }),
+  nodes?: readonly SiteNode[],
 ): World {
   const { platform: platformFile, hosts: hostCount = 0, sgCfg = [], dialect, assume } = options;
   const isDescribed = platformFile !== undefined;
@@ -40,7 +42,10 @@ export function createWorld(
   const order = isDescribed
     ? platform.hostsInNameOrder(platform.hostCount)
     : new Int32Array(platform.hostCount).map((_, host) => host);
-  const resources = assignRoles(platform, order, options, warn);
+  const resources: Resources = {
+    ...assignRoles(platform, order, options, warn),
+    ...nodes && { nameOf: (id) => nodes[id]!.name, capacityOf: (id) => nodes[id]! },
+  };
   if (options.energy && isDescribed) requireWattage(platform, resources, platformFile);
   // With no Batsim run to agree with, equal dates are exact ties.
   const BatsimTiming = options.batsim === 5 ? Batsim5Timing : Batsim4Timing;

@@ -11,7 +11,6 @@ export {
   type ActionSource,
   ANY_SOURCE,
   ANY_TAG,
-  immediateOf,
   Naming,
   NO_RANK,
 } from "./action.ts";

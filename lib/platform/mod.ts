@@ -10,3 +10,4 @@ export { loadPlatform } from "./load.ts";
 export { placeRanks, readHostfile } from "./placement.ts";
 export { type HostKind, initialSpeedOf, type Platform, type Setting } from "./platform.ts";
 export { NoRouteError, Route } from "./route.ts";
+export { readTopology } from "./topology.ts";

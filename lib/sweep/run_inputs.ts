@@ -11,9 +11,9 @@ import {
   chooseScheduler,
   fixedEndpoint,
   isGiven,
+  loadBatch,
   loadScheduler,
   openPlayback,
-  prepareBatch,
   readBatchOptions,
   readBatsim5Options,
   schedulerSettings,
@@ -66,10 +66,16 @@ export class RunInputs {
   async batch(args: Arguments, given = readBatchOptions(args)): Promise<FileGroup[]> {
     const scheduler = this.#locatedScheduler(args.value("scheduler"));
     const options = { ...mapInputs(given, BATCH_TYPES, this.#located), scheduler };
-    const isQuiet = args.has("quiet"), prepared = prepareBatch(options, { isQuiet });
-    const named = inputsOf(options, BATCH_TYPES).map((path) => this.#file(path));
+    const isQuiet = args.has("quiet"), prepared = await loadBatch(options, { isQuiet });
+    const named = inputsOf({ ...options, site: undefined }, BATCH_TYPES).map((path) =>
+      this.#file(path)
+    );
     const surroundings = { warn: this.warn, debugLog: NO_DEBUG_LOG };
-    const read = this.#isNew(options) ? prepared.open(surroundings).inputs.scenario.workloads : [];
+    const inputs = this.#isNew(options) ? prepared.open(surroundings).inputs : undefined;
+    const read = inputs?.scenario.workloads ?? [];
+    if (options.site !== undefined) {
+      named.push(this.#once(["site", options.site], () => inputs!.siteFiles));
+    }
     const traces = args.values("workload").map(this.#located).map((path, at) =>
       this.#once(["traces", path], () => this.#tracesOf(read[at]!, path, options))
     );

@@ -18,12 +18,15 @@ export function nextAttempt(
   isTaken: (id: string) => boolean,
 ): JobSpec {
   const { first = spec, count = 0, runSeconds = 0, fruitlessCount = 0 } = spec.earlier ?? {};
-  const saved = interruption?.bookmark ?? checkpoints?.saved;
+  const isPartDone = interruption?.endsPart ?? false;
+  const part = isPartDone ? spec.nextPart! : spec.earlier?.part ?? first;
+  const saved = isPartDone ? undefined : interruption?.bookmark ?? checkpoints?.saved;
   const earlier = {
     first,
+    part,
     count: count + 1,
     runSeconds: runSeconds + (finishDate - startDate),
-    fruitlessCount: saved === spec.earlier?.saved ? fruitlessCount + 1 : 0,
+    fruitlessCount: !isPartDone && saved === spec.earlier?.saved ? fruitlessCount + 1 : 0,
     saved,
   };
   if (earlier.fruitlessCount === MOST_FRUITLESS_ATTEMPTS) {
@@ -35,16 +38,18 @@ export function nextAttempt(
   let suffix = `#${earlier.count}`;
   while (isTaken(first.id + suffix)) suffix = `#${suffix}`;
   const shortId = first.shortId + suffix;
-  const json = { ...first.json, id: shortId, subtime: date };
+  const { profile, overrunSeconds, nextPart } = part;
+  const ofPart = part !== first && { walltime: part.walltimeSeconds, profile: profile.name };
+  const json = { ...first.json, ...ofPart, id: shortId, subtime: date };
   const walltimeSeconds = interruption?.bookmark === undefined
-    ? first.walltimeSeconds
+    ? part.walltimeSeconds
     : Math.max(0, spec.walltimeSeconds - (finishDate - startDate));
   return {
     ...first,
     id: first.id + suffix,
     shortId,
     submitDate: date,
-    walltimeSeconds,
+    ...{ profile, walltimeSeconds, overrunSeconds, nextPart },
     json,
     earlier,
   };

@@ -36,7 +36,12 @@ export class Jobs {
   readonly #recorded: RecordedEvents;
   readonly #debug: DebugLine | undefined;
 
-  readonly #completion: Sender<TrackedJob> = { deliver: (job) => this.#announceEnd(job) };
+  readonly #completion: Sender<TrackedJob> = {
+    deliver: (job) => {
+      this.#announceEnd(job);
+      if (job.interruption !== undefined) this.requeue(job);
+    },
+  };
   readonly #killer: Sender<Victim[]> = { deliver: (victims) => this.#announceKill(victims) };
   readonly #messenger: Sender<AboutJob & { message: JsonObject }> = {
     deliver: (about) => {
@@ -218,6 +223,9 @@ export class Jobs {
 
   #onEnd(job: TrackedJob, state: FinalState, returnCode: number): void {
     const execution = job.execution!;
+    if (job.job.nextPart !== undefined && state === "COMPLETED_SUCCESSFULLY") {
+      job.interruption = { isRequeued: true, lostSeconds: 0, endsPart: true };
+    }
     this.#stop(job, state, returnCode);
     this.#context.mailbox.sendEnd(this.#completion, job, execution);
   }

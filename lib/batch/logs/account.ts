@@ -1,8 +1,11 @@
 /** Says what was read from a log, and what was done to it. */
 
 import { labelledLines, plural, type Warn } from "../../base/mod.ts";
+import { describeDate } from "./calendar.ts";
 import type { Entry, Example, Treatment } from "./ledger.ts";
 import type { SiteLog } from "./site_log.ts";
+
+export type CountedRows = Pick<SiteLog, "file" | "ledger" | "rows" | "adjustedCount">;
 
 const NO_MACHINE = "unknown: a run needs --hosts N or a platform";
 
@@ -13,15 +16,10 @@ export function describeLog(log: SiteLog, machine = log.knownMachine): string {
 
 /** What became of a log's rows, as labels and their texts. */
 export function accountOf(log: SiteLog, machine = log.knownMachine): string[][] {
-  const { ledger, rows, hostUnit } = log, hostCount = machine?.hostCount ?? Infinity;
-  const listed = (...treatments: Treatment[]) =>
-    ledger.entries(...treatments).map((entry) => [`  ${entry.treatment}`, describeEntry(entry)]);
+  const { rows, hostUnit } = log, hostCount = machine?.hostCount ?? Infinity;
   const tooLarge = rows.filter((row) => row.hostCount > hostCount);
   const lines = [
-    ["rows", describeCounts(log)],
-    ...listed("skipped", "unreadable").map(([, text]) => ["  skipped", text!]),
-    ...listed("adjusted"),
-    ...listed("noted"),
+    ...accountOfRows(log),
     ["machine", machine ? `${plural(hostCount, "host")}, from ${machine.source}` : NO_MACHINE],
     ["a host is", hostUnit === "node" ? "a node, which jobs do not share" : "a processor"],
     ["job sizes", `from ${log.sizeSource}`],
@@ -44,8 +42,20 @@ export function accountOf(log: SiteLog, machine = log.knownMachine): string[][] 
   return lines;
 }
 
+/** How many rows were used, and each reason to skip, adjust or note some. */
+export function accountOfRows(log: CountedRows): string[][] {
+  const listed = (...treatments: Treatment[]) =>
+    log.ledger.entries(...treatments).map((it) => [`  ${it.treatment}`, describeEntry(it)]);
+  return [
+    ["rows", describeCounts(log)],
+    ...listed("skipped", "unreadable").map(([, text]) => ["  skipped", text!]),
+    ...listed("adjusted"),
+    ...listed("noted"),
+  ];
+}
+
 /** Damaged rows are always worth a warning, and any change is when no account is printed. */
-export function warnAboutLog(log: SiteLog, isQuiet: boolean, warn: Warn): void {
+export function warnAboutLog(log: CountedRows, isQuiet: boolean, warn: Warn): void {
   const { file, ledger } = log;
   for (const { count, reason, example: { line } } of ledger.entries("unreadable")) {
     const rows = count === 1 ? "this row" : `${count} rows like this`;
@@ -56,11 +66,7 @@ export function warnAboutLog(log: SiteLog, isQuiet: boolean, warn: Warn): void {
   }
 }
 
-function describeDate(seconds: number): string {
-  return new Date(1000 * seconds).toISOString().slice(0, 19);
-}
-
-function describeCounts({ ledger, rows, adjustedCount }: SiteLog): string {
+function describeCounts({ ledger, rows, adjustedCount }: CountedRows): string {
   return `${ledger.readCount} read: ${rows.length} used (${adjustedCount} adjusted), ` +
     `${ledger.count("skipped", "unreadable")} skipped`;
 }

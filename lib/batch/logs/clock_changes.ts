@@ -30,7 +30,7 @@ export function findClockChanges(jobs: readonly JobDates[]): readonly ClockChang
     last = Math.max(last, submit, start, end);
   }
   let best: readonly ClockChange[] = [], fewest = Infinity;
-  for (const changes of [[], ...changesOfZones(first, Math.min(last, LAST_DATE))]) {
+  for (const changes of [[], ...changesOfZones(first, last)]) {
     let faultCount = 0;
     for (let at = 0; at < jobs.length && faultCount < fewest; at++) {
       if (startsOf(jobs[at]!, changes).length === 0) faultCount++;
@@ -49,20 +49,23 @@ function hintsAtChange({ submit, start, end, elapsed }: JobDates): boolean {
 
 /** The distinct lists of changes between two local dates, that of the most zones first. */
 function changesOfZones(first: number, last: number): ClockChange[][] {
-  const before = Temporal.Instant.fromEpochMilliseconds(1000 * Math.floor(first - DAY));
-  const lists = Intl.supportedValuesOf("timeZone").map((zone) => {
-    const changes: ClockChange[] = [];
-    let old = before.toZonedDateTimeISO(zone);
-    for (let next; (next = old.getTimeZoneTransition("next")) !== null; old = next) {
-      const date = next.epochMilliseconds / 1e3 + old.offsetNanoseconds / 1e9;
-      const shiftSeconds = (next.offsetNanoseconds - old.offsetNanoseconds) / 1e9;
-      if (date + Math.min(0, shiftSeconds) > last) break;
-      if (date > first) changes.push({ date, shiftSeconds });
-    }
-    return changes;
-  });
+  const lists = Intl.supportedValuesOf("timeZone").map((zone) => changesOfZone(zone, first, last));
   return [...Map.groupBy(lists, (changes) => JSON.stringify(changes)).values()]
     .sort((some, others) => others.length - some.length).map((equals) => equals[0]!);
+}
+
+/** The changes of one time zone between two local dates. */
+export function changesOfZone(zone: string, first: number, last: number): ClockChange[] {
+  const changes: ClockChange[] = [];
+  let old = Temporal.Instant.fromEpochMilliseconds(1000 * Math.floor(first - DAY))
+    .toZonedDateTimeISO(zone);
+  for (let next; (next = old.getTimeZoneTransition("next")) !== null; old = next) {
+    const date = next.epochMilliseconds / 1e3 + old.offsetNanoseconds / 1e9;
+    const shiftSeconds = (next.offsetNanoseconds - old.offsetNanoseconds) / 1e9;
+    if (date + Math.min(0, shiftSeconds) > Math.min(last, LAST_DATE)) break;
+    if (date > first) changes.push({ date, shiftSeconds });
+  }
+  return changes;
 }
 
 /** What a local date may be on a clock that never changes: twice in autumn, never in a gap. */

@@ -9,7 +9,7 @@ import {
   TEXT,
   TEXTS,
 } from "../../base/mod.ts";
-import type { Submission } from "../workload/demand.ts";
+import type { Demand, Submission } from "../workload/demand.ts";
 
 const HOST_UNITS = ["processor", "node"] as const;
 const JOB_SIZES = ["asked", "given"] as const;
@@ -65,6 +65,9 @@ export interface Row {
   limitSeconds: number;
   readonly hostCount: number;
   readonly submission?: Submission | undefined;
+  readonly demand?: Demand | undefined;
+  readonly hasFailed?: boolean;
+  readonly overrunSeconds?: number;
   /** What the reader had to make up, as reasons for the ledger. */
   readonly adjustments: readonly string[] | undefined;
 }
@@ -93,6 +96,9 @@ export interface Reading {
   readonly hasCalendarDates: boolean;
   /** Those that were taken out of the dates. */
   readonly clockChanges: readonly ClockChange[];
+  /** The Unix time that its dates count from, and the site's time zone, if a header gives them. */
+  readonly origin?: number | undefined;
+  readonly timeZone?: string | undefined;
   /** The size that the log states, or else what the rows that are used show, if they do. */
   machineSize(rows: readonly Row[]): MachineSize | undefined;
 }

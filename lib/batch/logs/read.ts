@@ -5,6 +5,7 @@ import { describeEntry } from "./account.ts";
 import { Ledger } from "./ledger.ts";
 import type { LogOptions, Reading } from "./model.ts";
 import { readSacct } from "./sacct.ts";
+import type { SacctListener } from "./sacct_jobs.ts";
 import { type Layout, layoutOfHeader, layoutOfNames } from "./sacct_layout.ts";
 import { AMBIGUOUS } from "./sacct_records.ts";
 import { SiteLog } from "./site_log.ts";
@@ -27,7 +28,20 @@ export function readSiteLog(
   file: string,
   options: LogOptions = {},
   earlierLogs: readonly SiteLog[] = [],
+  listener?: SacctListener,
 ): SiteLog | undefined {
+  const ledger = new Ledger(), reading = readLog(bytes, file, options, ledger, listener);
+  return reading && new SiteLog(file, reading, ledger, options, earlierLogs);
+}
+
+/** As `readSiteLog`, with the rows as they stand in the file. */
+export function readLog(
+  bytes: Uint8Array,
+  file: string,
+  options: LogOptions,
+  ledger: Ledger,
+  listener?: SacctListener,
+): Reading | undefined {
   const text = new TextDecoder().decode(bytes.subarray(0, HEAD_BYTES));
   if (isSacctDump(text)) {
     throw new InputError(
@@ -36,13 +50,13 @@ export function readSiteLog(
     );
   }
   if (/^\s*[{[]/.test(text)) return undefined;
-  const ledger = new Ledger(), reading = readRows(bytes, text, file, options, ledger);
+  const reading = readRows(bytes, text, file, options, ledger, listener);
   if (reading === undefined) {
     if (/\.json(\.gz)?$/i.test(file)) return undefined;
     throw new InputError(whyUnknown(bytes, text), { file });
   }
   refuseRemnant(reading, ledger, file, options);
-  return new SiteLog(file, reading, ledger, options, earlierLogs);
+  return reading;
 }
 
 /** Whether the start of a file is Slurm's JSON or YAML, and not a Batsim workload. */
@@ -91,12 +105,15 @@ function readRows(
   file: string,
   options: LogOptions,
   ledger: Ledger,
+  listener: SacctListener | undefined,
 ): Reading | undefined {
   if (headText.trim() === "" && bytes.length < HEAD_BYTES) return undefined;
   const lines = headText.split(LINE_BREAK), head = lines.slice(0, HEAD_LINES);
   const uncommented = lines.filter((line) => !/^\s*(;|$)/.test(line)).slice(0, HEAD_LINES);
   const layout = firstLayout(head, SWF_ROW.test(uncommented[0] ?? ""), file, options);
-  if (layout !== undefined) return readSacct(linesOf(bytes), layout, file, options, ledger);
+  if (layout !== undefined) {
+    return readSacct(linesOf(bytes), layout, file, options, ledger, listener);
+  }
   const isSwf = /^\s*; ?[^;\s\0]/.test(headText) || uncommented.length === 0 ||
     uncommented.some((line) => SWF_ROW.test(line));
   return isSwf ? readSwf(bytes, file, options, ledger) : undefined;

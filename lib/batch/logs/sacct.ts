@@ -6,7 +6,7 @@ import type { Ledger } from "./ledger.ts";
 import { machineOfPeak } from "./machine.ts";
 import { type LogOptions, type MachineSize, type Reading, type Row, UNKNOWN } from "./model.ts";
 import { Columns } from "./sacct_columns.ts";
-import { isNameOf, JobReader, type SacctJob } from "./sacct_jobs.ts";
+import { isNameOf, JobReader, type SacctJob, type SacctListener } from "./sacct_jobs.ts";
 import { type Layout, layoutsFrom } from "./sacct_layout.ts";
 import { Records } from "./sacct_records.ts";
 import { type DayOrder, dayOrderIn, expandNodeList } from "./sacct_values.ts";
@@ -20,6 +20,7 @@ export function readSacct(
   file: string,
   options: LogOptions,
   ledger: Ledger,
+  listener?: SacctListener,
 ): Reading {
   let order: DayOrder | undefined, { hostUnit } = options;
   const dayOrder = () => order ??= findDayOrder(lines, file);
@@ -30,7 +31,7 @@ export function readSacct(
     const columns = new Columns(layout.columns, { ...options, hostUnit }, dayOrder, place);
     hostUnit = columns.hostUnit;
     sizeNames.add(columns.sizes[0]!.name);
-    const reader = new JobReader(columns, file, options, ledger, clusters);
+    const reader = new JobReader(columns, file, options, ledger, clusters, listener);
     const body = lines.slice(layout.firstLine, layouts[at + 1]?.headerLine);
     for (const record of new Records(body, layout, columns)) {
       ledger.readCount++;
@@ -46,9 +47,12 @@ export function readSacct(
   const countsNodes = hostUnit === "node" && !nodeSize;
   const nodeLists = new Set(countsNodes ? jobs.map(({ nodeList }) => nodeList) : []);
   const divided = nodeSize ? `, over ${nodeSize} a node, rounded up` : "";
+  const notesHolds = !listener?.wantsUnfinished;
   return {
     format: "sacct",
-    rows: jobs.map((job) => rowOf(job, options, ledger)).filter((row) => row !== undefined),
+    rows: jobs.map((job) => rowOf(job, options, notesHolds, ledger)).filter((row) =>
+      row !== undefined
+    ),
     hostUnit: hostUnit!,
     sizeSource: [...sizeNames].join(" and ") + divided,
     hasCalendarDates: true,
@@ -81,16 +85,24 @@ function checkClusters(names: readonly string[], wanted: string | undefined, fil
   throw new InputError(`${cause}: choose one with --cluster NAME`, { file });
 }
 
-function rowOf(job: SacctJob, options: LogOptions, ledger: Ledger): Row | undefined {
+function rowOf(
+  job: SacctJob,
+  options: LogOptions,
+  notesHolds: boolean,
+  ledger: Ledger,
+): Row | undefined {
   const { line, id, submit, eligible, end, elapsed } = job, adjustments = [];
-  const start = job.start < 0 && end >= 0 && elapsed >= 0 ? end - elapsed : job.start;
+  const isStartImplied = job.start < 0 && end >= 0 && elapsed >= 0 && job.progress !== "unstarted";
+  const start = isStartImplied ? end - elapsed : job.start;
   const runSeconds = elapsed >= 0 ? elapsed : end - start;
   if (runSeconds < 0) return void ledger.add("unreadable", "End is before Start", job);
   if (job.otherSizeColumn) adjustments.push(`size unknown: taken from ${job.otherSizeColumn}`);
   if (elapsed < 0) adjustments.push("no Elapsed: End minus Start, which a clock change distorts");
   const submitDate = options.fromEligible ? Math.max(submit, eligible) : submit;
   const note = (reason: string) => ledger.add("noted", reason, job);
-  if (eligible > submitDate) note("eligible later than submitted, see --from-eligible");
+  if (notesHolds && eligible > submitDate) {
+    note("eligible later than submitted, see --from-eligible");
+  }
   if (start >= 0 && start < submitDate) note("started before it arrived: no real wait");
   if (typeof id === "string" && /\+./.test(id)) {
     note("part of a heterogeneous job: scheduled on its own");
@@ -104,6 +116,7 @@ function rowOf(job: SacctJob, options: LogOptions, ledger: Ledger): Row | undefi
     runSeconds,
     limitSeconds: job.limitSeconds,
     hostCount: Math.ceil(job.size / (options.nodeSize ?? 1)),
+    submission: job.submission,
     adjustments: adjustments.length > 0 ? adjustments : undefined,
   };
 }

@@ -102,6 +102,11 @@ export class Columns {
     return cut;
   }
 
+  /** A further column. Only one with a `check` tells apart the readings of a row with free text. */
+  other(name: string, check?: (cell: string) => boolean): Column<string> | undefined {
+    return check ? this.#text(name, check) : this.#find(name, (cell) => cell);
+  }
+
   /** Whether the columns that give the same fact agree. */
   isConsistent(cells: readonly string[]): boolean {
     return this.#pairs.every(([one, other]) => one.of(cells) === other.of(cells));

@@ -1,10 +1,12 @@
 /** Picks out of the records of one `sacct` export the jobs that ran. */
 
 import { InputError } from "../../base/mod.ts";
+import type { Submission } from "../workload/demand.ts";
 import type { JobDates } from "./clock_changes.ts";
 import type { Ledger } from "./ledger.ts";
 import { type LogOptions, UNKNOWN } from "./model.ts";
 import type { Column, Columns } from "./sacct_columns.ts";
+import { submissionReader } from "./sacct_submissions.ts";
 import { CUT, hasNoNodes, isCut, JOB_ID } from "./sacct_values.ts";
 
 export interface SacctJob extends JobDates {
@@ -17,10 +19,21 @@ export interface SacctJob extends JobDates {
   readonly nodeList: string;
   /** Tells apart the jobs of one export whose cut ids and dates are the same. */
   readonly twin: number;
+  /** Only a listener that wants them gets the jobs that have not `ended`. */
+  readonly progress: "ended" | "running" | "unstarted";
+  readonly submission: Submission | undefined;
+}
+
+/** Reads more of a log than its rows hold. */
+export interface SacctListener {
+  /** Whether the jobs that never started, or were still running, become rows too. */
+  readonly wantsUnfinished: boolean;
+  /** Called for each export. A job's dates are final only once the whole log is read. */
+  listenTo(columns: Columns): (job: SacctJob, cells: readonly string[]) => void;
 }
 
 const UNFINISHED = /^(ru|su|conf|r$|s$|cf$)/i, WAITING = /^(pe|pd$)/i, CANCELLED = /^ca/i;
-const STEP = "a step of a job";
+const STEP = "a step of a job", NEVER_STARTED = "never started";
 /** Step 0 of a job, or else a job whose id a data frame wrote as a real. */
 const POINT_ZERO = /^[.,]0+$/;
 
@@ -33,6 +46,8 @@ export class JobReader {
   readonly #countsOfTwins = new Map<string, number>();
   /** The last row that cannot have been a step. */
   #last: { readonly job: string; readonly start: number; readonly end: number } | undefined;
+  readonly #readSubmission: (cells: readonly string[]) => Submission | undefined;
+  readonly #onJob: ((job: SacctJob, cells: readonly string[]) => void) | undefined;
 
   /** `clusters` collects the names of those that the log has. */
   constructor(
@@ -41,7 +56,11 @@ export class JobReader {
     private readonly options: LogOptions,
     private readonly ledger: Ledger,
     private readonly clusters: Set<string>,
-  ) {}
+    private readonly listener?: SacctListener,
+  ) {
+    this.#readSubmission = submissionReader(columns);
+    this.#onJob = listener?.listenTo(columns);
+  }
 
   add(cells: readonly string[], line: number): void {
     const written = this.columns.id?.of(cells) ?? `line${line}`;
@@ -90,32 +109,37 @@ export class JobReader {
       ? elapsed === 0
       : elapsed !== CUT && (start === end || start < 0);
     const lack = this.#whyNotRun(cells, line, start, end, isInstant);
-    if (lack !== undefined) return skip(lack);
+    if (lack !== undefined && !this.listener?.wantsUnfinished) return skip(lack);
+    const isUnstarted = lack === NEVER_STARTED;
     const size = columns.sizeOf(cells);
     const needed = [columns.submit, columns.start, columns.limit, size];
     if (!hasRunTime) needed.push(columns.elapsed, columns.end);
     if (this.options.fromEligible) needed.push(columns.eligible);
     for (const column of needed) if (column?.of(cells) === CUT) this.#refuseCut(column, line);
     if (submit < 0) return skip("no submit time");
-    if (!hasRunTime) return skip("no run time");
+    if (!hasRunTime && !isUnstarted) return skip(lack ?? "no run time");
     if (size === undefined) {
-      if (isInstant) return skip("no size");
+      if (isInstant || isUnstarted) return skip("no size");
       return this.ledger.add("unreadable", "it ran, but has no size", { line, id: idOf(job) });
     }
-    this.jobs.push({
+    const read: SacctJob = {
       line,
       id: idOf(job),
       submit,
       eligible,
-      start,
+      start: isUnstarted ? UNKNOWN : start,
       end,
-      elapsed,
+      elapsed: isUnstarted ? 0 : elapsed,
       limitSeconds: columns.limit?.of(cells) ?? UNKNOWN,
       size: size.of(cells),
       otherSizeColumn: size === columns.sizes[0] ? undefined : size.name,
       nodeList: columns.nodeList?.of(cells) ?? "",
       twin: isCut(job) ? this.#countTwin(`${job} ${submit} ${start} ${elapsed}`) : 0,
-    });
+      progress: isUnstarted ? "unstarted" : lack ? "running" : "ended",
+      submission: this.#readSubmission(cells),
+    };
+    this.jobs.push(read);
+    this.#onJob?.(read, cells);
   }
 
   #countTwin(facts: string): number {
@@ -145,7 +169,7 @@ export class JobReader {
     if (state.length < 3 && isCut(state)) this.#refuseCut(columns.state!, line);
     const isUnplaced = (columns.start !== undefined && start === UNKNOWN) ||
       (columns.nodeList ? hasNoNodes(columns.nodeList.of(cells)) : CANCELLED.test(state));
-    if (WAITING.test(state) || (isUnplaced && isInstant)) return "never started";
+    if (WAITING.test(state) || (isUnplaced && isInstant)) return NEVER_STARTED;
     const isOpen = state === "" ? columns.end && end === UNKNOWN : UNFINISHED.test(state);
     return isOpen ? "still running when the log was written" : undefined;
   }

@@ -2,6 +2,7 @@
 
 import { InputError, invariant } from "../../base/mod.ts";
 import type { Workload } from "../workload/model.ts";
+import { Calendar } from "./calendar.ts";
 import { shiftBefore } from "./clock_changes.ts";
 import type { Ledger } from "./ledger.ts";
 import type { ClockChange, HostUnit, LogOptions, MachineSize, Reading, Row } from "./model.ts";
@@ -19,6 +20,8 @@ export class SiteLog {
   /** The first submission, if dates count from 1970. */
   readonly calendarStart: number | undefined;
   readonly clockChanges: readonly ClockChange[];
+  readonly #origin: number | undefined;
+  readonly #timeZone: string | undefined;
   readonly #findMachine: () => MachineSize | undefined;
   #machine: MachineSize | undefined;
 
@@ -49,6 +52,8 @@ export class SiteLog {
     this.sizeSource = reading.sizeSource;
     this.calendarStart = reading.hasCalendarDates ? rows[0]?.submitDate : undefined;
     this.clockChanges = reading.clockChanges;
+    this.#origin = reading.origin;
+    this.#timeZone = reading.timeZone;
     // The jobs that another log has too still held this one's hosts.
     this.#findMachine = () => reading.machineSize(ownRows);
   }
@@ -70,12 +75,20 @@ export class SiteLog {
 
   /** The date on this log's clock of the first submission of all the `logs` of a run. */
   startAmong(logs: readonly SiteLog[]): number {
-    // Two logs that span one change may give it different hours.
-    const changesByDay = new Map(
-      logs.flatMap((log) => log.clockChanges).map((it) => [Math.round(it.date / 86_400), it]),
-    );
     const first = Math.min(...logs.map((log) => log.calendarStart ?? Infinity));
-    return first + shiftBefore(this.calendarStart ?? 0, [...changesByDay.values()]);
+    return first + shiftBefore(this.calendarStart ?? 0, clockChangesOf(logs));
+  }
+
+  /** That of a run of these `logs`, if they have dates. */
+  static calendarOf(logs: readonly SiteLog[]): Calendar | undefined {
+    const [first] = logs.toSorted((a, b) =>
+      (a.calendarStart ?? Infinity) - (b.calendarStart ?? Infinity)
+    );
+    const start = first && (first.calendarStart ?? first.#origin);
+    if (start === undefined) return undefined;
+    const { rows } = first!, spanSeconds = rows.at(-1)!.submitDate - (first!.calendarStart ?? 0);
+    return Calendar.inZone(first!.#timeZone, start, spanSeconds) ??
+      new Calendar(start, clockChangesOf(logs));
   }
 
   /** `calendarStart` becomes date 0, if the log has such dates. */
@@ -83,4 +96,12 @@ export class SiteLog {
     const origin = this.calendarStart === undefined ? 0 : calendarStart!;
     return workloadOfRows(this.rows, origin, { name, file: this.file, hostCount });
   }
+}
+
+/** Two logs that span one change may give it different hours. */
+function clockChangesOf(logs: readonly SiteLog[]): ClockChange[] {
+  const byDay = new Map(
+    logs.flatMap((log) => log.clockChanges).map((it) => [Math.round(it.date / 86_400), it]),
+  );
+  return [...byDay.values()].sort((one, other) => one.date - other.date);
 }

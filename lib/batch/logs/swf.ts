@@ -36,6 +36,7 @@ interface Header {
   hasParts?: boolean;
   /** The date that its submit times count from. */
   origin?: number;
+  timeZone?: string;
 }
 
 export function readSwf(
@@ -74,6 +75,8 @@ export function readSwf(
     sizeSource: `${FIELD_NAMES[sizeField]} where it is known${divided}`,
     hasCalendarDates: rows.every(({ submitDate }) => submitDate >= EARLIEST_CALENDAR_DATE),
     clockChanges: [],
+    origin: header.origin,
+    timeZone: header.timeZone,
     machineSize: (rows) => machineSize(header, options, rows),
   };
 }
@@ -81,6 +84,7 @@ export function readSwf(
 function readComment(comment: string, header: Header, place: Place): void {
   const [, key = "", value = ""] = /^[;\s]*(\w+)\s*:\s*([^\s(]+)/.exec(comment.toLowerCase()) ?? [];
   if (key === "preemption" && /^(no|yes|double)/.test(value)) header.hasParts ||= value[0] !== "n";
+  if (key === "timezonestring") header.timeZone ??= value;
   const count = /^\d+$/.test(value) ? Number(value) : 0;
   if (count === 0) return;
   if (key === "unixstarttime" && (header.origin ??= count) !== count) {

@@ -2,7 +2,7 @@
 
 import { resolve } from "@std/path";
 import type { Place } from "../../base/mod.ts";
-import type { Submission } from "../workload/demand.ts";
+import type { Demand, Submission } from "../workload/demand.ts";
 import type { JobSpec, JsonObject, Profile, Workload } from "../workload/model.ts";
 import type { Row } from "./model.ts";
 import { roundedToMicroseconds } from "./rules.ts";
@@ -16,26 +16,27 @@ export function workloadOfRows(
   const jobs: JobSpec[] = [], profiles = new Map<string, Profile>();
   const placeOfJob = (job: JobSpec): Place => ({ file, line: (job as LogJob).line });
   const workload = { name, file: resolve(file), hostCount, jobs, profiles, placeOfJob };
+  // The key of a job that fails is negative.
   const profilesBySeconds = new Map<number, Profile>();
   for (const row of rows) {
     const seconds = roundedToMicroseconds(row.runSeconds);
-    let profile = profilesBySeconds.get(seconds);
+    const key = row.hasFailed ? -seconds : seconds;
+    let profile = profilesBySeconds.get(key);
     if (profile === undefined) {
-      const json = { type: "delay", delay: seconds };
-      profile = {
-        name: `delay_${seconds}`,
-        returnCode: 0,
-        json,
-        kind: "delay",
-        seconds,
-        isBusy: true,
-      };
-      profilesBySeconds.set(seconds, profile);
+      profile = busyDelay(seconds, row.hasFailed ? 1 : 0);
+      profilesBySeconds.set(key, profile);
       profiles.set(profile.name, profile);
     }
     jobs.push(new LogJob(workload, row, roundedToMicroseconds(row.submitDate - origin), profile));
   }
   return workload;
+}
+
+/** The profile of a log's job, which keeps its hosts at full power. */
+export function busyDelay(seconds: number, returnCode: number): Profile {
+  const name = `delay_${seconds}${returnCode === 0 ? "" : "_failed"}`;
+  const json = { type: "delay", delay: seconds, ...returnCode !== 0 && { ret: returnCode } };
+  return { name, returnCode, json, kind: "delay", seconds, isBusy: true };
 }
 
 /** There may be millions, so it makes its description only for who asks. */
@@ -44,7 +45,10 @@ class LogJob implements JobSpec {
   readonly shortId: string;
   readonly hostCount: number;
   readonly submission: Submission | undefined;
+  readonly demand: Demand | undefined;
   readonly walltimeSeconds: number;
+  readonly overrunSeconds: number | undefined;
+  readonly logWaitSeconds: number;
   readonly line: number;
 
   constructor(
@@ -58,6 +62,9 @@ class LogJob implements JobSpec {
     this.hostCount = row.hostCount;
     this.submission = row.submission;
     this.walltimeSeconds = row.limitSeconds;
+    this.demand = row.demand;
+    this.overrunSeconds = row.overrunSeconds;
+    this.logWaitSeconds = row.waitSeconds;
     this.line = row.line;
   }
 

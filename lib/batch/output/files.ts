@@ -3,7 +3,6 @@
 import { reasonOf, SurroundingsError } from "../../base/mod.ts";
 import { isEntry, writeWholeFiles } from "../../base/io/mod.ts";
 import { writeText } from "../../diagnostics/mod.ts";
-import type { JobSpec } from "../workload/model.ts";
 
 const ENERGY_NAMES = ["consumed_energy.csv", "energy_shares.csv"] as const;
 /** Batsim 5's totals. Only a whole run writes them, at its end. */
@@ -14,6 +13,8 @@ const NAMES = [
   "machine_states.csv",
   "pstate_changes.csv",
   "log_waits.csv",
+  "groups.csv",
+  "calendar.csv",
   "outages.csv",
   ...ENERGY_NAMES,
 ] as const;
@@ -28,8 +29,8 @@ export interface OutputChoice {
   readonly machineStates: boolean;
   readonly scheduleTrace: boolean;
   readonly outages?: boolean;
-  /** The real waits of a site's log, which are known before the run. */
-  readonly logWaits?: { write(path: string): void; leaveOut(job: JobSpec): void } | undefined;
+  /** Those that only a log or a site has. */
+  readonly logTables?: readonly OutputName[] | undefined;
 }
 
 export class OutputFiles {
@@ -39,7 +40,6 @@ export class OutputFiles {
   readonly separator: string;
   /** The prefix, expanded and with the separator. */
   readonly stem: string;
-  readonly logWaits: OutputChoice["logWaits"];
   readonly #written: readonly OutputName[];
   /** All that a run of this version of Batsim may write. */
   readonly #known: readonly OutputName[];
@@ -58,9 +58,8 @@ export class OutputFiles {
       ...choice.scheduleTrace ? ["schedule.trace"] as const : [],
       ...choice.energy ? ENERGY_NAMES : [],
       ...choice.outages ? ["outages.csv"] as const : [],
-      ...choice.logWaits ? ["log_waits.csv"] as const : [],
+      ...choice.logTables ?? [],
     ];
-    this.logWaits = choice.logWaits;
     const [jobsPath] = this.#written.map((name) => claim(pattern + this.separator + name));
     this.stem = jobsPath!.slice(0, -"jobs.csv".length);
     this.markerPath = `${this.stem}partial`;
@@ -88,7 +87,6 @@ export class OutputFiles {
       "If no cause follows, the run is still going, or was killed or crashed.\n";
     writeWholeFiles("marker of partial results", [[this.markerPath, text]]);
     for (const name of this.#known) if (!this.has(name)) remove(this.pathOf(name));
-    this.logWaits?.write(this.pathOf("log_waits.csv"));
   }
 
   markWhole(): void {

@@ -3,9 +3,12 @@
 import type { BatchFigures, FinalState } from "../../base/mod.ts";
 import type { JobRecord } from "../observer.ts";
 import { finishDateOf, hasRun } from "../batsim4/results/job_times.ts";
+import type { WaitComparison } from "./log_figures.ts";
 
 /** What `prony batch --json` prints. */
 export interface BatchResult extends BatchFigures {
+  /** Only for a log that has real waits. */
+  readonly logWaits?: WaitComparison;
   /** Every job in the order in which they ended, if `jobResults` is set. */
   readonly jobResults?: readonly JobResult[];
 }

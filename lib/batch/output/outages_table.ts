@@ -27,22 +27,31 @@ export class OutagesTable {
     this.#write(hosts, this.kernel.now);
   }
 
+  /** Writes a period that is known beforehand. */
+  writePlanned(hosts: IdSet, startDate: number, endDate: number, cause: string): void {
+    this.#writeRow(hosts, { startDate, cause }, endDate < Infinity ? endDate : undefined);
+  }
+
   /** Writes the outages that last beyond the run, which have no end. */
   writeRest(): void {
     this.#write([...this.#outagesByHost.keys()], undefined);
   }
 
   #write(hosts: Iterable<number>, endDate: number | undefined): void {
-    const { table } = this;
     for (const [outage, ids] of Map.groupBy(hosts, (id) => this.#outagesByHost.get(id))) {
       if (outage === undefined) continue;
       for (const id of ids) this.#outagesByHost.delete(id);
-      table.real(outage.startDate);
-      if (endDate === undefined) table.word("");
-      else table.real(endDate);
-      table.ids(IdSet.from(ids));
-      table.text(outage.cause);
-      table.endRow();
+      this.#writeRow(IdSet.from(ids), outage, endDate);
     }
+  }
+
+  #writeRow(hosts: IdSet, { startDate, cause }: Outage, endDate: number | undefined): void {
+    const { table } = this;
+    table.real(startDate);
+    if (endDate === undefined) table.word("");
+    else table.real(endDate);
+    table.ids(hosts);
+    table.text(cause);
+    table.endRow();
   }
 }

@@ -14,6 +14,7 @@ import {
   type WallClock,
   writeScheduleRow,
 } from "../batsim4/results/schedule_table.ts";
+import type { LogTables } from "./log_tables.ts";
 import { OUTAGES_HEADER, OutagesTable } from "./outages_table.ts";
 import { writeTotals } from "../batsim5/totals.ts";
 import { PSTATES_HEADER, PstateTable } from "./pstate_table.ts";
@@ -35,12 +36,12 @@ export class Results implements BatchObserver {
   #batsim5Files: OutputFiles | undefined;
   #gantt: Gantt | undefined;
   #outages: OutagesTable | undefined;
-  #logWaits: OutputFiles["logWaits"];
 
   constructor(
     private readonly world: World,
     scenario: Scenario,
     private readonly onJobClosed?: (record: JobRecord) => void,
+    private readonly logTables?: LogTables,
   ) {
     this.#tally = new Tally(world, scenario);
   }
@@ -50,7 +51,6 @@ export class Results implements BatchObserver {
     const { world } = this;
     const open = (name: OutputName, header: string) =>
       this.#keep(new Table(files.pathOf(name), header));
-    this.#logWaits = files.logWaits;
     if (files.isBatsim5) this.#batsim5Files = files;
     else this.#schedule = open("schedule.csv", SCHEDULE_HEADER);
     this.#jobs = open("jobs.csv", JOBS_HEADER);
@@ -59,6 +59,7 @@ export class Results implements BatchObserver {
     if (files.has("outages.csv")) {
       this.#outages = new OutagesTable(world.kernel, open("outages.csv", OUTAGES_HEADER));
     }
+    this.logTables?.open(open, this.#outages);
     if (files.has("pstate_changes.csv")) {
       this.#pstates = new PstateTable(world, open("pstate_changes.csv", PSTATES_HEADER));
     }
@@ -93,7 +94,7 @@ export class Results implements BatchObserver {
       writeJobRow(this.#jobs, record, this.#energy !== undefined, !this.#batsim5Files);
     }
     if (hasRun(record)) this.#energy?.writeJobShare(record);
-    else this.#logWaits?.leaveOut(record.job.earlier?.first ?? record.job);
+    this.logTables?.figures.add(record);
   }
 
   hostsChanged(counts: HostCounts, isListed: boolean): void {
@@ -143,6 +144,7 @@ export class Results implements BatchObserver {
       () => summary.energy && this.#energy?.writeTotals(summary.energy),
       () => this.#gantt?.writeEnd(isPartial),
       () => this.#outages?.writeRest(),
+      () => this.logTables?.writeGroups(),
       ...this.#openFiles.splice(0).map((file) => () => file.close()),
     ];
     for (const step of steps) {

@@ -118,7 +118,7 @@ export class Tally {
   jobClosed(record: JobRecord): void {
     if (this.world.energy) this.#jobsJoules += record.ownJoules;
     if (record.interruption !== undefined || record.checkpoints !== undefined) {
-      this.#addLosses(record);
+      if (record.checkpoints || !record.interruption?.endsPart) this.#addLosses(record);
       if (record.interruption?.isRequeued) return;
     }
     this.#openJobs--;
@@ -188,7 +188,7 @@ export class Tally {
   #addLosses({ hosts, interruption, checkpoints }: JobRecord): void {
     const failures = this.#failures ??= noFailures();
     failures.checkpointHostSeconds += hosts.size * (checkpoints?.spentSeconds ?? 0);
-    if (interruption === undefined) return;
+    if (interruption === undefined || interruption.endsPart) return;
     failures.interruptions++;
     failures.lostHostSeconds += hosts.size * interruption.lostSeconds;
   }

@@ -39,6 +39,8 @@ export interface JobSpec {
   readonly walltimeSeconds: number;
   /** How long it goes on past its walltime before it is stopped, which no scheduler foresees. */
   readonly overrunSeconds?: number | undefined;
+  /** How long it waited on the real machine, for the figures alone. Negative if that is unknown. */
+  readonly logWaitSeconds?: number | undefined;
   readonly profile: Profile;
   /** `smpi_ranks_to_hosts_mapping`: for each rank, its executor. */
   readonly executorsByRank: readonly number[] | undefined;
@@ -48,7 +50,11 @@ export interface JobSpec {
   readonly recovery?: Recovery;
   /** Only for a job that carries on from one that was requeued. */
   readonly earlier?: EarlierAttempts;
+  /** What is submitted as its next attempt once it has run to its end, under a cap on walltimes. */
+  readonly nextPart?: JobPart | undefined;
 }
+
+export type JobPart = Pick<JobSpec, "profile" | "walltimeSeconds" | "overrunSeconds" | "nextPart">;
 
 /** How a job meets failures. What one job leaves undefined is as the command line says. */
 export interface Recovery {
@@ -61,6 +67,8 @@ export interface Recovery {
 
 export interface EarlierAttempts {
   readonly first: JobSpec;
+  /** The part that this attempt runs, which is `first` itself unless the job was split. */
+  readonly part: JobPart;
   readonly count: number;
   /** How long they ran, together. */
   readonly runSeconds: number;

@@ -2,7 +2,7 @@
 
 import type { Arguments } from "../../base/flags/mod.ts";
 import { type DebugCategory, shellWord, VerdictError } from "../../base/mod.ts";
-import { type BatchOptions, prepareBatch, type VERBOSITIES } from "../../batch/mod.ts";
+import { type BatchOptions, loadBatch, type VERBOSITIES } from "../../batch/mod.ts";
 import { type Diagnostics, writeStderr } from "../../diagnostics/mod.ts";
 import { JobExplainer } from "../format/batch_explanation.ts";
 import { formatBatchSummary } from "../format/batch_summary.ts";
@@ -31,7 +31,7 @@ export async function simulate(
   const isQuiet = isJson || verbosity === "quiet", writeText = isJson ? writeStderr : writeStdout;
   let explainer: JobExplainer | undefined;
   if (isJson) reserveStdout();
-  const run = prepareBatch(options, {
+  const prepared = await loadBatch(options, {
     isQuiet,
     words,
     execFlags,
@@ -45,13 +45,14 @@ export async function simulate(
     },
     watchReasons: () => explainer?.watchReasons(),
     onStart: ({ logAccount }) => logAccount && writeStdout(logAccount),
-  }).open(diagnostics);
+  });
+  const run = prepared.open(diagnostics);
   const { result, summary, prefix } = await run.simulate().catch((error) => {
     // A job that waits for ever is the one most worth explaining.
     if (explainer && error instanceof VerdictError) writeText(explainer.format());
     throw error;
   });
   if (isJson) writeStdout(`${JSON.stringify(result)}\n`);
-  if (!isQuiet) writeStdout(formatBatchSummary(summary, prefix!, run.inputs.realWaits));
+  if (!isQuiet) writeStdout(formatBatchSummary(summary, prefix!, result.logWaits));
   if (explainer) writeText((isQuiet ? "" : "\n") + explainer.format());
 }

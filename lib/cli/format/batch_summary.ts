@@ -7,22 +7,28 @@ import {
   labelledLines,
   percent,
   plural,
+  roundFixed,
   type Statistics,
+  table,
 } from "../../base/mod.ts";
-import type { MeanWait, RealWaits, Summary } from "../../batch/mod.ts";
+import type { Summary, WaitComparison } from "../../batch/mod.ts";
 
 const JOULES_PER_KILOWATT_HOUR = 3.6e6;
 
-export function formatBatchSummary(summary: Summary, prefix: string, real?: RealWaits): string {
+export function formatBatchSummary(
+  summary: Summary,
+  prefix: string,
+  real?: WaitComparison,
+): string {
   const { energy, figures } = summary, { waitSeconds, boundedSlowdown, utilisation } = figures;
   const rows = [
+    ...real ? comparisonRows(real) : [],
     ["jobs", describeJobs(summary)],
     ["makespan", duration(figures.makespanSeconds)],
     ["span", `${duration(figures.spanSeconds)} from the first submission`],
   ];
   if (waitSeconds) rows.push(["mean wait", duration(waitSeconds.mean)]);
-  const realWait = real?.mean();
-  if (realWait) rows.push(["real wait", describeRealWait(realWait)]);
+  if (real) rows.push(["real wait", describeRealWait(real)]);
   if (waitSeconds) rows.push(["median wait", describeMedianWait(waitSeconds)]);
   if (boundedSlowdown) rows.push(["bounded slowdown", describeSlowdown(boundedSlowdown)]);
   if (utilisation !== null) {
@@ -86,6 +92,22 @@ function describeSlowdown({ mean, median, p95 }: Statistics): string {
     `95th percentile ${formatFixed(p95, 2)}`;
 }
 
-function describeRealWait({ seconds, count }: MeanWait): string {
-  return `${duration(seconds)} on average in the log, over ${plural(count, "job")}`;
+function comparisonRows({ simulated, real }: WaitComparison): string[][] {
+  const labels = { mean: "  mean", median: "  median", p95: "  95th percentile" };
+  const cells = (Object.keys(labels) as (keyof typeof labels)[]).map((name) => {
+    const error = simulated[name] / real[name] - 1;
+    // Against a real wait of 0, only another 0 has a relative error.
+    const shown = real[name] > 0
+      ? `${error < 0 ? "" : "+"}${percent(error)}`
+      : simulated[name] > 0
+      ? ""
+      : "+0.0%";
+    return [...[simulated, real].map((waits) => duration(roundFixed(waits[name], 1))), shown];
+  });
+  const lines = table([["simulated", "real", "error"], ...cells], "").split("\n");
+  return ["waits", ...Object.values(labels)].map((label, at) => [label, lines[at]!]);
+}
+
+function describeRealWait({ real, jobs }: WaitComparison): string {
+  return `${duration(real.mean)} on average in the log, over ${plural(jobs, "job")}`;
 }

@@ -1,0 +1,114 @@
+/** The result files that only the run of a log or of a site has. */
+
+import { IdSet } from "../../base/mod.ts";
+import type { BatchInputs } from "../inputs.ts";
+import type { OutputName } from "./files.ts";
+import { LogFigures } from "./log_figures.ts";
+import type { OutagesTable } from "./outages_table.ts";
+import type { Table } from "./table.ts";
+
+const WAIT_COLUMNS = ["mean", "median", "p95"] as const;
+const GROUPS_HEADER = [
+  "kind,name,nb_jobs",
+  ...WAIT_COLUMNS.map((name) => `${name}_waiting_time`),
+  "mean_bounded_slowdown,cpu_hours",
+  ...WAIT_COLUMNS.map((name) => `log_${name}_waiting_time`),
+].join();
+
+type Open = (name: OutputName, header: string) => Table;
+
+export class LogTables {
+  readonly figures: LogFigures;
+  readonly names: readonly OutputName[];
+  #groups: Table | undefined;
+
+  /** Nothing for a run that has neither a log nor a site. */
+  static of(inputs: BatchInputs, namesAccounts: boolean): LogTables | undefined {
+    return inputs.hasLog || inputs.scenario.site ? new LogTables(inputs, namesAccounts) : undefined;
+  }
+
+  /** Without `namesAccounts` they are numbered, since a raw log holds people's names. */
+  private constructor(
+    private readonly inputs: BatchInputs,
+    private readonly namesAccounts: boolean,
+  ) {
+    const { world, scenario: { site, workloads }, calendar } = inputs;
+    const hasWaits = workloads.some(({ jobs }) => jobs.some((job) => job.logWaitSeconds! >= 0));
+    this.figures = new LogFigures(world.resources, site);
+    this.names = [
+      "groups.csv",
+      ...hasWaits ? ["log_waits.csv"] as const : [],
+      ...calendar ? ["calendar.csv"] as const : [],
+    ];
+  }
+
+  get hasOutages(): boolean {
+    return this.#outages().length > 0;
+  }
+
+  /** Writes all that is known before the run. */
+  open(open: Open, outages: OutagesTable | undefined): void {
+    this.#groups = open("groups.csv", GROUPS_HEADER);
+    if (this.names.includes("log_waits.csv")) this.#writeLogWaits(open);
+    if (this.inputs.calendar) {
+      const table = open("calendar.csv", "time,date");
+      for (const [date, shown] of this.inputs.calendar.marks()) {
+        table.real(date);
+        table.word(shown);
+        table.endRow();
+      }
+      table.flush();
+    }
+    for (const { nodes, start, end, cause } of this.#outages()) {
+      outages!.writePlanned(IdSet.from(nodes), Math.max(0, start), end, cause);
+    }
+  }
+
+  writeGroups(): void {
+    const table = this.#groups;
+    if (table === undefined) return;
+    let accountCount = 0;
+    for (const group of this.figures.groups()) {
+      const isHidden = group.kind === "account" && !this.namesAccounts && !/^\d+$/.test(group.name);
+      table.word(group.kind);
+      table.text(isHidden ? `account${++accountCount}` : group.name);
+      table.integer(group.jobs);
+      for (const name of WAIT_COLUMNS) table.real(group.waitSeconds[name]);
+      table.real(group.meanBoundedSlowdown);
+      table.real(group.cpuSeconds / 3600);
+      for (const name of WAIT_COLUMNS) {
+        if (group.logWaitSeconds === null) table.word("");
+        else table.real(group.logWaitSeconds[name]);
+      }
+      table.endRow();
+    }
+  }
+
+  #writeLogWaits(open: Open): void {
+    const { workloads } = this.inputs.scenario, namesWorkloads = workloads.length > 1;
+    const header = `job_id,log_waiting_time${namesWorkloads ? ",workload_name" : ""}`;
+    const table = open("log_waits.csv", header);
+    for (const { jobs, name } of workloads) {
+      for (const { shortId, logWaitSeconds = -1 } of jobs) {
+        if (logWaitSeconds < 0) continue;
+        table.text(shortId);
+        table.real(logWaitSeconds);
+        if (namesWorkloads) table.text(name);
+        table.endRow();
+      }
+    }
+    table.flush();
+  }
+
+  /** The site's maintenance, and its outages, with the nodes of one period together. */
+  #outages(): { nodes: readonly number[]; start: number; end: number; cause: string }[] {
+    const { reservations = [], outages = [] } = this.inputs.scenario.site ?? {};
+    const together = Map.groupBy(outages, ({ start, end }) => `${start} ${end}`);
+    return [
+      ...reservations.filter(({ flags }) => flags.has("MAINT"))
+        .map((it) => ({ ...it, cause: "maintenance" })),
+      ...together.values()
+        .map((all) => ({ ...all[0]!, nodes: all.map(({ node }) => node), cause: "drained" })),
+    ];
+  }
+}

@@ -1,0 +1,77 @@
+/** Puts a site together from its configuration, its jobs and what the options change. */
+
+import { InputError, type Warn } from "../../base/mod.ts";
+import type { Calendar } from "../logs/calendar.ts";
+import type { Workload } from "../workload/model.ts";
+import type { AssociationTree } from "./associations.ts";
+import type { Configuration } from "./conf/read.ts";
+import type { Outage, Reservation, Site } from "./model.ts";
+import type { SiteOptions } from "./options.ts";
+import type { Overrides } from "./overrides.ts";
+import { readMaintenance } from "./periods.ts";
+import { readQosList } from "./qos.ts";
+
+export interface Parts {
+  readonly source: string;
+  readonly configuration: Configuration;
+  readonly overrides: Overrides;
+  readonly associations: AssociationTree;
+  readonly workloads: readonly Workload[];
+  readonly calendar: Calendar | undefined;
+  readonly qosFile?: string | undefined;
+  readonly reservations?: readonly Reservation[];
+  readonly outages?: readonly Outage[];
+}
+
+export function assembleSite(parts: Parts, { maintenance = [] }: SiteOptions, warn: Warn): Site {
+  const { configuration, overrides, associations, workloads, calendar } = parts;
+  const { nodes, partitions, switches, parameters } = configuration;
+  const qosNames = new Set(["normal", ...partitions.flatMap(({ qos }) => qos ?? [])]);
+  for (const { jobs } of workloads) {
+    for (const { submission: { user, account, partition, qos } = {} } of jobs) {
+      if (user !== undefined) associations.ensure(user, account, partition);
+      if (qos !== undefined) qosNames.add(qos);
+    }
+  }
+  const windows = maintenance.map((it) => readMaintenance(it, configuration, calendar));
+  const site = {
+    source: parts.source,
+    calendarStart: calendar?.start ?? 0,
+    ...{ nodes, partitions, switches, parameters },
+    associations: associations.list(overrides),
+    qos: readQosList(parts.qosFile, qosNames, overrides),
+    reservations: [...parts.reservations ?? [], ...windows],
+    outages: parts.outages ?? [],
+  };
+  overrides.checkAllRead();
+  warnOfIdleSettings(site, overrides, warn);
+  windows.forEach((window, at) => checkWindow(window, maintenance[at]!, calendar!));
+  return site;
+}
+
+function warnOfIdleSettings({ parameters }: Site, { keys }: Overrides, warn: Warn): void {
+  const { priority, backfill, enforcesLimits } = parameters;
+  const idle = [
+    [priority, /^(Priority(?!Type|Tier)|FairShare|Shares?$)/i, "PriorityType=priority/multifactor"],
+    [backfill, /^bf_(?!interval)/i, "SchedulerType=sched/backfill"],
+    [enforcesLimits, /^(Grp|Max(TRES|Jobs|Submit|Wall))/i, "AccountingStorageEnforce=limits"],
+  ] as const;
+  for (const [isUsed, pattern, needed] of idle) {
+    for (const key of isUsed ? [] : keys.filter((key) => pattern.test(key))) {
+      warn(`${key} has no effect on this site: add --set ${needed}`, { file: "--set" });
+    }
+  }
+}
+
+/** A window before the first job is a slip, such as the wrong year. */
+function checkWindow(
+  { end }: Reservation,
+  written: string,
+  calendar: Calendar,
+): void {
+  if (end > 0) return;
+  throw new InputError(
+    `"${written}" is over before the first job, of ${calendar.marks()[0]![1]}: choose later dates`,
+    { file: "--maintenance" },
+  );
+}

@@ -1,0 +1,52 @@
+/** The site of a run that has hosts and no `slurm.conf`: Slurm's defaults, on those hosts. */
+
+import type { Warn } from "../../base/mod.ts";
+import type { Resources } from "../messages.ts";
+import { assembleSite, type Parts } from "./assemble.ts";
+import { AssociationTree } from "./associations.ts";
+import { configurationOf, type ConfSource } from "./conf/read.ts";
+import type { Site } from "./model.ts";
+import type { SiteOptions } from "./options.ts";
+import { Overrides } from "./overrides.ts";
+import { itemsOf } from "./values.ts";
+
+/** A configuration that is written by the program. Each line's first key says what it describes. */
+export function confSourceOf(
+  file: string,
+  lines: readonly Readonly<Record<string, string | number>>[],
+): ConfSource {
+  const settingsOf = (line: typeof lines[number]) =>
+    Object.entries(line).map(([key, value]) => ({ key, text: `${value}`, place: { file } }));
+  return { file, lines: lines.map(settingsOf), files: [] };
+}
+
+/** Each partition that a job names has all the hosts. */
+export function plainSite(
+  resources: Resources,
+  { workloads, calendar }: Pick<Parts, "workloads" | "calendar">,
+  options: SiteOptions,
+  warn: Warn,
+): Site {
+  const lists = new Set<string | undefined>();
+  for (const { jobs } of workloads) for (const job of jobs) lists.add(job.submission?.partition);
+  const names = new Set([...lists].flatMap(itemsOf));
+  if (names.size === 0) names.add("main");
+  const source = confSourceOf("the hosts", [
+    { NodeName: `node[0-${resources.computeCount - 1}]` },
+    ...[...names].map((name) => ({ PartitionName: name, Nodes: "ALL" })),
+  ]);
+  const overrides = new Overrides(options.set ?? []), written = configurationOf(source, overrides);
+  const nodes = written.nodes
+    .map((node, id) => ({ ...node, ...resources.capacityOf(id), name: resources.nameOf(id) }));
+  const associations = new AssociationTree(undefined, undefined);
+  const configuration = { ...written, nodes };
+  const parts = {
+    source: source.file,
+    configuration,
+    overrides,
+    associations,
+    workloads,
+    calendar,
+  };
+  return assembleSite(parts, options, warn);
+}
