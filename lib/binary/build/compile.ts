@@ -6,6 +6,7 @@ import { staticLibcLicense } from "./licenses.ts";
 import {
   buildLauncher,
   buildPreloadLibrary,
+  buildRecorderLibrary,
   buildReservationsLibrary,
   buildSignalLibrary,
 } from "./native.ts";
@@ -39,11 +40,12 @@ export async function compile(
   if (Deno.version.deno !== TESTED_DENO_VERSION) {
     console.error(`Packing Deno ${Deno.version.deno}; prony is tested on ${TESTED_DENO_VERSION}.`);
   }
-  const [launcher, library, preload, reservations, program, whole] = await Promise.all(
+  const [launcher, library, preload, recorder, reservations, program, whole] = await Promise.all(
     [
       buildLauncher(target),
       buildSignalLibrary(target),
       buildPreloadLibrary(target),
+      buildRecorderLibrary(target),
       buildReservationsLibrary(target),
       bundleProgram(stdFlags),
       bundleWhole(stdFlags),
@@ -58,6 +60,7 @@ export async function compile(
     { name: "prony", kind: "native", bytes: await Deno.readFile(await runtimeFor(target)) },
     { name: "signals.so", kind: "native", bytes: await Deno.readFile(library) },
     { name: "preload.so", kind: "native", bytes: await Deno.readFile(preload) },
+    { name: "recorder.so", kind: "native", bytes: await Deno.readFile(recorder) },
     { name: "reservations.so", kind: "native", bytes: await Deno.readFile(reservations) },
     { name: "whole.js", kind: "last resort", bytes: encoder.encode(whole) },
     ...[...program].map(([name, content]): PackedFile => (

@@ -10,6 +10,13 @@ const COMMON_FLAGS = ["-O2", "-Wall", "-Wextra", "-Werror"];
 const LIBRARY_FLAGS = [...COMMON_FLAGS, "-shared", "-fPIC", "-fno-omit-frame-pointer"];
 /** Before glibc 2.34 threads are in a library of their own, which a program need not have loaded. */
 const THREADS_FLAGS = ["-Wl,--no-as-needed", "-l:libpthread.so.0"];
+/** A library in a user's program exports nothing but the calls that it wraps. */
+const WRAPPER_FLAGS = [
+  ...LIBRARY_FLAGS,
+  "-fvisibility=hidden",
+  "-Wl,-z,defs,-z,now",
+  ...THREADS_FLAGS,
+];
 
 const NATIVE = "lib/diagnostics/native";
 const PRELOAD = "lib/diagnostics/preload";
@@ -18,6 +25,7 @@ const SAMPLER = "lib/diagnostics/sampler";
 const SHARED_WITH_LAUNCHER = /\/(brake|identity|job_starters|process|say|text)\.c$/;
 const SHARED_WITH_PRELOAD =
   /\.h$|^(crash_file|crash_lines|line_reader|memory_map|perf_map|process|say|signals|stack_walk|text)\.c$/;
+const SHARED_WITH_RECORDER = /\.h$|^(identity|process|say|text|wrapping)\.c$/;
 
 /** Deno itself needs glibc 2.27. The library must not raise that floor. */
 const NEWEST_GLIBC_MINOR = 27;
@@ -49,12 +57,18 @@ export function buildSignalLibrary(target = HOST): Promise<string> {
   return buildLibrary(target, "signals", LIBRARY_FLAGS, filesIn(NATIVE, /\.[ch]$/));
 }
 
-/** The form that `prony exec` preloads. It exports nothing but the calls that it wraps. */
+/** The form that `prony exec` preloads. */
 export function buildPreloadLibrary(target: Target): Promise<string> {
   const sources = [PRELOAD, SAMPLER].flatMap((folder) => filesIn(folder, /\.[ch]$/))
     .concat(filesIn(NATIVE, SHARED_WITH_PRELOAD));
-  const flags = [...LIBRARY_FLAGS, "-fvisibility=hidden", "-Wl,-z,defs,-z,now", ...THREADS_FLAGS];
-  return buildLibrary(target, "preload", flags, sources);
+  return buildLibrary(target, "preload", WRAPPER_FLAGS, sources);
+}
+
+/** What `prony record` preloads as well. */
+export function buildRecorderLibrary(target: Target): Promise<string> {
+  const sources = filesIn("lib/binary/recorder", /\.[ch]$/)
+    .concat([NATIVE, PRELOAD].flatMap((folder) => filesIn(folder, SHARED_WITH_RECORDER)));
+  return buildLibrary(target, "recorder", WRAPPER_FLAGS, sources);
 }
 
 /** What lets the runtime start under `ulimit -v`. */

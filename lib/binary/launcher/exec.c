@@ -1,4 +1,4 @@
-/* `prony exec`: becomes the user's program, with the library preloaded. Deno takes no part. */
+/* `prony exec` and `prony record` become the user's program, with libraries preloaded. */
 
 #include "launcher.h"
 
@@ -18,6 +18,7 @@
 #include "../../diagnostics/native/prony.h"
 #include "../../diagnostics/preload/brake.h"
 #include "../../diagnostics/preload/handover.h"
+#include "../recorder/handover.h"
 
 /* As in a shell. */
 enum { STATUS_NOT_RUNNABLE = 126, STATUS_NOT_FOUND = 127 };
@@ -34,7 +35,7 @@ static void warn(const char *label, const char *message) {
   prony_say(formatted("%s warning: %s\n", label, message));
 }
 
-static void create_folders_above(char *path) {
+void create_folders_above(char *path) {
   for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
     *slash = '\0';
     mkdir(path, 0777);
@@ -90,9 +91,9 @@ static const char *unpack_beside_executable(const struct payload *payload) {
 }
 
 /* Only the library is unpacked: a compute node is spared the hundred megabytes of the runtime. */
-static const char *unpack_library(void) {
+static const char *unpack_library(const char *name) {
   struct payload payload = open_payload();
-  struct packed_file library = *find_file(&payload, PRELOAD_LIBRARY_NAME);
+  struct packed_file library = *find_file(&payload, name);
   payload.files = &library;
   payload.file_count = 1;
   const char *folder = unpack_to_cache(&payload, true);
@@ -119,10 +120,14 @@ static const char *absolute_pattern(const char *pattern) {
   return strcmp(pattern, ".") == 0 ? escaped : formatted("%s/%s", escaped, pattern);
 }
 
-static void preload_library(const char *crash_folder) {
-  join_variable("LD_PRELOAD", getenv("LD_PRELOAD"), unpack_library());
+static void preload_library(const char *name) {
+  join_variable("LD_PRELOAD", getenv("LD_PRELOAD"), unpack_library(name));
   /* AddressSanitizer otherwise refuses to run behind another library. */
   join_variable("ASAN_OPTIONS", "verify_asan_link_order=0", getenv("ASAN_OPTIONS"));
+}
+
+static void preload_diagnostics(const char *crash_folder) {
+  preload_library(PRELOAD_LIBRARY_NAME);
   if (crash_folder) setenv(CRASH_FOLDER_VARIABLE, absolute_pattern(crash_folder), true);
 }
 
@@ -134,10 +139,14 @@ void become_program(const struct exec_options *options) {
   setenv("PRONY_LABEL", label, true);
   unsetenv(CRASH_FOLDER_VARIABLE);
 
+  if (options->recording_folder) {
+    prepare_recording(options);
+    preload_library(RECORDER_LIBRARY_NAME);
+  }
   const char *obstacle = why_not_preload(options->command[0]);
   bool needs_library = options->crash_folder || options->brake_file || getenv(EDC_LIBRARY_VARIABLE);
   if (obstacle) warn(label, obstacle);
-  else if (needs_library) preload_library(options->crash_folder);
+  else if (needs_library) preload_diagnostics(options->crash_folder);
 
   int users_stderr = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
   if (options->debug_file) {

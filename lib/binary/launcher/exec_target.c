@@ -61,6 +61,11 @@ static const char *file_obstacle(const char *path, int interpreters_left) {
   return obstacle;
 }
 
+const char *obstacle_in_program(const char *program) {
+  const char *path = find_program(program);
+  return path ? file_obstacle(path, MOST_INTERPRETERS) : NULL;
+}
+
 const char *why_not_preload(const char *program) {
   const char *name = basename(program);
   if (starts_jobs(name)) {
@@ -68,8 +73,7 @@ const char *why_not_preload(const char *program) {
     add_job_starter_advice(&TEXT_IN(advice), name);
     return advice;
   }
-  const char *path = find_program(program);
-  const char *obstacle = path ? file_obstacle(path, MOST_INTERPRETERS) : NULL;
+  const char *obstacle = obstacle_in_program(program);
   if (!obstacle) return NULL;
   return formatted("%s, so the signal library cannot be preloaded: a crash leaves no crash file, "
                    "and a brake holds before the program is loaded",

@@ -103,19 +103,29 @@ struct exec_options {
   char **command;
   bool logs_start;
   const char *debug_file, *brake_file, *crash_folder;
+  /* Only `prony record` has these. The folder is no pattern. */
+  const char *recording_folder, *clock;
   int64_t brake_timeout_milliseconds;
 };
 
-/* `words` follow "exec". Returns false if they ask for help or misuse a flag. */
+/* Returns false unless `words` start with "exec" or "record", need no help and misuse no flag. */
 bool read_exec_options(char **words, struct exec_options *options);
 
 /* exec_target.c */
 
 /* Returns a message for the user, or NULL if nothing is in the way. */
 const char *why_not_preload(const char *program);
+/* The same for the program's file alone, such as `"a.out" is statically linked`. */
+const char *obstacle_in_program(const char *program);
+
+/* record.c */
+
+/* Exits with a message unless the program can be recorded in that folder. */
+void prepare_recording(const struct exec_options *options);
 
 /* exec.c */
 
+void create_folders_above(char *path);
 _Noreturn void become_program(const struct exec_options *options);
 
 /* debugger.c */

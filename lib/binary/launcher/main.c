@@ -15,8 +15,7 @@ static void open_standard_streams(void) {
 int main(int word_count, char **words) {
   /* A user's program inherits its signals untouched. */
   struct exec_options options;
-  bool runs_program =
-      word_count > 1 && strcmp(words[1], "exec") == 0 && read_exec_options(words + 2, &options);
+  bool runs_program = word_count > 1 && read_exec_options(words + 1, &options);
   if (!runs_program) hold_signals();
   if (word_count < 1) fail(STATUS_USAGE, "Cannot start without a program name");
   open_standard_streams();

@@ -11,19 +11,6 @@
 #include "report.h"
 #include "wrapping.h"
 
-// libmpi, libmpich, libmpi_mpifh and the like, but not a user's libmpi_solver.
-static bool is_mpi_library(const char *path) {
-  static const char *const NAMES[] = {
-      "/libmpi.",     "/libmpich",     "/libmpifort",    "/libmpicxx.",
-      "/libmpi_cxx.", "/libmpi_mpifh", "/libmpi_usempi", NULL,
-  };
-  const char *name = path ? strrchr(path, '/') : NULL;
-  for (const char *const *start = NAMES; name && *start; start++) {
-    if (strncmp(name, *start, strlen(*start)) == 0) return true;
-  }
-  return false;
-}
-
 // Of the frames inside MPI, only the call that the program made is kept.
 static void unwind_from(struct native_stack *stack, void *caller) {
   static ucontext_t context;

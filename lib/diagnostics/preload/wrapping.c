@@ -4,8 +4,6 @@
 #include "wrapping.h"
 
 #include <link.h>
-#include <stdbool.h>
-#include <stdint.h>
 #include <string.h>
 
 // Marks a version of a symbol that is kept only for old programs.
@@ -45,15 +43,15 @@ static struct candidates candidates_for(const struct link_map *library, const ch
   return (struct candidates){first, last + 1};
 }
 
-static void *function_in(const struct link_map *library, const char *name) {
+static void *symbol_in(const struct link_map *library, const char *name, int type) {
   const Elf64_Sym *symbols = table_of(library, DT_SYMTAB);
   const Elf64_Versym *versions = table_of(library, DT_VERSYM);
   const char *names = table_of(library, DT_STRTAB);
   struct candidates candidates = candidates_for(library, name);
   for (uint32_t index = candidates.first; index < candidates.end; index++) {
     const Elf64_Sym *symbol = &symbols[index];
-    bool is_function = symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC;
-    if (!is_function || (versions && (versions[index] & OLD_VERSION))) continue;
+    bool is_defined = symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == type;
+    if (!is_defined || (versions && (versions[index] & OLD_VERSION))) continue;
     if (strcmp(names + symbol->st_name, name) != 0) continue;
     return (void *)(library->l_addr + symbol->st_value);
   }
@@ -72,7 +70,7 @@ static const struct link_map *map_at(const void *code) {
 void *next_function(const char *name) {
   void *function = NULL;
   for (const struct link_map *library = map_at(next_function); library && !function;) {
-    if ((library = library->l_next)) function = function_in(library, name);
+    if ((library = library->l_next)) function = symbol_in(library, name, STT_FUNC);
   }
   return function;
 }
@@ -80,13 +78,40 @@ void *next_function(const char *name) {
 void *last_function(const char *name) {
   void *last = NULL;
   for (const struct link_map *library = _r_debug.r_map; library; library = library->l_next) {
-    void *function = function_in(library, name);
+    void *function = symbol_in(library, name, STT_FUNC);
     if (function) last = function;
   }
   return last;
 }
 
+void *first_variable(const char *name) {
+  void *variable = NULL;
+  for (const struct link_map *library = _r_debug.r_map; library && !variable;) {
+    variable = symbol_in(library, name, STT_OBJECT);
+    library = library->l_next;
+  }
+  return variable;
+}
+
 const char *library_at(const void *code) {
   const struct link_map *library = map_at(code);
   return library ? library->l_name : "";
+}
+
+uintptr_t offset_in_library(const void *code) {
+  const struct link_map *library = map_at(code);
+  return (uintptr_t)code - (library ? library->l_addr : 0);
+}
+
+bool is_mpi_library(const char *path) {
+  static const char *const NAMES[] = {
+      "/libmpi.",     "/libmpich",     "/libmpifort",    "/libmpicxx.",
+      "/libmpi_cxx.", "/libmpi_mpifh", "/libmpi_usempi", "/recorder.so",
+      NULL,
+  };
+  const char *name = path ? strrchr(path, '/') : NULL;
+  for (const char *const *start = NAMES; name && *start; start++) {
+    if (strncmp(name, *start, strlen(*start)) == 0) return true;
+  }
+  return false;
 }
