@@ -62,7 +62,7 @@ export type { WarningOptions } from "./library_call.ts";
 export type { Explanation, LinkUse, Parts, PathStep } from "./mpi/explain/explanation.ts";
 export type { RouteOptions, RouteResult } from "./mpi/explain/one_message.ts";
 export type { Dialect } from "./mpi/trace/dialect.ts";
-export type { TraceHints } from "./mpi/trace/open.ts";
+export type { RealRun, TraceHints } from "./mpi/trace/trace.ts";
 export type { RankResult, ReplayOptions, ReplayResult } from "./mpi/replay.ts";
 export type {
   BlockOptions,

@@ -26,6 +26,7 @@ export type FileKind =
   | "log"
   | "trace"
   | "trace list"
+  | "recording"
   | "hostfile";
 
 /** One fault of a file. */

@@ -4,6 +4,7 @@ import { dirname, resolve } from "@std/path";
 import { InputError } from "../base/mod.ts";
 import { InputFile, streamInput } from "../base/io/mod.ts";
 import { isSacctDump } from "../batch/mod.ts";
+import { manifestOf } from "../mpi/mod.ts";
 import type { FileKind } from "./api.ts";
 
 const HEAD_BYTES = 1 << 18, HEAD_LINES = 50;
@@ -12,6 +13,7 @@ const LOG_LINE = /^[;\d]|\|.*\||\d:\d\d/;
 const HOSTFILE_LINE = /^[^\s|;,]+(\s*:\s*\S+|(\s+\S*slots=\S+)+)?$/;
 
 export function kindOf(path: string): FileKind {
+  if (manifestOf(path) !== undefined) return "recording";
   const text = readHead(path).trimStart();
   if (text.startsWith("<")) {
     return /<adag[\s>/]/.test(text.replace(/<!--.*?-->/gs, "")) ? "workflow" : "platform";

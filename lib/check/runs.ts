@@ -33,7 +33,7 @@ export function checkRun(kind: FileKind, files: RunFiles, options: CheckOptions)
   const { files: _, cfg, ...forLogs } = options;
   const { dialect, assume, masterHost, addRoleToHosts, energy, sgCfg } = options;
   const forBatch = { platform, dialect, assume, masterHost, addRoleToHosts, energy, sgCfg };
-  if (kind === "trace" || kind === "trace list") {
+  if (kind === "trace" || kind === "trace list" || kind === "recording") {
     checkReplay({ platform, trace: path, hostfile, cfg, dialect, assume });
   } else if (kind === "log") checkBatch({ ...forLogs, platform, workloads: [path] });
   else if (kind === "workload") checkBatch({ ...forBatch, workloads: [path] });

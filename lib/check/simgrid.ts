@@ -1,6 +1,14 @@
 /** What `prony check` does with a platform, a hostfile and a trace. */
 
-import { InputError, type OnFault, plural, scaled, survives, type Warn } from "../base/mod.ts";
+import {
+  InputError,
+  type OnFault,
+  plural,
+  scaled,
+  shortTime,
+  survives,
+  type Warn,
+} from "../base/mod.ts";
 import { Census, openTrace, readMpiSettings, readTaskSettings } from "../mpi/mod.ts";
 import {
   type HostKind,
@@ -82,16 +90,19 @@ export function checkTrace(checking: Checking, isMerged: boolean): void {
   const { path, faults, warn, describe, platform, options: { dialect, assume } } = checking;
   const trace = openTrace(path, { dialect, assume, warn, isMerged, onFault: faults.add });
   try {
-    const census = new Census(trace);
+    // One flop a second, so that the census counts seconds.
+    trace.runAt?.(() => 1);
+    const census = new Census(trace), { realRun } = trace;
     // A line that was left out would make its partner look unmatched.
     if (faults.count > 0) return;
     describe("ranks", `${trace.rankCount}`);
-    describe("dialect", trace.dialect);
+    if (realRun) describe("wall time", `${shortTime(realRun.wallTime)}, --clock ${realRun.clock}`);
+    if (!trace.isLossless) describe("dialect", trace.dialect);
     describe(
       "actions",
       `${census.actionCount}, of which ${census.collectiveCount} are collectives`,
     );
-    describe("computation", scaled(census.flops, "flop"));
+    describe("computation", realRun ? shortTime(census.flops) : scaled(census.flops, "flop"));
     describe(
       "messages",
       `${census.messageCount} outside collectives, ${scaled(census.sentBytes, "B")}`,

@@ -7,6 +7,10 @@ export const COMMANDS: ReadonlyMap<string, CommandEntry> = new Map<string, Comma
     summary: "replay an MPI trace on a platform",
     load: () => import("./commands/replay.ts"),
   }],
+  ["record", {
+    summary: "record a real MPI program for a replay",
+    load: () => import("./commands/record.ts"),
+  }],
   ["batch", { summary: "simulate a job scheduler", load: () => import("./commands/batch.ts") }],
   ["run", { summary: "simulate a program of your own", load: () => import("./commands/run.ts") }],
   ["sweep", { summary: "run a whole study", load: () => import("./commands/sweep.ts") }],

@@ -28,4 +28,4 @@ export { RecordRing, RingLayout } from "./record_ring.ts";
 export { SimulationCore } from "./simulation_core.ts";
 export { MaxMin } from "./solver/max_min.ts";
 export { Character, Cursor } from "./trace/cursor.ts";
-export { countPosts, type PlainLines } from "./trace/plain_lines.ts";
+export { countPosts, type PlainLines, SITE_LIMIT } from "./trace/plain_lines.ts";

@@ -40,6 +40,7 @@ export { DEFAULT_BYTES, explainRoute, type RouteResult } from "./explain/one_mes
 export { readReplayOptions, REPLAY_OPTIONS } from "./flags.ts";
 export { Group } from "./group.ts";
 export type { Protocol } from "./protocol.ts";
+export { manifestOf } from "./recording/folder.ts";
 export {
   prepareReplay,
   type RankResult,
@@ -54,11 +55,12 @@ export { Census } from "./trace/census.ts";
 export { DATATYPE_BYTES } from "./trace/datatypes.ts";
 export { TRACE_OPTIONS } from "./trace/flags.ts";
 export { definitionOf, selectionOf } from "./trace/groups.ts";
+export { openTrace } from "./trace/open.ts";
+export { MAX_RANKS } from "./trace/text.ts";
 export {
-  openTrace,
+  type RealRun,
   type Trace,
   TRACE_TYPES,
   type TraceHints,
   type TraceOptions,
-} from "./trace/open.ts";
-export { MAX_RANKS } from "./trace/text.ts";
+} from "./trace/trace.ts";

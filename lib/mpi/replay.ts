@@ -30,6 +30,7 @@ import {
   placeRanks,
   type Platform,
   readHostfile,
+  topSpeedOf,
 } from "../platform/mod.ts";
 import { SanitizerError } from "../sanitizer/mod.ts";
 import { Application } from "./engine/application.ts";
@@ -39,13 +40,15 @@ import type { Explanation } from "./explain/explanation.ts";
 import { readMpiSettings } from "./settings.ts";
 import { openTimeline, type Timeline } from "./timeline/timelines.ts";
 import { readAssumptions } from "./trace/assumptions.ts";
-import { type Dialect, openTrace, type Trace, TRACE_TYPES, type TraceHints } from "./trace/open.ts";
+import type { Dialect } from "./trace/dialect.ts";
+import { openTrace } from "./trace/open.ts";
+import { type RealRun, type Trace, TRACE_TYPES, type TraceHints } from "./trace/trace.ts";
 
 /** The options of `replay`. Files are given by their paths. */
 export interface ReplayOptions extends RunOptions, TraceHints {
   /** A SimGrid platform in XML. */
   readonly platform: string;
-  /** A merged trace, or a list of one file per rank. */
+  /** The folder of a recording, a merged trace, or a list of one file per rank. */
   readonly trace: string;
   /** Where the ranks run. By default, on all hosts in the order of their names. */
   readonly hostfile?: string;
@@ -53,6 +56,8 @@ export interface ReplayOptions extends RunOptions, TraceHints {
   readonly ranks?: number;
   /** Settings as `KEY:VALUE`. They win over those of the platform. */
   readonly cfg?: readonly string[];
+  /** Predicts for cores that compute this many times as fast. */
+  readonly cpuScale?: number;
   /** A file for a timeline of every action and message. */
   readonly paje?: string;
   /** A file for the same timeline, for the Perfetto viewer. */
@@ -71,6 +76,11 @@ export const REPLAY_TYPES: OptionTypes<ReplayOptions> = {
   trace: { ...INPUT, isRequired: true },
   ranks: countFrom(1),
   cfg: TEXTS,
+  cpuScale: {
+    kind: "other",
+    expected: "a number above 0",
+    accepts: (it) => typeof it === "number" && it > 0 && it < Infinity,
+  },
   paje: PATH,
   perfetto: PATH,
   explain: SWITCH,
@@ -95,6 +105,8 @@ export interface ReplayResult {
   /** Present if the option `approximate` was set. */
   readonly approximate?: true;
   readonly dialect: Dialect;
+  /** Of a recording of a real program. */
+  readonly recorded?: RealRun;
   readonly ranks: readonly RankResult[];
   /** What the times rest on that the trace does not show. Absent if there is nothing. */
   readonly notes?: readonly string[];
@@ -139,6 +151,7 @@ export class Replay implements Run<ReplayResult> {
     });
     try {
       const hosts = this.#hosts = placeRanks(trace.rankCount, platform, listed);
+      trace.runAt?.((rank) => topSpeedOf(platform.hostKind(hosts[rank]!)));
       debugLog("run")?.(
         `replaying ${options.trace}, ${hosts.length} ranks, on ${options.platform}`,
       );
@@ -159,6 +172,7 @@ export class Replay implements Run<ReplayResult> {
         hosts,
         protocol: settings.protocol,
         collectives: settings.collectives,
+        cpuScale: options.cpuScale,
         speedOf: (host) => initialSpeedOf(platform.hostKind(host)),
         hostName: (host) => platform.hostName(host),
         sanitizer,
@@ -207,11 +221,13 @@ export class Replay implements Run<ReplayResult> {
       return { rank, host: this.#platform.hostName(host), finish, computing, sleeping, waiting };
     });
     const makespan = ranks.reduce((latest, { finish }) => Math.max(latest, finish), 0);
-    const { dialect, notes } = this.#trace, explanation = this.#criticalPath?.explain(this.#trace);
+    const { dialect, notes, realRun } = this.#trace;
+    const explanation = this.#criticalPath?.explain(this.#trace);
     return {
       makespan,
       ...this.#machine.isApproximate && { approximate: true },
       dialect,
+      ...realRun && { recorded: realRun },
       ranks,
       ...notes.length > 0 && { notes },
       ...explanation && { explanation },

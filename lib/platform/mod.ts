@@ -8,6 +8,12 @@ export { PlatformBuilder } from "./builder.ts";
 export type { CableKind } from "./links.ts";
 export { loadPlatform } from "./load.ts";
 export { placeRanks, readHostfile } from "./placement.ts";
-export { type HostKind, initialSpeedOf, type Platform, type Setting } from "./platform.ts";
+export {
+  type HostKind,
+  initialSpeedOf,
+  type Platform,
+  type Setting,
+  topSpeedOf,
+} from "./platform.ts";
 export { NoRouteError, Route } from "./route.ts";
 export { readTopology } from "./topology.ts";

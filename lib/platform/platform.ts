@@ -28,6 +28,11 @@ export function initialSpeedOf({ speeds, initialPstate }: HostKind): number {
   return speeds[initialPstate]!;
 }
 
+/** The same in the host's fastest power state. */
+export function topSpeedOf({ speeds }: HostKind): number {
+  return Math.max(...speeds);
+}
+
 /** Hosts and links are numbered from 0. Nothing is stored per host or link of a cluster. */
 export interface Platform {
   readonly file: string;

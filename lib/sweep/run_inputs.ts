@@ -21,6 +21,7 @@ import {
 } from "../batch/mod.ts";
 import {
   Action,
+  manifestOf,
   openTrace,
   prepareReplay,
   readMpiSettings,
@@ -173,10 +174,11 @@ export class RunInputs {
 
   #trace(path: string, options: Omit<TraceOptions, "warn">, readsLines: boolean): FileGroup {
     return this.#once(["trace", path, options], () => {
-      requireRereadable(path);
+      const index = manifestOf(path) ?? path;
+      requireRereadable(index);
       const trace = openTrace(path, { ...options, warn: this.warn });
       try {
-        const files = new Set([path]), action = new Action(trace.rankCount);
+        const files = new Set([index]), action = new Action(trace.rankCount);
         for (let rank = 0; rank < trace.rankCount; rank++) {
           files.add(trace.placeOf(rank, 1).file);
           while (readsLines && trace.next(rank, action));

@@ -13,6 +13,7 @@ import { DIAGNOSTICS_ROWS } from "./rows/diagnostics.ts";
 import { PROGRAM_GROWTH_ROWS } from "./rows/program_growth.ts";
 import { PROGRAM_ROWS } from "./rows/programs.ts";
 import { REPLAY_GROWTH_ROWS } from "./rows/growth.ts";
+import { RECORDER_ROWS } from "./rows/recorder.ts";
 import { REPLAY_ROWS } from "./rows/replay.ts";
 import { SITE_LOG_ROWS } from "./rows/site_log.ts";
 import { STACKS_ROW } from "./rows/stacks.ts";
@@ -33,6 +34,7 @@ const TABLES: Record<string, readonly Row[]> = {
     ...PROGRAM_ROWS,
     ...SITE_LOG_ROWS,
     ...BATSIM_5_ROWS,
+    ...RECORDER_ROWS,
     START_UP_ROW,
     CRASHES_ROW,
     STACKS_ROW,

@@ -26,7 +26,10 @@ testWithBinary(
       assertEquals(status, 0);
       for (const option of command.options) assertStringIncludes(stdout, `--${option.name} `);
       assert(new RegExp(`prony ${name}\\s`).test(stdout.split("Example:")[1]), name);
-      assertEquals(stdout.includes("--brake"), command.simulates || name === "exec");
+      assertEquals(
+        stdout.includes("--brake"),
+        command.simulates || ["exec", "record"].includes(name),
+      );
       assertEquals(stdout.split("\n").filter((line) => line.length > 100), []);
       assertEquals((await runProny(["help", name])).stdout, stdout);
     }

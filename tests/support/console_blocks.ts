@@ -1,6 +1,7 @@
 /** Reads and runs the examples of a page: its fenced blocks marked `console`. */
 
 import { assert, assertEquals } from "@std/assert";
+import { OPEN_MPI } from "./mpi.ts";
 import { run } from "./process.ts";
 import { BINARY, TemporaryFolder } from "./prony.ts";
 
@@ -12,6 +13,13 @@ interface ConsoleBlock {
 }
 
 const BLOCK_START = "--- next console block ---";
+/** So that a page's `mpirun`, with no flags, works on any machine and stays on it. */
+const PLAIN_MPIRUN = {
+  ...OPEN_MPI.variables,
+  OMPI_ALLOW_RUN_AS_ROOT: "1",
+  OMPI_ALLOW_RUN_AS_ROOT_CONFIRM: "1",
+  OMPI_MCA_rmaps_base_oversubscribe: "1",
+};
 
 export function consoleBlocks(page: string): ConsoleBlock[] {
   return [...page.matchAll(/^( *)(`{3,})console\n(.*?)^\1\2$/gms)].map((match) => {
@@ -59,7 +67,7 @@ export async function assertBlocksHold(
   ];
   const { status, stdout } = await runShell(["bash", tools.write("page.sh", script.join("\n"))], {
     cwd: folder.path,
-    env: { PATH: `${tools.path}:${Deno.env.get("PATH")}` },
+    env: { ...PLAIN_MPIRUN, PATH: `${tools.path}:${Deno.env.get("PATH")}` },
     timeoutSeconds: 300,
   });
   const outputs = stdout.split(`\n${BLOCK_START}\n`).slice(1);

@@ -20,7 +20,7 @@ export class Mpi {
     readonly name: string,
     readonly suffix: string,
     private readonly flags: readonly string[],
-    private readonly variables: Readonly<Record<string, string>>,
+    readonly variables: Readonly<Record<string, string>>,
   ) {}
 
   get launcher(): string {
@@ -36,6 +36,12 @@ export class Mpi {
     });
     assertEquals(status, 0, stderr);
     return path;
+  }
+
+  /** The whole command line of a job, with its variables. */
+  command(rankCount: number, command: readonly string[]): string[] {
+    const variables = Object.entries(this.variables).map(([name, value]) => `${name}=${value}`);
+    return ["env", ...variables, this.launcher, ...this.flags, "-n", `${rankCount}`, ...command];
   }
 
   /** To end the job early, send it SIGTERM, which the launcher passes on to its ranks. */

@@ -4,6 +4,7 @@ import type { Warn } from "../../base/mod.ts";
 import type { Machine, Meter } from "../../models/mod.ts";
 import type { Activity, Listener, ListenerId } from "../../kernel/mod.ts";
 import { Application, openTrace, type Trace } from "../../mpi/mod.ts";
+import { topSpeedOf } from "../../platform/mod.ts";
 import type { Finding } from "../../sanitizer/mod.ts";
 import type { World } from "../setup.ts";
 import type { MpiTrace, Profile, UsagePhase } from "../workload/model.ts";
@@ -96,6 +97,7 @@ export class TraceRun implements Listener {
       rankCount: this.#hosts.length,
       warn,
     });
+    trace.runAt?.((rank) => topSpeedOf(platform.hostKind(this.#hosts[rank]!)));
     const application = new Application({
       machine: this.#machine,
       source: trace,

@@ -44,8 +44,9 @@ export class TraceFiles {
 }
 
 function surveyMpiTrace(path: string): MpiTrace {
-  // Its warnings come again when a job replays it.
-  const trace = openTrace(path, { listRelative: true, warn: () => {} });
+  // It is judged, and its warnings come again, when a job replays it under the user's --assume.
+  const assume = ["unmodelled:compute", "trace:complete"];
+  const trace = openTrace(path, { listRelative: true, assume, warn: () => {} });
   trace.close();
   const { rankCount } = trace;
   const paths = Array.from({ length: rankCount }, (_, rank) => trace.placeOf(rank, 1).file);

@@ -1,6 +1,7 @@
 /** `prony exec`. The launcher does the work, and comes here only for help or for a misused flag. */
 
 import { InputError, SurroundingsError } from "../../base/mod.ts";
+import type { Arguments } from "../../base/flags/mod.ts";
 import type { Command } from "../command.ts";
 
 export const command: Command = {
@@ -34,12 +35,15 @@ export const command: Command = {
     { name: "no-backtrace", help: "write no crash file (PRONY_BACKTRACE=0)" },
   ],
   simulates: false,
-  run({ operands }) {
-    if (operands.length === 0) {
-      throw new InputError('Missing COMMAND: write "prony exec -- ./program ARGUMENTS"');
-    }
-    throw new SurroundingsError(
-      '"prony exec" needs the binary: build it with "deno task compile", on Linux with a C compiler',
-    );
-  },
+  run: (args) => refuseWithoutLauncher("prony exec", args),
 };
+
+/** `start` is what a command line has before `--`. */
+export function refuseWithoutLauncher(start: string, { operands }: Arguments): never {
+  if (operands.length === 0) {
+    throw new InputError(`Missing COMMAND: write "${start} -- ./program ARGUMENTS"`);
+  }
+  throw new SurroundingsError(
+    `"${start}" needs the binary: build it with "deno task compile", on Linux with a C compiler`,
+  );
+}

@@ -10,7 +10,8 @@ import { formatSummary } from "../format/replay_summary.ts";
 export const command: Command = {
   usage: "-p PLATFORM [OPTIONS] TRACE",
   description: "Replays a recorded MPI application on a SimGrid platform, and tells when each " +
-    "rank finishes. TRACE is a merged trace or a list of one file per rank, plain or gzipped.",
+    "rank finishes. TRACE is the folder that prony record wrote, or else a merged trace or a " +
+    "list of one file per rank, plain or gzipped.",
   example: "prony replay -p cluster.xml --hostfile hosts --paje run.paje trace.txt",
   simulates: true,
   options: REPLAY_OPTIONS,

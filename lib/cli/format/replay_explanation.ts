@@ -34,8 +34,13 @@ export function formatExplanation(result: ReplayResult, explanation: Explanation
     byRank.set(step.rank, addParts(byRank.get(step.rank) ?? noParts(), step));
   }
   const ranks = [...byRank].sort(([, one], [, other]) => totalOf(other) - totalOf(one));
-  const longest = criticalPath.toSorted((one, other) => totalOf(other) - totalOf(one))
-    .slice(0, STEPS_SHOWN).sort((one, other) => one.start - other.start);
+  // A program passes each of its lines many times, and a trace only once.
+  const lines = result.recorded ? sumByLine(criticalPath) : criticalPath;
+  const longest = lines.toSorted((one, other) => totalOf(other) - totalOf(one))
+    .slice(0, STEPS_SHOWN);
+  const lineRows = result.recorded
+    ? longest.map((sum) => [share(totalOf(sum)), sum.action, formatPlace(sum), listParts(sum)])
+    : longest.sort((one, other) => one.start - other.start).map(stepRow);
   const some = (shown: number, count: number) =>
     count > shown ? ` (the ${shown} longest of ${count}; --json has the whole path)` : "";
   return [
@@ -51,7 +56,7 @@ export function formatExplanation(result: ReplayResult, explanation: Explanation
         listParts(own),
       ]),
     ),
-    section(`By line${some(STEPS_SHOWN, criticalPath.length)}`, longest.map(stepRow)),
+    section(`By line${some(STEPS_SHOWN, lines.length)}`, lineRows),
     section(
       "Busiest links",
       busiestLinks.slice(0, LINKS_SHOWN).map(({ name, load, bytes, messages }) => [
@@ -79,6 +84,16 @@ export function writeExplainedJson(result: ReplayResult, explanation: Explanatio
 
 function section(title: string, rows: readonly string[][]): string {
   return `\n${title}\n${table(rows) || "  none\n"}`;
+}
+
+/** One step for each action and line, with the parts of all ranks and times. */
+function sumByLine(steps: readonly PathStep[]): PathStep[] {
+  const sums = new Map<string, PathStep>();
+  for (const step of steps) {
+    const key = `${step.action} ${formatPlace(step)}`;
+    addParts(sums.getOrInsertComputed(key, () => ({ ...step, ...noParts() })), step);
+  }
+  return [...sums.values()];
 }
 
 function stepRow(step: PathStep): string[] {

@@ -1,13 +1,13 @@
 /** What `prony replay` prints by default. */
 
 import { formatSeconds, labelledLines, percent, plural } from "../../base/mod.ts";
-import type { RankResult, ReplayResult } from "../../mpi/mod.ts";
+import type { RankResult, RealRun, ReplayResult } from "../../mpi/mod.ts";
 import { formatMakespan } from "./makespan.ts";
 
 const SLOWEST_SHOWN = 3;
 
 export function formatSummary(result: ReplayResult): string {
-  const { dialect, ranks, notes = [] } = result;
+  const { dialect, recorded, ranks, notes = [] } = result;
   const meanOf = (part: "finish" | "computing" | "sleeping" | "waiting") =>
     ranks.reduce((sum, rank) => sum + rank[part], 0) / ranks.length;
   const meanFinish = meanOf("finish");
@@ -18,14 +18,20 @@ export function formatSummary(result: ReplayResult): string {
   const slowest = ranks.toSorted((one, other) => other.finish - one.finish).slice(0, SLOWEST_SHOWN);
   const rows = [
     ["makespan", formatMakespan(result)],
+    ...recorded ? [["recorded", describeRealRun(recorded)]] : [],
     ["ranks", `${ranks.length} on ${plural(hostCount, "host")}`],
     ["computing", meanLine(meanOf("computing"))],
     ...meanOf("sleeping") > 0 ? [["sleeping", meanLine(meanOf("sleeping"))]] : [],
     ["waiting", meanLine(meanOf("waiting"))],
     ...slowest.map((rank, index) => [index === 0 ? "slowest" : "", describeRank(rank)]),
-    ["dialect", dialect],
+    ...recorded ? [] : [["dialect", dialect]],
   ];
   return labelledLines(rows, 11) + notes.map((note) => `${note}\n`).join("");
+}
+
+function describeRealRun({ wallTime, clock }: RealRun): string {
+  const timing = clock === "none" ? "left out" : `timed by the ${clock} clock`;
+  return `${formatSeconds(wallTime)} of wall time, with computation ${timing}`;
 }
 
 function describeRank({ rank, host, finish, computing, waiting }: RankResult): string {

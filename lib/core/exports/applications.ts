@@ -39,6 +39,10 @@ export function setProtocol(
   setup.probeSeconds = probeSeconds;
 }
 
+export function setCpuScale(application: Application, cpuScale: number): void {
+  application.cpuScale = cpuScale;
+}
+
 /** Adds the next rank. Unless it starts at this instant, it waits for its first `step`. */
 export function addRank(application: Application, host: int, starts: boolean): void {
   const ranks = application.setup.ranks, rank = new Rank(ranks.length, host);

@@ -2,6 +2,7 @@
 
 import { Bytes, grownBytes, int, Ints, Reals } from "../memory.ts";
 import { PlainLines } from "../trace/plain_lines.ts";
+import { RecordedLines } from "../trace/recorded_lines.ts";
 
 export function createPlainLines(
   rankCount: int,
@@ -40,4 +41,19 @@ export function postCountsOf(plainLines: PlainLines): Ints {
 
 export function datatypeBytesOf(plainLines: PlainLines): Ints {
   return plainLines.datatypeBytes;
+}
+
+/** From now on the lines are taken for those of a recording. */
+export function readRecordedLines(plainLines: PlainLines): RecordedLines {
+  const recorded = new RecordedLines(plainLines.positions.length, plainLines.cursor);
+  plainLines.recorded = recorded;
+  return recorded;
+}
+
+export function contextsOf(recordedLines: RecordedLines): Ints {
+  return recordedLines.contexts;
+}
+
+export function flopsPerNanosecondOf(recordedLines: RecordedLines): Reals {
+  return recordedLines.flopsPerNanosecond;
 }

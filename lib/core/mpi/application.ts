@@ -20,6 +20,8 @@ export class Application {
   readonly action: CoreAction = new CoreAction();
   /** Of a trace that the core may read by itself. */
   plainLines: PlainLines | null = null;
+  /** How many times faster than its host says each rank computes. */
+  cpuScale: number = 1;
   readonly scheduler: RankScheduler;
   readonly calls: Calls;
   readonly background: Background;
@@ -185,7 +187,7 @@ export class Application {
       amount = action.sendCount * action.sendElementBytes;
       if (peer < 0) recorded = Recorded.SendToNobody;
     }
-    this.setup.record(recorded, rank.id, peer, amount, action.line);
+    this.setup.record(recorded, rank.id, peer, amount, Math.floor(action.line));
   }
 
   private enter(rank: Rank, kind: ActionKind): void {
@@ -195,7 +197,7 @@ export class Application {
   }
 
   private compute(rank: Rank, flops: number): boolean {
-    if (flops > 0) this.scheduler.compute(rank, flops, RankActivity.Computing);
+    if (flops > 0) this.scheduler.compute(rank, flops / this.cpuScale, RankActivity.Computing);
     return flops <= 0;
   }
 

@@ -16,6 +16,19 @@ export const enum Character {
   LowerI = 105,
 }
 
+/** Four bytes of text, as a little-endian number. */
+export const enum Letters {
+  Send = 0x646e6573,
+  Recv = 0x76636572,
+  Comp = 0x706d6f63,
+  /** `ute` and a space. */
+  Ute = 0x20657475,
+  Busy = 0x79737562,
+  Wait = 0x74696177,
+  /** The end of `waitall`. */
+  Tall = 0x6c6c6174,
+}
+
 /** Nine digits stay within 32 bits. */
 const WHOLE_DIGITS: int = 9;
 /** Integers of this many digits are exact as doubles, and so are powers of ten up to this one. */

@@ -1,21 +1,13 @@
 import { int, Ints, newBytes, newInts, newReals, Reals } from "../memory.ts";
 import { ActionKind, CoreAction, Naming } from "../mpi/action.ts";
-import { Character, Cursor } from "./cursor.ts";
-
-/** Four bytes of text, as a little-endian number. */
-const enum Letters {
-  Send = 0x646e6573,
-  Recv = 0x76636572,
-  Comp = 0x706d6f63,
-  /** `ute` and a space. */
-  Ute = 0x20657475,
-  Wait = 0x74696177,
-  /** The end of `waitall`. */
-  Tall = 0x6c6c6174,
-}
+import { Character, Cursor, Letters } from "./cursor.ts";
+import { RecordedLines } from "./recorded_lines.ts";
 
 /** Of `waitall` and its newline, the shortest that can follow a rank and a space. */
 const SHORTEST_REST_BYTES: int = 8;
+
+/** The line of a recorded action has its site in the fraction, as so many parts of this. */
+export const SITE_LIMIT: number = 65536;
 
 /**
  * Reads the lines that make up nearly all of a long trace in one pass, straight into an action:
@@ -36,6 +28,8 @@ export class PlainLines {
   /** The size of an element, by the code of its datatype. */
   readonly datatypeBytes: Ints;
   readonly cursor: Cursor;
+  /** Set if the lines are those of a recording, which start with a site. */
+  recorded: RecordedLines | null = null;
 
   /** @param isNumbered Whether a line starts with its number in a merged file, and not its rank. */
   constructor(rankCount: int, datatypeCount: int, private readonly isNumbered: boolean) {
@@ -53,17 +47,29 @@ export class PlainLines {
     cursor.at = this.positions[rank]!;
     if (cursor.at >= end) return false;
     const first = cursor.whole();
+    if (this.recorded !== null) return this.readRecorded(rank, first, action);
     if (this.isNumbered ? first < 0 : first !== rank) return false;
     if (!cursor.skip(Character.Space) || end - cursor.at < SHORTEST_REST_BYTES) return false;
-    if (!this.readAction(action)) return false;
+    if (!this.readAction(action) || !this.endLine(rank)) return false;
+    action.line = this.isNumbered ? first : this.lines[rank]!;
+    countPosts(this.postCounts, rank, action.kind);
+    return true;
+  }
+
+  private readRecorded(rank: int, site: number, action: CoreAction): boolean {
+    if (site < 0 || site >= SITE_LIMIT || !this.cursor.skip(Character.Space)) return false;
+    if (!this.recorded!.read(rank, this.ends[rank]!, action) || !this.endLine(rank)) return false;
+    action.line = this.lines[rank]! + site / SITE_LIMIT;
+    return true;
+  }
+
+  private endLine(rank: int): boolean {
+    const cursor = this.cursor;
     cursor.skip(Character.Space);
     cursor.skip(Character.Return);
     if (!cursor.skip(Character.Newline)) return false;
-    const line = this.lines[rank]! + 1;
-    this.lines[rank] = line;
+    this.lines[rank] = this.lines[rank]! + 1;
     this.positions[rank] = cursor.at;
-    action.line = this.isNumbered ? first : line;
-    countPosts(this.postCounts, rank, action.kind);
     return true;
   }
 

@@ -70,6 +70,7 @@ export class Application implements ApplicationHost, Pick<Listener, "describeEve
     this.#planner = new CollectivePlanner(setup, core, engine);
     const { eagerBelowBytes, detachedBelowBytes, testSeconds, probeSeconds } = protocol;
     calls.setProtocol(engine, eagerBelowBytes, detachedBelowBytes, testSeconds, probeSeconds);
+    calls.setCpuScale(engine, setup.cpuScale ?? 1);
     // The ledger must see every action.
     const plainLines = this.#checks.ledger ? undefined : source.plainLinesFor?.(instance);
     if (plainLines !== undefined) calls.setPlainLines(engine, plainLines);

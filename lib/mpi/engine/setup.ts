@@ -24,6 +24,8 @@ export interface ApplicationSetup {
   readonly hosts: Int32Array;
   readonly protocol: Protocol;
   readonly collectives: CollectiveChoice;
+  /** Makes every computation this many times as fast. */
+  readonly cpuScale?: number;
   /** Flops per second of one core. A rank that polls keeps one busy. */
   speedOf(host: number): number;
   hostName(host: number): string;

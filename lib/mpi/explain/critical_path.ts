@@ -147,15 +147,24 @@ export class CriticalPath implements Watcher {
       const { rank, line, startDate: start, endDate: end } = span, later = steps.at(-1);
       if (end === start) continue;
       const to = span.receiver === NO_RECEIVER ? undefined : span.receiver;
-      const action = ACTIONS[span.kind].name;
+      const action = ACTIONS[span.kind].name, place = source.placeOf(rank, line);
       if (
-        later?.rank === rank && later.line === line && later.to === to && later.action === action
+        later?.rank === rank && later.line === place.line && later.file === place.file &&
+        later.to === to && later.action === action
       ) {
         addParts(later, span.parts());
         later.start = start;
       } else {
-        const { file } = source.placeOf(rank, line);
-        steps.push({ rank, to, action, file, line, start, end, ...span.parts() });
+        steps.push({
+          rank,
+          to,
+          action,
+          file: place.file,
+          line: place.line ?? line,
+          start,
+          end,
+          ...span.parts(),
+        });
       }
     }
     steps.reverse();

@@ -13,6 +13,8 @@ export interface Assumptions {
   readonly isComplete?: boolean;
   /** What a `reducescatter` of about one zero for each rank stands for. */
   readonly zeroScatter?: "empty" | "block";
+  /** Whether a recording's calls that are not modelled may pass for computation. */
+  readonly unmodelledAreComputation?: boolean;
 }
 
 const FIXED_WORDS: ReadonlyMap<string, Assumptions> = new Map([
@@ -23,6 +25,7 @@ const FIXED_WORDS: ReadonlyMap<string, Assumptions> = new Map([
   ["trace:complete", { isComplete: true }],
   ["reducescatter:empty", { zeroScatter: "empty" }],
   ["reducescatter:block", { zeroScatter: "block" }],
+  ["unmodelled:compute", { unmodelledAreComputation: true }],
 ]);
 
 /** Reads the values of `--assume`. Of two with one key, the later wins. */

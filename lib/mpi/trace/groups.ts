@@ -1,7 +1,7 @@
 /** The two lines by which a trace speaks of communicators. SimGrid has nothing like them. */
 
 import { type Action, ACTIONS } from "../action.ts";
-import { Group } from "../group.ts";
+import { expandRuns, Group, runsOf } from "../group.ts";
 import type { Arguments } from "./arguments.ts";
 import { DEFINE_GROUP, NAMES, USE_GROUP } from "./names.ts";
 
@@ -9,13 +9,7 @@ const MAX_ID = 2 ** 29;
 
 /** The line, without its rank, that defines a group: runs of members as first, count and step. */
 export function definitionOf({ id, members }: Group): string {
-  let line = `${NAMES[DEFINE_GROUP]} ${id}`;
-  for (let start = 0, end = 1; start < members.length; start = end++) {
-    const step = end < members.length ? members[end]! - members[start]! : 1;
-    while (end < members.length && members[end]! - members[end - 1]! === step) end++;
-    line += ` ${members[start]} ${end - start} ${step}`;
-  }
-  return line;
+  return `${NAMES[DEFINE_GROUP]} ${id} ${runsOf(members).join(" ")}`;
 }
 
 /** The line that puts a rank's later actions on a group. */
@@ -69,7 +63,7 @@ export class GroupLines {
     }
     const known = this.#defined.get(id);
     if (known?.spelling === spelling) return;
-    const group = new Group(id, this.#expand(runs));
+    const group = new Group(id, expandRuns(runs, this.line.rankCount, (it) => tokens.fault(it)));
     if (!group.isDistinct) throw tokens.fault(`Communicator ${id} has a rank twice: list it once`);
     if (known === undefined) {
       this.#defined.set(id, { group, spelling, place: `${place.file}:${place.line}` });
@@ -78,25 +72,6 @@ export class GroupLines {
         `Communicator ${id} has other ranks at ${known.place}: give each its own number`,
       );
     }
-  }
-
-  #expand(runs: Float64Array): Int32Array {
-    const { rankCount } = this.line, members: number[] = [];
-    for (let at = 0; at < runs.length; at += 3) {
-      const first = runs[at]!, count = runs[at + 1]!, step = runs[at + 2]!;
-      const isRank = (rank: number) => rank >= 0 && rank < rankCount;
-      if (
-        ![first, count, step].every(Number.isInteger) || count < 1 || !isRank(first) ||
-        !isRank(first + (count - 1) * step) || members.length + count > rankCount
-      ) {
-        throw this.line.tokens.fault(
-          `Cannot take ${count} ranks from ${first} in steps of ${step}: ` +
-            `a communicator has some of the ranks 0 to ${rankCount - 1}, each once`,
-        );
-      }
-      for (let index = 0; index < count; index++) members.push(first + index * step);
-    }
-    return Int32Array.from(members);
   }
 
   #find(): Group | undefined {

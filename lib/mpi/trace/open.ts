@@ -1,74 +1,31 @@
 /** Opens a time-independent MPI trace, in whichever form it comes. */
 
-import {
-  InputError,
-  oneOf,
-  type OnFault,
-  type OptionTypes,
-  type Place,
-  stopAtFault,
-  survives,
-  TEXTS,
-  type Warn,
-} from "../../base/mod.ts";
+import { InputError, type OnFault, type Place, stopAtFault, survives } from "../../base/mod.ts";
 import { streamInput } from "../../base/io/mod.ts";
 import { type CoreInstance, PLAIN_CORE, type PlainLines } from "../../core/mod.ts";
-import { type Action, type ActionSource, EVERY_REQUEST } from "../action.ts";
+import { type Action, EVERY_REQUEST } from "../action.ts";
+import { manifestOf } from "../recording/folder.ts";
+import { openRecording } from "../recording/reader.ts";
 import { type Assumptions, readAssumptions } from "./assumptions.ts";
 import { Decoder } from "./decoder.ts";
 import { type Dialect, DialectJudge, Sign } from "./dialect.ts";
-import { type ListOptions, readList, textOfRankFiles } from "./list.ts";
+import { readList, textOfRankFiles } from "./list.ts";
 import { Losses } from "./losses.ts";
 import { splitMergedTrace } from "./merged.ts";
-import { MAX_RANKS, shareOfBudget, type TraceText } from "./text.ts";
+import { RankWindows } from "./rank_windows.ts";
+import { MAX_RANKS, type TraceText } from "./text.ts";
 import { Tokenizer } from "./tokenizer.ts";
-import { WindowMemory } from "./window_memory.ts";
-import { windowOn, Windows } from "./windows.ts";
+import type { Trace, TraceOptions } from "./trace.ts";
+import type { WindowMemory } from "./window_memory.ts";
+import { windowOn, type Windows } from "./windows.ts";
 
-export type { Dialect };
-
-const WINDOWS_BUDGET_BYTES = 8 * 2 ** 20;
-const LARGEST_WINDOW_BYTES = 65536;
-
-/** What the user says of a trace, where it cannot say so itself. */
-export interface TraceHints {
-  /** The trace's spelling. By default it is found from the trace. */
-  readonly dialect?: Dialect;
-  /** What a recording has lost, as the `KEY:VALUE` of `--assume`. */
-  readonly assume?: readonly string[];
-}
-
-export const TRACE_TYPES: OptionTypes<TraceHints> = {
-  dialect: oneOf(["2018", "current"]),
-  assume: TEXTS,
-};
-
-export interface TraceOptions extends TraceHints, ListOptions {
-  /** By default the trace's own. Only a merged trace can be given more, which then do nothing. */
-  readonly rankCount?: number;
-  /** The core that will replay it, and so holds its text. */
-  readonly instance?: CoreInstance;
-  /** Whether it is known to be no list, whatever its first line. */
-  readonly isMerged?: boolean;
-  readonly warn: Warn;
-  /** If it returns, the faulty line is skipped. */
-  readonly onFault?: OnFault;
-}
-
-export interface Trace extends ActionSource {
-  /** Asked for before a line has shown it, this reads ahead until one does. */
-  readonly dialect: Dialect;
-  /** What the user should know of how the lines so far were taken. */
-  readonly notes: readonly string[];
-  /** From 0 to 1, by bytes. */
-  fractionRead(): number;
-}
-
-/** Opens a merged trace or a list of files. A faulty line is reported when it is reached. */
+/** Opens a merged trace, a list of files or a recording. A faulty line is reported when reached. */
 export function openTrace(path: string, options: TraceOptions): Trace {
   if ((options.rankCount ?? 0) > MAX_RANKS) {
     throw new InputError(`Cannot run ${options.rankCount} ranks: the limit is ${MAX_RANKS}`);
   }
+  const manifest = manifestOf(path);
+  if (manifest !== undefined) return openRecording(manifest, options);
   const { dialect, onFault, assume, isMerged, instance } = options,
     assumptions = readAssumptions(assume);
   return new TraceReader(openText(path, options, !isMerged), {
@@ -114,6 +71,7 @@ interface ReaderOptions {
 class TraceReader implements Trace {
   readonly rankCount: number;
   readonly #text: TraceText;
+  readonly #streams: RankWindows;
   readonly #windows: Windows;
   readonly #memory: WindowMemory;
   readonly #tokens: Tokenizer;
@@ -121,33 +79,14 @@ class TraceReader implements Trace {
   readonly #decoder: Decoder;
   readonly #onFault: OnFault | undefined;
   readonly #losses: Losses | undefined;
-  #totalBytes = 0;
-  #loadedBytes = 0;
 
   constructor(text: TraceText, options: ReaderOptions) {
     const { dialect, assumptions, onFault, instance = PLAIN_CORE, isAhead } = options;
     const rankCount = this.rankCount = text.rankCount;
-    const share = shareOfBudget(rankCount, WINDOWS_BUDGET_BYTES, LARGEST_WINDOW_BYTES);
-    const sizesBytes = [];
-    for (let rank = 0; rank < rankCount; rank++) {
-      const sizeBytes = text.sizeBytesOf(rank);
-      this.#totalBytes += sizeBytes;
-      // One more byte, for the last newline if the file lacks it.
-      sizesBytes.push(Math.min(sizeBytes + 1, share));
-    }
-    const read = text.startReading();
     this.#text = text;
-    this.#memory = new WindowMemory(instance, rankCount, text.isNumbered);
-    this.#windows = new Windows(
-      sizesBytes,
-      (rank, into) => {
-        const count = read(rank, into);
-        this.#loadedBytes += count;
-        return count;
-      },
-      text.pathOf,
-      this.#memory,
-    );
+    this.#streams = new RankWindows(text, instance);
+    this.#windows = this.#streams.windows;
+    this.#memory = this.#streams.memory;
     this.#tokens = new Tokenizer(text);
     this.#judge = new DialectJudge(text, dialect, onFault);
     this.#onFault = onFault;
@@ -175,7 +114,7 @@ class TraceReader implements Trace {
   }
 
   plainLinesFor(instance: CoreInstance): PlainLines | undefined {
-    return instance === this.#memory.instance ? this.#memory.plainLines : undefined;
+    return this.#streams.plainLinesFor(instance);
   }
 
   next(rank: number, action: Action): boolean {
@@ -197,11 +136,7 @@ class TraceReader implements Trace {
   }
 
   fractionRead(): number {
-    let parsedBytes = this.#loadedBytes;
-    for (let rank = 0; rank < this.rankCount; rank++) {
-      parsedBytes -= this.#windows.unreadBytes(rank);
-    }
-    return this.#totalBytes === 0 ? 1 : parsedBytes / this.#totalBytes;
+    return this.#streams.fractionRead();
   }
 
   close(): void {

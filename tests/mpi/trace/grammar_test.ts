@@ -1,6 +1,6 @@
 import { assertEquals, assertMatch, assertThrows } from "@std/assert";
 import { InputError } from "../../../lib/base/errors.ts";
-import type { Dialect } from "../../../lib/mpi/trace/open.ts";
+import type { Dialect } from "../../../lib/mpi/trace/dialect.ts";
 import { type Options, readFiles } from "./support.ts";
 
 /** Reads lines of rank 0, in a trace of three ranks. */

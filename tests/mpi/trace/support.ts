@@ -1,6 +1,7 @@
 import { Naming } from "../../../lib/core/mod.ts";
 import { Action, ACTION_NAMES } from "../../../lib/mpi/action.ts";
-import { openTrace, type TraceOptions } from "../../../lib/mpi/trace/open.ts";
+import { openTrace } from "../../../lib/mpi/trace/open.ts";
+import type { TraceOptions } from "../../../lib/mpi/trace/trace.ts";
 
 export type Files = Record<string, string | Uint8Array>;
 export type Options = Omit<TraceOptions, "warn">;
