@@ -77,7 +77,7 @@ export type {
   SendOptions,
   SizeOptions,
 } from "./programs/mpi/api.ts";
-export { TimeoutError, TransferError } from "./programs/api.ts";
+export { FailureError, TimeoutError, TransferError } from "./programs/api.ts";
 export type {
   Activity,
   Actor,

@@ -98,7 +98,12 @@ export function readBatchInputs(
       failureLaw: failureLawOf(options),
       recovery: defaultRecoveryOf(options),
     },
-    files: [...inputsOf(options, BATCH_TYPES), ...read.files ?? [], ...traceFilesOf(workloads)],
+    files: [
+      ...inputsOf(options, BATCH_TYPES),
+      ...read.files ?? [],
+      ...world.platform.profileFiles,
+      ...traceFilesOf(workloads),
+    ],
   };
 }
 

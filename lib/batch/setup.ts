@@ -2,7 +2,7 @@
 
 import type { DebugLog, Warn } from "../base/mod.ts";
 import type { CollectiveChoice, Protocol, TraceHints } from "../mpi/mod.ts";
-import type { Platform } from "../platform/mod.ts";
+import type { Platform, VaryingPlatform } from "../platform/mod.ts";
 import type { Sanitizer } from "../sanitizer/mod.ts";
 import type { FailureLaw } from "./failures/options.ts";
 import type { Rules } from "./messages.ts";
@@ -13,6 +13,8 @@ import type { ExternalEvent, Recovery, Workflow, Workload } from "./workload/mod
 /** The simulated machine, with the settings of the run. */
 export interface World extends Hardware {
   readonly platform: Platform;
+  /** If the platform has profiles: its present values, which the tasks go by. */
+  readonly varying?: VaryingPlatform;
   readonly timing: Timing;
   readonly protocol: Protocol;
   readonly collectives: CollectiveChoice;

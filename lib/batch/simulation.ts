@@ -17,6 +17,7 @@ import { judge, keepFrames } from "./control/verdict.ts";
 import { WakeUps } from "./control/wake_ups.ts";
 import { formatDate } from "./control/wording.ts";
 import { Outages } from "./failures/outages.ts";
+import { ProfileChanges } from "./failures/profile_changes.ts";
 import { RandomFailures } from "./failures/random_failures.ts";
 import type { Decider, Decision } from "./messages.ts";
 import type { BatchObserver } from "./observer.ts";
@@ -56,6 +57,9 @@ export class BatchSimulation {
     this.#wakeUps = new WakeUps(this.#context);
     const outages = this.#outages = new Outages(this.#context, scenario, this.#jobs);
     this.#inputs = new Inputs(this.#context, scenario, this.#jobs, outages);
+    if (world.varying) {
+      this.#endless.push(new ProfileChanges(this.#context, world.varying, outages));
+    }
     if (scenario.failureLaw !== undefined) {
       const { kernel } = world, { failureLaw } = scenario;
       this.#endless.push(new RandomFailures(kernel, resources.computeCount, failureLaw, outages));

@@ -53,9 +53,10 @@ export function createWorld(
   const kernel = new Kernel(precisionSeconds, Timing.Clock);
   const energy = options.energy ? new Energy(kernel, platform, resources.platformHosts) : undefined;
   const repeatsCharge = !options.noRepeatedCharge;
+  const varying = platform.vary();
   const tasks = new TaskMachine(
     kernel,
-    platform,
+    varying ?? platform,
     { repeatsCharge, tcpGammaBytes, workPrecision, Ends: Timing.TaskEnds },
     energy,
   );
@@ -63,6 +64,7 @@ export function createWorld(
   return {
     ...hardware,
     platform,
+    varying,
     timing: new Timing(hardware),
     protocol,
     collectives,

@@ -26,6 +26,12 @@ export class Alarm implements Listener {
     if (isInBackground) kernel.countBackground(1);
   }
 
+  /** Has it ring after the events that are due, and before any activity ends. */
+  setNow(): void {
+    this.set(Infinity);
+    this.#timer = this.kernel.post(this.#listener, 0);
+  }
+
   onEvent(): void {
     this.#forget();
     this.ring();

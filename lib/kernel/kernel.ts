@@ -22,6 +22,7 @@ import {
   type Forecast,
   pastLastDate,
 } from "./clock.ts";
+import type { Failure } from "./failure.ts";
 
 export type { Activity };
 
@@ -29,6 +30,8 @@ export type { Activity };
 export interface Listener {
   /** An MPI application has none, since the core takes its events itself. */
   onEvent?(token: number): void;
+  /** An activity cannot go on. The listener cancels it, or ends the run, within this instant. */
+  onFailure?(token: number, failure: Failure): void;
   /** For a debugger: what the event will mean, such as "rank 3 ends its sleep". */
   describeEvent?(token: number): string;
 }
@@ -180,6 +183,12 @@ export class Kernel implements EventQueue, EventHost {
   /** Stops an activity. Its event never fires, even if it was already due at this instant. */
   cancel(activity: Activity): void {
     this.#calls.cancel(this.#root, activity);
+  }
+
+  /** Tells an activity's listener that a failure has hit it. */
+  fail(activity: Activity, failure: Failure): void {
+    const calls = this.#calls, listener = this.#listeners[calls.listenerOf(this.#root, activity)]!;
+    listener.onFailure!(calls.tokenOf(this.#root, activity), failure);
   }
 
   /** Fires events up to number `lastEvent`, or until a pause. Returns false if none is left. */

@@ -9,6 +9,7 @@ export { Alarm } from "./alarm.ts";
 export { Clock, type ClockClass, type EventQueue, type Model, type Timers } from "./clock.ts";
 export { drive, driveSync } from "./driver.ts";
 export { ExactClock } from "./exact_clock.ts";
+export { describeFailure, type Failure } from "./failure.ts";
 export { FIGURES_OPTION, readSanitizerOptions } from "./flags.ts";
 export { Kernel, type Listener, type ListenerId } from "./kernel.ts";
 export { type Progressing, ProgressLine } from "./progress.ts";

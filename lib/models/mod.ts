@@ -12,6 +12,7 @@ export { FlowMachine } from "./flow/flow_machine.ts";
 export { LoneTransfer } from "./flow/lone_transfer.ts";
 export type { NetworkModel } from "./flow/network_model.ts";
 export type { Machine } from "./machine.ts";
+export { type ProfileAudience, ProfilePlayer, type Repairs } from "./profile_player.ts";
 export { BATSIM, Configuration, SMPIRUN } from "./settings/configuration.ts";
 export { COLLECTIVE_NAMES, type CollectiveName } from "./settings/keys.ts";
 export { readNetworkModel, readTcpGammaAlone } from "./settings/network.ts";

@@ -7,6 +7,8 @@ import { busiestLinks, type Flow } from "./traffic.ts";
 
 interface Network {
   readonly kernel: Kernel;
+  /** The present values, if they are not the platform's own. */
+  readonly varying?: Platform;
   flows(): Flow[];
 }
 
@@ -27,7 +29,9 @@ export function machineViews(machine: Network, platform: Platform): Views {
             flow.event
       ),
     links: () =>
-      busiestLinks(machine.flows(), platform).map(({ name, share, bytesPerSecond, flowCount }) =>
+      busiestLinks(machine.flows(), machine.varying ?? platform).map((
+        { name, share, bytesPerSecond, flowCount },
+      ) =>
         `${name}: ${percent(share)} full, ${rate(bytesPerSecond)} ` +
         `in ${plural(flowCount, "flow")}`
       ),

@@ -35,6 +35,7 @@ import {
 import { SanitizerError } from "../sanitizer/mod.ts";
 import { Application } from "./engine/application.ts";
 import { describeRank } from "./checks/deadlock.ts";
+import { FailureReport } from "./checks/failure.ts";
 import { CriticalPath } from "./explain/critical_path.ts";
 import type { Explanation } from "./explain/explanation.ts";
 import { readMpiSettings } from "./settings.ts";
@@ -160,7 +161,10 @@ export class Replay implements Run<ReplayResult> {
       const hostNames = () => Array.from(hosts, (host) => platform.hostName(host));
       const rankFiles = Array.from(hosts, (_, rank) => trace.placeOf(rank, 1).file);
       surroundings.noteInputs?.(rankFiles);
-      const outputs = new Outputs(surroundings, inputsOf(options, REPLAY_TYPES).concat(rankFiles));
+      const outputs = new Outputs(
+        surroundings,
+        inputsOf(options, REPLAY_TYPES).concat(rankFiles, platform.profileFiles),
+      );
       this.#saveFigures = outputs.claimFigures(options);
       this.#timeline = openTimeline(options, outputs.claim, kernel, hostNames);
       if (options.explain) {
@@ -180,6 +184,10 @@ export class Replay implements Run<ReplayResult> {
         debugLog,
         watchers: [this.#timeline, this.#criticalPath],
       });
+      if (machine.changes) {
+        const report = new FailureReport(kernel, this.#application, hosts);
+        machine.changes.watchHosts((host, failure) => report.noteHostDown(host, failure));
+      }
     } catch (error) {
       this.close();
       throw error;

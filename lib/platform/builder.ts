@@ -1,14 +1,15 @@
 /** Puts a platform together from zones, hosts and links. */
 
-import { type Place, suggestion, type Warn } from "../base/mod.ts";
+import type { Place, Warn } from "../base/mod.ts";
+import { BuiltPlatform } from "./built_platform.ts";
 import { HostTable } from "./hosts.ts";
 import { type CableKind, LinkTable } from "./links.ts";
 import type { HostKind, Platform, Setting } from "./platform.ts";
+import type { Variation } from "./profiles/profile.ts";
 import { Radical } from "./radical.ts";
-import { NoRouteError, type Route } from "./route.ts";
 import { type DeclaredRouting, DeclaredZone } from "./zones/declared_zone.ts";
 import { FlatCluster } from "./zones/flat_cluster.ts";
-import { connect, MissingRoute, type Point, type Zone, type ZoneHeader } from "./zones/zone.ts";
+import type { Point, Zone, ZoneHeader } from "./zones/zone.ts";
 
 /** Hosts named `prefix` and a number from 0 up, each with a cable to one switch. */
 interface FlatClusterPlan {
@@ -68,91 +69,11 @@ export class PlatformBuilder {
   }
 
   /** Returns the platform, which must have been sealed. */
-  build(settings: readonly Setting[] = []): Platform {
-    return new BuiltPlatform(this.place.file, settings, this.hosts, this.links);
-  }
-}
-
-class BuiltPlatform implements Platform {
-  readonly hostCount: number;
-  readonly linkCount: number;
-
-  constructor(
-    readonly file: string,
-    readonly settings: readonly Setting[],
-    private readonly hosts: HostTable,
-    private readonly links: LinkTable,
-  ) {
-    this.hostCount = hosts.count;
-    this.linkCount = links.count;
-  }
-
-  hostName(host: number): string {
-    return this.hosts.nameOf(host);
-  }
-
-  findHost(name: string): number {
-    return this.hosts.find(name);
-  }
-
-  suggestHost(mistyped: string): string {
-    return suggestion(mistyped, this.hosts.namesLike(mistyped)) ||
-      `, use names like "${this.hostName(0)}"`;
-  }
-
-  hostKind(host: number): HostKind {
-    return this.hosts.groupOf(host).kind;
-  }
-
-  hostsInNameOrder(count: number): Int32Array {
-    return this.hosts.inNameOrder(count);
-  }
-
-  linkName(link: number): string {
-    return this.links.blockOf(link).linkName(link);
-  }
-
-  linkBandwidth(link: number): number {
-    return this.links.blockOf(link).kind.bytesPerSecond;
-  }
-
-  linkLatency(link: number): number {
-    return this.links.blockOf(link).latencySeconds;
-  }
-
-  isFatPipe(link: number): boolean {
-    return this.links.blockOf(link).kind.sharing === "FATPIPE";
-  }
-
-  setLoopback(bytesPerSecond: number, latencySeconds: number): void {
-    this.links.setLoopback(bytesPerSecond, latencySeconds);
-  }
-
-  formStar(hosts: ArrayLike<number>): boolean {
-    const distinct = new Set(Array.from(hosts)), { zone } = this.hosts.groupOf(hosts[0]!);
-    return zone instanceof FlatCluster && distinct.size === hosts.length &&
-      distinct.values().every((host) => this.hosts.groupOf(host).zone === zone);
-  }
-
-  route(source: number, destination: number, route: Route): void {
-    const from = this.hosts.groupOf(source), to = this.hosts.groupOf(destination);
-    route.clear();
-    try {
-      connect(
-        from.zone,
-        source + from.pointOffset,
-        to.zone,
-        destination + to.pointOffset,
-        route,
-        true,
-      );
-    } catch (error) {
-      if (!(error instanceof MissingRoute)) throw error;
-      const ends = `"${this.hostName(source)}" to "${this.hostName(destination)}"`;
-      const { zone, message } = error;
-      const isUndeclared = zone instanceof DeclaredZone && zone.routing === "Full" &&
-        zone === from.zone && zone === to.zone;
-      throw new NoRouteError(`No route from ${ends}: ${message}`, zone.place, isUndeclared);
-    }
+  build(
+    settings: readonly Setting[] = [],
+    profiles?: { readonly variations: readonly Variation[]; readonly files: readonly string[] },
+  ): Platform {
+    const { variations = [], files = [] } = profiles ?? {};
+    return new BuiltPlatform(this.place.file, settings, this.hosts, this.links, variations, files);
   }
 }

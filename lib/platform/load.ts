@@ -36,7 +36,7 @@ function readPlatform(
     checkPlatform(root, recovery);
     reading = new PlatformReading(root, recovery);
     return reading.reader;
-  });
+  }, "trace");
   if (!reading) {
     throw new InputError(
       `Cannot use <${root.name}> as a platform: give a file whose outermost tag is <platform version="4.1">`,
@@ -51,7 +51,7 @@ function readPlatform(
       root.place,
     );
   }
-  return declarations.build(settingsOf(root));
+  return declarations.build(settingsOf(root), declarations.profiles);
 }
 
 /** As in SimGrid, the first value of a key wins. */

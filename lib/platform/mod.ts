@@ -14,6 +14,8 @@ export {
   type Platform,
   type Setting,
   topSpeedOf,
+  type VaryingPlatform,
 } from "./platform.ts";
+export type { Profile, Quantity, Variation } from "./profiles/profile.ts";
 export { NoRouteError, Route } from "./route.ts";
 export { readTopology } from "./topology.ts";

@@ -1,6 +1,7 @@
 /** What a simulation may ask about the machine it runs on. */
 
 import type { Place } from "../base/mod.ts";
+import type { Quantity, Variation } from "./profiles/profile.ts";
 import type { Route } from "./route.ts";
 
 /** One `KEY:VALUE` setting, from `--cfg` or from a platform's `<config>`. */
@@ -37,6 +38,12 @@ export function topSpeedOf({ speeds }: HostKind): number {
 export interface Platform {
   readonly file: string;
   readonly settings: readonly Setting[];
+  /** The profiles of its hosts and links. Its own values are those that the file declares. */
+  readonly variations: readonly Variation[];
+  /** The files that those were read from. */
+  readonly profileFiles: readonly string[];
+  /** The same platform with values that can change, if it has any profile. */
+  vary(): VaryingPlatform | undefined;
 
   readonly hostCount: number;
   hostName(host: number): string;
@@ -69,4 +76,14 @@ export interface Platform {
    * source's own links, a part common to all, and the destination's own links.
    */
   formStar(hosts: ArrayLike<number>): boolean;
+}
+
+/** A platform whose links and routes have their present bandwidths and latencies. */
+export interface VaryingPlatform extends Platform {
+  /** Sets a value, and returns the one before. A state is 1 or 0. */
+  change(quantity: Quantity, id: number, value: number): number;
+  /** The share of its speed that a host has. */
+  speedShareOf(host: number): number;
+  isHostUp(host: number): boolean;
+  isLinkUp(link: number): boolean;
 }

@@ -47,8 +47,10 @@ export interface Simulation {
 /** A host of the platform. */
 export interface SimulatedHost {
   readonly name: string;
-  /** Flops per second of one core. */
+  /** Flops per second of one core, at the time of the call. */
   readonly speed: number;
+  /** False while its state profile has it down. */
+  readonly isUp: boolean;
   readonly cores: number;
   /** The host's `<prop>` elements. */
   readonly properties: ReadonlyMap<string, string>;
@@ -76,6 +78,8 @@ export interface SpawnedActor<Result = unknown> {
   readonly isFinished: boolean;
   /** What it returned, once it has. */
   readonly result: Result | undefined;
+  /** The failure that has killed it, if one has. */
+  readonly failure: FailureError | undefined;
 }
 
 /** What an actor can do. Only its own code may use it, and each promise must be awaited. */
@@ -179,7 +183,21 @@ export class TimeoutError extends Error {
 
 /** The other side timed out, cancelled or was killed while the message was crossing the network. */
 export class TransferError extends Error {
-  override readonly name = "TransferError";
+  override readonly name: string = "TransferError";
+}
+
+/** A host or a link is down: one that a message needs, or the host of an actor to be started. */
+export class FailureError extends TransferError {
+  override readonly name = "FailureError";
+  /** The name of the host, unless it is a link that is down. */
+  readonly host: string | undefined;
+  readonly link: string | undefined;
+
+  constructor(message: string, down: { readonly host?: string; readonly link?: string }) {
+    super(message);
+    this.host = down.host;
+    this.link = down.link;
+  }
 }
 
 /** The options of `simulate`. */

@@ -31,6 +31,7 @@ import type { Finding } from "../sanitizer/mod.ts";
 import type { Program, SimulationOptions, SimulationResult } from "./api.ts";
 import { findDeadlock } from "./runtime/deadlock.ts";
 import { Killed, placeOf, thrownFault } from "./runtime/faults.ts";
+import { failHost, warnOfVictims } from "./failures.ts";
 import { loadProgram, unlessStuck } from "./loading.ts";
 import { MpiLauncher } from "./mpi/launcher.ts";
 import { Runtime } from "./runtime/runtime.ts";
@@ -78,6 +79,7 @@ export class ProgramRun implements Run<SimulationResult> {
   readonly kernel: Kernel;
   readonly #runtime: Runtime;
   readonly #stage: Stage;
+  readonly #warn: Surroundings["warn"];
   readonly #launcher: MpiLauncher;
   readonly #simulation: Simulation;
   readonly #saveFigures: ReturnType<Outputs["claimFigures"]>;
@@ -90,9 +92,13 @@ export class ProgramRun implements Run<SimulationResult> {
     private readonly query = "",
   ) {
     const { warn, debugLog } = surroundings, sanitizer = sanitizerOf(options, surroundings);
-    const outputs = new Outputs(surroundings, inputsOfProgram(options, program));
-    this.#saveFigures = outputs.claimFigures(options);
     const platform = loadPlatform(options.platform, warn);
+    const outputs = new Outputs(
+      surroundings,
+      inputsOfProgram(options, program).concat(platform.profileFiles),
+    );
+    this.#saveFigures = outputs.claimFigures(options);
+    this.#warn = warn;
     const settings = readMpiSettings(platform, options.cfg ?? [], warn);
     this.kernel = flowKernel(settings.precisionSeconds, surroundings);
     const machine = new FlowMachine(this.kernel, platform, settings.network, debugLog);
@@ -102,6 +108,7 @@ export class ProgramRun implements Run<SimulationResult> {
     this.#stage = new Stage(this.#runtime);
     const stage = this.#stage, claimOutput = outputs.claim;
     this.#launcher = new MpiLauncher({ ...options, stage, settings, warn, debugLog, claimOutput });
+    machine.changes?.watchHosts((host, failure) => failHost(stage, host, failure));
     this.#simulation = new Simulation(stage, this.#launcher, options);
     surroundings.onStrayError?.((error) => this.#noteStrayError(error));
     debugLog("run")?.(`running ${program} on ${options.platform}`);
@@ -158,6 +165,7 @@ export class ProgramRun implements Run<SimulationResult> {
   async conclude(): Promise<SimulationResult> {
     const runtime = this.#runtime, { strands } = runtime;
     runtime.throwAnyFailure();
+    warnOfVictims(strands, this.#warn);
     if (runtime.finishedCount < strands.length) runtime.report(await findDeadlock(runtime));
     if (runtime.sanitizer.isThorough) runtime.report(...this.#firstUnreceived());
     this.#launcher.conclude();

@@ -72,9 +72,11 @@ export class Simulation implements api.Simulation {
 
   host(name: string): api.SimulatedHost {
     const { runtime, checks } = this.#stage;
-    const kind = runtime.platform.hostKind(checks.host("sim.host", name));
+    const host = checks.host("sim.host", name), kind = runtime.platform.hostKind(host);
+    const { varying } = runtime.machine, isUp = varying?.isHostUp(host) ?? true;
+    const speed = initialSpeedOf(kind) * (varying?.speedShareOf(host) ?? 1);
     const properties = new Map(kind.properties);
-    return { name, speed: initialSpeedOf(kind), cores: kind.cores, properties };
+    return { name, speed, isUp, cores: kind.cores, properties };
   }
 
   // Bound, so that it can be handed to a library in place of `Math.random`.
@@ -93,6 +95,7 @@ export class Simulation implements api.Simulation {
     if (typeof body !== "function") checks.wrong(call, "a function after the host", body);
     const { daemon = false } = checks.options(call, options, ["daemon"]);
     if (typeof daemon !== "boolean") return checks.wrong(call, "daemon as true or false", daemon);
+    runtime.requireUp(call, hostId);
     const strand = runtime.start({ name, host: hostId, isDaemon: daemon, body: () => body(actor) });
     const actor: Actor = new Actor(this.#stage, strand);
     return actor as api.SpawnedActor<Result>;

@@ -77,13 +77,17 @@ export class RunInputs {
     if (options.site !== undefined) {
       named.push(this.#once(["site", options.site], () => inputs!.siteFiles));
     }
+    const profiles = this.#once(
+      ["profiles", options.platform],
+      () => this.#profilesOf(inputs!.world.platform),
+    );
     const traces = args.values("workload").map(this.#located).map((path, at) =>
       this.#once(["traces", path], () => this.#tracesOf(read[at]!, path, options))
     );
     const choice = ["scheduler", scheduler, options.schedulerOptions, options.schedulerCmd];
     const programs = await this.#once(choice, () => this.#scheduler(options));
     if (this.overlaps) this.#claimEndpoint(fixedEndpoint(options));
-    return [...named, ...traces, programs];
+    return [...named, ...profiles, ...traces, programs];
   }
 
   replay(args: Arguments): FileGroup[] {
@@ -95,7 +99,11 @@ export class RunInputs {
     if (hostfile !== undefined) {
       this.#once(["hostfile", hostfile, platform], () => void readHostfile(hostfile, loaded));
     }
-    return [...named, this.#trace(trace, { rankCount, dialect, assume, workingFolder }, true)];
+    return [
+      ...named,
+      ...this.#profilesOf(loaded),
+      this.#trace(trace, { rankCount, dialect, assume, workingFolder }, true),
+    ];
   }
 
   run(args: Arguments): FileGroup[] {
@@ -104,8 +112,11 @@ export class RunInputs {
     const options = mapInputs(readProgramOptions(args), SIMULATION_TYPES, this.#located);
     const named = prepareProgram(options, program).files.filter((path) => path !== program)
       .map((path) => this.#file(path));
-    this.#platform(options);
-    return [...named, this.#module(program, "program")];
+    return [
+      ...named,
+      ...this.#profilesOf(this.#platform(options)),
+      this.#module(program, "program"),
+    ];
   }
 
   /** A built-in policy's name is no path, and neither is a mistyped one. */
@@ -170,6 +181,10 @@ export class RunInputs {
     const platform = this.#once(["platform", path], () => loadPlatform(path, this.warn));
     this.#once(["cfg", path, cfg], () => void readMpiSettings(platform, [...cfg], this.warn));
     return platform;
+  }
+
+  #profilesOf({ profileFiles }: Platform): FileGroup[] {
+    return profileFiles.map((path) => this.#file(path));
   }
 
   #trace(path: string, options: Omit<TraceOptions, "warn">, readsLines: boolean): FileGroup {

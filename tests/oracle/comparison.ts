@@ -18,6 +18,8 @@ export interface Scenario {
   readonly hosts: readonly string[];
   readonly settings: readonly string[];
   readonly phases: readonly Phase[];
+  /** Those that the platform names. */
+  readonly files?: Readonly<Record<string, string>>;
 }
 
 interface Comparison {
@@ -39,11 +41,12 @@ export function randomScenario(seed: number): Scenario {
 }
 
 /** The input files, by name. */
-export function filesOf({ platformXml, hosts, phases }: Scenario): Record<string, string> {
+export function filesOf({ platformXml, hosts, phases, files }: Scenario): Record<string, string> {
   return {
     "platform.xml": platformXml,
     "hosts": hosts.map((host) => `${host}\n`).join(""),
     "trace": traceText(phases, hosts.length),
+    ...files,
   };
 }
 

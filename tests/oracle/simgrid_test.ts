@@ -3,6 +3,7 @@ import { assert, assertEquals } from "@std/assert";
 import { testWithPeer } from "../support/peers.ts";
 import { Random } from "../support/random.ts";
 import { compare, randomScenario, shrink } from "./comparison.ts";
+import { scenarioWithProfiles } from "./random_profiles.ts";
 import { algorithmSettings } from "./random_settings.ts";
 import { COLLECTIVES, type Phase, TraceGenerator } from "./random_trace.ts";
 
@@ -11,6 +12,13 @@ const PEERS = ["smpirun", "python3"];
 testWithPeer(PEERS, "random traces on random platforms end when they do in SimGrid", async () => {
   for (let seed = 8; seed < 14; seed++) {
     const { verdict, detail } = await compare(randomScenario(seed));
+    assertEquals(verdict, "agree", `seed ${seed}: ${detail}`);
+  }
+});
+
+testWithPeer(PEERS, "they do so too where speeds, bandwidths and latencies change", async () => {
+  for (let seed = 2; seed < 14; seed++) {
+    const { verdict, detail } = await compare(scenarioWithProfiles(seed));
     assertEquals(verdict, "agree", `seed ${seed}: ${detail}`);
   }
 });

@@ -145,9 +145,10 @@ const FAULTS: [string, string][] = [
   [twoClusters(route("n0 n2", "x")), "<zoneRoute>"],
   [
     full('<host id="c" speed="1"\nspeed_file="load.txt"/>'),
-    'profiles (speed_file="load.txt") are not modelled',
+    "there is no file load.txt",
   ],
-  [full('\n<trace_connect trace="t" element="a"/>'), "not modelled"],
+  [full('\n<trace_connect trace="t" element="a"/>'), 'No <trace> is named "t"'],
+  [full('\n<host id="c" speed="1" state="OFF"/>'), 'a state_file that starts with the line "0 0"'],
   [full('\n<link id="w" bandwidth="1,2" sharing_policy="WIFI"/>'), "Wi-Fi"],
   [full('\n<include file="more.xml"/>'), "paste"],
   [full('<host id="c" speed="1">\n'), "close the <host> of line 1"],

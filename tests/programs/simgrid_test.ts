@@ -3,18 +3,22 @@ import { simulate } from "../../lib/mod.ts";
 import { PYTHON, testWithSimGridBinding } from "../support/peers.ts";
 import { run } from "../support/process.ts";
 import { inProject } from "../support/prony.ts";
-import { PLATFORM } from "./actors_support.ts";
+import { FAILING_TWINS } from "./failing/twins.ts";
 import { TWINS } from "./twins.ts";
 
-for (const [name, twin] of Object.entries(TWINS)) {
+const CASES = [[TWINS, "tests/programs"], [FAILING_TWINS, "tests/programs/failing"]]
+  .flatMap(([twins, folder]) => Object.entries(twins).map((entry) => [...entry, folder]));
+
+for (const [name, twin, folder] of CASES) {
+  const platform = inProject(folder, "platform.xml");
   testWithSimGridBinding(`the program ${name} has the dates that SimGrid gives it`, async () => {
     for (const model of ["SMPI", "LV08"]) {
       const cfg = [`network/model:${model}`, "surf/precision:1e-9"];
       const flags = [...cfg, "network/optim:Full"].map((setting) => `--cfg=${setting}`);
       const peer = await run([
         PYTHON,
-        inProject("tests/programs/twins.py"),
-        PLATFORM,
+        inProject(folder, "twins.py"),
+        platform,
         name,
         ...flags,
       ]);
@@ -22,7 +26,7 @@ for (const [name, twin] of Object.entries(TWINS)) {
       const expected: Record<string, number> = JSON.parse(peer.stdout);
       const found: Record<string, number> = {};
       await simulate(
-        { platform: PLATFORM, cfg },
+        { platform, cfg, onWarning() {} },
         (sim) => twin(sim, (label) => found[label] = sim.now),
       );
       assert(Object.keys(expected).length >= 5);

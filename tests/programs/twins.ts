@@ -2,15 +2,15 @@
 
 import { type Actor, type Simulation, TimeoutError, TransferError } from "../../lib/mod.ts";
 
-type Twin = (sim: Simulation, mark: (label: string) => void) => void;
+export type Twin = (sim: Simulation, mark: (label: string) => void) => void;
 
-const upTo = (count: number) => [...Array(count).keys()];
+export const upTo = (count: number) => [...Array(count).keys()];
 
-function spawn(sim: Simulation, host: number, body: (actor: Actor) => Promise<unknown>) {
+export function spawn(sim: Simulation, host: number, body: (actor: Actor) => Promise<unknown>) {
   return sim.spawn("actor", `n${host}`, body);
 }
 
-async function failsWith(kind: typeof TimeoutError | typeof TransferError, call: Promise<unknown>) {
+export async function failsWith(kind: new (...args: never[]) => Error, call: Promise<unknown>) {
   return await call.catch((error) => error) instanceof kind;
 }
 

@@ -1,4 +1,4 @@
-/** XML as elements that know their lines. Text is dropped, and nothing is fetched. */
+/** XML as elements that know their lines. Text is dropped unless asked for, and nothing is fetched. */
 
 import { SaxesParser } from "saxes";
 import { InputError, type Place } from "../mod.ts";
@@ -6,6 +6,8 @@ import { withoutSlips } from "./xml_slips.ts";
 
 /** Far beyond any real file, and far short of overflowing the stack of code that walks the tree. */
 const MAX_DEPTH = 200;
+
+const TEXT_EVENTS = ["text", "cdata"] as const;
 
 /** Objects with no prototype at all would be slow dictionaries. Those made from this one are not. */
 const NO_ATTRIBUTES = Object.create(null);
@@ -15,6 +17,8 @@ export class XmlElement {
   name: string;
   readonly attributes: Record<string, string> = Object.create(NO_ATTRIBUTES);
   readonly children: XmlElement[] = [];
+  /** What stands between its tags, if that was asked for, and where it begins. */
+  declare text?: { content: string; readonly place: Required<Place> };
   /** Holds only the attributes that are not on the tag's first line. */
   #attributeLines: Map<string, number> | undefined;
 
@@ -48,12 +52,14 @@ export function parseXml(text: string, file: string): XmlElement {
 
 /**
  * As `parseXml`, for a text in pieces, whose root is first shown to `openRoot`. Readers get the
- * elements before it is known whether the rest is well-formed.
+ * elements before it is known whether the rest is well-formed. The elements named `textTag`
+ * keep their text.
  */
 export function streamXml(
   pieces: Iterable<string>,
   file: string,
   openRoot: XmlReader["open"],
+  textTag?: string,
 ): XmlElement {
   const parser = new SaxesParser();
   const document = new XmlElement("", { file, line: 1 });
@@ -76,9 +82,16 @@ export function streamXml(
     }
   });
   parser.on("attribute", ({ name }) => innermost.setLineOf(name, parser.line));
-  parser.on("opentag", () => void readers.push(readers[readers.length - 1]?.open(innermost)));
+  parser.on("opentag", () => {
+    readers.push(readers[readers.length - 1]?.open(innermost));
+    if (innermost.writtenName !== textTag) return;
+    // While it has a handler, the parser gathers every run of blanks.
+    const text = innermost.text = { content: "", place: { file, line: parser.line } };
+    for (const event of TEXT_EVENTS) parser.on(event, (piece) => text.content += piece);
+  });
   parser.on("closetag", () => {
     lastClosed = open.pop()!;
+    if (lastClosed.text !== undefined) { for (const event of TEXT_EVENTS) parser.off(event); }
     innermost = open[open.length - 1]!;
     if (readers.pop()) return;
     const reader = readers[readers.length - 1];

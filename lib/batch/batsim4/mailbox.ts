@@ -197,7 +197,8 @@ export class TimedMailbox implements Mailbox, Listener {
   }
 
   #pathFrom(id: number): Path {
-    const hardware = this.#hardware;
+    const hardware = this.#hardware, { linkChangeCount } = hardware.tasks;
+    if (this.#pathsById[id]?.linkChangeCount !== linkChangeCount) this.#pathsById[id] = undefined;
     return this.#pathsById[id] ??= pathToMaster(hardware, hardware.resources.platformHosts[id]!);
   }
 }

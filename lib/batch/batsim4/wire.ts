@@ -14,17 +14,26 @@ export interface Path {
   readonly latencySeconds: number;
   /** The message's rate when it has the links to itself. */
   readonly bytesPerSecond: number;
+  /** It holds for as long as the machine's count of changes stays this. */
+  readonly linkChangeCount: number;
 }
 
 /** A route that a `Full` zone does not declare costs nothing. Any other missing one is refused. */
 export function pathToMaster({ tasks, resources }: Hardware, host: number): Path {
+  const { linkChangeCount } = tasks;
   try {
     const work = oneByte(tasks, host, resources.masterHost);
     const links = [...work.links], { latencySeconds } = work;
-    return { host, links, latencySeconds, bytesPerSecond: tasks.loneTrafficRateOf(work) };
+    return {
+      host,
+      links,
+      latencySeconds,
+      bytesPerSecond: tasks.loneTrafficRateOf(work),
+      linkChangeCount,
+    };
   } catch (error) {
     if (!(error instanceof NoRouteError && error.isUndeclared)) throw error;
-    return { host, links: [], latencySeconds: 0, bytesPerSecond: Infinity };
+    return { host, links: [], latencySeconds: 0, bytesPerSecond: Infinity, linkChangeCount };
   }
 }
 

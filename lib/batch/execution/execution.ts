@@ -287,6 +287,7 @@ export class Execution implements Listener {
   #startTask(profile: TaskProfile, io: TaskProfile | undefined): void {
     const { tasks, timing } = this.#context.world, work = tasks.newWork();
     this.#findSite().describe(work, profile, io);
+    work.owner = this.serial;
     work.doneFraction = this.#doneFraction;
     // A task that is under way has waited out its latency.
     if (work.doneFraction > 0) work.latencySeconds = 0;
@@ -301,6 +302,7 @@ export class Execution implements Listener {
     this.#trace = new TraceRun({
       world,
       jobId: this.job.id,
+      serial: this.serial,
       profile,
       hostOfRank: (rank) => hosts[executorsByRank?.[rank] ?? rank % hosts.length]!,
       firstHost: world.resources.platformHosts[this.#placement.hosts.first!]!,

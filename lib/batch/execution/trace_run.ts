@@ -13,6 +13,7 @@ import { rankCountOf } from "./layout.ts";
 export interface TraceSetup {
   readonly world: World;
   readonly jobId: string;
+  readonly serial: number;
   readonly profile: Extract<Profile, { kind: "mpi" | "usage" }>;
   hostOfRank(rank: number): number;
   /** The job's lowest host, to which each rank reports that it has finished. */
@@ -44,7 +45,7 @@ export class TraceRun implements Listener {
   constructor(private readonly setup: TraceSetup) {
     const { world, profile } = setup;
     const rankCount = rankCountOf(profile)!;
-    this.#machine = world.tasks.billedTo(setup.payer);
+    this.#machine = world.tasks.billedTo(setup.payer, setup.serial);
     this.#listener = world.kernel.addListener(this);
     this.#hosts = new Int32Array(rankCount).map((_, rank) => setup.hostOfRank(rank));
     this.#begunPhaseCounts = new Int32Array(rankCount);

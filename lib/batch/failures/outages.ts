@@ -30,8 +30,9 @@ export interface Blocker {
 const NUDGE: Sender<undefined> = { deliver() {} };
 
 /** Whether a failure may kill a job of this run. */
-export function mayFail(_world: World, { eventLists, failureLaw }: Scenario): boolean {
+export function mayFail({ platform }: World, { eventLists, failureLaw }: Scenario): boolean {
   return failureLaw !== undefined ||
+    platform.variations.some(({ quantity }) => quantity.endsWith("state")) ||
     eventLists.some((events) => events.some(({ kind }) => kind === "failed"));
 }
 

@@ -98,6 +98,14 @@ export function redirect(core: Core, activity: int, listener: int): void {
   core.queue.activities.of(activity).listener = listener;
 }
 
+export function listenerOf(core: Core, activity: int): int {
+  return core.queue.activities.of(activity).listener;
+}
+
+export function tokenOf(core: Core, activity: int): int {
+  return core.queue.activities.of(activity).token;
+}
+
 export function cancel(core: Core, activity: int): void {
   core.cancel(core.queue.activities.of(activity));
 }

@@ -70,6 +70,41 @@ export function transfer(
   return machine.transfer(source, destination, sizeBytes, listener, token).handle;
 }
 
+export function keepNoFlows(machine: FlowMachine): void {
+  machine.keepsFlows = false;
+}
+
+export function setSpeed(machine: FlowMachine, host: int, speed: number): void {
+  machine.setSpeed(host, speed);
+}
+
+/** Takes a message off its links until `resumeFlow`, and returns the amount that it has left. */
+export function liftFlow(machine: FlowMachine, activity: int): number {
+  return machine.solver.lift(machine.queue.activities.of(activity).variable);
+}
+
+/** For a link whose flows are all lifted. */
+export function setBandwidth(machine: FlowMachine, link: int, bandwidth: number): void {
+  machine.paths.setBandwidth(link, bandwidth);
+}
+
+export function resumeFlow(
+  machine: FlowMachine,
+  activity: int,
+  source: int,
+  destination: int,
+  amount: number,
+  latencySeconds: number,
+  penalty: number,
+  bound: number,
+): void {
+  const usage = machine.paths.usage;
+  machine.paths.select(source, destination, latencySeconds);
+  usage.penalty = penalty;
+  usage.bound = Math.min(usage.bound, bound);
+  machine.resume(machine.queue.activities.of(activity), amount);
+}
+
 /** One row: the solves that found work, the elements that they read and the levels that they changed. */
 export function listSolverWork(core: Core): int {
   const solver = core.machine!.solver;

@@ -18,7 +18,7 @@ class Processor {
   constraint: Constraint | null = null;
 
   /** @param speed Flops per second of one core. */
-  constructor(readonly speed: number) {}
+  constructor(public speed: number) {}
 
   get isShared(): boolean {
     const constraint = this.constraint;
@@ -34,6 +34,8 @@ export class FlowMachine {
   readonly solver: MaxMin;
   readonly paths: Paths;
   watcher: FlowWatcher | null = null;
+  /** False where the terms of a pair of hosts change over time. */
+  keepsFlows: boolean = true;
 
   private readonly keptFlows: KeptFlows;
   private readonly processors: Records<Processor | null>;
@@ -46,7 +48,7 @@ export class FlowMachine {
   private drainedAmount: number = NaN;
 
   constructor(
-    private readonly queue: EventQueue,
+    readonly queue: EventQueue,
     private readonly platform: PlatformHost,
     hostCount: int,
     linkCount: int,
@@ -136,6 +138,34 @@ export class FlowMachine {
     if (watcher !== null) watcher.onFlowEnd(activity.handle, true);
   }
 
+  /** Changes the flops per second of each core of a host, for the computations under way too. */
+  setSpeed(host: int, speed: number): void {
+    const processor = this.processorOf(host), lone = processor.lone, now = this.queue.now;
+    const constraint = processor.constraint, solver = this.solver;
+    if (lone !== null) {
+      this.loneEnds.delete(lone);
+      this.loneEnds.add(lone, now + (lone.date - now) * processor.speed / speed);
+    }
+    processor.speed = speed;
+    if (constraint === null) return;
+    // While lifted, the computations form a chain, and each has the flops that it lacks as its date.
+    let lifted: Activity | null = null;
+    while (constraint.isInUse) {
+      const activity = this.queue.activities.of(solver.anyUserOf(constraint).tag);
+      activity.date = solver.lift(activity.variable);
+      activity.next = lifted;
+      lifted = activity;
+    }
+    solver.setCapacity(constraint, speed * this.platform.coreCountOf(host));
+    for (; lifted !== null; lifted = lifted!.next) this.share(lifted, host, lifted.date);
+  }
+
+  /** Lets a lifted message go on, on the terms that are now in `paths.usage`. */
+  resume(activity: Activity, amount: number): void {
+    activity.variable = this.solver.variables.create(this.paths.usage, amount);
+    if (activity.state === ActivityState.Shared) this.start(activity);
+  }
+
   private solve(): void {
     const solver = this.solver, watcher = this.watcher, countBefore = solver.levelChangeCount;
     solver.solve();
@@ -163,7 +193,9 @@ export class FlowMachine {
     // A message that has no latency to wait out has no penalty either, unlike others of its pair.
     if (!hasLatency) paths.usage.penalty = 1;
     const variable = this.solver.variables.create(paths.usage, this.drainedAmount);
-    if (hasLatency) this.keptFlows.offer(source, destination, variable, paths.latencySeconds);
+    if (hasLatency && this.keepsFlows) {
+      this.keptFlows.offer(source, destination, variable, paths.latencySeconds);
+    }
     return variable;
   }
 

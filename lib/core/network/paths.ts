@@ -14,7 +14,7 @@ class Link {
   entry: int = 0;
 
   /** @param constraint None for a fat pipe, which is not shared. */
-  constructor(readonly bandwidth: number, readonly constraint: Constraint | null) {}
+  constructor(public bandwidth: number, readonly constraint: Constraint | null) {}
 }
 
 /** What a flow between two hosts asks of the solver. `select` sets the fields for one pair. */
@@ -35,10 +35,11 @@ export class Paths {
     this.links = newRecords<Link | null>(linkCount);
   }
 
-  select(source: int, destination: int): void {
+  /** @param ownSeconds The latency to take for that of the route, unless it is negative. */
+  select(source: int, destination: int, ownSeconds: number = -1): void {
     const usage = this.usage, model = this.model;
     const hopCount = this.platform.route(source, destination);
-    const latencySeconds = this.platform.routeSeconds();
+    const latencySeconds = ownSeconds < 0 ? this.platform.routeSeconds() : ownSeconds;
     usage.clear();
     this.useRoute(hopCount, 1);
     this.latencySeconds = latencySeconds;
@@ -50,6 +51,14 @@ export class Paths {
     }
     if (!model.crossTraffic) return;
     this.useRoute(this.platform.route(destination, source), CROSS_TRAFFIC_WEIGHT);
+  }
+
+  /** Changes a link that no started flow crosses. */
+  setBandwidth(id: int, bandwidth: number): void {
+    const link = this.links[id] as Link | null;
+    if (link === null) return;
+    link.bandwidth = bandwidth;
+    if (link.constraint !== null) this.solver.setCapacity(link.constraint!, bandwidth);
   }
 
   /** Each link also bounds the flow to what it would get alone, which is all a fat pipe does. */

@@ -85,6 +85,32 @@ export class MaxMin {
     return constraint;
   }
 
+  /** Changes a constraint that no started variable uses. */
+  setCapacity(constraint: Constraint, capacity: number): void {
+    if (this.isDense) this.turnSparse();
+    this.sparse.constraints.setCapacity(constraint, capacity);
+  }
+
+  /** One of the started variables of a constraint that is in use. */
+  anyUserOf(constraint: Constraint): Variable {
+    if (this.isDense) this.turnSparse();
+    const element = constraint.elements.at(0);
+    return element.variable.standsFor === null
+      ? element.variable
+      : element.cell!.members.at(0).variable;
+  }
+
+  /** Removes a variable, and returns the amount that it had left. */
+  lift(variable: Variable): number {
+    const deadlines = this.deadlines, group = this.groupOf(variable);
+    const work = group === null
+      ? deadlines.workLeft(variable)
+      : deadlines.workLeftIn(group, variable);
+    const amount = Math.max(0, work) / variable.penalty;
+    this.remove(variable);
+    return amount;
+  }
+
   /** Lets a variable take its share, from the next `solve` on. */
   start(variable: Variable): void {
     const margins = this.sparse.margins;

@@ -1,9 +1,10 @@
 import type { DebugLine, DebugLog } from "../../base/mod.ts";
 import { ActivityState, type CoreMachine, type FlowWatcher } from "../../core/mod.ts";
 import type { Activity, Kernel, ListenerId } from "../../kernel/mod.ts";
-import type { Platform } from "../../platform/mod.ts";
+import type { Platform, VaryingPlatform } from "../../platform/mod.ts";
 import type { Machine } from "../machine.ts";
 import type { Flow } from "../traffic.ts";
+import { FlowChanges } from "./flow_changes.ts";
 import type { NetworkModel } from "./network_model.ts";
 import { flowModelOf, PlatformForCore } from "./platform_host.ts";
 
@@ -13,6 +14,9 @@ const SOLVER_COLUMNS = ["solveCount", "touchCount", "levelChangeCount"] as const
 export class FlowMachine implements Machine {
   readonly kernel: Kernel;
   isApproximate = false;
+  /** These two are only for a platform that has profiles. */
+  readonly varying: VaryingPlatform | undefined;
+  readonly changes: FlowChanges | undefined;
   readonly #machine: CoreMachine;
 
   /** @param kernel It must keep time by the core's own clock. */
@@ -20,14 +24,19 @@ export class FlowMachine implements Machine {
     const { core } = this.kernel = kernel, { instance, calls, root } = core;
     const hopsOf = (length: number) => instance.ints(calls.hopsOf(this.#machine, length));
     const lines = { network: debugLog("network"), solver: debugLog("solver") };
+    const logger = (lines.network ?? lines.solver) && debugWatcher(kernel, platform, lines);
+    const varying = this.varying = platform.vary();
+    const watcher = (this.changes = varying && new FlowChanges(kernel, varying, network, logger)) ??
+      logger;
     this.#machine = calls.createMachine(
       root,
-      instance.share(new PlatformForCore(platform, hopsOf)),
+      instance.share(new PlatformForCore(varying ?? platform, hopsOf)),
       platform.hostCount,
       platform.linkCount,
       flowModelOf(instance, network),
-      lines.network || lines.solver ? instance.share(debugWatcher(kernel, platform, lines)) : null,
+      watcher ? instance.share(watcher) : null,
     );
+    this.changes?.start(this.#machine);
     kernel.solvers.push(() => core.rows(calls.listSolverWork(root), SOLVER_COLUMNS)[0]!);
   }
 

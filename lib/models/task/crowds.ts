@@ -67,6 +67,11 @@ export class Crowds<Task extends Sender> {
     for (const crowd of this.#crowds) while (crowd.firstEnd <= latest) finish(crowd.firstId);
   }
 
+  /** Hands the users of a link that is about to change back to the solver. */
+  leave(link: Resource): void {
+    for (const crowd of this.#crowds) if (crowd.uses(link)) this.#dissolve(crowd);
+  }
+
   setBack(seconds: number): void {
     for (const crowd of this.#crowds) crowd.setBack(seconds);
   }

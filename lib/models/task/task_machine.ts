@@ -7,7 +7,7 @@ import type { Machine } from "../machine.ts";
 import type { Sender } from "./crowd.ts";
 import { Crowds } from "./crowds.ts";
 import { DatedEnds, type TaskEnds, type TaskEndsClass } from "./task_ends.ts";
-import { TaskWork } from "./task_work.ts";
+import { type Exchange, TaskWork } from "./task_work.ts";
 import type { Flow } from "../traffic.ts";
 
 interface TaskModel {
@@ -29,6 +29,8 @@ class Processor extends Resource {
   readonly speeds: readonly number[];
   readonly cores: number;
   pstate: number;
+  /** The share of its speed that its profile leaves it. */
+  speedShare = 1;
 
   constructor(host: number, { speeds, cores, initialPstate }: HostKind) {
     super(speeds[initialPstate]! * cores, false);
@@ -46,6 +48,8 @@ class RunningTask extends Consumer implements Sender {
   executorCount = 0;
   networkBound = Infinity;
   messageBytes = 0;
+  owner: number | undefined = undefined;
+  exchanges: readonly Exchange[] | undefined = undefined;
   activity: Activity = 0;
   isRunning = false;
   fractionLeft = 1;
@@ -68,6 +72,10 @@ export class TaskMachine implements Model {
   /** The fraction of a task that is too small to count, at the precisions of the model. */
   readonly leastFraction: number;
   nextDate = Infinity;
+  /** How many times a bandwidth or a latency has changed. */
+  linkChangeCount = 0;
+  /** Is shown the work of each task that starts. */
+  onStart: ((work: TaskWork) => void) | undefined = undefined;
 
   readonly #clock: Clock;
   readonly #platform: Platform;
@@ -129,6 +137,9 @@ export class TaskMachine implements Model {
     task.executorCount = executorCount;
     task.fractionLeft -= work.doneFraction;
     task.networkBound = this.#windowBoundOf(work);
+    task.owner = work.owner;
+    task.exchanges = work.exchanges?.slice();
+    this.onStart?.(work);
     if (amounts.every((amount) => amount === work.messageBytes)) {
       task.messageBytes = work.messageBytes;
     }
@@ -159,7 +170,7 @@ export class TaskMachine implements Model {
   }
 
   /** The same hosts and links for MPI: each computation and each message is a task. */
-  billedTo(payer: Meter | undefined): Machine {
+  billedTo(payer: Meter | undefined, owner?: number): Machine {
     return {
       kernel: this.kernel,
       compute: (host, flops, listener, token) => {
@@ -169,6 +180,7 @@ export class TaskMachine implements Model {
       },
       transfer: (source, destination, sizeBytes, listener, token) => {
         const work = this.newWork();
+        work.owner = owner;
         work.send(source, destination, work.messageBytes = sizeBytes);
         return this.start(work, payer, listener, token);
       },
@@ -197,12 +209,40 @@ export class TaskMachine implements Model {
   setPstate(host: number, pstate: number): void {
     const processor = this.#processorOf(host);
     processor.pstate = pstate;
-    processor.capacity = processor.speeds[pstate]! * processor.cores;
+    processor.capacity = processor.speeds[pstate]! * processor.speedShare * processor.cores;
     for (const task of processor.consumers as RunningTask[]) {
       task.bound = boundOf(task);
       this.#solver.touch(task);
     }
     this.#measure(processor);
+  }
+
+  setSpeedShare(host: number, share: number): void {
+    this.#processorOf(host).speedShare = share;
+    this.setPstate(host, this.pstateOf(host));
+  }
+
+  /** Takes in a link's new bandwidth or latency, for the tasks already on it too. */
+  noteLinkChange(link: number): void {
+    const resource = this.#resourceOf(link);
+    this.linkChangeCount++;
+    this.#crowds.leave(resource);
+    resource.capacity = this.#platform.linkBandwidth(link);
+    for (const task of this.#tasksOn(resource)) {
+      if (task.exchanges !== undefined) {
+        const work = this.newWork();
+        for (const exchange of task.exchanges) work.send(...exchange);
+        task.networkBound = this.#windowBoundOf(work);
+      }
+      if (!task.isRunning) continue;
+      task.bound = boundOf(task);
+      this.#solver.touch(task);
+    }
+  }
+
+  /** The owners of the tasks that send over a link. */
+  ownersOn(link: number): Set<number> {
+    return new Set(this.#tasksOn(this.#resourceOf(link)).flatMap(({ owner }) => owner ?? []));
   }
 
   prepare(): void {
@@ -287,6 +327,13 @@ export class TaskMachine implements Model {
     this.#measureHostsOf(task);
   };
 
+  /** Those in their latency too. */
+  #tasksOn(link: Resource): RunningTask[] {
+    return this.#tasks.filter((task): task is RunningTask =>
+      task?.resources.includes(link) ?? false
+    );
+  }
+
   #windowBoundOf(work: TaskWork): number {
     return this.#tcpGammaBytes / (2 * work.latencyTimesBytes);
   }
@@ -316,8 +363,8 @@ export class TaskMachine implements Model {
 function boundOf({ resources, amounts, executorCount, networkBound }: RunningTask): number {
   let bound = networkBound;
   for (let executor = 0; executor < executorCount; executor++) {
-    const { speeds, pstate } = resources[executor] as Processor;
-    bound = Math.min(bound, speeds[pstate]! / amounts[executor]!);
+    const { speeds, pstate, speedShare } = resources[executor] as Processor;
+    bound = Math.min(bound, speeds[pstate]! * speedShare / amounts[executor]!);
   }
   return bound;
 }

@@ -1,5 +1,7 @@
 import { type Platform, Route } from "../../platform/mod.ts";
 
+export type Exchange = readonly [source: number, destination: number, sizeBytes: number];
+
 /** The flops and bytes of one parallel task, added up by executor and by link. */
 export class TaskWork {
   /** The first `executorCount` have something to compute. A host may stand here more than once. */
@@ -10,6 +12,10 @@ export class TaskWork {
   readonly links: number[] = [];
   /** The size of the task, if it is one message of an MPI job. Otherwise 0. */
   messageBytes = 0;
+  /** The number of the job whose task it is, if any. */
+  owner: number | undefined = undefined;
+  /** Only if latencies vary: what each pair of executors sends. */
+  readonly exchanges: Exchange[] | undefined;
   /** How much of the task was done before, from 0 to 1. */
   doneFraction = 0;
   /** The largest over the pairs that exchange something. */
@@ -24,6 +30,9 @@ export class TaskWork {
 
   constructor(platform: Platform) {
     this.#platform = platform;
+    this.exchanges = platform.variations.some(({ quantity }) => quantity === "latency")
+      ? []
+      : undefined;
     this.#totalBytes = new Float64Array(platform.linkCount);
     this.#largestBytes = new Float64Array(platform.linkCount);
   }
@@ -40,6 +49,7 @@ export class TaskWork {
     if (sizeBytes === 0) return;
     const route = this.#route, totals = this.#totalBytes, largest = this.#largestBytes;
     this.#platform.route(source, destination, route);
+    this.exchanges?.push([source, destination, sizeBytes]);
     this.latencySeconds = Math.max(this.latencySeconds, route.latencySeconds);
     this.latencyTimesBytes = Math.max(this.latencyTimesBytes, route.latencySeconds * sizeBytes);
     for (let hop = 0; hop < route.length; hop++) {
@@ -76,6 +86,8 @@ export class TaskWork {
     }
     this.executorCount = this.messageBytes = this.doneFraction = 0;
     this.latencySeconds = this.latencyTimesBytes = 0;
+    this.owner = undefined;
+    this.exchanges?.splice(0);
   }
 }
 

@@ -1,6 +1,6 @@
 /** One run of an MPI application. Its ranks and messages are in the core, whose host this is. */
 
-import { InputError } from "../../base/mod.ts";
+import { formatPlace, InputError } from "../../base/mod.ts";
 import {
   type ApplicationHost,
   type CoreApplication,
@@ -14,7 +14,7 @@ import {
   type SimulationCore,
   Supply,
 } from "../../core/mod.ts";
-import type { Listener, ListenerId } from "../../kernel/mod.ts";
+import type { Failure, Listener, ListenerId } from "../../kernel/mod.ts";
 import type { Finding } from "../../sanitizer/mod.ts";
 import { Action, ACTION_NAMES, ActionKind, type RequestName } from "../action.ts";
 import { Checks } from "../checks/checks.ts";
@@ -31,10 +31,12 @@ import { combineWatchers } from "./watchers.ts";
 const ACTIVITY_WORDS = ["a computation", "a sleep", "an overhead of MPI", "a poll"];
 
 /** It starts at the instant it is made. Several can share a machine. */
-export class Application implements ApplicationHost, Pick<Listener, "describeEvent"> {
+export class Application implements ApplicationHost, Pick<Listener, "onFailure" | "describeEvent"> {
   /** By rank, once it has finished. */
   readonly finishDates: Float64Array;
   unfinishedCount: number;
+  /** Hears of a message that a failure has hit, and must end the application. */
+  onMessageFailed: ((words: string, failure: Failure) => void) | undefined = undefined;
 
   readonly #setup: ApplicationSetup;
   readonly #core: SimulationCore;
@@ -137,6 +139,14 @@ export class Application implements ApplicationHost, Pick<Listener, "describeEve
         place: source.placeOf(rank, request.line),
       })),
     };
+  }
+
+  onFailure(send: number, failure: Failure): void {
+    const { source, destination, sizeBytes, line } = this.#inspector.request(send);
+    const place = formatPlace(this.#setup.source.placeOf(source, line));
+    const words =
+      `${sizeBytes} B from rank ${source} to rank ${destination} are lost, sent at ${place}`;
+    this.onMessageFailed!(words, failure);
   }
 
   describeEvent(token: number): string {

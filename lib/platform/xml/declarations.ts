@@ -8,6 +8,7 @@ import type { CableEnds, CableKind, Cables } from "../links.ts";
 import type { Point, Zone } from "../zones/zone.ts";
 import { textOf } from "./attributes.ts";
 import { NameMap } from "./name_map.ts";
+import { Profiles } from "./read_profiles.ts";
 
 /** The links of a cluster can be named in a route, unless there are more than this of a kind. */
 const MAX_NAMED_CABLES = 100_000;
@@ -26,11 +27,14 @@ export class UnknownNameError extends InputError {
 export class Declarations extends PlatformBuilder {
   /** SimGrid numbers the cables of each of these topologies across the whole platform. */
   readonly cableSerials = { fatTree: 0, dragonfly: 0 };
+  readonly profiles: Profiles = new Profiles(this.warn);
   readonly #zones = new Map<string, Zone>();
   readonly #routers = new Map<string, Point & { readonly place: Place }>();
   /** The hosts that were looked up, so that all routes share their points. */
   readonly #hostPoints = new NameMap<Point>();
   readonly #namedLinks = new NameMap<NamedLink>();
+  /** The blocks that a tag has named, each of one cable. The others are those of clusters. */
+  readonly #declaredCables: Cables[] = [];
   /** How many blocks of links have been given their names. The first is the loopback. */
   #namedBlockCount = 1;
 
@@ -48,6 +52,7 @@ export class Declarations extends PlatformBuilder {
 
   addLink(name: string, kind: CableKind): Cables {
     const cables = this.links.add(1, kind, () => name);
+    this.#declaredCables.push(cables);
     for (const [alias, link] of namesOf(cables, 0)) {
       const twin = this.#namedLinks.get(alias);
       if (twin) throw declaredTwice("Link", alias, twin.kind.place, kind.place);
@@ -65,6 +70,14 @@ export class Declarations extends PlatformBuilder {
         throw declaredTwice("The name", name, this.hosts.groupOf(host).kind.place, place);
       }
     }
+    if (this.#declaredCables.length > 0) this.#refuseNamesOfClusterLinks();
+  }
+
+  /** The host that an attribute names. */
+  host(element: XmlElement, attribute: string): number {
+    const name = textOf(element, attribute), host = this.hosts.find(name);
+    if (host >= 0) return host;
+    throw unknown("host", element, attribute, suggestion(name, this.hosts.namesLike(name)));
   }
 
   /** The zone that an attribute names. */
@@ -95,6 +108,28 @@ export class Declarations extends PlatformBuilder {
     const link = this.#namedLinks.get(name) ?? this.#findClusterLink(name);
     if (link) return link;
     throw unknown("link", element, attribute, suggestion(name, this.#namedLinks.names));
+  }
+
+  /** A cluster's names are spelt out only if a declared one is like them but for its numbers. */
+  #refuseNamesOfClusterLinks(): void {
+    const { blocks } = this.links;
+    if (blocks.length === 1 + this.#declaredCables.length) return;
+    const shapeOf = (name: string) => name.replace(/-?\d+/g, "0").replace(/_(UP|DOWN)$/, "");
+    const shapes = new Set(this.#declaredCables.map((cables) => shapeOf(cables.nameOf(0))));
+    const declared = new Set(this.#declaredCables);
+    const isDeclared = ({ up }: CableEnds) => declared.has(this.links.blockOf(up));
+    for (const cables of blocks.slice(1).filter((cables) => !declared.has(cables))) {
+      if (![0, cables.count - 1].some((cable) => shapes.has(shapeOf(cables.nameOf(cable))))) {
+        continue;
+      }
+      for (let cable = 0; cable < cables.count; cable++) {
+        for (const [name] of namesOf(cables, cable)) {
+          const twin = this.#namedLinks.get(name);
+          if (!twin || !isDeclared(twin)) continue;
+          throw declaredTwice("Link", name, cables.kind.place, twin.kind.place);
+        }
+      }
+    }
   }
 
   #findPoint(name: string): Point | undefined {

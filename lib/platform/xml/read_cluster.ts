@@ -69,6 +69,11 @@ export function readCluster(
     zone,
     index: 0,
   });
+  declarations.profiles.readOfHosts(
+    element,
+    declarations.hosts.count - radical.count,
+    radical.count,
+  );
 }
 
 function fitRadical(

@@ -43,6 +43,9 @@ export function readMember(element: XmlElement, scope: Scope): void {
       return readCabinet(element, scope);
     case "link":
       return void readLink(element, scope);
+    case "trace":
+    case "trace_connect":
+      return scope.declarations.profiles.keep(element);
     case "backbone":
       return readBackbone(element, scope);
   }
@@ -70,12 +73,15 @@ function readHost(element: XmlElement, scope: Scope): Point {
   const point = addPoint(element, scope);
   const names = { prefix: textOf(element, "id"), suffix: "", radical: undefined };
   scope.declarations.hosts.add(names, hostKindOf(element, scope.properties), point);
+  scope.declarations.profiles.readOfHosts(element, scope.declarations.hosts.count - 1, 1);
   return point;
 }
 
 function readLink(element: XmlElement, { declarations }: Scope): Cables {
   const kind = cableKindOf(element, sharingOf(element, "SHARED"), "bandwidth", "latency");
-  return declarations.addLink(textOf(element, "id"), kind);
+  const cables = declarations.addLink(textOf(element, "id"), kind);
+  declarations.profiles.readOfLinks(element, cables.firstLink, cables.linkCount);
+  return cables;
 }
 
 function readBackbone(element: XmlElement, scope: Scope): void {

@@ -69,6 +69,9 @@ export class PlatformReading {
     for (const { element, home: { scope } } of this.#postponed) {
       if (scope) survives(() => readReferring(element, scope), recovery.report);
     }
+    for (const connect of declarations.profiles.connections(declarations)) {
+      survives(connect, recovery.report);
+    }
     return declarations;
   }
 }

@@ -16,7 +16,7 @@ import { UnknownNameError } from "./declarations.ts";
 const BANDWIDTHS = ["bandwidth", "bw", "bw_in", "bw_out"];
 const LATENCIES = ["latency", "lat"];
 /** Their `id` declares nothing. */
-const NAMING_TAGS = ["prop", "link_ctn", "host_link"];
+const NAMING_TAGS = ["prop", "link_ctn", "host_link", "trace", "trace_connect"];
 /** The tags that declare names. If one is lost and has no `id`, any name may have been its own. */
 const DECLARING_TAGS = ["platform", "include", "zone", "cluster", "host", "router", "peer", "link"];
 const MOST_HELD = 1000;

@@ -23,9 +23,7 @@ function tag(required: string, optional = "", children = ""): Tag {
 const HOST_PROFILES = "speed_file availability_file state_file";
 const LINK_PROFILES = "bandwidth_file latency_file state_file";
 /** The attributes of which only some values are modelled. */
-const MAY_BE_UNMODELLED = new Set(
-  `${HOST_PROFILES} ${LINK_PROFILES} state availability routing sharing_policy`.split(" "),
-);
+const MAY_BE_UNMODELLED = new Set(["state", "availability", "routing", "sharing_policy"]);
 
 const TAGS: ReadonlyMap<string, Tag> = new Map(Object.entries({
   platform: tag("", "version", "config zone cluster trace trace_connect random include actor"),
@@ -62,11 +60,13 @@ const TAGS: ReadonlyMap<string, Tag> = new Map(Object.entries({
   zoneRoute: tag("src dst gw_src gw_dst", "symmetrical", "link_ctn"),
   bypassRoute: tag("src dst", "", "link_ctn"),
   bypassZoneRoute: tag("src dst gw_src gw_dst", "", "link_ctn"),
+  trace: tag("id", "file periodicity"),
+  trace_connect: tag("trace element", "kind"),
   link_ctn: tag("id", "direction"),
 }));
 
 /** The tags that cannot change a result, whatever they hold. */
-const IGNORED_TAGS = ["trace", "random", "actor", "disk", "mount", "storage", "storage_type"];
+const IGNORED_TAGS = ["random", "actor", "disk", "mount", "storage", "storage_type"];
 
 /**
  * The name in version 4.1 of each tag that may be written. A name from here is also much quicker to
@@ -130,13 +130,6 @@ function checkElement(element: XmlElement, recovery: Recovery): boolean {
 function refusalOf(child: XmlElement, parent: XmlElement): InputError | undefined {
   const { name } = child, rules = TAGS.get(parent.name)!;
   if (!rules.children.includes(name)) return strayTag(child, parent.writtenName, rules);
-  if (name === "trace_connect") {
-    return notModelled(
-      "Availability profiles (<trace_connect>) are",
-      "remove the tag",
-      child.place,
-    );
-  }
   if (name === "include") {
     return new InputError("<include> is not supported: paste the file's content here", child.place);
   }
@@ -192,12 +185,12 @@ function checkAttributes(element: XmlElement, rules: Tag, { report }: Recovery):
 
 function unmodelled(element: XmlElement, attribute: string): InputError | undefined {
   const value = element.attributes[attribute]!;
-  const variesAvailability = (attribute.endsWith("_file") && value !== "") ||
-    (attribute === "state" && value !== "ON") ||
-    (attribute === "availability" && Number(value) !== 1);
-  if (variesAvailability) {
-    const feature = `Availability profiles (${attribute}="${value}") are`;
-    return notModelled(feature, "remove the attribute", element.placeOf(attribute));
+  if (
+    attribute === "state" ? value !== "ON" : attribute === "availability" && Number(value) !== 1
+  ) {
+    const [file, start] = attribute === "state" ? ["state_file", 0] : ["speed_file", value];
+    const fix = `name a ${file} that starts with the line "0 ${start}"`;
+    return notModelled(`${attribute}="${value}" is`, fix, element.placeOf(attribute));
   }
   if ((attribute === "routing" || attribute === "sharing_policy") && /^wifi$/i.test(value)) {
     return notModelled(

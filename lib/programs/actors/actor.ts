@@ -3,7 +3,7 @@
 import { captureStack } from "../../sanitizer/mod.ts";
 import type * as api from "../api.ts";
 import { TransferError } from "../api.ts";
-import { faultNear, programFault, whoAndWhen } from "../runtime/faults.ts";
+import { failureError, faultNear, programFault, whoAndWhen } from "../runtime/faults.ts";
 import { BarrierState, join, SemaphoreState } from "./gates.ts";
 import { LinkedQueue } from "../runtime/linked_queue.ts";
 import { Party } from "./mailboxes.ts";
@@ -51,6 +51,11 @@ export class Actor extends Handle<Strand> implements api.Actor {
 
   get result(): unknown {
     return this.#strand.result;
+  }
+
+  get failure(): api.FailureError | undefined {
+    const { who, failure } = this.#strand;
+    return failure && failureError(who, failure);
   }
 
   compute(flops: number): Promise<void> {

@@ -1,8 +1,9 @@
 /** Meeting points of senders and receivers. The bytes start to flow once both are there. */
 
-import type { Activity as KernelActivity } from "../../kernel/mod.ts";
+import type { Activity as KernelActivity, Failure } from "../../kernel/mod.ts";
 import type { Appointment } from "../runtime/agenda.ts";
 import { TransferError } from "../api.ts";
+import { failureError } from "../runtime/faults.ts";
 import { LinkedQueue, type QueueNode } from "../runtime/linked_queue.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Strand } from "../runtime/strand.ts";
@@ -77,6 +78,13 @@ export class Party extends ActorActivity implements Appointment {
     receiver.complete(this.#payload);
     this.complete(undefined);
     this.#payload = this.#peer = receiver.#peer = undefined;
+  }
+
+  onFailure(failure: Failure): void {
+    this.runtime.agenda.cancel(this.#flow, this.#token);
+    for (const party of [this.#peer!, this]) {
+      party.complete(undefined, () => failureError(party.describe(), failure));
+    }
   }
 
   describeEvent(): string {

@@ -60,6 +60,7 @@ export class MpiLauncher {
     if (this.#worlds.length > 0 && this.#hasOutputs) {
       runtime.refuse("A timeline or a recording holds one set of ranks: call sim.mpi only once");
     }
+    for (const host of hosts) runtime.requireUp("sim.mpi", host);
     const world = new MpiWorld({ ...this.setup, hosts, ...this.#openOutputs(hosts) });
     this.#worlds.push(world);
     const rounds = new Rounds(undefined, rankCount);
@@ -127,7 +128,7 @@ export class MpiLauncher {
     strand.onBlock = () => rank.isInCall || world.draw(rank.number, ActionKind.Sleep);
     strand.onEnd = () => {
       onEnd?.();
-      if (strand.wasKilled) world.kill();
+      if (strand.wasKilled) world.kill(strand.failure);
     };
     return actor;
   }

@@ -1,6 +1,7 @@
 /** The ranks of one `sim.mpi`, as a source of actions for the replay engine. */
 
 import type { DebugLog, Place, Warn } from "../../base/mod.ts";
+import type { Failure } from "../../kernel/mod.ts";
 import {
   type Action,
   ActionKind,
@@ -77,6 +78,7 @@ export class MpiWorld implements ActionSource, LiveProgram, Watcher {
       watchers: [timeline, this],
       onRankFinished: (rank) => this.ranks[rank]!.conclude(),
     });
+    this.application.onMessageFailed = (_, failure) => this.kill(failure);
   }
 
   newRounds(members: Int32Array): Rounds {
@@ -102,12 +104,12 @@ export class MpiWorld implements ActionSource, LiveProgram, Watcher {
     if (operation.taking && !operation.isUnreceived) this.#unsettled.delete(operation);
   }
 
-  /** As under `mpirun`, no rank outlives one that is killed. */
-  kill(): void {
+  /** As under `mpirun`, no rank outlives one that is killed, or a message that is lost. */
+  kill(failure: Failure | undefined): void {
     if (this.#isKilled) return;
     this.#isKilled = true;
     this.application.kill();
-    for (const { strand } of this.ranks) this.runtime.kill(strand);
+    for (const { strand } of this.ranks) this.runtime.kill(strand, failure);
   }
 
   /** Once every actor has finished. */

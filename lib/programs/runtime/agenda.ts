@@ -1,9 +1,11 @@
 /** Ties the kernel's integer tokens to the objects of a program. */
 
-import type { Activity, Kernel, Listener, ListenerId } from "../../kernel/mod.ts";
+import type { Activity, Failure, Kernel, Listener, ListenerId } from "../../kernel/mod.ts";
 
 export interface Appointment {
   onDue(): void;
+  /** For a message. It must `cancel` its activity. */
+  onFailure?(failure: Failure): void;
   /** Tells a debugger what the event will mean. */
   describeEvent(): string;
 }
@@ -31,6 +33,10 @@ export class Agenda implements Listener {
 
   onEvent(token: number): void {
     this.#take(token).onDue();
+  }
+
+  onFailure(token: number, failure: Failure): void {
+    this.#appointments[token]!.onFailure!(failure);
   }
 
   describeEvent(token: number): string {

@@ -8,12 +8,20 @@ import {
   SurroundingsError,
 } from "../../base/mod.ts";
 import { shownWithOwnStack } from "../../base/io/mod.ts";
+import { describeFailure, type Failure } from "../../kernel/mod.ts";
 import { type Frames, userFrames } from "../../sanitizer/mod.ts";
+import { FailureError } from "../api.ts";
 import type { Strand, Wait } from "./strand.ts";
 
 /** Unwinds a killed strand's code. */
 export class Killed extends Error {
   override readonly name = "Killed";
+}
+
+/** `what` is the call or the actor that has failed. */
+export function failureError(what: string, failure: Failure): FailureError {
+  const { part, name } = failure;
+  return new FailureError(`${what} failed: ${describeFailure(failure)}`, { [part]: name });
 }
 
 export function placeOf(frames: Frames | undefined): Place | undefined {

@@ -10,7 +10,7 @@ import {
   VerdictError,
 } from "../../base/mod.ts";
 import type { FlowMachine } from "../../models/mod.ts";
-import type { Kernel } from "../../kernel/mod.ts";
+import type { Failure, Kernel } from "../../kernel/mod.ts";
 import type { Platform } from "../../platform/mod.ts";
 import {
   captureStack,
@@ -23,6 +23,7 @@ import { Agenda } from "./agenda.ts";
 import { TimeoutError } from "../api.ts";
 import {
   abandonedFault,
+  failureError,
   Killed,
   outsideFault,
   placeOf,
@@ -101,6 +102,12 @@ export class Runtime {
     return this.#ordinaryCount === 0;
   }
 
+  /** Throws an error that the program may catch, if `call` would start an actor on a dead host. */
+  requireUp(call: string, host: number): void {
+    if (this.machine.varying?.isHostUp(host) ?? true) return;
+    throw failureError(call, { part: "host", name: this.platform.hostName(host) });
+  }
+
   /** Creates a strand, whose first turn comes at this instant. */
   start(setup: StrandSetup): Strand {
     const { strands } = this, hostName = this.platform.hostName(setup.host);
@@ -164,10 +171,11 @@ export class Runtime {
   }
 
   /** Throws `Killed` if the strand is the one that runs. */
-  kill(strand: Strand): void {
+  kill(strand: Strand, failure?: Failure): void {
     if (strand.phase !== Phase.Alive) return;
     strand.phase = Phase.Doomed;
     strand.wasKilled = true;
+    strand.failure = failure;
     this.#note(strand, "is killed");
     for (const wait of strand.waits.toArray()) {
       const { state, reason } = wait;

@@ -1,5 +1,6 @@
 /** A thread of the user's code, and the calls that it is blocked in. */
 
+import type { Failure } from "../../kernel/mod.ts";
 import { type CapturedStack, captureStack, type Frames } from "../../sanitizer/mod.ts";
 import { LinkedQueue, type QueueNode } from "./linked_queue.ts";
 import type { Reason } from "./reason.ts";
@@ -34,6 +35,8 @@ export class Strand {
   readonly isDaemon: boolean;
   phase = Phase.Alive;
   wasKilled = false;
+  /** What killed it, if that was a failure. */
+  failure: Failure | undefined = undefined;
   finishDate = NaN;
   result: unknown = undefined;
   /** The waits whose results are not delivered yet. There are several under `Promise.all`. */

@@ -36,6 +36,14 @@ export class Constraints {
     return constraint;
   }
 
+  /** Changes a constraint that nothing uses, and that is therefore right as it is. */
+  setCapacity(constraint: Constraint, capacity: number): void {
+    if (constraint.key !== Infinity) this.queue.delete(constraint);
+    constraint.key = Infinity;
+    constraint.capacity = capacity;
+    this.setLevel(constraint, Infinity);
+  }
+
   /** A change of load spreads through full and overflowing constraints only. */
   addLoad(constraint: Constraint, change: number): void {
     constraint.load += change;

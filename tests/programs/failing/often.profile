@@ -1,0 +1,3 @@
+0.7 0
+0.9 1
+PERIODICITY 2
