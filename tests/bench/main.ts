@@ -10,6 +10,7 @@ import { BATCH_GROWTH_ROWS, BATCH_ROWS, ZEROMQ_ROW } from "./rows/batch.ts";
 import { BATSIM_5_ROWS } from "./rows/batsim5.ts";
 import { CRASHES_ROW } from "./rows/crashes.ts";
 import { DIAGNOSTICS_ROWS } from "./rows/diagnostics.ts";
+import { FAILURE_ROWS } from "./rows/failures.ts";
 import { PROGRAM_GROWTH_ROWS } from "./rows/program_growth.ts";
 import { PROGRAM_ROWS } from "./rows/programs.ts";
 import { REPLAY_GROWTH_ROWS } from "./rows/growth.ts";
@@ -26,6 +27,7 @@ const TABLES: Record<string, readonly Row[]> = {
   wide: [...WIDE_ROWS, ZEROMQ_ROW],
   growth: [
     ...BATCH_GROWTH_ROWS,
+    ...FAILURE_ROWS,
     MPI_JOBS_GROWTH_ROW,
     ...PROGRAM_GROWTH_ROWS,
     ...REPLAY_GROWTH_ROWS,

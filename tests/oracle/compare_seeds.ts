@@ -1,8 +1,8 @@
 /**
  * Compares prony with SimGrid on a range of seeds. Given a folder, it shrinks each disagreement and
- * writes the inputs there.
+ * writes the inputs there. With `--profiles`, speeds, bandwidths and latencies change over time.
  *
- *     deno run -A tests/oracle/compare_seeds.ts FIRST LAST [FOLDER]
+ *     deno run -A tests/oracle/compare_seeds.ts [--profiles] FIRST LAST [FOLDER]
  */
 
 import { join } from "@std/path";
@@ -14,6 +14,7 @@ import {
   type Scenario,
   shrink,
 } from "./comparison.ts";
+import { scenarioWithProfiles } from "./random_profiles.ts";
 
 async function save(scenario: Scenario, folder: string): Promise<void> {
   const files = { ...filesOf(scenario), settings: `${scenario.settings.join("\n")}\n` };
@@ -24,16 +25,19 @@ async function save(scenario: Scenario, folder: string): Promise<void> {
   console.log(`  shrunk into ${folder}: ${(await compare(scenario)).detail}`);
 }
 
-const [first, last] = Deno.args.map(Number);
-const folder = Deno.args[2];
+const hasProfiles = Deno.args[0] === "--profiles", args = Deno.args.slice(hasProfiles ? 1 : 0);
+const [first, last] = args.map(Number);
+const folder = args[2];
 if (first === undefined || last === undefined || !(first <= last)) {
-  console.error("Usage: compare_seeds.ts FIRST LAST [FOLDER]");
+  console.error("Usage: compare_seeds.ts [--profiles] FIRST LAST [FOLDER]");
   Deno.exit(2);
 }
 
 const counts = { "agree": 0, "disagree": 0, "SimGrid fails": 0 };
 for (let seed = first; seed <= last; seed++) {
-  const { scenario, verdict, detail, aborts } = await compareWhatSimGridRuns(randomScenario(seed));
+  const { scenario, verdict, detail, aborts } = await compareWhatSimGridRuns(
+    (hasProfiles ? scenarioWithProfiles : randomScenario)(seed),
+  );
   counts[verdict]++;
   for (const abort of aborts) console.log(`seed ${seed}: a phase is left out: ${abort}`);
   if (verdict === "agree") continue;

@@ -21,7 +21,7 @@ export class Audit {
     const advance = tasks.advance.bind(tasks);
     let isAdvancing = false;
     solver.add = (task) => {
-      fractions.set(task, 0);
+      fractions.set(task, 1 - task.fractionLeft);
       add(task);
     };
     solver.remove = (task) => {
@@ -65,7 +65,8 @@ export class Audit {
     for (const host of resources.platformHosts) {
       const pstate = tasks.pstateOf(host), { speeds, cores } = platform.hostKind(host);
       const [idle, least, full] = WATTS[pstate];
-      const use = (flopRates.get(host) ?? 0) / (speeds[pstate] * cores);
+      // A profile may give a host more than its speed, but no more power.
+      const use = Math.min(1, (flopRates.get(host) ?? 0) / (speeds[pstate] * cores));
       this.joules += seconds * (use > 0 ? least + use * (full - least) : idle);
     }
   }

@@ -48,13 +48,17 @@ export class RandomScheduler {
       this.#hosts = Array.from({ length }, (_, id) => ({ id, pstate: 0, jobCount: 0 }));
     } else if (event.type === "submitted") {
       if (!this.jobs.has(event.job.id)) {
-        this.jobs.set(event.job.id, { name: event.job.profile.name });
+        const first = this.jobs.get(event.job.earlier?.first.id);
+        this.jobs.set(event.job.id, { name: first?.name ?? event.job.profile.name });
       }
       this.#waiting.push(event.job.id);
     } else if (event.type === "completed") {
       for (const id of event.hosts) this.#hosts[id].jobCount--;
     } else if (event.type === "pstate-changed") {
       for (const id of event.hosts) this.#hosts[id].pstate = event.pstate;
+    } else if (event.type === "available" || event.type === "unavailable") {
+      const hosts = this.#hosts.filter(({ id }) => event.hosts.has(id));
+      for (const host of hosts) host.isDown = event.type === "unavailable";
     } else if (event.type === "wake-up") this.#wakeUpCount--;
   }
 
@@ -123,8 +127,8 @@ export class RandomScheduler {
 
   #start(jobId, date) {
     const { random } = this, job = this.jobs.get(jobId), storage = this.#hosts.length;
-    const free = this.#hosts.filter(({ pstate, jobCount }) =>
-      COMPUTING_STATES.includes(pstate) && jobCount < (this.rules.computeSharing ? 3 : 1)
+    const free = this.#hosts.filter(({ pstate, jobCount, isDown }) =>
+      !isDown && COMPUTING_STATES.includes(pstate) && jobCount < (this.rules.computeSharing ? 3 : 1)
     );
     const count = random.chance(0.6) ? RANK_COUNT : random.integer(1, RANK_COUNT - 1);
     if (free.length < count) return false;

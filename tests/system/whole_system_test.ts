@@ -10,6 +10,7 @@ import { RULES } from "../batch/control/support.ts";
 import { TemporaryFolder } from "../support/prony.ts";
 import { Random } from "../support/random.ts";
 import { Audit } from "./audit.ts";
+import { addFailures, checkLosses, checkOutages } from "./random_failures.ts";
 import { RandomScheduler } from "./random_scheduler.ts";
 import { randomProfiles, writePlatform, writeWorkload } from "./random_site.ts";
 
@@ -37,7 +38,11 @@ function brakeAt(brakeEvent) {
 }
 
 /** Runs the seed's site as `prony batch` does. Without a brake it is audited. */
-async function simulate({ seed, folder, roles, rules, repeatsCharge, table }, prefix, pausing) {
+async function simulate(
+  { seed, folder, roles, rules, repeatsCharge, table, failures },
+  prefix,
+  pausing,
+) {
   const options = {
     platform: folder.file("platform.xml"),
     addRoleToHosts: roles,
@@ -46,15 +51,28 @@ async function simulate({ seed, folder, roles, rules, repeatsCharge, table }, pr
   };
   const world = createWorld(options, ignore, NO_DEBUG_LOG);
   const workloads = [readWorkload(folder.file("workload.json"), "w0", ignore)];
-  const scenario = { rules, workloads, workflows: [], workflowJobLimit: Infinity, eventLists: [] };
+  const scenario = {
+    rules,
+    workloads,
+    workflows: [],
+    workflowJobLimit: Infinity,
+    eventLists: [],
+    ...failures,
+  };
   const scheduler = new RandomScheduler(new Random(~seed), table, rules);
   const audit = pausing ? undefined : new Audit(world), meters = new Map();
-  const wanted = { energy: true, machineStates: true, scheduleTrace: true };
+  const wanted = {
+    energy: true,
+    machineStates: true,
+    scheduleTrace: true,
+    outages: Boolean(failures),
+  };
   const files = new OutputFiles(folder.file(prefix, "out"), wanted, (path) => path);
   Deno.mkdirSync(folder.file(prefix));
   const attention = new Int32Array(1);
   const watch = { attention, pausing, answerSignals: ignore, noteProgress: ignore, end: ignore };
-  const results = new Results(world, scenario), jobStarted = results.jobStarted.bind(results);
+  const records = [], results = new Results(world, scenario, (record) => records.push(record));
+  const jobStarted = results.jobStarted.bind(results);
   results.jobStarted = (record) => {
     meters.set(record.job.id, record.meter);
     jobStarted(record);
@@ -62,14 +80,14 @@ async function simulate({ seed, folder, roles, rules, repeatsCharge, table }, pr
   const simulation = new BatchSimulation(world, scenario, scheduler, results);
   results.open(files);
   await drive(simulation, { watch: () => watch });
-  results.close(false, { schedulingSeconds: 0, simulationSeconds: 0 });
+  const { figures } = results.close(false, { schedulingSeconds: 0, simulationSeconds: 0 });
   const texts = Object.fromEntries(
     folder.list(prefix).map((name) => [name, folder.read(`${prefix}/${name}`)]),
   );
   const [summary] = rowsOf(texts["out_schedule.csv"]);
   for (const column of WALL_CLOCK_COLUMNS) assert(delete summary[column]);
   texts["out_schedule.csv"] = JSON.stringify(summary);
-  return { world, scheduler, audit, meters, texts };
+  return { world, scheduler, audit, meters, texts, records, figures };
 }
 
 function rowsOf(text) {
@@ -79,7 +97,7 @@ function rowsOf(text) {
 
 const idOf = (row) => `${row.workload_name}!${row.job_id}`;
 
-function checkEnds({ scheduler: { jobs, events, rejected }, world }, rows) {
+function checkEnds({ scheduler: { jobs, events, rejected }, world, records }, rows) {
   const idsOf = (items) => items.map(({ job }) => job.id).sort();
   const idsWhere = (holds) => rows.filter((row) => holds(row.final_state)).map(idOf).sort();
   assertEquals(idsWhere(() => true), [...jobs.keys()].sort());
@@ -88,18 +106,33 @@ function checkEnds({ scheduler: { jobs, events, rejected }, world }, rows) {
   assertEquals(idsOf(completed), idsWhere((state) => state !== "REJECTED"));
   const victims = events.flatMap((event) => event.type === "killed" ? event.jobs : []);
   assertEquals(new Set(idsOf(victims)).size, victims.length);
-  const stopped = victims.filter(({ progress }) => progress);
-  assertEquals(idsOf(stopped), idsWhere((state) => state === "COMPLETED_KILLED"));
+  const stopped = [
+    ...victims.filter(({ progress }) => progress),
+    ...records.filter(({ interruption }) => interruption),
+  ];
+  assertEquals(
+    idsOf(stopped),
+    idsWhere((state) => ["COMPLETED_KILLED", "REQUEUED"].includes(state)),
+  );
   assert(world.tasks.isIdle);
 }
 
-function checkWork({ scheduler, world: { resources }, audit, meters }, rows, table) {
+function checkWork({ scheduler, world: { resources }, audit, meters, records }, rows, table) {
+  const doneBy = (id) => meters.has(id) ? audit.flopsByPayer.get(meters.get(id)) ?? 0 : 0;
   for (const row of rows.filter(({ final_state }) => final_state !== "REJECTED")) {
     const id = idOf(row), { name, executors } = scheduler.jobs.get(id);
     const asked = table[name].flops(executors.map((host) => resources.kindOf(host).cores));
-    const done = audit.flopsByPayer.get(meters.get(id)) ?? 0, slack = 1e-9 * asked + 0.1;
+    const done = doneBy(id), slack = 1e-9 * asked + 0.1;
+    // What a checkpoint has saved is not done again.
+    const isResumed = records.some(({ job }) => job.id === id && job.earlier?.saved);
+    const total = isResumed
+      ? rows.map(idOf).filter((other) => other.split("#")[0] === id.split("#")[0]).reduce(
+        (sum, attempt) => sum + doneBy(attempt),
+        0,
+      )
+      : done;
     const note = `${id}, of profile ${name}, did ${done} of its ${asked} flops`;
-    assert(done <= asked + slack && (row.success === "0" || done >= asked - slack), note);
+    assert(done <= asked + slack && (row.success === "0" || total >= asked - slack), note);
     const walltime = Number(row.requested_time);
     // A walltime does not count the wait for a message of the job's to arrive.
     const message = scheduler.events.findLast(({ type, job }) =>
@@ -134,11 +167,16 @@ async function checkSeed(seed) {
     computeSharing: random.chance(0.5),
   };
   const site = { seed, folder, roles, rules, repeatsCharge: random.chance(0.7), table };
+  if (seed % 2 === 1) site.failures = addFailures(random, folder, roles);
   const run = await simulate(site, "straight"), rows = rowsOf(run.texts["out_jobs.csv"]);
   checkEnds(run, rows);
   checkWork(run, rows, table);
   checkEnergy(run);
-  assertEquals(Object.keys(run.texts).length, 7);
+  if (site.failures) {
+    checkOutages(rows, rowsOf(run.texts["out_outages.csv"]), run.figures);
+    checkLosses(run.records, run.figures);
+  }
+  assertEquals(Object.keys(run.texts).length, site.failures ? 8 : 7);
   for (const text of Object.values(run.texts)) assert(!/NaN|Infinity|undefined/.test(text));
 
   const brake = brakeAt(random.integer(1, run.world.kernel.eventCount));
@@ -149,6 +187,7 @@ async function checkSeed(seed) {
     ...rows.map((row) => `workload ${row.workload_name}`),
     ...run.scheduler.events.map(({ type, pstate }) => `${type} ${pstate ?? ""}`.trim()),
     ...run.audit.fullLinkCount > 0 ? ["full link"] : [],
+    ...run.records.some(({ job }) => job.earlier?.saved) ? ["restart"] : [],
   ];
 }
 
@@ -169,6 +208,7 @@ Deno.test("a random site keeps its books, and a pause changes no byte of its res
     ),
     ...["COMPLETED_FAILED", "COMPLETED_WALLTIME_REACHED", "REJECTED", "workload made"],
     ...["pstate-changed 1", "pstate-changed 2", "job-message", "full link"],
+    ...["mpi REQUEUED", "storage REQUEUED", "restart"],
   ];
   assertEquals(expected.filter((situation) => !met.has(situation)), []);
 });

@@ -87,7 +87,12 @@ function simulate(command: readonly string[], name: string, settings: Settings):
   return run;
 }
 
-function schedule(policy: string, name: string, runs: number, settings: Settings): Measurement {
+export function schedule(
+  policy: string,
+  name: string,
+  runs: number,
+  settings: Settings,
+): Measurement {
   const run = () => simulate([settings.prony, "batch", "--scheduler", policy], name, settings);
   return once(settings, `${policy} ${name}`, () => medianOf(runs, run));
 }
