@@ -145,7 +145,13 @@ Deno.test("daemons end with the last other actor", async () => {
 Deno.test("a program sees its arguments and hosts", async () => {
   await simulate({ platform: PLATFORM, args: ["x"] }, (sim) => {
     assertEquals([sim.args, sim.hosts], [["x"], ["n0", "n1", "n2", "n3", "n4", "n5"]]);
-    assertEquals(sim.host("n2"), { name: "n2", speed: 1e9, cores: 2, properties: new Map() });
+    assertEquals(sim.host("n2"), {
+      name: "n2",
+      speed: 1e9,
+      isUp: true,
+      cores: 2,
+      properties: new Map(),
+    });
   });
 });
 
