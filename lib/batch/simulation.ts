@@ -110,7 +110,7 @@ export class BatchSimulation {
     const { livelock, mailbox } = this.#context;
     const isAlone = this.#jobs.runningCount === 0 && !this.#inputs.hasMoreToCome;
     const fault = livelock.noteCall(now - mailbox.busySeconds, isAlone);
-    if (fault !== undefined) throw this.#stall(fault, false);
+    if (fault !== undefined) throw this.#stall(this.#outages.blame(fault), false);
     dialogue.call();
   }
 

@@ -1,7 +1,8 @@
 import { assertAlmostEquals, assertEquals, assertThrows } from "@std/assert";
 import { replay, VerdictError } from "../../lib/mod.ts";
-import { route, zone } from "../platform/support.ts";
+import { cluster, route, zone } from "../platform/support.ts";
 import { runProny, TemporaryFolder, testWithBinary } from "../support/prony.ts";
+import { Random } from "../support/random.ts";
 
 /** Two hosts of 1 flop/s, and a link of 1 MB/s and 1 s. Each profile is `KIND ELEMENT LINES`. */
 function platformWith(...profiles) {
@@ -69,6 +70,28 @@ Deno.test("a latency delays later messages, and narrows the window of those unde
   assertEquals(finishes([...message(1), ...message(1, 1)], ["LATENCY l 0.5 7"]), [10, 10]);
   const cfg = [...PLAIN, "network/TCP-gamma:2e6"];
   assertEquals(finishes(message(2), ["LATENCY l 2 4"], cfg), [6, 6]);
+});
+
+Deno.test("changes of next to nothing leave a crowd of unequal messages as it was", () => {
+  using folder = new TemporaryFolder();
+  const random = new Random(1), ranks = [...Array(48).keys()];
+  const sizes = ranks.map(() => ranks.map(() => random.integer(1e5, 1e6)));
+  const lines = ranks.flatMap((rank) => [
+    ...ranks.map((peer) => `${rank} irecv ${peer} 0 ${sizes[peer][rank]} 6\n`),
+    ...ranks.map((peer) => `${rank} isend ${peer} 0 ${sizes[rank][peer]} 6\n`),
+    `${rank} compute ${random.integer(1e8, 2e8)}\n${rank} waitall\n`,
+  ]);
+  const trace = folder.write("trace", lines.join(""));
+  const finishesWith = (tags) => {
+    const inside = cluster("0-23", { bw: "1e8", lat: "1e-5" }) + tags;
+    const platform = folder.write("platform.xml", `<platform version="4.1">${inside}</platform>`);
+    return replay({ platform, trace }).ranks.map(({ finish }) => finish);
+  };
+  const wobble = (kind, element, value) =>
+    `<trace id="${kind}" periodicity="0.05">0.01 ${value * (1 + 1e-12)}\n0.04 ${value}</trace>` +
+    `<trace_connect kind="${kind}" trace="${kind}" element="${element}"/>`;
+  const changed = finishesWith(wobble("BANDWIDTH", "c_link_3", 1e8) + wobble("SPEED", "n5", 1));
+  finishesWith("").forEach((finish, rank) => assertAlmostEquals(changed[rank], finish, 1e-8));
 });
 
 Deno.test("a failure that hits nobody changes nothing", () => {

@@ -73,6 +73,13 @@ export class Outages {
     );
   }
 
+  /** Adds to the cause of a livelock: failures, too, can call a scheduler for ever and in vain. */
+  blame(cause: string): string {
+    return this.#occupants === undefined
+      ? cause
+      : `${cause}. Or else hosts fail so often that a waiting job never finds enough of them up`;
+  }
+
   apply({ kind, hosts, cause }: Exclude<ExternalEvent, { kind: "other" }>): void {
     if (kind === "available") this.end(hosts, Reason.Drained | Reason.Event);
     else this.begin(hosts, kind === "failed" ? Reason.Event : Reason.Drained, cause);
