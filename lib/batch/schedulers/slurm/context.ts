@@ -47,7 +47,10 @@ export function createContext(
     cluster,
     site,
     machine: new Machine(layout, nodes.length),
-    search: new Search(switches.length > 0 ? new Topology(switches, nodes.length) : undefined),
+    search: new Search(
+      nodes.length,
+      switches.length > 0 ? new Topology(switches, nodes.length) : undefined,
+    ),
     reservations: new Reservations(site.reservations, layout),
     decay,
     tree,

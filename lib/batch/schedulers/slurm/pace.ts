@@ -13,6 +13,7 @@ export class Pace {
   #fullDate = Infinity;
   #backfillDate = Infinity;
   #lastMainDate = -Infinity;
+  #lastFullDate = 0;
   #lastBackfillDate = -Infinity;
   /** Whether backfill keeps its beat, as it does while jobs wait. */
   #isBeating = false;
@@ -39,7 +40,9 @@ export class Pace {
   /** Anything that may let a job start calls for the next periodic passes. */
   noteChange(now: number): void {
     const { main, backfill } = this.#parameters;
-    if (this.#fullDate === Infinity) this.#fullDate = nextBeat(0, main.intervalSeconds, now);
+    if (this.#fullDate === Infinity) {
+      this.#fullDate = nextBeat(this.#lastFullDate, main.intervalSeconds, now);
+    }
     if (this.#backfillDate < Infinity || backfill === undefined) return;
     const last = this.#lastBackfillDate, { intervalSeconds } = backfill;
     this.#backfillDate = this.#isBeating
@@ -51,7 +54,7 @@ export class Pace {
   takeMainPass(now: number): number | undefined {
     const isFull = this.#fullDate <= now;
     if (!isFull && this.#quickDate > now) return undefined;
-    if (isFull) this.#fullDate = Infinity;
+    if (isFull) [this.#lastFullDate, this.#fullDate] = [this.#fullDate, Infinity];
     this.#quickDate = Infinity;
     this.#lastMainDate = now;
     return isFull ? Infinity : this.#parameters.main.queueDepth;
@@ -67,9 +70,9 @@ export class Pace {
   }
 }
 
-/** The first date after `now` that is a whole number of periods from `origin`. */
-export function nextBeat(origin: number, periodSeconds: number, now: number): number {
+/** The first date from `now` on that is one or more whole periods after `origin`. */
+function nextBeat(origin: number, periodSeconds: number, now: number): number {
   if (periodSeconds === Infinity) return Infinity;
   const period = Math.max(1, periodSeconds), elapsed = toSixDecimals(now - origin);
-  return toSixDecimals(origin + (Math.floor(elapsed / period) + 1) * period);
+  return toSixDecimals(origin + Math.max(1, Math.ceil(elapsed / period)) * period);
 }

@@ -106,10 +106,11 @@ export class Pass {
   }
 
   #newPlan(within: Reservation | undefined): Plan {
-    const { machine, search, preemption } = this.context, now = Math.floor(this.now);
+    const { machine, search, preemption, queue } = this.context, now = Math.floor(this.now);
     return new Plan(machine, search, {
       now,
       latest: Math.floor(Math.min(now + this.#windowSeconds, within?.end ?? Infinity)),
+      shortestSeconds: queue.shortestSeconds,
       within,
       withheld: this.withheld,
       exposed: preemption.preemptable.size > 0 ? this.#findExposed() : [],

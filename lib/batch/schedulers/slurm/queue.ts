@@ -20,6 +20,8 @@ export class Queue {
   readonly lanes = new Map<Lane, number>();
   /** Likewise for each claimant. */
   readonly claimants = new Map<Claimant, number>();
+  /** The shortest limit that a request has had. */
+  shortestSeconds = Infinity;
   /** The date of the last refresh, as of which all ages count. */
   refreshDate = -Infinity;
   readonly #multifactor: MultifactorPriority | undefined;
@@ -47,6 +49,7 @@ export class Queue {
       request.priority = this.#priorityOf(request);
       this.requests.splice(this.#placeOf(request), 0, request);
       this.#count(request, 1);
+      this.shortestSeconds = Math.min(this.shortestSeconds, request.seconds);
     }
   }
 

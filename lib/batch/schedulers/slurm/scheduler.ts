@@ -1,15 +1,16 @@
 /** The scheduler `slurm`: a model of Slurm's controller, which hears of events and runs its loops. */
 
-import { IdSet, InputError, plural, type Warn } from "../../../base/mod.ts";
+import { IdSet, invariant, plural, type Warn } from "../../../base/mod.ts";
 import type { Beginning } from "../../messages.ts";
 import type { Cluster, Job, Scheduler } from "../api.ts";
 import { Admission, CANCELLED } from "./admission.ts";
 import { Backfill } from "./backfill.ts";
 import { type Context, createContext } from "./context.ts";
 import type { Request, Task } from "./jobs.ts";
+import { firstHolding } from "./limits/quota.ts";
 import { runMainLoop } from "./main_loop.ts";
-import { nextBeat, Pace } from "./pace.ts";
-import { excessOf, holdOf, Pass } from "./pass.ts";
+import { Pace } from "./pace.ts";
+import { Pass } from "./pass.ts";
 import { type ReasonWatcher, stateOf } from "./reasons.ts";
 import { Runs } from "./runs.ts";
 
@@ -42,7 +43,7 @@ export class Slurm implements Scheduler {
 
   constructor(cluster: Cluster, { site, workloads }: Beginning, audience: SlurmAudience) {
     this.#audience = audience;
-    if (site === undefined) throw new InputError('"slurm" needs a site: add --site FOLDER');
+    invariant(site !== undefined, "a run of slurm has a site, if only one made of its hosts");
     const { timers } = this.#context = createContext(cluster, site, workloads);
     this.#admission = new Admission(
       this.#context,
@@ -129,7 +130,8 @@ export class Slurm implements Scheduler {
       isRestless = new Backfill(new Pass(context, this.#runs, windowSeconds), backfill!).run();
       queue.tidy();
     }
-    if (isRestless && machine.runs.length > 0) pace.noteChange(now);
+    if (pace.nextDate < Infinity && !isRestless) return;
+    if ((isRestless && machine.runs.length > 0) || this.#isAnyLimitEasing()) pace.noteChange(now);
   }
 
   #askForCall(): void {
@@ -139,7 +141,7 @@ export class Slurm implements Scheduler {
     if (
       tasks.size === machine.runs.length && !machine.runs.some(({ state }) => state === "doomed")
     ) return;
-    const date = Math.min(this.#pace.nextDate, timers.nextDate, this.#nextEasing());
+    const date = Math.min(this.#pace.nextDate, timers.nextDate);
     if (date < (dates.at(-1) ?? Infinity)) {
       dates.push(date);
       cluster.callAt(date);
@@ -155,18 +157,14 @@ export class Slurm implements Scheduler {
     this.#askForCall();
   }
 
-  /** When to look again at a job that waits for usage to decay, if the loops have gone quiet. */
-  #nextEasing(): number {
-    const { cluster: { now }, decay, queue, site, timers } = this.#context;
-    if (this.#pace.nextDate < Infinity || !decay.forgets) return Infinity;
-    const isEasing = queue.requests.some((request) =>
-      request.quota.counting.length > 0 &&
-      /^\w+Grp(\w+Minutes|Wall)Limit$/.test(holdOf(request, now) ?? excessOf(request, now) ?? "")
+  /** Whether a job waits for a limit that eases by itself, as time passes. */
+  #isAnyLimitEasing(): boolean {
+    const { cluster: { now }, queue } = this.#context;
+    return queue.requests.some((request) =>
+      [request.quota.onJobs, request.quota.onResources].some((ceilings) =>
+        firstHolding(ceilings, request, now)?.easesWithTime
+      )
     );
-    if (!isEasing) return Infinity;
-    const date = nextBeat(0, site.parameters.priority!.calcPeriodSeconds, now);
-    timers.mark(date);
-    return date;
   }
 
   #noteJobEvent(): void {

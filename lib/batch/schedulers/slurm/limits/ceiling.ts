@@ -41,6 +41,12 @@ export class Ceiling {
     if (measure === "running" && resource === "node") this.#jobsOn = new Map();
   }
 
+  /** Whether it lets more in as time passes, though no job ends. */
+  get easesWithTime(): boolean {
+    const { measure, decay } = this.settings;
+    return measure === "minutes left" || (measure === "minutes used" && decay.forgets);
+  }
+
   /** Whether the job could never start, even with no other job running. */
   refuses(claim: Claim): boolean {
     const { measure, most, isSafe } = this.settings, amount = this.#amountOf(claim);

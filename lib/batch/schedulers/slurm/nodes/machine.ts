@@ -47,6 +47,12 @@ export class Machine<Run extends Holder = Holder> {
     this.vacant = this.nodes = IdSet.range(0, nodeCount);
   }
 
+  /** How many of the runs reach their limits by that date. */
+  countEndedBy(date: number): number {
+    const ends = this.#ends;
+    return ends.length > 0 && ends[0]! <= date ? lastAtMost(ends, date) + 1 : 0;
+  }
+
   add(run: Run): void {
     this.#list(run);
     this.vacant = this.vacant.difference(run.hosts);
@@ -85,13 +91,13 @@ export class Machine<Run extends Holder = Holder> {
   }
 
   #list(run: Run): void {
-    const ends = this.#ends, at = ends[0]! <= run.end ? lastAtMost(ends, run.end) + 1 : 0;
-    ends.splice(at, 0, run.end);
+    const at = this.countEndedBy(run.end);
+    this.#ends.splice(at, 0, run.end);
     this.runs.splice(at, 0, run);
   }
 
   #unlist(run: Run): void {
-    const at = this.runs.lastIndexOf(run, lastAtMost(this.#ends, run.end));
+    const at = this.runs.lastIndexOf(run, this.countEndedBy(run.end) - 1);
     this.#ends.splice(at, 1);
     this.runs.splice(at, 1);
   }

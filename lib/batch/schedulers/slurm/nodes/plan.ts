@@ -1,20 +1,22 @@
 /** The future of the nodes as one pass of a scheduling loop sees it, kept as its gaps. */
 
-import { IdSet } from "../../../../base/mod.ts";
+import { edgesOf, IdSet, lastAtMost } from "../../../../base/mod.ts";
 import { NOTHING } from "../../../allocation/shared_hosts.ts";
 import type { Partition, Reservation } from "../../../site/model.ts";
 import type { Allotment } from "./allotment.ts";
 import { Gap, type IsVictim, NEVER, type Offer, tasksAmong } from "./gap.ts";
+import { GapList, type GapSource } from "./gap_list.ts";
 import type { Block } from "./layout.ts";
 import type { Holder, Machine, Tenancy } from "./machine.ts";
 import type { Need, Search, Slot } from "./search.ts";
-import { sortByNode } from "./selection.ts";
 
 export interface PlanSettings {
   /** In whole seconds, as all dates here. */
   readonly now: number;
   /** No job is planned to start after it. */
   readonly latest: number;
+  /** No job has a shorter limit. */
+  readonly shortestSeconds: number;
   /** The reservation whose nodes the plan is for, if it is not for the others. */
   readonly within: Reservation | undefined;
   /** The partitions whose nodes it leaves out. */
@@ -30,18 +32,21 @@ interface Present {
   lastTo: number;
 }
 
-export class Plan {
+/** The gaps after so many running jobs are written out at a time. */
+const RUNS_AT_A_TIME = 24;
+/** After so many entries, the gaps that they have used up are cleared away. */
+const ENTRIES_BETWEEN_PRUNINGS = 16;
+
+export class Plan implements GapSource {
   readonly #machine: Machine;
   readonly #search: Search;
   readonly #settings: PlanSettings;
   /** The nodes that the plan may use, if they are not all. */
   readonly #usable: IdSet | undefined;
-  /** In the order of their starts. One that is used up stays, with no length. */
-  readonly #gaps: Gap[] = [];
+  readonly #gaps: GapList;
+  #entryCount = 0;
   /** It is dropped whenever one of its gaps changes. */
   #present: Present | undefined;
-  /** Most passes plan no job for later, and so never need the gaps after the running jobs. */
-  #hasReleases = false;
   /** The running jobs whose gaps are there already. */
   readonly #included = new Set<Holder>();
 
@@ -49,6 +54,7 @@ export class Plan {
     this.#machine = machine;
     this.#search = search;
     const { now, within, exposed } = this.#settings = settings, { layout, down } = machine;
+    this.#gaps = new GapList(now, this);
     const all = within ? layout.nodesOf(within) : machine.nodes;
     if (within || down.size > 0) this.#usable = all.difference(down);
     const idle = within ? machine.vacant.intersection(all) : machine.vacant;
@@ -61,7 +67,6 @@ export class Plan {
         this.#openUsable(part, now, { first, count, kind, free: NOTHING, tenants });
       }
     }
-    this.#sort();
   }
 
   /** Whether there is room for a job now, by the counts alone. It never says no to one that fits. */
@@ -89,14 +94,13 @@ export class Plan {
 
   earliest(need: Need, isVictim?: IsVictim): Slot | undefined {
     const { now, latest } = this.#settings;
-    if (!this.#hasReleases) this.#addReleases();
     return this.#search.earliest(this.#gaps, need, now, latest, isVictim);
   }
 
   /** Keeps whole nodes from `start` to `end`, however little of them the job asks for. */
   reserve(picks: Offer[], start: number, end: number): void {
     const after: Gap[] = [];
-    sortByNode(picks);
+    this.#search.order.sort(picks);
     for (let at = picks.length - 1; at >= 0; at--) {
       const gap = this.#carve(picks[at]!.gap, picks[at]!),
         { first, count, kind, to, tenancy } = gap;
@@ -108,7 +112,10 @@ export class Plan {
       if (joins) next.first = first, next.count += count;
       else after.push(new Gap(first, count, kind, end, to, false, tenancy));
     }
-    this.#insert(after);
+    this.#gaps.addAll(after);
+    if (++this.#entryCount % ENTRIES_BETWEEN_PRUNINGS === 0) {
+      this.#gaps.prune(this.#settings.shortestSeconds);
+    }
   }
 
   /** Follows the start of a job, which the machine already has. */
@@ -119,17 +126,35 @@ export class Plan {
       const part = parts[at]!, { first, count, kind } = part;
       if (gaps[at]!.tenancy !== undefined) continue;
       const gap = this.#carve(gaps[at]!, part);
-      if (part.isShared) this.#insert([gap.on(first, 1, this.#machine.tenancies.get(first))]);
+      if (part.isShared) this.#gaps.add(gap.on(first, 1, this.#machine.tenancies.get(first)));
       else releases.push(new Gap(first, count, kind, run.end, gap.to, true, undefined));
       gap.to = gap.from;
     }
-    this.#insert(releases);
+    this.#gaps.addAll(releases);
+  }
+
+  nextBound(after: number): number {
+    const { runs } = this.#machine, last = runs[this.#machine.countEndedBy(after) + RUNS_AT_A_TIME];
+    return last === undefined || last.end >= this.#settings.latest ? NEVER : last.end;
+  }
+
+  addGaps(after: number, until: number): void {
+    const { now, latest } = this.#settings, { runs } = this.#machine, included = this.#included;
+    // A job that is past its limit is taken to end in a second.
+    const first = after === now ? 0 : this.#machine.countEndedBy(after);
+    for (let at = first; at < runs.length && runs[at]!.end <= Math.min(until, latest); at++) {
+      const run = runs[at]!, { parts } = run, from = Math.max(now + 1, run.end);
+      if (included.size > 0 && included.has(run)) continue;
+      for (let index = 0; index < parts.length; index++) {
+        if (!parts[index]!.isShared) this.#openUsable(parts[index]!, from, undefined);
+      }
+    }
   }
 
   #findPresent(): Present {
     const { now, exposed } = this.#settings,
       present: Present = { gaps: [], nodeCount: 0, lastTo: 0 };
-    for (const gap of this.#gaps) {
+    for (const gap of this.#gaps.written) {
       if (gap.from > now) break;
       if (gap.to <= now || (exposed.length === 0 && gap.tenancy?.free.cores === 0)) continue;
       present.gaps.push(gap);
@@ -139,21 +164,11 @@ export class Plan {
     return present;
   }
 
-  #addReleases(): void {
-    const { now, latest } = this.#settings, { runs } = this.#machine;
-    this.#hasReleases = true;
-    for (let at = 0; at < runs.length && runs[at]!.end <= latest; at++) {
-      const run: Holder = runs[at]!, from = Math.max(now + 1, run.end);
-      if (this.#included.has(run)) continue;
-      for (const part of run.parts) if (!part.isShared) this.#openUsable(part, from, undefined);
-    }
-    this.#sort();
-  }
-
   #openUsable(block: Block, from: number, tenancy: Tenancy | undefined): void {
-    if (this.#usable === undefined) return this.#open(block, from, tenancy);
-    const nodes = IdSet.range(block.first, block.count).intersection(this.#usable);
-    for (const usable of this.#machine.layout.blocksOf(nodes)) this.#open(usable, from, tenancy);
+    const usable = this.#usable;
+    if (usable === undefined || covers(usable, block)) return this.#open(block, from, tenancy);
+    const nodes = IdSet.range(block.first, block.count).intersection(usable);
+    for (const part of this.#machine.layout.blocksOf(nodes)) this.#open(part, from, tenancy);
   }
 
   /** Adds the gaps that the reservations leave on a block from a date on. */
@@ -161,49 +176,36 @@ export class Plan {
     const { now, latest, within, withheld } = this.#settings;
     if (withheld.length > 0 && withheld.some((it) => kind.partitions.includes(it))) return;
     let from = date;
-    for (const other of this.#machine.layout.reservationsOf(first, now)) {
+    const reservations = this.#machine.layout.reservationsOf(first, now);
+    for (let at = 0; at < reservations.length; at++) {
+      const other = reservations[at]!;
       if (other.end <= from || (within && overrides(within, other))) continue;
       // A job may end just as a reservation begins.
       const to = Math.min(NEVER, Math.floor(other.start) + 1),
         isRelease = from > now && from === date;
-      if (to > from + 1) this.#gaps.push(new Gap(first, count, kind, from, to, isRelease, tenancy));
+      if (to > from + 1) this.#gaps.add(new Gap(first, count, kind, from, to, isRelease, tenancy));
       if (other.end > latest) return;
       from = Math.ceil(other.end);
     }
-    this.#gaps.push(new Gap(first, count, kind, from, NEVER, from > now && from === date, tenancy));
+    this.#gaps.add(new Gap(first, count, kind, from, NEVER, from > now && from === date, tenancy));
   }
 
   /** The gap of just those nodes. `gap` keeps the nodes below them, so go from the highest down. */
   #carve(gap: Gap, { first, count }: { first: number; count: number }): Gap {
     const end = first + count, higherCount = gap.first + gap.count - end;
     if (gap.from === this.#settings.now) this.#present = undefined;
-    if (higherCount > 0) this.#insert([gap.on(end, higherCount)]);
+    if (higherCount > 0) this.#gaps.add(gap.on(end, higherCount));
     if (first === gap.first) return gap.count = count, gap;
     const carved = gap.on(first, count);
     gap.count = first - gap.first;
-    this.#insert([carved]);
+    this.#gaps.add(carved);
     return carved;
   }
+}
 
-  /** Adds gaps that all begin at one date. */
-  #insert(added: readonly Gap[]): void {
-    if (added.length === 0) return;
-    const gaps = this.#gaps, { from } = added[0]!;
-    let low = 0;
-    for (let high = gaps.length; low < high;) {
-      const middle = (low + high) >> 1;
-      if (gaps[middle]!.from <= from) low = middle + 1;
-      else high = middle;
-    }
-    gaps.splice(low, 0, ...added);
-  }
-
-  #sort(): void {
-    const gaps = this.#gaps;
-    if (gaps.some((gap, at) => at > 0 && gap.from < gaps[at - 1]!.from)) {
-      gaps.sort((one, other) => one.from - other.from);
-    }
-  }
+function covers(nodes: IdSet, { first, count }: Block): boolean {
+  const edges = edgesOf(nodes);
+  return nodes.has(first) && edges[lastAtMost(edges, first) + 1]! >= first + count;
 }
 
 /** Whether the jobs of one reservation may use nodes that another has too. */

@@ -1,8 +1,10 @@
-/** Finds a job's earliest start among the gaps of a plan. */
+/** Finds a job's earliest start, by one sweep through the gaps of a plan. */
 
 import { IdSet, MinHeap } from "../../../../base/mod.ts";
 import { Gap, type IsVictim, NEVER, nextRise, type Offer, tasksAmong } from "./gap.ts";
+import { GapList } from "./gap_list.ts";
 import type { Block } from "./layout.ts";
+import { NodeOrder } from "./node_order.ts";
 import { select } from "./selection.ts";
 import type { Shape } from "./shape.ts";
 import type { Topology } from "./topology.ts";
@@ -26,93 +28,162 @@ export interface Slot {
 const FIRST_BATCH_SECONDS = 30;
 
 export class Search {
+  readonly order: NodeOrder;
   readonly #topology: Topology | undefined;
   /** The offers on shared nodes, by the date at which they may next grow. */
   readonly #rises = new MinHeap();
 
-  constructor(topology: Topology | undefined) {
+  constructor(nodeCount: number, topology: Topology | undefined) {
+    this.order = new NodeOrder(nodeCount);
     this.#topology = topology;
   }
 
   /** Whether a job would fit on those nodes, were they all idle. */
   fitsIn(blocks: readonly Block[], shape: Shape): boolean {
-    const gaps = blocks.map(({ first, count, kind }) =>
-      new Gap(first, count, kind, 0, NEVER, false, undefined)
-    );
+    const gaps = new GapList(0);
+    for (const { first, count, kind } of blocks) {
+      gaps.add(new Gap(first, count, kind, 0, NEVER, false, undefined));
+    }
     return this.earliest(gaps, { shape, seconds: 0 }, 0, 0) !== undefined;
   }
 
-  /** @param gaps In the order of their starts, of which the first is `now` or later. */
   earliest(
-    gaps: readonly Gap[],
-    { shape, seconds }: Need,
+    gaps: GapList,
+    need: Need,
     now: number,
     latest: number,
     isVictim?: IsVictim,
   ): Slot | undefined {
-    const { idleTasks, leastTasksPerNode, leastNodes, demand } = shape, rises = this.#rises;
-    let offers: Offer[] = [], nodeCount = 0, taskCount = 0, slot: Slot | undefined;
-    /** The last date at which all the offers hold. */
-    let expiry = NEVER;
-    let date = now, batchBase = -1, batchEnd = now;
-    const rising: Offer[] = [];
-    for (let at = 0;;) {
-      let gap: Gap | undefined;
-      for (; at < gaps.length; at++) {
-        const next = gaps[at]!;
-        if (next.from > latest) break;
-        if (next.to - next.from > seconds && idleTasks[next.kind.index]! >= leastTasksPerNode) {
-          gap = next;
-          break;
-        }
-      }
-      const isRise = rises.size > 0 && (gap === undefined || rises.firstKey <= gap.from);
-      const nextDate = isRise ? rises.firstKey : gap?.from ?? NEVER;
-      const isRelease = isRise || gap?.isRelease === true;
-      if (nextDate > date) {
-        const isInBatch = isRelease && nextDate <= batchEnd && nextDate <= expiry;
-        if (nodeCount >= leastNodes && taskCount >= demand.tasks && !isInBatch) {
-          const picks = select(shape, offers, this.#topology);
-          if (picks !== undefined) slot = { start: date, picks };
-        }
-        if (slot !== undefined || nextDate > latest) break;
-        date = nextDate;
-        if (isRelease && batchBase < 0) {
-          batchBase = date - date % FIRST_BATCH_SECONDS + FIRST_BATCH_SECONDS;
-        }
-        batchEnd = isRelease ? endOfBatch(batchBase, date) : date;
-        if (date > expiry) {
-          offers = offers.filter(({ gap }) => date + seconds < gap.to);
-          expiry = NEVER, nodeCount = taskCount = 0;
-          for (const { gap, count, tasks } of offers) {
-            expiry = Math.min(expiry, gap.to - seconds - 1);
-            nodeCount += count;
-            taskCount += count * tasks;
-          }
-        }
-      }
-      const id = isRise ? rises.pop() : -1;
-      const fresh = isRise ? [rising[id]!] : offersOf(gaps[at++]!, demand.hosts);
-      for (const offer of fresh) {
-        const { gap: { tenancy, kind, to }, count, tasks: before } = offer;
-        if (date + seconds >= to) continue;
-        // A job that is past its limit is still there now.
-        const tasks = offer.tasks = tenancy === undefined
-          ? idleTasks[kind.index]!
-          : tasksAmong(tenancy, shape, date > now ? date : -1, isVictim);
-        taskCount += count * (tasks - before);
-        if (before === 0 && tasks > 0) {
-          offers.push(offer);
-          nodeCount += count;
-          expiry = Math.min(expiry, to - seconds - 1);
-        }
-        if (tenancy === undefined || latest === now || tasks === idleTasks[kind.index]) continue;
-        const rise = Math.max(date + 1, nextRise(tenancy, shape, date > now ? date : -1));
-        if (rise <= latest) rises.set(isRise ? id : rising.push(offer) - 1, rise);
-      }
+    const rises = this.#rises, sweep = new Sweep(gaps, need, now, latest, isVictim, rises);
+    let slot: Slot | undefined;
+    while (slot === undefined && sweep.advanceToRoom()) {
+      this.order.sort(sweep.offers);
+      const picks = select(need.shape, sweep.offers, this.#topology);
+      if (picks !== undefined) slot = { start: sweep.date, picks };
     }
     while (rises.size > 0) rises.delete(rises.idAt(rises.size - 1));
     return slot;
+  }
+}
+
+/** The nodes that have room for a job from one date to the end of its limit, as that date moves on. */
+class Sweep {
+  date: number;
+  offers: Offer[] = [];
+  #nodeCount = 0;
+  #taskCount = 0;
+  /** The last date at which all the offers hold. */
+  #expiry = NEVER;
+  /** The position of the first gap that has not been looked at. */
+  #at = 0;
+  /** The date of the first end of a running job, rounded up, from which the batches count. */
+  #batchBase = -1;
+  #batchEnd: number;
+  /** Whether the offers of this date have been tried. */
+  #isTried = false;
+  /** By their ids among the rises. */
+  readonly #rising: Offer[] = [];
+  readonly #shape: Shape;
+  readonly #seconds: number;
+
+  constructor(
+    private readonly gaps: GapList,
+    { shape, seconds }: Need,
+    private readonly now: number,
+    private readonly latest: number,
+    private readonly isVictim: IsVictim | undefined,
+    private readonly rises: MinHeap,
+  ) {
+    this.date = this.#batchEnd = now;
+    this.#shape = shape;
+    this.#seconds = seconds;
+  }
+
+  /** Goes on to the next date at which the offers add up to the job, if there is one. */
+  advanceToRoom(): boolean {
+    const { rises, latest } = this, { leastNodes, demand } = this.#shape;
+    for (;;) {
+      const gap = this.#nextUsable();
+      const isRise = rises.size > 0 && (gap === undefined || rises.firstKey <= gap.from);
+      const date = isRise ? rises.firstKey | 0 : gap?.from ?? NEVER;
+      if (date > this.date) {
+        const isRelease = isRise || gap?.isRelease === true;
+        const isInBatch = isRelease && date <= this.#batchEnd && date <= this.#expiry;
+        const isEnough = this.#nodeCount >= leastNodes && this.#taskCount >= demand.tasks;
+        if (isEnough && !isInBatch && !this.#isTried) return this.#isTried = true;
+        if (date > latest) return false;
+        this.#moveTo(date, isRelease);
+      }
+      if (isRise) this.#update(this.#rising[rises.firstId]!, rises.pop());
+      else this.#open(gap!);
+    }
+  }
+
+  #nextUsable(): Gap | undefined {
+    const { gaps, latest } = this, { written } = gaps, seconds = this.#seconds;
+    const { idleTasks, leastTasksPerNode } = this.#shape;
+    do {
+      for (let at = this.#at; at < written.length; at++) {
+        const gap = written[at]!;
+        if (gap.from > latest) return undefined;
+        if (gap.to - gap.from <= seconds || idleTasks[gap.kind.index]! < leastTasksPerNode) {
+          continue;
+        }
+        this.#at = at;
+        return gap;
+      }
+      this.#at = written.length;
+    } while (latest > this.now && gaps.extend());
+    return undefined;
+  }
+
+  #moveTo(date: number, isRelease: boolean): void {
+    this.date = date;
+    this.#isTried = false;
+    if (isRelease && this.#batchBase < 0) {
+      this.#batchBase = date - date % FIRST_BATCH_SECONDS + FIRST_BATCH_SECONDS;
+    }
+    this.#batchEnd = isRelease ? endOfBatch(this.#batchBase, date) : date;
+    if (date <= this.#expiry) return;
+    const held = this.offers;
+    this.offers = [];
+    this.#expiry = NEVER;
+    this.#nodeCount = this.#taskCount = 0;
+    for (const offer of held) if (date + this.#seconds < offer.gap.to) this.#accept(offer);
+  }
+
+  #open(gap: Gap): void {
+    const { first, count } = gap, { hosts } = this.#shape.demand;
+    this.#at++;
+    if (hosts === undefined) return this.#update({ gap, first, count, tasks: 0 }, -1);
+    IdSet.range(first, count).intersection(hosts).forEachRange((first, last) =>
+      this.#update({ gap, first, count: last - first + 1, tasks: 0 }, -1)
+    );
+  }
+
+  /** Works out the room that an offer has at this date. `riseId` is -1 for a new one. */
+  #update(offer: Offer, riseId: number): void {
+    const { date } = this,
+      shape = this.#shape,
+      { gap: { tenancy, kind, to }, tasks: before } = offer;
+    if (date + this.#seconds >= to) return;
+    // A job that is past its limit is still there now.
+    const endedBy = date > this.now ? date : -1, most = shape.idleTasks[kind.index]!;
+    const tasks = offer.tasks = tenancy ? tasksAmong(tenancy, shape, endedBy, this.isVictim) : most;
+    if (before > 0) this.#taskCount += offer.count * (tasks - before);
+    else if (tasks > 0) this.#accept(offer);
+    if (tasks === most || this.latest === this.now) return;
+    const rise = Math.max(date + 1, nextRise(tenancy!, shape, endedBy));
+    if (rise <= this.latest) {
+      this.rises.set(riseId < 0 ? this.#rising.push(offer) - 1 : riseId, rise);
+    }
+  }
+
+  #accept(offer: Offer): void {
+    this.offers.push(offer);
+    this.#nodeCount += offer.count;
+    this.#taskCount += offer.count * offer.tasks;
+    this.#expiry = Math.min(this.#expiry, offer.gap.to - this.#seconds - 1);
   }
 }
 
@@ -120,14 +191,4 @@ function endOfBatch(base: number, date: number): number {
   let reach = FIRST_BATCH_SECONDS;
   while (base + reach < date) reach *= 2;
   return base + reach;
-}
-
-/** The nodes of a gap that are among `hosts`, with no room yet. */
-function offersOf(gap: Gap, hosts: IdSet | undefined): Offer[] {
-  const { first, count } = gap;
-  if (hosts === undefined) return [{ gap, first, count, tasks: 0 }];
-  const offers: Offer[] = [];
-  IdSet.range(first, count).intersection(hosts)
-    .forEachRange((first, last) => offers.push({ gap, first, count: last - first + 1, tasks: 0 }));
-  return offers;
 }

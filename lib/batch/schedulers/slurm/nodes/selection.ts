@@ -12,13 +12,12 @@ interface Group {
   tasks: number;
 }
 
-/** Returns the chosen nodes, in the order in which the tasks fill them. It sorts `offers`. */
+/** Returns the chosen nodes, in the order in which the tasks fill them. `offers` go by node. */
 export function select(
   shape: Shape,
   offers: Offer[],
   topology: Topology | undefined,
 ): Offer[] | undefined {
-  sortByNode(offers);
   for (let left = offers; left.length > 0;) {
     const picks = new Choice(shape).among(groupsOf(shape, left, topology), topology !== undefined);
     if (picks !== undefined) return picks;
@@ -27,17 +26,6 @@ export function select(
     left = left.filter(({ tasks }) => tasks > least);
   }
   return undefined;
-}
-
-/** Most lists are short or nearly in order, and for those the built-in sort is slow. */
-export function sortByNode(offers: Offer[]): void {
-  if (offers.length > 24) return void offers.sort((one, other) => one.first - other.first);
-  for (let end = 1; end < offers.length; end++) {
-    const offer = offers[end]!;
-    let at = end;
-    for (; at > 0 && offers[at - 1]!.first > offer.first; at--) offers[at] = offers[at - 1]!;
-    offers[at] = offer;
-  }
 }
 
 function groupsOf(shape: Shape, offers: Offer[], topology: Topology | undefined): Group[] {
@@ -99,30 +87,45 @@ class Choice {
    * switches are measured in nodes, and runs in room for tasks.
    */
   among(groups: Group[], areLeaves: boolean): Offer[] | undefined {
+    const sizeOf = ({ nodes, tasks }: Group) => areLeaves ? nodes : tasks;
     while (groups.length > 0 && this.#nodesAllowed > 0) {
       let best = 0, bestWeight = Infinity, bestScore = 0;
       for (let at = 0; at < groups.length; at++) {
-        const { weight, nodes, tasks } = groups[at]!, size = areLeaves ? nodes : tasks;
-        const suffices = nodes >= this.#nodesLacking && tasks >= this.#tasksLacking;
-        const score = suffices ? Number.MAX_SAFE_INTEGER - size : size;
+        const group = groups[at]!, { weight } = group, size = sizeOf(group);
+        const score = this.#isCoveredBy(group) ? Number.MAX_SAFE_INTEGER - size : size;
         if (weight > bestWeight || (weight === bestWeight && score <= bestScore)) continue;
         best = at;
         bestWeight = weight;
         bestScore = score;
       }
-      const { offers } = groups[best]!;
-      for (let at = best + 1; at < groups.length; at++) groups[at - 1] = groups[at]!;
-      groups.pop();
-      const single = areLeaves ? undefined : this.#tightestForRest(offers);
-      if (single !== undefined) this.#take(single);
-      else for (let at = 0; at < offers.length && this.#isLacking; at++) this.#take(offers[at]!);
-      if (!this.#isLacking) return this.#picks;
+      // Groups of one size are many, so all that are alike go in one round, until one suffices.
+      const bestSize = sizeOf(groups[best]!);
+      let keptCount = best;
+      for (let at = best; at < groups.length; at++) {
+        const group = groups[at]!;
+        const isAlike = group.weight === bestWeight && sizeOf(group) === bestSize;
+        if (at === best || (isAlike && !this.#isCoveredBy(group))) {
+          this.#takeFrom(group, areLeaves);
+          if (!this.#isLacking) return this.#picks;
+        } else groups[keptCount++] = group;
+      }
+      groups.length = keptCount;
     }
     return undefined;
   }
 
   get #isLacking(): boolean {
     return this.#tasksLacking > 0 || this.#nodesLacking > 0;
+  }
+
+  #isCoveredBy({ nodes, tasks }: Group): boolean {
+    return nodes >= this.#nodesLacking && tasks >= this.#tasksLacking;
+  }
+
+  #takeFrom({ offers }: Group, isLeaf: boolean): void {
+    const single = isLeaf ? undefined : this.#tightestForRest(offers);
+    if (single !== undefined) this.#take(single);
+    else for (let at = 0; at < offers.length && this.#isLacking; at++) this.#take(offers[at]!);
   }
 
   /** The tightest node that would complete the job by itself. */

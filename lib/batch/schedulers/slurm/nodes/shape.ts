@@ -14,7 +14,7 @@ export class Shape {
   /** The fewest nodes that hold the job. It is infinite if no node suits it. */
   readonly leastNodes: number;
   readonly mostNodes: number;
-  /** A node with room for fewer tasks is of no use, since the others could not take the rest. */
+  /** A node with less room is of no use: `--ntasks-per-node`, or more than the others can take. */
   readonly leastTasksPerNode: number;
   readonly #selection: Selection;
 
@@ -29,7 +29,11 @@ export class Shape {
     const most = this.idleTasks.reduce((one, other) => Math.max(one, other), 0);
     this.leastNodes = Math.max(demand.minHosts, Math.ceil(demand.tasks / most));
     this.mostNodes = Math.min(demand.maxHosts, demand.tasks);
-    this.leastTasksPerNode = Math.max(1, demand.tasks - (this.mostNodes - 1) * most);
+    const { tasks, tasksPerHost } = demand;
+    const stated = tasksPerHost < Infinity
+      ? Math.min(tasksPerHost, Math.ceil(tasks / this.leastNodes))
+      : 1;
+    this.leastTasksPerNode = Math.max(1, stated, tasks - (this.mostNodes - 1) * most);
   }
 
   /** @param partitionCores How many of the node's CPUs the partition's jobs hold. */
@@ -66,6 +70,7 @@ export class Shape {
 function settled(asked: Demand, partition: Partition, { unit, countsMemory }: Selection): Demand {
   const demand = {
     ...asked,
+    minHosts: Math.max(asked.minHosts, Math.ceil(asked.tasks / asked.tasksPerHost)),
     isExclusive: asked.isExclusive || partition.isExclusive || unit === "node",
   };
   const { defaultMemory, maxMemory } = partition;
