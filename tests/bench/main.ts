@@ -17,6 +17,7 @@ import { REPLAY_GROWTH_ROWS } from "./rows/growth.ts";
 import { RECORDER_ROWS } from "./rows/recorder.ts";
 import { REPLAY_ROWS } from "./rows/replay.ts";
 import { SITE_LOG_ROWS } from "./rows/site_log.ts";
+import { SLURM_GROWTH_ROW, SLURM_SITE_ROW } from "./rows/slurm_site.ts";
 import { STACKS_ROW } from "./rows/stacks.ts";
 import { START_UP_ROW } from "./rows/start_up.ts";
 import { SWEEP_ROWS } from "./rows/sweep.ts";
@@ -27,6 +28,7 @@ const TABLES: Record<string, readonly Row[]> = {
   wide: [...WIDE_ROWS, ZEROMQ_ROW],
   growth: [
     ...BATCH_GROWTH_ROWS,
+    SLURM_GROWTH_ROW,
     ...FAILURE_ROWS,
     MPI_JOBS_GROWTH_ROW,
     ...PROGRAM_GROWTH_ROWS,
@@ -35,6 +37,7 @@ const TABLES: Record<string, readonly Row[]> = {
   other: [
     ...PROGRAM_ROWS,
     ...SITE_LOG_ROWS,
+    SLURM_SITE_ROW,
     ...BATSIM_5_ROWS,
     ...RECORDER_ROWS,
     START_UP_ROW,

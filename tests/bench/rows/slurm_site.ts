@@ -13,12 +13,20 @@ const MOST_SECONDS = 120, MOST_BYTES = 2e9;
 
 /** Every job must succeed, and the nodes compute for exactly the jobs' sizes times their lengths. */
 function simulate(periods: number, settings: Settings): Measurement {
-  const site = generatedInputs("make-site-inputs", "--periods", `${periods}`, ...seedFlags(settings));
+  const site = generatedInputs(
+    "make-site-inputs",
+    "--periods",
+    `${periods}`,
+    ...seedFlags(settings),
+  );
   const rows = Deno.readTextFileSync(`${site}/sacct.txt`).trimEnd().split("\n").slice(1);
   const work = rows.map((row) => row.split("|")).reduce((sum, row) => sum + +row[6]! * +row[9]!, 0);
   const run = () => {
     using folder = new TemporaryFolder();
-    const measured = measure([settings.prony, "batch", "--site", site, ...QUIET_FLAGS], folder.path);
+    const measured = measure(
+      [settings.prony, "batch", "--site", site, ...QUIET_FLAGS],
+      folder.path,
+    );
     const totals = totalsIn(folder);
     checkResult("nb_jobs_success", totals.nb_jobs_success!, periods * PERIOD_JOBS, 0);
     checkResult("time_computing", totals.time_computing!, work, 1e-9);
@@ -47,6 +55,13 @@ export const SLURM_GROWTH_ROW: Row = {
   run(settings) {
     const reference = simulate(1, settings), ours = simulate(10, settings);
     const ratio = ours.seconds / reference.seconds;
-    return { ours, reference, referenceName: "60,000 jobs", ratio, target: { atMost: 12 }, check: "totals" };
+    return {
+      ours,
+      reference,
+      referenceName: "60,000 jobs",
+      ratio,
+      target: { atMost: 12 },
+      check: "totals",
+    };
   },
 };
