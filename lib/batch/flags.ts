@@ -20,6 +20,7 @@ export const BATCH_OPTIONS: readonly Option[] = [
   ...SITE_OPTIONS,
   ...LOG_OPTIONS,
   ...TRACE_OPTIONS,
+  { name: "resample", help: "draw each user's weeks again from the workloads, by --seed" },
   { name: "workflow", short: "W", value: "FILE", repeatable: true, help: "a workflow, in DAX" },
   {
     name: "workflow-start",

@@ -1,13 +1,15 @@
 /** From the options of a batch run to all that it simulates. Reads files and writes none. */
 
 import { readInputText } from "../base/io/mod.ts";
-import { inputsOf, isText } from "../base/mod.ts";
+import { inputsOf, isText, type Warn } from "../base/mod.ts";
 import { sanitizerOf, type Surroundings } from "../kernel/mod.ts";
 import { qualifyProfiles } from "./batsim5/profile_names.ts";
 import { BATCH_TYPES, type BatchOptions, isGiven } from "./options.ts";
 import { defaultRecoveryOf, failureLawOf } from "./failures/options.ts";
 import type { Calendar } from "./logs/calendar.ts";
 import type { Rules } from "./messages.ts";
+import { resampled } from "./replication/resampling.ts";
+import { withShuffledTies } from "./replication/ties.ts";
 import type { Scenario, World } from "./setup.ts";
 import type { Site } from "./site/model.ts";
 import { readWorkflow } from "./workload/dax.ts";
@@ -62,7 +64,7 @@ export function readBatchInputs(
   const rules = readRules(options), isTranscribed = Boolean(transcribe);
   const read: JobSource = sites?.readJobs(options, warn, isTranscribed) ??
     new BatchWorkloads(options, warn, isTranscribed);
-  const workloads = options.noSched ? read.workloads.map(allAtDateZero) : read.workloads;
+  const workloads = arranged(read.workloads, options, warn);
   const workflows = workflowSources(options)
     .map(({ file, name, startDate }) => readWorkflow(file, name, startDate));
   const eventLists = (options.events ?? [])
@@ -107,6 +109,17 @@ export function readBatchInputs(
   };
 }
 
+/** The jobs that this run submits, in their order. */
+function arranged(
+  workloads: readonly Workload[],
+  { resample, noSched, seed = 0 }: BatchOptions,
+  warn: Warn,
+): readonly Workload[] {
+  if (resample) workloads = resampled(workloads, seed, warn);
+  if (noSched) workloads = workloads.map(allAtDateZero);
+  return seed === 0 ? workloads : withShuffledTies(workloads, seed);
+}
+
 /** Without a scheduler Batsim starts every job at date 0, whatever its `subtime`. */
 function allAtDateZero(workload: Workload): Workload {
   // A log's job has its `json` as a getter, which spreading leaves out.
@@ -117,6 +130,7 @@ function allAtDateZero(workload: Workload): Workload {
 function readRules(options: BatchOptions): Rules {
   const { schedCfg = "", schedCfgFile } = options;
   return {
+    seed: options.seed,
     energy: isGiven(options.energy),
     computeSharing: isGiven(options.enableComputeSharing || options.noSched),
     storageSharing: !options.disableStorageSharing,

@@ -38,6 +38,7 @@ export interface Rules {
   readonly forwardsProfiles: boolean;
   readonly forwardsUnknownEvents: boolean;
   readonly schedulerConfig: string;
+  readonly seed?: number;
   /** Whether jobs and profiles may be registered at any time, even without `dynamicJobs`. */
   readonly registersFreely?: boolean;
   /** Whether power states may change in a run that counts no energy. */

@@ -39,6 +39,8 @@ export interface BatchOptions
   readonly workloads?: readonly (string | WorkloadFields)[];
   /** Workflows in DAX. One that is given as a bare path starts at date 0. */
   readonly workflows?: readonly (string | { readonly file: string; readonly start: number })[];
+  /** Draws each user's weeks again from the workloads, by `seed`. */
+  readonly resample?: boolean;
   readonly workflowJobsLimit?: number;
   readonly ignoreBeyondLastWorkflow?: boolean;
   /** Files of external events. */
@@ -107,6 +109,7 @@ export const BATCH_TYPES: OptionTypes<BatchOptions> = {
     flag: "workflow",
     isInput: true,
   },
+  resample: SWITCH,
   workflowJobsLimit: countFrom(0),
   ignoreBeyondLastWorkflow: SWITCH,
   events: { ...TEXTS, isInput: true },

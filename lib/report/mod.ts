@@ -4,5 +4,6 @@
  * @module
  */
 
+export { intervalOf } from "./interval.ts";
 export { makeReport } from "./report.ts";
 export { areBatsimFigures, correctedFigures } from "./stored_figures.ts";

@@ -14,6 +14,8 @@ export interface SweepOptions {
   readonly timeout?: number;
   /** A run is killed when it holds more than this many mebibytes. */
   readonly maxMemory?: number;
+  /** What becomes of the runs that another version of prony did. Without it, none may join them. */
+  readonly otherVersions?: "redo" | "keep";
   /** Submits the runs to Slurm as job arrays. Without it, they run on this host. */
   readonly slurm?: SlurmOptions;
   /** Comes back to the Slurm tasks of `output`, as the flag of the same name does. */
@@ -36,7 +38,7 @@ export interface SlurmOptions {
 export interface SweepRun {
   /** The name of the run's folder under `runs/`. */
   readonly id: string;
-  /** The run's value for each parameter of the matrix. */
+  /** The run's value for each parameter of the matrix, and its `seed` if there are replications. */
   readonly parameters: Readonly<Record<string, string>>;
   /** The words after `prony`, without the flags that name outputs. */
   readonly command: readonly string[];

@@ -5,11 +5,14 @@ import { pathFrom, readInputText, statusOf } from "../base/io/mod.ts";
 import { InputError, type Place, stopAtFault, suggestion } from "../base/mod.ts";
 import { isObject, type JsonObject, type JsonPath, JsonText } from "../base/formats/mod.ts";
 import { FIGURE_NAMES } from "./figures.ts";
+import { INTERVAL_COLUMNS } from "./intervals.ts";
 import { SWEEP_COMMANDS, type SweepCommand } from "./model.ts";
 
 const MOST_RUNS = 100_000;
-const KEYS = ["command", "args", "matrix", "inputs"];
+const KEYS = ["command", "args", "matrix", "replications", "inputs"];
 const FLAG = /^--?[A-Za-z][\w-]*$/;
+/** The parameter that replications add, and the flags that each command is given it by. */
+const SEED = "seed", SEED_FLAGS = { batch: ["--seed"], replay: [], run: ["--seed", "--shuffle"] };
 const NAME = /^[A-Za-z]\w*$/;
 
 /** One value of a parameter. */
@@ -36,6 +39,7 @@ export class Campaign {
   /** The way to `folder` from the current one. */
   readonly shownFolder: string;
   readonly parameterNames: readonly string[];
+  readonly replications: number | undefined;
   /** Files that the runs' own code reads. */
   readonly inputs: readonly string[];
   readonly #json: JsonText;
@@ -57,12 +61,16 @@ export class Campaign {
     this.#args = this.#words(root.args ?? [], "args");
     this.inputs = this.#words(root.inputs ?? [], "inputs");
     const matrix = this.#object(root.matrix ?? {}, ["matrix"], '"matrix"');
-    this.parameterNames = Object.keys(matrix);
-    this.#choices = this.parameterNames.map((name) => this.#parameter(name, matrix[name]));
+    const names = Object.keys(matrix), isReplicated = root.replications !== undefined;
+    const seeds = isReplicated ? [this.#seeds(root.replications, names)] : [];
+    this.replications = seeds[0]?.length;
+    this.parameterNames = isReplicated ? [...names, SEED] : names;
+    this.#choices = [...names.map((name) => this.#parameter(name, matrix[name])), ...seeds];
     if (this.#runCount > MOST_RUNS) {
       throw this.#fault(
         ["matrix"],
-        `The matrix has ${this.#runCount} combinations, and the limit is ${MOST_RUNS}: split it`,
+        `The matrix has ${this.#runCount} combinations${isReplicated ? " with its seeds" : ""}, ` +
+          `and the limit is ${MOST_RUNS}: split it`,
       );
     }
   }
@@ -120,6 +128,29 @@ export class Campaign {
     if (value === undefined) throw this.#fault([], `Missing "command": add one of ${known}`);
     const hint = typeof value === "string" ? suggestion(value, SWEEP_COMMANDS) : "";
     throw this.#fault(["command"], `"command" must be one of ${known}${hint}`);
+  }
+
+  #seeds(count: unknown, names: readonly string[]): Choice[] {
+    const path = ["replications"], flags: readonly string[] = SEED_FLAGS[this.command];
+    if (typeof count !== "number" || !Number.isInteger(count) || count < 1 || count > MOST_RUNS) {
+      throw this.#fault(path, `"replications" must be a whole number from 1 to ${MOST_RUNS}`);
+    }
+    const given = [...names, ...this.#args.map((word) => word.split("=")[0]!)];
+    const taken = flags.find((flag) => given.includes(flag)) ??
+      names.find((name) => INTERVAL_COLUMNS.includes(name.toLowerCase()) || name === SEED);
+    if (taken !== undefined) {
+      throw this.#fault(path, `Replications use "${taken}" themselves: remove or rename yours`);
+    }
+    if (flags.length === 0 && !this.#args.some((word) => word.includes(`{${SEED}}`))) {
+      throw this.#fault(
+        path,
+        `A replay draws nothing, so all replications would be alike: put "{${SEED}}" in the name ` +
+          "of a trace or a platform",
+      );
+    }
+    return Array.from({ length: count }, (_, at) => (
+      { shown: `${at + 1}`, flagWords: flags.map((flag) => `${flag}=${at + 1}`), path }
+    ));
   }
 
   #parameter(name: string, values: unknown): Choice[] {

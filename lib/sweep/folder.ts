@@ -13,6 +13,8 @@ const FORMAT = 1;
 const MARKER = "sweep-format.json";
 const PLAN = "sweep-plan.json";
 export const RESULTS = "results.csv";
+/** Only a sweep with replications has these. */
+export const INTERVALS = "intervals.csv", DIFFERENCES = "differences.csv";
 
 /** The sweep's own files in the folder of a run. */
 export const RUN_FILES = {
@@ -26,7 +28,6 @@ export const RUN_FILES = {
 interface OutcomeRecord extends Outcome {
   /** The digest of the inputs that it had. */
   readonly inputs: string;
-  readonly version: string;
   /** Of a good run's outputs. */
   readonly sizesBytes?: Readonly<Record<string, number>>;
 }
@@ -83,8 +84,11 @@ export class SweepFolder {
 
   /** Makes its plan the one that `open` finds, and clears what killed sweeps left. Needs the lock. */
   savePlan(): void {
+    this.#settleIntervals();
     for (const { name } of changing(this.path, () => [...Deno.readDirSync(this.path)])) {
-      const isDraft = [PLAN, RESULTS].some((file) => name.startsWith(`${file}.`)) &&
+      const isDraft = [PLAN, RESULTS, INTERVALS, DIFFERENCES].some((file) =>
+        name.startsWith(`${file}.`)
+      ) &&
         name.endsWith(".unfinished");
       if (isDraft) discard(`${this.path}/${name}`);
     }
@@ -92,15 +96,28 @@ export class SweepFolder {
     writeRecord(`${this.path}/${PLAN}`, this.plan);
   }
 
+  /** Files of those names are the sweep's own only if its last plan had replications. */
+  #settleIntervals(): void {
+    const wereOwn = readRecord<Plan>(`${this.path}/${PLAN}`)?.replications !== undefined;
+    for (const name of [INTERVALS, DIFFERENCES]) {
+      if (wereOwn) discard(`${this.path}/${name}`);
+      else if (this.plan.replications !== undefined && statusOf(`${this.path}/${name}`)) {
+        const file = `${this.shownPath}/${name}`;
+        throw new InputError("Replications would replace this file: move it away", { file });
+      }
+    }
+  }
+
   folderOf(run: Run): string {
     return `${this.path}/runs/${run.id}`;
   }
 
-  /** Nothing if it has none, had other inputs, or has lost an output since. */
+  /** Nothing if it has none, is outdated, had other inputs, or has lost an output since. */
   outcomeOf(run: Run): Outcome | undefined {
     const folder = this.folderOf(run);
     const record = readRecord<OutcomeRecord>(`${folder}/${RUN_FILES.outcome}`);
     if (typeof record?.status !== "string" || record.inputs !== this.inputsOf(run)) return;
+    if (this.plan.outdatedVersions?.includes(record.version!)) return;
     const isWhole = Object.entries(record.sizesBytes ?? {})
       .every(([name, sizeBytes]) => statusOf(`${folder}/${name}`)?.size === sizeBytes);
     return isWhole ? record as OutcomeRecord : undefined;

@@ -45,6 +45,10 @@ export interface Plan {
   /** That of the campaign file. Every run starts in it. */
   readonly workingFolder: string;
   readonly parameterNames: readonly string[];
+  /** If it is set, the last parameter is the seed, which goes from 1 to this for each combination. */
+  readonly replications?: number;
+  /** The versions of prony whose runs are to be done again. */
+  readonly outdatedVersions?: readonly string[];
   readonly limits: Limits;
   readonly inputSets: readonly InputSet[];
   readonly runs: readonly Run[];
@@ -70,6 +74,8 @@ export interface Outcome {
   /** One line on the failure. */
   readonly reason?: string;
   readonly figures?: Figures;
+  /** That of the prony that did the run. It is added when the outcome is stored. */
+  readonly version?: string;
 }
 
 /** By the id of the run. */

@@ -27,7 +27,7 @@ export async function planSweep(
 ): Promise<Plan> {
   const campaign = new Campaign(campaignPath);
   const checker = new RunChecker(campaign, new RunInputs(campaign, overlaps, onceEach(warn)));
-  const { command, folder: workingFolder, parameterNames } = campaign;
+  const { command, folder: workingFolder, parameterNames, replications } = campaign;
   const inputs = new Inputs(workingFolder), runs = new Map<string, Run>();
   const inputSets: InputSet[] = [], setNumbers = new Map<readonly string[], number>();
   for (const { parameters, words, placeOfFault } of campaign.combinations()) {
@@ -36,7 +36,9 @@ export async function planSweep(
       for (const [flag, name] of outputs) requireInsideRun(flag, name);
       const id = `${command}-${digestOf([flags, outputs, operands]).slice(0, ID_DIGITS)}`;
       if (runs.has(id)) {
-        const twice = parameters.length === 1 ? `"${parameters[0]}"` : "a value";
+        const twice = parameters.length === (replications ? 2 : 1)
+          ? `"${parameters[0]}"`
+          : "a value";
         throw new InputError(`An earlier run is the same: the matrix has ${twice} twice, keep one`);
       }
       if (!setNumbers.has(files)) {
@@ -49,7 +51,15 @@ export async function planSweep(
       throw new InputError(`${error.message}\n  in the run: ${run}`, placeOfFault(error));
     }
   }
-  return { command, workingFolder, parameterNames, limits, inputSets, runs: [...runs.values()] };
+  return {
+    command,
+    workingFolder,
+    parameterNames,
+    replications,
+    limits,
+    inputSets,
+    runs: [...runs.values()],
+  };
 }
 
 function requireInsideRun(flag: string, name: string): void {

@@ -6,7 +6,8 @@ import { inertCell } from "../base/mod.ts";
 import { writeWholeFile } from "../base/io/mod.ts";
 import type { SweepResult, SweepRun } from "./api.ts";
 import { FIGURE_NAMES } from "./figures.ts";
-import { RESULTS, type SweepFolder } from "./folder.ts";
+import { intervalTables } from "./intervals.ts";
+import { DIFFERENCES, INTERVALS, RESULTS, type SweepFolder } from "./folder.ts";
 import { type Outcome, type Outcomes, PENDING, type Plan } from "./model.ts";
 import { commandWords } from "./plan.ts";
 
@@ -16,14 +17,22 @@ export function writeResults(folder: SweepFolder, outcomes: Outcomes): void {
   const isApproximate = runs.some((run) => run.flags.includes("--approximate"));
   const figureNames = [...FIGURE_NAMES[command], ...isApproximate ? ["approximate"] : []];
   const header = ["run", ...parameterNames, "status", "wall_seconds", ...figureNames];
-  const rows = runs.map((run) => {
-    const outcome: Outcome = outcomes.get(run.id) ?? { status: PENDING };
-    const figures = folder.figuresOf(run, outcome);
-    const numbers = [outcome.wallSeconds, ...figureNames.map((name) => figures?.[name])];
+  const ends = runs.map(({ id }): Outcome => outcomes.get(id) ?? { status: PENDING });
+  const figures = runs.map((run, at) => folder.figuresOf(run, ends[at]!));
+  const rows = runs.map((run, at) => {
+    const outcome = ends[at]!;
+    const numbers = [outcome.wallSeconds, ...figureNames.map((name) => figures[at]?.[name])];
     return [run.id, ...run.parameters, outcome.status, ...numbers.map((it) => `${it ?? ""}`)];
   });
-  const table = csvFormatRows([header, ...rows].map((row) => row.map(inertCell)));
-  writeWholeFile(`${folder.path}/${RESULTS}`, "results", [table, "\n"]);
+  writeTable(`${folder.path}/${RESULTS}`, [header, ...rows]);
+  if (folder.plan.replications === undefined) return;
+  const { intervals, differences } = intervalTables(folder.plan, FIGURE_NAMES[command], figures);
+  writeTable(`${folder.path}/${INTERVALS}`, intervals);
+  writeTable(`${folder.path}/${DIFFERENCES}`, differences);
+}
+
+function writeTable(path: string, rows: readonly string[][]): void {
+  writeWholeFile(path, "results", [csvFormatRows(rows.map((row) => row.map(inertCell))), "\n"]);
 }
 
 /** The runs have their figures only with `lockedFolder`, since older ones must be corrected. */

@@ -36,7 +36,7 @@ import type { Campaign } from "./campaign.ts";
 import { requireRereadable } from "./inputs.ts";
 
 /** Their values change nothing in how files are read, so a long list of them costs nothing. */
-const PLAIN_OPTIONS = /^(hosts|mmax|workflowJobsLimit|schedCfg|scheduler.*|socketEndpoint)$/;
+const PLAIN_OPTIONS = /^(hosts|mmax|seed|workflowJobsLimit|schedCfg|scheduler.*|socketEndpoint)$/;
 const SCRIPT_NAME = /\.(py|sh|ts|m?js|jl|rb|pl|R|jar)$/;
 /** The system's programs may differ from one node of a cluster to the next. */
 const OWN_PROGRAM = /^(?!\/usr\/|\/bin\/).*\//;

@@ -11,7 +11,8 @@ import {
   RECORDING_SUFFIX,
   sortHosts,
 } from "../inspect/mod.ts";
-import { RESULTS, RUN_FILES, type SweepFolder } from "./folder.ts";
+import { describeOtherVersions } from "./versions.ts";
+import { DIFFERENCES, INTERVALS, RESULTS, RUN_FILES, type SweepFolder } from "./folder.ts";
 import { INTERRUPTED, OK, type Outcomes, PENDING, type Run } from "./model.ts";
 import { describeParameters } from "./plan.ts";
 
@@ -33,7 +34,7 @@ export async function formatSummary(folder: SweepFolder, outcomes: Outcomes): Pr
     .filter(({ id }) => ![OK, INTERRUPTED, PENDING].includes(outcomes.get(id)?.status ?? PENDING));
   const failures = [...Map.groupBy(failed, ({ id }) => outcomes.get(id)!.status)]
     .flatMap(([status, runs]) => failureLines(folder, status, runs, outcomes))
-    .concat(rejectionLines(folder, outcomes))
+    .concat(rejectionLines(folder, outcomes), describeOtherVersions(outcomes) ?? [])
     .map((line) => `${line.replace(/\p{Cc}/gu, "?")}\n`).join("");
   const remains = failed.flatMap((run) => {
     const hasDied = DIED.test(outcomes.get(run.id)!.status);
@@ -41,8 +42,9 @@ export async function formatSummary(folder: SweepFolder, outcomes: Outcomes): Pr
       .map((name) => join(shownFolder(folder, run), name));
   });
   const crashes = remains.length > 0 ? `${formatCrashGroups(await groupCrashes(remains))}\n` : "";
+  const tables = folder.plan.replications ? `, ${INTERVALS} and ${DIFFERENCES}` : "";
   return `${failures}${crashes}${formatCounts(folder, outcomes)}\n` +
-    `The results are in ${join(folder.shownPath, RESULTS)}\n`;
+    `The results are in ${join(folder.shownPath, RESULTS)}${tables}\n`;
 }
 
 function failureLines(folder: SweepFolder, status: string, runs: Run[], outcomes: Outcomes) {

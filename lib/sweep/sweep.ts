@@ -15,7 +15,7 @@ import {
 import { processKey } from "../diagnostics/mod.ts";
 import type { SlurmOptions, SweepOptions, SweepResult } from "./api.ts";
 import { executeRuns } from "./execute.ts";
-import { lockFolder, SweepFolder } from "./folder.ts";
+import { lockFolder, type SweepFolder } from "./folder.ts";
 import type { SweepLock } from "./lock.ts";
 import type { Limits, Outcome } from "./model.ts";
 import { concluded, listRuns, writeResults } from "./results.ts";
@@ -24,6 +24,7 @@ import { checkSbatchOption } from "./slurm/submitter.ts";
 import { formatSummary } from "./summary.ts";
 import type { Supervisor } from "./supervisor.ts";
 import { Tally } from "./tally.ts";
+import { folderFor, refuseMixing } from "./versions.ts";
 
 const RESULTS_REFRESH_MILLISECONDS = 5000;
 
@@ -38,6 +39,7 @@ export const SWEEP_TYPES: OptionTypes<SweepOptions> = {
   dryRun: SWITCH,
   timeout: other("a number of seconds", (it) => typeof it === "number"),
   maxMemory: countFrom(1),
+  otherVersions: oneOf(["redo", "keep"]),
   slurm: other("an object", isRecord),
   action: oneOf(["status", "collect", "cancel"]),
   signal: other("an AbortSignal", (it) => it instanceof AbortSignal),
@@ -65,11 +67,14 @@ export async function sweep(options: SweepOptions, supervisor: Supervisor): Prom
   const { planSweep } = await import("./planner.ts");
   const plan = await planSweep(campaign, limits, jobs > 1 || !!slurm, supervisor.warn);
   if (output === undefined || dryRun) {
-    const outcomes = output === undefined ? new Map() : new SweepFolder(output, plan).outcomes();
+    const outcomes = output === undefined
+      ? new Map()
+      : folderFor(output, plan, options.otherVersions).outcomes();
     return { runs: listRuns(plan, outcomes), summary: "" };
   }
   using lock = lockFolder(output);
-  const folder = new SweepFolder(output, plan);
+  const folder = folderFor(output, plan, options.otherVersions);
+  if (options.otherVersions === undefined) refuseMixing(folder);
   if (!slurm) await requireNoTasks(folder);
   folder.savePlan();
   if (slurm) {

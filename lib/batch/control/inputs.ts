@@ -37,7 +37,7 @@ export class Inputs {
     for (const workload of workloads) {
       new Feed<JobSpec>(world, mailbox, {
         items: workload.jobs,
-        dateOf: (job) => job.submitDate,
+        dateOf: workload.arrivalOf ?? ((job) => job.submitDate),
         begin: () => context.observer.workloadBegan(),
         take: (job) => this.#submit(job, undefined),
         finish: () => this.#finishJobs(1, 0),

@@ -10,7 +10,7 @@ export interface FailureOptions {
   readonly mtbf?: number;
   /** How long such a host stays down. It is 0 by default. */
   readonly repairTime?: number;
-  /** The seed of all that is random in the run. It is 0 by default. */
+  /** Draws failures and weeks, and shuffles ties. The default, 0, leaves ties as they are. */
   readonly seed?: number;
   /** Whether a job that a failure has killed is submitted again. */
   readonly requeue?: boolean;
@@ -38,7 +38,11 @@ export const FAILURE_TYPES: OptionTypes<FailureOptions> = {
 export const FAILURE_OPTIONS: readonly Option[] = [
   { name: "mtbf", value: "TIME", help: "each host's mean time between failures, such as 30d" },
   { name: "repair-time", value: "TIME", help: "how long such a host stays down (default: 0)" },
-  { name: "seed", value: "SEED", help: "the seed of all that is random (default: 0)" },
+  {
+    name: "seed",
+    value: "SEED",
+    help: "draws failures and, unless it is the default 0, shuffles ties",
+  },
   { name: "requeue", help: "submit a job again when a failure has killed it" },
   { name: "checkpoint-interval", value: "TIME", help: "how long jobs work between checkpoints" },
   { name: "checkpoint-cost", value: "TIME", help: "how long they stop to write one" },

@@ -44,6 +44,8 @@ export interface Cluster {
   readonly now: number;
   /** Each `--scheduler-option KEY=VALUE`. */
   readonly options: { readonly [key: string]: string | undefined };
+  /** `--seed`, for a scheduler that draws numbers. It is 0 by default. */
+  readonly seed: number;
   readonly settings: ClusterSettings;
   /** The workloads of the command line. */
   readonly workloads: readonly WorkloadDescription[];

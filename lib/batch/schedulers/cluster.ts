@@ -40,6 +40,7 @@ export function releaseHosts({ hosts }: Session, job: TrackedJob): void {
 
 export class ClusterView implements api.Cluster {
   readonly options: api.Cluster["options"];
+  readonly seed: number;
   readonly settings: api.ClusterSettings;
   readonly partitions: readonly api.HostPartition[];
   readonly #session: Session;
@@ -54,6 +55,7 @@ export class ClusterView implements api.Cluster {
     options: ReadonlyMap<string, string>,
   ) {
     this.#session = session;
+    this.seed = rules.seed ?? 0;
     this.#workloads = workloads;
     this.partitions = Object.freeze(
       (site?.partitions ?? [])

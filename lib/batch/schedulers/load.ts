@@ -84,7 +84,8 @@ export async function loadScheduler(
   if (builtIn) {
     const [policy, optionNames] = builtIn,
       settings = readPolicySettings(given, optionNames, options);
-    const policyOn = (cluster: Cluster) => policy(cluster, settings);
+    const policyOn = (cluster: Cluster) =>
+      policy(cluster, { ...settings, isShuffled: cluster.seed !== 0 });
     return new SchedulerAdapter(
       (cluster, begins) =>
         needsPools(begins) ? new Pools(cluster, given, policyOn) : policyOn(cluster),

@@ -14,6 +14,8 @@ export interface Workload {
   readonly file: string | undefined;
   /** Where a job of that file stands in it. It takes time. */
   placeOfJob?(job: JobSpec): Place;
+  /** When a job sets out for the controller, if that is not exactly its `submitDate`. */
+  readonly arrivalOf?: (job: JobSpec) => number;
   /** Its `nb_res`. */
   readonly hostCount: number;
   /** In the order of submission. */

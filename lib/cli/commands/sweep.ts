@@ -14,7 +14,13 @@ import {
   type SweepRun,
   watchSignals,
 } from "../../sweep/mod.ts";
-import { type Arguments, onlyOperand, requiredValue, wholeNumber } from "../../base/flags/mod.ts";
+import {
+  type Arguments,
+  choice,
+  onlyOperand,
+  requiredValue,
+  wholeNumber,
+} from "../../base/flags/mod.ts";
 import type { Command } from "../command.ts";
 import { writeStdout } from "../format/output.ts";
 
@@ -23,7 +29,8 @@ export const command: Command = {
   description: "Runs every combination of a campaign, each in a folder of its own, " +
     "and gathers their figures in DIR/results.csv. Started again, it does only what is missing, " +
     'has failed or has a changed input. A campaign is like {"command": "batch", "args": ["-w", ' +
-    '"jobs.json"], "matrix": {"--hosts": [32, 64], "--scheduler": ["fcfs", "easy"]}}.',
+    '"jobs.json"], "matrix": {"--hosts": [32, 64], "--scheduler": ["fcfs", "easy"]}}. With ' +
+    '"replications": N, each combination runs with N seeds and gets confidence intervals.',
   example: "prony examples demo\nprony sweep demo/campaign.json -o study",
   simulates: false,
   options: [
@@ -32,6 +39,11 @@ export const command: Command = {
     { name: "dry-run", help: "check the inputs, list the runs, and write nothing" },
     { name: "timeout", value: "SECONDS", help: "kill a run after that long; also as 30m or 2h" },
     { name: "max-memory", value: "MIB", help: "kill a run that holds more mebibytes than that" },
+    {
+      name: "other-versions",
+      value: "redo|keep",
+      help: "what to do with the runs that another version of prony did",
+    },
     ...SLURM_OPTIONS,
   ],
   async run(args, diagnostics) {
@@ -60,6 +72,7 @@ function readCampaignOptions(args: Arguments): SweepOptions {
     slurm: readSlurmOptions(args),
     campaign: onlyOperand(args, "CAMPAIGN.json"),
     jobs: wholeNumber(args, "jobs"),
+    otherVersions: choice(args, "other-versions", ["redo", "keep"]),
     maxMemory: wholeNumber(args, "max-memory"),
     timeout: timeout === undefined
       ? undefined

@@ -10,6 +10,8 @@ export interface PolicySettings {
   /** What a policy adds to every walltime in its plans. */
   readonly marginSeconds: number;
   readonly sleepDelaySeconds: number;
+  /** Whether a seed has shuffled the jobs of each date, which an order by id would undo. */
+  readonly isShuffled?: boolean;
 }
 
 const PLACE = { file: "--scheduler-option" };

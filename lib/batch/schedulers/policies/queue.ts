@@ -55,16 +55,22 @@ export class JobQueue {
   readonly #slowdown: Slowdown | undefined;
   readonly #marginSeconds: number;
   readonly #keepsArrivalOrder: boolean;
+  readonly #tiesById: boolean;
 
-  /** Ties go by id as text, or under `fcfs` as `fcfsTies` says. */
+  /** Ties go by id as text, or under `fcfs` as `fcfsTies` says. Shuffled ones go by arrival. */
   constructor(
-    { order, marginSeconds }: { order: QueueOrder; marginSeconds: number },
+    { order, marginSeconds, isShuffled }: {
+      order: QueueOrder;
+      marginSeconds: number;
+      isShuffled?: boolean;
+    },
     fcfsTies: "by id" | "by arrival",
   ) {
     this.#rank = QUEUE_ORDERS[order];
     this.#slowdown = SLOWDOWNS[order];
     this.#marginSeconds = marginSeconds;
     this.#keepsArrivalOrder = order === "fcfs" && fcfsTies === "by arrival";
+    this.#tiesById = !isShuffled;
   }
 
   /** As in batsched, a job arrives at the date of its request, whatever that of its event. */
@@ -74,7 +80,9 @@ export class JobQueue {
     if (!this.#keepsArrivalOrder) {
       if (this.first && rank < this.first.rank) previous = undefined;
       while (
-        previous && (previous.rank > rank || (previous.rank === rank && previous.job.id > job.id))
+        previous &&
+        (previous.rank > rank ||
+          (previous.rank === rank && this.#tiesById && previous.job.id > job.id))
       ) previous = previous.previous;
     }
     const next = previous ? previous.next : this.first;
@@ -102,7 +110,8 @@ export class JobQueue {
       all.push(waiting);
     }
     all.sort((one, other) =>
-      other.slowdown - one.slowdown || one.rank - other.rank || (one.job.id < other.job.id ? -1 : 1)
+      other.slowdown - one.slowdown || one.rank - other.rank ||
+      (this.#tiesById ? (one.job.id < other.job.id ? -1 : 1) : 0)
     );
     all.forEach((waiting, at) => {
       waiting.previous = all[at - 1];
