@@ -185,6 +185,14 @@ export class MaxMin {
   }
 
   private turnSparse(): void {
+    const order = this.dense.order;
+    // With these levels, each variable starts on the bottleneck that it had.
+    for (let rank = 0; rank < order.length; rank++) {
+      const constraint = order.at(rank).constraint, level = order.at(rank).level;
+      if (constraint !== null && level !== 0) {
+        this.sparse.constraints.expectLevel(constraint, level);
+      }
+    }
     this.dense.stopAll(this.moving);
     this.turn(false);
   }

@@ -8,6 +8,8 @@ import { ENDED, Limit, LoadMatrix } from "./load_matrix.ts";
 /** What handing a variable over and changing a level cost, in entries of the matrix. */
 const HAND_OVER_COST: number = 150;
 const LEVEL_COST: number = 20;
+/** The limits are numbered anew once the passes have cost this many times as much as that does. */
+const PASSES_PER_RENUMBERING: number = 32;
 
 /** As a rank: the limit takes part in this pass, and is not reached yet. */
 const OPEN: int = -1;
@@ -29,8 +31,9 @@ export class DenseMethod {
   /** Whether a variable has started or stopped since the last solve. */
   isStale: boolean = false;
   /** The limits that hold variables back, from the lowest level up. The first `keptCount` are right. */
-  private readonly order: List<Limit> = new List<Limit>();
+  readonly order: List<Limit> = new List<Limit>();
   private keptCount: int = 0;
+  private touchCountAtRenumbering: number = 0;
   /** By limit: its place in `order`. */
   private ranks: Ints = newInts(1);
   /** The open limits: constraints from `first`, in their former order, then bounds up to `end`. */
@@ -85,10 +88,29 @@ export class DenseMethod {
       this.spares = grown(this.spares, length);
       this.risingSums = grown(this.risingSums, length);
     }
+    this.renumberIfDue();
     do this.fill(); while (this.hasOverlooked());
     this.deadlines.retime();
     this.isStale = false;
     return true;
+  }
+
+  private renumberIfDue(): void {
+    const matrix = this.matrix, order = this.order;
+    const cost: number = order.length * matrix.limitCount + matrix.slotCount;
+    if (this.touchCount - this.touchCountAtRenumbering < PASSES_PER_RENUMBERING * cost) return;
+    this.touchCountAtRenumbering = this.touchCount;
+    const sequence = new List<Limit>();
+    this.open();
+    for (let rank = 0; rank < this.keptCount; rank++) sequence.push(order.at(rank));
+    for (let place = 0; place < this.end; place++) {
+      sequence.push(matrix.limits.at(this.indices[place]!));
+    }
+    for (let index = ENDED + 1; index < matrix.limitCount; index++) {
+      if (this.ranks[index] === LEFT_OUT) sequence.push(matrix.limits.at(index));
+    }
+    matrix.renumber(sequence);
+    sequence.dispose();
   }
 
   private fill(): void {
@@ -109,25 +131,25 @@ export class DenseMethod {
     for (let rank = 0; rank < order.length; rank++) {
       const limit = order.at(rank);
       if (rank < this.keptCount) ranks[limit.index] = rank;
-      else if (limit.constraint !== null) this.list(limit);
+      else if (limit.constraint !== null) this.list(limit.index);
     }
     for (let index = ENDED + 1; index < matrix.limitCount; index++) {
-      if (rooms[index]! < 0 && ranks[index] === LEFT_OUT) this.list(matrix.limits.at(index));
+      if (rooms[index]! < 0 && ranks[index] === LEFT_OUT) this.list(index);
     }
     this.firstBound = this.end;
     for (let index = 0; index < matrix.bounds.length; index++) {
       const bound = matrix.bounds.at(index);
-      if (ranks[bound.index] === LEFT_OUT) this.list(bound);
+      if (ranks[bound.index] === LEFT_OUT) this.list(bound.index);
     }
     this.touchCount += 2 * matrix.limitCount;
   }
 
-  private list(limit: Limit): void {
-    const place = this.end++, constraint = limit.constraint;
-    this.ranks[limit.index] = OPEN;
-    this.indices[place] = limit.index;
-    this.spares[place] = constraint === null ? Infinity : constraint.capacity;
-    this.risingSums[place] = this.matrix.totals[limit.index]!;
+  private list(index: int): void {
+    const place = this.end++;
+    this.ranks[index] = OPEN;
+    this.indices[place] = index;
+    this.spares[place] = this.matrix.capacities[index]!;
+    this.risingSums[place] = this.matrix.totals[index]!;
   }
 
   /** Takes the load of a limit's group off the open limits. */
@@ -235,6 +257,6 @@ export class DenseMethod {
       load += matrix.rowOf(order.at(rank))[index]! * order.at(rank).level;
     }
     this.touchCount += order.length;
-    return load > matrix.limits.at(index).constraint!.capacity * (1 + TIE);
+    return load > matrix.capacities[index]! * (1 + TIE);
   }
 }

@@ -1,5 +1,6 @@
 import { List } from "../../collections/list.ts";
 import {
+  freeTable,
   grown,
   grownRecords,
   int,
@@ -39,7 +40,7 @@ export class Limit {
   slots: Ints = newInts(6);
   slotCount: int = 0;
 
-  constructor(readonly index: int) {}
+  constructor(public index: int) {}
 
   get level(): number {
     return this.group.variable.level;
@@ -55,6 +56,8 @@ export class LoadMatrix {
   readonly limits: List<Limit> = new List<Limit>();
   limitCount: int = 0;
   readonly bounds: List<Limit> = new List<Limit>();
+  /** By limit: the capacity, which is infinite for a bound. */
+  capacities: Reals = newReals(0);
   /** By limit: the sum of all coefficients. */
   totals: Reals = newReals(0);
   /** By limit: a sum under this is what rounding has left of nothing. */
@@ -147,6 +150,36 @@ export class LoadMatrix {
     return limit.row;
   }
 
+  /**
+   * Numbers the limits anew, so that what a pass reads lies side by side in memory.
+   * @param sequence Every limit but the first, in their new order.
+   */
+  renumber(sequence: List<Limit>): void {
+    const newIndices = newInts(this.limitCount), scratch = newReals(this.limitCount);
+    newIndices[ENDED] = ENDED;
+    for (let index = ENDED + 1; index < this.limitCount; index++) {
+      const limit = sequence.at(index - 1), constraint = limit.constraint;
+      newIndices[limit.index] = index;
+      limit.index = index;
+      if (constraint !== null) constraint.limitIndex = index;
+      this.limits.set(index, limit);
+    }
+    for (let index = ENDED + 1; index < this.limitCount; index++) {
+      const limit = this.limits.at(index);
+      if (limit.level !== 0) permute(this.rowOf(limit), newIndices, scratch);
+    }
+    permute(this.capacities, newIndices, scratch);
+    permute(this.totals, newIndices, scratch);
+    permute(this.noises, newIndices, scratch);
+    permute(this.rooms, newIndices, scratch);
+    for (let slot = 0; slot < this.slotCount; slot++) {
+      this.holders[slot] = newIndices[this.holders[slot]!]!;
+      this.boundIndices[slot] = newIndices[this.boundIndices[slot]!]!;
+    }
+    freeTable(newIndices);
+    freeTable(scratch);
+  }
+
   /** Adds every variable to a list, the latest first, and starts afresh. */
   removeAll(removed: List<Variable>): void {
     for (let slot = this.slotCount - 1; slot >= 0; slot--) {
@@ -221,6 +254,7 @@ export class LoadMatrix {
     const index = this.limitCount++;
     if (index === this.limits.length) this.limits.push(new Limit(index));
     if (index === this.totals.length) {
+      this.capacities = grown(this.capacities, 2 * index + 30);
       this.totals = grown(this.totals, 2 * index + 30);
       this.noises = grown(this.noises, 2 * index + 30);
       this.rooms = grown(this.rooms, 2 * index + 30);
@@ -231,7 +265,8 @@ export class LoadMatrix {
     limit.slotCount = 0;
     this.totals[index] = 0;
     this.noises[index] = Infinity;
-    this.rooms[index] = constraint === null ? Infinity : constraint.capacity;
+    this.capacities[index] = constraint === null ? Infinity : constraint.capacity;
+    this.rooms[index] = this.capacities[index]!;
     if (constraint !== null) constraint.limitIndex = index;
     return limit;
   }
@@ -242,4 +277,9 @@ export class LoadMatrix {
     this.boundIndices = grown(this.boundIndices, length);
     this.variables = grownRecords(this.variables, length);
   }
+}
+
+function permute(table: Reals, newIndices: Ints, scratch: Reals): void {
+  for (let index = 0; index < scratch.length; index++) scratch[newIndices[index]!] = table[index]!;
+  for (let index = 0; index < scratch.length; index++) table[index] = scratch[index]!;
 }

@@ -72,6 +72,12 @@ export class Constraints {
     if (!isFull) constraint.highestOther = Infinity;
   }
 
+  /** Gives a likely level to a constraint that no variable uses yet. The next solve checks it. */
+  expectLevel(constraint: Constraint, level: number): void {
+    constraint.level = level;
+    this.enqueue(constraint, 0);
+  }
+
   /** Makes a variable that has no bottleneck a member of an element's constraint. */
   hold(element: Element): void {
     const constraint = element.constraint;
