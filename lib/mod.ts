@@ -8,6 +8,7 @@ import { InputError } from "./base/errors.ts";
 import type { ConvertOptions, ConvertResult } from "./batch/logs/convert.ts";
 import type { BatchOptions } from "./batch/options.ts";
 import type { BatchResult } from "./batch/output/job_results.ts";
+import type { CalibrateOptions, CalibrateResult } from "./calibration/api.ts";
 import type { CheckOptions, CheckResult } from "./check/api.ts";
 import { drive, driveSync } from "./kernel/driver.ts";
 import { libraryCall, type WarningOptions } from "./library_call.ts";
@@ -56,6 +57,7 @@ export type { BatchOptions, WorkloadFields } from "./batch/options.ts";
 export type { BatchResult, JobResult } from "./batch/output/job_results.ts";
 export type { WaitComparison } from "./batch/output/log_figures.ts";
 export type { SiteOptions } from "./batch/site/options.ts";
+export type { CalibrateOptions, CalibrateResult, FittedSize } from "./calibration/api.ts";
 export type { CheckedFile, CheckOptions, CheckResult, Fault, FileKind } from "./check/api.ts";
 export type { RunOptions } from "./kernel/run.ts";
 export type { WarningOptions } from "./library_call.ts";
@@ -245,6 +247,28 @@ export async function check(options: CheckOptions & WarningOptions): Promise<Che
 export async function route(options: RouteOptions & WarningOptions): Promise<RouteResult> {
   const { explainRoute, ROUTE_TYPES } = await import("./mpi/explain/one_message.ts");
   return libraryCall(options, ROUTE_TYPES, explainRoute);
+}
+
+/**
+ * Fits a model to a ping-pong between two nodes, and writes it as a platform. It runs the ping-pong
+ * through `launcher`, or reads a benchmark's output.
+ *
+ * @example A message of a million bytes takes 100 µs more than an empty one.
+ * ```ts
+ * import { assertAlmostEquals } from "@std/assert";
+ * import { calibrate } from "prony";
+ *
+ * const rows = "0 2.00\n1000 2.10\n100000 12.00\n1000000 102.00\n";
+ * Deno.writeTextFileSync("osu.txt", `# OSU MPI Latency Test v7.5\n${rows}`);
+ * const { bandwidth } = await calibrate({ from: "osu.txt", hosts: 64, output: "site.xml" });
+ * assertAlmostEquals(bandwidth, 1e10, 1);
+ * ```
+ */
+export async function calibrate(
+  options: CalibrateOptions & WarningOptions,
+): Promise<CalibrateResult> {
+  const { calibrate, CALIBRATE_TYPES } = await import("./calibration/calibrate.ts");
+  return libraryCall(options, CALIBRATE_TYPES, calibrate);
 }
 
 /**

@@ -24,11 +24,21 @@ const MAY_IMPORT: Record<string, string[]> = {
   report: OBSERVERS,
   sweep: [...SIMULATION, "programs", "batch", "inspect", "report"],
   check: [...SIMULATION, "batch"],
-  cli: [...SIMULATION, "programs", "batch", "check", "inspect", "report", "sweep"],
+  calibration: FOUNDATIONS,
+  cli: [...SIMULATION, "calibration", "programs", "batch", "check", "inspect", "report", "sweep"],
   binary: ["base"],
   offline: ["base"],
   "library_call.ts": ["base", "diagnostics"],
-  "mod.ts": [...SIMULATION, "library_call.ts", "programs", "batch", "check", "report", "sweep"],
+  "mod.ts": [
+    ...SIMULATION,
+    "library_call.ts",
+    "calibration",
+    "programs",
+    "batch",
+    "check",
+    "report",
+    "sweep",
+  ],
 };
 
 const IMPORT = /^(?:import|export) [^;]*?from "(\.[^"]+\.ts)"|\bimport\("(\.[^"]+\.ts)"\)/gm;

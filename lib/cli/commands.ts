@@ -22,6 +22,10 @@ export const COMMANDS: ReadonlyMap<string, CommandEntry> = new Map<string, Comma
     summary: "explain the time of one message",
     load: () => import("./commands/route.ts"),
   }],
+  ["calibrate", {
+    summary: "measure a site's network for a platform",
+    load: () => import("./commands/calibrate.ts"),
+  }],
   ["convert", {
     summary: "turn a site's log into JSON",
     load: () => import("./commands/convert.ts"),

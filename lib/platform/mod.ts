@@ -5,6 +5,7 @@
  */
 
 export { PlatformBuilder } from "./builder.ts";
+export { MAX_HOSTS } from "./hosts.ts";
 export type { CableKind } from "./links.ts";
 export { loadPlatform } from "./load.ts";
 export { placeRanks, readHostfile } from "./placement.ts";
@@ -18,4 +19,4 @@ export {
 } from "./platform.ts";
 export type { Profile, Quantity, Variation } from "./profiles/profile.ts";
 export { NoRouteError, Route } from "./route.ts";
-export { readTopology } from "./topology.ts";
+export { readTopology, type Switch } from "./topology.ts";
