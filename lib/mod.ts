@@ -72,6 +72,7 @@ export type {
   Message,
   MpiOptions,
   MpiRequest,
+  NonBlockingCollectives,
   ReceiveOptions,
   Reduction,
   ReductionOptions,

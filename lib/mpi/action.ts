@@ -109,9 +109,11 @@ export const ACTIONS: Readonly<Record<ActionKind, ActionProperties>> = {
   [ActionKind.CommIdup]: nonBlocking(ActionKind.CommDup, "comm_idup"),
 };
 
+const BLOCKING_TWINS = Object.values(ACTIONS).map(({ blocking }) => blocking);
+
 /** The non-blocking twin of a collective that has one. */
 export function immediateOf(kind: ActionKind): ActionKind {
-  return Object.values(ACTIONS).findIndex(({ blocking }) => blocking === kind);
+  return BLOCKING_TWINS.indexOf(kind);
 }
 
 /** The name of each action, indexed by `ActionKind`. */

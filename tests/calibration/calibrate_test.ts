@@ -101,7 +101,9 @@ Deno.test("a table that is cut, doubled or of another benchmark is refused", asy
     [osuText().replace("MPI Latency", "MPI Allreduce Latency"), "There is no table"],
     ["# prony ping-pong, version 2\n", "Cannot read version 2"],
   ];
-  for (const [text, message] of cases) await assertRejects(() => fit(folder, text), InputError, message);
+  for (const [text, message] of cases) {
+    await assertRejects(() => fit(folder, text), InputError, message);
+  }
   assertEquals(folder.list(), ["times.txt"]);
 });
 
@@ -131,10 +133,15 @@ SwitchName=spine2 Switches=a,b # the same
 Deno.test("a topology's uplinks are shared, as thinly as it is oversubscribed", async () => {
   using folder = new TemporaryFolder();
   const topology = folder.write("topology.conf", TOPOLOGY);
-  const lines = [0, 1, 2, 3].map((at) => `${at} send ${at + 4} 0 1e10 6\n${at + 4} recv ${at} 0 1e10 6\n`);
+  const lines = [0, 1, 2, 3].map((at) =>
+    `${at} send ${at + 4} 0 1e10 6\n${at + 4} recv ${at} 0 1e10 6\n`
+  );
   const trace = folder.write("across.trace", lines.join(""));
   for (const oversubscription of [1, 2, 4]) {
-    const { platform, hosts, secondsOf } = await fit(folder, osuText(), { topology, oversubscription });
+    const { platform, hosts, secondsOf } = await fit(folder, osuText(), {
+      topology,
+      oversubscription,
+    });
     assertEquals(hosts, 8);
     assertClose(await secondsOf(0, "a1", "a4"), 2e-6, 0.005);
     assertClose(await secondsOf(0, "a1", "b1"), 2.2e-6, 0.005);
@@ -144,7 +151,8 @@ Deno.test("a topology's uplinks are shared, as thinly as it is oversubscribed", 
 
 Deno.test("a faulty topology is refused by its line, and one of islands gets a warning", async () => {
   using folder = new TemporaryFolder();
-  const fitOn = (text: string) => fit(folder, osuText(), { topology: folder.write("t.conf", text) });
+  const fitOn = (text: string) =>
+    fit(folder, osuText(), { topology: folder.write("t.conf", text) });
   const cases: [string, string][] = [
     [`${TOPOLOGY}SwitchName=a Nodes=c1`, 't.conf:7: Switch "a" is defined at line 2 too'],
     [`${TOPOLOGY}SwitchName=top Switches=spine3`, 't.conf:7: No switch is named "spine3"'],

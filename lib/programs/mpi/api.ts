@@ -6,19 +6,19 @@ export interface MpiOptions {
   readonly hosts?: readonly string[];
 }
 
-/** What a completed receive, or send, tells. */
+/** What a completed request tells. */
 export interface Message<Value = unknown> {
-  /** The receiver's own copy. A send has none, nor has a receive from `null`. */
+  /** The receiver's own copy, or a collective's result. A send has none, nor has a receive from `null`. */
   readonly value: Value;
-  /** The rank that sent it, in the communicator. It is -1 if the peer was `null`. */
+  /** The rank that sent it, in the communicator. It is -1 for a collective or a `null` peer. */
   readonly source: number;
   readonly tag: number;
   readonly bytes: number;
 }
 
-/** A send or receive under way. Exactly one wait, or one successful test, must complete it. */
+/** A send, receive or collective under way. Exactly one wait, or one successful test, must complete it. */
 export interface MpiRequest<Value = unknown> {
-  readonly kind: "send" | "receive";
+  readonly kind: "send" | "receive" | "collective";
   /** Never set: it only carries the type of the value to `wait`. */
   readonly valueType?: Value;
 }
@@ -31,7 +31,7 @@ export interface SizeOptions {
 
 /** The last argument of a send. */
 export interface SendOptions extends SizeOptions {
-  /** A whole number below 2^30. By default 0. */
+  /** A whole number below 2^31. By default 0. */
   readonly tag?: number;
 }
 
@@ -73,10 +73,73 @@ export type Reduction<Value> =
   | ((left: Value, right: Value) => Value);
 
 /**
+ * Collectives that return at once, and go on while the rank does other things. The wait for such a
+ * request gives the result as its message's `value`. All ranks must start them in the same order.
+ */
+export interface NonBlockingCollectives {
+  /** Starts a `barrier`. */
+  ibarrier(): Promise<MpiRequest<void>>;
+  /** Starts a `bcast`. */
+  ibcast<Value>(value: Value | undefined, options?: RootOptions): Promise<MpiRequest<Value>>;
+  /** Starts a `reduce`. */
+  ireduce<Value>(
+    value: Value,
+    reduction: Reduction<Value>,
+    options?: RootOptions & ReductionOptions,
+  ): Promise<MpiRequest<Value | undefined>>;
+  /** Starts an `allreduce`. */
+  iallreduce<Value>(
+    value: Value,
+    reduction: Reduction<Value>,
+    options?: ReductionOptions,
+  ): Promise<MpiRequest<Value>>;
+  /** Starts a `scan`. */
+  iscan<Value>(
+    value: Value,
+    reduction: Reduction<Value>,
+    options?: ReductionOptions,
+  ): Promise<MpiRequest<Value>>;
+  /** Starts an `exscan`. */
+  iexscan<Value>(
+    value: Value,
+    reduction: Reduction<Value>,
+    options?: ReductionOptions,
+  ): Promise<MpiRequest<Value | undefined>>;
+  /** Starts a `reduceScatter`. */
+  ireduceScatter<Value>(
+    blocks: readonly Value[],
+    reduction: Reduction<Value>,
+    options?: BlockOptions & Pick<ReductionOptions, "flops">,
+  ): Promise<MpiRequest<Value>>;
+  /** Starts a `gather`. */
+  igather<Value>(value: Value, options?: RootOptions): Promise<MpiRequest<Value[] | undefined>>;
+  /** Starts a `gatherv`. */
+  igatherv<Value>(value: Value, options?: RootOptions): Promise<MpiRequest<Value[] | undefined>>;
+  /** Starts a `scatter`. */
+  iscatter<Value>(
+    blocks: readonly Value[] | undefined,
+    options?: RootOptions,
+  ): Promise<MpiRequest<Value>>;
+  /** Starts a `scatterv`. */
+  iscatterv<Value>(
+    blocks: readonly Value[] | undefined,
+    options?: BlockOptions & Pick<RootOptions, "root">,
+  ): Promise<MpiRequest<Value>>;
+  /** Starts an `allgather`. */
+  iallgather<Value>(value: Value, options?: SizeOptions): Promise<MpiRequest<Value[]>>;
+  /** Starts an `allgatherv`. */
+  iallgatherv<Value>(value: Value, options: Required<BlockOptions>): Promise<MpiRequest<Value[]>>;
+  /** Starts an `alltoall`. */
+  ialltoall<Value>(blocks: readonly Value[], options?: SizeOptions): Promise<MpiRequest<Value[]>>;
+  /** Starts an `alltoallv`. */
+  ialltoallv<Value>(blocks: readonly Value[], options?: BlockOptions): Promise<MpiRequest<Value[]>>;
+}
+
+/**
  * One rank's view of a group of ranks. Each promise must be awaited before the rank's next call.
  * Values are copied as they are sent. A peer of `null` is `MPI_PROC_NULL`: nothing travels.
  */
-export interface Communicator {
+export interface Communicator extends NonBlockingCollectives {
   /** This rank's number here, from 0. */
   readonly rank: number;
   readonly size: number;

@@ -1,4 +1,4 @@
-/** A rank's blocking call, as one action for the engine or as several in a row. */
+/** A rank's blocking call, which is one action for the engine. */
 
 import type { Action, ActionKind, Group } from "../../mpi/mod.ts";
 import type { Operation } from "./operation.ts";
@@ -16,28 +16,5 @@ export interface Call<Result = unknown> {
   /** Runs once the call has its `moment`, just before the engine sees it. */
   start?(): void;
   fill?(action: Action): void;
-  /** Once its action is over: the call that takes its place, with no turn of the program between. */
-  sequel?(): Call<Result> | undefined;
   conclude(): Result;
-}
-
-/** One call made of `first` and then the `rest`, each of which is drawn when the last is over. */
-export function inStages<Result>(
-  first: Call,
-  rest: Iterator<Call>,
-  result: () => Result,
-): Call<Result> {
-  return {
-    ...first,
-    sequel() {
-      const { done, value } = rest.next();
-      if (done) return undefined;
-      first.conclude();
-      return inStages({ ...value, name: first.name }, rest, result);
-    },
-    conclude() {
-      first.conclude();
-      return result();
-    },
-  };
 }

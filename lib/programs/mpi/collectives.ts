@@ -18,7 +18,7 @@ export interface Part<Result> {
   readonly elementBytes?: number;
   readonly value?: unknown;
   readonly sizesBytes?: readonly number[];
-  /** Sets the action's counts. Called again at the end for a recording, when all sizes are known. */
+  /** Sets the action's counts, or its color and key. Called again at the end for a recording, when all sizes are known. */
   count(action: Action, round: Round): void;
   result(round: Round): Result;
 }
@@ -86,7 +86,7 @@ export abstract class Collectives {
     return this.takePart({
       name: check.call,
       kind: ActionKind.ReduceScatter,
-      label: `reduceScatter by ${labelOf(by)}`,
+      label: `${check.call} by ${labelOf(by)}`,
       flops: check.amount("flops", options.flops ?? 0),
       elementBytes,
       value: blocks.map(copyOf),

@@ -1,13 +1,13 @@
 /** One rank's handle on a communicator: it turns the program's calls into the engine's actions. */
 
-import { ActionKind, ANY_SOURCE, ANY_TAG, NO_RANK } from "../../mpi/mod.ts";
+import { ActionKind, ANY_SOURCE, ANY_TAG, MAX_TAG, NO_RANK } from "../../mpi/mod.ts";
 import { Handle } from "../actors/stage.ts";
 import type { Communicator, Message, MpiRequest, ReceiveOptions, SendOptions } from "./api.ts";
 import { CallChecks, MAX_BYTES } from "./arguments.ts";
-import { Collectives, type Part } from "./collectives.ts";
+import type { Part } from "./collectives.ts";
+import { AllCollectives } from "./non_blocking.ts";
 import { Operation } from "./operation.ts";
 import type { Rank } from "./rank.ts";
-import { TAG_LIMIT } from "./trace_writer.ts";
 import type { Rounds } from "./rounds.ts";
 import { division, duplication } from "./subgroups.ts";
 import { copyOf } from "./values.ts";
@@ -18,7 +18,7 @@ class RequestHandle<Value> extends Handle<Operation> implements MpiRequest<Value
   readonly kind: MpiRequest["kind"] = Handle.stateOf(this).kind;
 }
 
-export class RankCommunicator extends Collectives implements Communicator {
+export class RankCommunicator extends AllCollectives implements Communicator {
   readonly #owner: Rank;
   readonly #rounds: Rounds;
 
@@ -86,16 +86,20 @@ export class RankCommunicator extends Collectives implements Communicator {
   split(color: Peer, key = 0): Promise<Communicator | undefined> {
     const check = this.checksFor("split"), most = Number.MAX_SAFE_INTEGER;
     if (color !== null) check.whole("the color", color, 0, most);
-    const wish = { color, key: check.whole("the key", key, -most, most) };
-    return this.#owner.make(division(this.#owner, this.#rounds, wish, (made) => this.#on(made)));
+    const wish = { color: color ?? -1, key: check.whole("the key", key, -most, most) };
+    return this.takePart(division(this.#owner, this.#rounds, wish, (made) => this.#on(made)));
   }
 
   dup(): Promise<Communicator> {
-    return this.#owner.make(duplication(this.#owner, this.#rounds, (made) => this.#on(made)));
+    return this.takePart(duplication(this.#owner, this.#rounds, (made) => this.#on(made)));
   }
 
   protected takePart<Result>(part: Part<Result>): Promise<Result> {
-    return this.#owner.make(this.#owner.partIn(this.#rounds, part));
+    return this.#owner.takePart(this.#rounds, part);
+  }
+
+  protected startPart<Result>(part: Part<Result>): Promise<MpiRequest<Result>> {
+    return this.#owner.startPart(this.#rounds, part, (started) => this.#handle<Result>(started));
   }
 
   protected checksFor(call: string): CallChecks {
@@ -126,7 +130,7 @@ export class RankCommunicator extends Collectives implements Communicator {
   ): Operation {
     const peer = this.#peerOf(check, "the destination", destination),
       sizeBytes = check.bytes(value, bytes);
-    check.whole("the tag", tag, 0, TAG_LIMIT - 1);
+    check.whole("the tag", tag, 0, MAX_TAG);
     const { group } = this.#rounds;
     return new Operation("send", group, this.#owner.number, peer, tag, sizeBytes, copyOf(value));
   }
@@ -141,7 +145,7 @@ export class RankCommunicator extends Collectives implements Communicator {
       this.#rounds.group,
       this.#owner.number,
       source === "any" ? ANY_SOURCE : this.#peerOf(check, "the source", source),
-      tag === "any" ? ANY_TAG : check.whole("the tag", tag, 0, TAG_LIMIT - 1),
+      tag === "any" ? ANY_TAG : check.whole("the tag", tag, 0, MAX_TAG),
       check.bytes(undefined, maxBytes ?? MAX_BYTES),
     );
   }

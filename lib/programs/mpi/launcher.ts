@@ -3,7 +3,14 @@
 import { dirname, join } from "@std/path";
 import type { DebugLog, Warn } from "../../base/mod.ts";
 import type { Outputs } from "../../kernel/mod.ts";
-import { ActionKind, MAX_RANKS, type MpiSettings, openTimeline } from "../../mpi/mod.ts";
+import {
+  ActionKind,
+  MANIFEST_NAME,
+  MAX_RANKS,
+  type MpiSettings,
+  openTimeline,
+  recordingFiles,
+} from "../../mpi/mod.ts";
 import { placeRanks } from "../../platform/mod.ts";
 import { Actor } from "../actors/actor.ts";
 import type * as api from "../api.ts";
@@ -13,7 +20,7 @@ import { CallChecks } from "./arguments.ts";
 import { RankCommunicator } from "./communicator.ts";
 import { MpiWorld } from "./mpi_world.ts";
 import type { Rank } from "./rank.ts";
-import { RECORDING_LIST, recordingFiles, TraceWriter } from "./trace_writer.ts";
+import { HOSTFILE_NAME, Recording } from "./recording.ts";
 import { Rounds } from "./rounds.ts";
 
 interface LauncherSetup extends Pick<api.SimulationOptions, "paje" | "perfetto" | "record"> {
@@ -98,14 +105,14 @@ export class MpiLauncher {
     const { stage: { runtime }, record, claimOutput } = this.setup;
     const hostNames = () => Array.from(hosts, (host) => runtime.platform.hostName(host));
     try {
-      let traceWriter: TraceWriter | undefined;
+      let recording: Recording | undefined;
       if (record !== undefined) {
-        const files = recordingFiles(hosts.length);
-        const folder = dirname(claimOutput(join(record, RECORDING_LIST), "--record", files));
-        traceWriter = new TraceWriter(folder, hostNames());
+        const files = [...recordingFiles(hosts.length), HOSTFILE_NAME];
+        const folder = dirname(claimOutput(join(record, MANIFEST_NAME), "--record", files));
+        recording = new Recording(folder, hostNames());
       }
       const timeline = openTimeline(this.setup, claimOutput, runtime.kernel, hostNames);
-      return { traceWriter, timeline };
+      return { recording, timeline };
     } catch (error) {
       return runtime.fail(error);
     }

@@ -20,7 +20,7 @@ import type { Runtime } from "../runtime/runtime.ts";
 import type { Stage } from "../actors/stage.ts";
 import { reportLeftovers } from "./findings.ts";
 import type { Operation } from "./operation.ts";
-import type { TraceWriter } from "./trace_writer.ts";
+import type { Recording } from "./recording.ts";
 import { type Round, Rounds } from "./rounds.ts";
 import { Rank } from "./rank.ts";
 
@@ -31,7 +31,7 @@ interface WorldSetup {
   readonly warn: Warn;
   readonly debugLog: DebugLog;
   readonly timeline: Timeline | undefined;
-  readonly traceWriter: TraceWriter | undefined;
+  readonly recording: Recording | undefined;
 }
 
 export class MpiWorld implements ActionSource, LiveProgram, Watcher {
@@ -39,7 +39,7 @@ export class MpiWorld implements ActionSource, LiveProgram, Watcher {
   readonly isLossless = true;
   readonly stage: Stage;
   readonly runtime: Runtime;
-  readonly traceWriter: TraceWriter | undefined;
+  readonly recording: Recording | undefined;
   readonly ranks: readonly Rank[];
   readonly application: Application;
   readonly pickSender: LiveProgram["pickSender"];
@@ -60,7 +60,7 @@ export class MpiWorld implements ActionSource, LiveProgram, Watcher {
     const { machine, platform, sanitizer, shuffle } = this.runtime = stage.runtime;
     this.stage = stage;
     this.rankCount = hosts.length;
-    this.traceWriter = setup.traceWriter;
+    this.recording = setup.recording;
     this.ranks = Array.from(hosts, (_, rank) => new Rank(this, rank));
     this.pickSender = shuffle && ((count) => shuffle.below(count));
     this.application = new Application({
@@ -115,13 +115,13 @@ export class MpiWorld implements ActionSource, LiveProgram, Watcher {
   /** Once every actor has finished. */
   conclude(): void {
     if (this.#isKilled) {
-      if (this.traceWriter) this.setup.warn("Nothing is recorded, since the ranks were killed");
+      if (this.recording) this.setup.warn("Nothing is recorded, since the ranks were killed");
       return;
     }
     const verdict = this.application.verdict();
     if (verdict !== undefined) this.runtime.report(verdict);
     reportLeftovers(this.runtime, [...this.#unsettled]);
-    this.traceWriter?.write();
+    this.recording?.write();
   }
 
   next(rank: number, action: Action): boolean {

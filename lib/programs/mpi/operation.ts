@@ -1,8 +1,9 @@
-/** One send or receive of a program, with the value that the engine knows nothing of. */
+/** One send, receive or non-blocking collective of a program, with the value that the engine knows nothing of. */
 
 import { type Action, describeTransfer, type Group, NO_RANK } from "../../mpi/mod.ts";
 import type { Moment, Site } from "../../sanitizer/mod.ts";
-import type { Message } from "./api.ts";
+import type { Message, MpiRequest } from "./api.ts";
+import type { Round } from "./rounds.ts";
 
 export class Operation {
   /** The id of the engine's request, until the operation is taken. */
@@ -23,7 +24,7 @@ export class Operation {
 
   /** Ranks are those of the whole application. `sizeBytes` is the room of a receive. */
   constructor(
-    readonly kind: "send" | "receive",
+    readonly kind: MpiRequest["kind"],
     readonly group: Group | undefined,
     readonly rank: number,
     readonly peer: number,
@@ -40,6 +41,11 @@ export class Operation {
 
   get isUnreceived(): boolean {
     return this.kind === "send" && this.peer !== NO_RANK && this.partner === undefined;
+  }
+
+  /** The ranks that it cannot complete without. */
+  get awaitedRanks(): readonly number[] {
+    return this.peer < 0 ? [] : [this.peer];
   }
 
   /** Of a send. */
@@ -79,5 +85,31 @@ export class Operation {
     const source = group?.positionOf(send.rank) ?? send.rank;
     const value = send === this ? undefined : this.value;
     return { value, source, tag: send.tag, bytes: send.sizeBytes };
+  }
+}
+
+export class CollectiveOperation extends Operation {
+  /** @param name As the program calls it. */
+  constructor(
+    group: Group | undefined,
+    rank: number,
+    private readonly name: string,
+    private readonly round: Round,
+    private readonly result: (round: Round) => unknown,
+  ) {
+    super("collective", group, rank, rank, 0, 0);
+    this.isImmediate = true;
+  }
+
+  override get awaitedRanks(): readonly number[] {
+    return this.round.someAbsent();
+  }
+
+  override describe(): string {
+    return `take part in ${this.name}`;
+  }
+
+  override message(): Message {
+    return { ...super.message(), value: this.result(this.round) };
   }
 }

@@ -5,6 +5,7 @@ import {
   ActionKind,
   ACTIONS,
   type Application,
+  immediateOf,
   Naming,
   NO_RANK,
 } from "../../mpi/mod.ts";
@@ -18,9 +19,9 @@ import type { Call } from "./call.ts";
 import { Candidates } from "./candidates.ts";
 import type { Part } from "./collectives.ts";
 import { labelMismatch, reuse } from "./findings.ts";
-import { Operation } from "./operation.ts";
+import { CollectiveOperation, Operation } from "./operation.ts";
 import type { Round, Rounds } from "./rounds.ts";
-import type { TraceWriter } from "./trace_writer.ts";
+import type { Recording } from "./recording.ts";
 
 const MOST_NAMED = 2;
 
@@ -28,7 +29,7 @@ const MOST_NAMED = 2;
 interface World {
   readonly stage: Stage;
   readonly application: Application;
-  readonly traceWriter: TraceWriter | undefined;
+  readonly recording: Recording | undefined;
   readonly ranks: readonly Rank[];
   readonly openRounds: Set<Round>;
   newRounds(members: Int32Array): Rounds;
@@ -61,33 +62,28 @@ export class Rank implements Reason {
   }
 
   pass(kind: ActionKind.Compute | ActionKind.Sleep, amount: number): Promise<void> {
-    const name = ACTIONS[kind].name;
     return this.make({
-      name,
+      name: ACTIONS[kind].name,
       kind,
       fill: (action) => action.amount = amount,
-      conclude: () => this.world.traceWriter?.pass(this.number, name, amount),
+      conclude: () => this.world.recording?.pass(this, kind, amount),
     });
   }
 
   post<Result>(kind: ActionKind, operation: Operation, result: () => Result): Promise<Result> {
-    return this.make(this.posting(kind, operation, result));
-  }
-
-  posting<Result>(kind: ActionKind, operation: Operation, result: () => Result): Call<Result> {
-    operation.isImmediate = kind === ActionKind.Isend || kind === ActionKind.Irecv;
-    return {
+    operation.isImmediate = ACTIONS[kind].opensRequest;
+    return this.make({
       name: ACTIONS[kind].name.toLowerCase(),
       kind,
       group: operation.group,
       operations: [operation],
       fill: (action) => operation.describeIn(action),
       conclude: () => {
-        this.world.traceWriter?.post(kind, operation);
+        this.world.recording?.post(this, kind, operation);
         if (!operation.isImmediate) this.#take(operation);
         return result();
       },
-    };
+    });
   }
 
   exchange(send: Operation, receive: Operation): Promise<Message> {
@@ -106,10 +102,9 @@ export class Rank implements Reason {
       conclude: () => {
         if (isLocal) send.pairWith(receive);
         else {
-          send.isImmediate = receive.isImmediate = true;
-          this.world.traceWriter?.post(ActionKind.Isend, send);
-          this.world.traceWriter?.post(ActionKind.Irecv, receive);
-          this.#takeAll([send, receive], true);
+          this.world.recording?.exchange(this, send, receive);
+          this.#take(send);
+          this.#take(receive);
         }
         return receive.message();
       },
@@ -119,21 +114,18 @@ export class Rank implements Reason {
   wait(request: unknown): Promise<Message> {
     const operation = this.#own("wait", request);
     return this.make(this.#waiting("wait", ActionKind.Wait, [operation], (live) => {
-      this.#takeAll(live, false);
+      this.#takeAll(live);
       return operation.message();
     }));
   }
 
   waitAll(requests: unknown): Promise<Message[]> {
     const list = this.#listOf("waitAll", requests);
-    return this.make(this.waitingForAll(Array.from(list, (it) => this.#own("waitAll", it))));
-  }
-
-  waitingForAll(operations: readonly Operation[]): Call<Message[]> {
-    return this.#waiting("waitAll", ActionKind.WaitAll, operations, (live) => {
-      this.#takeAll(live, true);
+    const operations = Array.from(list, (it) => this.#own("waitAll", it));
+    return this.make(this.#waiting("waitAll", ActionKind.WaitAll, operations, (live) => {
+      this.#takeAll(live);
       return operations.map((operation) => operation.message());
-    });
+    }));
   }
 
   waitAny(requests: unknown): Promise<Message & { index: number }> {
@@ -155,7 +147,7 @@ export class Rank implements Reason {
       },
       conclude: () => {
         const first = candidates.firstDone();
-        if (first !== undefined) this.#takeAll([first], false);
+        if (first !== undefined) this.#takeAll([first]);
         const index = first === undefined ? 0 : items.indexOf(first);
         return { ...items[index]!.message(), index };
       },
@@ -166,46 +158,29 @@ export class Rank implements Reason {
     const operation = this.#own("test", request);
     const seconds = this.world.application.testSeconds;
     return this.make(this.#waiting("test", ActionKind.Test, [operation], (live) => {
-      if (live.length > 0) this.world.traceWriter?.pass(this.number, "sleep", seconds);
+      if (live.length > 0) this.world.recording?.pass(this, ActionKind.Sleep, seconds);
       if (operation.completion === 0) return undefined;
-      this.#takeAll(live, false);
+      this.#takeAll(live);
       return operation.message();
     }));
   }
 
-  partIn<Result>(rounds: Rounds, part: Part<Result>): Call<Result> {
-    const { world } = this,
-      { kind, name = ACTIONS[kind].name, label = name } = part,
-      { group } = rounds;
-    const position = rounds.positionOf(this.number), round = rounds.next(position);
-    const fill = (action: Action) => {
-      action.root = part.root ?? 0;
-      action.amount = part.flops ?? 0;
-      action.sendElementBytes = action.receiveElementBytes = part.elementBytes ?? 1;
-      part.count(action, round);
-    };
-    return {
-      name,
-      kind,
-      group,
-      round,
-      start: () => {
-        const { moment } = this;
-        const first = round.first ??= { kind, label, moment };
-        // Other differences are the engine's to find.
-        if (first.kind === kind && first.label !== label) {
-          world.stage.runtime.report(labelMismatch(label, moment, first.label, first.moment));
-        }
-        rounds.enter(position, part.value, part.sizesBytes, this.line, moment.frames);
-        world.openRounds.add(round);
-      },
-      fill,
-      conclude: () => {
-        if (round.absentCount === 0) world.openRounds.delete(round);
-        world.traceWriter?.collective(this.number, kind, group, fill);
-        return part.result(round);
-      },
-    };
+  takePart<Result>(rounds: Rounds, part: Part<Result>): Promise<Result> {
+    const round = rounds.next(rounds.positionOf(this.number));
+    return this.make({ ...this.#partIn(rounds, part, () => part.result(round)), round });
+  }
+
+  /** Starts the non-blocking twin of a part. `result` makes the call's result of its operation. */
+  startPart<Result>(
+    rounds: Rounds,
+    part: Part<unknown>,
+    result: (started: Operation) => Result,
+  ): Promise<Result> {
+    const kind = immediateOf(part.kind), name = part.name ?? ACTIONS[kind].name;
+    const round = rounds.next(rounds.positionOf(this.number));
+    const started = new CollectiveOperation(rounds.group, this.number, name, round, part.result);
+    const call = this.#partIn(rounds, { ...part, kind }, () => result(started));
+    return this.make({ ...call, operations: [started] });
   }
 
   /** After the program's function has returned. */
@@ -224,20 +199,20 @@ export class Rank implements Reason {
           "call of a rank. To overlap messages, use isend and irecv",
       );
     }
-    world.traceWriter?.pass(this.number, "sleep", runtime.kernel.now - this.#returnDate);
+    world.recording?.idle(this.number, runtime.kernel.now - this.#returnDate);
     this.#call = call;
     const wait = this.#wait = runtime.block<unknown>(strand, this);
     this.line++;
     this.moment = runtime.momentOf(strand, wait.frames);
-    this.#begin(call);
+    this.#isHandedOver = false;
+    this.#openedCount = 0;
+    call.start?.();
     world.step(this.number, call.kind === undefined);
     return wait.promise as Promise<Result>;
   }
 
   /** For the engine: the action of the present call, once. */
   next(action: Action): boolean {
-    const sequel = this.#isHandedOver ? this.#call?.sequel?.() : undefined;
-    if (sequel !== undefined) this.#begin(sequel);
     const call = this.#call;
     if (call?.kind === undefined || this.#isHandedOver) return false;
     this.#isHandedOver = true;
@@ -304,8 +279,9 @@ export class Rank implements Reason {
   }
 
   waitsFor(): readonly number[] {
-    const peers = this.#call?.round?.someAbsent() ?? this.#awaited().map(({ peer }) => peer);
-    return peers.filter((peer) => peer >= 0).map((peer) => this.world.ranks[peer]!.strand.id);
+    const peers = this.#call?.round?.someAbsent() ??
+      this.#awaited().flatMap((it) => it.awaitedRanks);
+    return peers.map((peer) => this.world.ranks[peer]!.strand.id);
   }
 
   explanation() {
@@ -322,11 +298,38 @@ export class Rank implements Reason {
       .filter(({ completion, peer }) => completion === 0 && peer !== NO_RANK);
   }
 
-  #begin(call: Call): void {
-    this.#call = call;
-    this.#isHandedOver = false;
-    this.#openedCount = 0;
-    call.start?.();
+  #partIn<Result>(rounds: Rounds, part: Part<unknown>, result: () => Result): Call<Result> {
+    const { world } = this,
+      { kind, name = ACTIONS[kind].name, label = name } = part,
+      { group } = rounds;
+    const position = rounds.positionOf(this.number), round = rounds.next(position);
+    const fill = (action: Action) => {
+      action.root = part.root ?? 0;
+      action.amount = part.flops ?? 0;
+      action.sendElementBytes = action.receiveElementBytes = part.elementBytes ?? 1;
+      part.count(action, round);
+    };
+    return {
+      name,
+      kind,
+      group,
+      start: () => {
+        const { moment } = this;
+        const first = round.first ??= { kind, label, moment };
+        // Other differences are the engine's to find.
+        if (first.kind === kind && first.label !== label) {
+          world.stage.runtime.report(labelMismatch(label, moment, first.label, first.moment));
+        }
+        rounds.enter(position, part.value, part.sizesBytes, this.line, moment.frames);
+        world.openRounds.add(round);
+      },
+      fill,
+      conclude: () => {
+        if (round.absentCount === 0) world.openRounds.delete(round);
+        world.recording?.collective(this, kind, group, fill);
+        return result();
+      },
+    };
   }
 
   /** `conclude` gets those that were still to complete: all, unless a finding is suppressed. */
@@ -368,8 +371,8 @@ export class Rank implements Reason {
     return this.world.stage.checks.wrong(name, "what this rank's isend or irecv gives", request);
   }
 
-  #takeAll(operations: readonly Operation[], isForAll: boolean): void {
-    this.world.traceWriter?.wait(this.number, operations, isForAll);
+  #takeAll(operations: readonly Operation[]): void {
+    this.world.recording?.wait(this, operations);
     for (const operation of operations) this.#take(operation);
   }
 

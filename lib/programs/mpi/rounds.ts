@@ -66,8 +66,6 @@ export class Round {
 
 /** What the ranks of one communicator share. */
 export class Rounds {
-  /** The same ranks in a context of their own, for the messages that no receive of a program may get. */
-  aside: Group | undefined = undefined;
   readonly #enteredCounts: Float64Array;
   /** The collectives that some rank has yet to enter, by number. */
   readonly #open = new Map<number, Round>();

@@ -46,6 +46,10 @@ async function flurry(comm, plan, own, firstTag) {
     if (from === comm.rank) requests.push(await comm.isend(to, 1, { tag, bytes }));
     if (to === comm.rank) requests.push(await comm.irecv(takesAny ? "any" : from, { tag }));
   }
+  await complete(comm, own, requests);
+}
+
+async function complete(comm, own, requests) {
   while (requests.length > 0) {
     const at = own.integer(0, requests.length - 1), way = own.integer(0, 3);
     if (way === 0) await comm.wait(requests.splice(at, 1)[0]);
@@ -67,7 +71,20 @@ async function funnel(comm, plan, own, tag) {
   for (let left = comm.size - 1; left > 0; left--) await comm.recv("any", { tag });
 }
 
-export function randomProgram(seed, splits) {
+/** Starts the non-blocking twins of a few collectives, and waits for them in an order of its own. */
+async function overlap(comm, plan, own, tag) {
+  const twins = new Proxy(comm, {
+    get: (_, name) => comm[`i${name}`]?.bind(comm) ?? comm[name],
+  });
+  const requests = [];
+  for (let left = plan.integer(1, 3); left > 0; left--) {
+    requests.push(await plan.pick(COLLECTIVES)(twins, plan));
+  }
+  await (plan.chance(0.5) ? plan.pick(COLLECTIVES) : flurry)(comm, plan, own, tag);
+  await complete(comm, own, requests);
+}
+
+export function randomProgram(seed) {
   return async (world, actor) => {
     const plan = new Random(seed), own = new Random(1000 * seed + world.rank), comms = [world];
     for (let step = 0; step < 14; step++) {
@@ -75,13 +92,13 @@ export function randomProgram(seed, splits) {
       if (own.chance(0.1)) await actor.sleep(own.magnitude(1e-6, 1e-3));
       // Ranks of different communicators draw different amounts, so each step has its own plan.
       const comm = plan.pick(comms), part = new Random(plan.integer(0, 1e9));
-      if (splits && plan.chance(0.25)) {
+      if (plan.chance(0.25)) {
         const made = part.chance(0.3)
           ? comm.dup()
           : comm.split(own.integer(0, 1), own.integer(0, 9));
         comms.push(await made);
       } else if (plan.chance(0.5)) await part.pick(COLLECTIVES)(comm, part);
-      else await part.pick([flurry, flurry, shift, funnel])(comm, part, own, 2 * step);
+      else await part.pick([flurry, flurry, overlap, shift, funnel])(comm, part, own, 2 * step);
     }
   };
 }

@@ -1,8 +1,6 @@
 import { assert, assertAlmostEquals, assertEquals, assertRejects } from "@std/assert";
 import { InputError, replay, simulate } from "../../../lib/mod.ts";
-import { testWithPeer } from "../../support/peers.ts";
-import { Running } from "../../support/process.ts";
-import { inProject, TemporaryFolder } from "../../support/prony.ts";
+import { TemporaryFolder } from "../../support/prony.ts";
 import { Random } from "../../support/random.ts";
 import { randomProgram } from "./random_program.ts";
 import { PLATFORM, runRanks } from "./support.ts";
@@ -41,7 +39,7 @@ Deno.test("a random program and the replay of its recording end at the same time
   using folder = new TemporaryFolder();
   for (let seed = 1; seed <= 60; seed++) {
     const random = new Random(seed), cfg = random.pick(SETTINGS);
-    const { finishes } = await runRanks(random.integer(1, 9), randomProgram(seed, true), {
+    const { finishes } = await runRanks(random.integer(1, 9), randomProgram(seed), {
       cfg,
       record: folder.path,
       sanitize: seed % 10 === 0,
@@ -49,22 +47,6 @@ Deno.test("a random program and the replay of its recording end at the same time
       placement: random.chance(0.3) ? { hosts: ["node-3"] } : undefined,
     });
     assertSameTimes(replayIn(folder, cfg), finishes, 1e-12, `seed ${seed}`);
-  }
-});
-
-testWithPeer(["smpirun", "python3"], "SimGrid replays a recording to the same times", async () => {
-  using folder = new TemporaryFolder();
-  for (let seed = 1; seed <= 4; seed++) {
-    const { finishes } = await runRanks(2 + seed, randomProgram(seed, false), {
-      record: folder.path,
-    });
-    const { stdout, stderr } = await new Running([
-      inProject("tests/oracle/simgrid-as-prony"),
-      ...["replay", "-p", PLATFORM, "--hostfile", folder.file("hostfile")],
-      folder.file("trace.txt"),
-    ]).finished;
-    assertEquals(stderr, "");
-    assertSameTimes(JSON.parse(stdout).ranks, finishes, 1e-8, `seed ${seed}`);
   }
 });
 
