@@ -24,7 +24,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   report: OBSERVERS,
   sweep: [...SIMULATION, "programs", "batch", "inspect", "report"],
   check: [...SIMULATION, "batch"],
-  calibration: FOUNDATIONS,
+  calibration: ["base", "core", "platform", "diagnostics"],
   cli: [...SIMULATION, "calibration", "programs", "batch", "check", "inspect", "report", "sweep"],
   binary: ["base"],
   offline: ["base"],

@@ -10,6 +10,7 @@ import {
   type OptionTypes,
   PATH,
   percent,
+  shortTime,
   SurroundingsError,
   TEXT,
   type Warn,
@@ -20,12 +21,14 @@ import { MAX_HOSTS } from "../platform/mod.ts";
 import type { CalibrateOptions, CalibrateResult } from "./api.ts";
 import { readFabric } from "./fabric.ts";
 import { fitNetwork, secondsOf } from "./fit.ts";
-import { type Facts, type Measurements, readMeasurements } from "./measurements.ts";
+import { type Measurements, readMeasurements } from "./measurements.ts";
 import { platformText } from "./platform_text.ts";
 
 /** Above this, the quartiles of a size's times are too far apart for the nodes to have been idle. */
 const QUIET_SPREAD = 0.25;
 const FAIR_ERROR = 0.25;
+/** No cluster's network is this slow, but a turn of the system's scheduler is. */
+const SLOWEST_SECONDS = 1e-3;
 
 export const CALIBRATE_TYPES: OptionTypes<CalibrateOptions> = {
   output: { ...PATH, isRequired: true },
@@ -61,7 +64,7 @@ export async function calibrate(
     { bytes: sizeBytes, measured: seconds, fitted: secondsOf(fit, sizeBytes) }
   ));
   const worstError = Math.max(...sizes.map((it) => Math.abs(it.fitted / it.measured - 1)));
-  warnOfDoubts(facts, worstError, warn);
+  warnOfDoubts(measurements, worstError, warn);
   return {
     output,
     source,
@@ -125,7 +128,7 @@ function describe({ benchmark, facts: { library, firstHost, secondHost } }: Meas
   return `${benchmark} ${where}, under ${library}`;
 }
 
-function warnOfDoubts(facts: Facts, worstError: number, warn: Warn): void {
+function warnOfDoubts({ facts, timings }: Measurements, worstError: number, warn: Warn): void {
   const { firstHost, secondHost, spread = 0 } = facts;
   if (firstHost !== undefined && firstHost === secondHost) {
     warn(
@@ -133,7 +136,10 @@ function warnOfDoubts(facts: Facts, worstError: number, warn: Warn): void {
         "to measure a cluster's, start the ranks on two nodes",
     );
   }
-  if (spread > QUIET_SPREAD) {
+  if (timings[0]!.seconds > SLOWEST_SECONDS) {
+    const time = shortTime(timings[0]!.seconds);
+    warn(`The smallest message took ${time}, as if the ranks shared a core: give each its own`);
+  } else if (spread > QUIET_SPREAD) {
     warn(`The times of one size varied by ${percent(spread)}: measure again on idle nodes`);
   } else if (worstError > FAIR_ERROR) {
     warn(`The fit is off by ${percent(worstError)} at one size: measure again on idle nodes`);

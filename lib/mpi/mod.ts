@@ -11,6 +11,8 @@ export {
   type ActionSource,
   ANY_SOURCE,
   ANY_TAG,
+  immediateOf,
+  MAX_TAG,
   Naming,
   NO_RANK,
 } from "./action.ts";
@@ -24,6 +26,7 @@ export {
   unreceivedMessage,
 } from "./checks/misuse.ts";
 export { describeTransfer } from "./checks/sites.ts";
+export { divide, type Wish } from "./collectives/communicators.ts";
 export type { CollectiveChoice } from "./collectives/plan.ts";
 export { Application } from "./engine/application.ts";
 export type { LiveProgram } from "./engine/setup.ts";
@@ -41,6 +44,8 @@ export { readReplayOptions, REPLAY_OPTIONS } from "./flags.ts";
 export { Group } from "./group.ts";
 export type { Protocol } from "./protocol.ts";
 export { manifestOf } from "./recording/folder.ts";
+export { MANIFEST_NAME, recordingFiles } from "./recording/format.ts";
+export { RecordingWriter } from "./recording/writer.ts";
 export {
   prepareReplay,
   type RankResult,
@@ -52,9 +57,7 @@ export { type MpiSettings, readMpiSettings, readTaskSettings } from "./settings.
 export { openTimeline, Timeline } from "./timeline/timelines.ts";
 export { readAssumptions } from "./trace/assumptions.ts";
 export { Census } from "./trace/census.ts";
-export { DATATYPE_BYTES } from "./trace/datatypes.ts";
 export { TRACE_OPTIONS } from "./trace/flags.ts";
-export { definitionOf, selectionOf } from "./trace/groups.ts";
 export { openTrace } from "./trace/open.ts";
 export { MAX_RANKS } from "./trace/text.ts";
 export {

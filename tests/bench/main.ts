@@ -14,6 +14,7 @@ import { FAILURE_ROWS } from "./rows/failures.ts";
 import { PROGRAM_GROWTH_ROWS } from "./rows/program_growth.ts";
 import { PROGRAM_ROWS } from "./rows/programs.ts";
 import { REPLAY_GROWTH_ROWS } from "./rows/growth.ts";
+import { PREDICTION_ROWS } from "./rows/prediction.ts";
 import { RECORDER_ROWS } from "./rows/recorder.ts";
 import { REPLAY_ROWS } from "./rows/replay.ts";
 import { SITE_LOG_ROWS } from "./rows/site_log.ts";
@@ -40,6 +41,7 @@ const TABLES: Record<string, readonly Row[]> = {
     SLURM_SITE_ROW,
     ...BATSIM_5_ROWS,
     ...RECORDER_ROWS,
+    ...PREDICTION_ROWS,
     START_UP_ROW,
     CRASHES_ROW,
     STACKS_ROW,

@@ -115,7 +115,8 @@ Deno.test("version 1 of prony's own table gives the overheads and the way within
   assertClose(await secondsOf(0), 1.5e-6, 0.01);
   assertClose(await secondsOf(12288), 3.96e-6, 0.01);
   assertClose(await secondsOf(12289), 5.02e-6, 0.01);
-  assertClose(await secondsOf(0, "node-0", "node-0"), 0.4e-6, 0.01);
+  // The envelope's 16 bytes go at 8 GB/s, times the small messages' factor of 5/12.
+  assertClose(await secondsOf(0, "node-0", "node-0"), 0.4e-6 + 4.8e-9, 0.001);
   assertClose(await secondsOf(2 ** 22, "node-0", "node-0"), 2 ** 22 / 8e9, 0.01);
   const trace = folder.write("burst.trace", "0 send 1 0 8 6\n1 recv 0 0 8 6\n".repeat(100));
   assertClose(replay({ platform, trace }).ranks[0]!.finish, 100 * 0.2e-6, 1e-6);

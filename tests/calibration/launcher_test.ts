@@ -10,10 +10,10 @@ const OUTPUT = ["--hosts", "4", "-o", "site.xml"];
 for (const mpi of [OPEN_MPI, MPICH]) {
   testWithMpi(mpi, "calibrate measures through the launcher, and writes that fit", async () => {
     using folder = new TemporaryFolder();
-    const launcher = mpi.launcherWords(2).join(" ");
+    const launcher = mpi.command(2, []).join(" ");
     const { status, stdout, stderr } = await runProny(
       ["calibrate", "--launcher", launcher, "--json", ...OUTPUT],
-      { cwd: folder.path, env: { ...mpi.variables, OMPI_MCA_btl_vader_eager_limit: "2048" } },
+      { cwd: folder.path, env: { OMPI_MCA_btl_vader_eager_limit: "2048" } },
     );
     assertEquals(status, 0, stderr);
     assertStringIncludes(stderr, "Both ranks ran on");
@@ -34,12 +34,12 @@ testWithMpi(MPICH, "a launcher that fails or starts one rank leaves no platform"
   using folder = new TemporaryFolder();
   const cases = [
     [["--launcher", "false"], "The launcher ended with status 1"],
-    [["--launcher", MPICH.launcherWords(1).join(" ")], "This rank is alone under MPICH"],
+    [["--launcher", MPICH.command(1, []).join(" ")], "This rank is alone under MPICH"],
     [["--launcher", "env", "--mpi", "libm.so.6"], "libm.so.6 is no library of MPI"],
     [["--launcher", "env", "--mpi", "./absent.so"], "Cannot load MPI"],
   ] as const;
   for (const [flags, message] of cases) {
-    const options = { cwd: folder.path, env: MPICH.variables };
+    const options = { cwd: folder.path };
     const { status, stderr } = await runProny(["calibrate", ...flags, ...OUTPUT], options);
     assertEquals(status, 1, stderr);
     assertStringIncludes(stderr, message);

@@ -17,7 +17,7 @@ testWithBinary("a link in the place of a marker or of a recording's file is repl
   for (const name of ["batch", "decisions", "record", "types"]) await desk.succeed(WRITERS[name]);
   assertEquals(desk.read("precious"), "mine");
   assert(!desk.list().includes("absent"));
-  assertStringIncludes(desk.read("to/rank-1.txt"), "1 finalize");
+  assertStringIncludes(desk.read("to/rank-1.txt"), '"rank":1');
 });
 
 testAsRoot("no output is written through another user's link, but one's own is used", async () => {

@@ -189,6 +189,12 @@ function* otherSamples(): Generator<Sample> {
     yield one(reader, "batch -w log --scheduler fcfs --host-unit node --allow-overrun", "log", log);
     yield one(reader, "convert log -o out.json", "log", log);
   }
+  const times = fixture("calibration/ping-pong-1.txt");
+  yield one("ping-pong", "calibrate --from times --hosts 2 -o out.xml", "times", times);
+  const switches =
+    "SwitchName=a Nodes=n[01-04]\nSwitchName=b Nodes=m1,m2\nSwitchName=c Switches=a,b\n";
+  const fabric = "calibrate --from times --topology switches -o out.xml";
+  yield one("topology", fabric, "switches", switches, { times });
   const recording = fixture("recordings/three-jobs-v1.jsonl");
   const playback = "batch --hosts 4 -w three-jobs.json --scheduler saved.jsonl";
   yield one("recorded decisions", playback, "saved.jsonl", recording, jobs);

@@ -35,6 +35,7 @@ export function decodeArguments(line: Line, action: Action, rankCount: number): 
   }
   action.requestId = opensRequest || completesRequests ? line.whole("request", 1, MAX_TAG) : 0;
   if (isCollective) decodeCollective(line, action, blocking ?? action.kind, rankCount);
+  if (ACTIONS[action.kind].reduces && !line.isOver) action.amount = line.amount("flops");
 }
 
 function readPeer(line: Line, { group }: Action, rankCount: number, least: number): number {

@@ -43,8 +43,8 @@ export class RecordingWriter {
       add("use", this.#idOf(group));
     }
     const made = kind === ActionKind.CommCreate ? [this.#idOf(action.made)] : [];
-    add([verbOf(kind), argumentsOf(action), made].flat().join(" "));
-    if (reduces && amount > 0) add(verbOf(ActionKind.Compute), amount);
+    const flops = reduces && amount > 0 ? [amount] : [];
+    add([verbOf(kind), argumentsOf(action), made, flops].flat().join(" "));
   }
 
   /** The manifest comes last, so that a folder that lacks a file is never taken for a whole one. */

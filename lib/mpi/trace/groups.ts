@@ -1,21 +1,11 @@
 /** The two lines by which a trace speaks of communicators. SimGrid has nothing like them. */
 
 import { type Action, ACTIONS } from "../action.ts";
-import { expandRuns, Group, runsOf } from "../group.ts";
+import { expandRuns, Group } from "../group.ts";
 import type { Arguments } from "./arguments.ts";
 import { DEFINE_GROUP, NAMES, USE_GROUP } from "./names.ts";
 
 const MAX_ID = 2 ** 29;
-
-/** The line, without its rank, that defines a group: runs of members as first, count and step. */
-export function definitionOf({ id, members }: Group): string {
-  return `${NAMES[DEFINE_GROUP]} ${id} ${runsOf(members).join(" ")}`;
-}
-
-/** The line that puts a rank's later actions on a group. */
-export function selectionOf(group: Group | undefined): string {
-  return `${NAMES[USE_GROUP]} ${group?.id ?? 0}`;
-}
 
 export class GroupLines {
   /** By id, with the numbers that spelled it first, since every member repeats them. */

@@ -109,7 +109,7 @@ export class MpiLauncher {
       if (record !== undefined) {
         const files = [...recordingFiles(hosts.length), HOSTFILE_NAME];
         const folder = dirname(claimOutput(join(record, MANIFEST_NAME), "--record", files));
-        recording = new Recording(folder, hostNames());
+        recording = new Recording(folder, hostNames(), runtime.sanitizer.isThorough);
       }
       const timeline = openTimeline(this.setup, claimOutput, runtime.kernel, hostNames);
       return { recording, timeline };

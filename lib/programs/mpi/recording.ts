@@ -3,7 +3,7 @@
 import { join } from "@std/path";
 import type { Place } from "../../base/mod.ts";
 import { writeWholeFiles } from "../../base/io/mod.ts";
-import { Action, ActionKind, type Group, NO_RANK, RecordingWriter } from "../../mpi/mod.ts";
+import { Action, ActionKind, type Group, RecordingWriter } from "../../mpi/mod.ts";
 import type { Moment } from "../../sanitizer/mod.ts";
 import { placeOf } from "../runtime/faults.ts";
 import type { Operation } from "./operation.ts";
@@ -33,7 +33,12 @@ export class Recording {
   /** By rank. */
   readonly #entries: Entry[][];
 
-  constructor(private readonly folder: string, private readonly hostNames: readonly string[]) {
+  /** @param keepsPlaces Whether every call has a stack. Those of the first few alone would mislead. */
+  constructor(
+    private readonly folder: string,
+    private readonly hostNames: readonly string[],
+    private readonly keepsPlaces: boolean,
+  ) {
     this.#entries = hostNames.map(() => []);
   }
 
@@ -51,7 +56,13 @@ export class Recording {
     this.#add(caller, { kind, group: subject.group, subject, fill });
   }
 
+  /** With a `null` peer on one side, it is a message that the rank starts and waits for. */
   exchange(caller: Caller, send: Operation, receive: Operation): void {
+    if (!travels(send) || !travels(receive)) {
+      this.post(caller, ActionKind.Isend, send);
+      this.post(caller, ActionKind.Irecv, receive);
+      return this.wait(caller, [send, receive]);
+    }
     const fill = (action: Action) => {
       describeOutcome(receive, action);
       action.receiveTag = action.tag;
@@ -94,7 +105,8 @@ export class Recording {
   }
 
   #add({ number, line, moment }: Caller, entry: Pick<Entry, "kind"> & Partial<Entry>): void {
-    this.#entries[number]!.push({ requestId: line, place: placeOf(moment?.frames), ...entry });
+    const place = this.keepsPlaces ? placeOf(moment?.frames) : undefined;
+    this.#entries[number]!.push({ requestId: line, place, ...entry });
   }
 }
 
@@ -107,8 +119,8 @@ function travels({ kind, partner, isDetached }: Operation): boolean {
 function describeOutcome(operation: Operation, action: Action): void {
   operation.describeIn(action);
   if (operation.kind === "send") return;
-  const { send } = operation;
-  action.source = send?.rank ?? NO_RANK;
-  action.tag = send?.tag ?? 0;
-  action.receiveCount = send?.sizeBytes ?? 0;
+  const { rank, tag, sizeBytes } = operation.send!;
+  action.source = rank;
+  action.tag = tag;
+  action.receiveCount = sizeBytes;
 }

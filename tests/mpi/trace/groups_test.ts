@@ -1,7 +1,6 @@
 import { assertEquals, assertThrows } from "@std/assert";
 import { InputError, replay, VerdictError } from "../../../lib/mod.ts";
-import { Group } from "../../../lib/mpi/group.ts";
-import { definitionOf } from "../../../lib/mpi/trace/groups.ts";
+import { runsOf } from "../../../lib/mpi/group.ts";
 import { inProject, TemporaryFolder } from "../../support/prony.ts";
 
 /** Ranks 0 to 3. `|` separates the lines. */
@@ -13,8 +12,7 @@ function finishesOf(lines) {
 }
 
 Deno.test("a communicator is written as runs of ranks", () => {
-  const group = new Group(4, Int32Array.of(0, 2, 4, 9, 8, 1));
-  assertEquals(definitionOf(group), "prony_comm 4 0 3 2 9 2 -1 1 1 1");
+  assertEquals(runsOf(Int32Array.of(0, 2, 4, 9, 8, 1)).join(" "), "0 3 2 9 2 -1 1 1 1");
 });
 
 Deno.test("a collective on a communicator involves its members only, in their order", () => {

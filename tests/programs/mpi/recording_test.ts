@@ -52,7 +52,7 @@ Deno.test("a random program and the replay of its recording end at the same time
 
 Deno.test("a recording says what happened, with waits on other actors as sleeps", async () => {
   using folder = new TemporaryFolder();
-  await simulate({ platform: PLATFORM, record: folder.path }, (sim) => {
+  await simulate({ platform: PLATFORM, record: folder.path, sanitize: true }, (sim) => {
     const signal = sim.semaphore("go", 0);
     sim.mpi(2, async (world, actor) => {
       if (world.rank === 0) await actor.acquire(signal);
@@ -65,18 +65,16 @@ Deno.test("a recording says what happened, with waits on other actors as sleeps"
     sim.spawn("timer", "node-0", (actor) => actor.sleep(0.5).then(() => actor.release(signal)));
   });
   assertEquals(folder.read("hostfile"), "node-5\nnode-2\n");
-  assertEquals(folder.read("rank-0.txt").trim().split("\n"), [
-    "0 init",
-    "0 sleep 0.5",
-    "0 bcast 4 0 6",
-    "0 prony_comm 1 0 2 1",
-    "0 prony_use 1",
-    "0 recv 1 7 3 6",
-    "0 compute 1000000",
-    "0 prony_use 0",
-    "0 allreduce 5 0 1",
-    "0 finalize",
+  const lines = folder.read("rank-0.txt").trim().split("\n").slice(1, -1)
+    .map((line) => line.replace(/^\d+ /, ""));
+  const [sites, calls] = [true, false].map((isSite) =>
+    lines.filter((line) => line.startsWith("source") === isSite)
+  );
+  assertEquals(calls, [
+    ...["sleep 0.5", "dup", "comm 1 0 0 2 1", "use 1", "recv 1 7 3", "compute 1000000"],
+    ...["use 0", "allreduce 0 5 4"],
   ]);
+  assertEquals(sites.map((line) => line.endsWith("/recording_test.ts")), Array(4).fill(true));
 });
 
 Deno.test("the timeline has each rank's calls and messages", async () => {
