@@ -38,6 +38,7 @@ import { describeRank } from "./checks/deadlock.ts";
 import { FailureReport } from "./checks/failure.ts";
 import { CriticalPath } from "./explain/critical_path.ts";
 import type { Explanation } from "./explain/explanation.ts";
+import { manifestOf } from "./recording/folder.ts";
 import { readMpiSettings } from "./settings.ts";
 import { openTimeline, type Timeline } from "./timeline/timelines.ts";
 import { readAssumptions } from "./trace/assumptions.ts";
@@ -118,8 +119,13 @@ export interface ReplayResult {
 export function prepareReplay(options: ReplayOptions): Prepared<Replay> {
   checkOptions(options, REPLAY_TYPES);
   readAssumptions(options.assume ?? []);
-  const files = inputsOf(options, REPLAY_TYPES);
+  const files = inputFilesOf(options);
   return { files, open: (surroundings) => new Replay(options, surroundings) };
+}
+
+/** A recording's manifest stands for its folder, since only files are kept from being replaced. */
+function inputFilesOf(options: ReplayOptions): string[] {
+  return inputsOf({ ...options, trace: manifestOf(options.trace) ?? options.trace }, REPLAY_TYPES);
 }
 
 /** A replay whose files are open. The driver closes them. */
@@ -163,7 +169,7 @@ export class Replay implements Run<ReplayResult> {
       surroundings.noteInputs?.(rankFiles);
       const outputs = new Outputs(
         surroundings,
-        inputsOf(options, REPLAY_TYPES).concat(rankFiles, platform.profileFiles),
+        inputFilesOf(options).concat(rankFiles, platform.profileFiles),
       );
       this.#saveFigures = outputs.claimFigures(options);
       this.#timeline = openTimeline(options, outputs.claim, kernel, hostNames);

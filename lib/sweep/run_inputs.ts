@@ -93,7 +93,9 @@ export class RunInputs {
   replay(args: Arguments): FileGroup[] {
     const options = mapInputs(readReplayOptions(args), REPLAY_TYPES, this.#located);
     const { platform, trace, hostfile, ranks: rankCount, dialect, assume } = options;
-    const named = prepareReplay(options).files.filter((path) => path !== trace)
+    const named = prepareReplay(options).files.filter((path) =>
+      path !== (manifestOf(trace) ?? trace)
+    )
       .map((path) => this.#file(path));
     const loaded = this.#platform(options), workingFolder = this.campaign.shownFolder;
     if (hostfile !== undefined) {

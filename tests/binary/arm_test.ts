@@ -72,6 +72,15 @@ testUnless(missingEmulation(), "the binary for Arm", async (t) => {
     assertMatch(reportOf(crashing), /#\d+ guilty at .*crash\.ts.*\n +#\d+ caller at /);
   });
 
+  await t.step("preloads the recorder, which finds the program's MPI", async () => {
+    const words = [compiler("aarch64"), inProject("tests/record/programs/unknown_mpi.c")];
+    const library = folder.file("libother.so"), program = folder.file("app");
+    await run([...words, "-shared", "-fPIC", "-o", library]);
+    await run([...words, "-DPROGRAM", library, "-o", program]);
+    const { stderr } = await start("record", "-o", "rec", program).finished;
+    assertStringIncludes(stderr, 'uses "Other MPI 2.1"');
+  });
+
   await t.step("finds the caller of a wild pointer under exec", async () => {
     const source = inProject("tests/support/faulty.c"), program = folder.file("faulty");
     await run([compiler("aarch64"), "-g", "-pthread", source, "-o", program]);

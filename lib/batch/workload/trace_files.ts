@@ -3,7 +3,7 @@
 import { dirname, resolve } from "@std/path";
 import { InputError } from "../../base/mod.ts";
 import { InputFile, readInputText } from "../../base/io/mod.ts";
-import { openTrace } from "../../mpi/mod.ts";
+import { manifestOf, openTrace } from "../../mpi/mod.ts";
 import { type Fields, isAmount, shown } from "./fields.ts";
 import type { MpiTrace, UsagePhase, UsageTrace } from "./model.ts";
 
@@ -50,7 +50,8 @@ function surveyMpiTrace(path: string): MpiTrace {
   trace.close();
   const { rankCount } = trace;
   const paths = Array.from({ length: rankCount }, (_, rank) => trace.placeOf(rank, 1).file);
-  return { kind: "mpi", traceList: path, rankCount, files: filesAt([path, ...paths]) };
+  const files = filesAt([manifestOf(path) ?? path, ...paths]);
+  return { kind: "mpi", traceList: path, rankCount, files };
 }
 
 function filesAt(paths: readonly string[]): InputFile[] {

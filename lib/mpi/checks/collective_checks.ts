@@ -120,7 +120,9 @@ class Communicator {
 
 export class CollectiveChecks {
   readonly #world: Communicator;
-  readonly #others = new Map<number, Communicator>();
+  /** A program may make and free them without end, so only those with an open call are held. */
+  readonly #others = new WeakMap<Group, Communicator>();
+  readonly #unsettled = new Set<Communicator>();
   readonly #isWanted: boolean;
   /** By rank, where and when it got past its last action. */
   readonly #ends = new Map<number, { readonly line: number; readonly date: number }>();
@@ -134,7 +136,8 @@ export class CollectiveChecks {
 
   noteCall(rank: number, action: Action): void {
     if (!this.#isWanted) return;
-    const { group } = action, { counts, open } = this.#communicatorOf(group);
+    const { group } = action, communicator = this.#communicatorOf(group);
+    const { counts, open } = communicator;
     const call = this.#call, { isThorough } = this.setup.sanitizer;
     call.rank = rank;
     call.position = group?.positionOf(rank) ?? rank;
@@ -152,6 +155,9 @@ export class CollectiveChecks {
       witnesses.push(call);
       this.#call = new Call();
     }
+    if (group === undefined) return;
+    if (open.size > 0) this.#unsettled.add(communicator);
+    else this.#unsettled.delete(communicator);
   }
 
   noteLastAction(rank: number, line: number): void {
@@ -160,7 +166,7 @@ export class CollectiveChecks {
 
   /** Once nothing more can happen: a collective that a rank has finished without, if any. */
   absence(): Finding | undefined {
-    for (const { counts, open, group } of [this.#world, ...this.#others.values()]) {
+    for (const { counts, open, group } of [this.#world, ...this.#unsettled]) {
       if (open.size === 0) continue;
       for (const [position, number] of counts.entries()) {
         const rank = group?.members[position] ?? position;
@@ -177,8 +183,8 @@ export class CollectiveChecks {
 
   #communicatorOf(group: Group | undefined): Communicator {
     if (group === undefined) return this.#world;
-    let known = this.#others.get(group.id);
-    if (!known) this.#others.set(group.id, known = new Communicator(group.members.length, group));
+    let known = this.#others.get(group);
+    if (!known) this.#others.set(group, known = new Communicator(group.members.length, group));
     return known;
   }
 

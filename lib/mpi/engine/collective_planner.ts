@@ -18,8 +18,8 @@ import { type Split, Splits } from "./splits.ts";
 export class CollectivePlanner implements Steps {
   #rank = 0;
   #members: Int32Array | undefined = undefined;
-  /** By context and then by position, how many non-blocking collectives a rank has begun. */
-  readonly #begunCounts = new Map<number, Float64Array>();
+  /** By group and then by position, how many non-blocking collectives a rank has begun. */
+  readonly #begunCounts = new WeakMap<object, Float64Array>();
   readonly #splits = new Splits();
   /** By rank, the split that it is in, until its sequel is planned. */
   readonly #unfinished = new Map<number, Split>();
@@ -34,7 +34,7 @@ export class CollectivePlanner implements Steps {
     const { collectives, protocol, hosts } = this.setup, { kind, group } = action;
     const position = group?.positionOf(rank) ?? rank, rankCount = this.#sizeOf(group);
     const { reduces, blocking } = ACTIONS[kind];
-    const tag = blocking === undefined ? 0 : this.#nextTag(action.context, position, rankCount);
+    const tag = blocking === undefined ? 0 : this.#nextTag(group, position, rankCount);
     this.#begin(rank, group, tag, reduces ? action.amount : 0);
     switch (blocking ?? kind) {
       case ActionKind.NeighborExchange:
@@ -91,9 +91,9 @@ export class CollectivePlanner implements Steps {
   }
 
   /** All ranks begin them in one order, so they agree on it. Blocking collectives have the tag 0. */
-  #nextTag(context: number, position: number, rankCount: number): number {
-    let counts = this.#begunCounts.get(context);
-    if (counts === undefined) this.#begunCounts.set(context, counts = new Float64Array(rankCount));
+  #nextTag(group: Group | undefined, position: number, rankCount: number): number {
+    const key = group ?? this.setup.hosts;
+    const counts = this.#begunCounts.getOrInsertComputed(key, () => new Float64Array(rankCount));
     return 1 + counts[position]!++ % MAX_TAG;
   }
 

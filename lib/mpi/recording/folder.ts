@@ -16,6 +16,7 @@ import {
 } from "./format.ts";
 
 const KIND = "recording";
+const FILE_NAME = /(^|\/)(trace|rank-\d+)\.txt$/;
 /** A first line fits, and so does a last one unless many calls are not modelled. */
 const SHORT_LINE_BYTES = 1024, LONGEST_END_BYTES = 65536;
 /** How far apart the clocks of two hosts may be. */
@@ -32,9 +33,11 @@ export interface RankFile {
 export function manifestOf(path: string): string | undefined {
   const status = statusOf(path);
   if (status?.isDirectory) return `${path.replace(/\/+$/, "")}/${MANIFEST_NAME}`;
-  const isManifest = status?.isFile && `/${path}`.endsWith(`/${MANIFEST_NAME}`) &&
-    firstObject(InputFile.find(path, KIND))?.format === FORMAT_NAME;
-  return isManifest ? path : undefined;
+  if (!status?.isFile || !FILE_NAME.test(path)) return undefined;
+  const first = firstObject(InputFile.find(path, KIND));
+  if (first?.format !== FORMAT_NAME) return undefined;
+  if (first.rank === undefined) return path;
+  throw new InputError("This is one rank of a recording: name its folder", { file: path });
 }
 
 export function readFolder(manifestPath: string): RankFile[] {
@@ -59,7 +62,11 @@ export function checkOneRun(files: readonly RankFile[]): void {
   for (const { file, head, end } of files) {
     const skew = head.host === last.head.host ? 0 : SKEW_MILLISECONDS;
     if (head.job === last.head.job && !(end.ended! + skew < last.head.began!)) continue;
-    throw ofAnotherRun(file, `is not of the same run as that of rank ${last.head.rank}`);
+    throw ofAnotherRun(
+      file,
+      `is not of the same run as that of rank ${last.head.rank}`,
+      head.job === last.head.job ? ", or give --assume trace:complete if clocks were wrong" : "",
+    );
   }
 }
 
@@ -127,7 +134,7 @@ function objectIn(line: string): Record<string, unknown> | undefined {
 function incomplete(folder: string, absent: number[], cutShort: number[]): InputError {
   const causes = [
     absent.length > 0 && `${listRanks(absent)} wrote nothing (start every rank under ` +
-      '"prony record", with a folder that all hosts share)',
+      '"prony record", with a folder that all hosts share and that has room)',
     cutShort.length > 0 && `${listRanks(cutShort)} stopped short of MPI_Finalize (a rank died, ` +
       "the disk was full, or the program is still running)",
   ].filter(Boolean);
@@ -144,9 +151,9 @@ function listRanks(ranks: number[]): string {
   return `${ranks.length === 1 ? "rank" : "ranks"} ${list}`;
 }
 
-function ofAnotherRun({ path }: InputFile, finding: string): InputError {
+function ofAnotherRun({ path }: InputFile, finding: string, otherFix = ""): InputError {
   return new InputError(
-    `The recording is incomplete: this file ${finding}. Record again, into an empty folder`,
+    `The recording is incomplete: this file ${finding}. Record again, into an empty folder${otherFix}`,
     { file: path },
   );
 }

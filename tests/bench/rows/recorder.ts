@@ -17,7 +17,6 @@ const OVERHEAD_ROW: Row = {
     using folder = new TemporaryFolder();
     const source = inProject("tests/bench/programs/calls.c");
     measure(["mpicc.openmpi", "-O2", source, "-o", "calls"], folder.path);
-    // Another process can only slow a run, so the fastest counts.
     const fastest = (...words: string[]) =>
       Array.from({ length: runs }, () => measure(OPEN_MPI.command(1, words), folder.path))
         .reduce((one, other) => Number(one.stdout) < Number(other.stdout) ? one : other);

@@ -120,6 +120,9 @@ Deno.test("a recording that is damaged, cut short or too new is refused by name"
   }
   const trace = write(folder, ["", "", "", ""]);
   assertThrows(() => replay({ platform: FLAT, trace, ranks: 5 }), InputError, "has 4 ranks");
+  const paje = `${trace}/trace.txt`;
+  assertThrows(() => replay({ platform: FLAT, trace, paje }), InputError, "input");
+  refused(`${trace}/rank-1.txt`, "name its folder");
   folder.write("rec/rank-3.txt", folder.read("rec/rank-2.txt"));
   refused(trace, "rank-3.txt: The recording is incomplete: this file is not that of rank 3");
   folder.write("rec/rank-3.txt", "");
