@@ -8,7 +8,7 @@ export { describeDemand } from "./allocation/fit.ts";
 export { BATSIM_VERSION } from "./batsim4/results/schedule_table.ts";
 export { withConfig, writeConfig } from "./batsim5/config_file.ts";
 export { executionContext } from "./batsim5/execution_context.ts";
-export { BATSIM_5_OPTIONS, readBatsim5Options } from "./batsim5/flags.ts";
+export { BATSIM_5_OPTIONS, readBatsim5Options, withBatsim5Flags } from "./batsim5/flags.ts";
 export { isBatsim5Command } from "./batsim5/invocation.ts";
 export { BATSIM_5_VERSION } from "./batsim5/totals.ts";
 export { nameHosts } from "./control/wording.ts";

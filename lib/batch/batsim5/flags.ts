@@ -124,6 +124,16 @@ export function readBatsim5Options(args: Arguments): BatchOptions {
   };
 }
 
+/** Messages name the flags of Batsim 4. This gives those of version 5. */
+export function withBatsim5Flags(message: string): string {
+  return message
+    .replace(/^--add-role-to-hosts:/, "--add-role:")
+    .replace(/^--socket-endpoint:/, "--edc-socket-str:")
+    .replace(/(-r \S+):(storage|compute_node)\b/, "$1 $2")
+    .replace(/drop --energy$/, "drop --energy-host")
+    .replace(/\b(add|lacks) -E\b/, "$1 --energy-host");
+}
+
 function readScheduler(args: Arguments): BatchOptions {
   const given = [...SCHEDULER_OPTIONS.map(({ name }) => name), "scheduler"].filter(args.has);
   const [flag, otherFlag] = given, hasCommand = args.has("scheduler-cmd");

@@ -2,13 +2,14 @@
 
 import type { Arguments } from "../../base/flags/mod.ts";
 import { refuseOverwriting } from "../../base/io/mod.ts";
-import { inputsOf, SurroundingsError } from "../../base/mod.ts";
+import { inputsOf, PronyError, SurroundingsError } from "../../base/mod.ts";
 import {
   BATCH_TYPES,
   BATSIM_5_OPTIONS,
   BATSIM_5_VERSION,
   executionContext,
   readBatsim5Options,
+  withBatsim5Flags,
   withConfig,
   writeConfig,
 } from "../../batch/mod.ts";
@@ -39,7 +40,12 @@ const command: Command = {
       writeConfig(configPath, args, optionsOf(command));
     }
     if (args.has("dump-execution-context")) return writeStdout(`${executionContext(options)}\n`);
-    await simulate(options, verbosityOf(args), args, diagnostics, words, execFlagsOf(args));
+    await simulate(options, verbosityOf(args), args, diagnostics, words, execFlagsOf(args)).catch(
+      (error) => {
+        if (error instanceof PronyError) error.message = withBatsim5Flags(error.message);
+        throw error;
+      },
+    );
   },
 };
 

@@ -54,6 +54,12 @@ testWithZmq(
   },
 );
 
+testWithBinary("a message names the flag as Batsim 5 has it", async () => {
+  using folder = new TemporaryFolder();
+  const flags = ["-r", "absent", "storage", "--scheduler", "fcfs"];
+  await assertEnds(spawnBatch(folder, flags), 2, '--add-role: No host "absent"');
+});
+
 testWithBinary("a sweep runs a library, and again once it has changed", async () => {
   using folder = new TemporaryFolder();
   const library = await build(folder, "cc", "fixtures/examples/edc-fcfs.c");
