@@ -6,7 +6,6 @@ import {
   countFrom,
   INPUT,
   InputError,
-  inputsOf,
   type OptionTypes,
   PATH,
   percent,
@@ -50,8 +49,12 @@ export async function calibrate(
   const { launcher, from, topology, oversubscription = 1 } = options, { warn } = diagnostics;
   // All that can be refused is, before the launcher waits for its nodes.
   const output = diagnostics.claimOutput(options.output);
-  refuseOverwriting(inputsOf(options, CALIBRATE_TYPES), [output], "--output");
   const fabric = options.hosts ?? readFabric(topology!, oversubscription, warn);
+  refuseOverwriting(
+    [from, ...typeof fabric === "number" ? [] : fabric.files],
+    [output],
+    "--output",
+  );
   const place = { file: from ?? "--launcher" };
   const text = from === undefined
     ? await launch(launcher!, options.mpi)

@@ -10,13 +10,16 @@ export interface Fabric {
   /** `width` is in links of a node. */
   readonly uplinks: readonly { lower: string; upper: string; width: number }[];
   readonly oversubscription: number;
+  /** All that were read. */
+  readonly files: readonly string[];
 }
 
 /** Sites give a switch and a node the same name, which a platform cannot. */
 const routerOf = (name: string) => `switch:${name}`;
 
 export function readFabric(path: string, oversubscription: number, warn: Warn): Fabric {
-  const switches = readTopology(path), byName = new Map(switches.map((it) => [it.name, it]));
+  const files: string[] = [];
+  const switches = readTopology(path, files), byName = new Map(switches.map((it) => [it.name, it]));
   if (switches.length === 0) {
     throw new InputError("There is no switch: give --hosts in place of --topology", { file: path });
   }
@@ -50,5 +53,6 @@ export function readFabric(path: string, oversubscription: number, warn: Warn): 
     switches: switches.map(({ name }) => routerOf(name)),
     uplinks,
     oversubscription,
+    files,
   };
 }

@@ -1,5 +1,6 @@
 /** The tables that ping-pong benchmarks print: `osu_latency`'s, IMB's, and our own. */
 
+import { stripVTControlCharacters } from "node:util";
 import { InputError, numberIn, type Place } from "../base/mod.ts";
 
 /** The one-way time of a message. */
@@ -74,7 +75,7 @@ export function formatMeasurements({ timings, facts }: Measurements): string {
 
 /** Finds the one ping-pong among whatever else a job has printed. */
 export function readMeasurements(text: string, file: string): Measurements {
-  const lines = text.split(/\r\n?|\n/)
+  const lines = stripVTControlCharacters(text).split(/\r\n?|\n/)
     .map((line) => line.replace(/\s+/g, " ").replace(RANK_LABEL, "").trim());
   const [found, second] = lines.flatMap((line, start) =>
     TABLES.filter(({ title }) => title.test(line)).map((table) => ({ ...table, start }))

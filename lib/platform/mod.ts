@@ -19,4 +19,5 @@ export {
 } from "./platform.ts";
 export type { Profile, Quantity, Variation } from "./profiles/profile.ts";
 export { NoRouteError, Route } from "./route.ts";
+export { readConfLines, type SlurmSetting } from "./slurm_lines.ts";
 export { readTopology, type Switch } from "./topology.ts";

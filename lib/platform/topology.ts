@@ -1,7 +1,7 @@
 /** Reads the tree of switches in Slurm's `topology.conf`. */
 
-import { expandHostList, InputError, type Place, suggestion } from "../base/mod.ts";
-import { readInputText } from "../base/io/mod.ts";
+import { expandHostList, formatPlace, InputError, type Place, suggestion } from "../base/mod.ts";
+import { readConfLines, type SlurmSetting } from "./slurm_lines.ts";
 
 /** A leaf has nodes, and any other switch has switches. Either may hang under several. */
 export interface Switch {
@@ -14,42 +14,35 @@ export interface Switch {
 /** `LinkSpeed` has no unit, and Slurm itself makes no use of it. */
 const KEYS = ["switchname", "nodes", "switches", "linkspeed"];
 
-/** The switches in the order of the file. Each one that is named is defined, and none is below itself. */
-export function readTopology(path: string): Switch[] {
+/**
+ * The switches in the order of the file. Each one that is named is defined, and none is below
+ * itself. `files` collects those that are read.
+ */
+export function readTopology(path: string, files: string[]): Switch[] {
   const byName = new Map<string, Switch>();
-  let record = "", line = 1;
-  const lines = readInputText(path, "topology").split(/\r\n?|\n/);
-  for (const [index, text] of [...lines, ""].entries()) {
-    if (record === "") line = index + 1;
-    record += text.replace(/#.*/s, "").trimEnd();
-    if (record.endsWith("\\")) record = record.slice(0, -1);
-    else if (record !== "") {
-      const read = readSwitch(record, { file: path, line }), earlier = byName.get(read.name);
-      if (earlier !== undefined) {
-        const cause = `Switch "${read.name}" is defined at line ${earlier.place.line} too`;
-        throw new InputError(`${cause}: give each its own name`, read.place);
-      }
-      byName.set(read.name, read);
-      record = "";
+  for (const settings of readConfLines(path, files)) {
+    const read = readSwitch(settings), earlier = byName.get(read.name);
+    if (earlier !== undefined) {
+      const cause = `Switch "${read.name}" is defined at ${formatPlace(earlier.place)} too`;
+      throw new InputError(`${cause}: give each its own name`, read.place);
     }
+    byName.set(read.name, read);
   }
   checkTree(byName);
   return [...byName.values()];
 }
 
-function readSwitch(record: string, place: Place): Switch {
-  const values = new Map<string, string>();
-  for (const word of record.replace(/\s*=\s*/g, "=").match(/(?:[^\s"]|"[^"]*")+/g) ?? []) {
-    const [, key = word, value] = /^(\w+)=(.*)$/s.exec(word) ?? [];
-    if (value === undefined || !KEYS.includes(key.toLowerCase())) {
-      throw new InputError(
-        `Cannot read "${key.slice(0, 40)}": only a tree of switches is modelled, ` +
-          "whose lines have SwitchName=NAME and either Nodes=LIST or Switches=LIST",
-        place,
-      );
-    }
-    values.set(key.toLowerCase(), value.replaceAll('"', ""));
+function readSwitch(settings: readonly SlurmSetting[]): Switch {
+  const { place } = settings[0]!;
+  const stranger = settings.find(({ key }) => !KEYS.includes(key.toLowerCase()));
+  if (stranger !== undefined) {
+    throw new InputError(
+      `Cannot read "${stranger.key}": only a tree of switches is modelled, ` +
+        "whose lines have SwitchName=NAME and either Nodes=LIST or Switches=LIST",
+      place,
+    );
   }
+  const values = new Map(settings.map(({ key, text }) => [key.toLowerCase(), text]));
   const name = values.get("switchname");
   const nodes = expandHostList(values.get("nodes") ?? "", place);
   const switches = expandHostList(values.get("switches") ?? "", place);

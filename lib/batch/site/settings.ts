@@ -1,14 +1,10 @@
 /** Named values, each with its place: a line of `slurm.conf`, or a row of `sacctmgr`. */
 
-import { InputError, type Place } from "../../base/mod.ts";
+import { InputError } from "../../base/mod.ts";
+import type { SlurmSetting } from "../../platform/mod.ts";
 import type { Form } from "./values.ts";
 
-export interface Setting {
-  /** As it was written. */
-  readonly key: string;
-  readonly text: string;
-  readonly place: Place;
-}
+export type Setting = SlurmSetting;
 
 /** Keys are in any case, and the last value of each holds. It remembers which ones were read. */
 export class Settings {

@@ -8,7 +8,7 @@ import { measure, medianOf } from "../measure.ts";
 import type { Row } from "../row.ts";
 
 /** The steps of `slab.c`, and the sweeps of computation in each. */
-const SHAPES = { compute: ["1200", "2"], messages: ["30000", "0"] };
+const SHAPES = { compute: ["600", "2"], messages: ["12000", "0"] };
 /** For each of `--runs`. */
 const TRIES_PER_RUN = 3;
 

@@ -2,12 +2,11 @@
 
 import { dirname, join } from "@std/path";
 import { statusOf } from "../../../base/io/mod.ts";
-import { readTopology } from "../../../platform/mod.ts";
+import { readConfLines, readTopology } from "../../../platform/mod.ts";
 import { nodeCounts } from "../added_nodes.ts";
 import type { Site, Switch } from "../model.ts";
 import type { Overrides } from "../overrides.ts";
 import type { Setting } from "../settings.ts";
-import { readConfLines } from "./lines.ts";
 import { NodeTable } from "./nodes.ts";
 import { readParameters } from "./parameters.ts";
 import { readPartitions } from "./partitions.ts";
@@ -58,17 +57,17 @@ export function configurationOf(
   const omissions = findOmissions(sections, options), files = [...source.files];
   const topology = join(dirname(source.file), "topology.conf");
   const hasTree = isTree && statusOf(topology) !== undefined;
-  if (hasTree) files.push(topology);
-  else if (isTree) {
+  if (isTree && !hasTree) {
     const effect = "there is no topology.conf beside it, so nodes are taken in their order";
     omissions.push({ subject: "TopologyPlugin=topology/tree", effect, place: plugin!.place });
   }
-  const switches = hasTree ? readSwitches(topology, nodeTable) : [], { nodes } = nodeTable;
+  const switches = hasTree ? readSwitches(topology, nodeTable, files) : [], { nodes } = nodeTable;
   return { clusterName, nodes, nodeTable, partitions, switches, parameters, omissions, files };
 }
 
-function readSwitches(file: string, nodeTable: NodeTable): Switch[] {
-  const switches = readTopology(file), indices = new Map(switches.map((it, at) => [it.name, at]));
+function readSwitches(file: string, nodeTable: NodeTable, files: string[]): Switch[] {
+  const switches = readTopology(file, files);
+  const indices = new Map(switches.map((it, at) => [it.name, at]));
   return switches.map(({ name, nodes, switches, place }) => ({
     name,
     nodes: nodeTable.find(nodes.join(), place),

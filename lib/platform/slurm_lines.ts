@@ -1,15 +1,22 @@
-/** Cuts `slurm.conf` and the files that it includes into settings. */
+/** Cuts one of Slurm's `.conf` files, and those that it includes, into settings. */
 
 import { basename, dirname, isAbsolute, join, resolve } from "@std/path";
-import { InputError, type Place } from "../../../base/mod.ts";
-import { readInputText, statusOf } from "../../../base/io/mod.ts";
-import type { Setting } from "../settings.ts";
+import { InputError, type Place } from "../base/mod.ts";
+import { readInputText, statusOf } from "../base/io/mod.ts";
+
+/** One `KEY=VALUE`. */
+export interface SlurmSetting {
+  /** As it was written. */
+  readonly key: string;
+  readonly text: string;
+  readonly place: Place;
+}
 
 const SETTING = /\s*([\w.]+)\s*=\s*(?:"([^"]*)"|(\S*))/y;
 
 /** The settings of each line that has some, in order. `files` collects those that are read. */
-export function readConfLines(file: string, files: string[]): Setting[][] {
-  const lines: Setting[][] = [];
+export function readConfLines(file: string, files: string[]): SlurmSetting[][] {
+  const lines: SlurmSetting[][] = [];
   const read = (file: string, includers: readonly string[]) => {
     files.push(file);
     for (const [text, place] of recordsOf(file)) {
@@ -42,8 +49,8 @@ function* recordsOf(file: string): Generator<[text: string, place: Place]> {
   }
 }
 
-function settingsOf(text: string, place: Place): Setting[] {
-  const settings: Setting[] = [];
+function settingsOf(text: string, place: Place): SlurmSetting[] {
+  const settings: SlurmSetting[] = [];
   for (let at = SETTING.lastIndex = 0; at < text.length; at = SETTING.lastIndex) {
     const [, key, quoted, bare] = SETTING.exec(text) ?? [];
     if (key === undefined) {
