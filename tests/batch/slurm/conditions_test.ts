@@ -16,7 +16,8 @@ Deno.test("each kind of dependency waits for its own event", async () => {
     "afterok:2?afterany:1": 101,
     "afterany:1?afterany:2": 51,
     "afterok:999": 0.5,
-    "after:1": 0.5,
+    // The pass that starts job 1 does not see it yet, so it waits for backfill's next.
+    "after:1": 13.5,
     // It is eligible at 60.5, and backfill last ran at 51, after the end of job 2.
     "after:1+1": 64,
   };

@@ -1,4 +1,4 @@
-/** The plan's gaps against lists of busy periods by node, and backfill's early stop against none. */
+/** The plan's gaps against lists of busy periods by node, and backfill's short cuts against none. */
 
 import { assert, assertEquals } from "@std/assert";
 import { IdSet } from "../../../lib/mod.ts";
@@ -142,8 +142,8 @@ function randomJobs(random) {
 }
 
 // The controller judges every start, so these runs also show that no node is ever overfull.
-Deno.test("backfill starts the same jobs when it stops early as when it plans them all", async () => {
-  const { mayStartNow } = Plan.prototype;
+Deno.test("backfill starts the same jobs when it puts entries off as when it makes them all", async () => {
+  const { mayStartNow, mayTakeFreeNodesBy } = Plan.prototype;
   for (const [seed, mode] of ["OFF", "OFF", "OFF", "CANCEL", "REQUEUE", "SUSPEND,GANG"].entries()) {
     const site = {
       conf: `PriorityType=priority/multifactor\nPriorityWeightFairshare=1000\nPriorityWeightAge=500
@@ -157,8 +157,9 @@ PartitionName=main Nodes=n[0-9] PriorityTier=2\nPartitionName=low Nodes=n[4-11]`
     };
     const { places } = await simulate(site);
     assertEquals(Object.values(places).filter((place) => !place.includes(" on ")), []);
-    Plan.prototype.mayStartNow = () => true;
-    const slow = await simulate(site).finally(() => Plan.prototype.mayStartNow = mayStartNow);
+    Object.assign(Plan.prototype, { mayStartNow: () => true, mayTakeFreeNodesBy: () => true });
+    const slow = await simulate(site)
+      .finally(() => Object.assign(Plan.prototype, { mayStartNow, mayTakeFreeNodesBy }));
     assertEquals(places, slow.places, `seed ${seed}`);
   }
 });

@@ -100,10 +100,9 @@ export class Admission {
     task.hold = "Dependency";
     this.#context.dependencies.follow(job, dependency, (date) => {
       const { cluster, timers } = this.#context;
-      // By a timer, since a long chain of jobs that each lose the last would overflow the stack.
-      if (date === Infinity) {
-        timers.set(cluster.now, () => this.reject(task, "DependencyNeverSatisfied"));
-      } else this.#at(date, task, "Dependency", () => this.#awaitDate(task, beginDate));
+      // By a timer, so that no pass sees the queue change, and no chain of jobs fills the stack.
+      if (date < Infinity) timers.set(date, () => this.#awaitDate(task, beginDate));
+      else timers.set(cluster.now, () => this.reject(task, "DependencyNeverSatisfied"));
     });
   }
 

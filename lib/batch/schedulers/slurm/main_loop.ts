@@ -51,8 +51,10 @@ export function runMainLoop(
 /** Whether a job has waited long enough, and is important enough, to hold back those after it. */
 export function earnsReservation({ now, context }: Pass, { tasks, priority }: Request): boolean {
   const loop = context.site.parameters.backfill;
-  return loop === undefined || (priority >= loop.minPriorityToReserve &&
-    Math.max(0, now - tasks[0]!.ageDate) >= loop.minAgeToReserveSeconds);
+  if (loop === undefined) return true;
+  const { minPriorityToReserve, minAgeToReserveSeconds: leastAge } = loop;
+  return priority >= minPriorityToReserve &&
+    (leastAge === 0 || now - tasks[0]!.ageDate >= leastAge);
 }
 
 /** Whether the job could not start even if every running job ended now. */

@@ -82,13 +82,13 @@ export class Slurm implements Scheduler {
   }
 
   decide(): void {
-    const { cluster, machine, queue, timers } = this.#context, { now } = cluster;
+    const { cluster, machine } = this.#context;
     this.#refreshPriorities();
-    if (timers.fire(now)) this.#pace.noteChange(now);
+    this.#fireTimers();
     machine.down = this.#drained.union(cluster.unavailableHosts).union(cluster.sleepingHosts);
     this.#runs.resume();
-    queue.tidy();
     this.#runLoops();
+    this.#fireTimers();
     const watched = this.#watched;
     if (watched && !watched.isOver && !watched.run) {
       this.#audience.watcher!.note(
@@ -105,6 +105,12 @@ export class Slurm implements Scheduler {
         `"slurm" rejected ${plural(count, "job")} (${example}) for the reason ${reason}`,
       );
     }
+  }
+
+  #fireTimers(): void {
+    const { cluster: { now }, queue, timers } = this.#context;
+    if (timers.fire(now)) this.#pace.noteChange(now);
+    queue.tidy();
   }
 
   #runLoops(): void {

@@ -17,7 +17,7 @@ export class Gap implements Block {
   readonly from: number;
   /** A job must end before it. */
   to: number;
-  /** Whether it begins because a running job ends. */
+  /** Whether it begins because a job ends that was running when the plan was begun. */
   readonly isRelease: boolean;
   /** The jobs that still run in it, if there may be any. */
   readonly tenancy: Tenancy | undefined;

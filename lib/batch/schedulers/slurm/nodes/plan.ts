@@ -86,6 +86,13 @@ export class Plan implements GapSource {
     return false;
   }
 
+  /** Whether a job's entry might begin by that date on a node that has room now. */
+  mayTakeFreeNodesBy(need: Need, date: number, isVictim?: IsVictim): boolean {
+    const { now, latest } = this.#settings, { lastTo } = this.#present ??= this.#findPresent();
+    const lastStart = Math.min(date, latest, lastTo - need.seconds);
+    return lastStart >= now && this.#search.hasRoomBy(this.#gaps, need, now, lastStart, isVictim);
+  }
+
   /** The nodes on which a job could start now. */
   pickNow(need: Need, isVictim?: IsVictim): Offer[] | undefined {
     const { now } = this.#settings;
@@ -127,7 +134,7 @@ export class Plan implements GapSource {
       if (gaps[at]!.tenancy !== undefined) continue;
       const gap = this.#carve(gaps[at]!, part);
       if (part.isShared) this.#gaps.add(gap.on(first, 1, this.#machine.tenancies.get(first)));
-      else releases.push(new Gap(first, count, kind, run.end, gap.to, true, undefined));
+      else releases.push(new Gap(first, count, kind, run.end, gap.to, false, undefined));
       gap.to = gap.from;
     }
     this.#gaps.addAll(releases);

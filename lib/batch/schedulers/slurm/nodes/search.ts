@@ -54,15 +54,19 @@ export class Search {
     latest: number,
     isVictim?: IsVictim,
   ): Slot | undefined {
-    const rises = this.#rises, sweep = new Sweep(gaps, need, now, latest, isVictim, rises);
+    const sweep = new Sweep(gaps, need, now, latest, isVictim, this.#rises);
     let slot: Slot | undefined;
     while (slot === undefined && sweep.advanceToRoom()) {
       this.order.sort(sweep.offers);
       const picks = select(need.shape, sweep.offers, this.#topology);
       if (picks !== undefined) slot = { start: sweep.date, picks };
     }
-    while (rises.size > 0) rises.delete(rises.idAt(rises.size - 1));
     return slot;
+  }
+
+  /** Whether the counts of nodes and tasks allow a start by `latest`. */
+  hasRoomBy(gaps: GapList, need: Need, now: number, latest: number, isVictim?: IsVictim): boolean {
+    return new Sweep(gaps, need, now, latest, isVictim, this.#rises).advanceToRoom();
   }
 }
 
@@ -97,6 +101,7 @@ class Sweep {
     this.date = this.#batchEnd = now;
     this.#shape = shape;
     this.#seconds = seconds;
+    while (rises.size > 0) rises.delete(rises.idAt(rises.size - 1));
   }
 
   /** Goes on to the next date at which the offers add up to the job, if there is one. */
