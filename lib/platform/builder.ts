@@ -5,7 +5,7 @@ import { BuiltPlatform } from "./built_platform.ts";
 import { HostTable } from "./hosts.ts";
 import { type CableKind, LinkTable } from "./links.ts";
 import type { HostKind, Platform, Setting } from "./platform.ts";
-import type { Variation } from "./profiles/profile.ts";
+import type { Variation } from "./profile.ts";
 import { Radical } from "./radical.ts";
 import { type DeclaredRouting, DeclaredZone } from "./zones/declared_zone.ts";
 import { FlatCluster } from "./zones/flat_cluster.ts";

@@ -4,7 +4,7 @@ import { suggestion } from "../base/mod.ts";
 import type { HostTable } from "./hosts.ts";
 import type { LinkTable } from "./links.ts";
 import type { HostKind, Platform, Setting, VaryingPlatform } from "./platform.ts";
-import type { Quantity, Variation } from "./profiles/profile.ts";
+import type { Quantity, Variation } from "./profile.ts";
 import { NoRouteError, type Route } from "./route.ts";
 import { DeclaredZone } from "./zones/declared_zone.ts";
 import { FlatCluster } from "./zones/flat_cluster.ts";

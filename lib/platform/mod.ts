@@ -17,7 +17,7 @@ export {
   topSpeedOf,
   type VaryingPlatform,
 } from "./platform.ts";
-export type { Profile, Quantity, Variation } from "./profiles/profile.ts";
+export type { Profile, Quantity, Variation } from "./profile.ts";
 export { NoRouteError, Route } from "./route.ts";
 export { readConfLines, type SlurmSetting } from "./slurm_lines.ts";
 export { readTopology, type Switch } from "./topology.ts";

@@ -1,7 +1,7 @@
 /** What a simulation may ask about the machine it runs on. */
 
 import type { Place } from "../base/mod.ts";
-import type { Quantity, Variation } from "./profiles/profile.ts";
+import type { Quantity, Variation } from "./profile.ts";
 import type { Route } from "./route.ts";
 
 /** One `KEY:VALUE` setting, from `--cfg` or from a platform's `<config>`. */

@@ -1,20 +1,15 @@
 import { assertAlmostEquals, assertEquals, assertThrows } from "@std/assert";
 import { replay, VerdictError } from "../../lib/mod.ts";
-import { cluster, route, zone } from "../platform/support.ts";
+import { cluster, profileTags, route, zone } from "../platform/support.ts";
 import { runProny, TemporaryFolder, testWithBinary } from "../support/prony.ts";
 import { Random } from "../support/random.ts";
 
-/** Two hosts of 1 flop/s, and a link of 1 MB/s and 1 s. Each profile is `KIND ELEMENT LINES`. */
+/** Two hosts of 1 flop/s, and a link of 1 MB/s and 1 s. */
 function platformWith(...profiles) {
   const parts = '<host id="a" speed="1"/><host id="b" speed="1"/>' +
     '<link id="l" bandwidth="1MBps" latency="1s"/>';
-  const tags = profiles.map((profile, at) => {
-    const [kind, element, ...words] = profile.split(" ");
-    return `<trace id="${at}">${words.join(" ").replaceAll(",", "\n")}</trace>` +
-      `<trace_connect kind="${kind}" trace="${at}" element="${element}"/>`;
-  });
   return `<platform version="4.1">${zone("z", "Full", parts, route("a b", "l"))}${
-    tags.join("")
+    profileTags(profiles)
   }</platform>`;
 }
 

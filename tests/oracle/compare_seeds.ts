@@ -33,11 +33,16 @@ if (first === undefined || last === undefined || !(first <= last)) {
   Deno.exit(2);
 }
 
+async function compareSeed(seed: number) {
+  if (!hasProfiles) return await compareWhatSimGridRuns(randomScenario(seed));
+  // Leaving a phase out would move the messages under the changes of their links.
+  const scenario = scenarioWithProfiles(seed);
+  return { scenario, aborts: [], ...await compare(scenario) };
+}
+
 const counts = { "agree": 0, "disagree": 0, "SimGrid fails": 0 };
 for (let seed = first; seed <= last; seed++) {
-  const { scenario, verdict, detail, aborts } = await compareWhatSimGridRuns(
-    (hasProfiles ? scenarioWithProfiles : randomScenario)(seed),
-  );
+  const { scenario, verdict, detail, aborts } = await compareSeed(seed);
   counts[verdict]++;
   for (const abort of aborts) console.log(`seed ${seed}: a phase is left out: ${abort}`);
   if (verdict === "agree") continue;

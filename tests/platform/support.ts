@@ -52,6 +52,15 @@ export function route(ends: string, linkNames: string, tag = "route", more = "")
   return `<${tag} ${attributes.join(" ")} ${more}>${inside}</${tag}>`;
 }
 
+/** Each profile is `KIND ELEMENT LINES`, with commas between its lines. */
+export function profileTags(profiles: readonly string[]): string {
+  return profiles.map((profile, at) => {
+    const [kind, element, ...words] = profile.split(" ");
+    return `<trace id="${at}">${words.join(" ").replaceAll(",", "\n")}</trace>` +
+      `<trace_connect kind="${kind}" trace="${at}" element="${element}"/>`;
+  }).join("");
+}
+
 export function routeBetween(platform: Platform, source: string, destination: string) {
   const found = new Route();
   platform.route(platform.findHost(source), platform.findHost(destination), found);

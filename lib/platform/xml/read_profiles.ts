@@ -12,7 +12,7 @@ import {
   type Profile,
   type Quantity,
   type Variation,
-} from "../profiles/profile.ts";
+} from "../profile.ts";
 import { badValue, choiceOf, textOf } from "./attributes.ts";
 
 /** Finds what an attribute names, or throws. */

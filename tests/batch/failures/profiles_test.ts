@@ -1,24 +1,18 @@
 import { assertEquals, assertRejects } from "@std/assert";
 import { InputError, VerdictError } from "../../../lib/mod.ts";
+import { profileTags, route } from "../../platform/support.ts";
 import { delay, each } from "../execution/support.ts";
 import { simulate } from "./support.ts";
 
 /** Hosts a and b of 1 flop/s, and s. Only the link l, of 1 kB/s between a and b, takes any time. */
 function platformWith(...profiles) {
   const hosts = ["a", "b", "s", "master_host"];
-  const route = (from, to, link) =>
-    `<route src="${from}" dst="${to}"><link_ctn id="${link}"/></route>`;
-  const tags = profiles.map((profile, at) => {
-    const [kind, element, ...words] = profile.split(" ");
-    return `<trace id="${at}">${words.join(" ").replaceAll(",", "\n")}</trace>` +
-      `<trace_connect kind="${kind}" trace="${at}" element="${element}"/>`;
-  });
   return `<platform version="4.1"><zone id="z" routing="Full">
     ${hosts.map((id) => `<host id="${id}" speed="1"/>`).join("")}
     <link id="l" bandwidth="1000" latency="0"/><link id="io" bandwidth="1000" latency="0"/>
     <link id="control" bandwidth="1GBps" latency="0"/>
-    ${route("a", "b", "l")}${route("a", "s", "io")}${route("a", "master_host", "control")}
-    ${tags.join("")}</zone></platform>`;
+    ${route("a b", "l")}${route("a s", "io")}${route("a master_host", "control")}
+    ${profileTags(profiles)}</zone></platform>`;
 }
 
 const run = (p, profiles, options) =>

@@ -1,6 +1,6 @@
 /** SimGrid's profiles: the values that a speed, a bandwidth, a latency or a state takes over time. */
 
-import { InputError, type Place } from "../../base/mod.ts";
+import { InputError, type Place } from "../base/mod.ts";
 
 /** A speed is a share of the host's own. A state is up if it is above 0. */
 export type Quantity = "speed" | "host state" | "bandwidth" | "latency" | "link state";
