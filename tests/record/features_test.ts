@@ -9,7 +9,7 @@ import { PLATFORM, programSource, record } from "./support.ts";
 
 const SOURCE = programSource("features.c");
 const HOSTS = "node-0\nnode-1\nnode-2\nnode-3\n";
-/** A recording has no polls, so SimGrid's must stay short. Its lazy updates end some flows early. */
+/** A recording has no polls, so SimGrid's must stay short. Its lazy mode ends flows early. */
 const LIVE_SETTINGS = [
   "smpi/simulate-computation:no",
   "smpi/wtime:0",

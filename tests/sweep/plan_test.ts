@@ -30,7 +30,8 @@ testWithBinary(
         [batch, { "--no-sched": [true], "-e": ["../x"] }, /each run writes in its own folder/],
         [batch, { "--no-sched": [true], "--mmax": [1, "x"] }, /--mmax takes a whole number/],
         [replay, { trace: ["halo.trace", "late.trace"] }, /^campaign.json:11: late.trace:2: /],
-        [replay, { trace: ["halo.trace", "."] }, /cannot be a pipe or a folder/],
+        [replay, { trace: ["halo.trace", "."] }, /This folder is no recording/],
+        [replay, { trace: ["halo.trace", "/dev/null"] }, /cannot be a pipe or a folder/],
       ]
     ) {
       study.campaign(command, args, matrix);

@@ -1,4 +1,4 @@
-/* The flags and variables of `prony exec` and `prony record`, read as diagnostics/settings.ts does. */
+/* The flags and variables of `exec` and `record`, read as lib/diagnostics/settings.ts does. */
 
 #include "launcher.h"
 

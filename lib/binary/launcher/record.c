@@ -20,8 +20,10 @@ static void refuse_to_replace_foreign(const char *folder, const char *name) {
   ssize_t length = read(file, start, sizeof start);
   close(file);
   if (length >= 0 && memcmp(start, SIGNATURE, length) == 0) return;
-  fail(STATUS_USAGE, "Cannot record in \"%s\": its \"%s\" is not of a recording, and would be lost. "
-       "Name another folder", folder, name);
+  fail(STATUS_USAGE,
+       "Cannot record in \"%s\": its \"%s\" is not of a recording, and would be lost. "
+       "Name another folder",
+       folder, name);
 }
 
 /* A full disk is left to the library, which lets the program run. */
@@ -36,8 +38,9 @@ static void make_folder(const char *folder) {
 void prepare_recording(const struct exec_options *options) {
   const char *program = options->command[0], *folder = options->recording_folder;
   if (starts_jobs(basename(program))) {
-    fail(STATUS_USAGE, "Cannot record \"%s\" itself: write \"%s ... prony record -o %s -- PROGRAM\"",
-         program, program, folder);
+    fail(STATUS_USAGE,
+         "Cannot record \"%s\" itself: write \"%s ... prony record -o %s -- PROGRAM\"", program,
+         program, folder);
   }
   const char *obstacle = obstacle_in_program(program);
   if (obstacle) {

@@ -51,7 +51,8 @@ void *allocate(size_t bytes) {
 static void write_at(uint64_t offset, const char *bytes, size_t count) {
   // A write past "ulimit -f" would kill the program.
   struct rlimit limit;
-  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + count > limit.rlim_cur) abandon_output(EFBIG);
+  bool is_too_long = getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + count > limit.rlim_cur;
+  if (is_too_long) abandon_output(EFBIG);
   while (count > 0 && !has_failed) {
     ssize_t written = pwrite(file, bytes, count, offset);
     if (written > 0) bytes += written, offset += written, count -= written;
@@ -107,5 +108,6 @@ uint64_t output_offset(void) { return flushed_bytes + output.length; }
 void overwrite(uint64_t offset, const char *text) {
   size_t count = strlen(text), gone = offset < flushed_bytes ? flushed_bytes - offset : 0;
   if (gone > 0) write_at(offset, text, gone < count ? gone : count);
-  if (gone < count) memcpy(output.buffer + (offset + gone - flushed_bytes), text + gone, count - gone);
+  if (gone >= count) return;
+  memcpy(output.buffer + (offset + gone - flushed_bytes), text + gone, count - gone);
 }

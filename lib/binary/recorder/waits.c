@@ -1,4 +1,4 @@
-// Whatever ends a request. A test that succeeds is written as a wait, and one that fails not at all.
+// Whatever ends a request. A test that succeeds is written as a wait. One that fails is not.
 #include "messages.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /**
- * Gives the communicators of all ranks one numbering. Each rank has numbered its own, without asking
- * the others. Two are the same if they have the same parent and members, and as many such came first.
+ * Gives the communicators of all ranks one numbering, since each rank has numbered its own. Two are
+ * the same if they have the same parent and members, and as many such came before them.
  */
 
 import { expandRuns, Group } from "../group.ts";

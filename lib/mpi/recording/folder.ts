@@ -134,7 +134,7 @@ function objectIn(line: string): Record<string, unknown> | undefined {
 function incomplete(folder: string, absent: number[], cutShort: number[]): InputError {
   const causes = [
     absent.length > 0 && `${listRanks(absent)} wrote nothing (start every rank under ` +
-      '"prony record", with a folder that all hosts share and that has room)',
+      '"prony record", with a shared folder that has room)',
     cutShort.length > 0 && `${listRanks(cutShort)} stopped short of MPI_Finalize (a rank died, ` +
       "the disk was full, or the program is still running)",
   ].filter(Boolean);

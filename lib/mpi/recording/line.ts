@@ -16,7 +16,7 @@ export class Line {
     private readonly pathOf: (rank: number) => string,
   ) {}
 
-  /** Goes to the rank's next line, past the first and the last, which are JSON. False at the end. */
+  /** Goes to the rank's next line, past the two that are JSON. False at the end. */
   advance(rank: number): boolean {
     const windows = this.windows;
     for (let at; (at = windows.findLine(rank)) >= 0;) {

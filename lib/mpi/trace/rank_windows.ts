@@ -6,7 +6,7 @@ import { Windows } from "./windows.ts";
 const BUDGET_BYTES = 8 * 2 ** 20;
 const LARGEST_WINDOW_BYTES = 65536;
 
-/** A window on each rank's text, all within one budget, in the memory of the core that reads them. */
+/** A window on each rank's text, all within one budget, in the memory of the reading core. */
 export class RankWindows {
   readonly windows: Windows;
   readonly memory: WindowMemory;
