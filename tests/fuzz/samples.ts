@@ -198,6 +198,12 @@ function* otherSamples(): Generator<Sample> {
   const recording = fixture("recordings/three-jobs-v1.jsonl");
   const playback = "batch --hosts 4 -w three-jobs.json --scheduler saved.jsonl";
   yield one("recorded decisions", playback, "saved.jsonl", recording, jobs);
+  const ranks = { ...treeOf("recordings/features-v1"), "flat.xml": fixture("examples/flat.xml") };
+  for (const target of ["trace.txt", "rank-0.txt", "rank-2.txt"]) {
+    for (const line of ["replay -p flat.xml --explain --sanitize .", "check ."]) {
+      yield one("MPI recording", line, target, ranks[target], ranks);
+    }
+  }
   const campaign = fixture("readers/campaign.json");
   yield one("campaign", "sweep campaign.json --dry-run", "campaign.json", campaign, jobs);
   const timeline = fixture("readers/timeline.paje"), sweep = fixture("readers/results.csv");
