@@ -26,6 +26,7 @@ import type {
   SimulationResult,
 } from "./programs/api.ts";
 import type { ReportOptions, ReportResult } from "./report/report.ts";
+import type { SnapshotOptions, SnapshotResult } from "./snapshot/snapshot.ts";
 import type { SweepOptions, SweepResult } from "./sweep/api.ts";
 
 export { InputError, PronyError, SurroundingsError, VerdictError } from "./base/errors.ts";
@@ -100,6 +101,7 @@ export type {
   WaitOptions,
 } from "./programs/api.ts";
 export type { ReportOptions, ReportResult } from "./report/report.ts";
+export type { SnapshotOptions, SnapshotResult } from "./snapshot/snapshot.ts";
 export type { SlurmOptions, SweepOptions, SweepResult, SweepRun } from "./sweep/api.ts";
 
 /**
@@ -287,6 +289,23 @@ export async function calibrate(
 export async function convert(options: ConvertOptions & WarningOptions): Promise<ConvertResult> {
   const { convertLog, CONVERT_TYPES } = await import("./batch/logs/convert.ts");
   return libraryCall(options, CONVERT_TYPES, convertLog);
+}
+
+/**
+ * Saves the Slurm site of this login node as a folder, which `batch` takes as `site`. It changes
+ * nothing on the cluster. A Slurm command that fails throws a `SurroundingsError`.
+ *
+ * @example
+ * ```ts ignore
+ * import { batch, snapshot } from "prony";
+ *
+ * const { output } = await snapshot({ since: "2026-01-01", output: "site" });
+ * const { logWaits } = await batch({ site: output });
+ * ```
+ */
+export async function snapshot(options: SnapshotOptions & WarningOptions): Promise<SnapshotResult> {
+  const { SNAPSHOT_TYPES, takeSnapshot } = await import("./snapshot/snapshot.ts");
+  return libraryCall(options, SNAPSHOT_TYPES, takeSnapshot);
 }
 
 /**

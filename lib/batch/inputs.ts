@@ -6,19 +6,17 @@ import { sanitizerOf, type Surroundings } from "../kernel/mod.ts";
 import { qualifyProfiles } from "./batsim5/profile_names.ts";
 import { BATCH_TYPES, type BatchOptions, isGiven } from "./options.ts";
 import { defaultRecoveryOf, failureLawOf } from "./failures/options.ts";
-import type { Calendar } from "./logs/calendar.ts";
 import type { Rules } from "./messages.ts";
 import { resampled } from "./replication/resampling.ts";
 import { withShuffledTies } from "./replication/ties.ts";
 import type { Scenario, World } from "./setup.ts";
-import type { Site } from "./site/model.ts";
 import { readWorkflow } from "./workload/dax.ts";
 import { readExternalEvents } from "./workload/events.ts";
 import type { Workload } from "./workload/model.ts";
 import { createWorld } from "./world.ts";
-import { BatchWorkloads } from "./workloads.ts";
+import { BatchWorkloads, type JobSource } from "./workloads.ts";
 
-export interface BatchInputs {
+export interface BatchInputs extends Pick<JobSource, "hasLog" | "calendar"> {
   readonly world: World;
   readonly scenario: Scenario;
   /** The files that the options name, and the traces that their profiles name. */
@@ -27,24 +25,10 @@ export interface BatchInputs {
   readonly siteFiles: readonly string[];
   /** What to print about the logs among the workloads. */
   readonly logAccount: string;
-  /** Whether the jobs come from a log or a site, whose figures are also given by group. */
-  readonly hasLog: boolean;
-  readonly calendar: Calendar | undefined;
 }
 
 /** The code for sites, which `loadBatch` loads only for a run that may need it. */
 export type Sites = typeof import("./site/mod.ts");
-
-/** The jobs of a run, and what they say of its machine. */
-export interface JobSource extends Pick<BatchInputs, "hasLog" | "calendar"> {
-  readonly workloads: readonly Workload[];
-  readonly hostCount: number | undefined;
-  readonly site?: Site | undefined;
-  /** Those that it read, besides what the options name. */
-  readonly files?: readonly string[];
-  /** What to print about it, for a run on `hostCount` hosts. It also gives the warnings. */
-  account(hostCount: number, isQuiet: boolean): string;
-}
 
 /** What the caller will show of a run. */
 export interface Audience {

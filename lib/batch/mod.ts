@@ -15,7 +15,7 @@ export { nameHosts } from "./control/wording.ts";
 export { isTask, placementFault } from "./execution/placement.ts";
 export { Site } from "./execution/work.ts";
 export { BATCH_OPTIONS, readBatchOptions, VERBOSITIES } from "./flags.ts";
-export { accountOf } from "./logs/account.ts";
+export { accountOf, type CountedRows } from "./logs/account.ts";
 export { convertLog } from "./logs/convert.ts";
 export { LOG_OPTIONS, readLogOptions } from "./logs/flags.ts";
 export { LOG_TYPES, type LogOptions, withHostUnit } from "./logs/model.ts";
@@ -39,6 +39,19 @@ export { noScheduler } from "./schedulers/no_scheduler.ts";
 export type { PendingState, ReasonWatcher } from "./schedulers/slurm/reasons.ts";
 export type { Scenario, World } from "./setup.ts";
 export { BatchSimulation } from "./simulation.ts";
+export {
+  type Configuration,
+  configurationOf,
+  confSourceOf,
+  readConfSource,
+} from "./site/conf/read.ts";
+export { UNMODELLED_KEYS, UNUSED } from "./site/conf/unmodelled.ts";
+export { describeMachine } from "./site/description.ts";
+export { manifestText, SITE_FILES } from "./site/folder.ts";
+export { readSubmitLine, type SubmitOptions, writeSubmitLine } from "./site/jobs/submit_line.ts";
+export type { Multifactor, Parameters } from "./site/parameters.ts";
+export { RecordedSite } from "./site/recorded_site.ts";
+export { DAY, itemsOf, readGpus, TRES } from "./site/values.ts";
 export { type Obstacle, type Stay, type Wait, WaitWatcher } from "./wait_watcher.ts";
 export { readWorkflow } from "./workload/dax.ts";
 export { readExternalEvents } from "./workload/events.ts";

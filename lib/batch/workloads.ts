@@ -8,29 +8,50 @@ import type { Calendar } from "./logs/calendar.ts";
 import { LOG_TYPES, type LogOptions, type MachineSize, withHostUnit } from "./logs/model.ts";
 import { readSiteLog } from "./logs/read.ts";
 import { SiteLog } from "./logs/site_log.ts";
+import type { SacctListener } from "./logs/sacct_jobs.ts";
+import type { Site } from "./site/model.ts";
 import type { Workload } from "./workload/model.ts";
 import { parseWorkload } from "./workload/read.ts";
 import { type BatchOptions, isGiven, type WorkloadFields } from "./options.ts";
 import { buildWorkload } from "./workload/build.ts";
 
-export class BatchWorkloads {
+/** The jobs of a run, and what they say of its machine. */
+export interface JobSource {
+  readonly workloads: readonly Workload[];
+  readonly hostCount: number | undefined;
+  /** Whether the jobs come from a log or a site, whose figures are also given by group. */
+  readonly hasLog: boolean;
+  readonly calendar: Calendar | undefined;
+  readonly site?: Site | undefined;
+  /** Those that it read, besides what the options name. */
+  readonly files?: readonly string[];
+  /** What to print about it, for a run on `hostCount` hosts. It also gives the warnings. */
+  account(hostCount: number, isQuiet: boolean): string;
+}
+
+export class BatchWorkloads implements JobSource {
   readonly workloads: readonly Workload[];
   readonly calendar: Calendar | undefined;
   readonly hasLog: boolean;
   /** What `--hosts` says, or else the largest machine of the logs. */
   readonly hostCount: number | undefined;
-  readonly #logs: readonly SiteLog[];
+  readonly logs: readonly SiteLog[];
   readonly #source: string | undefined;
 
-  constructor(options: BatchOptions, private readonly warn: Warn, isTranscribed: boolean) {
-    const givenCount = options.hosts, logs: SiteLog[] = this.#logs = [];
+  constructor(
+    options: BatchOptions,
+    private readonly warn: Warn,
+    isTranscribed: boolean,
+    listenerOf?: (index: number) => SacctListener,
+  ) {
+    const givenCount = options.hosts, logs: SiteLog[] = this.logs = [];
     const isExternal = options.scheduler === undefined && !options.noSched;
     // Jobs are written as JSON for another process, a file of decisions or a transcript.
     const keepsNumbers = isExternal || isGiven(options.recordDecisions) || isTranscribed ||
       options.batsim === 5;
     const inputs = (options.workloads ?? []).map((given, at) => {
       if (typeof given !== "string") return workloadOfObject(given, at, warn);
-      const input = readLogOrText(given, options, logs);
+      const input = readLogOrText(given, options, logs, listenerOf?.(at));
       if (typeof input === "string") {
         return parseWorkload(input, given, `w${at}`, warn, stopAtFault, keepsNumbers);
       }
@@ -66,11 +87,9 @@ export class BatchWorkloads {
 
   /** The account of the logs, for a run on `hostCount` hosts. It also gives their warnings. */
   account(hostCount: number, isQuiet: boolean): string {
-    for (const log of this.#logs) warnAboutLog(log, isQuiet, this.warn);
-    const accounts = this.#logs.map((log) =>
-      `${describeLog(log, this.#machine(log, hostCount))}\n`
-    );
-    return isQuiet ? "" : accounts.join("");
+    for (const log of this.logs) warnAboutLog(log, isQuiet, this.warn);
+    if (isQuiet) return "";
+    return this.logs.map((log) => `${describeLog(log, this.#machine(log, hostCount))}\n`).join("");
   }
 
   #machine(log: SiteLog, hostCount: number): MachineSize {
@@ -97,7 +116,9 @@ function readLogOrText(
   file: string,
   given: LogOptions,
   earlierLogs: readonly SiteLog[],
+  listener: SacctListener | undefined,
 ): SiteLog | string {
   const bytes = readInputBytes(file, "workload"), options = withHostUnit(given);
-  return readSiteLog(bytes, file, options, earlierLogs) ?? decodeInput(bytes, file, "workload");
+  return readSiteLog(bytes, file, options, earlierLogs, listener) ??
+    decodeInput(bytes, file, "workload");
 }

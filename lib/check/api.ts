@@ -24,6 +24,8 @@ export type FileKind =
   | "workload"
   | "events"
   | "log"
+  | "site"
+  | "Slurm configuration"
   | "trace"
   | "trace list"
   | "recording"

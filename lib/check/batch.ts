@@ -5,6 +5,7 @@ import { readInputBytes } from "../base/io/mod.ts";
 import {
   accountOf,
   assignRoles,
+  type CountedRows,
   readExternalEvents,
   readSiteLog,
   readWorkflow,
@@ -78,16 +79,20 @@ export function checkEvents(checking: Checking): void {
 }
 
 export function checkLog(checking: Checking): void {
-  const { path: file, faults, describe, options } = checking;
+  const { path: file, describe, options } = checking;
   const log = readSiteLog(readInputBytes(file, "log"), file, options);
   if (log === undefined) return checkWorkload(checking);
-  for (const { count, reason, example: { line } } of log.ledger.entries("unreadable")) {
-    const rows = count === 1 ? "this row" : `this row and ${count - 1} more like it`;
-    faults.add(new InputError(`Cannot read ${rows}: ${reason}; mend or remove it`, { file, line }));
-  }
+  checkRows(checking, log);
   describe("format", log.format);
   for (const [label, text] of accountOf(log)) describe(label!, text!);
   checkSizes(checking, log.rows, ({ id, line }) => [`Job "${id}"`, { file, line }]);
+}
+
+export function checkRows({ faults }: Checking, { file, ledger }: CountedRows): void {
+  for (const { count, reason, example: { line } } of ledger.entries("unreadable")) {
+    const rows = count === 1 ? "this row" : `this row and ${count - 1} more like it`;
+    faults.add(new InputError(`Cannot read ${rows}: ${reason}; mend or remove it`, { file, line }));
+  }
 }
 
 function checkSizes<Job extends { readonly hostCount: number }>(

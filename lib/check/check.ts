@@ -18,6 +18,7 @@ import { FaultList } from "./faults.ts";
 import { kindOf } from "./kinds.ts";
 import { checkRun } from "./runs.ts";
 import { checkHostfile, type Checking, checkPlatform, checkTrace } from "./simgrid.ts";
+import { checkSite, checkSlurmConfiguration } from "./slurm.ts";
 
 const { masterHost, addRoleToHosts, energy, sgCfg, forwardUnknownEvents } = BATCH_TYPES;
 
@@ -69,6 +70,8 @@ function* checkAll(
     else if (kind === "workflow") checkWorkflow(checking);
     else if (kind === "events") checkEvents(checking);
     else if (kind === "log") checkLog(checking);
+    else if (kind === "site") checkSite(checking);
+    else if (kind === "Slurm configuration") checkSlurmConfiguration(checking);
     else checkTrace(checking, kind === "trace");
   };
   const named = (text: string) =>

@@ -2,7 +2,7 @@
 
 import { dirname, resolve } from "@std/path";
 import { InputError } from "../base/mod.ts";
-import { InputFile, streamInput } from "../base/io/mod.ts";
+import { InputFile, statusOf, streamInput } from "../base/io/mod.ts";
 import { isSacctDump } from "../batch/mod.ts";
 import { manifestOf } from "../mpi/mod.ts";
 import type { FileKind } from "./api.ts";
@@ -14,6 +14,7 @@ const HOSTFILE_LINE = /^[^\s|;,]+(\s*:\s*\S+|(\s+\S*slots=\S+)+)?$/;
 
 export function kindOf(path: string): FileKind {
   if (manifestOf(path) !== undefined) return "recording";
+  if (statusOf(path)?.isDirectory) return "site";
   const text = readHead(path).trimStart();
   if (text.startsWith("<")) {
     return /<adag[\s>/]/.test(text.replace(/<!--.*?-->/gs, "")) ? "workflow" : "platform";
@@ -31,6 +32,8 @@ export function kindOf(path: string): FileKind {
   }
   // The reader of logs also says what to do about a file that is not text.
   if (text.includes("\0")) return "log";
+  const isSlurmLine = (line: string) => /^(\w+\s*=|include\s)/i.test(line);
+  if (2 * lines.filter(isSlurmLine).length > lines.length) return "Slurm configuration";
   const mostly = (pattern: RegExp) =>
     2 * lines.filter((line) => pattern.test(line)).length >= lines.length;
   if (lines.some((line) => namesFile(line, dirname(path)))) return "trace list";
@@ -39,7 +42,7 @@ export function kindOf(path: string): FileKind {
   if (mostly(LOG_LINE) || lines.some((line) => /\bJobID/i.test(line))) return "log";
   throw new InputError(
     "Cannot tell what this is: name a platform or a workflow (XML), a workload or events (JSON), " +
-      "an SWF or sacct log, a trace, a list of trace files or a hostfile",
+      "an SWF or sacct log, a slurm.conf, a trace, a list of trace files or a hostfile",
     { file: path },
   );
 }

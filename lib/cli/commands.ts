@@ -30,6 +30,10 @@ export const COMMANDS: ReadonlyMap<string, CommandEntry> = new Map<string, Comma
     summary: "turn a site's log into JSON",
     load: () => import("./commands/convert.ts"),
   }],
+  ["snapshot", {
+    summary: "save a Slurm site, to simulate it",
+    load: () => import("./commands/snapshot.ts"),
+  }],
   ["report", {
     summary: "draw results in an HTML file",
     load: () => import("./commands/report.ts"),

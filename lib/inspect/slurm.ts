@@ -13,6 +13,8 @@ export class SlurmRefusal extends SurroundingsError {
 interface CallOptions {
   /** The names of the variables that the command must not get. */
   readonly without: RegExp;
+  /** Those that it gets besides. */
+  readonly env?: Readonly<Record<string, string>>;
   /** Is given all that the command has said on stderr so far. Returns whether to end it. */
   readonly listen?: (words: string) => boolean;
 }
@@ -21,10 +23,11 @@ interface CallOptions {
 export async function callSlurm(
   program: string,
   args: string[],
-  { without, listen }: CallOptions,
+  { without, env: added, listen }: CallOptions,
 ): Promise<{ stdout: string; words: string }> {
   const kept = Object.entries(Deno.env.toObject()).filter(([name]) => !without.test(name));
-  const options = { args, stdin: "null", clearEnv: true, env: Object.fromEntries(kept) } as const;
+  const env = { ...Object.fromEntries(kept), ...added };
+  const options = { args, stdin: "null", clearEnv: true, env } as const;
   let child: Deno.ChildProcess;
   try {
     child = new Deno.Command(program, { ...options, stdout: "piped", stderr: "piped" }).spawn();

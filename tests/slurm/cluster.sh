@@ -1,6 +1,6 @@
 #!/bin/bash
-# Runs a Slurm in the current folder, until its standard input ends. Its arguments are one more line
-# of the configuration, and the names of the nodes. The login node is localhost.
+# Runs a Slurm in the current folder, until its standard input ends. Its arguments are more lines of
+# the configuration, and the names of the nodes. The login node is localhost.
 # It is the first process of new PID, network and UTS namespaces, so nothing outlives it.
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
@@ -57,6 +57,9 @@ until [[ -S munge.socket ]]; do
   kill -0 $!
   sleep 0.05
 done
+if [[ $setting == *accounting_storage/slurmdbd* ]]; then
+  source "$(dirname "$0")/accounting.sh"
+fi
 slurmctld -D -c &
 echo "127.0.0.1 localhost $*" > hosts
 mount --bind hosts /etc/hosts # In this mount namespace alone.
@@ -69,7 +72,7 @@ for node; do
   unshare --uts --pid --fork --mount-proc \
     bash -c 'hostname "$0"; slurmd -D -N "$0" & wait' "$node" &
 done
-until [[ $(sinfo --noheader --partition=main --format=%T) == idle ]]; do
+until [[ $(sinfo --noheader --partition=main --format=%T | sort -u) == idle ]]; do
   ((SECONDS < 90))
   sleep 0.2
 done

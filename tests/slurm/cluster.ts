@@ -9,8 +9,10 @@ const PROGRAMS = ["/usr/sbin/slurmctld", "/usr/sbin/slurmd", "/usr/sbin/munged",
 const SCRIPT = "tests/slurm/cluster.sh";
 const UNSHARE = ["--net", "--uts", "--pid", "--mount-proc", "--kill-child"];
 
-export function missingForSlurm(): string | undefined {
-  const missing = MISSING_FOR_BINARY ?? missingPeers([...PROGRAMS, "unshare", "nsenter"]);
+/** `others` are further programs that a test needs. */
+export function missingForSlurm(...others: string[]): string | undefined {
+  const missing = MISSING_FOR_BINARY ??
+    missingPeers([...PROGRAMS, "unshare", "nsenter", ...others]);
   if (missing !== undefined) return missing;
   const canUnshare = Deno.uid() === 0 &&
     new Deno.Command("unshare", { args: [...UNSHARE, "true"] }).outputSync().success;
@@ -22,7 +24,7 @@ export class Cluster {
   /** Its input ends with the tests' process too, however that dies. */
   readonly #holder: Deno.ChildProcess;
 
-  /** `setting` is one more line of `slurm.conf`. */
+  /** `setting` is more lines of `slurm.conf`. If they ask for slurmdbd, it is started too. */
   constructor(setting = "", nodes: readonly string[] = ["localhost"]) {
     this.#holder = new Deno.Command("unshare", {
       args: [

@@ -30,11 +30,14 @@ export function writeWholeFile(path: string, kind: string, pieces: Iterable<stri
  * Replaces none of the files until all are written. The last one is absent while the others change,
  * so it can stand for the set. These names are not the user's own, so no link is followed.
  */
-export function writeWholeFiles(kind: string, files: Iterable<[path: string, text: string]>): void {
+export function writeWholeFiles(
+  kind: string,
+  files: Iterable<[path: string, text: string | readonly string[]]>,
+): void {
   using stack = new DisposableStack();
   const drafts = Array.from(files, ([path, text]) => {
     const draft = stack.use(new Draft(path));
-    writing(path, kind, () => fill(draft.open(), path, kind, [text]));
+    writing(path, kind, () => fill(draft.open(), path, kind, [text].flat()));
     return draft;
   });
   if (drafts.length > 1) removeIfPossible(drafts.at(-1)!.target);

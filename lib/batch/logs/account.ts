@@ -24,6 +24,8 @@ export function accountOf(log: SiteLog, machine = log.knownMachine): string[][] 
     ["a host is", hostUnit === "node" ? "a node, which jobs do not share" : "a processor"],
     ["job sizes", `from ${log.sizeSource}`],
   ];
+  const { size } = log.partitions;
+  if (size > 1) lines.push(["  noted", `its ${size} partitions are one pool of equal hosts`]);
   if (tooLarge.length > 0) {
     const reason = "larger than the machine: left for the scheduler to reject";
     lines.push([

@@ -18,7 +18,7 @@ export function machineOfPeak(rows: readonly Row[]): MachineSize | undefined {
 }
 
 /** The most hosts that the jobs held at once. One with no known wait starts as it arrives. */
-function peakUse(rows: readonly Row[]): number {
+export function peakUse(rows: readonly Row[]): number {
   const startOf = (row: Row) => row.submitDate + Math.max(0, row.waitSeconds);
   // An instant's job fills no interval, but the machine was large enough for it.
   const lasting = rows.filter(({ runSeconds }) => runSeconds > 0.001);

@@ -76,6 +76,8 @@ export interface MachineSize {
   readonly hostCount: number;
   /** Completes "100 hosts, from ...". */
   readonly source: string;
+  /** Whether the log's header gives it. */
+  readonly isStated?: boolean;
 }
 
 /** At `date` on the old clock, the clock jumps by `shiftSeconds`. */

@@ -63,6 +63,15 @@ export class SiteLog {
     return this.#machine ??= this.#findMachine();
   }
 
+  /** The names of those that its jobs ran in. */
+  get partitions(): Set<string> {
+    const names = new Set<string>();
+    for (const { submission } of this.rows) {
+      if (submission?.partition) names.add(submission.partition);
+    }
+    return names;
+  }
+
   /** For a use that has no other machine. */
   get machine(): MachineSize {
     if (this.knownMachine !== undefined) return this.knownMachine;

@@ -114,13 +114,13 @@ function machineSize(
 ): MachineSize | undefined {
   if (processors && nodeSize) {
     const source = "the header's MaxProcs and --node-size";
-    return { hostCount: Math.ceil(processors / nodeSize), source };
+    return { hostCount: Math.ceil(processors / nodeSize), source, isStated: true };
   }
   if (processors && hostUnit !== "node") {
-    return { hostCount: processors, source: "the header's MaxProcs" };
+    return { hostCount: processors, source: "the header's MaxProcs", isStated: true };
   }
   if (!nodes) return machineOfPeak(rows);
-  const stated = { hostCount: nodes, source: "the header's MaxNodes" };
+  const stated = { hostCount: nodes, source: "the header's MaxNodes", isStated: true };
   if (hostUnit === "node") return stated;
   // Only the jobs can tell that a node has several processors, and with no waits only their sizes.
   const hasWaits = rows.some(({ waitSeconds }) => waitSeconds > 0), peak = machineOfPeak(rows);

@@ -17,9 +17,11 @@ export function describeMachine(
   ];
 }
 
-/** On one line, which is empty if all is modelled. */
+/** On one line, those that can change the schedule. */
 export function listOmissions({ omissions }: Configuration): string {
-  return inertText(omissions.map(({ subject }) => subject).join(", "));
+  return inertText(
+    omissions.filter(({ matters }) => matters).map(({ subject }) => subject).join(", "),
+  );
 }
 
 function describeNodes(nodes: readonly SiteNode[]): string {

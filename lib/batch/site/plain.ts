@@ -4,21 +4,11 @@ import type { Warn } from "../../base/mod.ts";
 import type { Resources } from "../messages.ts";
 import { assembleSite, type Parts } from "./assemble.ts";
 import { AssociationTree } from "./associations.ts";
-import { configurationOf, type ConfSource } from "./conf/read.ts";
+import { configurationOf, confSourceOf } from "./conf/read.ts";
 import type { Site } from "./model.ts";
 import type { SiteOptions } from "./options.ts";
 import { Overrides } from "./overrides.ts";
 import { itemsOf } from "./values.ts";
-
-/** A configuration that is written by the program. Each line's first key says what it describes. */
-export function confSourceOf(
-  file: string,
-  lines: readonly Readonly<Record<string, string | number>>[],
-): ConfSource {
-  const settingsOf = (line: typeof lines[number]) =>
-    Object.entries(line).map(([key, value]) => ({ key, text: `${value}`, place: { file } }));
-  return { file, lines: lines.map(settingsOf), files: [] };
-}
 
 /** Each partition that a job names has all the hosts. */
 export function plainSite(

@@ -1,10 +1,10 @@
 /** The jobs of a run and their site, with the changes that the options ask for. */
 
 import { flagOf, InputError, labelledLines, type Warn } from "../../base/mod.ts";
-import type { JobSource } from "../inputs.ts";
 import { BATCH_TYPES, type BatchOptions, isGiven } from "../options.ts";
 import type { Workload } from "../workload/model.ts";
-import { BatchWorkloads } from "../workloads.ts";
+import { BatchWorkloads, type JobSource } from "../workloads.ts";
+import { readWithoutMachine } from "./inferred/read.ts";
 import { withLoad } from "./load.ts";
 import { RecordedSite } from "./recorded_site.ts";
 import { readCap, withWalltimeCap } from "./walltime_cap.ts";
@@ -37,9 +37,11 @@ export function readJobs(options: BatchOptions, warn: Warn, isTranscribed: boole
     throw new InputError(`Only the scheduler "slurm" heeds ${flag(name)}: add --scheduler slurm`);
   }
   const capSeconds = maxWalltime === undefined ? Infinity : readCap(maxWalltime);
-  const read: JobSource = folder === undefined
+  const read: JobSource = folder !== undefined
+    ? new RecordedSite(folder, options, warn)
+    : options.platform || options.hosts
     ? new BatchWorkloads(options, warn, isTranscribed)
-    : new RecordedSite(folder, options, warn);
+    : readWithoutMachine(options, warn, isTranscribed);
   if (read.site === undefined && isGiven(options.addNodes)) {
     throw new InputError("This machine has no partitions: change --hosts or the platform instead", {
       file: "--add-nodes",

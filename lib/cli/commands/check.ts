@@ -13,8 +13,9 @@ const BATCH_FLAGS = ["master-host", "add-role-to-hosts", "energy", "sg-cfg"];
 
 export const command: Command = {
   usage: "[OPTIONS] FILE...",
-  description: "Reads platforms, hostfiles, traces, workloads, workflows, events and sites' logs " +
-    "and writes nothing. It tells each file's kind by its content, lists every fault with " +
+  description:
+    "Reads platforms, hostfiles, traces, workloads, workflows, events, sites' logs, slurm.conf " +
+    "and sites' folders, and writes nothing. It tells each file's kind by its content, lists every fault with " +
     "its line and fix, and describes what it read. Given one platform, it also replays a trace " +
     "and prepares a batch run, to find what they would refuse. The status is 2 if anything is wrong.",
   example: "prony check cluster.xml jobs.json",

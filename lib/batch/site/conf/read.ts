@@ -10,7 +10,7 @@ import type { Setting } from "../settings.ts";
 import { NodeTable } from "./nodes.ts";
 import { readParameters } from "./parameters.ts";
 import { readPartitions } from "./partitions.ts";
-import { optionsOf, sectionsOf } from "./sections.ts";
+import { optionsOf, type Sections, sectionsOf } from "./sections.ts";
 import { findOmissions, type Omission } from "./unmodelled.ts";
 
 /** The text of a configuration, cut into settings. */
@@ -27,11 +27,23 @@ export interface Configuration
   readonly nodeTable: NodeTable;
   readonly omissions: readonly Omission[];
   readonly files: readonly string[];
+  /** Each remembers the keys that the model asked it for. */
+  readonly sections: Sections;
 }
 
 export function readConfSource(file: string): ConfSource {
   const files: string[] = [];
   return { file, lines: readConfLines(file, files), files };
+}
+
+/** A configuration that is written by the program. Each line's first key says what it describes. */
+export function confSourceOf(
+  file: string,
+  lines: readonly Readonly<Record<string, string | number>>[],
+): ConfSource {
+  const settingsOf = (line: typeof lines[number]) =>
+    Object.entries(line).map(([key, value]) => ({ key, text: `${value}`, place: { file } }));
+  return { file, lines: lines.map(settingsOf), files: [] };
 }
 
 /** `addedNodes` are the values of `--add-nodes`. */
@@ -59,10 +71,25 @@ export function configurationOf(
   const hasTree = isTree && statusOf(topology) !== undefined;
   if (isTree && !hasTree) {
     const effect = "there is no topology.conf beside it, so nodes are taken in their order";
-    omissions.push({ subject: "TopologyPlugin=topology/tree", effect, place: plugin!.place });
+    omissions.push({
+      subject: "TopologyPlugin=topology/tree",
+      effect,
+      matters: true,
+      place: plugin!.place,
+    });
   }
   const switches = hasTree ? readSwitches(topology, nodeTable, files) : [], { nodes } = nodeTable;
-  return { clusterName, nodes, nodeTable, partitions, switches, parameters, omissions, files };
+  return {
+    clusterName,
+    nodes,
+    nodeTable,
+    partitions,
+    switches,
+    parameters,
+    omissions,
+    files,
+    sections,
+  };
 }
 
 function readSwitches(file: string, nodeTable: NodeTable, files: string[]): Switch[] {

@@ -11,6 +11,8 @@ export interface Omission {
   readonly subject: string;
   /** What the model does in its place. */
   readonly effect: string;
+  /** Whether it can change the schedule of the log's jobs, and not only what may be submitted. */
+  readonly matters: boolean;
   /** The first. */
   readonly place: Place;
 }
@@ -22,18 +24,19 @@ const OBEYED = "the log's jobs obey it already";
 const NO_TIME = "it takes no time";
 const IGNORED = "ignored";
 /** What a key holds when it is not in use. */
-const UNUSED = /^(|0|no|none|all|unlimited|infinite|\w+\/none)$/i;
+export const UNUSED = /^(|0|no|none|all|unlimited|infinite|\w+\/none|\(null\)|n\/a)$/i;
 
 const CLUSTER_RULES: readonly Rule[] = [
   ["Prolog Epilog PrologSlurmctld EpilogSlurmctld CompleteWait", NO_TIME],
-  ["JobSubmitPlugins CliFilterPlugins MaxJobCount MaxArraySize EnforcePartLimits", OBEYED],
+  ["JobSubmitPlugins CliFilterPlugins MaxJobCount MaxArraySize", OBEYED],
+  ["EnforcePartLimits", OBEYED, /^(?!no$)/i],
   ["Licenses", "no job waits for a licence"],
   ["SuspendTime", "nodes never sleep"],
   ["PrioritySiteFactorPlugin", "the site factor is 0"],
   ["DefCpuPerGPU DefMemPerGPU", "the log's sizes stand"],
   ["BurstBufferType FederationParameters MCSPlugin PreemptParameters PriorityParameters", IGNORED],
   ["NodeFeaturesPlugins ResvOverRun TopologyParam", IGNORED],
-  ["TopologyPlugin", "nodes are taken in their order", /^(?!.*(tree|flat|default)$)/i],
+  ["TopologyPlugin", "nodes are taken in their order", /^(?!.*(tree|flat|default|none)$)/i],
   ["PreemptMode", "jobs never take turns", /^(gang|within|priority)$/i],
   ["SelectTypeParameters", IGNORED, /^CR_(ONE_TASK_PER_CORE|PACK_NODES)$|^[^C]/i],
   ["PriorityFlags", IGNORED, /^(DEPTH_OBLIVIOUS|INCR_ONLY|CALCULATE_RUNNING|MAX_TRES_GRES)$/i],
@@ -69,6 +72,7 @@ export function findOmissions(sections: Sections, options: Settings): Omission[]
     ...options.unread().filter(({ key }) => !HARMLESS_OPTION.test(key)).map(({ key, place }) => ({
       subject: key,
       effect: REAL_TIME_OPTION.test(key) ? "a pass takes no time" : IGNORED,
+      matters: true,
       place,
     })),
     ...sections.nodes.flatMap(({ settings }) => omissionsOf(settings, NODE_RULES)),
@@ -84,12 +88,17 @@ function omissionsOf(settings: Settings, rules: readonly Rule[]): Omission[] {
   const listed = rules.flatMap(([keys, effect, items]) =>
     keys.split(" ").flatMap((key) => {
       const setting = unread.find(key) ?? (items && settings.find(key));
-      if (setting === undefined || UNUSED.test(setting.text)) return [];
+      if (setting === undefined || (!items && UNUSED.test(setting.text))) return [];
       const subjects = items
         ? itemsOf(setting.text.replace(/\([^)]*\)/g, "")).filter((item) => items.test(item))
           .map((item) => `${key}=${item.split(":")[0]}`)
         : [key];
-      return subjects.map((subject) => ({ subject, effect, place: setting.place }));
+      return subjects.map((subject) => ({
+        subject,
+        effect,
+        matters: effect !== OBEYED,
+        place: setting.place,
+      }));
     })
   );
   return [...listed, ...unread.unread().flatMap((it) => misspelling(it, modelledKeys))];
@@ -100,5 +109,7 @@ function misspelling({ key, place }: Setting, modelledKeys: readonly string[]): 
   const meant = modelledKeys.find((known) =>
     distance(key.toLowerCase(), known.toLowerCase()) <= Math.min(2, known.length / 6)
   );
-  return meant ? [{ subject: key, effect: `ignored, did you mean "${meant}"?`, place }] : [];
+  return meant
+    ? [{ subject: key, effect: `ignored, did you mean "${meant}"?`, matters: true, place }]
+    : [];
 }

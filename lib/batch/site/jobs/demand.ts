@@ -130,7 +130,7 @@ export class Demands {
 }
 
 /** A total, as of `--gpus`, is spread evenly over the nodes that the job asked for or had. */
-function gpusOf(
+export function gpusOf(
   { asked, given, options, gpuType }: Shape,
   minHosts: number,
   maxHosts: number,

@@ -46,8 +46,11 @@ const SHAPE_COLUMNS = [
   ["ReqNodes"],
   ["AllocNodes", "NNodes"],
   ["ReqMem"],
-  ["ReqGRES"],
+  ["AllocGRES", "ReqGRES"],
 ] as const;
+
+/** Without any of them, a log shows neither partitions nor GPUs. */
+const TELLING_COLUMNS = ["Partition", "AllocTRES", "ReqTRES", "AllocGRES", "ReqGRES"];
 
 /** Where the separator is `|`, these tell a choice of features from a pipe in a command. */
 const CHECKS: Readonly<Record<string, (cell: string) => boolean>> = {
@@ -65,6 +68,8 @@ export class Requests implements SacctListener {
   constructor(readonly wantsUnfinished: boolean) {}
 
   listenTo(columns: Columns): (job: SacctJob, cells: readonly string[]) => void {
+    const isWanted = this.wantsUnfinished || TELLING_COLUMNS.some((name) => columns.other(name));
+    if (!isWanted) return () => {};
     const reader = (...names: readonly string[]) => {
       const column = names.map((name) => columns.other(name, CHECKS[name])).find(Boolean);
       return (cells: readonly string[]) => column?.of(cells) ?? "";

@@ -1,0 +1,118 @@
+/** The log of a snapshot. */
+
+import { expandHostList, survives } from "../base/mod.ts";
+import {
+  itemsOf,
+  readGpus,
+  readSubmitLine,
+  type SubmitOptions,
+  writeSubmitLine,
+} from "../batch/mod.ts";
+import type { Aliases } from "./aliases.ts";
+import type { ConfTexts } from "./configuration.ts";
+import { ask, askJobs, type Fields, piecesOf } from "./queries.ts";
+
+/** `Constraints` may hold the separator, so it comes last. */
+const COLUMNS = ("JobID JobIDRaw JobName User Account Partition QOS Submit Eligible Start End " +
+  "ElapsedRaw Timelimit State NNodes NCPUS ReqCPUS ReqMem ReqTRES AllocTRES NodeList Reservation " +
+  "SubmitLine Constraints").split(" ");
+
+const SIZE = /^\d+(-\d+)?([KMGT]B?)?$/i;
+/**
+ * Slurm keeps no quotes, so the words of a comment can pass for options. Only a value of the right
+ * form is kept.
+ */
+const FORMS: Readonly<Partial<Record<keyof SubmitOptions, RegExp>>> = {
+  dependency: /^(after(any|ok|notok|corr)?|singleton|[\d_:+,?*])+$/,
+  array: /^[\d,:%-]+$/,
+  begin:
+    /^(now\+\d+(seconds?|minutes?|hours?|days?|weeks?)?|[\dT:-]+|midnight|noon|tomorrow|fika|teatime)$/i,
+  nice: /^(-?\d+)?$/,
+  switches: /^[\d@:-]+$/,
+  exclusive: /^(user|mcs|topo)?$/,
+  requeue: /^$/,
+  "no-requeue": /^$/,
+  wrap: /^$/,
+};
+
+export async function jobsBetween(since: number, until: number): Promise<Fields[]> {
+  // An older release lacks some columns.
+  const offered = (await ask("sacct", "--helpformat")).toLowerCase().split(/\s+/);
+  const columns = COLUMNS.filter((name) => offered.includes(name.toLowerCase()));
+  // A job comes in each piece in which it waited or ran, and the last one knows most.
+  const jobs = new Map<string, Fields>();
+  for (const [start, end] of piecesOf(since, until)) {
+    for (const job of await askJobs(columns, start, end)) {
+      jobs.set(`${job.JobID} ${job.Submit}`, job);
+    }
+  }
+  return [...jobs.values()];
+}
+
+export const JOBS_HEADER = `${COLUMNS.join("|")}\n`;
+
+export class JobWriter {
+  constructor(private readonly aliases: Aliases, private readonly site: ConfTexts) {}
+
+  lineOf(job: Fields): string {
+    const { aliases } = this, options = readSubmitLine(job.SubmitLine ?? "");
+    const row: Fields = {
+      ...job,
+      JobName: aliases.personal("job", job.JobName),
+      User: aliases.personal("user", job.User),
+      Account: aliases.personal("account", job.Account),
+      Partition: aliases.shared("partition", job.Partition),
+      QOS: aliases.shared("qos", job.QOS),
+      // A cancellation names who did it.
+      State: job.State!.split(" ")[0]!,
+      ReqTRES: withoutLicences(job.ReqTRES),
+      AllocTRES: withoutLicences(job.AllocTRES),
+      NodeList: job.NodeList!.includes(" ")
+        ? job.NodeList!
+        : aliases.hostList("node", job.NodeList),
+      Reservation: aliases.personal("reservation", job.Reservation),
+      SubmitLine: job.SubmitLine ? writeSubmitLine(this.#cleaned(options)) : "",
+      Constraints: aliases.features(job.Constraints),
+    };
+    return `${COLUMNS.map((name) => row[name] ?? "").join("|")}\n`;
+  }
+
+  /** The rest of a command may hold paths, names and passwords, even where names are kept. */
+  #cleaned(options: SubmitOptions): SubmitOptions {
+    const entries = Object.entries(options) as [keyof SubmitOptions, string][];
+    const cleaned = entries.map(([name, value]) => [name, this.#cleanedValue(name, value)]);
+    return Object.fromEntries(cleaned.filter(([, value]) => value !== undefined));
+  }
+
+  #cleanedValue(name: keyof SubmitOptions, value: string): string | undefined {
+    const { aliases, site } = this;
+    if (name === "licenses") return "withheld";
+    if (name === "partition") {
+      return aliases.shared(
+        name,
+        itemsOf(value).filter((it) => site.partitionNames.has(it)).join(),
+      ) || undefined;
+    }
+    if (name === "nodelist" || name === "exclude") {
+      let areNodes = false;
+      survives(
+        () => areNodes = expandHostList(value).every((it) => site.nodeNames.has(it)),
+        () => {},
+      );
+      return areNodes && value ? aliases.hostList("node", value) : undefined;
+    }
+    if (name === "gres" || name.startsWith("gpus")) {
+      const prefix = name === "gres" ? "" : "gpu:", [gpus] = readGpus(prefix + value);
+      if (gpus === undefined || !(gpus.type === "" || site.gpuTypes.has(gpus.type))) {
+        return undefined;
+      }
+      return [prefix ? "" : "gpu", gpus.type, `${gpus.count}`].filter(Boolean).join(":");
+    }
+    return (FORMS[name] ?? SIZE).test(value) && name !== "constraint" ? value : undefined;
+  }
+}
+
+/** The name of a licence may be that of its owner or of its server. */
+export function withoutLicences(tres = ""): string {
+  return itemsOf(tres).filter((item) => !/^(license|bb)\//.test(item)).join();
+}
