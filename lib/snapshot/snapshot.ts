@@ -74,7 +74,9 @@ export async function takeSnapshot(
       warn(`The snapshot has no ${what}, since ${error.message}`);
       return [];
     });
-  const associations = await askTable("associations", ASSOCIATION_COLUMNS, `clusters=${cluster}`);
+  // Without the limits that they inherit, which would hide a change to their parents.
+  const ownLimits = [`clusters=${cluster}`, "WOPLimits"];
+  const associations = await askTable("associations", ASSOCIATION_COLUMNS, ...ownLimits);
   const qos = await askTable("qos", QOS_COLUMNS), period = periodOf(cluster, since, until);
   const events = await ifAllowed(
     "outages",

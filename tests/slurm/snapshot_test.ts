@@ -1,6 +1,7 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { sleep } from "../../lib/base/mod.ts";
 import { testUnless } from "../support/peers.ts";
+import { waitUntil } from "../support/process.ts";
 import { BINARY, TemporaryFolder } from "../support/prony.ts";
 import { Cluster, missingForSlurm } from "./cluster.ts";
 
@@ -44,12 +45,10 @@ testUnless(
     const endedCount = async () =>
       (await cluster.lines("sacct", "-anX", "-o", "State")).filter((it) => /COMP|CANC/.test(it))
         .length;
-    const awaitEnds = async (count) => {
-      while (await endedCount() < count) await sleep(300);
-    };
 
     await submit("games", "-n4", "--wrap", "sleep 1");
-    await awaitEnds(1);
+    await waitUntil(async () => await endedCount() === 1);
+    // Slurm's dates are whole seconds.
     await sleep(1100);
     const since = localTime();
     const first = await submit(
@@ -75,15 +74,14 @@ testUnless(
     await submit("backup", "--array=1-2%1", "--mem=100", "--wrap", "echo secret | cat\ntrue");
     await submit("games", "-p", "games-own", "--export=ALL,TOKEN=secret", "--wrap", "true");
     await cluster.lines("scancel", await submit("games", "-N2", "--wrap", "sleep 60"));
-    await awaitEnds(7);
+    await waitUntil(async () => await endedCount() === 7);
     await cluster.lines("scontrol", "update", "NodeName=n2", "State=DRAIN", "Reason=secret");
     await cluster.lines(
       ..."scontrol create reservation=secretcourse start=now+3600 duration=60 nodes=n1 users=games"
         .split(" "),
     );
-    while ((await cluster.lines("sacctmgr", "-n", "show", "event", "event=node")).length === 0) {
-      await sleep(300);
-    }
+    const events = () => cluster.lines("sacctmgr", "-n", "show", "event", "event=node");
+    await waitUntil(async () => (await events()).length > 0);
     await sleep(1100);
 
     Deno.chmodSync(folder.path, 0o777);
@@ -108,7 +106,7 @@ testUnless(
     }
     assertStringIncludes(
       folder.read("site/associations.txt"),
-      "\naccount1|||account2|1||||||cpu=64|",
+      "\naccount1|||account2|1|||||cpu=64|",
     );
     assertStringIncludes(folder.read("site/sacct.txt"), `|sbatch --dependency=afterok:${first} `);
     // The first job held 4 CPUs for a second or more.

@@ -114,8 +114,7 @@ export class RecordedSite {
     if (reading === undefined) {
       return parseWorkload(decodeInput(bytes, file, "workload"), file, "w0", this.warn);
     }
-    const sorted = withDistinctIds(reading.rows, ledger)
-      .sort((one, other) => one.submitDate - other.submitDate);
+    const sorted = withDistinctIds(reading.rows, ledger).sort(inSubmissionOrder);
     const wasPreempted = ({ line }: { line: number }) =>
       /^pr/i.test(requests.byLine.get(line)?.state ?? "");
     const read = withoutPreemptedRuns(sorted, wasPreempted, ledger);
@@ -204,4 +203,11 @@ export class RecordedSite {
     const halvings = Math.min(MOST_HALVINGS, date / halfLifeSeconds);
     if (file !== undefined) this.#associations.readUsage(file, 2 ** halvings);
   }
+}
+
+/** Within a second, Slurm's ids tell the order. `sacct` lists an array where its last task falls. */
+function inSubmissionOrder(one: Row, other: Row): number {
+  const numberOf = ({ id }: Row, part: number) => parseInt(`${id}`.split("_")[part] ?? "0");
+  return one.submitDate - other.submitDate || numberOf(one, 0) - numberOf(other, 0) ||
+    numberOf(one, 1) - numberOf(other, 1) || 0;
 }

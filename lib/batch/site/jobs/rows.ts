@@ -142,7 +142,9 @@ export class SiteRows {
     }
     let beginDate = begin ? beginDateOf(begin, submitDate, calendar) : undefined;
     const isExplained = beginDate !== undefined || translated?.isWhole || arrayLimit || isReserved;
-    if (!isExplained && job.eligible > job.submit + PROMPT_SECONDS) {
+    // A job whose preempted runs were joined has the `Eligible` of its last.
+    const isFirstRun = job.submit - calendar.epoch === submitDate;
+    if (!isExplained && isFirstRun && job.eligible > job.submit + PROMPT_SECONDS) {
       beginDate = job.eligible - calendar.epoch;
       adjustments.push("held for a reason that the log does not give: held until Eligible");
     }
