@@ -86,6 +86,9 @@ function readManifest(path: string): Manifest {
     );
   }
   const { version, ranks } = manifest;
+  if (typeof version !== "number") {
+    throw new InputError(`"version" must be a number, such as ${FORMAT_VERSION}`, { file: path });
+  }
   if (version !== FORMAT_VERSION) {
     throw new InputError(
       `Cannot read version ${
