@@ -6,7 +6,7 @@ import type { Cluster, Job, Scheduler } from "../api.ts";
 import { Admission, CANCELLED } from "./admission.ts";
 import { Backfill } from "./backfill.ts";
 import { type Context, createContext } from "./context.ts";
-import type { Request, Task } from "./jobs.ts";
+import type { Request, Run, Task } from "./jobs.ts";
 import { firstHolding } from "./limits/quota.ts";
 import { runMainLoop } from "./main_loop.ts";
 import { Pace } from "./pace.ts";
@@ -124,12 +124,12 @@ export class Slurm implements Scheduler {
       this.#hasSeenWatched ||= this.#watched !== undefined && this.#watched.hold === undefined;
       const noteReason = this.#watched &&
         ((request: Request, reason: string) => this.#tried.set(request, reason));
-      const runCount = machine.runs.length;
+      const runCount = machine.runCount;
       runMainLoop(new Pass(context, this.#runs, 0), depth, noteReason);
       queue.tidy();
       // Without backfill nothing tells whether new priorities would bring a job that fits to the head.
       isRestless = backfill === undefined && priority !== undefined;
-      if (machine.runs.length > runCount) pace.noteChange(now);
+      if (machine.runCount > runCount) pace.noteChange(now);
     }
     if (pace.takeBackfillPass(now, queue.requests.length > 0)) {
       const windowSeconds = Math.min(backfill!.windowSeconds, LONGEST_WINDOW_SECONDS);
@@ -137,23 +137,23 @@ export class Slurm implements Scheduler {
       queue.tidy();
     }
     if (pace.nextDate < Infinity && !isRestless) return;
-    if ((isRestless && machine.runs.length > 0) || this.#isAnyLimitEasing()) pace.noteChange(now);
+    if ((isRestless && machine.runCount > 0) || this.#isAnyLimitEasing()) pace.noteChange(now);
   }
 
   #askForCall(): void {
-    const { cluster, machine, timers } = this.#context, dates = this.#callDates;
+    const { cluster, machine, preemption, timers } = this.#context, dates = this.#callDates;
     const { tasks } = this.#admission;
     while (dates.length > 0 && dates.at(-1)! <= cluster.now) dates.pop();
-    if (
-      tasks.size === machine.runs.length && !machine.runs.some(({ state }) => state === "doomed")
-    ) return;
+    // A job in its grace time is the only one that runs and needs a call.
+    const isDoomed = ({ state }: Run) => state === "doomed";
+    if (tasks.size === machine.runCount && !preemption.preemptable.values().some(isDoomed)) return;
     const date = Math.min(this.#pace.nextDate, timers.nextDate);
     if (date < (dates.at(-1) ?? Infinity)) {
       dates.push(date);
       cluster.callAt(date);
     }
     const isFinal = this.#hasLastJob && cluster.unavailableHosts.size === 0;
-    if (date < Infinity || machine.runs.length > 0 || !isFinal) return;
+    if (date < Infinity || machine.runCount > 0 || !isFinal) return;
     // Nothing can happen any more, but the end of a job in the queue may release those that are held.
     const queued = [...tasks.values()].filter(({ hold }) => hold === undefined);
     for (const task of queued.length > 0 ? queued : [...tasks.values()]) {

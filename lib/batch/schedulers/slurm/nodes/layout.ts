@@ -23,6 +23,7 @@ export class Layout {
   readonly #kindOf: Kind[];
   /** By node, in order of their starts. */
   readonly #reservationsOf: Reservation[][];
+  readonly #isAnyReserved: boolean;
   /** By node: the first node of the next block. */
   readonly #blockEnds: Int32Array;
   readonly #nodesOf = new Map<Partition | Reservation, IdSet>();
@@ -37,6 +38,7 @@ export class Layout {
     this.kinds = [...kinds.values()];
     const byStart = reservations.toSorted((one, other) => one.start - other.start);
     const reserved = this.#reservationsOf = membersByNode(nodes.length, byStart);
+    this.#isAnyReserved = reservations.length > 0;
     this.#blockEnds = new Int32Array(nodes.length);
     for (let id = nodes.length - 1; id >= 0; id--) {
       const isLikeNext = this.#kindOf[id] === this.#kindOf[id + 1] &&
@@ -53,7 +55,7 @@ export class Layout {
 
   /** The reservations of a node that have not ended. `now` must never go back. */
   reservationsOf(node: number, now: number): readonly Reservation[] {
-    const reservations = this.#reservationsOf[node]!;
+    const reservations = this.#reservationsOf[this.#isAnyReserved ? node : 0]!;
     while (reservations.length > 0 && reservations[0]!.end <= now) reservations.shift();
     return reservations;
   }

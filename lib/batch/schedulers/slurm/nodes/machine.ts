@@ -1,6 +1,6 @@
 /** Which jobs hold which nodes, and until when they may. Its dates are whole seconds. */
 
-import { IdSet, lastAtMost } from "../../../../base/mod.ts";
+import { grown, IdSet } from "../../../../base/mod.ts";
 import { combined } from "../../../allocation/shared_hosts.ts";
 import type { Partition } from "../../../site/model.ts";
 import type { Share } from "../../../workload/demand.ts";
@@ -36,11 +36,13 @@ export class Machine<Run extends Holder = Holder> {
   vacant: IdSet;
   /** The nodes that start no job, for nobody knows how long. */
   down = IdSet.EMPTY;
-  /** In the order of their ends. */
-  readonly runs: Run[] = [];
+  runCount = 0;
   /** The shared nodes, by id. */
   readonly tenancies = new Map<number, Tenancy>();
-  readonly #ends: number[] = [];
+  /** The runs' ends in order, and their slots. Moving numbers is far quicker than moving objects. */
+  #ends = new Int32Array(64);
+  #slots = Int32Array.from(this.#ends.keys());
+  readonly #bySlot: Run[] = [];
 
   constructor(layout: Layout, nodeCount: number) {
     this.layout = layout;
@@ -49,8 +51,18 @@ export class Machine<Run extends Holder = Holder> {
 
   /** How many of the runs reach their limits by that date. */
   countEndedBy(date: number): number {
-    const ends = this.#ends;
-    return ends.length > 0 && ends[0]! <= date ? lastAtMost(ends, date) + 1 : 0;
+    let low = 0;
+    for (let high = this.runCount; low < high;) {
+      const middle = (low + high) >> 1;
+      if (this.#ends[middle]! <= date) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  /** The runs are in the order of their ends. */
+  runAt(position: number): Run {
+    return this.#bySlot[this.#slots[position]!]!;
   }
 
   add(run: Run): void {
@@ -90,16 +102,25 @@ export class Machine<Run extends Holder = Holder> {
     }
   }
 
+  /** The slots after those of the runs are free. */
   #list(run: Run): void {
-    const at = this.countEndedBy(run.end);
-    this.#ends.splice(at, 0, run.end);
-    this.runs.splice(at, 0, run);
+    const at = this.countEndedBy(run.end), count = this.runCount++;
+    if (count === this.#ends.length) {
+      this.#ends = grown(this.#ends, 2 * count);
+      this.#slots = grown(this.#slots, 2 * count).map((slot, at) => at < count ? slot : at);
+    }
+    const slot = this.#slots[count]!;
+    this.#bySlot[slot] = run;
+    this.#ends.copyWithin(at + 1, at, count)[at] = run.end;
+    this.#slots.copyWithin(at + 1, at, count)[at] = slot;
   }
 
   #unlist(run: Run): void {
-    const at = this.runs.lastIndexOf(run, this.countEndedBy(run.end) - 1);
-    this.#ends.splice(at, 1);
-    this.runs.splice(at, 1);
+    let at = this.countEndedBy(run.end) - 1;
+    while (this.runAt(at) !== run) at--;
+    const count = this.runCount--, slot = this.#slots[at]!;
+    this.#ends.copyWithin(at, at + 1, count);
+    this.#slots.copyWithin(at, at + 1, count)[count - 1] = slot;
   }
 }
 

@@ -75,7 +75,8 @@ export class Plan implements GapSource {
     const { gaps, nodeCount, lastTo } = this.#present ??= this.#findPresent();
     if (leastNodes > nodeCount || now + seconds >= lastTo) return false;
     let nodes = 0, tasks = 0;
-    for (const { count, kind, to, tenancy } of gaps) {
+    for (let at = 0; at < gaps.length; at++) {
+      const { count, kind, to, tenancy } = gaps[at]!;
       if (now + seconds >= to || idleTasks[kind.index] === 0) continue;
       const each = tenancy ? tasksAmong(tenancy, shape, -1, isVictim) : idleTasks[kind.index]!;
       if (each === 0) continue;
@@ -141,16 +142,17 @@ export class Plan implements GapSource {
   }
 
   nextBound(after: number): number {
-    const { runs } = this.#machine, last = runs[this.#machine.countEndedBy(after) + RUNS_AT_A_TIME];
-    return last === undefined || last.end >= this.#settings.latest ? NEVER : last.end;
+    const machine = this.#machine, last = machine.countEndedBy(after) + RUNS_AT_A_TIME;
+    const date = last < machine.runCount ? machine.runAt(last).end : NEVER;
+    return date < this.#settings.latest ? date : NEVER;
   }
 
   addGaps(after: number, until: number): void {
-    const { now, latest } = this.#settings, { runs } = this.#machine, included = this.#included;
+    const { now, latest } = this.#settings, machine = this.#machine, included = this.#included;
     // A job that is past its limit is taken to end in a second.
-    const first = after === now ? 0 : this.#machine.countEndedBy(after);
-    for (let at = first; at < runs.length && runs[at]!.end <= Math.min(until, latest); at++) {
-      const run = runs[at]!, { parts } = run, from = Math.max(now + 1, run.end);
+    const first = after === now ? 0 : machine.countEndedBy(after);
+    for (let at = first, end = machine.countEndedBy(Math.min(until, latest)); at < end; at++) {
+      const run = machine.runAt(at), { parts } = run, from = Math.max(now + 1, run.end);
       if (included.size > 0 && included.has(run)) continue;
       for (let index = 0; index < parts.length; index++) {
         if (!parts[index]!.isShared) this.#openUsable(parts[index]!, from, undefined);
