@@ -116,6 +116,7 @@ export class BatchRun {
   readonly #jobResults: JobResult[] | undefined;
   readonly #logTables: LogTables | undefined;
   #oversizedCount = 0;
+  #unsuitedCount = 0;
 
   constructor(
     private readonly options: BatchOptions,
@@ -234,6 +235,7 @@ export class BatchRun {
     this.#jobResults?.push(jobResultOf(record));
     if (record.state !== "REJECTED") return;
     if (record.job.hostCount > this.inputs.world.resources.computeCount) this.#oversizedCount++;
+    else if (record.job.walltimeSeconds < Infinity) this.#unsuitedCount++;
   }
 
   /** A built-in policy rejects a job that is too large and, if it plans, one with no walltime. */
@@ -241,7 +243,8 @@ export class BatchRun {
     const hosts = plural(this.inputs.world.resources.computeCount, "host");
     const reasons = [
       [this.#oversizedCount, `for asking for more than the machine's ${hosts}`],
-      [rejectedCount - this.#oversizedCount, "for having no walltime"],
+      [this.#unsuitedCount, "for lack of hosts that suit the demand or partition"],
+      [rejectedCount - this.#oversizedCount - this.#unsuitedCount, "for having no walltime"],
     ] as const;
     for (const [count, reason] of reasons.filter(([count]) => count > 0)) {
       this.surroundings.warn(`"${this.#builtIn}" rejected ${plural(count, "job")} ${reason}`);

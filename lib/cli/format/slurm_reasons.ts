@@ -63,7 +63,7 @@ export class ReasonHistory {
     if (terms === undefined) return "Its priority followed the order of arrival.\n";
     const names = Object.keys(TERM_NAMES) as (keyof typeof terms)[];
     const rows = names.filter((name) => both.some((it) => it.terms![name] !== 0))
-      .map((name) => [...both.map((it) => `${Math.trunc(it.terms![name])}`), TERM_NAMES[name]]);
+      .map((name) => [...both.map((it) => `${Math.round(it.terms![name])}`), TERM_NAMES[name]]);
     return "Its priority, when it became eligible and at the end of its wait:\n" +
       table([...rows, [...both.map(({ value }) => `${value}`), "in all"]]);
   }
