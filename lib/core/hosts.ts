@@ -84,10 +84,10 @@ export declare class ApplicationWatcher {
   onResume(rank: int): void;
   onStretchStart(rank: int, rankActivity: int, flops: number): void;
   onStretchEnd(rank: int): void;
-  /** Of a request that an action makes itself, and not through a collective. */
-  onOpen(request: int, rank: int, startsMessage: boolean): void;
+  /** Of a request that an action makes itself, not through a collective. -1 bytes: it sends nothing. */
+  onOpen(request: int, rank: int, sentBytes: number): void;
   /** A `sendRecv` from the rank to itself, which opens no request. */
-  onLocalExchange(rank: int): void;
+  onLocalExchange(rank: int, sentBytes: number): void;
   /** `line` is that of the sender's action, which may be a non-blocking collective that it has left. */
   onPost(send: int, sender: int, line: number): void;
   onMatch(send: int, receive: int, receiver: int): void;

@@ -55,11 +55,13 @@ testWithPeer("pj_dump", "waitall ends its links together, and waitAny one by one
 });
 
 testWithPeer("pj_dump", "sendRecv draws links, and collectives and null sends none", async () => {
-  const { links } = await timelineOf([
+  const { links, text } = await timelineOf([
     `sendRecv ${LARGE} 1 ${SMALL} 1 6 6; send -333 0 8; sendRecv 8 0 8 0 6 6; allreduce 8 0`,
     `sendRecv ${SMALL} 0 ${LARGE} 0 6 6; allreduce 8 0`,
   ]);
   assertEquals(links, [[0, 0, 4, 4], [0, 1, 0, 4], [1, 0, 0, 4]]);
+  const sizes = Array.from(text.matchAll(/^15 .* (\d+)$/gm), ([, size]) => Number(size));
+  assertEquals(sizes, [LARGE, SMALL, 8]);
 });
 
 testWithPeer("pj_dump", "states are named after their actions", async () => {

@@ -236,11 +236,8 @@ export class Application {
     request.date = this.setup.queue.now;
     if (this.action.requestId !== 0 && scope === Scope.Program) this.identify(rank, request);
     if (watcher !== null) {
-      watcher.onOpen(
-        request.id,
-        rank.id,
-        request.has(RequestFlag.Send) && request.destination !== NO_RANK,
-      );
+      const startsMessage = request.has(RequestFlag.Send) && request.destination !== NO_RANK;
+      watcher.onOpen(request.id, rank.id, startsMessage ? request.sizeBytes : -1);
     }
     return request;
   }
@@ -261,7 +258,9 @@ export class Application {
   private beginSendRecv(rank: Rank): boolean {
     const action = this.action, watcher = this.setup.watcher;
     if (action.source === rank.id && action.destination === rank.id) {
-      if (watcher !== null) watcher.onLocalExchange(rank.id);
+      if (watcher !== null) {
+        watcher.onLocalExchange(rank.id, action.sendCount * action.sendElementBytes);
+      }
       return true;
     }
     rank.unpostedReceive = this.openReceive(rank, Scope.Call, action.receiveTag);

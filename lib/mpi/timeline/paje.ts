@@ -24,7 +24,7 @@ const EVENTS = [
   [7, "DestroyContainer", "Time Type Name"],
   [12, "PushState", "Time Type Container Value"],
   [13, "PopState", "Time Type Container"],
-  [15, "StartLink", "Time Type Container Value StartContainer Key"],
+  [15, "StartLink", "Time Type Container Value StartContainer Key Size"],
   [16, "EndLink", "Time Type Container Value EndContainer Key"],
 ] as const;
 
@@ -85,16 +85,20 @@ export class PajeTimeline implements TimelineWriter {
     this.#file.byte(NEWLINE);
   }
 
-  startLink(rank: number): number {
+  startLink(rank: number, sizeBytes: number): number {
     const link = this.#file.position;
     this.#openLinks.add(link);
     this.#linkEvent("15 ", rank, link);
+    this.#file.byte(SPACE);
+    this.#file.integer(Math.round(sizeBytes));
+    this.#file.byte(NEWLINE);
     return link;
   }
 
   endLink(rank: number, link: number): void {
     this.#openLinks.delete(link);
     this.#linkEvent("16 ", rank, link);
+    this.#file.byte(NEWLINE);
   }
 
   finish(rank: number): void {
@@ -132,7 +136,6 @@ export class PajeTimeline implements TimelineWriter {
     this.#event(number, " 3 0 PTP ", rank);
     this.#file.byte(SPACE);
     this.#file.integer(link);
-    this.#file.byte(NEWLINE);
   }
 
   /** Starts a line: the event's number, the date, some fixed fields and the rank's container. */

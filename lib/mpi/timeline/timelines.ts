@@ -20,12 +20,13 @@ export class Timeline implements Watcher {
     for (const writer of this.writers) writer.enter(rank, kind);
   }
 
-  onOpen(request: number, rank: number, startsMessage: boolean): void {
-    if (startsMessage) this.#links.set(request, this.writers.map((each) => each.startLink(rank)));
+  onOpen(request: number, rank: number, sentBytes: number): void {
+    if (sentBytes < 0) return;
+    this.#links.set(request, this.writers.map((each) => each.startLink(rank, sentBytes)));
   }
 
-  onLocalExchange(rank: number): void {
-    for (const writer of this.writers) writer.endLink(rank, writer.startLink(rank));
+  onLocalExchange(rank: number, sentBytes: number): void {
+    for (const writer of this.writers) writer.endLink(rank, writer.startLink(rank, sentBytes));
   }
 
   onReceived(send: number, receiver: number): void {

@@ -5,7 +5,7 @@ export interface TimelineWriter {
   /** The rank leaves its previous action, if any, for this one. */
   enter(rank: number, kind: ActionKind): void;
   /** The rank starts to send a message, outside a collective. Returns a name for it. */
-  startLink(rank: number): number;
+  startLink(rank: number, sizeBytes: number): number;
   /** The call that received that message returns. */
   endLink(rank: number, link: number): void;
   finish(rank: number): void;
