@@ -7,8 +7,8 @@
 
 export { isCrashFile } from "./crashes/files.ts";
 export { crashGroupsAsJson, formatCrashGroups } from "./crashes/format.ts";
-export { groupCrashes } from "./crashes/groups.ts";
-export { compressHosts, sortHosts } from "./crashes/host_list.ts";
+export { type CrashGroup, type CrashGroups, groupCrashes } from "./crashes/groups.ts";
+export { compressHosts, compressRanks, sortHosts } from "./crashes/host_list.ts";
 export { debug } from "./debugger/terminal.ts";
 export { listAllRuns, type ListedRun } from "./listing.ts";
 export { debugProgram, findProgram, type LiveProgram } from "./programs.ts";
@@ -20,4 +20,4 @@ export { formatThreads, formatTree } from "./stacks/format.ts";
 export { sampleHost, sampleProcesses } from "./stacks/host.ts";
 export { encodeShare, sampleJob } from "./stacks/job.ts";
 export type { ProcessStacks } from "./stacks/stacks.ts";
-export { mergeStacks } from "./stacks/tree.ts";
+export { mergeStacks, type StackNode, type StackTree } from "./stacks/tree.ts";

@@ -6,7 +6,9 @@ import { readTable } from "../base/formats/mod.ts";
 import { rowsCovered } from "./blocks.ts";
 import { readJobs } from "./jobs_table.ts";
 import type { BatchRun, Steps } from "./model.ts";
+import { readCalendar, readGroups, readOutages } from "./site_tables.ts";
 import { countBusyHosts, countWaitingJobs, integralOf, StepList } from "./steps.ts";
+import { readTotals, readTotalsInJson } from "./totals.ts";
 
 const MOST_HOSTS = 1e8;
 
@@ -16,7 +18,7 @@ export function readBatchRun(
   jobsPath: string,
   companion: (name: string) => string | undefined,
 ): BatchRun {
-  const { jobs, blocks, ended } = readJobs(jobsPath, companion("log_waits.csv"));
+  const { jobs, rejectedJobs, blocks, ended } = readJobs(jobsPath, companion("log_waits.csv"));
   const notes: string[] = [];
   const marker = companion("partial");
   if (marker !== undefined) {
@@ -26,10 +28,14 @@ export function readBatchRun(
         (cause ?? "The run is still going, or was killed or crashed."),
     );
   }
-  // A killed run leaves files with not even a header.
-  const unlessCutShort = (path: string | undefined) =>
-    path && marker && Deno.statSync(path).size === 0 ? undefined : path;
-  const totals = readTotals(unlessCutShort(companion("schedule.csv")));
+  const read = <Content>(name: string, reader: (path: string) => Content) => {
+    const path = companion(name);
+    // A killed run leaves files with not even a header.
+    return path === undefined || marker && Deno.statSync(path).size === 0
+      ? undefined
+      : reader(path);
+  };
+  const totals = read("schedule.csv", readTotals) ?? read("schedule.json", readTotalsInJson);
   const hostCount = totals?.hostCount ?? rowsCovered(blocks);
   if (hostCount > MOST_HOSTS) {
     throw new InputError(`Cannot draw ${hostCount} hosts: check the hosts' numbers`, {
@@ -54,7 +60,6 @@ export function readBatchRun(
     busyHostSeconds: isWhole ? integralOf(busyHosts) : null,
     consumedJoules: isWhole && totals.joules > 0 ? totals.joules : null,
   });
-  const energyPath = unlessCutShort(companion("consumed_energy.csv"));
   return {
     name,
     isPartial: marker !== undefined,
@@ -62,33 +67,16 @@ export function readBatchRun(
     figures,
     knowsHosts: totals !== undefined,
     jobs,
+    rejectedJobs,
     firstSubmitDate: ended.firstSubmitDate,
     blocks,
     busyHosts,
     waitingJobs: countWaitingJobs(jobs.submitDates, jobs.startDates, figures.makespanSeconds),
-    watts: energyPath === undefined ? undefined : readWatts(energyPath),
+    watts: read("consumed_energy.csv", readWatts),
+    outages: read("outages.csv", (path) => readOutages(path, figures)),
+    groups: read("groups.csv", readGroups),
+    calendar: read("calendar.csv", readCalendar),
   };
-}
-
-interface Totals {
-  readonly hostCount: number;
-  readonly jobCount: number;
-  readonly joules: number;
-}
-
-function readTotals(path: string | undefined): Totals | undefined {
-  if (path === undefined) return undefined;
-  let totals: Totals | undefined;
-  readTable(path, "totals", ["nb_computing_machines", "nb_jobs"], (row) => {
-    if (totals !== undefined) throw row.fault("The totals have one row: remove the others");
-    const hostCount = row.number("nb_computing_machines");
-    if (!Number.isInteger(hostCount) || hostCount < 0) {
-      throw row.fault(`Cannot use ${hostCount} as "nb_computing_machines": give a whole number`);
-    }
-    const joules = row.optionalNumber("consumed_joules");
-    totals = { hostCount, jobCount: row.number("nb_jobs"), joules };
-  });
-  return totals;
 }
 
 /** The mean power between each two dates of the energy used so far. */

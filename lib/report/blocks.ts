@@ -40,10 +40,13 @@ export class BlockList {
     this.#items[at] = item;
   }
 
-  /** The blocks, or those whose row and item `keeps` accepts. */
-  sorted(keeps: (row: number, item: number) => boolean = () => true): Blocks {
-    const order = orderOf(this.#starts.subarray(0, this.#length))
+  /** The positions by start of the blocks, or of those whose row and item `keeps` accepts. */
+  order(keeps: (row: number, item: number) => boolean = () => true): Int32Array {
+    return orderOf(this.#starts.subarray(0, this.#length))
       .filter((at) => keeps(this.#rows[at]!, this.#items[at]!));
+  }
+
+  sorted(order = this.order()): Blocks {
     const dates = (column: Float64Array) =>
       new Float64Array(order.length).map((_, at) => column[order[at]!]!);
     const integers = (column: Int32Array) => order.map((at) => column[at]!);

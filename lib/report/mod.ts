@@ -7,3 +7,4 @@
 export { intervalOf } from "./interval.ts";
 export { makeReport } from "./report.ts";
 export { areBatsimFigures, correctedFigures } from "./stored_figures.ts";
+export { writeCrashPage, writeStackPage } from "./trees.ts";

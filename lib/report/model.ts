@@ -8,10 +8,13 @@ export interface Report {
   readonly runs: readonly BatchRun[];
   readonly timelines: readonly Timeline[];
   readonly sweeps: readonly Sweep[];
+  readonly trees: readonly Tree[];
 }
 
 export interface Source {
   readonly name: string;
+  /** What the page calls it, if that is not its name. */
+  readonly title?: string;
   readonly isPartial: boolean;
   /** What a reader must know before trusting the pictures. */
   readonly notes: readonly string[];
@@ -23,7 +26,7 @@ export interface Steps {
   readonly values: Float64Array;
 }
 
-/** The jobs that ran, one column each. NaN stands for an unknown limit or real wait. */
+/** The jobs that ran, each attempt apart. NaN stands for an unknown limit or real wait. */
 export interface Jobs {
   readonly names: readonly string[];
   readonly submitDates: Float64Array;
@@ -31,33 +34,79 @@ export interface Jobs {
   readonly finishDates: Float64Array;
   readonly limitSeconds: Float64Array;
   readonly logWaitSeconds: Float64Array;
+  /** For the last attempt of a requeued job, the sums over its earlier ones. */
+  readonly earlierWaitSeconds: Float64Array;
+  readonly earlierRunSeconds: Float64Array;
   /** Positions in `OUTCOMES`. */
   readonly outcomes: Int32Array;
 }
 
-export const OUTCOMES = ["succeeded", "failed", "reached the walltime", "killed"] as const;
+export const OUTCOMES = [
+  "succeeded",
+  "failed",
+  "reached the walltime",
+  "killed",
+  "requeued",
+] as const;
+/** The outcome of an attempt that is not its job's last, and so counts in no figure. */
+export const REQUEUED = OUTCOMES.indexOf("requeued");
+
+export interface Outages {
+  /** Outages on hosts. An item is an outage. */
+  readonly blocks: Blocks;
+  readonly causes: readonly string[];
+  /** Whether each lasted past the run, at whose end its blocks then stop. */
+  readonly areOpen: readonly boolean[];
+  readonly downHosts: Steps;
+}
+
+/** The figures of some of a run's jobs, such as those of one partition. */
+export interface JobGroup {
+  /** Such as `partition`. */
+  readonly kind: string;
+  readonly name: string;
+  readonly figures: readonly (readonly [name: string, value: number])[];
+}
+
+/** From `dates[i]` of the simulation on, the site's clock runs on from `clockSeconds[i]`. */
+export interface Calendar {
+  readonly dates: Float64Array;
+  /** Since 1970, as if the site were in UTC. */
+  readonly clockSeconds: Float64Array;
+}
 
 export interface BatchRun extends Source {
   readonly figures: BatchFigures;
   /** False where `figures.computeHosts` is only a guess from the hosts in use. */
   readonly knowsHosts: boolean;
   readonly jobs: Jobs;
+  readonly rejectedJobs: readonly string[];
   readonly firstSubmitDate: number;
   /** Jobs on hosts. An item is a job. */
   readonly blocks: Blocks;
   readonly busyHosts: Steps;
   readonly waitingJobs: Steps;
   readonly watts?: Steps;
+  readonly outages?: Outages;
+  readonly groups?: readonly JobGroup[];
+  readonly calendar?: Calendar;
+}
+
+/** A message's row is its sender, and its item its receiver. */
+export interface Messages extends Blocks {
+  /** NaN where the file does not tell. */
+  readonly sizesBytes: Float64Array;
 }
 
 export interface Timeline extends Source {
   readonly ranks: readonly string[];
   readonly states: readonly string[];
+  /** Whether the states are those of MPI ranks, and not, say, the jobs of a Gantt chart. */
+  readonly isMpi: boolean;
   readonly endDate: number;
   /** States on ranks. An item is a state. */
   readonly blocks: Blocks;
-  /** A message's row is its sender, and its item its receiver. */
-  readonly messages: Blocks;
+  readonly messages: Messages;
 }
 
 /** The status of a run that has not ended yet. */
@@ -75,4 +124,25 @@ export interface Sweep extends Source {
   readonly parameterNames: readonly string[];
   readonly figureNames: readonly string[];
   readonly runs: readonly SweepRun[];
+}
+
+/** Merged stacks, from their outermost frames inwards. */
+export interface Tree extends Source {
+  readonly roots: readonly TreeNode[];
+}
+
+export interface TreeNode {
+  readonly frame: string;
+  /** Of the processes that are here. One with several threads may be in several children. */
+  readonly count: number;
+  /** Which processes these are, and what else is known of them. */
+  readonly facts: readonly (readonly [label: string, value: string])[];
+  readonly children: readonly TreeNode[];
+}
+
+/** Names a run of a sweep, such as `--hosts 8, --scheduler easy`. */
+export function nameByParameters(
+  pairs: readonly (readonly [name: string, value: string])[],
+): string {
+  return pairs.map(([name, value]) => `${name} ${value}`.trim()).join(", ");
 }

@@ -5,6 +5,7 @@ import { checkOptions, InputError, type OptionTypes, PATH, TEXTS } from "../base
 import { generatedText, refuseOverwriting, writeWholeFile } from "../base/io/mod.ts";
 import type { Diagnostics } from "../diagnostics/mod.ts";
 import { reportHtml } from "./html.ts";
+import type { Report } from "./model.ts";
 import { Sources } from "./sources.ts";
 
 /** The results that `report` draws. */
@@ -43,11 +44,26 @@ export function makeReport(
   for (const { name, notes } of [...runs, ...timelines, ...sweeps]) {
     for (const note of notes) diagnostics.warn(note, { file: name });
   }
-  const script = generatedText("PRONY_INTERNAL_REPORT_PAGE", "report-page");
-  const html = reportHtml({ version: manifest.version, runs, timelines, sweeps }, script);
+  const html = pageOf({ runs, timelines, sweeps });
   if (options.output === undefined) return { html };
   const output = diagnostics.claimOutput(options.output);
-  refuseOverwriting(sources.paths, [output], "-o");
-  writeWholeFile(output, "report", [html]);
+  writePage(html, output, sources.paths, "-o");
   return { html, output };
+}
+
+export function pageOf(parts: Partial<Report>): string {
+  const empty = { version: manifest.version, runs: [], timelines: [], sweeps: [], trees: [] };
+  const script = generatedText("PRONY_INTERNAL_REPORT_PAGE", "report-page");
+  return reportHtml({ ...empty, ...parts }, script);
+}
+
+/** `flag` is the one that named `path`, which must be none of the `inputs`. */
+export function writePage(
+  html: string,
+  path: string,
+  inputs: Iterable<string>,
+  flag: string,
+): void {
+  refuseOverwriting(inputs, [path], flag);
+  writeWholeFile(path, "report", [html]);
 }

@@ -4,16 +4,14 @@ import { basename, join } from "@std/path";
 import { InputError } from "../base/mod.ts";
 import { InputFile } from "../base/io/mod.ts";
 import { readBatchRun } from "./batch_run.ts";
-import type { BatchRun, Sweep, Timeline } from "./model.ts";
-import { readSweep } from "./sweep.ts";
+import type { BatchRun, Source, Sweep, Timeline } from "./model.ts";
+import { readSweep, SWEEP_TABLE, titleInSweep } from "./sweep.ts";
 import { readTimeline } from "./timeline.ts";
 
-const SWEEP_TABLE = "results.csv";
-
-/** What follows the prefix in a run's files, so that `easy_*` names the run `easy`. */
+/** What ends the names of a run's files, so that `easy_*` names the run `easy`. */
 const RUN_FILE = new RegExp(
-  "_((jobs|schedule|machine_states|consumed_energy|pstate_changes|energy_shares|log_waits)" +
-    "\\.csv(\\.gz)?|schedule\\.trace|partial|)$",
+  "((jobs|schedule|machine_states|consumed_energy|pstate_changes|energy_shares|log_waits|" +
+    "outages|groups|calendar)\\.csv(\\.gz)?|schedule\\.trace|(schedule|real_exec_info)\\.json|partial)$",
 );
 
 export class Sources {
@@ -24,12 +22,13 @@ export class Sources {
   readonly paths = new Set<string>();
 
   add(operand: string): void {
-    for (const prefix of [operand, operand.replace(RUN_FILE, "")]) {
-      if (this.runs.some(({ name }) => name === prefix)) return;
-      const jobsPath = this.#find(`${prefix}_jobs.csv`);
+    // Batsim 4 puts "_" after the prefix, and Batsim 5 nothing.
+    for (const stem of [`${operand}_`, operand.replace(RUN_FILE, ""), `${operand}/`]) {
+      const name = stem.replace(/[_/]$/, "") || operand, jobsPath = this.#find(`${stem}jobs.csv`);
       if (jobsPath === undefined) continue;
-      const companion = (name: string) => this.#find(`${prefix}_${name}`);
-      return void this.runs.push(readBatchRun(prefix, jobsPath, companion));
+      if (this.runs.some((run) => run.name === name)) return;
+      const run = readBatchRun(name, jobsPath, (ending) => this.#find(stem + ending));
+      return void this.runs.push(titled(run, jobsPath));
     }
     if (InputFile.find(operand, "results") === undefined) {
       const table = this.#find(join(operand, SWEEP_TABLE));
@@ -42,8 +41,9 @@ export class Sources {
     }
     this.paths.add(operand);
     if (basename(operand, ".gz") === SWEEP_TABLE) this.sweeps.push(readSweep(operand, operand));
-    else if (!/\.[ct]sv(\.gz)?$/i.test(operand)) this.timelines.push(readTimeline(operand));
-    else this.runs.push(readBatchRun(operand, operand, () => undefined));
+    else if (!/\.[ct]sv(\.gz)?$/i.test(operand)) {
+      this.timelines.push(titled(readTimeline(operand), operand));
+    } else this.runs.push(readBatchRun(operand, operand, () => undefined));
   }
 
   /** The file's path, or that of its packed form, if there is one. */
@@ -52,4 +52,8 @@ export class Sources {
     if (found !== undefined) this.paths.add(found);
     return found;
   }
+}
+
+function titled<Read extends Source>(source: Read, path: string): Read {
+  return { ...source, title: titleInSweep(path) };
 }

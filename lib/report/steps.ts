@@ -51,7 +51,12 @@ export function countWaitingJobs(
 }
 
 /** A host that jobs share counts once. Hosts from `hostCount` on are storage, and do not count. */
-export function countBusyHosts(blocks: Blocks, hostCount: number, firstDate: number): Steps {
+export function countBusyHosts(
+  blocks: Blocks,
+  hostCount: number,
+  firstDate: number,
+  lastDate = firstDate,
+): Steps {
   const list = new StepList(), jobsOnHost = new Int32Array(hostCount);
   const byEnd = orderOf(blocks.ends);
   let busy = 0;
@@ -65,5 +70,6 @@ export function countBusyHosts(blocks: Blocks, hostCount: number, firstDate: num
     }
     list.set(date, busy);
   });
+  if (blocks.ends.every((end) => end < lastDate)) list.set(lastDate, 0);
   return list.steps();
 }

@@ -1,15 +1,20 @@
 /** Reads a sweep's table: `run`, the parameters, `status`, then the figures. */
 
-import { dirname, join } from "@std/path";
+import { basename, dirname, join, resolve } from "@std/path";
 import { BATCH_COLUMNS, InputError } from "../base/mod.ts";
+import { statusOf } from "../base/io/mod.ts";
 import { readTable, type Row } from "../base/formats/mod.ts";
-import { PENDING, type Sweep, type SweepRun } from "./model.ts";
+import { nameByParameters, PENDING, type Sweep, type SweepRun } from "./model.ts";
 import { areBatsimFigures, correctedFigures } from "./stored_figures.ts";
+
+export const SWEEP_TABLE = "results.csv";
+const TABLE_KIND = "results of the sweep";
+const COLUMNS = ["run", "status", "wall_seconds"];
 
 export function readSweep(name: string, path: string): Sweep {
   const wordFaults = new Map<string, InputError>();
   let runs: SweepRun[] = [], parameterNames: string[] = [], columns: string[] = [];
-  readTable(path, "results of the sweep", ["run", "status", "wall_seconds"], (row) => {
+  readTable(path, TABLE_KIND, COLUMNS, (row) => {
     if (runs.length === 0) [parameterNames, columns] = splitColumns(row.columns, path);
     const status = row.text("status");
     if (status === "") throw row.fault('"status" has no value: write "ok", or how the run failed');
@@ -45,6 +50,24 @@ export function readSweep(name: string, path: string): Sweep {
     figureNames: columns.filter((_, at) => hasNumbers[at]),
     runs: runs.map((run) => ({ ...run, figures: run.figures.filter((_, at) => hasNumbers[at]) })),
   };
+}
+
+/** Names a file in `SWEEP/runs/ID/` by the sweep and that run's parameters, since an id says little. */
+export function titleInSweep(path: string): string | undefined {
+  const [, folder, id] = /^(.*)\/runs\/([^/]+)\//.exec(resolve(path)) ?? [];
+  if (folder === undefined || !statusOf(join(folder, SWEEP_TABLE))?.isFile) return undefined;
+  let name = "";
+  try {
+    readTable(join(folder, SWEEP_TABLE), TABLE_KIND, COLUMNS, (row) => {
+      if (row.text("run") !== id) return;
+      const [parameters] = splitColumns(row.columns, row.file);
+      name = nameByParameters(parameters.map((column) => [column, row.text(column)]));
+    });
+  } catch (error) {
+    // The table is another program's, and the file keeps its own name.
+    if (!(error instanceof InputError)) throw error;
+  }
+  return name === "" ? undefined : `${basename(folder)}: ${name}`;
 }
 
 /** The columns and runs of a table that has Batsim's figures, with ours in their place. */

@@ -1,5 +1,6 @@
 /** Reads the ranks, states and messages of a Paje file, ours or SimGrid's. */
 
+import { numberIn } from "../base/mod.ts";
 import { BlockList } from "./blocks.ts";
 import type { Timeline } from "./model.ts";
 import { type PajeEvent, readPajeEvents } from "./paje_events.ts";
@@ -27,6 +28,7 @@ interface StateType {
 interface LinkEnd {
   readonly date: number;
   readonly container: number;
+  readonly sizeBytes: number;
 }
 
 export function readTimeline(path: string): Timeline {
@@ -52,6 +54,7 @@ class TimelineBuilder {
   readonly #containersByKey = new Map<string, Container>();
   readonly #types = new Map<string, StateType>();
   readonly #messages = new BlockList();
+  readonly #sizesBytes: number[] = [];
   readonly #linkStarts = new Map<string, LinkEnd>();
   readonly #linkEnds = new Map<string, LinkEnd>();
   #replacedLinks = 0;
@@ -102,7 +105,9 @@ class TimelineBuilder {
     ranks.forEach(({ id }, rank) => rankOf[id] = rank);
     const blocks = (type?.blocks ?? new BlockList()).sorted();
     // SimGrid also writes the platform's topology as links, between containers that are not ranks.
-    const messages = this.#messages.sorted((from, to) => rankOf[from]! >= 0 && rankOf[to]! >= 0);
+    const order = this.#messages.order((from, to) => rankOf[from]! >= 0 && rankOf[to]! >= 0);
+    const sizesBytes = Float64Array.from(order, (message) => this.#sizesBytes[message]!);
+    const messages = { ...this.#messages.sorted(order), sizesBytes };
     for (const column of [blocks.rows, messages.rows, messages.items]) {
       column.set(column.map((id) => rankOf[id]!));
     }
@@ -119,6 +124,7 @@ class TimelineBuilder {
       notes,
       ranks: ranks.map(({ name }) => name),
       states: type?.stateNames ?? [],
+      isMpi: type?.name === "MPI_STATE",
       endDate: this.#endDate,
       blocks,
       messages,
@@ -160,7 +166,8 @@ class TimelineBuilder {
   #link(event: PajeEvent, isStart: boolean): void {
     const field = isStart ? "StartContainer" : "EndContainer";
     const container = lookUp(this.#containersByKey, event, field).id;
-    const here = { date: this.#dateOf(event), container };
+    const sizeBytes = numberIn(event.optional("Size") ?? "");
+    const here = { date: this.#dateOf(event), container, sizeBytes };
     const key = `${event.text("Type")} ${event.text("Key")}`;
     const alike = isStart ? this.#linkStarts : this.#linkEnds;
     const opposite = isStart ? this.#linkEnds : this.#linkStarts, there = opposite.get(key);
@@ -171,6 +178,7 @@ class TimelineBuilder {
     opposite.delete(key);
     const start = isStart ? here : there, end = isStart ? there : here;
     this.#messages.add(start.date, end.date, start.container, 1, end.container);
+    this.#sizesBytes.push(start.sizeBytes >= 0 ? start.sizeBytes : NaN);
   }
 }
 

@@ -55,7 +55,9 @@ export async function tour(folder, program, home) {
     env: { HOME: home, TMPDIR: folder.path, PRONY_RUN_DIR: folder.path },
     timeoutSeconds: 300,
   });
-  for (const text of ["59 succeeded", "heat in all", "1 run: 1 ok", "Wrote all.html", "== uplot"]) {
+  for (
+    const text of ["59 succeeded", "heat in all", "1 run: 1 ok", "Wrote all.html", "== d3-scale"]
+  ) {
     assertStringIncludes(stdout, text);
   }
   return stdout;

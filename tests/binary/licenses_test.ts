@@ -8,8 +8,8 @@ testWithBinary("--licenses lists what is bundled, and not what only the tests us
   const { status, stdout } = await runProny(["--licenses"]);
   assertEquals(status, 0);
   const names = titles(stdout).map((title) => title.split(" ")[0]);
-  // uplot is in the report's page alone, and xmlchars comes with saxes.
-  for (const name of ["prony", "Deno", "saxes", "xmlchars", "d3-dsv", "uplot"]) {
+  // d3-scale is in the report's page alone, and xmlchars comes with saxes.
+  for (const name of ["prony", "Deno", "saxes", "xmlchars", "d3-dsv", "d3-scale"]) {
     assert(names.includes(name), `${name} is not among ${names}`);
   }
   assert(!names.includes("playwright-core"));

@@ -170,7 +170,9 @@ Deno.test("a sweep's columns split into parameters and figures", () => {
 
 Deno.test("a report is the same after packing", () => {
   const report = { version: "é", runs: read(RUN, "x").runs, timelines: [], sweeps: [] };
-  assertEquals(unpack(pack(report).buffer), report);
+  const defined = (run) =>
+    Object.fromEntries(Object.entries(run).filter(([, it]) => it !== undefined));
+  assertEquals(unpack(pack(report).buffer), { ...report, runs: report.runs.map(defined) });
 });
 
 Deno.test("a sweep's column of remarks is left out, but a word among numbers is refused", () => {
@@ -181,4 +183,50 @@ Deno.test("a sweep's column of remarks is left out, but a word among numbers is 
   assertEquals([sweep.figureNames, sweep.runs[1].figures], [["wall_seconds"], [3]]);
   assertEquals(sweep.notes, ['The column "remarks" holds no numbers: left out.']);
   assertThrows(() => read(table("5"), "d"), InputError, ':2: Cannot use "see run 2"');
+});
+
+Deno.test("a requeued job counts once, from its first submission", () => {
+  // Job 7 waits 2 + 1 + 4 s and runs 3 + 2 + 10 s. The rows are in no order.
+  const rows = "7#2,w0,8,-1,COMPLETED_SUCCESSFULLY,12,22,0\n7,w0,0,-1,REQUEUED,2,5,0\n" +
+    "7#1,w0,5,-1,REQUEUED,6,8,1\n8#1,w0,1,-1,COMPLETED_FAILED,2,3,2\n";
+  const [{ jobs, figures }] = read({
+    "x_jobs.csv": JOBS_HEADER + rows,
+    "x_log_waits.csv": "job_id,log_waiting_time\n7,9\n",
+  }, "x").runs;
+  assertEquals([figures.jobs.total, figures.waitSeconds.mean, figures.turnaroundSeconds.max], [
+    2,
+    4,
+    22,
+  ]);
+  assertEquals([...jobs.logWaitSeconds], [9, NaN, NaN, NaN]);
+});
+
+Deno.test("a run of Batsim 5 is named by its folder, its prefix or a file", () => {
+  const totals = '{"nb_computing_machines": 4, "nb_jobs": 3, "consumed_joules": 900}';
+  const files = { "out/jobs.csv": RUN["x_jobs.csv"], "out/schedule.json": totals };
+  const { runs } = read(files, "out", "out/", "out/jobs.csv", "out/schedule.json");
+  assertEquals(
+    runs.map(({ figures, notes }) => [figures.computeHosts, figures.consumedJoules, notes]),
+    [[4, 900, []]],
+  );
+  assertThrows(
+    () => read({ ...files, "out/schedule.json": "{}" }, "out"),
+    InputError,
+    'Cannot use nothing as "nb_computing_machines"',
+  );
+});
+
+Deno.test("hosts that two outages hold are down once, and faulty site tables are refused", () => {
+  const header = "start_time,end_time,hosts,cause\n";
+  const [{ outages }] =
+    read({ ...RUN, "x_outages.csv": `${header}2,6,0-1,a\n4,,1 3,b\n` }, "x").runs;
+  assertEquals(pairs(outages.downHosts), [[0, 0], [2, 2], [4, 3], [6, 2], [20, 0]]);
+  const faults = [
+    ["outages", `${header}5,4,0,a\n`, ":2: This outage ends at 4, before its start"],
+    ["calendar", "time,date\n0,01/03/2026 08:00\n", ':2: Cannot use "01/03/2026 08:00" as a date'],
+    ["calendar", "time,date\n0,2026-02-30T08:00:00\n", "as a date"],
+  ];
+  for (const [name, text, message] of faults) {
+    assertThrows(() => read({ ...RUN, [`x_${name}.csv`]: text }, "x"), InputError, message);
+  }
 });

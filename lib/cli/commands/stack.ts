@@ -18,13 +18,14 @@ import {
   sampleProcesses,
   sampleStack,
 } from "../../inspect/mod.ts";
+import { writeStackPage } from "../../report/mod.ts";
 import type { Command } from "../command.ts";
 import { writeStdout } from "../format/output.ts";
 
 const DEFAULT_EVENTS = 10;
 
 export const command: Command = {
-  usage: "[--json] [--events N] PID | --all | --job ID",
+  usage: "[--json] [--html FILE] [--events N] PID | --all | --job ID",
   description: "Shows where your runs are, even in a deadlock or an endless loop: a simulation's " +
     "stack, state and last events, or every thread of a program under prony exec. The stacks of " +
     "several are merged into one tree, the odd ranks first. The runs go on, and print nothing.",
@@ -34,6 +35,7 @@ export const command: Command = {
     { name: "all", help: "merge the stacks of all your runs on this host" },
     { name: "job", value: "ID", help: "merge those on every node of a Slurm job, through srun" },
     { name: "json", help: "print the tree as JSON" },
+    { name: "html", value: "FILE", help: "also draw the tree in a page" },
     {
       name: "events",
       value: "N",
@@ -56,13 +58,22 @@ export const command: Command = {
     if (args.has("job")) return await printJob(args, args.value("job")!);
     const pid = pidOperand(args), program = findProgram(pid);
     if (program) return await printProgram(args, program);
-    if (args.has("json")) return printTree(args, await sampleProcesses([], [findRun(pid)]));
+    if (wantsTree(args)) return printTree(args, await sampleProcesses([], [findRun(pid)]));
     await printSimulation(pid, eventCount);
   },
 };
 
-/** `where` is where they were sought. */
-function printTree(args: Arguments, processes: ProcessStacks[], where = "here"): void {
+function wantsTree(args: Arguments): boolean {
+  return args.has("json") || args.has("html");
+}
+
+/** `where` is where they were sought, and `fault` why some are missing. */
+function printTree(
+  args: Arguments,
+  processes: ProcessStacks[],
+  where = "here",
+  fault?: string,
+): void {
   if (processes.length === 0) {
     throw new InputError(
       `You have no run ${where}. A native program must be started by "prony exec -- PROGRAM"`,
@@ -70,11 +81,14 @@ function printTree(args: Arguments, processes: ProcessStacks[], where = "here"):
   }
   const tree = mergeStacks(processes);
   writeStdout(args.has("json") ? inertText(`${JSON.stringify(tree)}\n`) : formatTree(tree));
+  if (args.has("html")) writeStackPage(tree, args.value("html")!, fault);
 }
 
 async function printJob(args: Arguments, id: string): Promise<void> {
   const { processes, fault } = await sampleJob(id);
-  if (processes.length > 0 || fault === undefined) printTree(args, processes, `in job ${id}`);
+  if (processes.length > 0 || fault === undefined) {
+    printTree(args, processes, `in job ${id}`, fault);
+  }
   if (fault !== undefined) throw new SurroundingsError(fault);
 }
 
@@ -83,7 +97,7 @@ async function printProgram(args: Arguments, program: LiveProgram): Promise<void
   if (stacks.fault) {
     throw new SurroundingsError(`Process ${stacks.pid} gave no stack: ${stacks.fault}`);
   }
-  if (args.has("json")) printTree(args, [stacks]);
+  if (wantsTree(args)) printTree(args, [stacks]);
   else writeStdout(formatThreads(stacks));
 }
 

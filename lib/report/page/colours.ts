@@ -23,12 +23,16 @@ export const RAMP = [
   "#f0d028",
 ] as const;
 
-const DASHES = [[], [8, 4], [2, 3]];
+/** Of what the real machine did, beside the simulations' colours. */
+export const REAL = CATEGORIES[7];
+export const OUTAGE = "#e0245e";
 
-/** A line's look. When the colours run out, dashes tell lines apart. */
-export function lineStyle(position: number): { colour: string; dash: number[] } {
-  return {
-    colour: CATEGORIES[position % CATEGORIES.length]!,
-    dash: DASHES[Math.floor(position / CATEGORIES.length) % DASHES.length]!,
-  };
+export function categoryColour(position: number): string {
+  return CATEGORIES[position % CATEGORIES.length]!;
+}
+
+/** Black or white, whichever reads on 0xRRGGBB. */
+export function inkOn(colour: number): string {
+  const lightness = 0.3 * (colour >> 16) + 0.6 * (colour >> 8 & 255) + 0.1 * (colour & 255);
+  return lightness > 130 ? "#111" : "#fff";
 }

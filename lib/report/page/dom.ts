@@ -3,7 +3,7 @@
 
 import type { Source } from "../model.ts";
 
-type Child = Node | string;
+export type Child = Node | string;
 
 export function element<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
@@ -22,66 +22,37 @@ export function panel(parent: HTMLElement, title: string, ...asides: Child[]): H
   return parent.appendChild(element("figure", "", caption));
 }
 
-export function button(label: string, act: () => void): HTMLButtonElement {
+export function button(label: Child, act: () => void): HTMLButtonElement {
   const created = element("button", "", label);
   created.addEventListener("click", act);
   return created;
 }
 
-/** A labelled list that tells `choose` the position of the chosen option. */
-export function chooser(
-  label: string,
-  options: readonly string[],
-  chosen: number,
-  choose: (position: number) => void,
-): HTMLElement {
-  const select = element("select", "", ...options.map((option) => element("option", "", option)));
-  select.selectedIndex = chosen;
-  select.ariaLabel = label;
-  select.addEventListener("change", () => choose(select.selectedIndex));
-  return element("label", "", label, select);
+/** The terms and values of a description list. */
+export function terms(rows: readonly (readonly [term: Child, value: string])[]): HTMLElement[] {
+  return rows.flatMap(([term, value]) => [element("dt", "", term), element("dd", "", value)]);
 }
 
-/** A name after a patch of its colour. */
-export function keyed(colour: string, name: string): HTMLElement {
-  const patch = element("i", "patch");
-  patch.style.background = colour;
-  return element("span", "key", patch, name);
-}
-
-/** The first cell of each row is its heading. */
-export function table(className: string, header: Child[], rows: Child[][]): HTMLElement {
-  const body = element("tbody");
-  for (const [first = "", ...cells] of rows) {
-    const data = cells.map((cell) => element("td", "", cell));
-    body.append(element("tr", "", element("th", "", first), ...data));
-  }
-  const head = element("tr", "", ...header.map((cell) => element("th", "", cell)));
-  return element("div", "scroller", element("table", className, element("thead", "", head), body));
-}
-
-export function titleOf({ name, isPartial }: Source): string {
-  return isPartial ? `${name} (partial)` : name;
+export function titleOf({ name, title = name, isPartial }: Source): string {
+  return isPartial ? `${title} (partial)` : title;
 }
 
 export function notesOf(sources: readonly Source[]): HTMLElement[] {
-  return sources.flatMap(({ name, notes }) =>
-    notes.map((note) => element("p", "note", element("b", "", name), " ", note))
+  return sources.flatMap(({ name, title = name, notes }) =>
+    notes.map((note) => element("p", "note", element("b", "", title), " ", note))
   );
 }
 
-export type Details = readonly (readonly [label: Child, value: string])[];
-
-/** Shows details beside a point of the window, or hides them. */
-export function showTooltip(details: Details | undefined, x = 0, y = 0): void {
-  const tooltip = document.getElementById("tooltip")!;
-  tooltip.hidden = details === undefined;
-  if (details === undefined) return;
-  tooltip.replaceChildren(
-    ...details.flatMap(([label, value]) => [element("dt", "", label), element("dd", "", value)]),
-  );
-  const place = (at: number, size: number, room: number) =>
-    `${Math.max(0, at + 16 + size < room ? at + 16 : at - 16 - size)}px`;
-  tooltip.style.left = place(x, tooltip.offsetWidth, innerWidth - 16);
-  tooltip.style.top = place(y, tooltip.offsetHeight, innerHeight);
+/** Calls `listener` at once while `target` is in or near the window, and else once it comes near. */
+export function whenNear(target: HTMLElement, listener: () => void): () => void {
+  let isNear = true, isDue = false;
+  const call = () => {
+    isDue = !isNear;
+    if (isNear) listener();
+  };
+  new IntersectionObserver((entries) => {
+    isNear = entries.at(-1)!.isIntersecting;
+    if (isDue) call();
+  }, { rootMargin: "100px" }).observe(target);
+  return call;
 }

@@ -1,12 +1,7 @@
-/** Finds what is in view without looking at the rest. */
+/** Finds the blocks that are in view without looking at the rest. */
 
-import { lastAtMost } from "../../base/mod.ts";
 import type { Blocks } from "../blocks.ts";
-
-/** How many of the ascending `values` are at most `limit`. */
-export function countUpTo(values: Float64Array, limit: number): number {
-  return values[0]! <= limit ? lastAtMost(values, limit) + 1 : 0;
-}
+import { bisectRight } from "./d3.ts";
 
 /** Gives the positions, from the first to before the second, outside which no block is in view. */
 export function blockFinder(blocks: Blocks): (min: number, max: number) => [number, number] {
@@ -14,6 +9,19 @@ export function blockFinder(blocks: Blocks): (min: number, max: number) => [numb
   const latestEnds = blocks.ends.map((end) => latest = Math.max(latest, end));
   return (min, max) => {
     const margin = (max - min) * 1e-6;
-    return [countUpTo(latestEnds, min - margin), countUpTo(blocks.starts, max)];
+    return [bisectRight(latestEnds, min - margin), bisectRight(blocks.starts, max)];
   };
+}
+
+/** The positions from `first` to before `end` that `keeps` accepts. */
+export function positionsWhere(
+  [first, end]: readonly [number, number],
+  keeps: (position: number) => boolean,
+): Int32Array {
+  const kept = new Int32Array(Math.max(0, end - first));
+  let count = 0;
+  for (let position = first; position < end; position++) {
+    if (keeps(position)) kept[count++] = position;
+  }
+  return kept.subarray(0, count);
 }

@@ -1,26 +1,44 @@
 /** The part of an axis that is in view, shared by the charts that move together. */
 
-import { button, element } from "./dom.ts";
-import { formatDate } from "./format.ts";
+import { roundFixed } from "../../base/mod.ts";
+import { readSetting, writeSetting } from "./address.ts";
+import type { Changing } from "./controls.ts";
+import { decimalsFor } from "./format.ts";
 
-export class Zoom {
+/** A change of the address is slow, and Safari refuses more than ten in a second. */
+const REST_MILLISECONDS = 200;
+
+export class Zoom implements Changing {
   min: number;
   max: number;
   readonly #listeners: (() => void)[] = [];
   #isPending = false;
 
+  /** The address keeps the range under `key`. */
   constructor(
-    private readonly first: number,
-    private readonly last: number,
+    key: string,
+    readonly first: number,
+    readonly last: number,
     private readonly leastSpan = Math.max(Math.abs(first), Math.abs(last)) * 1e-10,
   ) {
     if (last <= first) this.last = first + 1;
     this.min = first;
     this.max = this.last;
+    const [min = NaN, max = NaN] = readSetting(key)?.split("..").map(parseFloat) ?? [];
+    if (min < max) this.#confine(min, max);
+    this.onRest(() => {
+      const ends = [this.min, this.max].map((end) => roundFixed(end, decimalsFor(this.span / 1e7)));
+      writeSetting(key, this.span < this.last - first ? ends.join("..") : undefined);
+    });
   }
 
   get span(): number {
     return this.max - this.min;
+  }
+
+  /** The least difference that dates should show: a tenth of a pixel or so. */
+  get grain(): number {
+    return this.span / 1e4;
   }
 
   /** Listeners hear of the changes once a frame. */
@@ -28,10 +46,17 @@ export class Zoom {
     this.#listeners.push(listener);
   }
 
+  /** For work that can wait until a series of changes has ended. */
+  onRest(listener: () => void): void {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    this.onChange(() => {
+      clearTimeout(timer);
+      timer = setTimeout(listener, REST_MILLISECONDS);
+    });
+  }
+
   show(min: number, max: number): void {
-    const span = Math.min(this.last - this.first, Math.max(this.leastSpan, max - min));
-    this.min = Math.max(this.first, Math.min(min, this.last - span));
-    this.max = this.min + span;
+    this.#confine(min, max);
     if (this.#isPending) return;
     this.#isPending = true;
     requestAnimationFrame(() => {
@@ -53,30 +78,10 @@ export class Zoom {
   reset(): void {
     this.show(this.first, this.last);
   }
-}
 
-/** Buttons for the charts that share `time` and `rows`, and the stretch of time in view. */
-export function zoomBar(time: Zoom, rows: Zoom): HTMLElement {
-  const shown = element("output");
-  const describe = () => {
-    const [from, to] = [time.min, time.max].map((date) => formatDate(date, time.span / 1000));
-    shown.textContent = `${from} to ${to}`;
-  };
-  describe();
-  time.onChange(describe);
-  return element(
-    "div",
-    "bar sticky",
-    button("Zoom in", () => time.scale(0.5)),
-    button("Zoom out", () => time.scale(2)),
-    button("Earlier", () => time.move(-0.25)),
-    button("Later", () => time.move(0.25)),
-    resetButton(time, rows),
-    shown,
-    element("span", "hint", "Drag or Ctrl+wheel to zoom, Shift+wheel to move"),
-  );
-}
-
-export function resetButton(...zooms: Zoom[]): HTMLElement {
-  return button("Reset zoom", () => zooms.forEach((zoom) => zoom.reset()));
+  #confine(min: number, max: number): void {
+    const span = Math.min(this.last - this.first, Math.max(this.leastSpan, max - min));
+    this.min = Math.max(this.first, Math.min(min, this.last - span));
+    this.max = this.min + span;
+  }
 }

@@ -1,0 +1,65 @@
+/** Reads what a batch run knows of its site: outages, groups of jobs and the calendar. */
+
+import type { BatchFigures } from "../base/mod.ts";
+import { readTable } from "../base/formats/mod.ts";
+import { BlockList } from "./blocks.ts";
+import { clockSecondsIn } from "./clock_text.ts";
+import { hostsIn } from "./jobs_table.ts";
+import type { Calendar, JobGroup, Outages } from "./model.ts";
+import { countBusyHosts } from "./steps.ts";
+
+export function readOutages(path: string, figures: BatchFigures): Outages | undefined {
+  const { computeHosts, makespanSeconds } = figures;
+  const list = new BlockList(), causes: string[] = [], areOpen: boolean[] = [];
+  readTable(path, "outages", ["start_time", "end_time", "hosts"], (row) => {
+    const start = row.number("start_time"), end = row.optionalNumber("end_time");
+    if (end < start) {
+      throw row.fault(`This outage ends at ${end}, before its start: swap its dates`);
+    }
+    const isOpen = Number.isNaN(end), drawnEnd = isOpen ? Math.max(start, makespanSeconds) : end;
+    hostsIn(row, "hosts").forEachRange((first, last) => {
+      list.add(start, drawnEnd, first, last - first + 1, causes.length);
+    });
+    causes.push(row.text("cause"));
+    areOpen.push(isOpen);
+  });
+  if (list.length === 0) return undefined;
+  const blocks = list.sorted();
+  const downHosts = countBusyHosts(
+    blocks,
+    computeHosts,
+    Math.min(0, blocks.starts[0]!),
+    makespanSeconds,
+  );
+  return { blocks, causes, areOpen, downHosts };
+}
+
+export function readGroups(path: string): JobGroup[] {
+  const groups: JobGroup[] = [], columns = ["kind", "name"];
+  readTable(path, "figures by group", columns, (row) => {
+    const figures = row.columns.filter((column) => column !== "" && !columns.includes(column))
+      .map((column) => [column, row.optionalNumber(column)] as const)
+      .filter(([, value]) => !Number.isNaN(value));
+    groups.push({ kind: row.text("kind"), name: row.text("name"), figures });
+  });
+  return groups;
+}
+
+export function readCalendar(path: string): Calendar | undefined {
+  const dates: number[] = [], clockSeconds: number[] = [];
+  readTable(path, "calendar", ["time", "date"], (row) => {
+    const date = row.number("time"), seconds = clockSecondsIn(row.text("date"));
+    if (Number.isNaN(seconds)) {
+      throw row.fault(
+        `Cannot use "${row.text("date")}" as a date: write it as 2026-01-31T08:15:00`,
+      );
+    }
+    if (date < dates.at(-1)!) {
+      throw row.fault('This row goes back in time: sort the rows by "time"');
+    }
+    dates.push(date);
+    clockSeconds.push(seconds);
+  });
+  if (dates.length === 0) return undefined;
+  return { dates: Float64Array.from(dates), clockSeconds: Float64Array.from(clockSeconds) };
+}
