@@ -12,7 +12,6 @@ import {
   shortTime,
   SurroundingsError,
   TEXT,
-  type Warn,
 } from "../base/mod.ts";
 import { ownProgram, readInputText, refuseOverwriting, writeWholeFile } from "../base/io/mod.ts";
 import type { Diagnostics } from "../diagnostics/mod.ts";
@@ -62,12 +61,15 @@ export async function calibrate(
   const measurements = readMeasurements(text, place.file), { timings, facts } = measurements;
   const fit = fitNetwork(measurements, place), source = describe(measurements);
   const coreCount = options.cores ?? Math.max(1, Math.floor(facts.cpuCount ?? 1));
-  writeWholeFile(output, "platform", [platformText({ source, fit, facts, coreCount, fabric })]);
   const sizes = timings.map(({ sizeBytes, seconds }) => (
     { bytes: sizeBytes, measured: seconds, fitted: secondsOf(fit, sizeBytes) }
   ));
   const worstError = Math.max(...sizes.map((it) => Math.abs(it.fitted / it.measured - 1)));
-  warnOfDoubts(measurements, worstError, warn);
+  const doubts = [...doubtsOf(measurements, worstError)];
+  writeWholeFile(output, "platform", [
+    platformText({ source, doubts, fit, facts, coreCount, fabric }),
+  ]);
+  for (const doubt of doubts) warn(doubt);
   return {
     output,
     source,
@@ -131,20 +133,22 @@ function describe({ benchmark, facts: { library, firstHost, secondHost } }: Meas
   return `${benchmark} ${where}, under ${library}`;
 }
 
-function warnOfDoubts({ facts, timings }: Measurements, worstError: number, warn: Warn): void {
-  const { firstHost, secondHost, spread = 0 } = facts;
+function* doubtsOf({ facts, timings }: Measurements, worstError: number): Generator<string> {
+  const { firstHost, secondHost, spread = 0, callSeconds = 0 } = facts;
   if (firstHost !== undefined && firstHost === secondHost) {
-    warn(
-      `Both ranks ran on ${firstHost}, so the platform's network is as fast as that host's memory: ` +
-        "to measure a cluster's, start the ranks on two nodes",
-    );
+    yield `Both ranks ran on ${firstHost}, so the platform's network is as fast as that host's ` +
+      "memory: to measure a cluster's, start the ranks on two nodes";
+  }
+  if (callSeconds > FAIR_ERROR * timings[0]!.seconds) {
+    yield `A call of MPI with no peer took ${shortTime(callSeconds)}, which is in every time: ` +
+      "compare the smallest with that of osu_latency";
   }
   if (timings[0]!.seconds > SLOWEST_SECONDS) {
     const time = shortTime(timings[0]!.seconds);
-    warn(`The smallest message took ${time}, as if the ranks shared a core: give each its own`);
+    yield `The smallest message took ${time}, as if the ranks shared a core: give each its own`;
   } else if (spread > QUIET_SPREAD) {
-    warn(`The times of one size varied by ${percent(spread)}: measure again on idle nodes`);
+    yield `The times of one size varied by ${percent(spread)}: measure again on idle nodes`;
   } else if (worstError > FAIR_ERROR) {
-    warn(`The fit is off by ${percent(worstError)} at one size: measure again on idle nodes`);
+    yield `The fit is off by ${percent(worstError)} at one size: measure again on idle nodes`;
   }
 }

@@ -1,6 +1,6 @@
 /** Fits straight lines to the times of a ping-pong, each over a range of sizes. */
 
-import { InputError, type Place } from "../base/mod.ts";
+import { InputError, type Place, statisticsOf } from "../base/mod.ts";
 import { ENVELOPE_BYTES } from "../core/mod.ts";
 import type { Measurements, Timing } from "./measurements.ts";
 
@@ -24,6 +24,8 @@ export interface Segment {
   readonly aboveBytes: number;
   readonly seconds: number;
   readonly secondsPerByte: number;
+  /** The share by which an exchange of two such messages takes longer than one. */
+  readonly exchangeShare: number;
 }
 
 export interface NetworkFit {
@@ -108,7 +110,7 @@ function guessEagerLimit(timings: readonly Timing[], bytesPerSecond: number): nu
   return limitBytes;
 }
 
-type Line = Omit<Segment, "aboveBytes">;
+type Line = Pick<Segment, "seconds" | "secondsPerByte">;
 
 /** The cheapest way to cut the sizes into segments, by dynamic programming. */
 function fitSegments(timings: readonly Timing[], aboveBytes: number, least: Line): Segment[] {
@@ -119,14 +121,20 @@ function fitSegments(timings: readonly Timing[], aboveBytes: number, least: Line
   for (let end = 1; end <= timings.length; end++) {
     best[end] = { cost: Infinity, segments: [] };
     for (let start = 0; start <= end - shortest; start++) {
-      const { line, error } = fitLine(timings.slice(start, end), least);
+      const covered = timings.slice(start, end), { line, error } = fitLine(covered, least);
       const cost = best[start]!.cost + error + SEGMENT_COST;
       if (cost >= best[end]!.cost) continue;
       const above = start === 0 ? aboveBytes : between(timings[start - 1]!, timings[start]!);
-      best[end] = { cost, segments: [...best[start]!.segments, { aboveBytes: above, ...line }] };
+      const segment = { aboveBytes: above, ...line, exchangeShare: exchangeShareOf(covered) };
+      best[end] = { cost, segments: [...best[start]!.segments, segment] };
     }
   }
   return best.at(-1)!.segments;
+}
+
+function exchangeShareOf(timings: readonly Timing[]): number {
+  const ratios = timings.map(({ seconds, exchangeSeconds = seconds }) => exchangeSeconds / seconds);
+  return Math.max(0, statisticsOf(Float64Array.from(ratios))!.median - 1);
 }
 
 function between(smaller: Timing, larger: Timing): number {

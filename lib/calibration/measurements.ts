@@ -7,6 +7,8 @@ import { InputError, numberIn, type Place } from "../base/mod.ts";
 export interface Timing {
   readonly sizeBytes: number;
   readonly seconds: number;
+  /** That of two messages that cross, sent and received without blocking. Only we measure it. */
+  readonly exchangeSeconds?: number;
 }
 
 /** What only our own ping-pong finds out. Each is a comment line above its table. */
@@ -20,6 +22,7 @@ const FACTS = {
   receiveSeconds: "cost of a receive (s)",
   localSeconds: "empty message within a host (s)",
   localBytesPerSecond: "largest message within a host (bytes/s)",
+  callSeconds: "call with no peer (s)",
   spread: "spread of the times",
 } as const;
 const TEXT_FACTS = ["library", "firstHost", "secondHost"] as const;
@@ -43,7 +46,7 @@ const TABLES = [
   {
     benchmark: OWN_BENCHMARK,
     title: /^# prony ping-pong, version (\d+)$/,
-    row: /^(\d+) (\d+\.\d{4})$/,
+    row: /^(\d+) (\d+\.\d{4}) (\d+\.\d{4})$/,
   },
   {
     benchmark: "osu_latency",
@@ -62,12 +65,14 @@ const RANK_LABEL = /^ ?(\d+:|\[[\d,]+\](<stdout>:)?)/;
 
 export function formatMeasurements({ timings, facts }: Measurements): string {
   const known = Object.entries(facts).filter(([, value]) => value !== undefined);
+  const microseconds = (seconds: number) => (1e6 * seconds).toFixed(4);
   return [
     `# prony ping-pong, version ${VERSION}`,
     ...known.map(([name, value]) => `# ${FACTS[name as Fact]}: ${value}`),
-    "# bytes   one way (us)",
-    ...timings.map(({ sizeBytes, seconds }) =>
-      `${sizeBytes}`.padEnd(10) + (1e6 * seconds).toFixed(4)
+    "# bytes   one way (us)  exchange (us)",
+    ...timings.map(({ sizeBytes, seconds, exchangeSeconds }) =>
+      `${sizeBytes}`.padEnd(10) +
+      `${microseconds(seconds).padEnd(13)} ${microseconds(exchangeSeconds!)}`
     ),
     "",
   ].join("\n");
@@ -111,7 +116,11 @@ export function readMeasurements(text: string, file: string): Measurements {
 
 function readRow(row: RegExpExecArray | null, before: Timing | undefined, place: Place): Timing {
   const sizeBytes = Number(row?.[1]), seconds = Number(row?.[2]) / 1e6;
-  if (!Number.isSafeInteger(sizeBytes) || !(seconds > 0 && seconds < Infinity)) {
+  const exchangeSeconds = row?.[3] === undefined ? undefined : Number(row[3]) / 1e6;
+  if (
+    !Number.isSafeInteger(sizeBytes) ||
+    !(seconds > 0 && seconds + (exchangeSeconds ?? 0) < Infinity)
+  ) {
     throw new InputError(
       "This row gives no size and time above 0, as the benchmark prints them: mend or remove it",
       place,
@@ -120,7 +129,7 @@ function readRow(row: RegExpExecArray | null, before: Timing | undefined, place:
   if (before !== undefined && sizeBytes <= before.sizeBytes) {
     throw new InputError("The sizes start again here: keep only one table", place);
   }
-  return { sizeBytes, seconds };
+  return { sizeBytes, seconds, exchangeSeconds };
 }
 
 function readFact(line: string, place: Place): Facts {

@@ -9,6 +9,7 @@ const OPEN_MPI_NAMES = ["libmpi.so.40", "libmpi.so.20"];
 const MPICH_NAMES = ["libmpi.so.12", "libmpich.so.12", "libmpi_cray.so.12"];
 const MPICH_VERSION = /MPICH|MVAPICH|Intel\(R\) MPI/;
 const MPICH_WORLD = 0x44000000n, MPICH_BYTE = 0x4c00010dn;
+const MPICH_NO_RANK = -1, OPEN_MPI_NO_RANK = -2;
 /** `RTLD_LAZY | RTLD_GLOBAL`: an MPI's plug-ins look for its symbols. */
 const LOAD_FLAGS = 0x101;
 /** Room for any status, request, host name or version, under either ABI. */
@@ -31,14 +32,30 @@ const MPI_SYMBOLS = {
   MPI_Comm_size: { parameters: ["pointer", "buffer"], result: "i32" },
   MPI_Send: { parameters: MESSAGE, result: "i32" },
   MPI_Isend: { parameters: [...MESSAGE, "pointer"], result: "i32" },
+  MPI_Irecv: { parameters: [...MESSAGE, "pointer"], result: "i32" },
   MPI_Recv: { parameters: [...MESSAGE, "pointer"], result: "i32" },
   MPI_Test: { parameters: ["pointer", "buffer", "pointer"], result: "i32" },
   MPI_Wait: { parameters: ["pointer", "pointer"], result: "i32" },
 } as const;
 
+/** What a rank repeats. Like an application, it sends what has just been written. */
+export const enum Turn {
+  Send,
+  Receive,
+  /** A send and then a receive. */
+  Ping,
+  Pong,
+  /** A receive and a send at once, with no blocking. */
+  Exchange,
+}
+
+/** By `Turn`. */
+const CALLS_PER_TURN = [1, 1, 2, 2, 4];
+const COMPILED_CALL_SECONDS = 6e-8, MOST_WARM_UP_MILLISECONDS = 5000;
+
 const cString = (text: string) => new TextEncoder().encode(`${text}\0`);
 
-/** This process as a rank, with one buffer for all its messages. An error of MPI ends the job. */
+/** This process as a rank, with one buffer for its messages. An error of MPI ends the job. */
 export class Mpi {
   /** Such as `Open MPI v4.1.4 (libmpi.so.40)`. */
   readonly description: string;
@@ -48,10 +65,15 @@ export class Mpi {
   readonly #calls: Deno.DynamicLibrary<typeof MPI_SYMBOLS>["symbols"];
   readonly #world: Deno.PointerValue;
   readonly #byte: Deno.PointerValue;
+  /** `MPI_PROC_NULL` */
+  readonly #noRank: number;
   readonly #data: Deno.PointerValue;
-  readonly #room = new Uint8Array(2 * ROOM_BYTES);
+  /** The second half of the buffer, which only an exchange uses. */
+  readonly #spare: Deno.PointerValue;
+  readonly #room = new Uint8Array(3 * ROOM_BYTES);
   readonly #status = Deno.UnsafePointer.of(this.#room);
   readonly #request = Deno.UnsafePointer.of(this.#room.subarray(ROOM_BYTES));
+  readonly #secondRequest = Deno.UnsafePointer.of(this.#room.subarray(2 * ROOM_BYTES));
   readonly #answer = new Int32Array(1);
 
   /** @param library By default it is looked for. */
@@ -71,6 +93,8 @@ export class Mpi {
     this.#world = openMpiWorld ?? Deno.UnsafePointer.create(MPICH_WORLD);
     this.#byte = addressOf("ompi_mpi_byte") ?? Deno.UnsafePointer.create(MPICH_BYTE);
     this.#data = Deno.UnsafePointer.of(buffer);
+    this.#spare = Deno.UnsafePointer.offset(this.#data!, buffer.byteLength / 2);
+    this.#noRank = openMpiWorld ? OPEN_MPI_NO_RANK : MPICH_NO_RANK;
     calls.MPI_Init(null, null);
     this.hostName = this.#textFrom(calls.MPI_Get_processor_name);
     calls.MPI_Comm_rank(this.#world, this.#answer);
@@ -79,12 +103,51 @@ export class Mpi {
     this.rankCount = this.#answer[0]!;
   }
 
+  /**
+   * Takes `count` turns, and gives the seconds of one. A call into MPI costs some 200 ns until V8
+   * has compiled its caller, and under 10 ns after that. All timed calls are therefore made here,
+   * where `warmUp` reaches them, and the arguments must be small integers, as they were then.
+   */
+  repeat(turn: Turn, peer: number, tag: number, sizeBytes: number, count: number): number {
+    const calls = this.#calls, byte = this.#byte, world = this.#world, status = this.#status;
+    const start = performance.now();
+    for (let left = count, data = this.#data, spare = this.#spare; left > 0; left--) {
+      if (turn === Turn.Exchange) {
+        calls.MPI_Irecv(spare, sizeBytes, byte, peer, tag, world, this.#secondRequest);
+        calls.MPI_Isend(data, sizeBytes, byte, peer, tag, world, this.#request);
+        calls.MPI_Wait(this.#secondRequest, status);
+        calls.MPI_Wait(this.#request, status);
+        const received = spare;
+        spare = data;
+        data = received;
+        continue;
+      }
+      if (turn === Turn.Pong) calls.MPI_Recv(data, sizeBytes, byte, peer, tag, world, status);
+      if (turn !== Turn.Receive) calls.MPI_Send(data, sizeBytes, byte, peer, tag, world);
+      if (turn === Turn.Ping || turn === Turn.Receive) {
+        calls.MPI_Recv(data, sizeBytes, byte, peer, tag, world, status);
+      }
+    }
+    return (performance.now() - start) / 1000 / count;
+  }
+
+  /** Takes turns with no peer until `repeat` is compiled, and gives what a call still takes. */
+  warmUp(): number {
+    for (const end = performance.now() + MOST_WARM_UP_MILLISECONDS;;) {
+      const slowest = Math.max(...CALLS_PER_TURN.map((callCount, turn) => {
+        const times = Array.from({ length: 50 }, () => this.repeat(turn, this.#noRank, 0, 0, 50));
+        return Math.min(...times) / callCount;
+      }));
+      if (slowest < COMPILED_CALL_SECONDS || performance.now() > end) return slowest;
+    }
+  }
+
   send(peer: number, tag: number, sizeBytes: number): void {
-    this.#calls.MPI_Send(this.#data, sizeBytes, this.#byte, peer, tag, this.#world);
+    this.repeat(Turn.Send, peer, tag, sizeBytes, 1);
   }
 
   receive(peer: number, tag: number, sizeBytes: number): void {
-    this.#calls.MPI_Recv(this.#data, sizeBytes, this.#byte, peer, tag, this.#world, this.#status);
+    this.repeat(Turn.Receive, peer, tag, sizeBytes, 1);
   }
 
   /** Starts the one send that `test` and `wait` are about. */

@@ -3,7 +3,7 @@
 import { cpus } from "node:os";
 import { InputError, rounded } from "../base/mod.ts";
 import { type Facts, type Measurements, OWN_BENCHMARK, type Timing } from "./measurements.ts";
-import { Mpi } from "./mpi_library.ts";
+import { Mpi, Turn } from "./mpi_library.ts";
 
 const LARGEST_BYTES = 2 ** 22;
 /** Every size is timed once in each pass, so that a busy moment spoils a few samples of many sizes. */
@@ -14,7 +14,7 @@ const SAMPLE_SECONDS = 3e-4;
 const BURST_LENGTH = 16, BURST_BYTES = 8;
 /** The round trips during which an eager send has had every chance to complete. */
 const PATIENCE = 8;
-const ORDER_BYTES = 24, NAME_BYTES = 256;
+const ORDER_BYTES = 12, NAME_BYTES = 256;
 
 const enum Tag {
   Order,
@@ -27,9 +27,11 @@ const enum Order {
   TellHost,
   /** Sends each of `count` messages back. */
   Echo,
+  /** Swaps `count` messages. */
+  Exchange,
   /** Receives one message. */
   Take,
-  /** Stays out of MPI for `count` seconds, and then says how long a burst takes to receive. */
+  /** Stays out of MPI for `count` microseconds, and then says how long each receive of a burst takes. */
   TakeBurst,
   Stop,
 }
@@ -43,51 +45,40 @@ function quartile(values: readonly number[], which: 1 | 2 | 3): number {
 
 /** Gives the measurements on rank 0, and nothing on the others. */
 export function runPingPong(library: string | undefined): Measurements | undefined {
-  using mpi = new Mpi(new ArrayBuffer(LARGEST_BYTES), library);
+  using mpi = new Mpi(new ArrayBuffer(2 * LARGEST_BYTES), library);
   if (mpi.rankCount === 1) {
     throw new InputError(
       `This rank is alone under ${mpi.description}: start 2 ranks, and if the launcher did, ` +
         "name its own MPI's library with --mpi, or give srun its --mpi=pmix or --mpi=pmi2",
     );
   }
-  return mpi.rank === 0 ? lead(mpi) : obey(mpi);
+  const callSeconds = mpi.warmUp();
+  return mpi.rank === 0 ? lead(mpi, callSeconds) : obey(mpi);
 }
 
 function obey(mpi: Mpi): undefined {
-  const words = new Float64Array(mpi.buffer);
+  const words = new Int32Array(mpi.buffer);
   for (;;) {
     mpi.receive(0, Tag.Order, ORDER_BYTES);
     const order = words[0]!, sizeBytes = words[1]!, count = words[2]!;
     if (order === Order.Stop) return;
-    if (order === Order.Echo) echo(mpi, sizeBytes, count);
+    if (order === Order.Echo) mpi.repeat(Turn.Pong, 0, Tag.Echo, sizeBytes, count);
+    else if (order === Order.Exchange) mpi.repeat(Turn.Exchange, 0, Tag.Echo, sizeBytes, count);
     else if (order === Order.Take) mpi.receive(0, Tag.Data, sizeBytes);
     else if (order === Order.TellHost) {
       new TextEncoder().encodeInto(mpi.hostName, new Uint8Array(mpi.buffer, 0, NAME_BYTES).fill(0));
       mpi.send(0, Tag.Data, NAME_BYTES);
     } else {
-      for (const end = now() + count; now() < end;);
-      words[0] = timeBurst(() => mpi.receive(0, Tag.Data, BURST_BYTES));
+      for (const end = now() + count / 1e6; now() < end;);
+      const seconds = mpi.repeat(Turn.Receive, 0, Tag.Data, BURST_BYTES, BURST_LENGTH);
+      new Float64Array(mpi.buffer)[0] = seconds;
       mpi.send(0, Tag.Data, BURST_BYTES);
     }
   }
 }
 
-function echo(mpi: Mpi, sizeBytes: number, count: number): void {
-  for (let trip = 0; trip < count; trip++) {
-    mpi.receive(0, Tag.Echo, sizeBytes);
-    mpi.send(0, Tag.Echo, sizeBytes);
-  }
-}
-
-/** The seconds of one call. */
-function timeBurst(call: () => void): number {
-  const start = now();
-  for (let index = 0; index < BURST_LENGTH; index++) call();
-  return (now() - start) / BURST_LENGTH;
-}
-
 /** Measures the way to a rank on another host if there is one, and then that to one on its own. */
-function lead(mpi: Mpi): Measurements {
+function lead(mpi: Mpi, callSeconds: number): Measurements {
   const others = Array.from({ length: mpi.rankCount - 1 }, (_, at) => new Partner(mpi, at + 1));
   const far = others.find(({ hostName }) => hostName !== mpi.hostName) ?? others[0]!;
   const near = far.hostName === mpi.hostName
@@ -106,6 +97,7 @@ function lead(mpi: Mpi): Measurements {
     ...eagerBelowBytes > BURST_BYTES && far.timeCalls(timings[0]!.seconds),
     localSeconds: empty && rounded(empty.seconds),
     localBytesPerSecond: largest && rounded(LARGEST_BYTES / largest.seconds),
+    callSeconds: rounded(callSeconds, 2),
     spread: rounded(spread, 2),
   };
   far.order(Order.Stop);
@@ -123,17 +115,15 @@ function sizesAround(eagerBelowBytes: number): number[] {
 /** Another rank, as rank 0 sees it. */
 class Partner {
   readonly hostName: string;
-  readonly #words: Float64Array;
 
   constructor(private readonly mpi: Mpi, private readonly rank: number) {
-    this.#words = new Float64Array(mpi.buffer);
     this.order(Order.TellHost);
     mpi.receive(rank, Tag.Data, NAME_BYTES);
     this.hostName = new TextDecoder().decode(mpi.buffer.slice(0, NAME_BYTES)).split("\0")[0]!;
   }
 
   order(order: Order, sizeBytes = 0, count = 0): void {
-    this.#words.set([order, sizeBytes, count]);
+    new Int32Array(this.mpi.buffer).set([order, sizeBytes, count]);
     this.mpi.send(this.rank, Tag.Order, ORDER_BYTES);
   }
 
@@ -150,17 +140,21 @@ class Partner {
 
   /** `spread` is the usual gap between the outer quartiles of a size's samples, over its time. */
   time(sizesBytes: readonly number[]): { timings: Timing[]; spread: number } {
-    const samples = sizesBytes.map((): number[] => []), end = now() + MOST_SECONDS;
+    const samples = sizesBytes.map((): number[] => []), exchanges = samples.map((): number[] => []);
+    const end = now() + MOST_SECONDS;
     for (let pass = 0; pass < FEWEST_PASSES || (pass < MOST_PASSES && now() < end); pass++) {
       sizesBytes.forEach((sizeBytes, at) => {
         const tripSeconds = 2 * Math.min(SAMPLE_SECONDS, ...samples[at]!);
-        samples[at]!.push(this.#oneWaySeconds(sizeBytes, Math.ceil(SAMPLE_SECONDS / tripSeconds)));
+        const count = Math.ceil(SAMPLE_SECONDS / tripSeconds);
+        samples[at]!.push(this.#oneWaySeconds(sizeBytes, count));
+        exchanges[at]!.push(this.#exchangeSeconds(sizeBytes, 2 * count));
       });
     }
     return {
       timings: sizesBytes.map((sizeBytes, at) => ({
         sizeBytes,
         seconds: quartile(samples[at]!, 1),
+        exchangeSeconds: quartile(exchanges[at]!, 1),
       })),
       spread: quartile(samples.map((times) => quartile(times, 3) / quartile(times, 1) - 1), 2),
     };
@@ -171,10 +165,10 @@ class Partner {
     const { mpi, rank } = this, sends: number[] = [], receives: number[] = [];
     const end = now() + MOST_SECONDS / 20;
     while (sends.length < FEWEST_PASSES || now() < end) {
-      this.order(Order.TakeBurst, 0, 2 * BURST_LENGTH * oneWaySeconds);
-      sends.push(timeBurst(() => mpi.send(rank, Tag.Data, BURST_BYTES)));
+      this.order(Order.TakeBurst, 0, Math.ceil(2e6 * BURST_LENGTH * oneWaySeconds));
+      sends.push(mpi.repeat(Turn.Send, rank, Tag.Data, BURST_BYTES, BURST_LENGTH));
       mpi.receive(rank, Tag.Data, BURST_BYTES);
-      receives.push(this.#words[0]!);
+      receives.push(new Float64Array(mpi.buffer)[0]!);
     }
     return {
       sendSeconds: rounded(quartile(sends, 1)),
@@ -194,17 +188,18 @@ class Partner {
     return isComplete;
   }
 
-  /** Each side sends what it has just received, as an application sends what it has just written. */
+  #exchangeSeconds(sizeBytes: number, count: number): number {
+    return this.#time(Order.Exchange, Turn.Exchange, sizeBytes, count);
+  }
+
   #oneWaySeconds(sizeBytes: number, count: number): number {
-    const { mpi, rank } = this;
-    let start = 0;
-    this.order(Order.Echo, sizeBytes, count + 1);
-    // The first round trip only brings the two ranks into step.
-    for (let trip = 0; trip <= count; trip++) {
-      if (trip === 1) start = now();
-      mpi.send(rank, Tag.Echo, sizeBytes);
-      mpi.receive(rank, Tag.Echo, sizeBytes);
-    }
-    return (now() - start) / count / 2;
+    return this.#time(Order.Echo, Turn.Ping, sizeBytes, count) / 2;
+  }
+
+  /** Two more turns come first, which bring the ranks into step and leave the buffers as they were. */
+  #time(order: Order, turn: Turn, sizeBytes: number, count: number): number {
+    this.order(order, sizeBytes, 2 + count);
+    this.mpi.repeat(turn, this.rank, Tag.Echo, sizeBytes | 0, 2);
+    return this.mpi.repeat(turn, this.rank, Tag.Echo, sizeBytes | 0, count | 0);
   }
 }

@@ -18,6 +18,8 @@ const COMMENT_LINE = /\S.{0,86}(?= (?!-->)|$)|\S+/g;
 export interface PlatformPlan {
   /** What was measured, in words. */
   readonly source: string;
+  /** Why the measurements may not be the site's, each as a sentence. */
+  readonly doubts: readonly string[];
   readonly fit: NetworkFit;
   readonly facts: Facts;
   readonly coreCount: number;
@@ -43,6 +45,7 @@ export function platformText(plan: PlatformPlan): string {
     '<?xml version="1.0"?>',
     '<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">',
     ...comment(`Written by prony calibrate, from ${source}.`),
+    ...plan.doubts.flatMap((doubt) => comment(`Warning: ${doubt}.`)),
     '<platform version="4.1">',
     ...indented(["<config>", ...indented(settingsOf(plan, remote, local)), "</config>"]),
     ...indented(comment(
@@ -60,10 +63,23 @@ export function platformText(plan: PlatformPlan): string {
   return `${lines.join("\n")}\n`;
 }
 
+function isEager({ aboveBytes }: Segment, fit: NetworkFit): boolean {
+  return Math.max(0, aboveBytes + 1 - ENVELOPE_BYTES) < fit.eagerBelowBytes;
+}
+
 /** The part of a segment's fixed time that the network takes. */
-function latencyOf({ aboveBytes, seconds }: Segment, fit: NetworkFit): number {
-  const isEager = aboveBytes + 1 - ENVELOPE_BYTES < fit.eagerBelowBytes;
-  return Math.max(0, seconds - (isEager ? fit.sendSeconds + fit.receiveSeconds : 0));
+function latencyOf(segment: Segment, fit: NetworkFit): number {
+  const busySeconds = isEager(segment, fit) ? fit.sendSeconds + fit.receiveSeconds : 0;
+  return Math.max(0, segment.seconds - busySeconds);
+}
+
+/** As `BYTES:SECONDS:SECONDS_PER_BYTE`, where sizes have no envelope. */
+function isendRowOf(segment: Segment, fit: NetworkFit): string {
+  const { aboveBytes, seconds, secondsPerByte, exchangeShare } = segment;
+  const fixedSeconds = exchangeShare * (seconds + ENVELOPE_BYTES * secondsPerByte) +
+    (isEager(segment, fit) ? fit.sendSeconds : 0);
+  const boundary = Math.max(0, aboveBytes - ENVELOPE_BYTES);
+  return `${boundary}:${number(fixedSeconds)}:${number(exchangeShare * secondsPerByte)}`;
 }
 
 function remoteWayOf(fit: NetworkFit): Way {
@@ -127,12 +143,13 @@ function settingsOf({ fit, facts, fabric }: PlatformPlan, remote: Way, local: Lo
         "smpi/send-is-detached-thresh": eagerBelowBytes,
       },
     ),
-    ...sendSeconds + receiveSeconds === 0 ? [] : props(
-      "The seconds of such a message's time that its sender and its receiver spend in MPI.",
+    ...facts.sendSeconds === undefined ? [] : props(
+      "The seconds of such a message's time that its sender and its receiver spend in MPI. A " +
+        "non-blocking send of any size also pays for what an exchange takes beyond one message.",
       {
         "smpi/os": `0:${number(sendSeconds)}:0`,
-        "smpi/ois": `0:${number(sendSeconds)}:0`,
         "smpi/or": `0:${number(receiveSeconds)}:0`,
+        "smpi/ois": fit.segments.map((segment) => isendRowOf(segment, fit)).join(";"),
       },
     ),
     ...props("A poll was not measured. It is taken to last as long as an empty message.", {

@@ -107,6 +107,16 @@ Deno.test("a table that is cut, doubled or of another benchmark is refused", asy
   assertEquals(folder.list(), ["times.txt"]);
 });
 
+Deno.test("a table that no lines fit gets a warning, which the platform keeps", async () => {
+  using folder = new TemporaryFolder();
+  const { warnings } = await fit(
+    folder,
+    osuText((bytes) => bytes === 8 ? 90 : twoProtocols(bytes)),
+  );
+  assertMatch(warnings.join(), /The fit is off by 97\.\d% at one size/);
+  assertMatch(folder.read("site.xml"), /<!-- Warning: The fit is off/);
+});
+
 Deno.test("version 1 of prony's own table gives the overheads and the way within a host", async () => {
   using folder = new TemporaryFolder();
   const text = Deno.readTextFileSync(inProject("fixtures/calibration/ping-pong-1.txt"));
@@ -120,6 +130,10 @@ Deno.test("version 1 of prony's own table gives the overheads and the way within
   assertClose(await secondsOf(2 ** 22, "node-0", "node-0"), 2 ** 22 / 8e9, 0.01);
   const trace = folder.write("burst.trace", "0 send 1 0 8 6\n1 recv 0 0 8 6\n".repeat(100));
   assertClose(replay({ platform, trace }).ranks[0]!.finish, 100 * 0.2e-6, 1e-6);
+  for (const [bytes, seconds] of [[0, 1.8e-6], [12288, 4.749e-6], [2 ** 20, 95.95e-6]]) {
+    const swap = `0 sendRecv ${bytes} 1 ${bytes} 1 6 6\n1 sendRecv ${bytes} 0 ${bytes} 0 6 6\n`;
+    assertClose(replay({ platform, trace: folder.write("swap", swap) }).makespan, seconds!, 0.002);
+  }
   assertMatch(folder.read("site.xml"), /coll-selector" value="mpich"/);
 });
 
