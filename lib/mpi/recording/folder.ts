@@ -91,9 +91,7 @@ function readManifest(path: string): Manifest {
   }
   if (version !== FORMAT_VERSION) {
     throw new InputError(
-      `Cannot read version ${
-        JSON.stringify(version)
-      } of the recording's format: this prony reads ` +
+      `Cannot read version ${version} of the recording's format: this prony reads ` +
         `version ${FORMAT_VERSION}, use a newer one`,
       { file: path },
     );

@@ -48,7 +48,7 @@ export class Line {
 
   amount(role: string): number {
     const value = this.#number(role);
-    if (value >= 0 && value < Infinity) return value;
+    if (value >= 0) return value;
     throw this.fault(`The ${role} cannot be ${value}`);
   }
 
@@ -90,7 +90,7 @@ export class Line {
     for (; isDigit(bytes[at]!); at++) value = 10 * value + (bytes[at]! - Character.Zero);
     if (this.#endsWord(at) && value <= Number.MAX_SAFE_INTEGER) this.#at = at;
     else value = Number(this.word());
-    if (!Number.isNaN(value)) return value;
+    if (Number.isFinite(value)) return value;
     throw this.fault(`The ${role} cannot be ${quote(wordAt(bytes, start))}`);
   }
 
