@@ -5,6 +5,7 @@ import { batch } from "../../lib/mod.ts";
 import { resampled } from "../../lib/batch/replication/resampling.ts";
 import { buildWorkload } from "../../lib/batch/workload/build.ts";
 import { throwFault } from "../../lib/batch/workload/fields.ts";
+import { simulate } from "./slurm/support.ts";
 import { inProject, TemporaryFolder } from "../support/prony.ts";
 
 const DAY = 86_400, WEEK = 7 * DAY;
@@ -56,6 +57,21 @@ Deno.test("a seed decides whether an end comes before a submission of its date",
     const outcomes = await outcomesOf(jobs, { ...policy, ...machine });
     // On the platform, the report of the end takes longer than any lag.
     assertEquals(outcomes, machine.hosts ? ["1,100,150", "1,110,100"] : ["1,110,100"]);
+  }
+});
+
+Deno.test("no seed lets a job run before one of its date that it depends on", async () => {
+  const jobs = [
+    { id: 1 },
+    { id: 2, options: "--dependency=afterok:1" },
+    ...["3_0", "3_1"].map((id) => ({ id, options: "--array=0-1 --dependency=afterok:2" })),
+    { id: 5, options: "--dependency=afterok:3" },
+    { id: 6, options: "--dependency=singleton" },
+  ];
+  // Each runs for 100 s, and the main pass comes half a second after the end that frees it.
+  const expected = { 1: 0.5, 2: 101, "3_0": 201.5, "3_1": 201.5, 5: 302, 6: 402.5 };
+  for (const seed of [0, ...SEEDS.slice(0, 8)]) {
+    assertEquals((await simulate({ jobs }, { seed })).starts, expected, `seed ${seed}`);
   }
 });
 

@@ -10,19 +10,24 @@ const LONGEST_LAG_SECONDS = 4e-7;
 
 /**
  * Shuffles the jobs of each date, and has them arrive a moment late. A job's end inherits the lag of
- * its start, so ends and submissions of one date then come in a random order.
+ * its start, so ends and submissions of one date then come in a random order. No job changes places
+ * with one that has a dependency, whose meaning rests on what was submitted before it.
  */
 export function withShuffledTies(workloads: readonly Workload[], seed: number): Workload[] {
   const generator = new Generator(seed, TIE_STREAM);
   return workloads.map((workload) => {
     const jobs: JobSpec[] = [], lagsByDate = new Map<number, number>();
-    let firstOfDate = 0;
+    let firstMovable = 0;
     for (const job of workload.jobs) {
       if (!lagsByDate.has(job.submitDate)) {
         lagsByDate.set(job.submitDate, LONGEST_LAG_SECONDS * generator.fraction());
-        firstOfDate = jobs.length;
+        firstMovable = jobs.length;
       }
-      const position = firstOfDate + generator.below(jobs.length - firstOfDate + 1);
+      if (job.submission?.dependency !== undefined) {
+        firstMovable = jobs.push(job);
+        continue;
+      }
+      const position = firstMovable + generator.below(jobs.length - firstMovable + 1);
       jobs.push(jobs[position] ?? job);
       jobs[position] = job;
     }
