@@ -9,10 +9,13 @@ import { InputError, type Place, suggestion } from "../../base/mod.ts";
 import { BATSIM_5_CHOICES } from "./flags.ts";
 
 const KIND = "configuration";
-const TEXT = String.raw`"(?:[^"\\]|\\.)*"|'[^']*'`;
-/** A line, or as many lines as a list in brackets takes. */
-const ENTRY = new RegExp(String.raw`^(?:[ \t]*[\w-]+\s*=\s*\[(?:${TEXT}|[^\]"'])*\])?.*`, "gm");
-const VALUE_OR_COMMENT = new RegExp(String.raw`${TEXT}|[#;].*|[^\s,[\]]+`, "g");
+const LONG_TEXT = String.raw`"""[^]*?"""(?!")|'''[^]*?'''(?!')`;
+const TEXT = String.raw`${LONG_TEXT}|"(?:[^"\\]|\\.)*"|'[^']*'`;
+const COMMENT = "[#;].*$";
+const LIST = String.raw`\[(?:${TEXT}|${COMMENT}|[^\]"'#;])*\]`;
+/** A line, or as many lines as a list in brackets or a text in triple quotes takes. */
+const ENTRY = new RegExp(String.raw`^(?:[ \t]*[\w-]+\s*=\s*(?:${LIST}|${LONG_TEXT}))?.*`, "gm");
+const VALUE_OR_COMMENT = new RegExp(String.raw`${TEXT}|${COMMENT}|[^\s,[\]]+`, "gm");
 const NOT_SAVED = ["config", "gen-config", "dump-execution-context", "version", "simgrid-version"];
 
 /** `words` with the flags of their `--config` in its place. A flag among the words wins. */
@@ -47,9 +50,8 @@ function wordsOf(entry: string, options: readonly Option[], given: Arguments, pl
     throw new InputError(`Cannot set "${key}"${hint || ": write a flag's long name"}`, place);
   }
   const { name, verbatimWords = 1 } = option;
-  const values = (rest.match(VALUE_OR_COMMENT) ?? []).filter((it) => !/^[#;]/.test(it)).map(
-    unquoted,
-  );
+  const tokens = rest.match(VALUE_OR_COMMENT) ?? [];
+  const values = tokens.filter((token) => !/^[#;]/.test(token)).map(unquoted);
   if (given.has(name)) return [];
   if (option.value === undefined) {
     if (/^(true|on|yes|1)$/i.test(values.join())) return [`--${name}`];
@@ -69,8 +71,10 @@ function wordsOf(entry: string, options: readonly Option[], given: Arguments, pl
 }
 
 function unquoted(value: string): string {
-  if (!/^["']/.test(value)) return value;
-  return unlessItFails((): string => JSON.parse(value)) ?? value.slice(1, -1);
+  // A line break that follows the opening quotes is no part of the text.
+  const [, quote, text = value] = /^("""|'''|"|')(?:\r?\n)?(.*)\1$/s.exec(value) ?? [];
+  if (!quote?.startsWith('"')) return text;
+  return text.replace(/\\(u\w{4}|.)/g, (it) => unlessItFails(() => JSON.parse(`"${it}"`)) ?? it);
 }
 
 /** Writes the flags that are given, as INI if the path ends in `.ini` and otherwise as TOML. */

@@ -55,6 +55,17 @@ Deno.test("a configuration file gives what the command line does not, in TOML or
   assertThrows(() => read("-c", mistyped), Error, 'b.toml:2: Cannot set "platfrom"');
 });
 
+Deno.test("a configuration file may have comments in a list, and texts of several lines", () => {
+  using folder = new TemporaryFolder();
+  const init = '{\n  "name": "it\'s [a] #1"\n}';
+  for (const quotes of ["'''", '"""']) {
+    const toml = `workload = [\n  "a", # Ann's [first]\n  # "b",\n  'c\\t', "d\\t",\n]\n` +
+      `edc-library-str = ["x.so", ${quotes}\n${init}${quotes}]\nexport = ${quotes}o/${quotes}\n`;
+    const { workloads, schedCfg, export: prefix } = read("-c", folder.write("a.toml", toml));
+    assertEquals([workloads, schedCfg, prefix], [["a", "c\\t", "d\t"], init, "o/"]);
+  }
+});
+
 Deno.test("link energy, two schedulers and none are refused", () => {
   assertThrows(() => read("-E", "-l", "a", ""), Error, "write --energy-host");
   assertThrows(() => read("-l", "a", "", "-s", "b", ""), Error, "a run has one scheduler");
