@@ -161,9 +161,8 @@ function workFault(
       const fault = storageFault(label, placement, resources);
       if (fault !== undefined) return `${subject} uses the storage "${label}", but ${fault}`;
     }
-    if (
-      leaf.kind === "staging" && resources.storageCount === 1 && !placement.storageMapping?.size
-    ) {
+    const isGuessed = placement.layout === undefined && !placement.storageMapping?.size;
+    if (leaf.kind === "staging" && resources.storageCount === 1 && isGuessed) {
       return `${subject} moves data from "${leaf.from}" to "${leaf.to}", but there is one storage host and no storage_mapping`;
     }
   }

@@ -18,8 +18,9 @@ type OwnFields<Each> = Each extends unknown ? Omit<Each, "name" | "returnCode" |
 type Behaviour = OwnFields<Profile> & { json?: JsonObject };
 type Reader = (fields: Fields, around: ProfileSurroundings) => Behaviour | undefined;
 
-const SPREAD = "DefinedAmountsSpreadUniformly";
-const FOR_EACH = "DefinedAmountsUsedForEachValue";
+/** The two values of Batsim 5's `generation_strategy`. */
+export const SPREAD = "DefinedAmountsSpreadUniformly";
+export const FOR_EACH = "DefinedAmountsUsedForEachValue";
 const DEFAULT_SEND_SECONDS = 1e-7;
 const DEFAULT_POLL_SECONDS = 0.005;
 

@@ -93,6 +93,16 @@ Deno.test("a storage profile writes what it says, and a staging moves its bytes"
   assertEquals(of("JobCompleted").map(([date]) => Math.round(date * 1e3) / 1e3), [10, 25]);
 });
 
+Deno.test("a staging may name the only storage host twice", () => {
+  const move = { type: "ParallelTaskDataStagingBetweenStoragesProfile", nb_bytes: 0 };
+  const { of } = play({
+    options: { addRoleToHosts: ["node3:storage"] },
+    jobs: [[0, 2, { ...move, from: "node3", to: "node3" }]],
+    on: { JobSubmitted: ({ job_id }) => [execute(job_id, "0-1")] },
+  });
+  assertEquals(of("JobCompleted")[0]![2].state, "COMPLETED_SUCCESSFULLY");
+});
+
 Deno.test("every kill is answered, even that of a job whose end has been reported", () => {
   const kill: Order = ["KillJobs", { job_ids: ["w0!1"] }];
   const { of } = play({

@@ -6,8 +6,7 @@ import type { MessageFields } from "../../batsim4/codec/fields.ts";
 import { forwarded } from "../../batsim4/codec/requests.ts";
 import { fullName } from "../../workload/dynamic.ts";
 import type { JsonObject, Profile } from "../../workload/model.ts";
-
-const FOR_EACH = "DefinedAmountsUsedForEachValue", SPREAD = "DefinedAmountsSpreadUniformly";
+import { FOR_EACH, SPREAD } from "../../workload/profile_types.ts";
 
 /** A `ProfileAndId`. */
 export function encodeProfile(profile: Profile): object {
@@ -73,7 +72,7 @@ function spell(profile: Profile): [type: string, fields: object] {
 
 /** A `ProfileAndId` as a workload file would describe it. Whoever registers it checks the values. */
 export function decodeProfile(wrapper: MessageFields, workloadName: string): JsonObject {
-  const type = wrapper.text("profile_type"), { extra_data } = wrapper.json;
+  const type = wrapper.text("profile_type"), extra_data = wrapper.json.extra_data ?? undefined;
   return { type, ...describe(type, wrapper.child("profile"), workloadName), extra_data };
 }
 
