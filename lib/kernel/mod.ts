@@ -12,6 +12,7 @@ export { ExactClock } from "./exact_clock.ts";
 export { describeFailure, type Failure } from "./failure.ts";
 export { FIGURES_OPTION, readSanitizerOptions } from "./flags.ts";
 export { Kernel, type Listener, type ListenerId } from "./kernel.ts";
+export { awaitBeforeRun } from "./outside_wait.ts";
 export { type Progressing, ProgressLine } from "./progress.ts";
 export {
   flowKernel,

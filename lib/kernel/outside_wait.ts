@@ -1,4 +1,24 @@
+import { FlightRecorder } from "../diagnostics/mod.ts";
+import type { Surroundings } from "./run.ts";
+
 const POLL_MILLISECONDS = 50;
+
+/** Answers signals while a run that has not begun waits for `work`. `state` says what that is. */
+export async function awaitBeforeRun<Result>(
+  work: Promise<Result>,
+  state: string,
+  surroundings: Surroundings,
+): Promise<Result> {
+  const watch = surroundings.watch?.(() => state, new FlightRecorder());
+  if (watch === undefined) return await work;
+  const wait = new OutsideWait(() => watch.answerSignals());
+  try {
+    return await wait.until(work);
+  } finally {
+    wait.end();
+    watch.end();
+  }
+}
 
 /** Waits for what a kernel has paused for. A signal wakes nothing, so it is polled for meanwhile. */
 export class OutsideWait {
@@ -12,7 +32,7 @@ export class OutsideWait {
   }
 
   /** Waits for the work, and fails as soon as the work or a poll does. */
-  until(work: Promise<void>): Promise<void> {
+  until<Result>(work: Promise<Result>): Promise<Result> {
     this.#timer ??= setInterval(() => this.#poll().catch(this.#interrupt), POLL_MILLISECONDS);
     return new Promise((resolve, reject) => {
       this.#interrupt = reject;

@@ -2,7 +2,8 @@
 
 import { resolve } from "@std/path";
 import { ownProgram, readInputBytes, statusOf } from "../../base/io/mod.ts";
-import { InputError, shellWord, SurroundingsError, type Warn } from "../../base/mod.ts";
+import { InputError, shellWord, SurroundingsError } from "../../base/mod.ts";
+import { awaitBeforeRun, type Surroundings } from "../../kernel/mod.ts";
 import { MessageFields, parseJson } from "../batsim4/codec/fields.ts";
 import type { BatchOptions } from "../options.ts";
 import { BATSIM_5_DECISIONS, type Codec, DECISIONS_VERSION } from "../protocol/codec.ts";
@@ -22,7 +23,7 @@ export async function openEdc(
   options: BatchOptions,
   endpoint: string | undefined,
   invocation: Invocation,
-  warn: Warn,
+  surroundings: Surroundings,
 ): Promise<{ decider: ExternalScheduler; codec: Codec; close(): Promise<void> }> {
   if (options.mtbf !== undefined) {
     throw new InputError(
@@ -32,11 +33,13 @@ export async function openEdc(
   }
   const { schedulerLibrary: library, schedulerCmd } = options, opening = initFrame(options);
   const command = library === undefined ? schedulerCmd : hostCommand(library, invocation);
-  const decider = new ExternalScheduler(endpoint, command, warn, library);
+  const decider = new ExternalScheduler(endpoint, command, surroundings.warn, library);
   const close = () => decider.close();
   try {
     const codecOf = (answer: string) => codecOfHello(helloIn(answer), options, invocation);
-    return { decider, codec: await decider.greet(opening, codecOf), close };
+    const greeting = decider.greet(opening, codecOf);
+    const codec = await awaitBeforeRun(greeting, "the scheduler's hello is awaited", surroundings);
+    return { decider, codec, close };
   } catch (error) {
     await close();
     throw error;
@@ -106,7 +109,7 @@ function helloIn(answer: string): unknown {
 }
 
 /** `prony exec` preloads the library that serves the scheduler's, into a program that never runs. */
-function hostCommand(library: string, { execFlags = [] }: Invocation): string {
+function hostCommand(library: string, { execFlags = [], reservesStdout }: Invocation): string {
   const exists = statusOf(library) !== undefined, [prony, ...runtimeWords] = ownProgram();
   // As for Batsim, a bare name may be that of a library of the system.
   if (!exists && library.includes("/")) {
@@ -121,5 +124,6 @@ function hostCommand(library: string, { execFlags = [] }: Invocation): string {
   const quoted = (word: string) => shellWord(word).replaceAll("{endpoint}", "{end''point}");
   return `PRONY_INTERNAL_EDC_LIBRARY=${quoted(exists ? resolve(library) : library)} ` +
     "PRONY_INTERNAL_EDC_ENDPOINT={endpoint} " +
-    `exec ${[prony!, "exec", ...execFlags, "--", "env"].map(quoted).join(" ")}`;
+    `exec ${[prony!, "exec", ...execFlags, "--", "env"].map(quoted).join(" ")}` +
+    (reservesStdout ? " >&2" : "");
 }

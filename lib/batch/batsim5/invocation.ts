@@ -9,6 +9,8 @@ export interface Invocation {
   readonly words?: readonly string[];
   /** The flags of `prony exec` for the process that holds a scheduler's library. */
   readonly execFlags?: readonly string[];
+  /** Whether stdout is for the result alone, so that what a library prints goes to stderr. */
+  readonly reservesStdout?: boolean;
 }
 
 const OWN_FLAG = new RegExp(

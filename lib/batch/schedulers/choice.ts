@@ -126,7 +126,7 @@ async function openChosen(
   }
   if (kind === "external" && options.batsim === 5) {
     const { openEdc } = await import("../batsim5/edc.ts");
-    return await openEdc(options, fixedEndpoint(options), invocation, surroundings.warn);
+    return await openEdc(options, fixedEndpoint(options), invocation, surroundings);
   }
   if (kind === "external") {
     const decider = new ExternalScheduler(

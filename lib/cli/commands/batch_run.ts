@@ -35,6 +35,7 @@ export async function simulate(
     isQuiet,
     words,
     execFlags,
+    reservesStdout: isJson,
     transcribe: verbosity === "network-only" || verbosity === "debug" ? writeStderr : undefined,
     rerun: ["prony", "batch", ...words].map(shellWord).join(" "),
     // Batsim lets two runs share a prefix, so launchers such as batsim-py give all theirs the same.

@@ -6,6 +6,7 @@ import { run } from "../../support/process.ts";
 import { inProject, runProny, TemporaryFolder, testWithBinary } from "../../support/prony.ts";
 import { assertEnds, spawnBatch, testWithZmq } from "../protocol/support.ts";
 
+const FCFS = inProject("fixtures/examples/edc-fcfs.c");
 const RECORDING = inProject("fixtures/recordings/three-jobs-batsim5-v1.jsonl");
 
 /** Job 2 waits for job 1, and job 3 is wider than the machine. */
@@ -17,15 +18,7 @@ function assertFirstComeFirstServed(jobs: string): void {
 
 async function build(folder: TemporaryFolder, compiler: string, source: string): Promise<string> {
   const library = folder.file("my {endpoint}'s.so");
-  const { stderr } = await run([
-    compiler,
-    "-g",
-    "-shared",
-    "-fPIC",
-    inProject(source),
-    "-o",
-    library,
-  ]);
+  const { stderr } = await run([compiler, "-g", "-shared", "-fPIC", source, "-o", library]);
   assertEquals(stderr, "");
   return library;
 }
@@ -54,6 +47,28 @@ testWithZmq(
   },
 );
 
+testWithBinary("Ctrl-C before the scheduler's hello stops the run and leaves no file", async () => {
+  using folder = new TemporaryFolder();
+  const flags = ["-s", "{endpoint}", "", "--scheduler-cmd", "echo begun {endpoint}; sleep 100"];
+  await using batch = spawnBatch(folder, flags);
+  await batch.waitFor("begun");
+  batch.kill("SIGINT");
+  await assertEnds(batch, 130, "(interrupted): the scheduler's hello is awaited");
+  assertEquals(folder.list("out"), []);
+});
+
+testWithBinary("what a library prints stays out of the result of --json", async () => {
+  using folder = new TemporaryFolder();
+  const source = folder.write(
+    "chatty.c",
+    `#include "${FCFS}"
+    __attribute__((constructor)) static void greet(void) { puts("chatter"); }`,
+  );
+  const flags = ["-l", await build(folder, "cc", source), "", "--json"];
+  const { stdout } = await assertEnds(spawnBatch(folder, flags), 0, "chatter");
+  assertEquals(JSON.parse(stdout).jobs.total, 3);
+}, ["cc"]);
+
 testWithBinary("a message names the flag as Batsim 5 has it", async () => {
   using folder = new TemporaryFolder();
   const flags = ["-r", "absent", "storage", "--scheduler", "fcfs"];
@@ -62,7 +77,7 @@ testWithBinary("a message names the flag as Batsim 5 has it", async () => {
 
 testWithBinary("a sweep runs a library, and again once it has changed", async () => {
   using folder = new TemporaryFolder();
-  const library = await build(folder, "cc", "fixtures/examples/edc-fcfs.c");
+  const library = await build(folder, "cc", FCFS);
   const args = ["-w", inProject("fixtures/recordings/three-jobs.json"), "-l", library, "{text}"];
   const matrix = { "--hosts": [4], text: ["", "-x"] };
   folder.write("c.json", JSON.stringify({ command: "batch", args, matrix }));
@@ -78,7 +93,7 @@ testWithBinary("a sweep runs a library, and again once it has changed", async ()
 
 testWithBinary("a library that goes wrong shows its own frames, and the run ends", async (test) => {
   using folder = new TemporaryFolder();
-  const library = await build(folder, "c++", "tests/batch/batsim5/faulty.cpp");
+  const library = await build(folder, "c++", inProject("tests/batch/batsim5/faulty.cpp"));
   for (
     const [fault, status, ...texts] of [
       ["segfault", 1, "#0 plan(char const*) at", "faulty.cpp:12", "killed by SIGSEGV at date 0"],
@@ -98,7 +113,7 @@ testWithBinary("a library that goes wrong shows its own frames, and the run ends
 
 testWithBinary("gdb attaches at the brake, where the library's functions are known", async () => {
   using folder = new TemporaryFolder();
-  const library = await build(folder, "cc", "fixtures/examples/edc-fcfs.c");
+  const library = await build(folder, "cc", FCFS);
   const hold = folder.write("hold", "");
   const batch = spawnBatch(folder, ["-l", library, "", "--brake", "hold"]);
   await batch.waitFor(/gdb -p \d+\n/);
