@@ -137,6 +137,17 @@ Deno.test("each user's week is one whole week of theirs, and each is as likely",
   assertAlmostEquals(togetherCount, 200, 49);
 });
 
+Deno.test("jobs from long before a dump's window do not thin its weeks out", () => {
+  const window = Array.from({ length: 3 * 168 }, (_, hour) => [10 * WEEK + hour * 3600, 1, 60]);
+  const early = [[0, 1, 60], ...Array(500).fill([4 * WEEK, 1, 60])];
+  const jobs = [...early, ...window].map((job, at) => [...job, { user: `u${at % 3}` }]);
+  for (const seed of SEEDS.slice(0, 5)) {
+    // The window's three weeks are alike, so any draw gives the same dates.
+    const dates = draw(workloadOf(jobs), seed).map(({ submitDate }) => submitDate);
+    assertEquals(dates, jobs.map(([date]) => date));
+  }
+});
+
 Deno.test("a resampled job depends on the copy of its own week", () => {
   const after = (at) => at % 9 >= 3 ? { dependency: `afterok:${at - 2}+5,singleton` } : {};
   const jobs = draw(logOf(3, after), 1), byId = new Map(jobs.map((job) => [job.shortId, job]));

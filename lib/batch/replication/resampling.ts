@@ -9,8 +9,10 @@ import type { JobSpec, Workload } from "../workload/model.ts";
 
 /** Of the streams of the run's seed. */
 const RESAMPLING_STREAM = 3;
-const WEEK_SECONDS = 7 * 86_400;
+const HOUR_SECONDS = 3600, WEEK_SECONDS = 7 * 24 * HOUR_SECONDS;
 const LEAST_WEEKS = 2;
+/** A quiet week has submissions in under this share of as many hours as the busiest. */
+const QUIET_SHARE = 0.1;
 const LEADING_NUMBER = /^(0(?!\d)|[1-9]\d*)/;
 
 export function resampled(workloads: readonly Workload[], seed: number, warn: Warn): Workload[] {
@@ -22,11 +24,12 @@ export function resampled(workloads: readonly Workload[], seed: number, warn: Wa
 function resample(source: Workload, generator: Generator, warn: Warn): Workload {
   const start = source.jobs[0]?.submitDate ?? 0, end = source.jobs.at(-1)?.submitDate ?? 0;
   const weekOf = (date: number) => Math.floor((date - start) / WEEK_SECONDS);
-  const wholeCount = weekOf(end), place = { file: source.file ?? source.name };
+  const weeks = weeksInUse(source.jobs, weekOf), place = { file: source.file ?? source.name };
+  const wholeCount = weeks.filter((week) => week < weekOf(end)).length;
   if (wholeCount < LEAST_WEEKS) {
     throw new InputError(
-      `Cannot resample submissions that span under ${LEAST_WEEKS} weeks: give a longer log, or ` +
-        "drop --resample",
+      `Cannot resample submissions that span under ${LEAST_WEEKS} weeks, not counting nearly ` +
+        "empty ones: give a longer log, or drop --resample",
       place,
     );
   }
@@ -43,13 +46,14 @@ function resample(source: Workload, generator: Generator, warn: Warn): Workload 
       (id) => idInWeek(id, week, digitCount),
     );
   // A reservation has its dates, so its jobs keep theirs.
-  const isFixed = (job: JobSpec) => Boolean(job.submission?.reservation);
+  const isFixed = (job: JobSpec) =>
+    Boolean(job.submission?.reservation) || !weeks.includes(weekOf(job.submitDate));
   const jobs = source.jobs.filter(isFixed).map((job) => copyFor(weekOf(job.submitDate), job));
   for (const own of jobsByUser.values()) {
     const byWeek = Map.groupBy(own.filter((job) => !isFixed(job)), (job) => weekOf(job.submitDate));
-    for (let week = 0; week <= wholeCount; week++) {
+    for (const [at, week] of weeks.entries()) {
       // Only the last week can be drawn from itself, as it would leave another part empty.
-      const drawn = generator.below(Math.max(wholeCount, week + 1));
+      const drawn = weeks[generator.below(Math.max(wholeCount, at + 1))]!;
       for (const job of byWeek.get(drawn) ?? []) {
         const copy = copyFor(week, job);
         if (copy.submitDate > end) break;
@@ -59,6 +63,20 @@ function resample(source: Workload, generator: Generator, warn: Warn): Workload 
   }
   jobs.sort((one, other) => one.submitDate - other.submitDate);
   return { ...source, jobs };
+}
+
+/**
+ * The weeks that are not quiet. A dump of a month may hold a job that was submitted long before, and
+ * to draw the empty weeks between would thin the month's load out over them.
+ */
+function weeksInUse(jobs: readonly JobSpec[], weekOf: (date: number) => number): number[] {
+  const hoursByWeek = new Map<number, Set<number>>();
+  for (const { submitDate } of jobs) {
+    hoursByWeek.getOrInsertComputed(weekOf(submitDate), () => new Set())
+      .add(Math.floor(submitDate / HOUR_SECONDS));
+  }
+  const most = hoursByWeek.values().reduce((most, { size }) => Math.max(most, size), 0);
+  return [...hoursByWeek].flatMap(([week, { size }]) => size < QUIET_SHARE * most ? [] : week);
 }
 
 /** Job 42 of a log whose ids have four digits becomes 30042 in the third week. */
