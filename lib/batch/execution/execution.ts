@@ -71,6 +71,8 @@ export class Execution implements Listener {
   readonly #payer: Meter | undefined;
   readonly #listener: ListenerId;
   #site: Site | undefined = undefined;
+  /** In place of `#site` under a layout, where each step may have its own hosts. */
+  #sitesByStep: Map<Profile, Site> | undefined = undefined;
   #frame: ProfileCursor | undefined = undefined;
   #step: Profile;
   #stepStartDate = 0;
@@ -315,7 +317,10 @@ export class Execution implements Listener {
   #findSite(): Site {
     const placement = this.#placement, { resources } = this.#context.world;
     if (placement.layout === undefined) return this.#site ??= new Site(placement, resources);
-    return new Site(placementOfStep(this.job, this.#step, placement, resources), resources);
+    return (this.#sitesByStep ??= new Map()).getOrInsertComputed(
+      this.#step,
+      (step) => new Site(placementOfStep(this.job, step, placement, resources), resources),
+    );
   }
 
   #look(step: Extract<Profile, { kind: "receive" }>): void {

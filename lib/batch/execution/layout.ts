@@ -20,9 +20,12 @@ export function layOut(
   const { hosts, executors } = layout.overrides.get(step.name) ??
     { hosts: jobHosts, executors: layout.executors };
   if (typeof executors !== "string") return { hosts, mapping: executors };
-  const turn = hosts.toArray().flatMap((id, position): number[] =>
-    new Array(executors === "fill" ? resources.kindOf(id).cores : 1).fill(position)
-  );
-  const length = rankCountOf(step) ?? job.hostCount;
-  return { hosts, mapping: Array.from({ length }, (_, executor) => turn[executor % turn.length]!) };
+  const ids = hosts.toArray(), count = rankCountOf(step) ?? job.hostCount, mapping: number[] = [];
+  for (let position = 0; mapping.length < count; position = (position + 1) % ids.length) {
+    const turn = executors === "fill" ? resources.kindOf(ids[position]!).cores : 1;
+    for (let left = Math.min(turn, count - mapping.length); left > 0; left--) {
+      mapping.push(position);
+    }
+  }
+  return { hosts, mapping };
 }
