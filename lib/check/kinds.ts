@@ -3,7 +3,7 @@
 import { dirname, resolve } from "@std/path";
 import { InputError } from "../base/mod.ts";
 import { InputFile, statusOf, streamInput } from "../base/io/mod.ts";
-import { isSacctDump } from "../batch/mod.ts";
+import { isSacctDump, SITE_FILES } from "../batch/mod.ts";
 import { manifestOf } from "../mpi/mod.ts";
 import type { FileKind } from "./api.ts";
 
@@ -13,8 +13,9 @@ const LOG_LINE = /^[;\d]|\|.*\||\d:\d\d/;
 const HOSTFILE_LINE = /^[^\s|;,]+(\s*:\s*\S+|(\s+\S*slots=\S+)+)?$/;
 
 export function kindOf(path: string): FileKind {
+  const { configuration, jobs } = SITE_FILES;
+  if ([configuration, jobs].some((name) => statusOf(resolve(path, name)))) return "site";
   if (manifestOf(path) !== undefined) return "recording";
-  if (statusOf(path)?.isDirectory) return "site";
   const text = readHead(path).trimStart();
   if (text.startsWith("<")) {
     return /<adag[\s>/]/.test(text.replace(/<!--.*?-->/gs, "")) ? "workflow" : "platform";

@@ -26,12 +26,12 @@ interface Entry {
 export class AssociationTree {
   /** How many users' associations the log has and the table lacks. */
   addedCount = 0;
-  readonly #entries = new Map<string, Entry>();
-  readonly #firstAccountsByUser = new Map<string, string>();
+  readonly #entries = new Set<Entry>();
+  readonly #accounts = new Map<string, Entry>();
+  readonly #byUser = new Map<string, Entry[]>();
 
   /** A table that covers several clusters is read for the one that is named. */
   constructor(file: string | undefined, clusterName: string | undefined) {
-    this.#add(ROOT);
     const rows = file === undefined ? [] : readRows(file, "associations", ["account", "user"]);
     const byCluster = Map.groupBy(rows, ({ settings }) => settings.text("Cluster")?.toLowerCase());
     const own = byCluster.size > 1 ? byCluster.get(clusterName?.toLowerCase()) : rows;
@@ -43,19 +43,23 @@ export class AssociationTree {
     }
     for (const { settings, place } of own) {
       const [account, user, partition] = namesIn(settings, place);
-      this.#add(account, user, partition, settings, place);
+      // `sacctmgr` lists each once, so a second row is a copy.
+      const earlier = user === undefined ? [this.#accounts.get(account)] : this.#byUser.get(user);
+      const isCopy = earlier?.some((it) => it?.account === account && it.partition === partition);
+      if (!isCopy) this.#add(account, user, partition, settings, place);
     }
   }
 
   /** The account of a job whose log names none. */
   defaultAccountOf(user: string): string {
-    return this.#firstAccountsByUser.get(user) ?? ROOT;
+    return this.#byUser.get(user)?.[0]!.account ?? ROOT;
   }
 
   /** Makes sure that a job has an association. Users and accounts may have left since it ran. */
   ensure(user: string, account = this.defaultAccountOf(user), partition?: string): Entry {
-    const known = this.#entries.get(keyOf(account, user, partition)) ??
-      this.#entries.get(keyOf(account, user));
+    const own = this.#byUser.get(user) ?? [];
+    const known = own.find((it) => it.account === account && it.partition === partition) ??
+      own.find((it) => it.account === account && it.partition === undefined);
     if (known === undefined) this.addedCount++;
     return known ?? this.#add(account, user);
   }
@@ -93,7 +97,8 @@ export class AssociationTree {
       usages.push(entry.usage);
       return listed.push(associationOf(entry, parent)) - 1;
     };
-    for (const entry of this.#entries.values()) visit(entry);
+    visit(this.#accountNamed(ROOT));
+    for (const entry of this.#entries) visit(entry);
     for (let at = listed.length - 1; at > 0; at--) usages[listed[at]!.parent!]! += usages[at]!;
     return listed.map((association, at) => ({ ...association, initialUsage: usages[at]! }));
   }
@@ -101,7 +106,11 @@ export class AssociationTree {
   #parentOf({ account, user, settings }: Entry): Entry | undefined {
     if (user === undefined && account === ROOT) return undefined;
     const name = user ? account : settings.text("ParentName", "ParName") ?? ROOT;
-    return this.#entries.get(keyOf(name)) ?? this.#add(name);
+    return this.#accountNamed(name);
+  }
+
+  #accountNamed(name: string): Entry {
+    return this.#accounts.get(name) ?? this.#add(name);
   }
 
   #add(
@@ -112,14 +121,11 @@ export class AssociationTree {
     place?: Place,
   ) {
     const entry: Entry = { account, user, partition, settings, place, usage: 0 };
-    this.#entries.set(keyOf(account, user, partition), entry);
-    if (user && !this.#firstAccountsByUser.has(user)) this.#firstAccountsByUser.set(user, account);
+    this.#entries.add(entry);
+    if (user === undefined) this.#accounts.set(account, entry);
+    else this.#byUser.getOrInsertComputed(user, () => []).push(entry);
     return entry;
   }
-}
-
-function keyOf(account: string, user = "", partition = ""): string {
-  return `${account}|${user}|${partition}`;
 }
 
 function namesIn(row: Settings, place: Place): [string, string | undefined, string | undefined] {

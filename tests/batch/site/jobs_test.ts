@@ -46,6 +46,7 @@ Deno.test("the options of a script are inferred from the totals", () => {
     demandOf(row("cpu=2,gres/gpu=4,mem=6G,node=2")),
     { tasks: 2, ...two, memoryPerHost: 3072, gpusPerHost: 2 },
   );
+  assertEquals(demandOf(row("cpu=6,mem=6000M,node=1", "")), { tasks: 6 });
   // It ran on two nodes, so `node=1` was no count.
   assertEquals(
     demandOf(row("cpu=6,mem=3000M,node=1", "cpu=6,mem=3000M,node=2")),

@@ -29,7 +29,7 @@ export class Demands {
 
   /** `partition` is one of the recorded site. Equal demands are one object. */
   of(shape: Shape, partition: Partition): Demand {
-    const spread = { ...this.#cores(shape, partition), ...this.#hostCount(shape) };
+    const spread = { ...this.#cores(shape, partition), ...this.#hostCount(shape, partition) };
     const gpus = gpusOf(shape, spread.minHosts, spread.maxHosts);
     const placed = { ...ONE_CORE, ...spread, ...gpus, features: shape.features };
     const demand = {
@@ -77,13 +77,19 @@ export class Demands {
   }
 
   /** `ReqTRES` says `node=1` of a job that asked for no count, and of one whose script asked for 1. */
-  #hostCount({ asked, given, options }: Shape): Pick<Demand, "minHosts" | "maxHosts"> {
+  #hostCount(
+    { asked, given, options }: Shape,
+    partition: Partition,
+  ): Pick<Demand, "minHosts" | "maxHosts"> {
     const [least, most = least] = options.nodes?.split("-").map(wholeNumber) ?? [];
     if (least !== undefined) return { minHosts: least, maxHosts: most ?? least };
     const isCommandWhole = options.wrap !== undefined || options.ntasks !== undefined;
     if (isCommandWhole) return { minHosts: Math.max(1, asked.nodes), maxHosts: Infinity };
     const count = asked.nodes || given.nodes;
-    return { minHosts: count || 1, maxHosts: count > 0 && given.nodes <= count ? count : Infinity };
+    // A job that never started was given nothing, but its size may show that it needed more.
+    const isEnough = given.nodes <= count &&
+      this.#kindsOf(partition).some(({ node }) => count * node.cores >= asked.cpus);
+    return { minHosts: count || 1, maxHosts: count > 0 && isEnough ? count : Infinity };
   }
 
   /** A job that asked for none has none here, so that it follows a change of the default. */
