@@ -295,12 +295,12 @@ export async function convert(options: ConvertOptions & WarningOptions): Promise
  * Saves the Slurm site of this login node as a folder, which `batch` takes as `site`. It changes
  * nothing on the cluster. A Slurm command that fails throws a `SurroundingsError`.
  *
- * @example
- * ```ts ignore
- * import { batch, snapshot } from "prony";
+ * @example It writes only in a new folder, or in that of an earlier snapshot.
+ * ```ts
+ * import { assertRejects } from "@std/assert";
+ * import { InputError, snapshot } from "prony";
  *
- * const { output } = await snapshot({ since: "2026-01-01", output: "site" });
- * const { logWaits } = await batch({ site: output });
+ * await assertRejects(() => snapshot({ since: "2020-01-01", output: "." }), InputError);
  * ```
  */
 export async function snapshot(options: SnapshotOptions & WarningOptions): Promise<SnapshotResult> {

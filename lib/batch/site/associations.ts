@@ -10,7 +10,12 @@ import { COUNT, type Form, NUMBER } from "./values.ts";
 const ROOT = "root";
 const SHARES: Form<number | "parent"> = {
   advice: "a whole number, or parent",
-  read: (text) => /^parent$/i.test(text) ? "parent" : /^\d+$/.test(text) ? Number(text) : undefined,
+  read: (text) =>
+    /^parent$/i.test(text)
+      ? "parent"
+      : Number.isFinite(COUNT.read(text))
+      ? COUNT.read(text)
+      : undefined,
 };
 
 interface Entry {
@@ -37,8 +42,8 @@ export class AssociationTree {
     const own = byCluster.size > 1 ? byCluster.get(clusterName?.toLowerCase()) : rows;
     if (own === undefined) {
       throw new InputError(
-        "This lists several clusters, and ClusterName in slurm.conf is none of them: set it",
-        { file: file! },
+        "This row is of another Cluster than the first: set ClusterName in slurm.conf to choose one",
+        [...byCluster.values()][1]![0]!.place,
       );
     }
     for (const { settings, place } of own) {

@@ -17,7 +17,10 @@ const WITH_PREFIX = /^(.*?)(?:([KMGTP])B?)?$/i;
 
 export const COUNT: Form<number> = {
   advice: "a whole number",
-  read: (text) => UNLIMITED.test(text) ? Infinity : /^\d+$/.test(text) ? Number(text) : undefined,
+  read(text) {
+    if (UNLIMITED.test(text)) return Infinity;
+    return Number.isInteger(NUMBER.read(text)) ? NUMBER.read(text) : undefined;
+  },
 };
 
 export const NUMBER: Form<number> = {
