@@ -65,7 +65,7 @@ export class RunInputs {
   }
 
   async batch(args: Arguments, given = readBatchOptions(args)): Promise<FileGroup[]> {
-    const scheduler = this.#locatedScheduler(args.value("scheduler"));
+    const scheduler = this.#locatedScheduler(args.value("scheduler")) ?? given.scheduler;
     const options = { ...mapInputs(given, BATCH_TYPES, this.#located), scheduler };
     const isQuiet = args.has("quiet"), prepared = await loadBatch(options, { isQuiet });
     const named = inputsOf({ ...options, site: undefined }, BATCH_TYPES).map((path) =>

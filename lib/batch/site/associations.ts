@@ -57,7 +57,7 @@ export class AssociationTree {
 
   /** The account of a job whose log names none. */
   defaultAccountOf(user: string): string {
-    return this.#byUser.get(user)?.[0]!.account ?? ROOT;
+    return this.#byUser.get(user)?.[0]?.account ?? ROOT;
   }
 
   /** Makes sure that a job has an association. Users and accounts may have left since it ran. */

@@ -122,7 +122,7 @@ Deno.test("the changes can be swept, and a change of the folder is seen", async 
     JSON.stringify({ command: "batch", args, matrix }),
   );
   const makespans = async () =>
-    (await sweep({ campaign, output: folder.file("study"), jobs: 1 })).runs
+    (await sweep({ campaign, output: folder.file("study"), jobs: 2 })).runs
       .map(({ figures }) => Math.round(figures.makespan / 10));
   assertEquals(await makespans(), [2, 1]);
   folder.write("site/sacct.txt", sacct({ ReqCPUS: 8, ElapsedRaw: 50 }));
