@@ -274,6 +274,24 @@ function compareWithSlowTwin(seed: number, isTimeToSwitch) {
     solver.remove(id);
     assert(live.delete(id), `seed ${seed}`);
   };
+  /** Takes a variable out, and returns it with the amount that the solver says it has left. */
+  const lift = (id) => {
+    const variable = live.get(id), left = solver.lift(id);
+    assertAlmostEquals(left, variable.left, variable.amount * 1e-7, `seed ${seed}`);
+    live.delete(id);
+    return { ...variable, left };
+  };
+  /** A link's users are known to the caller, and a host's are found by the solver. */
+  const changeCapacity = (index) => {
+    const constraint = solver.byIndex[index], isLink = random.chance(0.5);
+    const lifted = [...live.keys()].filter((id) => isLink && live.get(id).weights.has(index))
+      .map(lift);
+    while (constraint.isInUse) lifted.push(lift(solver.anyUserOf(constraint)));
+    assert(live.values().every(({ weights }) => !weights.has(index)), `seed ${seed}`);
+    solver.setCapacity(constraint, problem.capacities[index] *= random.pick([0.5, 1, 2]));
+    for (const variable of lifted) live.set(add(solver, variable, variable.left), variable);
+  };
+  const changeChance = random.pick([0, 0.05, 0.4]);
   let now = 0;
   for (let step = 0; step < 120; step++) {
     const burst = live.size < population && random.chance(0.6) ? random.pick([1, 1, 3, 12]) : 0;
@@ -294,6 +312,9 @@ function compareWithSlowTwin(seed: number, isTimeToSwitch) {
       kept.delete(id);
     }
     while (live.size > 0 && random.chance(0.25)) drop(random.pick([...live.keys()]));
+    while (random.chance(changeChance)) {
+      changeCapacity(random.integer(0, problem.capacities.length - 1));
+    }
     const date = solver.solveAt(now);
     const entries = [...live], rates = slowMaxMin(problem.capacities, [...live.values()]);
     entries.forEach(([id], index) =>

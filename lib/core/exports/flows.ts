@@ -70,8 +70,9 @@ export function transfer(
   return machine.transfer(source, destination, sizeBytes, listener, token).handle;
 }
 
-export function keepNoFlows(machine: FlowMachine): void {
-  machine.keepsFlows = false;
+/** For a pair of hosts whose route has changed its bandwidth or its latency. */
+export function forgetFlow(machine: FlowMachine, source: int, destination: int): void {
+  machine.keptFlows.forget(source, destination);
 }
 
 export function setSpeed(machine: FlowMachine, host: int, speed: number): void {

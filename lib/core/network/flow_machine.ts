@@ -33,11 +33,9 @@ class Processor {
 export class FlowMachine {
   readonly solver: MaxMin;
   readonly paths: Paths;
+  readonly keptFlows: KeptFlows;
   watcher: FlowWatcher | null = null;
-  /** False where the terms of a pair of hosts change over time. */
-  keepsFlows: boolean = true;
 
-  private readonly keptFlows: KeptFlows;
   private readonly processors: Records<Processor | null>;
   private readonly hostUsage: Usage = new Usage();
   private readonly latencies: DateQueue = new DateQueue();
@@ -193,9 +191,7 @@ export class FlowMachine {
     // A message that has no latency to wait out has no penalty either, unlike others of its pair.
     if (!hasLatency) paths.usage.penalty = 1;
     const variable = this.solver.variables.create(paths.usage, this.drainedAmount);
-    if (hasLatency && this.keepsFlows) {
-      this.keptFlows.offer(source, destination, variable, paths.latencySeconds);
-    }
+    if (hasLatency) this.keptFlows.offer(source, destination, variable, paths.latencySeconds);
     return variable;
   }
 

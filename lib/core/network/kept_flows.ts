@@ -63,6 +63,19 @@ export class KeptFlows {
     this.pairCount++;
   }
 
+  /** Drops the variable of a pair, if it has one. */
+  forget(source: int, destination: int): void {
+    const kept = this.find(source, destination), bucket = this.bucketOf(source, destination);
+    if (kept === null) return;
+    let before = this.buckets[bucket] as KeptFlow;
+    if (before === kept) this.buckets[bucket] = kept.next;
+    else {
+      while (before.next !== kept) before = before.next!;
+      before.next = kept.next;
+    }
+    this.release(kept);
+  }
+
   private bucketOf(source: int, destination: int): int {
     const hash = wrappedProduct(wrappedProduct(source, 0x2545f491) ^ destination, 0x61c88647);
     return hash >> 15 & this.buckets.length - 1;
@@ -74,13 +87,17 @@ export class KeptFlows {
       this.buckets[bucket] = null;
       while (kept !== null) {
         const following = kept.next;
-        this.variables.forget(kept.variable);
-        kept.next = this.firstUnused;
-        this.firstUnused = kept;
+        this.release(kept);
         kept = following;
       }
     }
-    this.pairCount = 0;
     this.refusalCount = 0;
+  }
+
+  private release(kept: KeptFlow): void {
+    this.variables.forget(kept.variable);
+    kept.next = this.firstUnused;
+    this.firstUnused = kept;
+    this.pairCount--;
   }
 }

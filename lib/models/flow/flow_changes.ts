@@ -2,9 +2,10 @@
 
 import type { CoreMachine, FlowWatcher } from "../../core/mod.ts";
 import { type Activity, Alarm, type Failure, type Kernel } from "../../kernel/mod.ts";
-import { initialSpeedOf, type Quantity, Route, type VaryingPlatform } from "../../platform/mod.ts";
+import { initialSpeedOf, type Quantity, type VaryingPlatform } from "../../platform/mod.ts";
 import { type ProfileAudience, ProfilePlayer } from "../profile_player.ts";
 import type { NetworkModel } from "./network_model.ts";
+import { type PartKey, RouteTerms, type Terms } from "./route_terms.ts";
 
 /** Stands for a share of 0, which the solver cannot take. Nothing ends at this speed. */
 const LEAST_SHARE = 1e-150;
@@ -14,12 +15,8 @@ type HostWatcher = (host: number, failure: Failure) => void;
 /** A message that crosses a link that has a profile, or whose hosts may fail. */
 interface WatchedFlow {
   readonly activity: Activity;
-  readonly source: number;
-  readonly destination: number;
-  /** The keys under which it is listed. */
-  readonly keys: ReadonlySet<number>;
-  /** As in SimGrid, the narrowest link at its start caps it to its end, unless the window is off. */
-  readonly mostBytesPerSecond: number;
+  /** Those of its start. */
+  readonly terms: Terms;
   latencySeconds: number;
   penalty: number;
   /** A flow with no latency has a penalty of 1, until a change makes that of its route count. */
@@ -31,12 +28,11 @@ interface WatchedFlow {
 export class FlowChanges implements FlowWatcher, ProfileAudience {
   #onHostDown: HostWatcher | undefined;
   #machine!: CoreMachine;
-  readonly #route = new Route();
+  readonly #terms: RouteTerms;
   readonly #flows = new Map<Activity, WatchedFlow>();
-  /** The key of a link is its id, and that of a host the complement of its id. */
-  readonly #flowsByKey = new Map<number, Set<WatchedFlow>>();
+  readonly #flowsByKey = new Map<PartKey, Set<WatchedFlow>>();
   /** The flows that began on something that was down. They fail outside the call that began them. */
-  readonly #stillborn: [WatchedFlow, key: number][] = [];
+  readonly #stillborn: [WatchedFlow, PartKey][] = [];
   readonly #stillbornAlarm: Alarm;
 
   /** @param next Is told what the flows do too. */
@@ -50,19 +46,28 @@ export class FlowChanges implements FlowWatcher, ProfileAudience {
       if (quantity === "speed") continue;
       this.#flowsByKey.set(quantity === "host state" ? ~id : id, new Set());
     }
+    // The core keeps the variable of a pair of hosts for its next message, on the same terms.
+    this.#terms = new RouteTerms(
+      platform,
+      network,
+      [...this.#flowsByKey.keys()],
+      ({ source, destination }) => kernel.core.calls.forgetFlow(this.#machine, source, destination),
+    );
     this.#stillbornAlarm = new Alarm(kernel, "a message fails as it starts", () => {
       for (const [flow, key] of this.#stillborn.splice(0)) this.#fail(flow, key);
     });
   }
 
+  /** False if only speeds change, so that the core need not tell of its flows. */
+  get watchesFlows(): boolean {
+    return this.#flowsByKey.size > 0;
+  }
+
   /** Makes the changes of date 0 now, and the others at their dates. */
   start(machine: CoreMachine): void {
-    const { kernel, platform } = this, { variations } = platform;
+    const { kernel, platform } = this;
     this.#machine = machine;
-    if (variations.some(({ quantity }) => quantity === "bandwidth" || quantity === "latency")) {
-      kernel.core.calls.keepNoFlows(machine);
-    }
-    new ProfilePlayer(kernel, platform, variations, this).playUntil(0);
+    new ProfilePlayer(kernel, platform, platform.variations, this).playUntil(0);
   }
 
   /** Tells of each host that is down now, and of each that goes down, after its messages. */
@@ -85,7 +90,7 @@ export class FlowChanges implements FlowWatcher, ProfileAudience {
     }
   }
 
-  #failureOf(key: number): Failure {
+  #failureOf(key: PartKey): Failure {
     const { platform } = this;
     return key < 0
       ? { part: "host", name: platform.hostName(~key) }
@@ -100,27 +105,11 @@ export class FlowChanges implements FlowWatcher, ProfileAudience {
     drainDate: number,
   ): void {
     this.next?.onFlowStart(activity, source, destination, sizeBytes, drainDate);
-    if (this.#flowsByKey.size === 0) return;
-    const { platform } = this,
-      back = this.network.crossTraffic ? this.#linksOf(destination, source) : [];
-    const links = this.#linksOf(source, destination), { latencySeconds } = this.#route;
-    const used = [~source, ~destination, ...links, ...back];
-    const keys = new Set(used.filter((key) => this.#flowsByKey.has(key)));
-    if (keys.size === 0) return;
-    const isCapped = this.network.tcpGammaBytes > 0 || latencySeconds === 0;
-    const flow = {
-      activity,
-      source,
-      destination,
-      keys,
-      mostBytesPerSecond: isCapped
-        ? Math.min(...links.map((link) => platform.linkBandwidth(link)))
-        : Infinity,
-      latencySeconds,
-      penalty: this.#penaltyOf(links),
-      hasPenalty: drainDate > this.kernel.now,
-      hasFailed: false,
-    };
+    const { platform } = this, terms = this.#terms.of(source, destination);
+    const { keys, latencySeconds, penalty } = terms;
+    if (keys.length === 0) return;
+    const hasPenalty = drainDate > this.kernel.now;
+    const flow = { activity, terms, latencySeconds, penalty, hasPenalty, hasFailed: false };
     this.#flows.set(activity, flow);
     for (const key of keys) {
       this.#flowsByKey.get(key)!.add(flow);
@@ -135,7 +124,7 @@ export class FlowChanges implements FlowWatcher, ProfileAudience {
     const flow = this.#flows.get(activity);
     if (flow === undefined) return;
     this.#flows.delete(activity);
-    for (const key of flow.keys) this.#flowsByKey.get(key)!.delete(flow);
+    for (const key of flow.terms.keys) this.#flowsByKey.get(key)!.delete(flow);
   }
 
   onSolve(number: number, changeCount: number): void {
@@ -153,16 +142,17 @@ export class FlowChanges implements FlowWatcher, ProfileAudience {
     const { calls } = this.kernel.core, machine = this.#machine;
     const flows = [...this.#flowsByKey.get(link)!];
     const amounts = flows.map(({ activity }) => calls.liftFlow(machine, activity));
+    this.#terms.noteChange(link);
     calls.setBandwidth(machine, link, this.platform.linkBandwidth(link));
     flows.forEach((flow, at) => {
-      const { activity, source, destination } = flow;
+      const { activity, terms: { source, destination, mostBytesPerSecond } } = flow;
       flow.latencySeconds += addedSeconds;
       flow.penalty += addedPenalty;
       flow.hasPenalty ||= addedPenalty !== 0;
       // Differences on the way back can take more than there was, on which SimGrid aborts.
       if (flow.penalty <= 0 || flow.latencySeconds < 0) {
-        flow.penalty = this.#penaltyOf(this.#linksOf(source, destination));
-        flow.latencySeconds = this.#route.latencySeconds;
+        const { penalty, latencySeconds } = this.#terms.of(source, destination);
+        Object.assign(flow, { penalty, latencySeconds });
       }
       calls.resumeFlow(
         machine,
@@ -172,29 +162,14 @@ export class FlowChanges implements FlowWatcher, ProfileAudience {
         amounts[at]!,
         flow.latencySeconds,
         flow.hasPenalty && flow.penalty > 0 ? flow.penalty : 1,
-        flow.mostBytesPerSecond,
+        mostBytesPerSecond,
       );
     });
   }
 
-  #fail(flow: WatchedFlow, key: number): void {
+  #fail(flow: WatchedFlow, key: PartKey): void {
     if (flow.hasFailed || this.#flows.get(flow.activity) !== flow) return;
     flow.hasFailed = true;
     this.kernel.fail(flow.activity, this.#failureOf(key));
-  }
-
-  #linksOf(source: number, destination: number): number[] {
-    const route = this.#route;
-    this.platform.route(source, destination, route);
-    return Array.from(route.links.subarray(0, route.length));
-  }
-
-  /** Of the latest route, whose links these are. */
-  #penaltyOf(links: readonly number[]): number {
-    const { platform, network: { weightS } } = this;
-    return links.reduce(
-      (penalty, link) => penalty + weightS / platform.linkBandwidth(link),
-      this.#route.latencySeconds,
-    );
   }
 }

@@ -26,8 +26,8 @@ export class FlowMachine implements Machine {
     const lines = { network: debugLog("network"), solver: debugLog("solver") };
     const logger = (lines.network ?? lines.solver) && debugWatcher(kernel, platform, lines);
     const varying = this.varying = platform.vary();
-    const watcher = (this.changes = varying && new FlowChanges(kernel, varying, network, logger)) ??
-      logger;
+    const changes = this.changes = varying && new FlowChanges(kernel, varying, network, logger);
+    const watcher = changes?.watchesFlows ? changes : logger;
     this.#machine = calls.createMachine(
       root,
       instance.share(new PlatformForCore(varying ?? platform, hopsOf)),
@@ -36,7 +36,7 @@ export class FlowMachine implements Machine {
       flowModelOf(instance, network),
       watcher ? instance.share(watcher) : null,
     );
-    this.changes?.start(this.#machine);
+    changes?.start(this.#machine);
     kernel.solvers.push(() => core.rows(calls.listSolverWork(root), SOLVER_COLUMNS)[0]!);
   }
 
