@@ -89,7 +89,7 @@ export class Outages {
     const { world: { kernel }, hosts, observer, scheduler } = this.context;
     const isFailure = reason !== Reason.Drained;
     const lost = this.#select(ids, (id) => isFailure ? !this.#isDown(id) : !this.#isOut(id));
-    for (const id of ids) this.#reasonsByHost.set(id, this.#reasonsOf(id) | reason);
+    for (const id of ids) this.#setReasons(id, this.#reasonsOf(id) | reason);
     hosts.setAvailable(ids, false);
     observer.hostsLost(lost, cause ?? (isFailure ? "failure" : "unavailable"), isFailure);
     observer.hostsChanged(hosts.counts(), false);
@@ -101,10 +101,9 @@ export class Outages {
   /** Takes away these reasons, which may be several. */
   end(ids: IdSet, reasons: number): void {
     const { world: { kernel }, hosts, observer, scheduler } = this.context;
-    for (const id of ids) this.#reasonsByHost.set(id, this.#reasonsOf(id) & ~reasons);
+    for (const id of ids) this.#setReasons(id, this.#reasonsOf(id) & ~reasons);
     const back = this.#select(ids, (id) => !this.#isOut(id));
     if (back.size > 0) {
-      for (const id of back) this.#reasonsByHost.delete(id);
       hosts.setAvailable(back, true);
       observer.hostsRegained(back);
       observer.hostsChanged(hosts.counts(), false);
@@ -113,9 +112,11 @@ export class Outages {
     this.releaseJobs();
   }
 
-  /** Kills a running job, and requeues it if it asks for that. */
+  /** Kills a running job, and requeues it if it, the run or its Slurm site asks for that. */
   hit(job: TrackedJob, blocker: Blocker | undefined): void {
-    const requeues = job.job.recovery?.requeues ?? this.scenario.recovery?.requeues ?? false;
+    const { recovery, submission } = job.job;
+    const requeues = recovery?.requeues ??
+      (this.scenario.recovery?.requeues === true || submission?.mayRequeue === true);
     this.jobs.fail(job, requeues);
     if (requeues && blocker) this.#held.push({ job, blocker });
     else if (requeues) this.jobs.requeue(job);
@@ -160,6 +161,12 @@ export class Outages {
 
   #select(ids: IdSet, holds: (id: number) => boolean): IdSet {
     return IdSet.from(ids.toArray().filter(holds));
+  }
+
+  #setReasons(id: number, reasons: number): void {
+    const { energy, resources } = this.context.world;
+    this.#reasonsByHost.set(id, reasons);
+    energy?.setDown(resources.platformHosts[id]!, this.#isDown(id));
   }
 
   #reasonsOf(id: number): number {

@@ -185,12 +185,15 @@ export class Tally {
     };
   }
 
-  #addLosses({ hosts, interruption, checkpoints }: JobRecord): void {
-    const failures = this.#failures ??= noFailures();
-    failures.checkpointHostSeconds += hosts.size * (checkpoints?.spentSeconds ?? 0);
+  /** Of a host that jobs share, each counts for its part of the cores. */
+  #addLosses({ hosts, shares, interruption, checkpoints }: JobRecord): void {
+    const failures = this.#failures ??= noFailures(), { resources } = this.world;
+    const hostCount = shares === undefined ? hosts.size : hosts.toArray()
+      .reduce((sum, id, at) => sum + shares[at]!.cores / resources.capacityOf(id).cores, 0);
+    failures.checkpointHostSeconds += hostCount * (checkpoints?.spentSeconds ?? 0);
     if (interruption === undefined || interruption.endsPart) return;
     failures.interruptions++;
-    failures.lostHostSeconds += hosts.size * interruption.lostSeconds;
+    failures.lostHostSeconds += hostCount * interruption.lostSeconds;
   }
 
   #summariseEnergy(): EnergySummary | undefined {

@@ -83,6 +83,6 @@ export interface Submission {
   readonly dependency?: string | undefined;
   /** The most tasks of its array that may run at once. A task's id is `ARRAY_INDEX`. */
   readonly arrayLimit?: number | undefined;
-  /** Whether preemption may requeue it, as it may by default. If not, it is cancelled. */
+  /** Whether Slurm requeues it after a preemption or a node's failure. If not, it is cancelled. */
   readonly mayRequeue?: boolean | undefined;
 }

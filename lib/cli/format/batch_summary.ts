@@ -72,7 +72,7 @@ function failureRows(failures: FailureFigures, { hostSeconds }: Summary): string
   const busySeconds = hostSeconds.computing + hostSeconds.busyUnavailable;
   const describe = (seconds: number) =>
     `${formatFixed(seconds, 0)} host-seconds` +
-    (seconds > 0 ? `, ${percent(seconds / busySeconds)} of the jobs' time` : "");
+    (seconds > 0 ? `, ${percent(seconds / busySeconds)} of the hosts' busy time` : "");
   return [
     [
       "failures",

@@ -3,7 +3,7 @@
 import { REAL_ZERO } from "../../base/mod.ts";
 import type { HostKind, Platform } from "../../platform/mod.ts";
 import type { Kernel } from "../../kernel/mod.ts";
-import { readWattages, type Wattage } from "./wattage.ts";
+import { readWattageOff, readWattages, type Wattage } from "./wattage.ts";
 
 /** The energy billed to someone: a host, a job, or the whole machine. */
 export class Meter {
@@ -31,6 +31,7 @@ export interface User {
 
 class HostPower {
   pstate = 0;
+  isDown = false;
   wattage: Wattage;
   readonly meter = new Meter();
   readonly tenants: Meter[] = [];
@@ -129,6 +130,17 @@ export class Energy {
     this.#billUsers(power, 1);
   }
 
+  /** A host that is down draws the same whatever its power state. */
+  setDown(host: number, isDown: boolean): void {
+    const power = this.#powersByHost[host];
+    if (power === undefined || power.isDown === isDown) return;
+    this.#billUsers(power, -1);
+    power.isDown = isDown;
+    this.#switch(power, power.pstate);
+    this.#measure(power);
+    this.#billUsers(power, 1);
+  }
+
   /** For the machine: what the host does from now on. */
   update(host: number, pstate: number, users: readonly User[], flops: readonly number[]): void {
     const power = this.#powersByHost[host];
@@ -147,10 +159,11 @@ export class Energy {
   }
 
   #switch(power: HostPower, pstate: number): void {
+    const wattage = power.isDown ? readWattageOff(power.kind) : power.wattages[pstate]!;
     this.#billIdle(power, -1);
-    this.epsilonWatts += power.wattages[pstate]!.epsilon - power.wattage.epsilon;
+    this.epsilonWatts += wattage.epsilon - power.wattage.epsilon;
     power.pstate = pstate;
-    power.wattage = power.wattages[pstate]!;
+    power.wattage = wattage;
     this.#billIdle(power, 1);
   }
 

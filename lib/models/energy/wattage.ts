@@ -28,9 +28,8 @@ export function readWattages(kind: HostKind): Wattage[] {
     );
   }
   return entries.map((entry) => {
-    const watts = entry.split(":").map((word) => word.trim() === "" ? NaN : Number(word));
-    const areWatts = watts.every((value) => value >= 0 && value <= MOST_WATTS);
-    if (!areWatts || watts.length < 2 || watts.length > 3) {
+    const watts = entry.split(":").map(wattsIn);
+    if (watts.some(Number.isNaN) || watts.length < 2 || watts.length > 3) {
       throw new InputError(
         `Cannot read "${entry.trim()}" in wattage_per_state: write watts as "idle:epsilon:full" ` +
           `or "idle:full", such as "90:120:240"`,
@@ -39,4 +38,18 @@ export function readWattages(kind: HostKind): Wattage[] {
     }
     return { idle: watts[0]!, epsilon: watts.at(-2)!, full: watts.at(-1)! };
   });
+}
+
+/** What a host draws while it is down: its `wattage_off`, or as in SimGrid nothing. */
+export function readWattageOff({ properties, place }: HostKind): Wattage {
+  const text = properties.get("wattage_off") ?? properties.get("watt_off") ?? "0";
+  const watts = wattsIn(text);
+  if (!Number.isNaN(watts)) return { idle: watts, epsilon: watts, full: watts };
+  throw new InputError(`Cannot read "${text}" in wattage_off: write watts, such as "9.75"`, place);
+}
+
+/** NaN unless the word is a number of watts. */
+function wattsIn(word: string): number {
+  const watts = Number(word);
+  return word.trim() !== "" && watts >= 0 && watts <= MOST_WATTS ? watts : NaN;
 }

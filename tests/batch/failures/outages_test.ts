@@ -187,3 +187,20 @@ Deno.test("options that would do nothing, and bad fields, are refused", async ()
     ]
   ) await assertRejects(() => simulate({ jobs: [{}], ...options }), InputError, message);
 });
+
+Deno.test("a host that is down draws its wattage_off, or else nothing", async () => {
+  const joulesWith = async (property) => {
+    const properties = `<prop id="wattage_per_state" value="100:200"/>${property}`;
+    const platform = `<platform version="4.1"><zone id="z" routing="Full">
+      <host id="master_host" speed="1"/><host id="a" speed="1">${properties}</host>
+      <host id="b" speed="1">${properties}</host></zone></platform>`;
+    const events = [failed(30, "0-1"), back(50, "0"), back(70, "1")];
+    const run = await simulate({ platform, energy: true, requeue: true, jobs: [{}], events });
+    assertEquals(run.rows, ["1 REQUEUED 0 0 30", "1#1 SUCCESSFULLY 30 50 150"]);
+    return run.consumedJoules;
+  };
+  // The hosts are down for 20 and 40 s of 150, and a delay leaves them idle.
+  assertAlmostEquals(await joulesWith(""), 240 * 100, 0.1);
+  assertAlmostEquals(await joulesWith('<prop id="wattage_off" value="9"/>'), 24_000 + 60 * 9, 0.1);
+  await assertRejects(() => joulesWith('<prop id="wattage_off" value="9W"/>'), InputError, "9W");
+});
