@@ -161,10 +161,11 @@ export class ProgramRun implements Run<SimulationResult> {
     };
   }
 
-  /** Throws a `VerdictError` if the actors are in a deadlock. */
+  /** Throws a `VerdictError` if the actors are in a deadlock, or a failure has killed ranks. */
   async conclude(): Promise<SimulationResult> {
     const runtime = this.#runtime, { strands } = runtime;
     runtime.throwAnyFailure();
+    this.#launcher.requireFailuresHandled();
     warnOfVictims(strands, this.#warn);
     if (runtime.finishedCount < strands.length) runtime.report(await findDeadlock(runtime));
     if (runtime.sanitizer.isThorough) runtime.report(...this.#firstUnreceived());

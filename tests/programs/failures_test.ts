@@ -71,6 +71,21 @@ Deno.test("ranks die together when one's host or one message's link fails", asyn
   }
 });
 
+Deno.test("a run fails with its ranks, unless the program asks what killed them", async () => {
+  const program = (sim) => {
+    sim.mpi(2, async (world, actor) => {
+      const sum = await world.iallreduce(1, "sum", { bytes: 1e9 });
+      await actor.sleep(9);
+      await world.wait(sum);
+    }, { hosts: ["n0", "n4"] });
+  };
+  await assertRejects(
+    () => notesOf(program, OPTIONS),
+    VerdictError,
+    'Failure at 0.500000000 s: link "l4" is down, which kills the ranks',
+  );
+});
+
 Deno.test("a profile that goes on for ever hides no deadlock", async () => {
   await assertRejects(
     () => notesOf((sim) => void sim.spawn("a", "n0", (actor) => actor.receive("never")), OPTIONS),

@@ -35,11 +35,19 @@ type Body = (world: Communicator, actor: api.Actor) => unknown;
 
 /** A rank as an actor. Its computations and sleeps go through the MPI engine, to be traced. */
 class RankActor extends Actor {
+  readonly #world: MpiWorld;
   readonly #rank: Rank;
 
-  constructor(rank: Rank) {
+  constructor(world: MpiWorld, rank: Rank) {
     super(rank.world.stage, rank.strand);
+    this.#world = world;
     this.#rank = rank;
+  }
+
+  override get failure(): api.FailureError | undefined {
+    const failure = super.failure;
+    if (failure !== undefined) this.#world.isFailureHandled = true;
+    return failure;
   }
 
   override compute(flops: number): Promise<void> {
@@ -72,6 +80,10 @@ export class MpiLauncher {
     this.#worlds.push(world);
     const rounds = new Rounds(undefined, rankCount);
     return world.ranks.map((rank) => this.#start(world, rank, hosts[rank.number]!, rounds, body));
+  }
+
+  requireFailuresHandled(): void {
+    for (const world of this.#worlds) world.requireFailureHandled();
   }
 
   /** Concludes each MPI world. Call it once every actor has finished. */
@@ -131,7 +143,7 @@ export class MpiLauncher {
         return result;
       },
     });
-    const actor: Actor = new RankActor(rank), { onEnd } = strand;
+    const actor: Actor = new RankActor(world, rank), { onEnd } = strand;
     strand.onBlock = () => rank.isInCall || world.draw(rank.number, ActionKind.Sleep);
     strand.onEnd = () => {
       onEnd?.();

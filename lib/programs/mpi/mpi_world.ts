@@ -1,7 +1,13 @@
 /** The ranks of one `sim.mpi`, as a source of actions for the replay engine. */
 
-import type { DebugLog, Place, Warn } from "../../base/mod.ts";
-import type { Failure } from "../../kernel/mod.ts";
+import {
+  type DebugLog,
+  formatSeconds,
+  type Place,
+  VerdictError,
+  type Warn,
+} from "../../base/mod.ts";
+import { describeFailure, type Failure } from "../../kernel/mod.ts";
 import {
   type Action,
   ActionKind,
@@ -53,6 +59,8 @@ export class MpiWorld implements ActionSource, LiveProgram, Watcher {
   #actingRank = 0;
   #completionCount = 0;
   #groupCount = 0;
+  /** Whether the program has read the failure of a rank. */
+  isFailureHandled = false;
   #isKilled = false;
 
   constructor(private readonly setup: WorldSetup) {
@@ -110,6 +118,18 @@ export class MpiWorld implements ActionSource, LiveProgram, Watcher {
     this.#isKilled = true;
     this.application.kill();
     for (const { strand } of this.ranks) this.runtime.kill(strand, failure);
+  }
+
+  /** As `mpirun` does, a run fails with its ranks, unless the program has asked what killed them. */
+  requireFailureHandled(): void {
+    const victim = this.ranks.find(({ strand }) => strand.failure !== undefined)?.strand;
+    if (victim === undefined || this.isFailureHandled) return;
+    throw new VerdictError(
+      `Failure at ${formatSeconds(victim.finishDate)}: ${
+        describeFailure(victim.failure!)
+      }, which ` +
+        `kills the ranks of sim.mpi. To go on without them, join a rank and read its "failure"`,
+    );
   }
 
   /** Once every actor has finished. */
