@@ -59,10 +59,10 @@ export function parseProfile(text: string, start: Required<Place>, periodicity =
       values.push(value);
       lines.push(place.line);
     } else if (loop === undefined) loop = { keyword: first, seconds: value, place };
-    else {throw new InputError(
-        `The profile has a period on line ${loop.place.line}: keep one`,
-        place,
-      );}
+    else {
+      const { line } = loop.place;
+      throw new InputError(`The profile has a period on line ${line}: keep one`, place);
+    }
   });
   if (dates.length === 0) {
     throw new InputError('The profile is empty: give it lines of "DATE VALUE"', start);

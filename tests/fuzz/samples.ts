@@ -51,7 +51,7 @@ export function bytesOf(content: string | Uint8Array): Uint8Array {
 }
 
 export function samplesByReader(): Map<string, Sample[]> {
-  const all = [...replaySamples(), ...batchSamples(), ...otherSamples()];
+  const all = [...replaySamples(), ...batchSamples(), ...profileSamples(), ...otherSamples()];
   return Map.groupBy(all, ({ reader }) => reader);
 }
 
@@ -124,6 +124,30 @@ function* batchSamples(): Generator<Sample> {
     for (const target of Object.keys(tables)) {
       const words = ["report", "run"];
       yield { reader: "result table", words, files: tables, target, run: readResults };
+    }
+  }
+}
+
+function* profileSamples(): Generator<Sample> {
+  const platform = `<platform version="4.1">
+<cluster id="c" prefix="n" suffix="" radical="0-4" speed="1Gf" bw="1MBps" lat="1ms" speed_file="speed"/>
+<trace id="b" file="bandwidth"/><trace_connect kind="BANDWIDTH" trace="b" element="c_link_1"/>
+<trace id="l" periodicity="3">0.5 0.002\n2 0</trace>
+<trace_connect kind="LATENCY" trace="l" element="c_link_2"/>
+<trace id="s" file="state"/><trace_connect trace="s" element="n2"/>
+</platform>`;
+  const files = {
+    "platform.xml": platform,
+    speed: "# a load\n0 1\n0.5 0.25\n0.75 0\nPERIODICITY 1\n",
+    bandwidth: "1 5e5\n2.5 2e6\nLOOPAFTER 0.5\n",
+    state: "9 0\n10 1\n",
+    trace: [0, 1, 2].map((rank) => `${rank} compute 1e9\n${rank} alltoall 1e5 1e5\n`).join(""),
+    "jobs.json": fixture("recordings/three-jobs.json"),
+  };
+  const batch = "batch -p platform.xml -w jobs.json -m n0 --scheduler fcfs --requeue";
+  for (const line of ["replay -p platform.xml trace", batch]) {
+    for (const target of ["platform.xml", "speed", "bandwidth", "state"]) {
+      yield { reader: "profile", words: line.split(" "), files, target };
     }
   }
 }
