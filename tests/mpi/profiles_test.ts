@@ -56,6 +56,13 @@ Deno.test("a message under way follows its link's bandwidth", () => {
   assertEquals(finishes(message(4), ["BANDWIDTH l 0.5 2000000"]), [3, 3]);
 });
 
+Deno.test("a pair's later messages take the terms of their own date", () => {
+  const messages = [0, 1, 2, 3].flatMap((tag) => message(1, tag));
+  // The messages take 1 + 1, 1 + 1, 1 + 2 and 3 + 2 s. Each change comes between two of them.
+  const lines = messages.flatMap((line) => [line, `${line[0]} sleep 1`]);
+  assertEquals(finishes(lines, ["BANDWIDTH l 5.5 500000", "LATENCY l 9.5 3"]), [16, 16]);
+});
+
 Deno.test("with a TCP window, no message outruns the bandwidth that it started with", () => {
   const cfg = [...PLAIN, "network/TCP-gamma:1e9"], profiles = ["BANDWIDTH l 2 3000000"];
   assertEquals(finishes([...message(4), ...message(6, 1)], profiles, cfg), [8, 8]);
