@@ -8,7 +8,7 @@ import { readTextTree } from "../../lib/base/io/text_tree.ts";
 import { readBatchOptions } from "../../lib/batch/flags.ts";
 import { OutputFiles } from "../../lib/batch/output/files.ts";
 import { Results } from "../../lib/batch/output/results.ts";
-import { parseJson } from "../../lib/batch/batsim4/codec/fields.ts";
+import { parseJson } from "../../lib/batch/protocol/fields.ts";
 import { ProtocolError } from "../../lib/batch/protocol/protocol_error.ts";
 import { decodeReply } from "../../lib/batch/batsim4/codec/replies.ts";
 import * as zmtp from "../../lib/batch/protocol/zmtp.ts";

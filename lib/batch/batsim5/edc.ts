@@ -4,7 +4,7 @@ import { resolve } from "@std/path";
 import { ownProgram, readInputBytes, statusOf } from "../../base/io/mod.ts";
 import { InputError, shellWord, SurroundingsError } from "../../base/mod.ts";
 import { awaitBeforeRun, type Surroundings } from "../../kernel/mod.ts";
-import { MessageFields, parseJson } from "../batsim4/codec/fields.ts";
+import { MessageFields, parseJson } from "../protocol/fields.ts";
 import type { BatchOptions } from "../options.ts";
 import { BATSIM_5_DECISIONS, type Codec, DECISIONS_VERSION } from "../protocol/codec.ts";
 import { ExternalScheduler, withoutTerminator } from "../protocol/external.ts";

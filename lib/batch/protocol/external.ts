@@ -5,7 +5,7 @@ import type { Decider, Reply, Request } from "../messages.ts";
 import { type Connection, Disconnected } from "./connection.ts";
 import { dial } from "./dial.ts";
 import { type Endpoint, parseEndpoint } from "./endpoint.ts";
-import { parseJson } from "../batsim4/codec/fields.ts";
+import { parseJson } from "./fields.ts";
 import { excerpt, ProtocolError } from "./protocol_error.ts";
 import { BATSIM_4, type Codec } from "./codec.ts";
 import { SchedulerProcess } from "./scheduler_process.ts";

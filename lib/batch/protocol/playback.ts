@@ -5,7 +5,7 @@ import { formatPlace, InputError, type Place, VerdictError } from "../../base/mo
 import { readInputBytes, statusOf, unlessItFails } from "../../base/io/mod.ts";
 import type { Decider, Reply, Request } from "../messages.ts";
 import type { JsonObject } from "../workload/model.ts";
-import { parseJson, shown } from "../batsim4/codec/fields.ts";
+import { parseJson, shown } from "./fields.ts";
 import { excerpt, ProtocolError } from "./protocol_error.ts";
 import {
   BATSIM_4,

@@ -2,7 +2,7 @@
 
 import type { Decision, IoJob, Reply } from "../../messages.ts";
 import type { Share } from "../../workload/demand.ts";
-import { MessageFields } from "./fields.ts";
+import { MessageFields } from "../../protocol/fields.ts";
 
 const TYPES = "EXECUTE_JOB, REJECT_JOB, KILL_JOB, CALL_ME_LATER, SET_RESOURCE_STATE, QUERY, " +
   "REGISTER_PROFILE, REGISTER_JOB, NOTIFY, SET_JOB_METADATA, CHANGE_JOB_STATE or TO_JOB_MSG";

@@ -4,9 +4,7 @@ import { formatFixed, InputError } from "../../../base/mod.ts";
 import { spellingOf } from "../../../base/formats/mod.ts";
 import type { Progress, Request, Resources, Rules, SchedulerEvent } from "../../messages.ts";
 import type { Workload } from "../../workload/model.ts";
-
-/** Deeper JSON would exhaust the stack, here or in the scheduler. */
-export const NESTING_LIMIT = 500;
+import { NESTING_LIMIT } from "../../protocol/fields.ts";
 
 type EventOf<Type> = Extract<SchedulerEvent, { readonly type: Type }>;
 

@@ -2,7 +2,7 @@
 
 import { resolve } from "@std/path";
 import { InputError } from "../../../base/mod.ts";
-import type { MessageFields } from "../../batsim4/codec/fields.ts";
+import type { MessageFields } from "../../protocol/fields.ts";
 import { forwarded } from "../../batsim4/codec/requests.ts";
 import { fullName } from "../../workload/dynamic.ts";
 import type { JsonObject, Profile } from "../../workload/model.ts";

@@ -1,6 +1,6 @@
 /** Reads replies as Batsim 5 spells them in JSON. A field that has its default may be left out. */
 
-import { MessageFields } from "../../batsim4/codec/fields.ts";
+import { MessageFields } from "../../protocol/fields.ts";
 import type { Decision, Probe, Reply, Spot } from "../../messages.ts";
 import { fullName } from "../../workload/dynamic.ts";
 import { decodeProfile } from "./profiles.ts";

@@ -1,12 +1,16 @@
-import { IdSet } from "../../../base/mod.ts";
+/** Reads the JSON of a message, in either version of the protocol. */
+
+import { IdSet } from "../../base/mod.ts";
 import {
   isObject,
   JsonFields,
   type JsonObject,
   parseKeepingNumbers,
-} from "../../../base/formats/mod.ts";
-import { excerpt, ProtocolError } from "../../protocol/protocol_error.ts";
-import { NESTING_LIMIT } from "./requests.ts";
+} from "../../base/formats/mod.ts";
+import { excerpt, ProtocolError } from "./protocol_error.ts";
+
+/** Deeper JSON would exhaust the stack, here or in the scheduler. */
+export const NESTING_LIMIT = 500;
 
 export function parseJson(text: string, keepsNumbers = false): unknown {
   try {
