@@ -1,5 +1,5 @@
 import { assert, assertAlmostEquals } from "@std/assert";
-import { WATTS } from "./random_site.ts";
+import { WATTS, WATTS_OFF } from "./random_site.ts";
 
 const ROUNDING = 1e-9;
 /** Dates of up to some hundred seconds are no finer than this. */
@@ -11,6 +11,8 @@ export class Audit {
   /** By the meter of a job. */
   flopsByPayer = new Map();
   fullLinkCount = 0;
+  /** The scheduler's ids of the hosts that are down. */
+  downIds = new Set();
   /** How much of each running task is done, from 0 to 1. */
   #fractions = new Map();
   #date = 0;
@@ -62,9 +64,9 @@ export class Audit {
       assert(load <= capacity * (1 + ROUNDING), `a load of ${load} on a capacity of ${capacity}`);
       if (host === undefined && load >= capacity * (1 - ROUNDING)) this.fullLinkCount++;
     }
-    for (const host of resources.platformHosts) {
+    for (const [id, host] of resources.platformHosts.entries()) {
       const pstate = tasks.pstateOf(host), { speeds, cores } = platform.hostKind(host);
-      const [idle, least, full] = WATTS[pstate];
+      const [idle, least, full] = this.downIds.has(id) ? Array(3).fill(WATTS_OFF) : WATTS[pstate];
       // A profile may give a host more than its speed, but no more power.
       const use = Math.min(1, (flopRates.get(host) ?? 0) / (speeds[pstate] * cores));
       this.joules += seconds * (use > 0 ? least + use * (full - least) : idle);

@@ -8,8 +8,9 @@ export const COMPUTING_STATES = [0, 1], SLEEP_STATE = 2;
 const SLOW_SPEEDS = "400Mf,1f,4f,0.5f";
 /** By state: when idle, under the least load, and with every core busy. */
 export const WATTS = [[90, 120, 200], [80, 95, 140], [9, 9, 9], [70, 70, 70], [130, 130, 130]];
+export const WATTS_OFF = 3;
 const PROPERTIES = `<prop id="wattage_per_state" value="${WATTS.map((row) => row.join(":"))}"/>` +
-  '<prop id="sleep_pstates" value="2:3:4"/>';
+  `<prop id="wattage_off" value="${WATTS_OFF}"/><prop id="sleep_pstates" value="2:3:4"/>`;
 
 export const RANK_COUNT = 3;
 const RANKS = Array.from({ length: RANK_COUNT }, (_, rank) => rank);

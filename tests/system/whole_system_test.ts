@@ -72,11 +72,16 @@ async function simulate(
   const attention = new Int32Array(1);
   const watch = { attention, pausing, answerSignals: ignore, noteProgress: ignore, end: ignore };
   const records = [], results = new Results(world, scenario, (record) => records.push(record));
-  const jobStarted = results.jobStarted.bind(results);
-  results.jobStarted = (record) => {
-    meters.set(record.job.id, record.meter);
-    jobStarted(record);
+  const overhear = (name, listen) => {
+    const observe = results[name].bind(results);
+    results[name] = (...args) => {
+      listen(...args);
+      observe(...args);
+    };
   };
+  overhear("jobStarted", (record) => meters.set(record.job.id, record.meter));
+  overhear("hostsLost", (hosts) => hosts.toArray().forEach((id) => audit?.downIds.add(id)));
+  overhear("hostsRegained", (hosts) => hosts.toArray().forEach((id) => audit?.downIds.delete(id)));
   const simulation = new BatchSimulation(world, scenario, scheduler, results);
   results.open(files);
   await drive(simulation, { watch: () => watch });
