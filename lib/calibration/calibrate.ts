@@ -127,6 +127,7 @@ async function launch(launcher: string, library: string | undefined): Promise<st
 
 function describe({ benchmark, facts: { library, firstHost, secondHost } }: Measurements): string {
   if (library === undefined) return benchmark;
+  if (firstHost === undefined || secondHost === undefined) return `${benchmark}, under ${library}`;
   const where = firstHost === secondHost
     ? `within ${firstHost}`
     : `from ${firstHost} to ${secondHost}`;
