@@ -98,6 +98,15 @@ testWithMpi(OPEN_MPI, "the wall clock counts a sleep, and the CPU's does not", a
   assert(shared.computing >= 0.049 && shared.computing < 0.2, `${shared.computing}`);
 }, ["addr2line", "taskset"]);
 
+testWithMpi(OPEN_MPI, "work between polls that find nothing is computation", async () => {
+  using folder = new TemporaryFolder();
+  const program = await OPEN_MPI.build(folder, EDGES);
+  await record(OPEN_MPI, folder, 2, ["--clock=cpu", program, "polled_work"]);
+  const [alone, polled] = callsOf(folder, 0).filter((call) => call.startsWith("busy")).slice(-2)
+    .map((call) => Number(call.split(" ")[1]));
+  assert(polled > alone / 3, `${polled} ns against ${alone} ns`);
+});
+
 testWithMpi(OPEN_MPI, "a deadlock names the program's line, while that build lasts", async () => {
   using folder = new TemporaryFolder();
   const program = await OPEN_MPI.build(folder, EDGES);

@@ -12,7 +12,7 @@
 #include "sites.h"
 
 enum {
-  // A shorter time between two polls is the loop that waits, and no work.
+  // A shorter time between two polls may be a loop that waits, and no work.
   SPIN_NANOSECONDS = 1000,
   // A shorter computation is added to the next one.
   SHORTEST_NANOSECONDS = 100,
@@ -32,6 +32,9 @@ static atomic_bool is_on, is_locked;
 // These are of the main thread: when it last left MPI, and the computation that has no line yet.
 static int64_t exit_time, unwritten_time;
 static bool was_fruitless;
+// The short times in the latest run of polls. They were a wait if a poll that succeeds ends the run,
+// and work if the program goes on without one.
+static int64_t spin_time;
 
 void lock_tables(void) {
   while (atomic_exchange_explicit(&is_locked, true, memory_order_acquire)) sched_yield();
@@ -70,11 +73,11 @@ void count_unmodelled(struct call *call, struct tally *tally) {
 void arrive(struct call *call) {
   call->has_arrived = true;
   lock_tables();
-  if (call->is_aside) add_to(&other_threads, call);
-  else {
-    int64_t time = time_between(exit_time, call->entry_time);
-    if (!(was_fruitless && has(call, POLLS) && time < SPIN_NANOSECONDS)) unwritten_time += time;
-  }
+  if (call->is_aside) return add_to(&other_threads, call);
+  int64_t time = time_between(exit_time, call->entry_time);
+  if (!has(call, POLLS)) unwritten_time += spin_time + time, spin_time = 0;
+  else if (was_fruitless && time < SPIN_NANOSECONDS) spin_time += time;
+  else unwritten_time += time;
 }
 
 bool forward(struct call *call) {
@@ -101,6 +104,7 @@ int intercept(struct function *function, word *arguments, const uintptr_t *retur
   if (call.has_arrived) unlock_tables();
   if (call.has_arrived && !call.is_aside) {
     was_fruitless = call.is_fruitless;
+    if (!was_fruitless) spin_time = 0;
     exit_time = call.is_computation ? call.entry_time : read_clock();
   }
   errno = programs_errno;

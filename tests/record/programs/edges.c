@@ -53,20 +53,34 @@ static void long_run(void) {
   MPI_Wait(&wildcard, IGNORE);
 }
 
+static double cpu_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return now.tv_sec + now.tv_nsec / 1e9;
+}
+
 // Rank 0 sleeps for 0.2 s, and then computes until it has used 0.05 s more of its core.
 static void timed(void) {
   MPI_Request request;
   if (rank == 0) {
     usleep(200000);
-    struct timespec start, now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
-    do clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    while (now.tv_sec - start.tv_sec + (now.tv_nsec - start.tv_nsec) / 1e9 < 0.05);
+    for (double start = cpu_seconds(); cpu_seconds() < start + 0.05;) continue;
     MPI_Send(out, 1, MPI_BYTE, 1, 0, WORLD); // timed
     return;
   }
   MPI_Irecv(in, 1, MPI_BYTE, 0, 0, WORLD, &request);
   for (int flag = 0; !flag;) MPI_Test(&request, &flag, IGNORE);
+}
+
+// Pieces of work well under 1 µs: first alone, and then with a poll that fails after each.
+static void polled_work(void) {
+  for (int polls = 0, flag; polls < 2; polls++) {
+    MPI_Barrier(WORLD);
+    for (int piece = 0; piece < 50000; piece++) {
+      for (volatile int step = 0; step < 200; step++) continue;
+      if (polls) MPI_Iprobe(other, 0, WORLD, &flag, IGNORE);
+    }
+  }
 }
 
 // It works only while MPI buffers the messages.
@@ -125,7 +139,8 @@ int main(int count, char **words) {
   MPI_Comm_rank(WORLD, &rank);
   other = 1 - rank;
 #define CASE(name) if (strcmp(words[1], #name) == 0) name();
-  CASE(rare_calls) CASE(long_run) CASE(timed) CASE(unsafe) CASE(unmodelled) CASE(death)
+  CASE(rare_calls) CASE(long_run) CASE(timed) CASE(polled_work) CASE(unsafe) CASE(unmodelled)
+  CASE(death)
   MPI_Finalize();
   if (rank == 0) puts("done");
 }
