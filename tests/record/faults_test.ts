@@ -64,6 +64,17 @@ testWithEachMpi("a rank without the recorder is missed, even over an older file"
   await assertRefused(folder, /rank-1\.txt: The recording is incomplete: .* not of the same run/);
 });
 
+testWithMpi(OPEN_MPI, "a program that dies before MPI_Init leaves no older recording", async () => {
+  using folder = new TemporaryFolder();
+  await record(OPEN_MPI, folder, 2, [await OPEN_MPI.build(folder, EDGES), "unsafe"]);
+  const inFolder = { cwd: folder.path };
+  // A mistyped name starts nothing, and so loses nothing.
+  assertEquals((await runProny(["record", "-o", "rec", "./mistyped"], inFolder)).status, 127);
+  assertEquals((await runProny(["check", "rec"], inFolder)).status, 0);
+  await OPEN_MPI.start(2, [BINARY, "record", "-o", "rec", "false"], inFolder).finished;
+  await assertRefused(folder, /incomplete: rank 0 wrote nothing \(every rank must reach MPI_Init/);
+});
+
 testWithMpi(OPEN_MPI, "a file that cannot grow never ends the program", async () => {
   using folder = new TemporaryFolder();
   const program = await OPEN_MPI.build(folder, EDGES);

@@ -13,7 +13,7 @@
 
 enum { MOST_INTERPRETERS = 4 };
 
-static const char *find_program(const char *name) {
+const char *find_program(const char *name) {
   if (strchr(name, '/')) return name;
   char *folders = formatted("%s", getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin");
   for (const char *folder; (folder = strsep(&folders, ":"));) {

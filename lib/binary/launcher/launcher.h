@@ -113,6 +113,8 @@ bool read_exec_options(char **words, struct exec_options *options);
 
 /* exec_target.c */
 
+/* The file that a command's first word names, or NULL if PATH has none. */
+const char *find_program(const char *name);
 /* Returns a message for the user, or NULL if nothing is in the way. */
 const char *why_not_preload(const char *program);
 /* The same for the program's file alone, such as `"a.out" is statically linked`. */

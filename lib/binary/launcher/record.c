@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "../../diagnostics/preload/identity.h"
 #include "../../diagnostics/preload/job_starters.h"
 #include "../recorder/handover.h"
 
@@ -35,6 +36,16 @@ static void make_folder(const char *folder) {
        folder, strerror(errno));
 }
 
+/* If the program died before MPI_Init, an earlier recording would pass for its own. Only rank 0
+   removes the manifest, since another may start after rank 0 has written the new one. */
+static void withdraw_earlier_recording(const char *folder, const char *program) {
+  struct identity identity;
+  identify(&identity);
+  const char *path = find_program(program);
+  bool can_start = path && access(path, X_OK) == 0;
+  if (can_start && atoi(identity.rank) == 0) unlink(formatted("%s/" MANIFEST_NAME, folder));
+}
+
 void prepare_recording(const struct exec_options *options) {
   const char *program = options->command[0], *folder = options->recording_folder;
   if (starts_jobs(basename(program))) {
@@ -50,6 +61,7 @@ void prepare_recording(const struct exec_options *options) {
   make_folder(folder);
   refuse_to_replace_foreign(folder, MANIFEST_NAME);
   refuse_to_replace_foreign(folder, formatted(RANK_FILE_NAME, 0));
+  withdraw_earlier_recording(folder, program);
   /* The program may change its folder before it starts MPI. */
   const char *path = *folder == '/' ? folder : formatted("%s/%s", getcwd(NULL, 0), folder);
   setenv(RECORDING_VARIABLE, formatted("%s %s", options->clock, path), true);

@@ -76,9 +76,8 @@ function readManifest(path: string): Manifest {
     if (statusOf(`${path}.gz`)) {
       throw new InputError("Unpack the recording first", { file: folder });
     }
-    if (!statusOf(path)?.size && statusOf(`${folder}/${rankFileName(1)}`)) {
-      throw incomplete(folder, [0], []);
-    }
+    const hasRanks = [0, 1].some((rank) => statusOf(`${folder}/${rankFileName(rank)}`));
+    if (hasRanks && !statusOf(path)?.size) throw incomplete(folder, [0], []);
     throw new InputError(
       `This folder is no recording, or an incomplete one: it has no ${MANIFEST_NAME} that ` +
         '"prony record" wrote. Record a program that calls MPI_Init, or name a trace file',
@@ -134,8 +133,8 @@ function objectIn(line: string): Record<string, unknown> | undefined {
 
 function incomplete(folder: string, absent: number[], cutShort: number[]): InputError {
   const causes = [
-    absent.length > 0 && `${listRanks(absent)} wrote nothing (start every rank under ` +
-      '"prony record", with a shared folder that has room)',
+    absent.length > 0 && `${listRanks(absent)} wrote nothing (every rank must reach MPI_Init ` +
+      'under "prony record", with a shared folder that has room)',
     cutShort.length > 0 && `${listRanks(cutShort)} stopped short of MPI_Finalize (a rank died, ` +
       "the disk was full, or the program is still running)",
   ].filter(Boolean);
