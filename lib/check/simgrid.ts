@@ -90,8 +90,6 @@ export function checkTrace(checking: Checking, isMerged: boolean): void {
   const { path, faults, warn, describe, platform, options: { dialect, assume } } = checking;
   const trace = openTrace(path, { dialect, assume, warn, isMerged, onFault: faults.add });
   try {
-    // One flop a second, so that the census counts seconds.
-    trace.runAt?.(() => 1);
     const census = new Census(trace), { realRun } = trace;
     // A line that was left out would make its partner look unmatched.
     if (faults.count > 0) return;
@@ -102,7 +100,7 @@ export function checkTrace(checking: Checking, isMerged: boolean): void {
       "actions",
       `${census.actionCount}, of which ${census.collectiveCount} are collectives`,
     );
-    describe("computation", realRun ? shortTime(census.flops) : scaled(census.flops, "flop"));
+    describe("computation", realRun ? shortTime(census.flops / 1e9) : scaled(census.flops, "flop"));
     describe(
       "messages",
       `${census.messageCount} outside collectives, ${scaled(census.sentBytes, "B")}`,

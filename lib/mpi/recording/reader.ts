@@ -18,6 +18,8 @@ import { Sites } from "./sites.ts";
 import { judgeUnmodelled } from "./unmodelled.ts";
 
 const NANOSECONDS_PER_SECOND = 1e9;
+const SPEED_NOTE = "A host's speed does not change the time of recorded computation. " +
+  "For faster or slower cores, give --cpu-scale.";
 
 export function openRecording(manifestPath: string, options: TraceOptions): Trace {
   const { rankCount, onFault = stopAtFault } = options, folder = dirname(manifestPath);
@@ -66,7 +68,7 @@ class RecordingReader implements Trace {
   constructor(
     private readonly text: TraceText,
     readonly realRun: RealRun | undefined,
-    readonly notes: readonly string[],
+    readonly notes: string[],
     { instance = PLAIN_CORE, warn, onFault }: TraceOptions,
   ) {
     const rankCount = this.rankCount = text.rankCount, { calls } = instance;
@@ -85,6 +87,9 @@ class RecordingReader implements Trace {
     for (let rank = 0; rank < this.rankCount; rank++) {
       this.#flopsPerNanosecond[rank] = speedOf(rank) / NANOSECONDS_PER_SECOND;
     }
+    // Whoever has written another speed than the 1Gf of `calibrate` may expect it to count.
+    const isTimed = this.realRun !== undefined && this.realRun.clock !== "none";
+    if (isTimed && this.#flopsPerNanosecond.some((it) => it !== 1)) this.notes.push(SPEED_NOTE);
   }
 
   plainLinesFor(instance: CoreInstance): PlainLines | undefined {

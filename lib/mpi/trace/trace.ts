@@ -45,7 +45,7 @@ export interface Trace extends ActionSource {
   /** What the user should know of how the lines so far were taken. */
   readonly notes: readonly string[];
   readonly realRun?: RealRun;
-  /** For a trace that has times in place of flops: gives it each rank's flops per second. */
+  /** Gives each rank's flops per second to a trace that has times. Until then, 1 ns is 1 flop. */
   runAt?(speedOf: (rank: number) => number): void;
   /** From 0 to 1, by bytes. */
   fractionRead(): number;

@@ -56,6 +56,10 @@ Deno.test("a recorded second takes a second on any host, until cores are scaled"
   const trace = write(folder, ["1 busy 500000000\n1 busy 1500000000\n0 compute 1e10\n0 sleep 4"]);
   const result = replay({ platform: FLAT, trace });
   assertEquals([result.makespan, result.recorded], [7, { wallTime: 1, clock: "wall" }]);
+  assertMatch(result.notes![0], /speed does not change .* --cpu-scale/);
+  const at1Gf = folder.write("slow.xml", Deno.readTextFileSync(FLAT).replace("10Gf", "1Gf"));
+  const slow = replay({ platform: at1Gf, trace });
+  assertEquals([slow.makespan, slow.notes], [16, undefined]);
   assertEquals(replay({ platform: FLAT, trace, cpuScale: 2 }).makespan, 5.5);
   const plain = folder.write("plain", "0 compute 1e10\n");
   assertEquals(replay({ platform: FLAT, trace: plain, cpuScale: 0.25 }).makespan, 4);
@@ -96,7 +100,7 @@ Deno.test("calls that are not modelled stop a replay only if they could matter",
   assertMatch(run(9e6, false).notes![0], /MPI_X \(3 calls, 9.*up to 0\.9% of/);
   assertThrows(() => run(1e7, false), InputError, "up to 1.0% of a rank's time. Give");
   assertThrows(() => run(1, true), InputError, "ranks may wait for each other");
-  assertEquals(run(1e9, true, ["unmodelled:compute"]).notes!.length, 1);
+  assertMatch(run(1e9, true, ["unmodelled:compute"]).notes![0], /taken as computation/);
 });
 
 Deno.test("a recording that is damaged, cut short or too new is refused by name", () => {
