@@ -30,6 +30,8 @@ export interface Wait {
   firstFreeDate?: number;
   /** Absent while it waits. A rejected job has no hosts. */
   end?: { readonly date: number; readonly hosts?: IdSet };
+  /** Only if the job was requeued. */
+  nextAttempt?: JobSpec;
 }
 
 export class WaitWatcher implements BatchObserver {
@@ -54,7 +56,13 @@ export class WaitWatcher implements BatchObserver {
 
   jobSubmitted(job: JobSpec, isDynamic: boolean): void {
     this.next.jobSubmitted(job, isDynamic);
-    if (this.#wait !== undefined) return;
+    if (this.#wait !== undefined) {
+      const { job: watched } = this.#wait;
+      if (job.earlier?.first === (watched.earlier?.first ?? watched)) {
+        this.#wait.nextAttempt ??= job;
+      }
+      return;
+    }
     if (!this.isWatched(job)) return void this.#waiting.add(job);
     const travel = Math.max(0, this.kernel.now - job.submitDate);
     this.#countedDate = this.kernel.now;

@@ -45,6 +45,21 @@ Overtook it: 1 job
   assertStringIncludes(fcfs, "80 s  61.5%  enough hosts were free");
 });
 
+testWithBinary("each attempt of a requeued job has its own explanation", async () => {
+  using folder = folderOf([0, 4, 100]);
+  const event = (type, timestamp) => JSON.stringify({ type, timestamp, resources: "2" });
+  folder.write("events", `${event("machine_failed", 30)}\n${event("machine_available", 50)}\n`);
+  const words = [...BATCH, "--scheduler", "fcfs", "--events", "events", "--requeue", "--explain"];
+  assertStringIncludes(
+    await folder.succeed(...words, "1"),
+    "It did not wait.\nIt was requeued at 30 s: --explain 'w0!1#1' covers its next wait.\n",
+  );
+  assertStringIncludes(
+    await folder.succeed(...words, "1#1"),
+    "It waited 20 s:\n  20 s  100.0%  too few hosts were free, for an outage",
+  );
+});
+
 testWithBinary("an outage and sleeping hosts are named as such", async () => {
   using folder = folderOf([10, 4, 5]);
   folder.write(

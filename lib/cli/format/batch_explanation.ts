@@ -35,9 +35,13 @@ export class JobExplainer {
   /** Refuses a name that can be no job's, or that several have, before anything runs. */
   constructor(private readonly name: string, private readonly world: World, scenario: Scenario) {
     const { workloads, workflows, rules } = scenario;
-    const found = workloads.flatMap(({ jobs }) => jobs.filter(this.#isNamed));
+    const named = (text: string) =>
+      workloads.flatMap(({ jobs }) => jobs.filter((job) => isNamed(job, text)));
+    const exact = named(name), suffix = exact.length > 0 ? "" : /#+\d+$/.exec(name)?.[0] ?? "";
+    // The attempt `7#1` exists only once job 7 has been requeued.
+    const found = suffix === "" ? exact : named(name.slice(0, -suffix.length));
     if (found.length > 1) {
-      const ids = found.map(({ id }) => `'${id}'`).join(" or ");
+      const ids = found.map(({ id }) => `'${id}${suffix}'`).join(" or ");
       throw new InputError(`Several workloads have a job "${name}": write ${ids}`, FLAG);
     }
     if (found.length > 0 || workflows.length > 0 || rules.dynamicJobs) return;
@@ -47,7 +51,11 @@ export class JobExplainer {
   }
 
   watch(next: BatchObserver): BatchObserver {
-    return this.#watcher = new WaitWatcher(this.world.kernel, this.#isNamed, next);
+    return this.#watcher = new WaitWatcher(
+      this.world.kernel,
+      (job) => isNamed(job, this.name),
+      next,
+    );
   }
 
   watchReasons(): ReasonWatcher {
@@ -59,7 +67,8 @@ export class JobExplainer {
   format(): string {
     const wait = this.#watcher?.wait(), { now } = this.world.kernel;
     if (wait === undefined) return `No job "${this.name}" was submitted before the run ended.\n`;
-    const { job, end } = wait, waited = Math.max(0, (end?.date ?? now) - job.submitDate);
+    const { job, end, nextAttempt: next } = wait,
+      waited = Math.max(0, (end?.date ?? now) - job.submitDate);
     const outcome = end === undefined
       ? `was still waiting when the run ended, at ${date(now)}`
       : end.hosts
@@ -68,15 +77,22 @@ export class JobExplainer {
     const asked = job.demand ? describeDemand(job.demand) : plural(job.hostCount, "host");
     const head = `Job ${job.id} asked for ${asked} at ` +
       `${date(job.submitDate)}, and ${outcome}.\n`;
-    if (!isVisible(waited)) return `${head}It did not wait.\n`;
+    const tail = next === undefined
+      ? ""
+      : `It was requeued at ${
+        date(next.submitDate)
+      }: --explain '${next.id}' covers its next wait.\n`;
+    if (!isVisible(waited)) return `${head}It did not wait.\n${tail}`;
     const causes = this.#reasons.isEmpty
       ? formatObstacles(wait, waited)
       : this.#reasons.format(end?.date ?? now);
     return `${head}It waited ${duration(waited)}:\n${causes}` + formatHolders(wait) +
-      formatQueue(wait);
+      formatQueue(wait) + tail;
   }
+}
 
-  readonly #isNamed = ({ id, shortId }: JobSpec) => id === this.name || shortId === this.name;
+function isNamed({ id, shortId }: JobSpec, name: string): boolean {
+  return id === name || shortId === name;
 }
 
 function formatObstacles({ seconds, firstFreeDate }: Wait, waited: number): string {
