@@ -84,7 +84,7 @@ export declare class ApplicationWatcher {
   onResume(rank: int): void;
   onStretchStart(rank: int, rankActivity: int, flops: number): void;
   onStretchEnd(rank: int): void;
-  /** Of a request that an action makes itself, not through a collective. -1 bytes: it sends nothing. */
+  /** Of a request that is no part of a collective. `sentBytes` is -1 if it sends nothing. */
   onOpen(request: int, rank: int, sentBytes: number): void;
   /** A `sendRecv` from the rank to itself, which opens no request. */
   onLocalExchange(rank: int, sentBytes: number): void;

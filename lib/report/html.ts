@@ -24,7 +24,7 @@ export function reportHtml(report: Report, pageScript: string): string {
 <script type="text/plain" id="data">${
     gzipSync(pack(report), { level: 3 }).toString("base64")
   }</script>
-<!-- The script includes d3 (Mike Bostock, ISC licence) and jStat (MIT): see the licences of prony. -->
+<!-- The script includes d3 (Mike Bostock, ISC licence) and jStat (MIT licence). -->
 <script type="module">${script}</script>
 </body>
 </html>

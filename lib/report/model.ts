@@ -128,6 +128,7 @@ export interface Sweep extends Source {
 
 /** Merged stacks, from their outermost frames inwards. */
 export interface Tree extends Source {
+  readonly kind: "Stacks" | "Crashes";
   readonly roots: readonly TreeNode[];
 }
 

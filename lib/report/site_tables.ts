@@ -1,6 +1,6 @@
 /** Reads what a batch run knows of its site: outages, groups of jobs and the calendar. */
 
-import type { BatchFigures } from "../base/mod.ts";
+import { BATCH_COLUMNS, type BatchFigures } from "../base/mod.ts";
 import { readTable } from "../base/formats/mod.ts";
 import { BlockList } from "./blocks.ts";
 import { clockSecondsIn } from "./clock_text.ts";
@@ -35,14 +35,19 @@ export function readOutages(path: string, figures: BatchFigures): Outages | unde
 }
 
 export function readGroups(path: string): JobGroup[] {
-  const groups: JobGroup[] = [], columns = ["kind", "name"];
-  readTable(path, "figures by group", columns, (row) => {
-    const figures = row.columns.filter((column) => column !== "" && !columns.includes(column))
+  const groups: JobGroup[] = [];
+  readTable(path, "figures by group", ["kind", "name"], (row) => {
+    const figures = row.columns.filter(isFigure)
       .map((column) => [column, row.optionalNumber(column)] as const)
       .filter(([, value]) => !Number.isNaN(value));
     groups.push({ kind: row.text("kind"), name: row.text("name"), figures });
   });
   return groups;
+}
+
+/** Any other column is someone's remarks. */
+function isFigure(column: string): boolean {
+  return BATCH_COLUMNS.includes(column.replace(/^log_/, "")) || column.endsWith("_hours");
 }
 
 export function readCalendar(path: string): Calendar | undefined {

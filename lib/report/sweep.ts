@@ -52,7 +52,7 @@ export function readSweep(name: string, path: string): Sweep {
   };
 }
 
-/** Names a file in `SWEEP/runs/ID/` by the sweep and that run's parameters, since an id says little. */
+/** Names a file in `SWEEP/runs/ID/` by the sweep and that run's parameters. */
 export function titleInSweep(path: string): string | undefined {
   const [, folder, id] = /^(.*)\/runs\/([^/]+)\//.exec(resolve(path)) ?? [];
   if (folder === undefined || !statusOf(join(folder, SWEEP_TABLE))?.isFile) return undefined;

@@ -36,6 +36,7 @@ export function writeCrashPage(
 
 function treeOfStacks({ count, hosts, programs }: StackTree, fault?: string): Tree {
   return {
+    kind: "Stacks",
     name: `Stacks of ${plural(count, "process", "processes")} on ${hosts}`,
     isPartial: fault !== undefined,
     notes: fault === undefined ? [] : [fault],
@@ -56,6 +57,7 @@ function treeOfCrashes({ groups, fileCount, skipped }: CrashGroups): Tree {
     return `Skipped ${plural(files.length, "file")} (${names}${rest}): ${reason}.`;
   });
   return {
+    kind: "Crashes",
     name: `Crashes: ${plural(groups.length, "group")} in ${plural(fileCount, "file")}`,
     isPartial: false,
     notes: reasons,

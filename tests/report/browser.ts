@@ -81,8 +81,8 @@ export async function bringIntoView(page, title) {
 /** Where the area between a chart's axes lies in the window. */
 function areaOf(page, title) {
   return chart(page, title).evaluate((figure) => {
-    const area = figure.querySelector(".plot svg svg"),
-      { a, e, f } = area.parentNode.getScreenCTM();
+    const area = figure.querySelector(".plot svg svg");
+    const { a, e, f } = area.parentNode.getScreenCTM();
     return {
       x: e,
       y: f,

@@ -33,6 +33,7 @@ const STEPS = [
   ["one job is found among 100,000, and they save as an image", batch.oneJobIsFoundAmongMany],
   ["a site has its dates, real waits, outages and groups", batch.siteHasDatesWaitsAndOutages],
   ["jobs are found, and listed in any order", batch.jobsAreFoundAndListed],
+  ["jobs that share a host, and attempts, are told apart", batch.jobsOnOneHostAreToldApart],
   ["a run with failures has its outages and attempts", batch.failuresOfARealRunAreDrawn],
   ["1,000 ranks have their states, arrows and matrix", replay.replayIsDrawn],
   [

@@ -230,3 +230,11 @@ Deno.test("hosts that two outages hold are down once, and faulty site tables are
     assertThrows(() => read({ ...RUN, [`x_${name}.csv`]: text }, "x"), InputError, message);
   }
 });
+
+Deno.test("a table of groups may have a column of remarks", () => {
+  const table =
+    "kind,name,nb_jobs,remarks,cpu_hours,log_mean_waiting_time\nqos,low,2,see me,0.5,\n";
+  assertEquals(read({ ...RUN, "x_groups.csv": table }, "x").runs[0].groups, [
+    { kind: "qos", name: "low", figures: [["nb_jobs", 2], ["cpu_hours", 0.5]] },
+  ]);
+});

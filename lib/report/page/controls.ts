@@ -43,12 +43,19 @@ export function textField(
   take: (text: string) => string | void,
 ): [labelled: HTMLElement, input: HTMLInputElement] {
   const input = Object.assign(element("input"), { spellcheck: false, autocomplete: "off" });
+  let isEdited = false;
   const enter = () => {
+    isEdited = false;
     input.setCustomValidity(take(input.value.trim()) ?? "");
     input.reportValidity();
   };
   input.addEventListener("change", enter);
-  input.addEventListener("input", () => input.setCustomValidity(""));
+  input.addEventListener("input", () => {
+    isEdited = true;
+    input.setCustomValidity("");
+  });
+  // Text that is entered a second time is no change.
+  input.addEventListener("keydown", ({ key }) => key === "Enter" && !isEdited && enter());
   return [element("label", "", label, input), input];
 }
 

@@ -1,4 +1,4 @@
-/** The two ways to write a date of the simulation: as the time since its start, or by a calendar. */
+/** A date of the simulation is written as the time since its start, or by a calendar. */
 
 import { formatFixed, lastAtMost, roundFixed } from "../../base/mod.ts";
 import { clockSecondsIn } from "../clock_text.ts";

@@ -43,7 +43,7 @@ export function notesOf(sources: readonly Source[]): HTMLElement[] {
   );
 }
 
-/** Calls `listener` at once while `target` is in or near the window, and else once it comes near. */
+/** Gives a function that calls `listener` at once, or else when `target` comes near the window. */
 export function whenNear(target: HTMLElement, listener: () => void): () => void {
   let isNear = true, isDue = false;
   const call = () => {

@@ -48,9 +48,8 @@ export interface Listing {
 export class SortableTable {
   readonly element = element("div");
   #order: string;
-  #sorted:
-    | { readonly listing: Listing; readonly order: string; readonly rows: number[] }
-    | undefined;
+  /** All rows, until the order or the listing changes. */
+  #sorted: number[] | undefined;
   #limit = ROWS_AT_FIRST;
 
   /** The address keeps the order under `key`. */
@@ -64,9 +63,11 @@ export class SortableTable {
   }
 
   show(listing = this.listing): void {
+    if (listing !== this.listing) this.#sorted = undefined;
     this.listing = listing;
-    const { columns, noun } = listing,
-      rows = this.#sortedRows().filter(listing.filter?.() ?? (() => true));
+    this.#sorted ??= this.#sortedRows();
+    const { columns, noun } = listing;
+    const rows = this.#sorted.filter(listing.filter?.() ?? (() => true));
     const cells = rows.slice(0, this.#limit)
       .map((row) => columns.map((it) => it.cell?.(row) ?? String(it.value(row))));
     const scroller = table(
@@ -115,26 +116,21 @@ export class SortableTable {
 
   #heading(column: Column): HTMLElement {
     return button(column.name, () => {
-      const wasAscending = this.#direction(column) > 0, isNew = this.#direction(column) === 0;
-
-      this.#order = wasAscending || isNew && this.#isNumeric(column)
-        ? `-${column.name}`
-        : column.name;
+      // Numbers begin with the largest.
+      const isDescending = this.#direction(column) === 0
+        ? this.#isNumeric(column)
+        : this.#direction(column) > 0;
+      this.#order = isDescending ? `-${column.name}` : column.name;
+      this.#sorted = undefined;
       writeSetting(this.key, this.#order === this.listing.usualOrder ? undefined : this.#order);
       this.show();
     });
   }
 
   #sortedRows(): number[] {
-    const { listing } = this, order = this.#order;
-    if (this.#sorted?.listing === listing && this.#sorted.order === order) return this.#sorted.rows;
-    const rows = range(listing.rowCount),
-      column = listing.columns.find((it) => this.#direction(it));
-    if (column !== undefined) {
-      rows.sort(comparison(rows.map(column.value), this.#direction(column)));
-    }
-    this.#sorted = { listing, order, rows };
-    return rows;
+    const rows = range(this.listing.rowCount);
+    const column = this.listing.columns.find((it) => this.#direction(it) !== 0);
+    return column ? rows.sort(comparison(rows.map(column.value), this.#direction(column))) : rows;
   }
 }
 

@@ -24,7 +24,7 @@ const MOST_FACT_LETTERS = 200;
 
 /** `key` begins the names of its settings in the address. */
 export function addTreeSection(section: HTMLElement, tree: Tree, key: string): void {
-  section.append(element("h2", "", "Stacks"), ...notesOf([tree]));
+  section.append(element("h2", "", tree.kind), ...notesOf([tree]));
   if (tree.roots.length === 0) return section.append(element("p", "", "None was found."));
   addIcicle(section, tree, key);
   panel(section, "Outline, the outermost frame first").append(...tree.roots.map(branchOf));
@@ -42,13 +42,13 @@ function addIcicle(section: HTMLElement, tree: Tree, key: string): void {
   };
   place(tree.roots, 0, 0);
   const blocks = list.sorted(), width = sum(tree.roots, widthOf), depth = rowsCovered(blocks);
-  const total = sum(tree.roots, ({ count }) => count);
+  const total = sum(tree.roots, ({ count }) => count) || 1;
   const classOf = (node: number) =>
     KEYS.findLastIndex(({ under }) => nodes[node]!.count / total < under);
-  const xZoom = new Zoom(`${key}.stacks`, 0, width, 1),
-    yZoom = new Zoom(`${key}.depth`, 0, depth, 1);
-  const view = new BlockView(blocks, xZoom, yZoom),
-    nodeOf = (block: number) => nodes[blocks.items[block]!]!;
+  const xZoom = new Zoom(`${key}.stacks`, 0, width, 1);
+  const yZoom = new Zoom(`${key}.depth`, 0, depth, 1);
+  const view = new BlockView(blocks, xZoom, yZoom);
+  const nodeOf = (block: number) => nodes[blocks.items[block]!]!;
   const abridged = (text: string) =>
     text.length > MOST_FACT_LETTERS ? `${text.slice(0, MOST_FACT_LETTERS)}…` : text;
   const layer = filledBlocks(view, {
@@ -56,7 +56,7 @@ function addIcicle(section: HTMLElement, tree: Tree, key: string): void {
     colouring: () => ({ colours: KEYS.map(({ colour }) => colour), classOf }),
     label(node, roomPixels) {
       const [first = "", ...rest] = wrap(nodes[node]!.frame, roomPixels - FONT_PIXELS);
-      return rest.length > 0 ? `${first.trimEnd()}…` : first;
+      return rest.length === 0 ? first : first.length > 2 ? `${first.trimEnd()}…` : "";
     },
     details(block) {
       const { frame, count, facts } = nodeOf(block);
@@ -69,8 +69,8 @@ function addIcicle(section: HTMLElement, tree: Tree, key: string): void {
     },
   });
   const rowOf = (block: number) => {
-    const { frame, count, facts } = nodeOf(block),
-      { Ranks = "", Hosts = "" } = Object.fromEntries(facts);
+    const { frame, count, facts } = nodeOf(block);
+    const { Ranks = "", Hosts = "" } = Object.fromEntries(facts);
     return [blocks.rows[block]!, frame, count, Ranks, Hosts];
   };
   addChart(section, {

@@ -200,6 +200,26 @@ export async function jobsAreFoundAndListed(browser, folder) {
   });
 }
 
+export async function jobsOnOneHostAreToldApart(browser, folder) {
+  const job = (id, state, start, finish) => `${id},w0,${start},-1,${state},${start},${finish},0\n`;
+  const done = "COMPLETED_SUCCESSFULLY";
+  folder.write("shared_jobs.csv", JOBS_HEADER + job("7", done, 0, 100) + job("8", done, 10, 100));
+  folder.write(
+    "again_jobs.csv",
+    JOBS_HEADER + job("7", "REQUEUED", 0, 9) + job("7#1", done, 9, 20),
+  );
+  await withReport(browser, folder, ["shared", "again"], async (page) => {
+    const jobAt = async (across) => (await hover(page, GANTT, [across, 0.5]))["Job"];
+    assertEquals([await jobAt(0.5), await jobAt(0.55)], ["7", "8"]);
+    await enter(page, "Find job", "7#1");
+    const marked = (await page.locator(".remarks").allTextContents()).join().match(/Job \S+/g);
+    assertEquals(marked, ["Job 7", "Job 7#1"]);
+    await press(page, GANTT, "++");
+    await field(page, "Find job").press("Enter");
+    assertEquals(await shownTime(page), "0 s to 1 min 40 s");
+  });
+}
+
 export async function failuresOfARealRunAreDrawn(browser, folder) {
   const failing = ["--mtbf", "2000000", "--repair-time", "5000", "--requeue"];
   const summary = JSON.parse(

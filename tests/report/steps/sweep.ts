@@ -92,8 +92,8 @@ export async function intervalsAreDrawn(browser, folder) {
 }
 
 export async function chartsAgreeWithTheSweep(browser, folder) {
-  const matrix = { "--scheduler": ["fcfs", "easy"] },
-    args = ["-w", "site.swf", "--mtbf", "30d", "--requeue"];
+  const matrix = { "--scheduler": ["fcfs", "easy"] };
+  const args = ["-w", "site.swf", "--mtbf", "30d", "--requeue"];
   folder.write("two.json", JSON.stringify({ command: "batch", args, matrix, replications: 2 }));
   await prony(folder, "sweep", "two.json", "-o", "two");
   const prefix = `two/runs/${rowsOf(folder.file("two/results.csv"))[0].run}/out`;

@@ -52,8 +52,8 @@ export async function chartsFitThePrintedPage(browser, folder) {
     const is = (colour) => (pixel) => pixel.every((it, at) => Math.abs(it - colour[at]) < 3);
     const countOf = (colour) => (row) => row.filter(is(colour)).length;
     // Job a begins the axis, b lasts for 50 of its 139 days, and c ends it. The legend is smaller.
-    const top = rows.find((row) => countOf(LONG_WAIT)(row) > 100),
-      left = top.findIndex(is(NO_WAIT));
+    const top = rows.find((row) => countOf(LONG_WAIT)(row) > 100);
+    const left = top.findIndex(is(NO_WAIT));
     const right = Math.max(...rows.map((row) => row.findLastIndex(is(LONG_WAIT))));
     assert(right > 0.95 * width && right < width - 5, `the chart ends at ${right} of ${width}`);
     assertAlmostEquals(countOf(LONG_WAIT)(top) / (right - left), 50 / 139, 0.01);

@@ -9,8 +9,10 @@ import { press, prony, savedRows, withPage } from "../browser.ts";
 export async function crashesAreDrawn(browser, folder) {
   const report = (pid, name) =>
     `prony:${pid} terminated with signal 11 at PC=0x10 SP=0x7f0. Backtrace:\n` +
-    `  #0 ${name} at a.ts:1\n  #1 main at a.ts:9\ncause: SIGSEGV\ntime: ${pid}.000\nformat: 1\nhost: n${pid}\n` +
-    "last events:\n  event 1 at 0 s: start\nrerun: this command brakes just before that event\n  prony batch\n";
+    `  #0 ${name} at a.ts:1\n  #1 main at a.ts:9\n` +
+    `cause: SIGSEGV\ntime: ${pid}.000\nformat: 1\nhost: n${pid}\n` +
+    "last events:\n  event 1 at 0 s: start\n" +
+    "rerun: this command brakes just before that event\n  prony batch\n";
   ["<img src=x>", "step", "step"].forEach((name, at) =>
     folder.write(`logs/prony-${at + 1},n${at + 1}.btr`, report(at + 1, name))
   );

@@ -39,7 +39,7 @@ export class JobFinder implements Changing {
     this.#revealers.set(run, reveal);
   }
 
-  /** Shows the job's life in every run, and its details in `preferred`. Says so if there is none. */
+  /** Shows the job's life in every run, and its details in `preferred`. Or gives a complaint. */
   find(id: string, preferred?: BatchRun): string | undefined {
     this.#lookUp(id);
     const found = [...this.#found];
@@ -60,13 +60,10 @@ export class JobFinder implements Changing {
     if (job !== undefined) this.find(run.jobs.names[job]!, run);
   }
 
-  /** Among several workloads, an id without its workload finds the first job that has it. */
   #lookUp(id: string): void {
     this.#input.value = id;
     this.#input.setCustomValidity("");
-    const jobOf = ({ jobs: { names } }: BatchRun) =>
-      names.includes(id) ? names.indexOf(id) : names.findIndex((name) => name.endsWith(`!${id}`));
-    const pairs = id === "" ? [] : this.runs.map((run) => [run, jobOf(run)] as const);
+    const pairs = id === "" ? [] : this.runs.map((run) => [run, jobNamed(run, id)] as const);
     this.#found = new Map(pairs.filter(([, job]) => job >= 0));
   }
 
@@ -80,4 +77,11 @@ export class JobFinder implements Changing {
     );
     this.hosts.reset();
   }
+}
+
+/** An id may leave out its workload. A run that lacks the attempt `7#1` gives the job `7`. */
+function jobNamed({ jobs: { names } }: BatchRun, id: string): number {
+  const jobs = [id, id.replace(/#\d+$/, "")]
+    .flatMap((it) => [names.indexOf(it), names.findIndex((name) => name.endsWith(`!${it}`))]);
+  return jobs.find((job) => job >= 0) ?? -1;
 }

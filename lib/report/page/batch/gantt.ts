@@ -57,6 +57,7 @@ export class Gantt {
         y: rowAxis(hosts, String, "host"),
         heightPixels,
         keys: [...colours.keys, ...outages ? [OUTAGE_KEY] : []],
+        remarks: this.#remarks(),
         layers,
         decorate: (frame) => this.#markFoundJob(frame),
         rows: () => time.withCalendar(this.#rows(), 4),
@@ -81,7 +82,11 @@ export class Gantt {
     });
   }
 
-  /** Outlines the job, and draws its wait as a dashed line. */
+  #remarks(): string[] {
+    const name = this.run.jobs.names[this.settings.finder.foundIn(this.run)];
+    return name === undefined ? [] : [`Job ${name} is outlined, and its wait is a dashed line.`];
+  }
+
   #markFoundJob(frame: Frame): void {
     const { run, view } = this, job = this.settings.finder.foundIn(run);
     const block = job < 0 ? -1 : run.blocks.items.indexOf(job);
@@ -120,14 +125,14 @@ export class Gantt {
   #rows(): Cell[][] {
     const { run, run: { jobs }, view } = this;
     const rows = Array.from(view.inView(), (block) => {
-      const job = run.blocks.items[block]!,
-        seconds = [
-          jobs.submitDates[job]!,
-          jobs.startDates[job]!,
-          jobs.finishDates[job]!,
-          waitOf(run, job),
-          jobs.logWaitSeconds[job]!,
-        ];
+      const job = run.blocks.items[block]!;
+      const seconds = [
+        jobs.submitDates[job]!,
+        jobs.startDates[job]!,
+        jobs.finishDates[job]!,
+        waitOf(run, job),
+        jobs.logWaitSeconds[job]!,
+      ];
       const hosts = rangesOf(view, block).join(" ");
       return [
         jobs.names[job]!,
@@ -152,8 +157,8 @@ function rangesOf(view: BlockView, block: number): string[] {
 }
 
 function describeHosts(view: BlockView, block: number): string {
-  const ranges = rangesOf(view, block),
-    count = sum(view.partsOf(block), (it) => view.blocks.rowCounts[it]);
+  const ranges = rangesOf(view, block);
+  const count = sum(view.partsOf(block), (it) => view.blocks.rowCounts[it]);
   if (ranges.length > MOST_RANGES_SHOWN) ranges.splice(MOST_RANGES_SHOWN, Infinity, "…");
   return `${formatNumber(count)}: ${ranges.join(" ")}`;
 }

@@ -2,7 +2,8 @@
 
 import type { JobGroup } from "../../model.ts";
 import { addChart } from "../chart/chart.ts";
-import { type Point, pointScene } from "../chart/points.ts";
+import type { Point } from "../chart/point_layer.ts";
+import { pointScene } from "../chart/points.ts";
 import type { Key, Scene } from "../chart/scene.ts";
 import { Choice } from "../controls.ts";
 import { range } from "../d3.ts";

@@ -27,8 +27,8 @@ export function addJobTable(
 
 function listingOf({ run, view }: Gantt, { time, finder }: GanttSettings): Listing {
   const { jobs, blocks: { items, rowCounts } } = run, { names, startDates, finishDates } = jobs;
-  const hostCounts = new Int32Array(names.length),
-    date = (it: number) => time.dates.format(it, Math.min(1, time.zoom.grain));
+  const hostCounts = new Int32Array(names.length);
+  const date = (it: number) => time.dates.format(it, Math.min(1, time.zoom.grain));
   items.forEach((job, block) => hostCounts[job]! += rowCounts[block]!);
   const logWaits = numberColumn(
     "Waited in the log",

@@ -1,6 +1,7 @@
 /** Which of a chart's rectangles are in view, and where they lie. */
 
 import type { Blocks } from "../../blocks.ts";
+import { least } from "../d3.ts";
 import { blockFinder, positionsWhere } from "../search.ts";
 import type { Zoom } from "../zoom.ts";
 import { boxPath, type Details, type Frame, type Layer } from "./scene.ts";
@@ -12,7 +13,7 @@ type Box = [left: number, top: number, right: number, bottom: number];
 export class BlockView {
   readonly #find: ReturnType<typeof blockFinder>;
 
-  /** With `joinsItems`, neighbouring blocks of one item are one thing, as a job on several ranges. */
+  /** With `joinsItems`, neighbouring blocks of one item are one thing, as a job is. */
   constructor(
     readonly blocks: Blocks,
     readonly xZoom: Zoom,
@@ -37,8 +38,8 @@ export class BlockView {
 
   /** The first block of each thing in view. */
   inView(): Int32Array {
-    const shown = positionsWhere(this.candidates, (block) => this.shows(block)),
-      { items } = this.blocks;
+    const shown = positionsWhere(this.candidates, (block) => this.shows(block));
+    const { items } = this.blocks;
     if (!this.joinsItems) return shown;
     return shown.filter((block, at) => at === 0 || items[block] !== items[shown[at - 1]!])
       .map((block) => this.partsOf(block)[0]!);
@@ -84,20 +85,21 @@ export class BlockView {
     };
   }
 
-  /** The rectangle under a pixel, or else the nearest within reach. */
+  /** The most central rectangle under a pixel, or else the nearest within reach. */
   #nearest(frame: Frame, xPixel: number, yPixel: number): number | undefined {
     const { blocks: { starts, ends, rows, rowCounts }, xZoom, yZoom } = this;
     const x = frame.x.invert(xPixel), xReach = REACH_PIXELS * xZoom.span / frame.width;
     const y = frame.y.invert(yPixel), yReach = REACH_PIXELS * yZoom.span / frame.height;
-    const [first, end] = this.#find(x - xReach, x + xReach);
-    let nearest, leastDistance = 1;
-    for (let block = first; block < end; block++) {
+
+    const distanceOf = (block: number) => {
       const across = Math.max(starts[block]! - x, x - ends[block]!, 0) / xReach;
       const down = Math.max(rows[block]! - y, y - rows[block]! - rowCounts[block]!, 0) / yReach;
-      if (across + down > leastDistance) continue;
-      leastDistance = across + down;
-      nearest = block;
-    }
-    return nearest;
+      return across + down;
+    };
+    const offCentre = (block: number) => Math.abs(starts[block]! + ends[block]! - 2 * x);
+    return least(
+      positionsWhere(this.#find(x - xReach, x + xReach), (block) => distanceOf(block) <= 1),
+      (one, other) => distanceOf(one) - distanceOf(other) || offCentre(one) - offCentre(other),
+    );
   }
 }

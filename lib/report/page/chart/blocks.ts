@@ -56,10 +56,10 @@ function paint(
   const { blocks: { starts, ends, rows, rowCounts, items }, xZoom, yZoom } = view;
   const { colours, classOf } = options.colouring(), { dots } = surface;
   const palette = Int32Array.from(colours, (colour) => parseInt(colour.slice(1), 16));
-  const width = frame.width * dots,
-    height = frame.height * dots,
-    minX = xZoom.min,
-    minY = yZoom.min;
+  const width = frame.width * dots;
+  const height = frame.height * dots;
+  const minX = xZoom.min;
+  const minY = yZoom.min;
   const xScale = width / xZoom.span, yScale = height / yZoom.span;
   const least = (options.leastPixels ?? 0) * dots, labels: BlockLabel[] = [];
   const [first, end] = view.candidates;
@@ -76,14 +76,21 @@ function paint(
     if (right - left < LEAST_LABEL_PIXELS * dots || labels.length === MOST_LABELS) continue;
     left = Math.max(0, left);
     top = Math.max(0, top);
-    const room = (Math.min(width, right) - left) / dots,
-      tallness = (Math.min(height, bottom) - top) / dots;
+    const room = (Math.min(width, right) - left) / dots;
+    const tallness = (Math.min(height, bottom) - top) / dots;
     if (room < LEAST_LABEL_PIXELS || tallness < FONT_PIXELS) continue;
     const text = inertText(options.label(items[block]!, room - 6));
-    if (widthOf([text]) + 6 > room) continue;
-    labels.push({ text, x: left / dots + room / 2, y: top / dots + tallness / 2, colour });
+    const x = left / dots + room / 2, y = top / dots + tallness / 2;
+    const label = { text, x, y, width: widthOf([text]), colour };
+    // Jobs that share hosts lie over each other.
+    if (label.width + 6 <= room && !labels.some((it) => overlap(it, label))) labels.push(label);
   }
   return labels;
+}
+
+function overlap(one: BlockLabel, other: BlockLabel): boolean {
+  return Math.abs(one.y - other.y) < FONT_PIXELS &&
+    2 * Math.abs(one.x - other.x) < one.width + other.width + 6;
 }
 
 /** Rectangles that lie over others, and stay visible however short they are. */

@@ -1,4 +1,4 @@
-/** Puts a chart on the page, and draws it again whenever its view, its width or the medium changes. */
+/** Puts a chart on the page, and draws it again when its view, width or medium changes. */
 
 import type { Changing } from "../controls.ts";
 import { type Child, element, panel, whenNear } from "../dom.ts";
@@ -13,7 +13,7 @@ import type { Scene } from "./scene.ts";
 /** At these widths, text is of about 8 points across a page or in one of its two columns. */
 const PAGE_PIXELS = 760, COLUMN_PIXELS = 400;
 
-export interface ChartOptions {
+interface ChartOptions {
   readonly title: string;
   readonly controls?: readonly Child[];
   readonly xZoom?: Zoom;
@@ -89,6 +89,7 @@ function present(holder: HTMLElement, { svg, width, height, frame, left, top }: 
   });
   const sheet = holder.querySelector("div") ?? holder.appendChild(element("div"));
   sheet.style.setProperty("--width", `${width}px`);
+  sheet.style.setProperty("--aspect", `${width / height}`);
   if (sheet.querySelector("canvas") !== backdrop) sheet.replaceChildren(backdrop ?? "");
   sheet.querySelector("svg")?.remove();
   sheet.append(svg.node()!);

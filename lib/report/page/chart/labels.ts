@@ -36,24 +36,30 @@ export function heightForAllTicks(axis: Axis, room: number): number {
   return ticks.length * ((lineCount ?? 1) * LINE_PIXELS + 8);
 }
 
+/** The most ticks that all have room. Failing that, some of the fewest that still give a scale. */
 function fitted(
   axis: Axis,
   mostCount: number,
   gapPixels: number,
   place: (value: number, text: string) => Label,
 ): Label[] {
-  let best: Label[] = [];
+  let thinned: Label[] = [];
   for (let count = Math.max(3, Math.round(mostCount)); count >= 2; count--) {
     const labels = axis.ticks(count).map(({ value, label }) => place(value, label));
-    const kept: Label[] = [];
-    for (const label of labels) {
-      const last = kept.at(-1) ?? { pixel: Infinity, size: 0 };
-      if (Math.abs(label.pixel - last.pixel) >= (label.size + last.size) / 2 + gapPixels) {
-        kept.push(label);
-      }
-    }
-    if (kept.length === labels.length && kept.length >= Math.min(2, best.length)) return kept;
-    best = kept.length >= Math.min(2, best.length) ? kept : best;
+    const kept = withRoom(labels, gapPixels);
+    if (kept.length < Math.min(2, thinned.length)) continue;
+    if (kept.length === labels.length) return kept;
+    thinned = kept;
   }
-  return best;
+  return thinned;
+}
+
+function withRoom(labels: readonly Label[], gapPixels: number): Label[] {
+  const kept: Label[] = [];
+  for (const label of labels) {
+    const last = kept.at(-1) ?? { pixel: Infinity, size: 0 };
+    const gap = Math.abs(label.pixel - last.pixel) - (label.size + last.size) / 2;
+    if (gap >= gapPixels) kept.push(label);
+  }
+  return kept;
 }

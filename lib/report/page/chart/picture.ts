@@ -8,7 +8,7 @@ import type { Frame, Group, Scene } from "./scene.ts";
 import { addText, FAINT, FONT_FAMILY, FONT_PIXELS, LINE_PIXELS, widthOf, wrap } from "./text.ts";
 
 /** Most labels fit in this, so that charts over the same time lie in line. */
-const LEAST_LEFT_PIXELS = 68;
+const USUAL_LEFT_PIXELS = 84;
 const RIGHT_PIXELS = 12;
 const TICK_PIXELS = 4;
 const LABEL_GAP_PIXELS = 7;
@@ -25,8 +25,8 @@ export interface Picture {
 
 export function drawPicture(scene: Scene, width: number, isPaper: boolean): Picture {
   const svg = create("svg").attr("font-family", FONT_FAMILY).attr("font-size", FONT_PIXELS);
-  const root = svg.append("g").attr("fill", "currentColor"),
-    top = addLegend(root, scene.keys, width, 0) + 10;
+  const root = svg.append("g").attr("fill", "currentColor");
+  const top = addLegend(root, scene.keys, width, 0) + 10;
   const room = Math.max(110, 0.3 * width);
   const height = Math.max(
     scene.heightPixels,
@@ -35,9 +35,8 @@ export function drawPicture(scene: Scene, width: number, isPaper: boolean): Pict
   const y = scaleOf(scene.y, height, 0), yLabels = labelsUpright(scene.y, y, height, room);
   const yTitle = scene.y.title ? wrap(scene.y.title, height) : [];
   const labelsWidth = widthOf(yLabels.flatMap(({ lines }) => lines)) + LABEL_GAP_PIXELS;
-  const left = Math.ceil(
-    Math.max(LEAST_LEFT_PIXELS, labelsWidth + yTitle.length * LINE_PIXELS + 4),
-  );
+  const leastLeft = labelsWidth + yTitle.length * LINE_PIXELS + 4;
+  const left = Math.ceil(Math.max(leastLeft, Math.min(USUAL_LEFT_PIXELS, width / 5)));
   const frameWidth = width - left - RIGHT_PIXELS, x = scaleOf(scene.x, 0, frameWidth);
 
   const inside = root.append("g").attr("transform", `translate(${left},${top})`);
@@ -54,10 +53,8 @@ export function drawPicture(scene: Scene, width: number, isPaper: boolean): Pict
   scene.decorate?.(frame);
 
   const remarks = scene.remarks?.length ? wrap(scene.remarks.join(" "), width) : [];
-  addText(root, remarks, 0, bottom + LINE_PIXELS / 2 + 2).attr("class", "remarks").attr(
-    "fill-opacity",
-    FAINT,
-  );
+  addText(root, remarks, 0, bottom + LINE_PIXELS / 2 + 2)
+    .attr("class", "remarks").attr("fill-opacity", FAINT);
   bottom += remarks.length * LINE_PIXELS + 4;
   svg.attr("viewBox", `0 0 ${width} ${bottom}`);
   return { svg, width, height: bottom, frame, left, top };
@@ -86,10 +83,8 @@ function addUprightAxis(
   labels: Label[],
   width: number,
 ): void {
-  const group = parent.append("g").attr("class", "axis y").attr("text-anchor", "end").attr(
-    "fill-opacity",
-    FAINT,
-  );
+  const group = parent.append("g").attr("class", "axis y")
+    .attr("text-anchor", "end").attr("fill-opacity", FAINT);
   const length = axis.hasCells ? -TICK_PIXELS : width;
   const ticks = labels.map(({ pixel }) => `M0,${snapped(pixel)}h${length}`);
   addRules(group, `M-0.5,0V${y.range()[0]}`, ticks, !axis.hasCells);

@@ -4,8 +4,10 @@ import type { Zoom } from "../zoom.ts";
 import type { Cursor, Point } from "./cursor.ts";
 import { boxPath } from "./scene.ts";
 
-/** A drag that is shorter than the first is a click. One that strays less than the second is straight. */
-const LEAST_DRAG_PIXELS = 4, LEAST_STRAY_PIXELS = 24;
+/** A shorter drag is a click. */
+const LEAST_DRAG_PIXELS = 4;
+/** A drag that strays less from a straight line zooms along one axis only. */
+const LEAST_STRAY_PIXELS = 24;
 
 export function listenToPointer(holder: HTMLElement, cursor: Cursor, x?: Zoom, y?: Zoom): void {
   holder.addEventListener("pointerdown", (event) => cursor.hover(event));

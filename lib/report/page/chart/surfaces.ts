@@ -15,6 +15,7 @@ export interface BlockLabel {
   /** Its middle, in the frame's pixels. */
   readonly x: number;
   readonly y: number;
+  readonly width: number;
   /** Of its rectangle. */
   readonly colour: number;
 }

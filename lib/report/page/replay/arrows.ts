@@ -31,8 +31,8 @@ export class Arrows implements Layer {
 
   /** Chooses the messages to draw, and says how many they are. */
   choose(): string {
-    const { time, ranks } = this,
-      { ends, rows: senders, items: receivers } = this.timeline.messages;
+    const { time, ranks } = this;
+    const { ends, rows: senders, items: receivers } = this.timeline.messages;
     const isShown = (rank: number) => rank + 0.5 >= ranks.min && rank + 0.5 <= ranks.max;
     const inView = this.#inView = positionsWhere(
       this.#find(time.min, time.max),

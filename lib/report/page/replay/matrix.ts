@@ -31,8 +31,8 @@ export function addMatrix(grid: HTMLElement, timeline: Timeline, key: string): v
   cells.forEach(({ sender, receiver }, cell) => list.add(receiver, receiver + 1, sender, 1, cell));
   const xZoom = new Zoom(`${key}.receivers`, 0, ranks.length, 1);
   const yZoom = new Zoom(`${key}.senders`, 0, ranks.length, 1);
-  const view = new BlockView(list.sorted(), xZoom, yZoom),
-    nameOf = (rank: number) => ranks[rank] ?? "";
+  const view = new BlockView(list.sorted(), xZoom, yZoom);
+  const nameOf = (rank: number) => ranks[rank] ?? "";
   const cellOf = (block: number) => cells[view.blocks.items[block]!]!;
   const layer = filledBlocks(view, {
     leastPixels: 2,
@@ -98,7 +98,7 @@ function coloursOf(counts: readonly number[]) {
   };
 }
 
-/** The largest count of each colour: the counts themselves if they are few, else evenly in ratio. */
+/** The largest count of each colour: the counts themselves if few, else evenly in ratio. */
 function classLimits(counts: readonly number[]): number[] {
   const distinct = [...new Set(counts)].sort((one, other) => one - other);
   if (distinct.length <= RAMP.length) return distinct;

@@ -58,10 +58,10 @@ export function addReplaySection(section: HTMLElement, timelines: readonly Timel
 }
 
 function addTimeline(parent: HTMLElement, timeline: Timeline, settings: Settings): void {
-  const { time, rows, colours, messages, heightPixels } = settings,
-    { ranks, states, blocks } = timeline;
-  const view = new BlockView(blocks, time.zoom, rows),
-    arrows = new Arrows(timeline, time.zoom, rows);
+  const { time, rows, colours, messages, heightPixels } = settings;
+  const { ranks, states, blocks } = timeline;
+  const view = new BlockView(blocks, time.zoom, rows);
+  const arrows = new Arrows(timeline, time.zoom, rows);
   const factsOf = (block: number) =>
     [
       ranks[blocks.rows[block]!]!,
@@ -69,19 +69,19 @@ function addTimeline(parent: HTMLElement, timeline: Timeline, settings: Settings
       blocks.starts[block]!,
       blocks.ends[block]!,
     ] as const;
-  const colouring = colours.of(timeline),
-    stateLayer = filledBlocks(view, {
-      colouring: () => colouring,
-      label: (state) => states[state]!,
-      details(block) {
-        const [rank, state, start, end] = factsOf(block);
-        return [
-          ["Rank", rank],
-          ["State", state],
-          ...stretchDetails(["From", "To", "Lasts"], start, end, time.zoom),
-        ];
-      },
-    });
+  const colouring = colours.of(timeline);
+  const stateLayer = filledBlocks(view, {
+    colouring: () => colouring,
+    label: (state) => states[state]!,
+    details(block) {
+      const [rank, state, start, end] = factsOf(block);
+      return [
+        ["Rank", rank],
+        ["State", state],
+        ...stretchDetails(["From", "To", "Lasts"], start, end, time.zoom),
+      ];
+    },
+  });
   addChart(parent, {
     title: `Ranks over time: ${titleOf(timeline)}`,
     xZoom: time.zoom,

@@ -36,21 +36,21 @@ export function addStateBars(
       list.add(left, left += seconds, rank, 1, state);
     }
   });
-  const xZoom = new Zoom(`${key}.total`, 0, endDate),
-    yZoom = new Zoom(`${key}.ranks`, 0, ranks.length, 1);
-  const view = new BlockView(list.sorted(), xZoom, yZoom),
-    { starts, ends, rows, items } = view.blocks;
+  const xZoom = new Zoom(`${key}.total`, 0, endDate);
+  const yZoom = new Zoom(`${key}.ranks`, 0, ranks.length, 1);
+  const view = new BlockView(list.sorted(), xZoom, yZoom);
+  const { starts, ends, rows, items } = view.blocks;
   const factsOf = (block: number) =>
     [ranks[rows[block]!]!, states[items[block]!]!, ends[block]! - starts[block]!] as const;
-  const colouring = colours.of(timeline),
-    layer = filledBlocks(view, {
-      colouring: () => colouring,
-      label: (state) => states[state]!,
-      details(block) {
-        const [rank, state, seconds] = factsOf(block), step = Math.min(1e-9, xZoom.grain);
-        return [["Rank", rank], ["State", state], ["In all", formatDate(seconds, step)]];
-      },
-    });
+  const colouring = colours.of(timeline);
+  const layer = filledBlocks(view, {
+    colouring: () => colouring,
+    label: (state) => states[state]!,
+    details(block) {
+      const [rank, state, seconds] = factsOf(block), step = Math.min(1e-9, xZoom.grain);
+      return [["Rank", rank], ["State", state], ["In all", formatDate(seconds, step)]];
+    },
+  });
   addChart(grid, {
     title: `Time by state and rank: ${titleOf(timeline)}`,
     controls: [resetButton(xZoom, yZoom)],

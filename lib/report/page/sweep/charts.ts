@@ -2,7 +2,8 @@
 
 import { nameByParameters, type SweepRun } from "../../model.ts";
 import { addChart } from "../chart/chart.ts";
-import { type Point, pointScene, seriesKey } from "../chart/points.ts";
+import type { Point } from "../chart/point_layer.ts";
+import { pointScene, seriesKey } from "../chart/points.ts";
 import type { Details, Key, Scene } from "../chart/scene.ts";
 import { element } from "../dom.ts";
 import { formatCount, formatNumber } from "../format.ts";
@@ -12,6 +13,7 @@ import { type Estimate, REJECTED, type Selection, type Study } from "./study.ts"
 
 const MOST_SERIES = 24;
 const REJECTION_MARK = "†";
+const COLUMNS = ["low", "high", "runs", "replications", "rejected_jobs"];
 
 /** The runs that the reader has chosen: of each series, at each value of the axis. */
 interface Chosen extends Selection {
@@ -59,66 +61,53 @@ function choose(study: Study, selection: Selection): Chosen {
 
 function sceneOf(study: Study, chosen: Chosen, figure: number, isLogarithmic: boolean): Scene {
   const { axis, keys, baseline } = chosen, name = study.sweep.figureNames[figure]!;
-  const quantity = quantityOf(name), marksRejections = name !== REJECTED;
-  const estimates = axis.values.flatMap((value, place) =>
-    keys.flatMap((key, series): EstimatedPoint[] => {
-      const runs = chosen.runs[series]![place]!, estimate = study.estimate(runs, figure, baseline);
-      const { mean, count, plannedCount, rejectedJobs } = estimate, isHollow = count < plannedCount;
-      const tags = [
-        isHollow ? `n=${count}` : "",
-        marksRejections && rejectedJobs > 0 ? REJECTION_MARK : "",
-      ];
-      const details =
-        (): Details => [[key, ""], [axis.name, value], ...detailsOf(estimate, quantity, chosen)];
-      const point = {
-        ...estimate,
-        series,
-        place,
-        value: mean,
-        isHollow,
-        tag: tags.join(" ").trim(),
-        details,
-      };
-      return runs.length > 0 ? [point] : [];
-    })
-  );
-  const points = estimates.filter(({ count }) => count > 0),
-    lackCount = estimates.length - points.length;
-  const remarks = [
-    ...chosen.remarks,
-    points.some(({ isHollow }) => isHollow) &&
-    "A hollow point rests on only n.",
-    points.some(({ tag }) => tag?.includes(REJECTION_MARK)) &&
-    `${REJECTION_MARK} Runs rejected jobs, which count in no time or slowdown.`,
-    lackCount > 0 &&
-    `${formatCount(lackCount, "point")} left out: runs failed or lack this figure.`,
-  ].filter((remark) => remark !== false);
+  const estimates = estimatesOf(study, chosen, figure), quantity = quantityOf(name);
+  const points = estimates.filter(({ count }) => count > 0);
+  const remarks = [...chosen.remarks, ...remarksOn(points, estimates.length - points.length)];
   const valueTitle = baseline ? `minus ${baseline[0].name} ${baseline[1]}` : name;
+  const rowOf = (it: EstimatedPoint) => {
+    const numbers = [it.mean, it.low, it.high, it.count, it.plannedCount, it.rejectedJobs];
+    return [keys[it.series]!.name, axis.values[it.place]!, ...numbers];
+  };
+  const header = ["series", axis.name, baseline ? `${name} ${valueTitle}` : name, ...COLUMNS];
   return {
     ...pointScene({ parameter: axis, keys, points, quantity, valueTitle, isLogarithmic, remarks }),
-    rows: () => [
-      [
-        "series",
-        axis.name,
-        baseline ? `${name} ${valueTitle}` : name,
-        "low",
-        "high",
-        "runs",
-        "replications",
-        "rejected_jobs",
-      ],
-      ...estimates.map((it) => [
-        keys[it.series]!.name,
-        axis.values[it.place]!,
-        ...[it.mean, it.low, it.high, it.count, it.plannedCount, it.rejectedJobs],
-      ]),
-    ],
+    rows: () => [header, ...estimates.map(rowOf)],
   };
 }
 
+/** One for each point that has runs, even if none of them gave the figure. */
+function estimatesOf(study: Study, chosen: Chosen, figure: number): EstimatedPoint[] {
+  const { axis, keys, baseline } = chosen, name = study.sweep.figureNames[figure]!;
+  return axis.values.flatMap((value, place) =>
+    keys.flatMap((key, series) => {
+      const runs = chosen.runs[series]![place]!;
+      if (runs.length === 0) return [];
+      const estimate = study.estimate(runs, figure, baseline);
+      const isHollow = estimate.count < estimate.plannedCount;
+      const mark = name !== REJECTED && estimate.rejectedJobs > 0 ? REJECTION_MARK : "";
+      const tag = `${isHollow ? `n=${estimate.count}` : ""} ${mark}`.trim();
+      const heading: Details = [[key, ""], [axis.name, value]];
+      const details = () => [...heading, ...detailsOf(estimate, quantityOf(name), chosen)];
+      return [{ ...estimate, series, place, value: estimate.mean, isHollow, tag, details }];
+    })
+  );
+}
+
+function remarksOn(points: readonly Point[], lackCount: number): string[] {
+  const hasHollow = points.some(({ isHollow }) => isHollow);
+  const hasMark = points.some(({ tag }) => tag?.includes(REJECTION_MARK));
+  const lacking = formatCount(lackCount, "point");
+  return [
+    hasHollow && "A hollow point rests on fewer, and gives their number n.",
+    hasMark && `${REJECTION_MARK} Runs rejected jobs, which count in no time or slowdown.`,
+    lackCount > 0 && `${lacking} left out: runs failed or lack this figure.`,
+  ].filter((remark) => remark !== false);
+}
+
 function detailsOf(estimate: Estimate, { exact }: Quantity, { baseline }: Selection): Details {
-  const { mean, low, high, count, plannedCount, rejectedJobs } = estimate,
-    hasSeeds = plannedCount > 1;
+  const { mean, low, high, count, plannedCount, rejectedJobs } = estimate;
+  const hasSeeds = plannedCount > 1;
   const rows: (Details[number] | false)[] = [
     [baseline ? "Difference" : hasSeeds ? "Mean" : "Value", exact(mean)],
     count > 1 && ["95% from", exact(low)],

@@ -2,7 +2,7 @@
 
 import { type Interval, intervalOf } from "../../interval.ts";
 import { nameByParameters, type Sweep, type SweepRun } from "../../model.ts";
-import type { Parameter } from "../chart/points.ts";
+import type { Parameter } from "../chart/point_layer.ts";
 import { range, sum } from "../d3.ts";
 
 /** The parameter that tells the replications of one combination apart. */
@@ -46,8 +46,8 @@ export class Study {
     const seed = all.find(({ name }) => name === SEED);
     this.#seedColumn = seed?.column ?? -1;
     this.seedCount = seed?.values.length ?? 1;
-    const others = all.filter((it) => it !== seed),
-      varied = others.filter((it) => it.values.length > 1);
+    const others = all.filter((it) => it !== seed);
+    const varied = others.filter((it) => it.values.length > 1);
     const none = { name: "", values: ["all runs"], isNumeric: false, column: -1 };
     this.parameters = varied.length > 0 ? varied : [others[0] ?? none];
     this.#runsByParameters = new Map(
@@ -71,8 +71,8 @@ export class Study {
   }
 
   /**
-   * Each seed gives one value: the mean of its runs, or none if one of them lacks the figure. A mean
-   * without the runs that timed out would be over other cases than its neighbours'.
+   * Each seed gives one value: the mean of its runs, or none if one of them lacks the figure. A
+   * mean without the runs that timed out would be over other cases than its neighbours'.
    */
   estimate(runs: readonly SweepRun[], figure: number, baseline?: Setting): Estimate {
     const valueOf = (run: SweepRun) =>
@@ -82,8 +82,8 @@ export class Study {
       some.reduce((total, run) => total + valueOf(run), 0) / some.length
     );
     const counted = range(values.length).filter((seed) => !Number.isNaN(values[seed]));
-    const used = counted.flatMap((seed) => bySeed[seed]!),
-      rejected = this.sweep.figureNames.indexOf(REJECTED);
+    const used = counted.flatMap((seed) => bySeed[seed]!);
+    const rejected = this.sweep.figureNames.indexOf(REJECTED);
     const rejectedBy = (run: SweepRun) =>
       Math.max(
         figureOf(run, rejected),
