@@ -15,7 +15,7 @@ import { type OptionName, type PolicySettings, readPolicySettings } from "./poli
 import { needsPools, Pools } from "./policies/pools.ts";
 import { powerSaver } from "./policies/power_saver.ts";
 import { fcfs, filler, preempt, sequencer } from "./policies/simple.ts";
-import type { SlurmAudience } from "./slurm/scheduler.ts";
+import type { SlurmAudience } from "./slurm/reasons.ts";
 
 type BuiltIn = [
   create: (cluster: Cluster, settings: PolicySettings) => Scheduler,

@@ -118,6 +118,14 @@ Deno.test("each factor can turn the order of arrival", async () => {
   );
 });
 
+Deno.test("an exclusive job's size counts whole nodes from its first refresh on", async () => {
+  // Both ask for 3 nodes, job 2 with 3 CPUs and job 3 with 11. Whole, job 2 has 12.
+  const jobs = [{ cpus: 3, options: "--exclusive" }, { cpus: 11 }],
+    weights = "PriorityWeightJobSize=1000";
+  assertEquals(await winnerOf(weights, ...jobs), 2);
+  assertEquals(await winnerOf(`${weights}\nPriorityCalcPeriod=5`, ...jobs), 3);
+});
+
 Deno.test("age counts as of the last refresh, against the other factors", async () => {
   // At the refresh of 60 s job 2 is 59 s old, of 10 minutes, and job 3 has not come.
   const qos = "Name|Priority\nnormal|0\nhigh|1", late = { at: 90, qos: "high" };

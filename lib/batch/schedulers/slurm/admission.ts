@@ -19,6 +19,8 @@ export class Admission {
   readonly #requests: Requests;
   readonly #onRejected: (job: Job, reason: string) => void;
   readonly #arrays = new Map<string, JobArray>();
+  /** The jobs that were killed and requeued, unlike those that submit their own next part. */
+  readonly #killedIds = new Set<string>();
   #submittedCount = 0;
 
   constructor(context: Context, onRejected: (job: Job, reason: string) => void) {
@@ -27,7 +29,7 @@ export class Admission {
     this.#onRejected = onRejected;
   }
 
-  submit(job: Job): void {
+  submit(job: Job): Task {
     const { cluster, dependencies, timers } = this.#context, order = this.#submittedCount++;
     const task: Task = {
       job,
@@ -43,10 +45,12 @@ export class Admission {
     this.tasks.set(job, task);
     if (job.attempt === 0) dependencies.noteSubmission(job);
     const requests = this.#requests.of(task, cluster.now);
-    if (typeof requests === "string") return this.reject(task, requests);
-    task.requests = requests;
-    timers.set(job.submission.cancelDate ?? Infinity, () => this.reject(task, CANCELLED));
+    if (typeof requests === "string") this.reject(task, requests);
+    else task.requests = requests;
+    const { cancelDate } = job.submission;
+    if (cancelDate !== undefined) timers.set(cancelDate, () => this.reject(task, CANCELLED));
     this.#awaitRoom(task);
+    return task;
   }
 
   /** Gives up a job, unless it has started or ended. */
@@ -74,6 +78,7 @@ export class Admission {
     this.tasks.delete(job);
     if (array !== undefined && --array.taskCount === 0) this.#arrays.delete(array.id);
     if (task.isCounted) leave(task.requests[0]!.quota.submitted);
+    if (job.isRequeued && job.state === "COMPLETED_KILLED") this.#killedIds.add(job.firstId);
     if (!job.isRequeued) {
       this.#context.dependencies.noteEnd(job, job.state === "COMPLETED_SUCCESSFULLY");
     }
@@ -95,7 +100,10 @@ export class Admission {
     if (full !== undefined) return void (task.hold = full.reason);
     task.isCounted = true;
     const { job } = task, { dependency, beginDate = 0 } = job.submission;
-    if (job.attempt > 0) return this.#awaitDate(task, job.submitDate + REQUEUE_DELAY_SECONDS);
+    if (job.attempt > 0) {
+      const delaySeconds = this.#killedIds.delete(job.firstId) ? REQUEUE_DELAY_SECONDS : 0;
+      return this.#awaitDate(task, job.submitDate + delaySeconds);
+    }
     if (dependency === undefined) return this.#awaitDate(task, beginDate);
     task.hold = "Dependency";
     this.#context.dependencies.follow(job, dependency, (date) => {

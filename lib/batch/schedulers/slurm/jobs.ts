@@ -65,9 +65,11 @@ export interface Request extends Standing {
   /** Packs what comes before the priority: the power to preempt, a reservation and the tier. */
   readonly rank: number;
   /** Absent under `priority/basic`. */
-  readonly terms: FixedTerms | undefined;
-  /** The part of the priority that does not change. */
-  readonly basePriority: number;
+  terms: FixedTerms | undefined;
+  /** Those from the first refresh on, by when Slurm has found that the job takes whole nodes. */
+  laterTerms: FixedTerms | undefined;
+  /** The part of the priority that is neither age nor fair share. */
+  basePriority: number;
   priority: number;
 }
 

@@ -10,12 +10,12 @@ const NOT_AVAILABLE = "ReqNodeNotAvail";
 
 /**
  * @param depth How many jobs it looks at after the first.
- * @param noteReason Hears of each job that was tried and could not start.
+ * @param reasons Gets the reason of each job that was tried and could not start.
  */
 export function runMainLoop(
   pass: Pass,
   depth: number,
-  noteReason?: (request: Request, reason: string) => void,
+  reasons?: Map<Request, string>,
 ): void {
   const { now, context: { queue, site: { parameters: { main } } } } = pass;
   const closed: Lane[] = [];
@@ -37,7 +37,7 @@ export function runMainLoop(
       const reason = outcome === RESOURCES && lacksUsableNodes(pass, request)
         ? NOT_AVAILABLE
         : outcome;
-      noteReason?.(request, reason);
+      reasons?.set(request, reason);
       const isLimit = reason !== RESOURCES && reason !== NOT_AVAILABLE;
       const blocks = isLimit ? main.stopsAtAssociationLimit : reason === RESOURCES;
       if (!blocks || !earnsReservation(pass, request)) break;

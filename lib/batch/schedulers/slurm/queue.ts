@@ -3,7 +3,7 @@
 import type { Partition } from "../../site/model.ts";
 import type { Request, Task } from "./jobs.ts";
 import type { Claimant } from "./preemption.ts";
-import type { MultifactorPriority } from "./priority/multifactor.ts";
+import { type MultifactorPriority, sumOf } from "./priority/multifactor.ts";
 import type { Booking } from "./reservations.ts";
 
 /** What a job that lacks resources closes for the rest of a main pass. */
@@ -73,7 +73,13 @@ export class Queue {
     this.tidy();
     this.refreshDate = date;
     this.#multifactor?.refreshFairShare(date);
-    for (const request of this.requests) request.priority = this.#priorityOf(request);
+    for (const request of this.requests) {
+      if (request.laterTerms !== undefined) {
+        request.basePriority = sumOf(request.terms = request.laterTerms);
+        request.laterTerms = undefined;
+      }
+      request.priority = this.#priorityOf(request);
+    }
     this.requests.sort(inTurn);
   }
 

@@ -1,6 +1,8 @@
-/** Why one job waits, for `--explain`. */
+/** Why jobs wait, in Slurm's words: over time for `--explain`, and for those that never start. */
 
+import { plural, type Warn } from "../../../base/mod.ts";
 import type { Job } from "../api.ts";
+import { CANCELLED } from "./admission.ts";
 import type { Context } from "./context.ts";
 import type { Request, Task } from "./jobs.ts";
 import { excessOf, holdOf } from "./pass.ts";
@@ -26,28 +28,72 @@ export interface ReasonWatcher {
   note(state: PendingState): void;
 }
 
-/**
- * @param tried The reasons of the jobs that the last main pass tried.
- * @param isPassDue Whether no main pass has come since the job became eligible.
- */
-export function stateOf(
-  task: Task,
-  { cluster: { now }, queue, multifactor }: Context,
-  tried: ReadonlyMap<Request, string>,
-  isPassDue = false,
-): PendingState {
-  if (task.hold !== undefined) return { date: now, reason: task.hold };
-  const at = queue.requests.findIndex((it) => task.requests.includes(it));
-  const request = queue.requests[at]!, { terms, member, tasks } = request;
-  const isNext = tasks[0] === task;
-  const reason = holdOf(request, now) ?? excessOf(request, now) ??
-    (isNext && tried.get(request) || (isPassDue ? "None" : "Priority"));
-  const age = multifactor?.ageTerm(queue.refreshDate - tasks[0]!.ageDate) ?? 0;
-  const fairShare = multifactor?.fairShareTerm(member) ?? 0;
-  const priority = {
-    value: request.priority,
-    position: at + 1,
-    terms: terms && { age, fairShare, ...terms },
-  };
-  return { date: now, reason, priority };
+export interface SlurmAudience {
+  /** Hears of the jobs that could never have started. */
+  readonly warn?: Warn;
+  readonly watcher?: ReasonWatcher | undefined;
+}
+
+export class Reasons {
+  readonly #context: Context;
+  readonly #audience: SlurmAudience;
+  /** By reason, the jobs that could never have started. */
+  readonly #stranded = new Map<string, { first: Job; count: number }>();
+  #watched: Task | undefined;
+  /** Whether a main pass has come since the watched job became eligible. */
+  #isWatchedSeen = false;
+  /** The reasons that the last main pass found. They are kept only while a job is watched. */
+  readonly #found = new Map<Request, string>();
+
+  constructor(context: Context, audience: SlurmAudience) {
+    this.#context = context;
+    this.#audience = audience;
+  }
+
+  noteSubmission(task: Task): void {
+    if (this.#audience.watcher?.isWatched(task.job)) this.#watched = task;
+  }
+
+  /** Returns where a main pass is to put its reasons, if they are wanted. */
+  beginMainPass(): Map<Request, string> | undefined {
+    if (this.#watched === undefined) return undefined;
+    this.#isWatchedSeen ||= this.#watched.hold === undefined;
+    this.#found.clear();
+    return this.#found;
+  }
+
+  tellWatcher(): void {
+    const task = this.#watched;
+    if (task?.isOver || task?.run) this.#watched = undefined;
+    else if (task) {
+      this.#audience.watcher!.note(this.stateOf(task, this.#isWatchedSeen ? "Priority" : "None"));
+    }
+  }
+
+  noteRejection(job: Job, reason: string): void {
+    if (reason !== CANCELLED) this.#stranded.getOrInsert(reason, { first: job, count: 0 }).count++;
+  }
+
+  warnOfRejections(): void {
+    for (const [reason, { first, count }] of this.#stranded) {
+      const example = count === 1 ? first.id : `such as ${first.id}`;
+      this.#audience.warn?.(
+        `"slurm" rejected ${plural(count, "job")} (${example}) for the reason ${reason}`,
+      );
+    }
+  }
+
+  /** @param byDefault The reason of an eligible job that nothing is known to hold. */
+  stateOf(task: Task, byDefault: string): PendingState {
+    const { cluster: { now }, queue, multifactor } = this.#context;
+    if (task.hold !== undefined) return { date: now, reason: task.hold };
+    const at = queue.requests.findIndex((it) => task.requests.includes(it));
+    const request = queue.requests[at]!, { terms, member, tasks, priority: value } = request;
+    const found = tasks[0] === task ? this.#found.get(request) : undefined;
+    const reason = holdOf(request, now) ?? excessOf(request, now) ?? found ?? byDefault;
+    const age = multifactor?.ageTerm(queue.refreshDate - tasks[0]!.ageDate) ?? 0;
+    const fairShare = multifactor?.fairShareTerm(member) ?? 0;
+    const priority = { value, position: at + 1, terms: terms && { age, fairShare, ...terms } };
+    return { date: now, reason, priority };
+  }
 }

@@ -60,7 +60,11 @@ export class Requests {
         refusal = reason;
         continue;
       }
-      const terms = multifactor?.fixedTerms({ shape, seconds, tres, member, qos }, nice);
+      const applicant = { shape, seconds, tres, member, qos }, asked = tres.get("cpu")!;
+      const terms = multifactor?.fixedTerms(applicant, nice, asked), { wholeCores = asked } = shape;
+      const laterTerms = wholeCores === asked
+        ? undefined
+        : multifactor?.fixedTerms(applicant, nice, wholeCores);
       for (const booking of reservations.bookingsFor(submission.reservation, member, now)) {
         const precedence = (booking ? 1 : 0) - 2 * preemption.depthOf(standing);
         requests.push({
@@ -78,6 +82,7 @@ export class Requests {
           order,
           rank: precedence * TIER_COUNT + partition.priorityTier,
           terms,
+          laterTerms,
           basePriority: terms ? sumOf(terms) : TOP_PRIORITY - order - nice,
           priority: 0,
         });

@@ -56,34 +56,45 @@ export interface Offer {
 
 /** How many tasks fit on each node of a tenancy, once the jobs that end by `date` have left. */
 export function tasksAmong(
-  { free, tenants, kind }: Tenancy,
+  tenancy: Tenancy,
   shape: Shape,
   date: number,
   isVictim: IsVictim | undefined,
 ): number {
-  let { cores, memory, gpus } = free, partitionCores = 0, isEmpty = true;
-  for (let at = 0; at < tenants.length; at++) {
+  const { free, tenants, kind } = tenancy, leastCores = shape.leastCoresOn(kind);
+  if (tenancy.lastEnd <= date) return shape.idleTasks[kind.index]!;
+  if (isVictim === undefined && leastCores >= kind.node.cores) return 0;
+  const looksAtAll = isVictim !== undefined || shape.partition.maxCpusPerNode < Infinity;
+  let { cores, memory, gpus } = free, partitionCores = 0;
+  for (let at = 0; at < (date < 0 && !looksAtAll ? 0 : tenants.length); at++) {
     const { holder, share } = tenants[at]!;
     if (holder.end <= date || isVictim?.(holder)) {
       cores += share.cores;
       memory += share.memory;
       gpus += share.gpus;
-    } else {
-      isEmpty = false;
-      if (holder.partition === shape.partition) partitionCores += share.cores;
-    }
+    } else if (!looksAtAll) break;
+    else if (holder.partition === shape.partition) partitionCores += share.cores;
   }
-  if (isEmpty) return shape.idleTasks[kind.index]!;
-  if (cores < shape.demand.coresPerTask || shape.demand.isExclusive) return 0;
+  if (cores < leastCores) return 0;
   const tasks = shape.tasksIn({ cores, memory, gpus }, kind, partitionCores);
   return tasks < shape.leastTasksPerNode ? 0 : tasks;
 }
 
-/** The first end of a tenant after `date` that may leave a job more room. */
-export function nextRise({ tenants }: Tenancy, shape: Shape, date: number): number {
-  const { isExclusive } = shape.demand;
-  for (let at = isExclusive ? Math.max(0, tenants.length - 1) : 0; at < tenants.length; at++) {
-    if (tenants[at]!.holder.end > date) return tenants[at]!.holder.end;
+/** The first end of a tenant after `date` that frees the cores for more than `tasks` tasks. */
+export function nextRise(
+  tenancy: Tenancy,
+  shape: Shape,
+  date: number,
+  tasks: number,
+  isVictim: IsVictim | undefined,
+): number {
+  const { free, tenants, kind } = tenancy;
+  const wanted = Math.max(shape.leastCoresOn(kind), (tasks + 1) * shape.demand.coresPerTask);
+  if (wanted >= kind.node.cores && isVictim === undefined) return tenancy.lastEnd;
+  for (let at = 0, { cores } = free; at < tenants.length; at++) {
+    const { holder: { end }, share } = tenants[at]!;
+    cores += share.cores;
+    if (end > date && (cores >= wanted || isVictim !== undefined)) return end;
   }
-  return NEVER;
+  return tenancy.lastEnd;
 }

@@ -31,7 +31,7 @@ export class GapList {
   }
 
   /** Writes out some more of the list, unless it is whole. */
-  extend(): boolean {
+  #extend(): boolean {
     if (this.#source === undefined || this.#writtenUntil === NEVER) return false;
     const after = this.#writtenUntil, later = this.#later;
     const until = this.#writtenUntil = this.#source.nextBound(after);
@@ -39,6 +39,15 @@ export class GapList {
     this.#source.addGaps(after, until);
     if (due.length > 0) this.#merge(due);
     return true;
+  }
+
+  /** The gap at a position, if there is one that begins by that date. */
+  at(position: number, date: number): Gap | undefined {
+    while (position >= this.written.length) {
+      if (this.#writtenUntil >= date || !this.#extend()) return undefined;
+    }
+    const gap = this.written[position]!;
+    return gap.from <= date ? gap : undefined;
   }
 
   /** Drops the gaps that are too short for any job. */

@@ -25,6 +25,8 @@ export interface Holder {
 /** Nodes with the jobs that hold a share of each. */
 export interface Tenancy extends Block {
   free: Share;
+  /** The end of the last of them. */
+  lastEnd: number;
   /** In the order of their ends. */
   readonly tenants: { readonly holder: Holder; readonly share: Share }[];
 }
@@ -75,6 +77,7 @@ export class Machine<Run extends Holder = Holder> {
       tenancy.free = combined(tenancy.free, share, -1);
       const before = tenants.findLastIndex(({ holder }) => holder.end <= run.end);
       tenants.splice(before + 1, 0, { holder: run, share });
+      tenancy.lastEnd = tenants.at(-1)!.holder.end;
     }
   }
 
@@ -86,6 +89,7 @@ export class Machine<Run extends Holder = Holder> {
       const tenancy = this.tenancies.get(first)!, { tenants } = tenancy;
       tenancy.free = combined(tenancy.free, share, 1);
       tenants.splice(tenants.findIndex(({ holder }) => holder === run), 1);
+      tenancy.lastEnd = tenants.at(-1)?.holder.end ?? 0;
       if (tenants.length > 0) stillHeld.push(first);
       else this.tenancies.delete(first);
     }
@@ -98,7 +102,9 @@ export class Machine<Run extends Holder = Holder> {
     run.end = end;
     this.#list(run);
     for (const { first } of run.parts.filter(({ isShared }) => isShared)) {
-      this.tenancies.get(first)!.tenants.sort((one, other) => one.holder.end - other.holder.end);
+      const tenancy = this.tenancies.get(first)!;
+      tenancy.tenants.sort((one, other) => one.holder.end - other.holder.end);
+      tenancy.lastEnd = tenancy.tenants.at(-1)!.holder.end;
     }
   }
 
@@ -126,5 +132,5 @@ export class Machine<Run extends Holder = Holder> {
 
 function emptyTenancy(first: number, kind: Kind): Tenancy {
   const { cores, memory, gpus } = kind.node;
-  return { first, count: 1, kind, free: { cores, memory, gpus }, tenants: [] };
+  return { first, count: 1, kind, free: { cores, memory, gpus }, lastEnd: 0, tenants: [] };
 }

@@ -27,7 +27,7 @@ export interface PlanSettings {
 
 /** The gaps in which a job could start now. */
 interface Present {
-  readonly gaps: Gap[];
+  readonly gaps: GapList;
   nodeCount: number;
   lastTo: number;
 }
@@ -64,34 +64,32 @@ export class Plan implements GapSource {
       this.#included.add(holder);
       for (const part of holder.parts.filter(({ isShared }) => !isShared)) {
         const tenants = [{ holder, share: part.kind.node }], { first, count, kind } = part;
-        this.#openUsable(part, now, { first, count, kind, free: NOTHING, tenants });
+        this.#openUsable(part, now, {
+          first,
+          count,
+          kind,
+          free: NOTHING,
+          lastEnd: holder.end,
+          tenants,
+        });
       }
     }
   }
 
   /** Whether there is room for a job now, by the counts alone. It never says no to one that fits. */
-  mayStartNow({ shape, seconds }: Need, isVictim?: IsVictim): boolean {
-    const { now } = this.#settings, { idleTasks, leastNodes, demand } = shape;
-    const { gaps, nodeCount, lastTo } = this.#present ??= this.#findPresent();
-    if (leastNodes > nodeCount || now + seconds >= lastTo) return false;
-    let nodes = 0, tasks = 0;
-    for (let at = 0; at < gaps.length; at++) {
-      const { count, kind, to, tenancy } = gaps[at]!;
-      if (now + seconds >= to || idleTasks[kind.index] === 0) continue;
-      const each = tenancy ? tasksAmong(tenancy, shape, -1, isVictim) : idleTasks[kind.index]!;
-      if (each === 0) continue;
-      nodes += count;
-      tasks += count * each;
-      if (nodes >= leastNodes && tasks >= demand.tasks) return true;
-    }
-    return false;
+  mayStartNow(need: Need, isVictim?: IsVictim): boolean {
+    const { gaps, nodeCount, lastTo } = this.#present ??= this.#findPresent(),
+      { now } = this.#settings;
+    return need.shape.leastNodes <= nodeCount && now + need.seconds < lastTo &&
+      addsUp(gaps, need, now, -1, isVictim);
   }
 
   /** Whether a job's entry might begin by that date on a node that has room now. */
   mayTakeFreeNodesBy(need: Need, date: number, isVictim?: IsVictim): boolean {
     const { now, latest } = this.#settings, { lastTo } = this.#present ??= this.#findPresent();
     const lastStart = Math.min(date, latest, lastTo - need.seconds);
-    return lastStart >= now && this.#search.hasRoomBy(this.#gaps, need, now, lastStart, isVictim);
+    return lastStart >= now &&
+      addsUp(this.#gaps, need, lastStart, lastStart, isVictim);
   }
 
   /** The nodes on which a job could start now. */
@@ -162,11 +160,11 @@ export class Plan implements GapSource {
 
   #findPresent(): Present {
     const { now, exposed } = this.#settings,
-      present: Present = { gaps: [], nodeCount: 0, lastTo: 0 };
+      present: Present = { gaps: new GapList(now), nodeCount: 0, lastTo: 0 };
     for (const gap of this.#gaps.written) {
       if (gap.from > now) break;
       if (gap.to <= now || (exposed.length === 0 && gap.tenancy?.free.cores === 0)) continue;
-      present.gaps.push(gap);
+      present.gaps.add(gap);
       present.nodeCount += gap.count;
       present.lastTo = Math.max(present.lastTo, gap.to);
     }
@@ -210,6 +208,30 @@ export class Plan implements GapSource {
     this.#gaps.add(carved);
     return carved;
   }
+}
+
+/**
+ * Whether the gaps that begin by a date and are long enough would hold a job, were they all open at
+ * once. The running jobs that reach their limits by `endedBy` count as gone.
+ */
+function addsUp(
+  gaps: GapList,
+  { shape, seconds }: Need,
+  date: number,
+  endedBy: number,
+  isVictim: IsVictim | undefined,
+): boolean {
+  const { idleTasks, leastNodes, demand } = shape;
+  for (let at = 0, nodes = 0, tasks = 0, gap; (gap = gaps.at(at, date)); at++) {
+    const { count, kind, from, to, tenancy } = gap;
+    if (to - from <= seconds || idleTasks[kind.index] === 0) continue;
+    const each = tenancy ? tasksAmong(tenancy, shape, endedBy, isVictim) : idleTasks[kind.index]!;
+    if (each === 0) continue;
+    nodes += count;
+    tasks += count * each;
+    if (nodes >= leastNodes && tasks >= demand.tasks) return true;
+  }
+  return false;
 }
 
 function covers(nodes: IdSet, { first, count }: Block): boolean {

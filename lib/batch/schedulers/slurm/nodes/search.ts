@@ -63,11 +63,6 @@ export class Search {
     }
     return slot;
   }
-
-  /** Whether the counts of nodes and tasks allow a start by `latest`. */
-  hasRoomBy(gaps: GapList, need: Need, now: number, latest: number, isVictim?: IsVictim): boolean {
-    return new Sweep(gaps, need, now, latest, isVictim, this.#rises).advanceToRoom();
-  }
 }
 
 /** The nodes that have room for a job from one date to the end of its limit, as that date moves on. */
@@ -125,21 +120,16 @@ class Sweep {
   }
 
   #nextUsable(): Gap | undefined {
-    const { gaps, latest } = this, { written } = gaps, seconds = this.#seconds;
+    const { gaps, latest } = this, seconds = this.#seconds;
     const { idleTasks, leastTasksPerNode } = this.#shape;
-    do {
-      for (let at = this.#at; at < written.length; at++) {
-        const gap = written[at]!;
-        if (gap.from > latest) return undefined;
-        if (gap.to - gap.from <= seconds || idleTasks[gap.kind.index]! < leastTasksPerNode) {
-          continue;
-        }
-        this.#at = at;
-        return gap;
-      }
-      this.#at = written.length;
-    } while (latest > this.now && gaps.extend());
-    return undefined;
+    for (let at = this.#at;; at++) {
+      const gap = gaps.at(at, latest);
+      const isUsable = gap === undefined ||
+        (gap.to - gap.from > seconds && idleTasks[gap.kind.index]! >= leastTasksPerNode);
+      if (!isUsable) continue;
+      this.#at = at;
+      return gap;
+    }
   }
 
   #moveTo(date: number, isRelease: boolean): void {
@@ -160,6 +150,11 @@ class Sweep {
   #open(gap: Gap): void {
     const { first, count } = gap, { hosts } = this.#shape.demand;
     this.#at++;
+    // Most shared nodes are of no use to a job that needs them whole, and are not soon empty.
+    const { tenancy, kind } = gap,
+      isLate = tenancy !== undefined &&
+        tenancy.lastEnd > Math.min(this.latest, gap.to - this.#seconds);
+    if (isLate && !this.isVictim && this.#shape.leastCoresOn(kind) >= kind.node.cores) return;
     if (hosts === undefined) return this.#update({ gap, first, count, tasks: 0 }, -1);
     IdSet.range(first, count).intersection(hosts).forEachRange((first, last) =>
       this.#update({ gap, first, count: last - first + 1, tasks: 0 }, -1)
@@ -178,7 +173,7 @@ class Sweep {
     if (before > 0) this.#taskCount += offer.count * (tasks - before);
     else if (tasks > 0) this.#accept(offer);
     if (tasks === most || this.latest === this.now) return;
-    const rise = Math.max(date + 1, nextRise(tenancy!, shape, endedBy));
+    const rise = Math.max(date + 1, nextRise(tenancy!, shape, endedBy, tasks, this.isVictim));
     if (rise <= this.latest) {
       this.rises.set(riseId < 0 ? this.#rising.push(offer) - 1 : riseId, rise);
     }

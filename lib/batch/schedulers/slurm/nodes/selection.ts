@@ -7,7 +7,9 @@ import type { Topology } from "./topology.ts";
 /** Offers that are taken in their order: a run of consecutive nodes, or a leaf switch. */
 interface Group {
   readonly weight: number;
-  readonly offers: Offer[];
+  /** Its offers are those of the list from `start` to before `end`. */
+  readonly start: number;
+  end: number;
   nodes: number;
   tasks: number;
 }
@@ -19,7 +21,7 @@ export function select(
   topology: Topology | undefined,
 ): Offer[] | undefined {
   for (let left = offers; left.length > 0;) {
-    const picks = new Choice(shape).among(groupsOf(shape, left, topology), topology !== undefined);
+    const picks = new Choice(shape, left, topology).make();
     if (picks !== undefined) return picks;
     // The job may have run out of nodes before it had room for its tasks, so the tightest go.
     const least = left.reduce((least, { tasks }) => Math.min(least, tasks), Infinity);
@@ -28,45 +30,28 @@ export function select(
   return undefined;
 }
 
-function groupsOf(shape: Shape, offers: Offer[], topology: Topology | undefined): Group[] {
-  const groups: Group[] = [];
-  if (shape.partition.prefersLeastLoaded) {
-    // Each offer is a group, and the emptier ones of a weight count as lighter.
-    for (const offer of offers) {
-      const { weight } = offer.gap.kind.node;
-      addTo(groups, undefined, weight + 1 / (1 + offer.tasks), offer);
-    }
-  } else if (topology !== undefined) {
-    for (const leaf of topology.leavesFor(shape, offers)) {
-      const own: Group[] = [];
-      for (const offer of leaf) {
-        const { weight } = offer.gap.kind.node;
-        addTo(own, own.find((group) => group.weight === weight), weight, offer);
+function groupsOf(offers: readonly Offer[], shape: Shape, topology: Topology | undefined): Group[] {
+  const groups: Group[] = [], { prefersLeastLoaded } = shape.partition;
+  let group: Group | undefined;
+  for (let at = 0; at < offers.length; at++) {
+    const { gap, first, count, tasks } = offers[at]!;
+    // Under LLN each offer is a group, and the emptier ones of a weight count as lighter.
+    const weight = gap.kind.node.weight + (prefersLeastLoaded ? 1 / (1 + tasks) : 0);
+    if (group?.weight === weight && !prefersLeastLoaded) {
+      const last = offers[at - 1]!;
+      const isNext = topology
+        ? topology.isOneLeaf(first, last.first)
+        : first === last.first + last.count;
+      if (isNext) {
+        group.end++;
+        group.nodes += count;
+        group.tasks += count * tasks;
+        continue;
       }
-      groups.push(...own);
     }
-  } else {
-    let end = -1;
-    for (const offer of offers) {
-      const { weight } = offer.gap.kind.node, last = groups.at(-1);
-      addTo(
-        groups,
-        offer.first === end && last!.weight === weight ? last : undefined,
-        weight,
-        offer,
-      );
-      end = offer.first + offer.count;
-    }
+    groups.push(group = { weight, start: at, end: at + 1, nodes: count, tasks: count * tasks });
   }
   return groups;
-}
-
-function addTo(groups: Group[], group: Group | undefined, weight: number, offer: Offer): void {
-  const nodes = offer.count, tasks = nodes * offer.tasks;
-  if (group === undefined) return void groups.push({ weight, offers: [offer], nodes, tasks });
-  group.offers.push(offer);
-  group.nodes += nodes;
-  group.tasks += tasks;
 }
 
 /** One attempt to cover a job, with what it still lacks. */
@@ -75,8 +60,16 @@ class Choice {
   #tasksLacking: number;
   #nodesLacking: number;
   #nodesAllowed: number;
+  readonly #offers: readonly Offer[];
+  readonly #groups: Group[];
+  readonly #areLeaves: boolean;
 
-  constructor({ demand, mostNodes }: Shape) {
+  constructor(shape: Shape, offers: readonly Offer[], given: Topology | undefined) {
+    const { demand, mostNodes, partition } = shape,
+      topology = partition.prefersLeastLoaded ? undefined : given;
+    this.#offers = topology?.byLeaf(shape, offers) ?? offers;
+    this.#groups = groupsOf(this.#offers, shape, topology);
+    this.#areLeaves = topology !== undefined;
     this.#tasksLacking = demand.tasks;
     this.#nodesLacking = demand.minHosts;
     this.#nodesAllowed = mostNodes;
@@ -86,12 +79,12 @@ class Choice {
    * Of the lightest groups it takes the tightest that suffices, else the largest, and goes on. Leaf
    * switches are measured in nodes, and runs in room for tasks.
    */
-  among(groups: Group[], areLeaves: boolean): Offer[] | undefined {
-    const sizeOf = ({ nodes, tasks }: Group) => areLeaves ? nodes : tasks;
+  make(): Offer[] | undefined {
+    const groups = this.#groups;
     while (groups.length > 0 && this.#nodesAllowed > 0) {
       let best = 0, bestWeight = Infinity, bestScore = 0;
       for (let at = 0; at < groups.length; at++) {
-        const group = groups[at]!, { weight } = group, size = sizeOf(group);
+        const group = groups[at]!, { weight } = group, size = this.#sizeOf(group);
         const score = this.#isCoveredBy(group) ? Number.MAX_SAFE_INTEGER - size : size;
         if (weight > bestWeight || (weight === bestWeight && score <= bestScore)) continue;
         best = at;
@@ -99,13 +92,13 @@ class Choice {
         bestScore = score;
       }
       // Groups of one size are many, so all that are alike go in one round, until one suffices.
-      const bestSize = sizeOf(groups[best]!);
+      const bestSize = this.#sizeOf(groups[best]!);
       let keptCount = best;
       for (let at = best; at < groups.length; at++) {
         const group = groups[at]!;
-        const isAlike = group.weight === bestWeight && sizeOf(group) === bestSize;
+        const isAlike = group.weight === bestWeight && this.#sizeOf(group) === bestSize;
         if (at === best || (isAlike && !this.#isCoveredBy(group))) {
-          this.#takeFrom(group, areLeaves);
+          this.#takeFrom(group);
           if (!this.#isLacking) return this.#picks;
         } else groups[keptCount++] = group;
       }
@@ -118,21 +111,29 @@ class Choice {
     return this.#tasksLacking > 0 || this.#nodesLacking > 0;
   }
 
+  #sizeOf({ nodes, tasks }: Group): number {
+    return this.#areLeaves ? nodes : tasks;
+  }
+
   #isCoveredBy({ nodes, tasks }: Group): boolean {
     return nodes >= this.#nodesLacking && tasks >= this.#tasksLacking;
   }
 
-  #takeFrom({ offers }: Group, isLeaf: boolean): void {
-    const single = isLeaf ? undefined : this.#tightestForRest(offers);
+  #takeFrom(group: Group): void {
+    const single = this.#areLeaves || this.#nodesLacking > 1
+      ? undefined
+      : this.#tightestForRest(group);
     if (single !== undefined) this.#take(single);
-    else for (let at = 0; at < offers.length && this.#isLacking; at++) this.#take(offers[at]!);
+    else {for (let at = group.start; at < group.end && this.#isLacking; at++) {
+        this.#take(this.#offers[at]!);
+      }}
   }
 
   /** The tightest node that would complete the job by itself. */
-  #tightestForRest(offers: readonly Offer[]): Offer | undefined {
-    if (this.#nodesLacking > 1) return undefined;
+  #tightestForRest({ start, end }: Group): Offer | undefined {
     let best: Offer | undefined;
-    for (const offer of offers) {
+    for (let at = start; at < end; at++) {
+      const offer = this.#offers[at]!;
       if (offer.tasks >= this.#tasksLacking && offer.tasks < (best?.tasks ?? Infinity)) {
         best = offer;
       }

@@ -16,6 +16,10 @@ export class Shape {
   readonly mostNodes: number;
   /** A node with less room is of no use: `--ntasks-per-node`, or more than the others can take. */
   readonly leastTasksPerNode: number;
+  /** The CPUs that it would hold, if it takes its nodes whole. */
+  readonly wholeCores: number | undefined;
+  readonly #isExclusive: boolean;
+  readonly #leastCores: number;
   readonly #selection: Selection;
 
   constructor(asked: Demand, partition: Partition, selection: Selection, { kinds }: Layout) {
@@ -34,6 +38,15 @@ export class Shape {
       ? Math.min(tasksPerHost, Math.ceil(tasks / this.leastNodes))
       : 1;
     this.leastTasksPerNode = Math.max(1, stated, tasks - (this.mostNodes - 1) * most);
+    this.#isExclusive = demand.isExclusive;
+    this.#leastCores = this.leastTasksPerNode * demand.coresPerTask;
+    const roomiest = demand.isExclusive ? kinds[this.idleTasks.indexOf(most)] : undefined;
+    this.wholeCores = roomiest && this.leastNodes * roomiest.node.cores;
+  }
+
+  /** The fewest free CPUs with which a node is of any use to the job. */
+  leastCoresOn({ node }: Kind): number {
+    return this.#isExclusive ? node.cores : this.#leastCores;
   }
 
   /** @param partitionCores How many of the node's CPUs the partition's jobs hold. */

@@ -25,8 +25,12 @@ export class Topology {
     });
   }
 
-  /** The offers under that switch, by leaf. Light nodes count for more than a low switch. */
-  leavesFor({ demand }: Shape, offers: readonly Offer[]): Offer[][] {
+  isOneLeaf(node: number, other: number): boolean {
+    return this.#leafOf[node] === this.#leafOf[other];
+  }
+
+  /** The offers under that switch, leaf after leaf. Light nodes count for more than a low switch. */
+  byLeaf({ demand }: Shape, offers: readonly Offer[]): Offer[] {
     const leaves = new Map<number, Offer[]>();
     const rooms = new Map<number, { nodes: number; tasks: number }>();
     const byWeight = Map.groupBy(offers, ({ gap }) => gap.kind.node.weight);
@@ -49,7 +53,7 @@ export class Topology {
         }
       }
       if (top < 0) continue;
-      return [...leaves].filter(([leaf]) => this.#above[leaf]!.has(top)).map(([, own]) => own);
+      return [...leaves].flatMap(([leaf, own]) => this.#above[leaf]!.has(top) ? own : []);
     }
     return [];
   }

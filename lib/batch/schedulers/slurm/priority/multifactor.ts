@@ -65,11 +65,12 @@ export class MultifactorPriority {
     else rankByFairTree(this.#tree);
   }
 
-  fixedTerms(job: Applicant, nice: number): FixedTerms {
+  /** @param cores How many CPUs its size counts. */
+  fixedTerms(job: Applicant, nice: number, cores: number): FixedTerms {
     const { weights } = this.#settings, largest = this.#largest;
     return {
       association: weights.association * job.member.association.priority / largest.association,
-      jobSize: weights.jobSize * Math.min(1, Math.max(0, this.#sizeFactor(job))),
+      jobSize: weights.jobSize * Math.min(1, Math.max(0, this.#sizeFactor(job, cores))),
       partition: weights.partition * job.shape.partition.priorityJobFactor / largest.partition,
       qos: weights.qos * job.qos.priority / largest.qos,
       tres: this.#tresTerm(job),
@@ -86,10 +87,10 @@ export class MultifactorPriority {
     return this.#settings.weights.fairShare * factor;
   }
 
-  #sizeFactor({ shape: { demand }, seconds }: Applicant): number {
+  #sizeFactor({ shape: { demand }, seconds }: Applicant, cores: number): number {
     const { favorsSmall, flags } = this.#settings;
     const nodes = demand.minHosts / this.#site.nodes.length;
-    const cpus = demand.tasks * demand.coresPerTask / this.#cpuCount;
+    const cpus = cores / this.#cpuCount;
     const size = flags.has("SMALL_RELATIVE_TO_TIME")
       ? Math.max(nodes, cpus) / Math.ceil(seconds / 60)
       : (nodes + cpus) / 2;
