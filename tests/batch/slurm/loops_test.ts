@@ -18,6 +18,10 @@ Deno.test("batch_sched_delay spaces the main passes", async () => {
   assertEquals(await startsOf({ conf, jobs }), [0.5, 3.5, 3.5, 20.5]);
 });
 
+Deno.test("a job that comes to an idle machine waits for the next look, like the first", async () => {
+  assertEquals(await startsOf({ jobs: [{}, { at: 1000 }] }), [0.5, 1000.5]);
+});
+
 Deno.test("a pass after an event has a depth, and that of sched_interval has none", async () => {
   // A depth of 1 is the first job and one more.
   const conf = `${NO_BACKFILL}\n${parameters("default_queue_depth=1,sched_interval=40")}`;

@@ -47,7 +47,7 @@ Deno.test("a suspended job keeps its work and its nodes", async () => {
   // It has run for 20 s, and goes on when the urgent job ends. Job 3 cannot take its idle nodes.
   const jobs = [low(4), urgent(1), low(1, { at: 25, minutes: 1, run: 5 })];
   const { places, ends } = await simulate({ ...tiers("SUSPEND,GANG"), jobs });
-  assertEquals(places, { 1: "0.5 on 0-3", 2: "20.5 on 0", "1#1": "50.5 on 0-3", 3: "131 on 0" });
+  assertEquals(places, { 1: "0.5 on 0-3", 2: "20.5 on 0", "1#1": "50.5 on 0-3", 3: "130.5 on 0" });
   assertEquals(ends["1#1"], "SUCCESSFULLY at 130.5");
 });
 
@@ -64,10 +64,10 @@ Deno.test("a QOS preempts those on its list, once their exempt time is over", as
   const qos = "Name|Preempt|PreemptExemptTime\nnormal|spot|\nspot||00:00:45\nsafe||";
   const jobs = [{ cpus: 8, qos: "safe" }, { cpus: 8, qos: "spot" }, { at: 20 }];
   const { ends, places } = await simulate({ conf, qos, jobs });
-  // Backfill has its beat from 20.5.
+  // Backfill's first beat after 45 is its fifth.
   assertEquals([ends[1], ends[2], places[3]], [
     "SUCCESSFULLY at 100.5",
-    "KILLED at 46.5",
-    "47 on 2",
+    "KILLED at 52.5",
+    "53 on 2",
   ]);
 });

@@ -50,6 +50,15 @@ export class Pace {
       : toSixDecimals(Math.max(now + NOTICE_SECONDS, last + intervalSeconds));
   }
 
+  /** Counts as done the passes that were due before now, while no job waited and none was run. */
+  skipIdlePasses(now: number): void {
+    while (this.nextDate < now) {
+      const date = this.nextDate;
+      this.takeMainPass(date);
+      this.takeBackfillPass(date, false);
+    }
+  }
+
   /** The depth of the main pass that is due, if one is. It then counts as done. */
   takeMainPass(now: number): number | undefined {
     const isFull = this.#fullDate <= now;

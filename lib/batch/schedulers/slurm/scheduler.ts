@@ -84,9 +84,15 @@ export class Slurm implements Scheduler {
     this.#reasons.warnOfRejections();
   }
 
+  get #isAnyWaiting(): boolean {
+    return this.#admission.tasks.size > this.#context.machine.runCount;
+  }
+
   #noteJobEvent(): void {
+    const { now } = this.#context.cluster;
     this.#refreshPriorities();
-    this.#pace.noteJobEvent(this.#context.cluster.now);
+    if (!this.#isAnyWaiting) this.#pace.skipIdlePasses(now);
+    this.#pace.noteJobEvent(now);
   }
 
   /** Slurm does it on a timer. Here the last refresh is made up for before anything depends on it. */
@@ -142,8 +148,7 @@ export class Slurm implements Scheduler {
     const { cluster, machine, preemption, timers } = this.#context, dates = this.#callDates;
     while (dates.length > 0 && dates.at(-1)! <= cluster.now) dates.pop();
     // A job in its grace time is the only one that runs and needs a call.
-    const isAnyWaiting = this.#admission.tasks.size > machine.runCount;
-    if (!isAnyWaiting && !preemption.preemptable.values().some(isDoomed)) return;
+    if (!this.#isAnyWaiting && !preemption.preemptable.values().some(isDoomed)) return;
     const date = Math.min(this.#pace.nextDate, timers.nextDate);
     if (date < (dates.at(-1) ?? Infinity)) {
       dates.push(date);
