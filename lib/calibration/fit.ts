@@ -132,9 +132,10 @@ function fitSegments(timings: readonly Timing[], aboveBytes: number, least: Line
   return best.at(-1)!.segments;
 }
 
+/** At worst the two messages go one after the other, so anything beyond that is noise. */
 function exchangeShareOf(timings: readonly Timing[]): number {
   const ratios = timings.map(({ seconds, exchangeSeconds = seconds }) => exchangeSeconds / seconds);
-  return Math.max(0, statisticsOf(Float64Array.from(ratios))!.median - 1);
+  return Math.min(1, Math.max(0, statisticsOf(Float64Array.from(ratios))!.median - 1));
 }
 
 function between(smaller: Timing, larger: Timing): number {
