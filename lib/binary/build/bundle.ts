@@ -85,6 +85,10 @@ function groupsOf(chunks: readonly OutputChunk[]) {
     const users = SIMULATORS.filter((_, index) => needs[index]!.has(id));
     // An entry point must export nothing, or the library would start a command by importing it.
     if (entries.includes(id)) return null;
+    // Deno reads every file that a loaded one may import, so the table of commands stays apart.
+    if (shell.has(id) && users.length === 0 && id.startsWith(inProject("lib/cli"))) {
+      return "commands";
+    }
     return shell.has(id) ? "shell" : users.length > 1 ? "simulation" : users[0] ?? null;
   };
   return [{ name, debugName: "simulators" }];

@@ -10,8 +10,11 @@ Deno.test("each generated line gets the origin of its first mapping, or nothing"
   assertEquals(lineTable("main.js", map), "@main.js\n\na.ts:1\n\nb.ts:4\n");
 });
 
+let bundled;
+const bundle = async () => bundled ??= await bundleProgram((await chooseStd()).flags);
+
 Deno.test("in the real bundle, the table leads from a function to its source line", async () => {
-  const files = await bundleProgram((await chooseStd()).flags);
+  const files = await bundle();
   const table = files.get("lines.txt").split("\n");
   const declaration = "function parseArguments(";
   const [name, code] = [...files].find(([name, text]) =>
@@ -22,4 +25,15 @@ Deno.test("in the real bundle, the table leads from a function to its source lin
   assertEquals(file, "lib/base/flags/arguments.ts");
   assertStringIncludes(Deno.readTextFileSync(inProject(file)).split("\n")[line - 1], declaration);
   assert(table.every((entry) => !entry.startsWith("/") && !entry.includes("..")));
+});
+
+Deno.test("no simulator can import the other commands, whose files Deno would then read", async () => {
+  const files = await bundle(), reached = new Set(["batch.js", "replay.js", "run.js"]);
+  for (const name of reached) {
+    for (const [, next] of files.get(name).matchAll(/(?:from |import\(?) ?"\.\/(.+?\.js)"/g)) {
+      reached.add(next);
+    }
+  }
+  assert(reached.has("chunk-simulation.js") && files.has("chunk-commands.js"));
+  assertEquals([...reached].filter((name) => /main|commands|sweep|report/.test(name)), []);
 });
