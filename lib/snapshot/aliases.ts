@@ -80,3 +80,8 @@ export class Aliases {
     });
   }
 }
+
+/** The name of a licence may be that of its owner or of its server. */
+export function withoutLicences(tres = ""): string {
+  return itemsOf(tres).filter((item) => !/^(license|bb)\//i.test(item)).join();
+}

@@ -11,7 +11,7 @@ import {
   UNMODELLED_KEYS,
   UNUSED,
 } from "../batch/mod.ts";
-import type { Aliases } from "./aliases.ts";
+import { type Aliases, withoutLicences } from "./aliases.ts";
 import { askEntities, type Fields } from "./queries.ts";
 
 /** Stands for the value of a key that the model leaves out, which may name paths or people. */
@@ -25,6 +25,7 @@ export interface ConfTexts {
   readonly topology: string;
   readonly nodeNames: ReadonlySet<string>;
   readonly partitionNames: ReadonlySet<string>;
+  readonly nodeCount: number;
   readonly gpuTypes: ReadonlySet<string>;
   readonly parameters: Parameters;
 }
@@ -81,7 +82,7 @@ export async function writeConfiguration(
   const { parameters, nodes: read } = configurationOf(confSourceOf("scontrol", lines));
   const gpuTypes = new Set(read.flatMap((node) => node.gpuTypes));
   const texts = { configuration: textOf(lines), topology: textOf(switchLines) };
-  return { ...texts, nodeNames, partitionNames, gpuTypes, parameters };
+  return { ...texts, nodeCount: read.length, nodeNames, partitionNames, gpuTypes, parameters };
 }
 
 /** Under the names that the model has for them. `scontrol` adds a unit to some values. */
@@ -90,7 +91,9 @@ function kept(fields: Fields, modelled: readonly string[], unmodelled: readonly 
   const valueOf = (key: string) => byKey.get(key.toLowerCase())?.replace(/ (sec|min)$/, "") ?? "";
   return Object.fromEntries([
     ...unmodelled.map((key) => [key, UNUSED.test(valueOf(key)) ? "" : WITHHELD]),
-    ...modelled.map((key) => [key, valueOf(key)]),
+    ...modelled.map((
+      key,
+    ) => [key, key.includes("TRES") ? withoutLicences(valueOf(key)) : valueOf(key)]),
   ]);
 }
 

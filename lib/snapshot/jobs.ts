@@ -8,9 +8,9 @@ import {
   type SubmitOptions,
   writeSubmitLine,
 } from "../batch/mod.ts";
-import type { Aliases } from "./aliases.ts";
+import { type Aliases, withoutLicences } from "./aliases.ts";
 import type { ConfTexts } from "./configuration.ts";
-import { ask, askJobs, type Fields, piecesOf } from "./queries.ts";
+import { ask, askJobs, type Fields, fieldsOf, piecesOf } from "./queries.ts";
 
 /** `Constraints` may hold the separator, so it comes last. */
 const COLUMNS = ("JobID JobIDRaw JobName User Account Partition QOS Submit Eligible Start End " +
@@ -35,18 +35,34 @@ const FORMS: Readonly<Partial<Record<keyof SubmitOptions, RegExp>>> = {
   wrap: /^$/,
 };
 
-export async function jobsBetween(since: number, until: number): Promise<Fields[]> {
+/** The jobs of a period. There may be millions, so each is held as one text of JSON. */
+export async function jobsBetween(
+  since: number,
+  until: number,
+  onJob: (job: Fields) => void,
+): Promise<string[]> {
   // An older release lacks some columns.
   const offered = (await ask("sacct", "--helpformat")).toLowerCase().split(/\s+/);
   const columns = COLUMNS.filter((name) => offered.includes(name.toLowerCase()));
-  // A job comes in each piece in which it waited or ran, and the last one knows most.
-  const jobs = new Map<string, Fields>();
+  const jobs: string[] = [];
+  let earlier = new Set<string>();
   for (const [start, end] of piecesOf(since, until)) {
+    // A job comes in each piece in which it waited or ran.
+    const keys = new Set<string>();
     for (const job of await askJobs(columns, start, end)) {
-      jobs.set(`${job.JobID} ${job.Submit}`, job);
+      const key = `${job.JobID} ${job.Submit}`;
+      keys.add(key);
+      if (earlier.has(key)) continue;
+      onJob(job);
+      jobs.push(JSON.stringify(COLUMNS.map((name) => job[name] ?? "")));
     }
+    earlier = keys;
   }
-  return [...jobs.values()];
+  return jobs;
+}
+
+export function jobOf(held: string): Fields {
+  return fieldsOf(COLUMNS, JSON.parse(held));
 }
 
 export const JOBS_HEADER = `${COLUMNS.join("|")}\n`;
@@ -110,9 +126,4 @@ export class JobWriter {
     }
     return (FORMS[name] ?? SIZE).test(value) && name !== "constraint" ? value : undefined;
   }
-}
-
-/** The name of a licence may be that of its owner or of its server. */
-export function withoutLicences(tres = ""): string {
-  return itemsOf(tres).filter((item) => !/^(license|bb)\//.test(item)).join();
 }

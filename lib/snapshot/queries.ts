@@ -13,10 +13,14 @@ export async function ask(program: string, ...args: string[]): Promise<string> {
   return (await callSlurm(program, args, options)).stdout;
 }
 
-/** The `KEY = VALUE` lines of `show config`. */
-export async function askSettings(program: string): Promise<Fields> {
-  const lines = (await ask(program, "show", "config")).matchAll(/^(\w+)[ \t]*=[ \t]*(.*?)\s*$/gm);
-  return firstValues(lines);
+/** The controller's settings. */
+export async function askSettings(): Promise<Fields> {
+  return settingsIn(await ask("scontrol", "show", "config"));
+}
+
+/** Those of slurmdbd, which follow some of the controller's under the same names. */
+export async function askDatabaseSettings(): Promise<Fields> {
+  return settingsIn((await ask("sacctmgr", "show", "config")).split(/^SlurmDBD conf/m).at(-1)!);
 }
 
 /** What `scontrol show` says of each node, partition, switch or reservation. */
@@ -80,8 +84,12 @@ export function* piecesOf(start: number, end: number): Generator<[start: number,
   }
 }
 
-function fieldsOf(names: readonly string[], cells: readonly string[]): Fields {
+export function fieldsOf(names: readonly string[], cells: readonly string[]): Fields {
   return Object.fromEntries(names.map((name, at) => [name, cells[at]?.trim() ?? ""]));
+}
+
+function settingsIn(text: string): Fields {
+  return firstValues(text.matchAll(/^(\w+)[ \t]*=[ \t]*(.*?)\s*$/gm));
 }
 
 /** Free text, such as the reason for a node's state, comes last and may look like more settings. */

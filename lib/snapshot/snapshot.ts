@@ -16,8 +16,8 @@ import { manifestText, SITE_FILES } from "../batch/mod.ts";
 import { SlurmRefusal } from "../inspect/mod.ts";
 import { Aliases } from "./aliases.ts";
 import { writeConfiguration } from "./configuration.ts";
-import { JOBS_HEADER, jobsBetween, JobWriter } from "./jobs.ts";
-import { askSettings, askTable, type Fields } from "./queries.ts";
+import { jobOf, JOBS_HEADER, jobsBetween, JobWriter } from "./jobs.ts";
+import { askDatabaseSettings, askSettings, askTable, type Fields } from "./queries.ts";
 import {
   ASSOCIATION_COLUMNS,
   EVENT_COLUMNS,
@@ -66,7 +66,7 @@ export async function takeSnapshot(
   checkOptions(options, SNAPSHOT_TYPES);
   const { output, keepNames = false } = options, { since, until } = readPeriod(options);
   refuseForeignFolder(output);
-  const settings = await askSettings("scontrol"), cluster = settings.ClusterName ?? "";
+  const settings = await askSettings(), cluster = settings.ClusterName ?? "";
   await requireAllJobs(settings, warn);
   const ifAllowed = (what: string, rows: Promise<Fields[]>) =>
     rows.catch((error) => {
@@ -86,24 +86,24 @@ export async function takeSnapshot(
     ...await ifAllowed("present reservations", presentReservations()),
     ...await ifAllowed("past reservations", pastReservations(period)),
   ];
-  const jobs = await jobsBetween(since, until), aliases = new Aliases(keepNames);
+  const aliases = new Aliases(keepNames);
+  const learnNames = ({ User, Account }: Fields) =>
+    [User, Account].forEach((it) => aliases.learn(it));
+  associations.forEach(learnNames);
+  const jobs = await jobsBetween(since, until, learnNames);
   if (jobs.length === 0) {
     throw new InputError("No job waited or ran in this period: give an earlier date", {
       file: "--since",
     });
   }
-  for (const { User, Account } of [...jobs, ...associations]) {
-    [User, Account].forEach(aliases.learn, aliases);
-  }
   const site = await writeConfiguration(settings, aliases, warn),
     writer = new JobWriter(aliases, site);
   const { priority } = site.parameters;
-  const usage = priority?.weights.fairShare
-    ? await ifAllowed("initial usage", usageAt(since, priority, qos))
-    : [];
+  const usage = priority ? await ifAllowed("initial usage", usageAt(since, priority, qos)) : [];
   // The log comes first, so that people are numbered in the order of their first jobs.
+  jobs.forEach((held, at) => jobs[at] = writer.lineOf(jobOf(held)));
   const texts: Record<keyof typeof SITE_FILES, string | string[]> = {
-    jobs: [JOBS_HEADER, ...jobs.map((job) => writer.lineOf(job))],
+    jobs: [JOBS_HEADER, ...jobs],
     configuration: site.configuration,
     topology: site.topology,
     associations: tableText(ASSOCIATION_COLUMNS, associations, aliases),
@@ -120,7 +120,7 @@ export async function takeSnapshot(
   );
   const kinds = Object.keys(texts) as (keyof typeof texts)[];
   writeWholeFiles("site", kinds.map((kind) => [join(output, SITE_FILES[kind]), texts[kind]]));
-  return { output, nodes: site.nodeNames.size, jobs: jobs.length, renamed: aliases.renamed() };
+  return { output, nodes: site.nodeCount, jobs: jobs.length, renamed: aliases.renamed() };
 }
 
 function readPeriod(options: SnapshotOptions): { since: number; until: number } {
@@ -162,7 +162,7 @@ async function requireAllJobs(settings: Fields, warn: Warn): Promise<void> {
   if (!settings.AccountingStorageType?.endsWith("slurmdbd")) {
     throw new SurroundingsError("This Slurm keeps no log of its jobs: it needs slurmdbd");
   }
-  const { PrivateData = "" } = await askSettings("sacctmgr").catch(() => settings);
+  const { PrivateData = "" } = await askDatabaseSettings().catch(() => settings);
   const hidden = PrivateData.split(",").filter((it) =>
     /^(jobs|accounts|users|events|reservations)$/.test(it)
   );

@@ -1,8 +1,7 @@
 /** The tables of a snapshot that come from the accounting database, and its reservations. */
 
 import { itemsOf } from "../batch/mod.ts";
-import type { Aliases } from "./aliases.ts";
-import { withoutLicences } from "./jobs.ts";
+import { type Aliases, withoutLicences } from "./aliases.ts";
 import { askEntities, askTable, type Fields, localTime } from "./queries.ts";
 
 const LIMITS = ("GrpTRES GrpTRESMins GrpTRESRunMins GrpJobs GrpJobsAccrue GrpSubmit GrpWall " +

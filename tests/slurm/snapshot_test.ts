@@ -1,4 +1,5 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
+import { gunzipSync } from "node:zlib";
 import { sleep } from "../../lib/base/mod.ts";
 import { testUnless } from "../support/peers.ts";
 import { waitUntil } from "../support/process.ts";
@@ -86,15 +87,15 @@ testUnless(
 
     Deno.chmodSync(folder.path, 0o777);
     Deno.copyFileSync(BINARY, folder.file("prony"));
-    const prony = async (...words) => {
+    const attempt = (...words) => {
       const options = {
         cwd: folder.path,
         env: { HOME: folder.path, TMPDIR: folder.path, PRONY_RUN_DIR: folder.path },
       };
-      const { status, stdout, stderr } = await cluster.run(
-        [...as("nobody"), "./prony", ...words],
-        options,
-      );
+      return cluster.run([...as("nobody"), "./prony", ...words], options);
+    };
+    const prony = async (...words) => {
+      const { status, stdout, stderr } = await attempt(...words);
       assertEquals(status, 0, stderr);
       return stdout + stderr;
     };
@@ -122,12 +123,19 @@ testUnless(
       "4 nodes",
     );
     await prony("report", "today", "plan");
-    assertStringIncludes(folder.read("report.html"), "account1");
+    const [, data] = /id="data">([^<]*)/.exec(folder.read("report.html"));
+    assertStringIncludes(`${gunzipSync(Uint8Array.fromBase64(data))}`, "account1");
     assertStringIncludes(
       await prony("snapshot", "--since", since, "-o", "named", "--keep-names"),
       "kept",
     );
     assertStringIncludes(folder.read("named/sacct.txt"), "|secret_name_x|games|secretlab|");
     assert(!/TOKEN|munge/.test(folder.read("named/sacct.txt") + folder.read("named/slurm.conf")));
+
+    await cluster.lines("sh", "-c", 'echo PrivateData=jobs >> "${SLURM_CONF%/*}/slurmdbd.conf"');
+    await cluster.lines("sacctmgr", "-i", "reconfigure");
+    const blind = await attempt("snapshot", "--since", since, "-o", "blind");
+    assertEquals([blind.status, folder.list().includes("blind")], [1, false]);
+    assertStringIncludes(blind.stderr, "only your own jobs");
   },
 );

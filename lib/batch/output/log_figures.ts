@@ -4,6 +4,7 @@ import {
   boundedSlowdown,
   grown,
   lastAtMost,
+  REAL_ZERO,
   type Statistics,
   statisticsOf,
 } from "../../base/mod.ts";
@@ -31,23 +32,28 @@ export interface GroupFigures {
 }
 
 const KINDS = ["partition", "qos", "account", "size"] as const;
-const WAIT = 0, LOG_WAIT = 1, SLOWDOWN = 2, CPU_SECONDS = 3, CELL = 4, FIELD_COUNT = 5;
+const SIMULATED = 0, REAL = 1;
 
 /** The jobs that are in the same group of every kind. */
-interface Cell {
+interface Cell extends Owner {
+  /** Its jobs had up to 2 to this power of CPUs, and more than half as many. */
+  readonly size: number;
+  count: number;
+  slowdownSum: number;
+  cpuSeconds: number;
+  /** For each job, its simulated wait and then its real one, which is negative if unknown. */
+  waits: Float64Array;
+}
+
+interface Owner {
   readonly partition: string | undefined;
   readonly qos: string | undefined;
   readonly account: string | undefined;
-  /** Its jobs had up to 2 to this power of CPUs, and more than half as many. */
-  readonly size: number;
 }
 
 export class LogFigures {
   readonly #cells: Cell[] = [];
-  readonly #cellsByAccount = new Map<string | undefined, number[]>();
-  /** `FIELD_COUNT` numbers for each job that ran. */
-  #jobs = new Float64Array(1024 * FIELD_COUNT);
-  #count = 0;
+  readonly #ownersByAccount = new Map<string | undefined, (Owner & { bySize: Cell[] })[]>();
   /** What the earlier attempts of a job have used, by its first. */
   readonly #earlierCpuSeconds = new Map<JobSpec, number>();
 
@@ -56,69 +62,39 @@ export class LogFigures {
   /** A job counts once, and has waited whenever none of its attempts ran. */
   add(record: JobRecord): void {
     if (!hasRun(record)) return;
-    const { job, startDate } = record, { first = job, runSeconds = 0 } = job.earlier ?? {};
+    const { job, startDate } = record, first = job.earlier?.first ?? job;
     const lastSeconds = finishDateOf(record) - startDate, cpus = this.#cpusOf(record);
     const cpuSeconds = lastSeconds * cpus +
       (job === first ? 0 : this.#earlierCpuSeconds.get(first) ?? 0);
     if (record.interruption?.isRequeued) return void this.#earlierCpuSeconds.set(first, cpuSeconds);
-    const at = FIELD_COUNT * this.#count++;
-    if (at === this.#jobs.length) this.#jobs = grown(this.#jobs, 2 * at);
-    const jobs = this.#jobs, waitSeconds = Math.max(0, startDate - runSeconds - first.submitDate);
-    const allSeconds = runSeconds + lastSeconds;
-    jobs[at + WAIT] = waitSeconds;
-    jobs[at + LOG_WAIT] = first.logWaitSeconds ?? -1;
-    jobs[at + SLOWDOWN] = boundedSlowdown(waitSeconds + allSeconds, allSeconds);
-    jobs[at + CPU_SECONDS] = cpuSeconds;
-    jobs[at + CELL] = this.#cellOf(record, cpus);
+    const earlierSeconds = job.earlier?.runSeconds ?? 0, runSeconds = earlierSeconds + lastSeconds;
+    const waitSeconds = Math.max(0, startDate - earlierSeconds - first.submitDate);
+    const cell = this.#cellOf(record, cpus);
+    const at = 2 * cell.count++;
+    if (at === cell.waits.length) cell.waits = grown(cell.waits, 4 * at);
+    cell.waits[at] = waitSeconds;
+    cell.waits[at + 1] = first.logWaitSeconds ?? -1;
+    cell.slowdownSum += boundedSlowdown(waitSeconds + runSeconds, runSeconds);
+    cell.cpuSeconds += cpuSeconds;
   }
 
   comparison(): WaitComparison | undefined {
-    const known = this.#withLogWait(Int32Array.from({ length: this.#count }, (_, job) => job));
-    const simulated = statisticsOf(this.#column(known, WAIT));
-    const real = statisticsOf(this.#column(known, LOG_WAIT));
+    const known = waitsOf(this.#cells, SIMULATED, REAL), simulated = statisticsOf(known);
+    const real = statisticsOf(waitsOf(this.#cells, REAL));
     return simulated && real ? { jobs: known.length, simulated, real } : undefined;
   }
 
   /** Sizes rise, and the groups of another kind come by the CPU time that they used. */
   groups(): GroupFigures[] {
     return KINDS.flatMap((kind) => {
-      const keys = [...new Set(this.#cells.map((cell) => cell[kind]))];
-      if (keys.every((key) => key === undefined)) return [];
-      if (kind === "size") keys.sort((one, other) => Number(one) - Number(other));
-      const groupsByKey = new Map(keys.map((key, group) => [key, group]));
-      const groupOfCell = this.#cells.map((cell) => groupsByKey.get(cell[kind])!);
-      const members = keys.map((): number[] => []);
-      for (let job = 0; job < this.#count; job++) {
-        members[groupOfCell[this.#jobs[FIELD_COUNT * job + CELL]!]!]!.push(job);
-      }
-      const groups = keys.map((key, at) =>
-        this.#figuresOf(kind, key, Int32Array.from(members[at]!))
-      );
-      return kind === "size" ? groups : groups.sort((a, b) => b.cpuSeconds - a.cpuSeconds);
+      const groups = [...Map.groupBy(this.#cells, (cell) => cell[kind])];
+      if (groups.every(([key]) => key === undefined)) return [];
+      const rankOf = ([key, cells]: typeof groups[number]) =>
+        typeof key === "number" ? key : -sumOver(cells, "cpuSeconds");
+      return groups.map((group) => ({ group, rank: rankOf(group) }))
+        .sort((one, other) => one.rank - other.rank)
+        .map(({ group: [key, cells] }) => figuresOf(kind, key, cells));
     });
-  }
-
-  #figuresOf(kind: GroupFigures["kind"], key: Cell[keyof Cell], jobs: Int32Array): GroupFigures {
-    const sumOf = (field: number) => this.#column(jobs, field).reduce((sum, it) => sum + it, 0);
-    return {
-      kind,
-      name: typeof key === "number" ? describeSize(key) : key ?? "none",
-      jobs: jobs.length,
-      waitSeconds: statisticsOf(this.#column(jobs, WAIT))!,
-      meanBoundedSlowdown: sumOf(SLOWDOWN) / jobs.length,
-      cpuSeconds: sumOf(CPU_SECONDS),
-      logWaitSeconds: statisticsOf(this.#column(this.#withLogWait(jobs), LOG_WAIT)),
-    };
-  }
-
-  #withLogWait(jobs: Int32Array): Int32Array {
-    return jobs.filter((job) => this.#jobs[FIELD_COUNT * job + LOG_WAIT]! >= 0);
-  }
-
-  #column(jobs: Int32Array, field: number): Float64Array {
-    const values = new Float64Array(jobs.length), all = this.#jobs;
-    for (let at = 0; at < jobs.length; at++) values[at] = all[FIELD_COUNT * jobs[at]! + field]!;
-    return values;
   }
 
   /** A job that states no demand counts each of its hosts as one. */
@@ -137,19 +113,60 @@ export class LogFigures {
       names;
   }
 
-  #cellOf(record: JobRecord, cpus: number): number {
-    const { submission } = record.job, cells = this.#cells;
+  #cellOf(record: JobRecord, cpus: number): Cell {
+    const { submission } = record.job, size = 32 - Math.clz32(cpus - 1);
     const account = submission?.account, qos = submission?.qos, names = submission?.partition;
-    const partition = names?.includes(",") ? this.#partitionOf(names, record) : names;
-    const size = 32 - Math.clz32(cpus - 1);
-    const known = this.#cellsByAccount.getOrInsertComputed(account, () => []);
-    for (const index of known) {
-      const cell = cells[index]!;
-      if (cell.size === size && cell.partition === partition && cell.qos === qos) return index;
+    const partition = this.site && names?.includes(",") ? this.#partitionOf(names, record) : names;
+    let owners = this.#ownersByAccount.get(account);
+    if (owners === undefined) this.#ownersByAccount.set(account, owners = []);
+    let at = 0;
+    while (at < owners.length && (owners[at]!.partition !== partition || owners[at]!.qos !== qos)) {
+      at++;
     }
-    known.push(cells.length);
-    return cells.push({ partition, qos, account, size }) - 1;
+    const { bySize } = owners[at] ??= { partition, qos, account, bySize: [] };
+    if (bySize[size] === undefined) {
+      const sums = { count: 0, slowdownSum: REAL_ZERO, cpuSeconds: REAL_ZERO };
+      bySize[size] = { partition, qos, account, size, ...sums, waits: new Float64Array(8) };
+      this.#cells.push(bySize[size]);
+    }
+    return bySize[size];
   }
+}
+
+function figuresOf(
+  kind: GroupFigures["kind"],
+  key: string | number | undefined,
+  cells: readonly Cell[],
+): GroupFigures {
+  const jobs = sumOver(cells, "count");
+  return {
+    kind,
+    name: typeof key === "number" ? describeSize(key) : key ?? "none",
+    jobs,
+    waitSeconds: statisticsOf(waitsOf(cells, SIMULATED))!,
+    meanBoundedSlowdown: sumOver(cells, "slowdownSum") / jobs,
+    cpuSeconds: sumOver(cells, "cpuSeconds"),
+    logWaitSeconds: statisticsOf(waitsOf(cells, REAL)),
+  };
+}
+
+function sumOver(
+  cells: readonly Cell[],
+  field: "count" | "slowdownSum" | "cpuSeconds",
+): number {
+  return cells.reduce((sum, cell) => sum + cell[field], 0);
+}
+
+/** The waits of one kind, for the jobs whose wait of the kind `known` is. */
+function waitsOf(cells: readonly Cell[], kind: number, known = kind): Float64Array {
+  const values = new Float64Array(sumOver(cells, "count"));
+  let length = 0;
+  for (const { waits, count } of cells) {
+    for (let at = 0; at < 2 * count; at += 2) {
+      if (waits[at + known]! >= 0) values[length++] = waits[at + kind]!;
+    }
+  }
+  return values.subarray(0, length);
 }
 
 /** With a unit, so that no spreadsheet takes `3-4` for a date. */

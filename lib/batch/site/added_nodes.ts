@@ -39,17 +39,20 @@ export function nodeCounts(
   return counts;
 }
 
+/** Where no partition has the name, it may be a feature, `gpu` or `all`. */
 function membersOf(
   name: string,
   nodes: readonly SiteNode[],
   partitions: readonly Partition[],
 ): SiteNode[] {
-  const named = partitions.filter((it) => it.name === name);
-  if (named.length === 0 && name.toLowerCase() !== "all") {
-    const names = partitions.map((it) => it.name);
-    const fix = suggestion(name, names) || `: choose among all, ${names.join(", ")}`;
-    throw new InputError(`The site has no partition "${name}"${fix}`, PLACE);
-  }
-  const members = new Set((named.length > 0 ? named : partitions).flatMap((it) => it.nodes));
-  return nodes.filter((_, index) => members.has(index));
+  const partition = partitions.find((it) => it.name === name);
+  if (partition !== undefined) return partition.nodes.map((index) => nodes[index]!);
+  const used = new Set(partitions.flatMap((it) => it.nodes));
+  const members = nodes.filter(({ features, gpus }, index) =>
+    used.has(index) && (name === "all" || features.includes(name) || (name === "gpu" && gpus > 0))
+  );
+  if (members.length > 0) return members;
+  const names = partitions.map((it) => it.name);
+  const fix = suggestion(name, names) || `: choose among all, ${names.join(", ")}`;
+  throw new InputError(`The site has no partition "${name}"${fix}`, PLACE);
 }

@@ -1,7 +1,7 @@
 /** Puts a site together from its configuration, its jobs and what the options change. */
 
 import { InputError, type Warn } from "../../base/mod.ts";
-import type { Calendar } from "../logs/calendar.ts";
+import { type Calendar, describeDate } from "../logs/calendar.ts";
 import type { Workload } from "../workload/model.ts";
 import type { AssociationTree } from "./associations.ts";
 import type { Configuration } from "./conf/read.ts";
@@ -45,7 +45,7 @@ export function assembleSite(parts: Parts, { maintenance = [] }: SiteOptions, wa
   };
   overrides.checkAllRead();
   warnOfIdleSettings(site, overrides, warn);
-  windows.forEach((window, at) => checkWindow(window, maintenance[at]!, calendar!));
+  windows.forEach((window, at) => checkWindow(window, maintenance[at]!, parts, warn));
   return site;
 }
 
@@ -63,15 +63,20 @@ function warnOfIdleSettings({ parameters }: Site, { keys }: Overrides, warn: War
   }
 }
 
-/** A window before the first job is a slip, such as the wrong year. */
+/** A window that misses the jobs is a slip, such as the wrong year. */
 function checkWindow(
-  { end }: Reservation,
+  { start, end }: Reservation,
   written: string,
-  calendar: Calendar,
+  { workloads, calendar }: Parts,
+  warn: Warn,
 ): void {
+  const lastDate = Math.max(0, ...workloads.map(({ jobs }) => jobs.at(-1)?.submitDate ?? 0));
+  const [first, last] = [0, lastDate].map((date) => describeDate(calendar!.wallDateOf(date)));
+  const place = { file: "--maintenance" };
+  if (start > lastDate) warn(`"${written}" begins after the last submission, of ${last}`, place);
   if (end > 0) return;
   throw new InputError(
-    `"${written}" is over before the first job, of ${calendar.marks()[0]![1]}: choose later dates`,
-    { file: "--maintenance" },
+    `"${written}" is over before the first job, of ${first}: choose later dates`,
+    place,
   );
 }

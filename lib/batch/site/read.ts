@@ -2,6 +2,7 @@
 
 import { flagOf, InputError, labelledLines, type Warn } from "../../base/mod.ts";
 import { BATCH_TYPES, type BatchOptions, isGiven } from "../options.ts";
+import { chooseScheduler } from "../schedulers/choice.ts";
 import type { Workload } from "../workload/model.ts";
 import { BatchWorkloads, type JobSource } from "../workloads.ts";
 import { readWithoutMachine } from "./inferred/read.ts";
@@ -47,7 +48,7 @@ export function readJobs(options: BatchOptions, warn: Warn, isTranscribed: boole
       file: "--add-nodes",
     });
   }
-  if (folder !== undefined && scheduler !== "slurm" && /^[\w-]+$/.test(`${scheduler}`)) {
+  if (folder !== undefined && scheduler !== "slurm" && chooseScheduler(options) === "built-in") {
     warn(
       `"${scheduler}" gives each job whole nodes, and knows nothing of the site's priorities, ` +
         "limits, dependencies, reservations and outages",

@@ -51,7 +51,8 @@ Deno.test("a --set that could change nothing is refused or warned of", async () 
 
 Deno.test("added nodes are copies of the partition's own, and join what their models are in", () => {
   const files = {
-    "slurm.conf": `${TWO_NODES}NodeName=g[1-4] Gres=gpu:2\nPartitionName=gpu Nodes=g[1-4]\n` +
+    "slurm.conf":
+      `${TWO_NODES}NodeName=g[1-4] Gres=gpu:2 Feature=fat\nPartitionName=gpu Nodes=g[1-4]\n` +
       "TopologyPlugin=topology/tree",
     "topology.conf": "SwitchName=a Nodes=n[1-2],g[1-2]\nSwitchName=b Nodes=g[3-4]",
   };
@@ -59,6 +60,7 @@ Deno.test("added nodes are copies of the partition's own, and join what their mo
   const namesAfter = (change) => changed(change).nodes.map(({ name }) => name).join();
   assertEquals(namesAfter("gpu=+50%"), "n1,n2,g1,g2,g2+1,g3,g4,g4+1");
   assertEquals(namesAfter("gpu=+1%"), "n1,n2,g1,g2,g3,g4,g4+1");
+  assertEquals(namesAfter("fat=+1"), "n1,n2,g1,g2,g3,g4,g4+1");
   assertEquals(namesAfter("gpu=-2"), "n1,n2,g1,g3");
   const { partitions, switches, nodes } = changed("gpu=2");
   assertEquals([...partitions, ...switches].map((it) => it.nodes.length), [8, 6, 5, 3]);
@@ -116,14 +118,14 @@ Deno.test("the changes can be swept, and a change of the folder is seen", async 
   folder.write("site/slurm.conf", TWO_NODES);
   folder.write("site/sacct.txt", sacct({ ReqCPUS: 8 }, { ReqCPUS: 8 }));
   const matrix = { "--add-nodes": [null, "main=+100%"], "--set": ["KillWait=1"], "--load": [1] };
-  const args = ["--site", "site", "--max-walltime", "1h", "--maintenance", "2026-04-01/+60"];
+  const args = ["--site", "site", "--max-walltime", "1h", "--maintenance", "2026-03-02/+1"];
   const campaign = folder.write(
     "campaign.json",
     JSON.stringify({ command: "batch", args, matrix }),
   );
   const makespans = async () =>
     (await sweep({ campaign, output: folder.file("study"), jobs: 2 })).runs
-      .map(({ figures }) => Math.round(figures.makespan / 10));
+      .map(({ figures }) => Math.round((figures.makespan - 60) / 10));
   assertEquals(await makespans(), [2, 1]);
   folder.write("site/sacct.txt", sacct({ ReqCPUS: 8, ElapsedRaw: 50 }));
   assertEquals(await makespans(), [5, 5]);

@@ -7,6 +7,7 @@ import { expandNodeList } from "../../logs/sacct_values.ts";
 import type { SiteLog } from "../../logs/site_log.ts";
 import { workloadOfRows } from "../../logs/workload.ts";
 import type { BatchOptions } from "../../options.ts";
+import { chooseScheduler } from "../../schedulers/choice.ts";
 import { type Demand, ONE_CORE } from "../../workload/demand.ts";
 import { BatchWorkloads, type JobSource } from "../../workloads.ts";
 import { assembleSite } from "../assemble.ts";
@@ -31,13 +32,12 @@ export function readWithoutMachine(
   const listenerOf = (at: number) => requests[at] = new Requests(false);
   const pooled = new BatchWorkloads(options, warn, isTranscribed, listenerOf), { logs } = pooled;
   // Batsim's protocol has no word for a partition.
-  const isInProcess = typeof options.scheduler === "function" ||
-    /^[\w-]+$|\.m?[jt]s$/.test(options.scheduler ?? "");
+  const kind = chooseScheduler(options), isPlugIn = kind === "plug-in";
   const isDivided = (log: SiteLog, at: number) =>
     !log.machine.isStated &&
     (log.partitions.size > 1 ||
       requests[at]!.byLine.values().some(({ shape }) => gpusIn(shape) > 0));
-  if (!isInProcess || !logs.some(isDivided)) return pooled;
+  if (!(isPlugIn || kind === "built-in") || !logs.some(isDivided)) return pooled;
 
   const usesByLog = logs.map((log, at) => usesOf(log, logs, requests[at]!));
   const uses = usesByLog.flat(), overrides = new Overrides(options.set ?? []);
@@ -69,6 +69,7 @@ export function readWithoutMachine(
     ["machine", `${size}, from the log's ${evidence}peak use`],
     ...partitions,
     ["a host is", processors && logs[0]!.hostUnit === "processor" ? "a processor" : "a node"],
+    ...isPlugIn ? [["  noted", "it is for the plug-in to keep each job in its partition"]] : [],
   ];
   const account = (_: number, isQuiet: boolean) => {
     for (const log of logs) warnAboutLog(log, isQuiet, warn);
