@@ -2,8 +2,12 @@ import { assert, assertEquals } from "@std/assert";
 import { batch, check } from "../../../lib/mod.ts";
 import { inProject } from "../../support/prony.ts";
 
-/** Snapshots of Debian's Slurm 22.05.8, with the jobs that ran and their mean wait by `sacct`. */
-const RUNS = [["examples/site", 154, 80.1], ["sites/preemption", 77, 46]];
+/** Runs of Debian's Slurm 22.05.8, with the jobs that ran and their mean wait by `sacct`. */
+const RUNS = [["examples/site", 154, 80.1], ["sites/preemption", 77, 46], [
+  "sites/linear",
+  55,
+  37.4,
+], ["sites/suspend", 55, 31.9]];
 
 for (const [folder, jobs, meanSeconds] of RUNS) {
   Deno.test(`the mean wait of ${folder} is within 15 % of the real one`, async () => {

@@ -75,7 +75,7 @@ export class Backfill {
   #tries(request: Request): boolean {
     const { now } = this.#pass;
     return request.tasks.length > 0 && holdOf(request, now) === undefined &&
-      passesCaps(request.caps, this) && this.#triedCount++ < this.#loop.maxJobsTested &&
+      passesCaps(request.caps, now) && this.#triedCount++ < this.#loop.maxJobsTested &&
       excessOf(request, now) === undefined;
   }
 

@@ -6,8 +6,8 @@ import type { BackfillLoop } from "../../site/parameters.ts";
 
 export interface Cap {
   readonly most: number;
-  /** The round that `count` is about, so that no round has to clear it. */
-  round: object | undefined;
+  /** The date of the pass that `count` is about, so that no pass has to clear it. */
+  date: number;
   count: number;
 }
 
@@ -29,16 +29,14 @@ export class Caps {
       [loop.maxJobsPerAssociation, association],
     ] as const;
     return groups.filter(([most]) => most < Infinity)
-      .map(([most, group]) =>
-        this.#byGroup.getOrInsert(group, { most, round: undefined, count: 0 })
-      );
+      .map(([most, group]) => this.#byGroup.getOrInsert(group, { most, date: -1, count: 0 }));
   }
 }
 
-/** Counts a job in a round, unless one of its caps is reached. */
-export function passesCaps(caps: readonly Cap[], round: object): boolean {
+/** Counts a job in the pass of that date, unless one of its caps is reached. */
+export function passesCaps(caps: readonly Cap[], date: number): boolean {
   for (const cap of caps) {
-    if (cap.round !== round) cap.round = round, cap.count = 0;
+    if (cap.date !== date) cap.date = date, cap.count = 0;
     if (cap.count >= cap.most) return false;
   }
   for (const cap of caps) cap.count++;
