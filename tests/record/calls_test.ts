@@ -2,7 +2,7 @@
 
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { replay } from "../../lib/mod.ts";
-import { OPEN_MPI, testWithEachMpi, testWithMpi } from "../support/mpi.ts";
+import { MPICH, OPEN_MPI, testWithEachMpi, testWithMpi } from "../support/mpi.ts";
 import { missingPeers, missingPythonModule, PYTHON, testUnless } from "../support/peers.ts";
 import { MISSING_FOR_BINARY, runProny, TemporaryFolder } from "../support/prony.ts";
 import { callsOf, placeOfText, placesOf, PLATFORM, programSource, record } from "./support.ts";
@@ -34,6 +34,13 @@ testWithEachMpi("the calls that SimGrid lacks are kept, however long the run", a
   assertEquals(calls.splice(2, 30000), Array(30000).fill("sendrecv 1 0 1 1 0 1"));
   assertEquals(calls, ["comm 1 0 1 1 1", "irecv 0 1 1 1", "send 0 1 1", "wait 1", "finalize"]);
   replayed(folder);
+});
+
+testWithMpi(MPICH, "ranks with different datatypes agree on a broadcast's segments", async () => {
+  using folder = new TemporaryFolder();
+  await record(MPICH, folder, 2, [...UNTIMED, await MPICH.build(folder, EDGES), "mixed_types"]);
+  for (const rank of [0, 1]) assertEquals(callsOf(folder, rank)[1], "bcast 0 800000 1");
+  replay({ platform: PLATFORM, trace: folder.file("rec"), cfg: ["smpi/bcast:ompi_pipeline"] });
 });
 
 testWithEachMpi("each of Fortran's bindings gives its calls and their lines", async (mpi) => {

@@ -10,29 +10,40 @@ struct collective {
   struct call *call;
   // Null if there is nothing to write.
   const struct communicator *communicator;
+  // Only a reduction has one datatype on all ranks. Any other is counted in bytes, or its ranks
+  // would cut a message into different segments.
+  bool reduces;
 };
 
 // The request follows the communicator among the arguments.
 static struct collective begin(struct call *call, const word *handle) {
   const struct communicator *communicator = forward(call) ? communicator_for(call, *handle) : NULL;
   if (communicator) begin_collective(call, communicator, handle[1]);
-  return (struct collective){call, communicator};
+  return (struct collective){call, communicator, false};
+}
+
+static struct collective begin_reduction(struct call *call, const word *handle) {
+  return (struct collective){call, begin(call, handle).communicator, true};
 }
 
 static bool is_root(struct collective collective, word root) {
   return collective.communicator && collective.communicator->position == (int)root;
 }
 
-static void put_block(int root, int64_t count, int64_t size) {
+static void put_count(struct collective collective, int64_t count, int64_t size) {
+  put_number(collective.reduces ? count : count * size);
+}
+
+static void put_block(struct collective collective, int root, int64_t count, int64_t size) {
   put_number(root);
-  put_number(count);
-  put_number(size);
+  put_count(collective, count, size);
+  put_number(collective.reduces ? size : 1);
 }
 
 static void end_with_block(struct collective collective, word root, word count, word type) {
   if (!collective.communicator) return;
   count = count_of(collective.call, count);
-  put_block(root, count, element_bytes(type, count));
+  put_block(collective, root, count, element_bytes(type, count));
   put("\n");
 }
 
@@ -43,10 +54,10 @@ static void end_with_list(struct collective collective, word root, word counts, 
   for (int peer = 0; peer < communicator->size; peer++) {
     total += count_at(collective.call, counts, peer);
   }
-  put_block(root, count_at(collective.call, counts, communicator->position),
-            element_bytes(type, total));
+  int64_t size = element_bytes(type, total);
+  put_block(collective, root, count_at(collective.call, counts, communicator->position), size);
   for (int peer = 0; peer < communicator->size; peer++) {
-    put_number(count_at(collective.call, counts, peer));
+    put_count(collective, count_at(collective.call, counts, peer), size);
   }
   put("\n");
 }
@@ -62,17 +73,18 @@ static void on_broadcast(struct call *call) {
 
 static void on_reduce(struct call *call) {
   ARGUMENTS(call, sent, received, count, type, operation, root, communicator);
-  end_with_block(begin(call, &given->communicator), given->root, given->count, given->type);
+  struct collective collective = begin_reduction(call, &given->communicator);
+  end_with_block(collective, given->root, given->count, given->type);
 }
 
 static void on_reduce_for_all(struct call *call) {
   ARGUMENTS(call, sent, received, count, type, operation, communicator);
-  end_with_block(begin(call, &given->communicator), 0, given->count, given->type);
+  end_with_block(begin_reduction(call, &given->communicator), 0, given->count, given->type);
 }
 
 static void on_reduce_scatter(struct call *call) {
   ARGUMENTS(call, sent, received, counts, type, operation, communicator);
-  end_with_list(begin(call, &given->communicator), 0, given->counts, given->type);
+  end_with_list(begin_reduction(call, &given->communicator), 0, given->counts, given->type);
 }
 
 static void on_blocks(struct call *call) {
@@ -133,7 +145,7 @@ static void exchange_lists(struct call *call, bool lists_types) {
   struct blocks sent = {given->send_counts, given->send_types, true, lists_types};
   if (given->sent == abi.in_place) sent = received;
   int size = collective.communicator->size;
-  put_block(0, 0, 1);
+  put_block(collective, 0, 0, 1);
   for (int peer = 0; peer < size; peer++) put_number(bytes_at(call, sent, peer));
   for (int peer = 0; peer < size; peer++) put_number(bytes_at(call, received, peer));
   put("\n");

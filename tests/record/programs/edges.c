@@ -83,6 +83,17 @@ static void polled_work(void) {
   }
 }
 
+// The root has one large element, where the other rank has many small ones.
+static void mixed_types(void) {
+  enum { COUNT = 100000 };
+  static double values[COUNT];
+  MPI_Datatype whole;
+  MPI_Type_contiguous(COUNT, MPI_DOUBLE, &whole);
+  MPI_Type_commit(&whole);
+  MPI_Bcast(values, rank == 0 ? 1 : COUNT, rank == 0 ? whole : MPI_DOUBLE, 0, WORLD);
+  MPI_Type_free(&whole);
+}
+
 // It works only while MPI buffers the messages.
 static void unsafe(void) {
   MPI_Send(out, 100, MPI_BYTE, other, 0, WORLD); // unsafe
@@ -140,7 +151,7 @@ int main(int count, char **words) {
   other = 1 - rank;
 #define CASE(name) if (strcmp(words[1], #name) == 0) name();
   CASE(rare_calls) CASE(long_run) CASE(timed) CASE(polled_work) CASE(unsafe) CASE(unmodelled)
-  CASE(death)
+  CASE(mixed_types) CASE(death)
   MPI_Finalize();
   if (rank == 0) puts("done");
 }
