@@ -13,6 +13,7 @@ testWithBinary("--licenses lists what is bundled, and not what only the tests us
     assert(names.includes(name), `${name} is not among ${names}`);
   }
   assert(!names.includes("playwright-core"));
+  assertEquals(titles(stdout).filter((title) => title.includes("undefined")), []);
   assertStringIncludes(stdout, Deno.readTextFileSync(inProject("LICENSE")));
   assertStringIncludes(stdout, "Mike Bostock");
 });

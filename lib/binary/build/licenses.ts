@@ -64,7 +64,9 @@ function packageNotice({ location, text }: BundledSource): Notice[] {
       if (metadata.name === undefined) continue;
       const name = `${metadata.name} ${metadata.version}`;
       if (file === "deno.json") return [noticeInHeader(name, text)];
-      return [[`${name} (${metadata.license})`, npmLicenseText(folder, metadata)]];
+      // An older package has a list of licences.
+      const license = metadata.license ?? metadata.licenses?.[0]?.type;
+      return [[`${name} (${license})`, npmLicenseText(folder, metadata)]];
     }
   }
   throw new SurroundingsError(`Cannot list the licence of ${location}: it is in no package`);
