@@ -7,9 +7,8 @@ import { Calendar } from "../logs/calendar.ts";
 import { Ledger } from "../logs/ledger.ts";
 import type { LogOptions, Reading, Row } from "../logs/model.ts";
 import { readLog } from "../logs/read.ts";
-import { adjust, withDistinctIds } from "../logs/rules.ts";
+import { withDistinctIds } from "../logs/rules.ts";
 import { workloadOfRows } from "../logs/workload.ts";
-import { type Demand, ONE_CORE } from "../workload/demand.ts";
 import type { Workload } from "../workload/model.ts";
 import { parseWorkload } from "../workload/read.ts";
 import { assembleSite } from "./assemble.ts";
@@ -17,10 +16,10 @@ import { AssociationTree } from "./associations.ts";
 import { type Configuration, configurationOf, readConfSource } from "./conf/read.ts";
 import { describeMachine, listOmissions } from "./description.ts";
 import { SiteFolder } from "./folder.ts";
-import { Demands } from "./jobs/demand.ts";
 import { Requests } from "./jobs/requests.ts";
 import { withoutPreemptedRuns } from "./jobs/reruns.ts";
 import { SiteRows } from "./jobs/rows.ts";
+import { swfRows } from "./jobs/swf_rows.ts";
 import type { Outage, Reservation, Site } from "./model.ts";
 import type { SiteOptions } from "./options.ts";
 import { Overrides } from "./overrides.ts";
@@ -130,7 +129,7 @@ export class RecordedSite {
     if (reading.hasCalendarDates) this.#readPeriods(this.calendar = calendar, until - origin);
     this.#readUsage(since - origin);
     const { rows, adjustedCount } = reading.format === "SWF"
-      ? this.#swfRows(read, ledger)
+      ? swfRows(read, this.configuration, ledger)
       : new SiteRows(read, requests.byLine, {
         recorded: this.#recorded,
         changed: this.configuration,
@@ -151,26 +150,6 @@ export class RecordedSite {
       file,
       hostCount: this.configuration.nodes.length,
     });
-  }
-
-  /** Its processors are tasks, and its numbers name none of the site's partitions. */
-  #swfRows(read: readonly Row[], ledger: Ledger): Pick<CountedRows, "rows" | "adjustedCount"> {
-    const demands = new Demands(this.#recorded, this.configuration),
-      bySize = new Map<number, Demand>();
-    const { partitions } = this.#recorded;
-    const partition = partitions.find(({ isDefault }) => isDefault) ?? partitions[0]!;
-    const adjustedCount = read.filter((row) => adjust(row, false, ledger)).length;
-    const rows = read.map((row) => {
-      const demand = bySize.getOrInsertComputed(row.hostCount, (tasks) => ({ ...ONE_CORE, tasks }));
-      const hostCount = demands.fewestNodes(demand, partition) ?? row.hostCount;
-      return {
-        ...row,
-        demand,
-        hostCount,
-        submission: { ...row.submission, partition: partition.name },
-      };
-    });
-    return { rows, adjustedCount };
   }
 
   #calendarOf({ clockChanges }: Reading, origin: number, spanSeconds: number): Calendar {

@@ -1,6 +1,7 @@
 import { assertEquals } from "@std/assert";
 import { readSubmitLine } from "../../../lib/batch/site/jobs/submit_line.ts";
 import { ONE_CORE } from "../../../lib/batch/workload/demand.ts";
+import { swf } from "../logs/support.ts";
 import { MONDAY, readSite, sacct, simulate, TWO_NODES } from "./support.ts";
 
 const CONF =
@@ -137,4 +138,9 @@ Deno.test("no outcome in the log moves the schedule", async () => {
     "sacct.txt": sacct(...rows.map((row) => ({ ...row, ...outcome }))),
   });
   assertEquals(told.tables["jobs.csv"], blind.tables["jobs.csv"]);
+});
+
+Deno.test("the processors of an SWF log are tasks on the site's nodes", () => {
+  const [job] = readSite({ "sacct.txt": swf("; MaxProcs: 64\n", { given: 6 }) }).jobs;
+  assertEquals([job.demand.tasks, job.hostCount, job.submission.partition], [6, 2, "main"]);
 });
