@@ -74,6 +74,20 @@ Deno.test("a latency delays later messages, and narrows the window of those unde
   assertEquals(finishes(message(2), ["LATENCY l 2 4"], cfg), [6, 6]);
 });
 
+Deno.test("as in SimGrid, changes that take a message's latency below 0 lift its window", () => {
+  using folder = new TemporaryFolder();
+  const xml = platformWith("LATENCY l 9 0.25")
+    .replace('latency="1s"', '$& sharing_policy="SPLITDUPLEX"')
+    .replace('<link_ctn id="l"', '$& direction="UP"');
+  const { makespan } = replay({
+    platform: folder.write("platform.xml", xml),
+    trace: folder.write("trace", `${message(2).join("\n")}\n`),
+    cfg: [...PLAIN, "network/crosstraffic:1", "network/TCP-gamma:2.5e5", "network/weight-S:4e6"],
+  });
+  // The window lets 1 MB through by 9 s. Each direction then takes 0.75 s off a latency of 1 s.
+  assertAlmostEquals(makespan, 10, 1e-6);
+});
+
 Deno.test("changes of next to nothing leave a crowd of unequal messages as it was", () => {
   using folder = new TemporaryFolder();
   const random = new Random(1), ranks = [...Array(48).keys()];

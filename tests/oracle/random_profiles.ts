@@ -34,8 +34,7 @@ function linkFinder(platform, xml: string) {
     [names, names.toReversed()].flatMap(([from, to]) => {
       platform.route(platform.findHost(from), platform.findHost(to), route);
       return [...route.links.subarray(0, route.length)];
-    }).filter((link) => !platform.isFatPipe(link))
-      .map((link) => platform.linkName(link).replace(/_(UP|DOWN)$/, ""))
+    }).map((link) => platform.linkName(link).replace(/_(UP|DOWN)$/, ""))
       .filter((name) => xml.includes(`<link id="${name}"`));
   return (...names) => known.getOrInsertComputed(`${names}`, () => new Set(find(names)));
 }
@@ -89,10 +88,12 @@ export function scenarioWithProfiles(seed: number): Scenario {
         const changes = dates.map((date) => ({ date, value: random.magnitude(low, high) }));
         return { kind, element, changes, period };
       });
+  const isFatPipe = (link) => new RegExp(`<link id="${link}"[^>]*FATPIPE`).test(plain.platformXml);
   let profiles = [
-    ...profilesOf("speed", [...new Set(plain.hosts)], 0.1, 3),
-    ...profilesOf("bandwidth", links, 1e7, 5e9),
-    ...profilesOf("latency", links, 2e-4, 3.5e-4),
+    ...profilesOf("speed", [...new Set(plain.hosts)], 0.05, 1),
+    // SimGrid slows the longer routes of a fat pipe that is a bottleneck.
+    ...profilesOf("bandwidth", links.filter((link) => !isFatPipe(link)), 1e7, 5e9),
+    ...profilesOf("latency", links, 1e-5, 1e-3),
   ];
   while (true) {
     const scenario = withProfiles(plain, profiles);

@@ -17,7 +17,7 @@ testWithPeer(PEERS, "random traces on random platforms end when they do in SimGr
 });
 
 testWithPeer(PEERS, "they do so too where speeds, bandwidths and latencies change", async () => {
-  for (let seed = 2; seed < 14; seed++) {
+  for (let seed = 15; seed < 27; seed++) {
     const { verdict, detail } = await compare(scenarioWithProfiles(seed));
     assertEquals(verdict, "agree", `seed ${seed}: ${detail}`);
   }

@@ -145,24 +145,27 @@ export class FlowChanges implements FlowWatcher, ProfileAudience {
     this.#terms.noteChange(link);
     calls.setBandwidth(machine, link, this.platform.linkBandwidth(link));
     flows.forEach((flow, at) => {
-      const { activity, terms: { source, destination, mostBytesPerSecond } } = flow;
+      const { activity, terms: { source, destination, leastBandwidth } } = flow;
       flow.latencySeconds += addedSeconds;
       flow.penalty += addedPenalty;
       flow.hasPenalty ||= addedPenalty !== 0;
       // Differences on the way back can take more than there was, on which SimGrid aborts.
-      if (flow.penalty <= 0 || flow.latencySeconds < 0) {
+      if (flow.penalty <= 0) {
         const { penalty, latencySeconds } = this.#terms.of(source, destination);
         Object.assign(flow, { penalty, latencySeconds });
       }
+      // SimGrid caps a flow by the narrowest link at its start only while it has a window.
+      const { latencySeconds: seconds } = flow;
+      const isCapped = seconds === 0 || seconds > 0 && this.network.tcpGammaBytes > 0;
       calls.resumeFlow(
         machine,
         activity,
         source,
         destination,
         amounts[at]!,
-        flow.latencySeconds,
+        Math.max(0, seconds),
         flow.hasPenalty && flow.penalty > 0 ? flow.penalty : 1,
-        mostBytesPerSecond,
+        isCapped ? leastBandwidth : Infinity,
       );
     });
   }

@@ -14,8 +14,8 @@ export interface Terms {
   readonly destination: number;
   /** Of the two hosts and the links there and back, those that a profile may change. */
   readonly keys: readonly PartKey[];
-  /** As in SimGrid, the narrowest link at a message's start caps it, unless the window is off. */
-  readonly mostBytesPerSecond: number;
+  /** The bandwidth of the narrowest link on the way there. */
+  readonly leastBandwidth: number;
   readonly latencySeconds: number;
   readonly penalty: number;
 }
@@ -59,17 +59,16 @@ export class RouteTerms {
   }
 
   #workOut(source: number, destination: number): Terms {
-    const { platform, network: { crossTraffic, tcpGammaBytes, weightS } } = this;
+    const { platform, network: { crossTraffic, weightS } } = this;
     const back = crossTraffic ? this.#linksOf(destination, source) : [];
     const links = this.#linksOf(source, destination), { latencySeconds } = this.#route;
     const bandwidths = links.map((link) => platform.linkBandwidth(link));
-    const isCapped = tcpGammaBytes > 0 || latencySeconds === 0;
     return {
       source,
       destination,
       keys: [~source, ~destination, ...links, ...back]
         .filter((key, at, keys) => this.#termsByKey.has(key) && keys.indexOf(key) === at),
-      mostBytesPerSecond: isCapped ? Math.min(...bandwidths) : Infinity,
+      leastBandwidth: Math.min(...bandwidths),
       latencySeconds,
       penalty: bandwidths.reduce((sum, bandwidth) => sum + weightS / bandwidth, latencySeconds),
     };
