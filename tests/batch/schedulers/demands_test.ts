@@ -169,6 +169,15 @@ for (const policy of ["fcfs", "filler", "easy", "easy-classic", "conservative"])
   });
 }
 
+Deno.test("a job takes more small hosts where the large ones are too few", async () => {
+  // 12 tasks fit on the large node and one more, but any 3 nodes hold them.
+  const machine = "NodeName=n0 CPUs=8\nNodeName=n[1-3] CPUs=4\nPartitionName=main Nodes=ALL";
+  for (const scheduler of ["easy", "conservative", "preempt"]) {
+    const jobs = [{ cpus: 12 }, { at: 200, cpus: 12 }];
+    assertEquals(await placesOf({ machine, jobs }, { scheduler }), ["0 on 0-2", "200 on 0-2"]);
+  }
+});
+
 Deno.test("power-saver takes partitions that lie apart, and refuses pools that overlap", async () => {
   const machine = (nodes) =>
     `NodeName=n[0-1] CPUs=4\nPartitionName=main Nodes=${nodes}\nPartitionName=gpu Nodes=n1`;

@@ -28,8 +28,9 @@ export function needsPools({ site, workloads }: Beginning): boolean {
 export class Pools implements Scheduler {
   /** By their hosts, as text. */
   readonly #pools = new Map<string, Pool>();
-  readonly #byJob = new Map<Job, Pool>();
-  readonly #byDemand = new WeakMap<object, Map<string, Pool>>();
+  /** By id, each job that has not ended, and how its policy is shown it. */
+  readonly #members = new Map<string, { job: Job; shown: Job; pool: Pool }>();
+  readonly #byDemand = new WeakMap<object, Map<string, { pool: Pool; hostCount: number }>>();
 
   constructor(
     private readonly cluster: Cluster,
@@ -42,19 +43,23 @@ export class Pools implements Scheduler {
 
   onSubmitted(job: Job, date: number): void {
     const known = this.#byDemand.getOrInsertComputed(job.demand ?? this, () => new Map());
-    const key = `${job.hostCount} ${job.submission.partition}`;
-    const pool = known.getOrInsertComputed(
-      key,
-      () => this.#poolOn(suitableHosts(this.cluster, job)),
+    const { pool, hostCount } = known.getOrInsertComputed(
+      `${job.hostCount} ${job.submission.partition}`,
+      () => {
+        const { hosts, hostCount } = suitableHosts(this.cluster, job);
+        return { pool: this.#poolOn(hosts), hostCount };
+      },
     );
-    this.#byJob.set(job, pool);
-    pool.policy.onSubmitted?.(job, date);
+    const shown = hostCount === job.hostCount ? job : overridden(job, { hostCount });
+    this.#members.set(job.id, { job, shown, pool });
+    pool.policy.onSubmitted?.(shown, date);
   }
 
   onCompleted(job: Job, date: number): void {
-    this.#byJob.get(job)!.policy.onCompleted?.(job, date);
+    const { pool, shown } = this.#members.get(job.id)!;
+    pool.policy.onCompleted?.(shown, date);
     this.#noteLoan(job, false);
-    this.#byJob.delete(job);
+    this.#members.delete(job.id);
   }
 
   onAvailable(hosts: IdSet, date: number): void {
@@ -90,7 +95,10 @@ export class Pools implements Scheduler {
           { file: "--scheduler" },
         );
       }
-      const held = this.#byJob.keys().reduce((all, job) => all.union(job.hosts), IdSet.EMPTY);
+      const held = this.#members.values().reduce(
+        (all, { job }) => all.union(job.hosts),
+        IdSet.EMPTY,
+      );
       const pool = { hosts, policy: {}, lent: held.intersection(hosts), callDates: [] };
       pool.policy = this.policyOn(this.#viewOf(pool));
       return pool;
@@ -106,7 +114,7 @@ export class Pools implements Scheduler {
   /** Tells the other pools of a job's start or end. */
   #noteLoan(job: Job, isStart: boolean): void {
     this.#tell(job.hosts, (pool, own) => {
-      if (pool === this.#byJob.get(job)) return;
+      if (pool === this.#members.get(job.id)!.pool) return;
       pool.lent = isStart ? pool.lent.union(own) : pool.lent.difference(own);
       pool.policy[isStart ? "onUnavailable" : "onAvailable"]?.(own, this.cluster.now);
     });
@@ -115,6 +123,7 @@ export class Pools implements Scheduler {
   /** The cluster, as if it had only the pool's hosts. */
   #viewOf(pool: Pool): Cluster {
     const { cluster } = this, own = (hosts: IdSet) => hosts.intersection(pool.hosts);
+    const real = ({ id }: Job) => this.#members.get(id)!.job;
     const view: Partial<Cluster> = {
       computeHosts: pool.hosts,
       get freeHosts() {
@@ -127,31 +136,48 @@ export class Pools implements Scheduler {
         return own(cluster.unavailableHosts).union(pool.lent);
       },
       start: (job, hosts = view.freeHosts!.lowest(job.hostCount)) => {
-        cluster.start(job, hosts);
+        cluster.start(real(job), hosts);
         this.#noteLoan(job, true);
       },
       reject: (job) => {
-        cluster.reject(job);
-        this.#byJob.delete(job);
+        cluster.reject(real(job));
+        this.#members.delete(job.id);
       },
+      kill: (job) => cluster.kill(real(job as Job)),
       callAt: (date) => {
         cluster.callAt(date);
         pool.callDates.push(date);
       },
     };
-    return new Proxy(cluster, {
-      get(_, key: keyof Cluster) {
-        const value = view[key] ?? cluster[key];
-        return typeof value === "function" ? value.bind(cluster) : value;
-      },
-    });
+    return overridden(cluster, view);
   }
 }
 
-/** The hosts of a job's partitions of which any `hostCount` will hold it. */
-function suitableHosts(cluster: Cluster, job: Job): IdSet {
-  const hosts = hostsOfPartitions(cluster, job), { demand, hostCount } = job;
-  if (demand === undefined) return hosts;
-  const suits = (id: number) => tasksOnIdle(demand, cluster.hosts[id]!) * hostCount >= demand.tasks;
-  return IdSet.from(hosts.intersection(demand.hosts ?? hosts).toArray().filter(suits));
+/** An object that is like another, but for some members. */
+function overridden<Target extends object>(target: Target, members: Partial<Target>): Target {
+  return new Proxy(target, {
+    get(_, key) {
+      const value = members[key as keyof Target] ?? target[key as keyof Target];
+      return typeof value === "function" ? value.bind(target) : value;
+    },
+  });
+}
+
+/**
+ * The hosts of a job's partitions of which any `hostCount` will hold it. That count is above the
+ * job's own if the large hosts that it assumes are too few.
+ */
+function suitableHosts(cluster: Cluster, job: Job): { hosts: IdSet; hostCount: number } {
+  const all = hostsOfPartitions(cluster, job), { demand } = job;
+  if (demand === undefined) return { hosts: all, hostCount: job.hostCount };
+  const ids = all.intersection(demand.hosts ?? all).toArray();
+  const rooms = ids.map((id) => tasksOnIdle(demand, cluster.hosts[id]!));
+  for (const least of [...new Set(rooms)].sort((one, other) => other - one)) {
+    const hostCount = Math.max(job.hostCount, Math.ceil(demand.tasks / least));
+    const suited = ids.filter((_, at) => rooms[at]! * hostCount >= demand.tasks);
+    if (hostCount <= Math.min(suited.length, demand.maxHosts)) {
+      return { hosts: IdSet.from(suited), hostCount };
+    }
+  }
+  return { hosts: IdSet.EMPTY, hostCount: job.hostCount };
 }
