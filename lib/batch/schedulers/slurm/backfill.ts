@@ -97,7 +97,8 @@ export class Backfill {
     for (let at = this.#enteredCount; at < this.#entitled.length; at++) {
       const rival = this.#entitled[at]!;
       if (this.#harmlessSeconds[at]! >= seconds || rival.booking !== hopeful.booking) continue;
-      if (plan.mayTakeFreeNodesBy(rival, date, pass.victimTestOf(rival))) {
+      // The head of the queue nearly always is a rival, so asking would only cost a search more.
+      if (at === 0 || plan.mayTakeFreeNodesBy(rival, date, pass.victimTestOf(rival))) {
         this.#enterUpTo(at + 1);
         if (!this.#mayStart(hopeful)) return false;
       } else this.#harmlessSeconds[at] = seconds;

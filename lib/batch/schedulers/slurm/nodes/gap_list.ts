@@ -1,4 +1,4 @@
-import { type Gap, NEVER } from "./gap.ts";
+import type { Gap } from "./gap.ts";
 
 /**
  * The gaps of a plan in the order of their starts. Most searches end early, so the list is only
@@ -30,24 +30,17 @@ export class GapList {
     list.splice(positionAfter(list, from), 0, ...gaps);
   }
 
-  /** Writes out some more of the list, unless it is whole. */
-  #extend(): boolean {
-    if (this.#source === undefined || this.#writtenUntil === NEVER) return false;
+  /** Writes out some more of the list, unless it has all the gaps that begin by that date. */
+  extendTowards(date: number): boolean {
+    if (this.#source === undefined || this.#writtenUntil >= date) return false;
     const after = this.#writtenUntil, later = this.#later;
     const until = this.#writtenUntil = this.#source.nextBound(after);
-    const due = later.splice(0, positionAfter(later, until));
+    const due = later.length > 0 && later[0]!.from <= until
+      ? later.splice(0, positionAfter(later, until))
+      : undefined;
     this.#source.addGaps(after, until);
-    if (due.length > 0) this.#merge(due);
+    if (due !== undefined) this.#merge(due);
     return true;
-  }
-
-  /** The gap at a position, if there is one that begins by that date. */
-  at(position: number, date: number): Gap | undefined {
-    while (position >= this.written.length) {
-      if (this.#writtenUntil >= date || !this.#extend()) return undefined;
-    }
-    const gap = this.written[position]!;
-    return gap.from <= date ? gap : undefined;
   }
 
   /** Drops the gaps that are too short for any job. */

@@ -222,15 +222,20 @@ function addsUp(
   isVictim: IsVictim | undefined,
 ): boolean {
   const { idleTasks, leastNodes, demand } = shape;
-  for (let at = 0, nodes = 0, tasks = 0, gap; (gap = gaps.at(at, date)); at++) {
-    const { count, kind, from, to, tenancy } = gap;
-    if (to - from <= seconds || idleTasks[kind.index] === 0) continue;
-    const each = tenancy ? tasksAmong(tenancy, shape, endedBy, isVictim) : idleTasks[kind.index]!;
-    if (each === 0) continue;
-    nodes += count;
-    tasks += count * each;
-    if (nodes >= leastNodes && tasks >= demand.tasks) return true;
-  }
+  const { written } = gaps;
+  let at = 0, nodes = 0, tasks = 0;
+  do {
+    for (; at < written.length; at++) {
+      const { count, kind, from, to, tenancy } = written[at]!;
+      if (from > date) return false;
+      if (to - from <= seconds || idleTasks[kind.index] === 0) continue;
+      const each = tenancy ? tasksAmong(tenancy, shape, endedBy, isVictim) : idleTasks[kind.index]!;
+      if (each === 0) continue;
+      nodes += count;
+      tasks += count * each;
+      if (nodes >= leastNodes && tasks >= demand.tasks) return true;
+    }
+  } while (gaps.extendTowards(date));
   return false;
 }
 

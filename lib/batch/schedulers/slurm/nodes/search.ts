@@ -122,14 +122,21 @@ class Sweep {
   #nextUsable(): Gap | undefined {
     const { gaps, latest } = this, seconds = this.#seconds;
     const { idleTasks, leastTasksPerNode } = this.#shape;
-    for (let at = this.#at;; at++) {
-      const gap = gaps.at(at, latest);
-      const isUsable = gap === undefined ||
-        (gap.to - gap.from > seconds && idleTasks[gap.kind.index]! >= leastTasksPerNode);
-      if (!isUsable) continue;
+    const { written } = gaps;
+    let at = this.#at;
+    do {
+      for (; at < written.length; at++) {
+        const gap = written[at]!;
+        if (gap.from > latest) return undefined;
+        if (gap.to - gap.from <= seconds || idleTasks[gap.kind.index]! < leastTasksPerNode) {
+          continue;
+        }
+        this.#at = at;
+        return gap;
+      }
       this.#at = at;
-      return gap;
-    }
+    } while (gaps.extendTowards(latest));
+    return undefined;
   }
 
   #moveTo(date: number, isRelease: boolean): void {

@@ -58,7 +58,7 @@ export class ShareTree {
   /** Brings every `usage` up to that date. */
   sumUsage(date: number): void {
     const { members } = this;
-    for (const member of members) member.usage = member.ownUsage.at(date);
+    for (let at = 0; at < members.length; at++) members[at]!.usage = members[at]!.ownUsage.at(date);
     for (let at = members.length - 1; at > 0; at--) {
       members[at]!.parent!.usage += members[at]!.usage;
     }

@@ -1,17 +1,21 @@
 /** Usage, which grows while jobs run, halves at each half-life and may be cleared by the calendar. */
 
+import { REAL_ZERO } from "../../../../base/mod.ts";
 import type { Multifactor } from "../../../site/parameters.ts";
 
 const DAY_SECONDS = 86_400;
 const MONTHS_IN = { monthly: 1, quarterly: 3, yearly: 12 };
 
 export class Decay {
-  readonly #perSecond: number;
+  readonly #perSecond: number = REAL_ZERO;
   readonly #resetPeriod: Multifactor["usageResetPeriod"];
   readonly #calendarStart: number;
   /** Nearly all usages are brought forward by the same step, so its factor is kept. */
   #seconds = 0;
   #factor = 1;
+  /** Likewise for the last reset before a date. */
+  #resetAsked = NaN;
+  #lastReset = -Infinity;
 
   constructor(priority: Multifactor | undefined, calendarStart: number) {
     this.#perSecond = Math.LN2 / (priority?.halfLifeSeconds ?? Infinity);
@@ -38,6 +42,13 @@ export class Decay {
   lastReset(date: number): number {
     const period = this.#resetPeriod;
     if (period === "none") return -Infinity;
+    if (date !== this.#resetAsked) {
+      this.#lastReset = this.#resetBefore(this.#resetAsked = date, period);
+    }
+    return this.#lastReset;
+  }
+
+  #resetBefore(date: number, period: Exclude<Multifactor["usageResetPeriod"], "none">): number {
     const day = Math.floor((this.#calendarStart + date) / DAY_SECONDS);
     const midnight = new Date(day * DAY_SECONDS * 1000);
     if (period === "weekly") midnight.setUTCDate(midnight.getUTCDate() - midnight.getUTCDay());
@@ -50,9 +61,9 @@ export class Decay {
 
 export class Usage {
   readonly #decay: Decay;
-  #amount = 0;
-  #date = 0;
-  #rate = 0;
+  #amount = REAL_ZERO;
+  #date = REAL_ZERO;
+  #rate = REAL_ZERO;
   #jobCount = 0;
 
   constructor(decay: Decay, amount = 0) {
@@ -63,7 +74,10 @@ export class Usage {
   /** Dates must never go back. */
   at(date: number): number {
     const reset = this.#decay.lastReset(date);
-    if (reset > this.#date) [this.#amount, this.#date] = [0, reset];
+    if (reset > this.#date) {
+      this.#amount = 0;
+      this.#date = reset;
+    }
     if (date > this.#date) {
       this.#amount = this.#decay.after(date - this.#date, this.#amount, this.#rate);
       this.#date = date;
