@@ -129,7 +129,7 @@ export class BatchRun {
     surroundings.noteInputs?.(files);
     this.#outputs = new Outputs(surroundings, [...files, ...schedulerFiles]);
     if (options.jobResults) this.#jobResults = [];
-    this.#logTables = LogTables.of(this.inputs, options.site !== undefined);
+    this.#logTables = LogTables.of(this.inputs, options);
     if (chooseScheduler(options) === "built-in") this.#builtIn = `${options.scheduler}`;
   }
 

@@ -2,6 +2,7 @@
 
 import { IdSet } from "../../base/mod.ts";
 import type { BatchInputs } from "../inputs.ts";
+import type { BatchOptions } from "../options.ts";
 import type { OutputName } from "./files.ts";
 import { LogFigures } from "./log_figures.ts";
 import type { OutagesTable } from "./outages_table.ts";
@@ -23,14 +24,13 @@ export class LogTables {
   #groups: Table | undefined;
 
   /** Nothing for a run that has neither a log nor a site. */
-  static of(inputs: BatchInputs, namesAccounts: boolean): LogTables | undefined {
-    return inputs.hasLog || inputs.scenario.site ? new LogTables(inputs, namesAccounts) : undefined;
+  static of(inputs: BatchInputs, options: BatchOptions): LogTables | undefined {
+    return inputs.hasLog || inputs.scenario.site ? new LogTables(inputs, options) : undefined;
   }
 
-  /** Without `namesAccounts` they are numbered, since a raw log holds people's names. */
   private constructor(
     private readonly inputs: BatchInputs,
-    private readonly namesAccounts: boolean,
+    private readonly options: BatchOptions,
   ) {
     const { world, scenario: { site, workloads }, calendar } = inputs;
     const hasWaits = workloads.some(({ jobs }) => jobs.some((job) => job.logWaitSeconds! >= 0));
@@ -67,9 +67,11 @@ export class LogTables {
   writeGroups(): void {
     const table = this.#groups;
     if (table === undefined) return;
+    // Accounts are numbered unless they are a site's, since a raw log holds people's names.
+    const hidesAccounts = this.options.site === undefined;
     let accountCount = 0;
     for (const group of this.figures.groups()) {
-      const isHidden = group.kind === "account" && !this.namesAccounts && !/^\d+$/.test(group.name);
+      const isHidden = group.kind === "account" && hidesAccounts && !/^\d+$/.test(group.name);
       table.word(group.kind);
       table.text(isHidden ? `account${++accountCount}` : group.name);
       table.integer(group.jobs);
@@ -102,6 +104,8 @@ export class LogTables {
 
   /** The site's maintenance, and its outages, with the nodes of one period together. */
   #outages(): { nodes: readonly number[]; start: number; end: number; cause: string }[] {
+    // No other scheduler knows of them, so they never take place in its run.
+    if (this.options.scheduler !== "slurm") return [];
     const { reservations = [], outages = [] } = this.inputs.scenario.site ?? {};
     const together = Map.groupBy(outages, ({ start, end }) => `${start} ${end}`);
     return [

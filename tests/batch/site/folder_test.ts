@@ -85,3 +85,13 @@ Deno.test("the calendar follows the site's clock through its changes", async () 
     `${start}.000000,${start + 3600}.000000,1,maintenance`,
   );
 });
+
+Deno.test("a site's outage is written only by the run that it takes place in", async () => {
+  const files = {
+    "events.txt": `NodeName|TimeStart|TimeEnd|State\nn1|${MONDAY}|${MONDAY + 3}|DOWN\n`,
+  };
+  const outagesUnder = async (scheduler) =>
+    (await simulate(files, { scheduler })).tables["outages.csv"];
+  assertEquals((await outagesUnder("slurm")).split("\n")[1], "0.000000,3.000000,0,drained");
+  assertEquals(await outagesUnder("easy"), undefined);
+});
