@@ -5,6 +5,7 @@ import { readInputText } from "../base/io/mod.ts";
 import { readTable } from "../base/formats/mod.ts";
 import { rowsCovered } from "./blocks.ts";
 import { readJobs } from "./jobs_table.ts";
+import { inLanes } from "./lanes.ts";
 import type { BatchRun, Steps } from "./model.ts";
 import { readCalendar, readGroups, readOutages } from "./site_tables.ts";
 import { countBusyHosts, countWaitingJobs, integralOf, StepList } from "./steps.ts";
@@ -69,7 +70,7 @@ export function readBatchRun(
     jobs,
     rejectedJobs,
     firstSubmitDate: ended.firstSubmitDate,
-    blocks,
+    blocks: inLanes(blocks),
     busyHosts,
     waitingJobs: countWaitingJobs(jobs.submitDates, jobs.startDates, figures.makespanSeconds),
     watts: read("consumed_energy.csv", readWatts),

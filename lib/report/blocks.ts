@@ -6,8 +6,9 @@ import { grown } from "../base/mod.ts";
 export interface Blocks {
   readonly starts: Float64Array;
   readonly ends: Float64Array;
-  readonly rows: Int32Array;
-  readonly rowCounts: Int32Array;
+  /** Whole numbers, but for a block that takes only a part of one row. */
+  readonly rows: Float64Array;
+  readonly rowCounts: Float64Array;
   /** What each stands for, such as a job. */
   readonly items: Int32Array;
 }
@@ -16,8 +17,8 @@ export class BlockList {
   #length = 0;
   #starts = new Float64Array(64);
   #ends = new Float64Array(64);
-  #rows = new Int32Array(64);
-  #rowCounts = new Int32Array(64);
+  #rows = new Float64Array(64);
+  #rowCounts = new Float64Array(64);
   #items = new Int32Array(64);
 
   get length(): number {
@@ -47,27 +48,43 @@ export class BlockList {
   }
 
   sorted(order = this.order()): Blocks {
-    const dates = (column: Float64Array) =>
-      new Float64Array(order.length).map((_, at) => column[order[at]!]!);
-    const integers = (column: Int32Array) => order.map((at) => column[at]!);
+    const ordered = (column: Float64Array) => numbersAt(order, (at) => column[at]!);
     return {
-      starts: dates(this.#starts),
-      ends: dates(this.#ends),
-      rows: integers(this.#rows),
-      rowCounts: integers(this.#rowCounts),
-      items: integers(this.#items),
+      starts: ordered(this.#starts),
+      ends: ordered(this.#ends),
+      rows: ordered(this.#rows),
+      rowCounts: ordered(this.#rowCounts),
+      items: order.map((at) => this.#items[at]!),
     };
   }
+}
+
+/** The number for each position. `Float64Array.from` gives the same, far more slowly. */
+export function numbersAt(positions: Int32Array, of: (position: number) => number): Float64Array {
+  const numbers = new Float64Array(positions.length);
+  for (let at = 0; at < numbers.length; at++) numbers[at] = of(positions[at]!);
+  return numbers;
 }
 
 /** The positions of `values` from the least to the greatest, ties in their own order. */
 export function orderOf(values: Float64Array): Int32Array {
   // An array's sort, unlike a typed array's, is quick on what is nearly in order.
-  const positions = Array.from({ length: values.length }, (_, at) => at);
-  return Int32Array.from(positions.sort((one, other) => values[one]! - values[other]!));
+  const positions = new Array<number>(values.length).fill(0).map((_, at) => at);
+  const order = new Int32Array(values.length);
+  order.set(positions.sort((one, other) => values[one]! - values[other]!));
+  return order;
 }
 
 /** How many rows there are up to the last one that a block covers. */
-export function rowsCovered({ rows, rowCounts }: Blocks): number {
-  return rows.reduce((most, row, block) => Math.max(most, row + rowCounts[block]!), 0);
+export function rowsCovered(blocks: Blocks): number {
+  return blocks.items.reduce((most, _, block) => Math.max(most, lastRowOf(blocks, block) + 1), 0);
+}
+
+/** The least share of a row that a block takes, which is 1 if none takes only a part. */
+export function thinnestPart({ rowCounts }: Blocks): number {
+  return rowCounts.reduce((least, count) => Math.min(least, count), 1);
+}
+
+export function lastRowOf({ rows, rowCounts }: Blocks, block: number): number {
+  return Math.floor(rows[block]!) + Math.ceil(rowCounts[block]!) - 1;
 }

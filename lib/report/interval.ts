@@ -1,5 +1,6 @@
 /** How far the mean of a few runs may lie from that of all possible runs. */
 
+// The t quantile of @stdlib is newer, but brings more than 200 packages with it.
 import jStat from "jstat";
 
 export interface Interval {

@@ -82,7 +82,7 @@ export interface BatchRun extends Source {
   readonly jobs: Jobs;
   readonly rejectedJobs: readonly string[];
   readonly firstSubmitDate: number;
-  /** Jobs on hosts. An item is a job. */
+  /** Jobs on hosts. An item is a job, and those that share a host divide its row. */
   readonly blocks: Blocks;
   readonly busyHosts: Steps;
   readonly waitingJobs: Steps;

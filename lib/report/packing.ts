@@ -37,9 +37,15 @@ export function pack(report: Report): Uint8Array<ArrayBuffer> {
 export function unpack(buffer: ArrayBuffer): Report {
   const jsonLength = new DataView(buffer).getUint32(0), base = ALIGNMENT + aligned(jsonLength);
   const json = new TextDecoder().decode(new Uint8Array(buffer, ALIGNMENT, jsonLength));
-  return JSON.parse(json, (_, value) => {
-    if (value?.array === undefined) return value;
-    const { array, offset, length }: Reference = value;
+  // A reviver would do the same, but is slow on the names of many jobs.
+  const restore = (value: unknown): unknown => {
+    if (typeof value !== "object" || value === null) return value;
+    if (Array.isArray(value)) return value.map(restore);
+    if (!("array" in value)) {
+      return Object.fromEntries(Object.entries(value).map(([key, it]) => [key, restore(it)]));
+    }
+    const { array, offset, length } = value as Reference;
     return new (array === "float" ? Float64Array : Int32Array)(buffer, base + offset, length);
-  });
+  };
+  return restore(JSON.parse(json)) as Report;
 }

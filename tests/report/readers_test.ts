@@ -38,7 +38,13 @@ Deno.test("a run's courses count a shared host once, and no storage host", () =>
   assertEquals(pairs(run.busyHosts), [[1, 2], [5, 3], [10, 2], [20, 0]]);
   assertEquals(pairs(run.waitingJobs), [[1, 0], [2, 1], [5, 0], [20, 0]]);
   assertEquals(pairs(run.watts), [[0, 100], [1, 200], [5, 0]]);
-  assertEquals(listed(run.blocks), [[1, 10, 0, 1], [5, 20, 1, 0], [5, 20, 4, 0]]);
+  assertEquals(listed(run.blocks), [[1, 10, 0, 1], [1, 10, 1, 1], [5, 20, 1.5, 0], [5, 20, 2, 0], [
+    5,
+    20,
+    4,
+    0,
+  ]]);
+  assertEquals([...run.blocks.rowCounts], [1, 0.5, 0.5, 1, 1]);
   assertEquals([...run.jobs.logWaitSeconds], [NaN, 7]);
   const { computeHosts, jobs, consumedJoules, utilisation } = run.figures;
   assertEquals([computeHosts, jobs.rejected, consumedJoules, run.notes], [4, 1, 900, []]);

@@ -43,16 +43,16 @@ export function notesOf(sources: readonly Source[]): HTMLElement[] {
   );
 }
 
-/** Gives a function that calls `listener` at once, or else when `target` comes near the window. */
-export function whenNear(target: HTMLElement, listener: () => void): () => void {
-  let isNear = true, isDue = false;
+/** Gives a function that calls `listener` at once, or else when `target` comes into the window. */
+export function whenVisible(target: HTMLElement, listener: () => void): () => void {
+  let isVisible = true, isDue = false;
   const call = () => {
-    isDue = !isNear;
-    if (isNear) listener();
+    isDue = !isVisible;
+    if (isVisible) listener();
   };
   new IntersectionObserver((entries) => {
-    isNear = entries.at(-1)!.isIntersecting;
+    isVisible = entries.at(-1)!.isIntersecting;
     if (isDue) call();
-  }, { rootMargin: "100px" }).observe(target);
+  }).observe(target);
   return call;
 }

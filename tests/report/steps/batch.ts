@@ -209,8 +209,12 @@ export async function jobsOnOneHostAreToldApart(browser, folder) {
     JOBS_HEADER + job("7", "REQUEUED", 0, 9) + job("7#1", done, 9, 20),
   );
   await withReport(browser, folder, ["shared", "again"], async (page) => {
-    const jobAt = async (across) => (await hover(page, GANTT, [across, 0.5]))["Job"];
-    assertEquals([await jobAt(0.5), await jobAt(0.55)], ["7", "8"]);
+    const [upper, lower] = [
+      await hover(page, GANTT, [0.5, 0.25]),
+      await hover(page, GANTT, [0.5, 0.75]),
+    ];
+    assertEquals([upper["Job"], lower["Job"], lower["Hosts"]], ["7", "8", "1: 0"]);
+    assertEquals((await tableOf(page, "figures"))["Times that a job was requeued"], ["0", "1"]);
     await enter(page, "Find job", "7#1");
     const marked = (await page.locator(".remarks").allTextContents()).join().match(/Job \S+/g);
     assertEquals(marked, ["Job 7", "Job 7#1"]);

@@ -1,11 +1,12 @@
 /** Quantities over time: waits, the use of the machine, the queue and power. */
 
 import { lastAtMost } from "../../../base/mod.ts";
+import { numbersAt, orderOf } from "../../blocks.ts";
 import type { Steps } from "../../model.ts";
 import { linearAxis } from "../chart/axes.ts";
 import { addChart } from "../chart/chart.ts";
 import { type Line, lineLayer, lineRows } from "../chart/lines.ts";
-import { bisectLeft, cumsum, max, range } from "../d3.ts";
+import { bisectLeft, max, range } from "../d3.ts";
 import { COUNT, DURATION, POWER, type Quantity, SHARE } from "../quantities.ts";
 import type { TimeBar } from "../time_bar.ts";
 import { countedJobs, firstSubmitDateOf, type KeyedRun, realSeries, waitOf } from "./jobs.ts";
@@ -36,12 +37,10 @@ export function addCourses(parent: HTMLElement, runs: readonly KeyedRun[], time:
   ) => {
     const having = runs.filter(stepsOf);
     const lines = (slices: readonly Slice[]) =>
-      having.map((run) => {
-        return {
-          key: run.key,
-          values: slices.map((it) => meanOf(stepsOf(run)!, it) / wholeOf(run)),
-        };
-      });
+      having.map((run) => ({
+        key: run.key,
+        values: slices.map((it) => meanOf(stepsOf(run)!, it) / wholeOf(run)),
+      }));
     if (having.length > 0) {
       addCourse(parent, time, { title, unit, quantity, sliceCount: SLICES, lines });
     }
@@ -77,13 +76,16 @@ function waitCourse(runs: readonly KeyedRun[]): Course {
 
 /** Over the jobs that were submitted in a slice, and whose value is known. */
 function meanBySubmission(run: KeyedRun, valueOf: (job: number) => number): Mean {
-  const dateOf = (job: number) => firstSubmitDateOf(run, job);
-  const jobs = countedJobs(run).filter((job) => valueOf(job) >= 0)
-    .sort((one, other) => dateOf(one) - dateOf(other));
-  const dates = Float64Array.from(jobs, dateOf), sums = cumsum([0, ...jobs.map(valueOf)]);
+  const jobs = countedJobs(run).filter((job) => valueOf(job) >= 0);
+  const unordered = numbersAt(jobs, (job) => firstSubmitDateOf(run, job)),
+    order = orderOf(unordered);
+  let sum = 0;
+  const dates = numbersAt(order, (at) => unordered[at]!);
+  const sums = numbersAt(order, (at) => sum += valueOf(jobs[at]!));
+  const sumBefore = (at: number) => sums[at - 1] ?? 0;
   return ([from, to]) => {
     const first = bisectLeft(dates, from), end = bisectLeft(dates, to);
-    return (sums[end]! - sums[first]!) / (end - first);
+    return (sumBefore(end) - sumBefore(first)) / (end - first);
   };
 }
 

@@ -1,5 +1,6 @@
 /** The share of jobs up to each wait and each slowdown. */
 
+import { numbersAt } from "../../blocks.ts";
 import { linearAxis, logarithmicAxis } from "../chart/axes.ts";
 import { addChart } from "../chart/chart.ts";
 import { type Line, lineLayer, lineRows } from "../chart/lines.ts";
@@ -20,12 +21,10 @@ interface Sample {
 export function addDistributions(section: HTMLElement, runs: readonly KeyedRun[]): void {
   const grid = section.appendChild(element("div", "grid"));
   const samplesOf = (of: typeof waitOf) =>
-    runs.map((run) => {
-      return {
-        key: run.key,
-        values: Float64Array.from(countedJobs(run), (it) => of(run, it)).sort(),
-      };
-    });
+    runs.map((run) => ({
+      key: run.key,
+      values: numbersAt(countedJobs(run), (it) => of(run, it)).sort(),
+    }));
   const waits = [
     ...samplesOf(waitOf),
     ...realSeries(runs, ({ jobs }) => jobs.logWaitSeconds.filter((wait) => wait >= 0).sort()),

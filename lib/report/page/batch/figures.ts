@@ -1,6 +1,7 @@
 /** The headline figures of batch runs. */
 
 import { type BatchFigures, percent, type Statistics, statisticsOf } from "../../../base/mod.ts";
+import { REQUEUED } from "../../model.ts";
 import { keyElement } from "../chart/legend.ts";
 import { formatEnergy, formatExactDuration, formatNumber } from "../format.ts";
 import { table } from "../table.ts";
@@ -9,6 +10,7 @@ import { formatSlowdown, type KeyedRun } from "./jobs.ts";
 /** What one column of the table of figures is made of. */
 interface Column extends BatchFigures {
   readonly knowsHosts: boolean;
+  readonly requeuedAttempts: number;
   readonly logWaitSeconds: Statistics | null;
 }
 
@@ -26,6 +28,7 @@ const FIGURES: readonly Figure[] = [
   ["Jobs that reached the walltime", ({ jobs }) => jobs.reachedWalltime, formatNumber],
   ["Jobs that were killed", ({ jobs }) => jobs.killed, formatNumber],
   ["Jobs that were rejected", ({ jobs }) => jobs.rejected, formatNumber],
+  ["Times that a job was requeued", (it) => it.requeuedAttempts, formatNumber],
   ["Makespan", (it) => it.makespanSeconds, formatExactDuration],
   ["Utilisation", (it) => it.utilisation, percent],
   ["Mean wait", (it) => it.waitSeconds?.mean, formatExactDuration],
@@ -44,11 +47,14 @@ const FIGURES: readonly Figure[] = [
 export function figuresTable(runs: readonly KeyedRun[]): HTMLElement {
   const columns = runs.map(({ figures, knowsHosts, jobs }): Column => {
     const logWaitSeconds = statisticsOf(jobs.logWaitSeconds.filter((wait) => wait >= 0));
-    return { ...figures, knowsHosts, logWaitSeconds };
+    const requeuedAttempts = jobs.outcomes.filter((outcome) => outcome === REQUEUED).length;
+    return { ...figures, knowsHosts, requeuedAttempts, logWaitSeconds };
   });
   const rows = FIGURES.flatMap(([label, of, format]) => {
     const values = columns.map((column) => of(column) ?? null);
-    if (values.every((value) => value === null || (value === 0 && /^Jobs /.test(label)))) return [];
+    if (values.every((value) => value === null || (value === 0 && /^(Jobs|Times) /.test(label)))) {
+      return [];
+    }
     return [[label, ...values.map((value) => value === null ? "–" : format(value))]];
   });
   return table("figures", ["", ...runs.map(({ key }) => keyElement(key))], rows);

@@ -1,6 +1,7 @@
 /** A run's jobs on its hosts over time, and its outages. */
 
 import { roundFixed } from "../../../base/mod.ts";
+import { lastRowOf, thinnestPart } from "../../blocks.ts";
 import { type Outages, OUTCOMES } from "../../model.ts";
 import { rowAxis } from "../chart/axes.ts";
 import { BlockView } from "../chart/block_view.ts";
@@ -32,6 +33,7 @@ export interface GanttSettings {
 export class Gantt {
   readonly view: BlockView;
   readonly #chart: Chart;
+  readonly #sharesHosts: boolean;
 
   constructor(
     parent: HTMLElement,
@@ -40,6 +42,7 @@ export class Gantt {
   ) {
     const { time, hosts, colours, finder, heightPixels } = settings, { outages } = run;
     this.view = new BlockView(run.blocks, time.zoom, hosts, true);
+    this.#sharesHosts = thinnestPart(run.blocks) < 1;
     const jobLayer = filledBlocks(this.view, {
       colouring: () => colours.of(run),
       label: (job) => run.jobs.names[job]!,
@@ -84,7 +87,10 @@ export class Gantt {
 
   #remarks(): string[] {
     const name = this.run.jobs.names[this.settings.finder.foundIn(this.run)];
-    return name === undefined ? [] : [`Job ${name} is outlined, and its wait is a dashed line.`];
+    return [
+      ...this.#sharesHosts ? ["Jobs that share a host divide its row, whatever their sizes."] : [],
+      ...name === undefined ? [] : [`Job ${name} is outlined, and its wait is a dashed line.`],
+    ];
   }
 
   #markFoundJob(frame: Frame): void {
@@ -133,7 +139,7 @@ export class Gantt {
         waitOf(run, job),
         jobs.logWaitSeconds[job]!,
       ];
-      const hosts = rangesOf(view, block).join(" ");
+      const hosts = rangesOf(view, block).map(formatRange).join(" ");
       return [
         jobs.names[job]!,
         OUTCOMES[jobs.outcomes[job]!]!,
@@ -148,17 +154,24 @@ export class Gantt {
   }
 }
 
-function rangesOf(view: BlockView, block: number): string[] {
-  const { rows, rowCounts } = view.blocks;
-  return view.partsOf(block).map((part) => {
-    const first = rows[part]!, count = rowCounts[part]!;
-    return count === 1 ? `${first}` : `${first}-${first + count - 1}`;
-  });
+/** The first and last hosts of each range that a job or an outage has. */
+function rangesOf(view: BlockView, block: number): [first: number, last: number][] {
+  const ranges: [number, number][] = [];
+  for (const part of view.partsOf(block)) {
+    const first = Math.floor(view.blocks.rows[part]!), last = lastRowOf(view.blocks, part);
+    const before = ranges.at(-1);
+    if (before?.[1] === first - 1) before[1] = last;
+    else ranges.push([first, last]);
+  }
+  return ranges;
+}
+
+function formatRange([first, last]: [number, number]): string {
+  return first === last ? `${first}` : `${first}-${last}`;
 }
 
 function describeHosts(view: BlockView, block: number): string {
-  const ranges = rangesOf(view, block);
-  const count = sum(view.partsOf(block), (it) => view.blocks.rowCounts[it]);
-  if (ranges.length > MOST_RANGES_SHOWN) ranges.splice(MOST_RANGES_SHOWN, Infinity, "…");
-  return `${formatNumber(count)}: ${ranges.join(" ")}`;
+  const ranges = rangesOf(view, block), count = sum(ranges, ([first, last]) => last - first + 1);
+  const shown = ranges.slice(0, MOST_RANGES_SHOWN).map(formatRange).join(" ");
+  return `${formatNumber(count)}: ${shown}${ranges.length > MOST_RANGES_SHOWN ? " …" : ""}`;
 }

@@ -2,7 +2,7 @@
 
 import { OUTCOMES } from "../../model.ts";
 import { Choice } from "../controls.ts";
-import { button, panel, whenNear } from "../dom.ts";
+import { button, panel, whenVisible } from "../dom.ts";
 import { formatExactDuration, formatNumber } from "../format.ts";
 import { type Listing, numberColumn, SortableTable } from "../table.ts";
 import type { Gantt, GanttSettings } from "./gantt.ts";
@@ -20,7 +20,7 @@ export function addJobTable(
   panel(parent, "Jobs in view", choice.element).append(table.element);
   choice.onChange(() => table.show(listing()));
   time.onChange(() => table.show());
-  const refresh = whenNear(table.element, () => table.show());
+  const refresh = whenVisible(table.element, () => table.show());
   for (const zoom of [time.zoom, hosts]) zoom.onRest(refresh);
   addEventListener("beforeprint", () => table.show());
 }
@@ -29,7 +29,7 @@ function listingOf({ run, view }: Gantt, { time, finder }: GanttSettings): Listi
   const { jobs, blocks: { items, rowCounts } } = run, { names, startDates, finishDates } = jobs;
   const hostCounts = new Int32Array(names.length);
   const date = (it: number) => time.dates.format(it, Math.min(1, time.zoom.grain));
-  items.forEach((job, block) => hostCounts[job]! += rowCounts[block]!);
+  items.forEach((job, block) => hostCounts[job]! += Math.ceil(rowCounts[block]!));
   const logWaits = numberColumn(
     "Waited in the log",
     (job) => jobs.logWaitSeconds[job]!,

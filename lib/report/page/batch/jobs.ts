@@ -5,6 +5,7 @@ import { type BatchRun, REQUEUED } from "../../model.ts";
 import type { Key } from "../chart/scene.ts";
 import { REAL } from "../colours.ts";
 import { range } from "../d3.ts";
+import { positionsWhere } from "../search.ts";
 
 /** A run with the look of its lines. */
 export interface KeyedRun extends BatchRun {
@@ -30,8 +31,8 @@ export function formatSlowdown(slowdown: number): string {
 }
 
 /** The jobs that count in the figures. */
-export function countedJobs({ jobs: { outcomes } }: BatchRun): number[] {
-  return range(outcomes.length).filter((job) => outcomes[job] !== REQUEUED);
+export function countedJobs({ jobs: { outcomes } }: BatchRun): Int32Array {
+  return positionsWhere([0, outcomes.length], (job) => outcomes[job] !== REQUEUED);
 }
 
 /**

@@ -1,6 +1,6 @@
 /** Batch runs side by side, on shared axes. */
 
-import { rowsCovered } from "../../blocks.ts";
+import { rowsCovered, thinnestPart } from "../../blocks.ts";
 import type { BatchRun, Calendar } from "../../model.ts";
 import { heightForRows } from "../chart/blocks.ts";
 import { lineKey } from "../chart/lines.ts";
@@ -32,7 +32,8 @@ export function addBatchSection(section: HTMLElement, sources: readonly BatchRun
   const rowCounts = runs.flatMap((run) => [run.figures.computeHosts, rowsCovered(run.blocks)]);
   const hosts = new Zoom("batch.hosts", 0, Math.max(...rowCounts), 1);
   const colours = new JobColours(runs), finder = new JobFinder(runs, time.zoom, hosts);
-  const heightPixels = heightForRows(hosts.last, runs.length > 1 ? 225 : 385);
+  const thinnest = Math.min(...begun.map(({ blocks }) => thinnestPart(blocks)));
+  const heightPixels = heightForRows(hosts.last / thinnest, runs.length > 1 ? 225 : 385);
   const settings = { time, hosts, colours, finder, heightPixels };
   const timed = section.appendChild(element("div"));
   time.addTo(timed, hosts);

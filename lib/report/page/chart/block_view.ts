@@ -85,7 +85,7 @@ export class BlockView {
     };
   }
 
-  /** The most central rectangle under a pixel, or else the nearest within reach. */
+  /** The rectangle under a pixel, or else the nearest within reach. */
   #nearest(frame: Frame, xPixel: number, yPixel: number): number | undefined {
     const { blocks: { starts, ends, rows, rowCounts }, xZoom, yZoom } = this;
     const x = frame.x.invert(xPixel), xReach = REACH_PIXELS * xZoom.span / frame.width;
@@ -96,10 +96,9 @@ export class BlockView {
       const down = Math.max(rows[block]! - y, y - rows[block]! - rowCounts[block]!, 0) / yReach;
       return across + down;
     };
-    const offCentre = (block: number) => Math.abs(starts[block]! + ends[block]! - 2 * x);
     return least(
       positionsWhere(this.#find(x - xReach, x + xReach), (block) => distanceOf(block) <= 1),
-      (one, other) => distanceOf(one) - distanceOf(other) || offCentre(one) - offCentre(other),
+      distanceOf,
     );
   }
 }

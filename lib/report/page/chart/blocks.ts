@@ -81,16 +81,9 @@ function paint(
     if (room < LEAST_LABEL_PIXELS || tallness < FONT_PIXELS) continue;
     const text = inertText(options.label(items[block]!, room - 6));
     const x = left / dots + room / 2, y = top / dots + tallness / 2;
-    const label = { text, x, y, width: widthOf([text]), colour };
-    // Jobs that share hosts lie over each other.
-    if (label.width + 6 <= room && !labels.some((it) => overlap(it, label))) labels.push(label);
+    if (widthOf([text]) + 6 <= room) labels.push({ text, x, y, colour });
   }
   return labels;
-}
-
-function overlap(one: BlockLabel, other: BlockLabel): boolean {
-  return Math.abs(one.y - other.y) < FONT_PIXELS &&
-    2 * Math.abs(one.x - other.x) < one.width + other.width + 6;
 }
 
 /** Rectangles that lie over others, and stay visible however short they are. */

@@ -1,7 +1,7 @@
 /** Puts a chart on the page, and draws it again when its view, width or medium changes. */
 
 import type { Changing } from "../controls.ts";
-import { type Child, element, panel, whenNear } from "../dom.ts";
+import { type Child, element, panel, whenVisible } from "../dom.ts";
 import type { Zoom } from "../zoom.ts";
 import { Cursor } from "./cursor.ts";
 import { listenToKeys } from "./keys.ts";
@@ -55,8 +55,8 @@ export function addChart(parent: HTMLElement, options: ChartOptions): Chart {
     holder,
   );
   // A chart that is scrolled away waits, so a zoom costs the same however many runs there are.
-  const drawWhenNear = whenNear(holder, draw);
-  for (const zoom of [xZoom, yZoom]) zoom?.onChange(drawWhenNear);
+  const drawWhenVisible = whenVisible(holder, draw);
+  for (const zoom of [xZoom, yZoom]) zoom?.onChange(drawWhenVisible);
   for (const source of options.follows ?? []) source.onChange(() => draw());
   addEventListener("beforeprint", () => {
     isPrinting = true;
@@ -91,6 +91,20 @@ function present(holder: HTMLElement, { svg, width, height, frame, left, top }: 
   sheet.style.setProperty("--width", `${width}px`);
   sheet.style.setProperty("--aspect", `${width / height}`);
   if (sheet.querySelector("canvas") !== backdrop) sheet.replaceChildren(backdrop ?? "");
-  sheet.querySelector("svg")?.remove();
-  sheet.append(svg.node()!);
+  const shown = sheet.querySelector("svg");
+  if (shown === null) sheet.append(svg.node()!);
+  else update(shown, svg.node()!, frame.area.node()!);
+}
+
+/**
+ * Makes `shown` like `next`, and keeps the parts that are equal, which the browser then need not lay
+ * out or paint again. `area` is always taken over, since marks are added to it later.
+ */
+function update(shown: Element, next: Element, area: Element): void {
+  if (!next.contains(area) && shown.isEqualNode(next)) return;
+  const parts = [...next.children], shownParts = [...shown.children];
+  const isAlike = next !== area && next.contains(area) && parts.length === shownParts.length &&
+    shown.cloneNode().isEqualNode(next.cloneNode());
+  if (isAlike) parts.forEach((part, at) => update(shownParts[at]!, part, area));
+  else shown.replaceWith(next);
 }

@@ -5,7 +5,7 @@ import { element } from "../dom.ts";
 import { boxPath, type Frame } from "./scene.ts";
 import { addText, FONT_FAMILY, FONT_PIXELS } from "./text.ts";
 
-/** An edge at the bottom of a column changes the two pixels below it. */
+/** An edge at the bottom of a column changes the two pixels below it, which are never read. */
 const SPARE_ROWS = 2;
 /** Less cover than this is invisible, or is what rounding has left of an edge. */
 const LEAST_COVER = 0.002;
@@ -15,7 +15,6 @@ export interface BlockLabel {
   /** Its middle, in the frame's pixels. */
   readonly x: number;
   readonly y: number;
-  readonly width: number;
   /** Of its rectangle. */
   readonly colour: number;
 }
@@ -70,7 +69,6 @@ export class Raster implements Surface {
   finish(frame: Frame, labels: readonly BlockLabel[]): void {
     const context = this.#canvas.getContext("2d")!, { dots } = this;
     this.#sumChanges();
-    this.#changes.fill(0);
     context.putImageData(this.#image, 0, 0);
     context.font = `${FONT_PIXELS * dots}px ${FONT_FAMILY}`;
     context.textAlign = "center";
@@ -81,20 +79,31 @@ export class Raster implements Surface {
     frame.backdrop = this.#canvas;
   }
 
+  /** Sets the pixels, and leaves no change behind. */
   #sumChanges(): void {
     const changes = this.#changes, pixels = new Int32Array(this.#image.data.buffer);
     const width = this.#width, { length } = pixels;
+    const bits = new Int32Array(changes.buffer);
     for (let x = 0, at = 0; x < width; x++, at += 4 * SPARE_ROWS) {
-      let red = 0, green = 0, blue = 0, cover = 0;
+      let red = 0, green = 0, blue = 0, cover = 0, colour = 0;
       for (let pixel = x; pixel < length; pixel += width, at += 4) {
-        red += changes[at]!;
-        green += changes[at + 1]!;
-        blue += changes[at + 2]!;
-        cover += changes[at + 3]!;
-        const share = 1 / cover, alpha = cover < 1 ? 255 * cover + 0.5 : 255;
-        pixels[pixel] = cover < LEAST_COVER
-          ? 0
-          : red * share + 0.5 | green * share + 0.5 << 8 | blue * share + 0.5 << 16 | alpha << 24;
+        // Most pixels are as the one above.
+        if (bits[at]! | bits[at + 1]! | bits[at + 2]! | bits[at + 3]!) {
+          red += changes[at]!;
+          green += changes[at + 1]!;
+          blue += changes[at + 2]!;
+          cover += changes[at + 3]!;
+          changes[at] =
+            changes[at + 1] =
+            changes[at + 2] =
+            changes[at + 3] =
+              0;
+          const share = 1 / cover, alpha = cover < 1 ? 255 * cover + 0.5 : 255;
+          colour = cover < LEAST_COVER
+            ? 0
+            : red * share + 0.5 | green * share + 0.5 << 8 | blue * share + 0.5 << 16 | alpha << 24;
+        }
+        pixels[pixel] = colour;
       }
     }
   }
