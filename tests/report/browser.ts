@@ -30,10 +30,13 @@ export async function withReport(browser, folder, operands, look, options = {}) 
   await withPage(browser, folder.file("report.html"), look, options);
 }
 
-/** The page must log nothing and ask for nothing. */
+/** The page must log nothing and ask for nothing. All use one tab, as a new one is slow to open. */
 export async function withPage(browser, path, look, options = {}) {
+  const { viewport = { width: 1280, height: 900 }, colorScheme = "light" } = options;
   const url = toFileUrl(path).href, complaints = [];
-  const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, ...options });
+  const page = browser.contexts()[0]?.pages()[0] ?? await browser.newPage();
+  await page.setViewportSize(viewport);
+  await page.emulateMedia({ colorScheme });
   page.setDefaultTimeout(60_000);
   page.on("console", (message) => complaints.push(message.text()));
   page.on("pageerror", (error) => complaints.push(error.message));
@@ -43,7 +46,9 @@ export async function withPage(browser, path, look, options = {}) {
     await page.waitForSelector("footer");
     await look(page);
   } finally {
-    await page.close();
+    for (const event of ["console", "pageerror", "request"]) page.removeAllListeners(event);
+    await page.mouse.move(0, 0);
+    await page.goto("about:blank");
     assertEquals(complaints, []);
   }
 }
