@@ -17,6 +17,7 @@ import { REPLAY_GROWTH_ROWS } from "./rows/growth.ts";
 import { PREDICTION_ROWS } from "./rows/prediction.ts";
 import { RECORDER_ROWS } from "./rows/recorder.ts";
 import { REPLAY_ROWS } from "./rows/replay.ts";
+import { REPORT_ZOOM_ROW } from "./rows/report.ts";
 import { SITE_LOG_ROWS } from "./rows/site_log.ts";
 import { SLURM_GROWTH_ROW, SLURM_SITE_ROW } from "./rows/slurm_site.ts";
 import { STACKS_ROW } from "./rows/stacks.ts";
@@ -45,6 +46,7 @@ const TABLES: Record<string, readonly Row[]> = {
     START_UP_ROW,
     CRASHES_ROW,
     STACKS_ROW,
+    REPORT_ZOOM_ROW,
     ...SWEEP_ROWS,
     ...DIAGNOSTICS_ROWS,
   ],
