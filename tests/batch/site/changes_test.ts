@@ -113,6 +113,29 @@ Deno.test("a scaled load keeps the mix and the span, and scales the work", () =>
   }
 });
 
+Deno.test("a scaled load keeps a copied task in its array, and copies a chain whole", async () => {
+  const task = (JobID, line) => ({ JobID, SubmitLine: `sbatch ${line} a.sh` });
+  const files = {
+    "sacct.txt": sacct(
+      ...["1_1", "1_2"].map((id) => task(id, "-a 1-2%1")),
+      ...["3_1", "3_2"].map((id) => ({ ...task(id, "-a 1-2"), Submit: 100, ElapsedRaw: 20 })),
+      { ...task(5, "-d afterok:3"), Submit: 101, ElapsedRaw: 20 },
+      { JobID: 6, Submit: 500 },
+      { JobID: 7, Submit: 300, ElapsedRaw: 60 },
+    ),
+  };
+  const { runs } = await simulate(files, { load: 2 });
+  const startsOf = (...ids) => ids.map((id) => Math.floor(runs[id][0] / 10) * 10);
+  // The cap of one task at a time holds for the copies too.
+  assertEquals(startsOf("1_1", "1_2", "1_1~copy1", "1_2~copy1"), [0, 10, 20, 30]);
+  // The copy of the chain comes halfway to job 7, which has as much work.
+  assertEquals(startsOf("5", "3~copy1_1", "3~copy1_2", "5~copy1"), [120, 200, 200, 220]);
+  for (const load of [0.3, 0.5, 0.7]) {
+    const ids = Object.keys((await simulate(files, { load })).runs);
+    assertEquals(new Set(["3_1", "3_2", "5"].map((id) => ids.includes(id))).size, 1);
+  }
+});
+
 Deno.test("the changes can be swept, and a change of the folder is seen", async () => {
   using folder = new TemporaryFolder();
   folder.write("site/slurm.conf", TWO_NODES);

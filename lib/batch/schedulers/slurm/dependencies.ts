@@ -112,9 +112,9 @@ export class Dependencies {
   }
 }
 
-/** The id of the array that a job is a task of, if it is one. */
+/** The id of the array that a job is a task of, if it is one. Either may be a copy by `--load`. */
 export function arrayIdOf(id: string): string | undefined {
-  return id.includes("_") ? /^(.*!\d+)_\d+$/.exec(id)?.[1] : undefined;
+  return id.includes("_") ? /^(.*!\d+(?:~copy\d+)?)_\d+(?:~copy\d+)?$/.exec(id)?.[1] : undefined;
 }
 
 function conditionsOf(dependency: string, workloadName: string, shortId: string): Condition[] {
