@@ -2,15 +2,12 @@
 
 import { expandHostList } from "../base/mod.ts";
 import { itemsOf } from "../batch/mod.ts";
+import { isCommonWord } from "./common_words.ts";
 
 /** Names that users or their managers choose, which are always replaced. */
 type Personal = "user" | "account" | "job" | "reservation";
-/** Names of the machine's parts, which are replaced only if they hold a user's or an account's. */
+/** Names of the machine's parts, which are kept only if they are made of common words. */
 type Shared = "partition" | "qos" | "node" | "switch" | "feature";
-
-/** An account may be called by one of these without making a partition its own. */
-const COMMON_WORD =
-  /^(root|main|default|normal|general|standard|common|public|batch|compute|debug|test|short|long|high|low|[cg]pus?|nodes?|mem|hpc|slurm|users?)$/i;
 
 export class Aliases {
   readonly #byKind = new Map<string, Map<string, string>>();
@@ -22,7 +19,9 @@ export class Aliases {
 
   /** Call it for every user and account before any `shared`. */
   learn(name: string | undefined): void {
-    if (name && name.length > 1 && !COMMON_WORD.test(name)) this.#people.add(name.toLowerCase());
+    if (name && name.length > 1 && !(name.length > 2 && isCommonWord(name))) {
+      this.#people.add(name.toLowerCase());
+    }
   }
 
   /** Numbers follow the order of the calls. */
@@ -34,17 +33,22 @@ export class Aliases {
 
   /** Each name of a list with commas. */
   shared(kind: Shared, list = ""): string {
-    const alias = (name: string) =>
-      this.#holdsPerson(name)
-        ? this.#aliasOf(kind, kind === "qos" ? name.toLowerCase() : name)
-        : name;
+    const alias = (name: string) => {
+      const masked = this.#masked(name);
+      // Nodes and switches keep their numbers, so that their lists stay short.
+      const isNumbered = kind === "node" || kind === "switch";
+      if (!this.#holdsPerson(name) && (isNumbered || masked === name)) return masked;
+      return this.#aliasOf(kind, kind === "qos" ? name.toLowerCase() : name);
+    };
     return itemsOf(list).map(alias).join();
   }
 
-  /** A list such as `n[1-4]`, which stays short unless one of its names is replaced. */
+  /** A list such as `n[1-4]`, which stays short unless one of its names holds a user's. */
   hostList(kind: "node" | "switch", list = ""): string {
     const names = expandHostList(list);
-    return names.some((name) => this.#holdsPerson(name)) ? this.shared(kind, names.join()) : list;
+    return names.some((name) => this.#holdsPerson(name))
+      ? this.shared(kind, names.join())
+      : this.#masked(list);
   }
 
   /** An expression such as `ib&(rome|milan)`. */
@@ -55,9 +59,27 @@ export class Aliases {
     );
   }
 
+  /**
+   * Trackable or generic resources, such as `cpu=4,gres/gpu:a100=1`. Licences are left out, since
+   * their names may be those of their servers.
+   */
+  resources(list = ""): string {
+    const items = itemsOf(list).filter((item) => !/^(license|bb)\//i.test(item));
+    return items.map((item) => item.replace(/[^=]+/, (name) => this.#masked(name))).join();
+  }
+
   /** The aliases of the parts of the machine, which the operator needs for `--set` and the like. */
   renamed(): [name: string, alias: string][] {
     return ["partition", "qos"].flatMap((kind) => [...this.#byKind.get(kind) ?? []]);
+  }
+
+  /** With an alias for each word that is not common, since it may be anybody's name. */
+  #masked(text: string): string {
+    const mask = (word: string) =>
+      isCommonWord(word) && !this.#people.has(word.toLowerCase())
+        ? word
+        : `${this.#aliasOf("word", word.toLowerCase())}x`;
+    return this.keepsNames ? text : text.replace(/\p{L}+/gu, mask);
   }
 
   #aliasOf(kind: string, name: string): string {
@@ -79,9 +101,4 @@ export class Aliases {
       return words.some((word) => this.#people.has(word));
     });
   }
-}
-
-/** The name of a licence may be that of its owner or of its server. */
-export function withoutLicences(tres = ""): string {
-  return itemsOf(tres).filter((item) => !/^(license|bb)\//i.test(item)).join();
 }

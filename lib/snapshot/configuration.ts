@@ -11,7 +11,7 @@ import {
   UNMODELLED_KEYS,
   UNUSED,
 } from "../batch/mod.ts";
-import { type Aliases, withoutLicences } from "./aliases.ts";
+import type { Aliases } from "./aliases.ts";
 import { askEntities, type Fields } from "./queries.ts";
 
 /** Stands for the value of a key that the model leaves out, which may name paths or people. */
@@ -26,6 +26,7 @@ export interface ConfTexts {
   readonly nodeNames: ReadonlySet<string>;
   readonly partitionNames: ReadonlySet<string>;
   readonly nodeCount: number;
+  /** Under their aliases. */
   readonly gpuTypes: ReadonlySet<string>;
   readonly parameters: Parameters;
 }
@@ -48,14 +49,19 @@ export async function writeConfiguration(
   };
   const partitionLine = (partition: Fields) => ({
     PartitionName: aliases.shared("partition", partition.PartitionName),
-    ...kept(partition, sections.partitions[0]!.settings.askedKeys(), UNMODELLED_KEYS.partition),
+    ...kept(
+      partition,
+      sections.partitions[0]!.settings.askedKeys(),
+      UNMODELLED_KEYS.partition,
+      aliases,
+    ),
     Nodes: shownNodes(partition.Nodes),
     QOS: aliases.shared("qos", partition.QoS),
     // It shows the cluster's where it has none of its own, which would hide a change of that.
     ...partition.PreemptMode === settings.PreemptMode && { PreemptMode: "" },
   });
   const cluster = {
-    ...kept(settings, sections.cluster.askedKeys(), UNMODELLED_KEYS.cluster),
+    ...kept(settings, sections.cluster.askedKeys(), UNMODELLED_KEYS.cluster, aliases),
     ClusterName: "",
   };
   const lines = [
@@ -86,14 +92,19 @@ export async function writeConfiguration(
 }
 
 /** Under the names that the model has for them. `scontrol` adds a unit to some values. */
-function kept(fields: Fields, modelled: readonly string[], unmodelled: readonly string[]): Fields {
+function kept(
+  fields: Fields,
+  modelled: readonly string[],
+  unmodelled: readonly string[],
+  aliases: Aliases,
+): Fields {
   const byKey = new Map(Object.entries(fields).map(([key, value]) => [key.toLowerCase(), value]));
   const valueOf = (key: string) => byKey.get(key.toLowerCase())?.replace(/ (sec|min)$/, "") ?? "";
   return Object.fromEntries([
     ...unmodelled.map((key) => [key, UNUSED.test(valueOf(key)) ? "" : WITHHELD]),
     ...modelled.map((
       key,
-    ) => [key, key.includes("TRES") ? withoutLicences(valueOf(key)) : valueOf(key)]),
+    ) => [key, key.includes("TRES") ? aliases.resources(valueOf(key)) : valueOf(key)]),
   ]);
 }
 
@@ -106,7 +117,7 @@ function nodeLine(node: Fields, aliases: Aliases): Fields {
     CpuSpecList: node.CPUSpecList ?? "",
     // Slurm says 1 of a node whose memory was never stated.
     ...{ RealMemory: RealMemory === "1" ? "" : RealMemory, MemSpecLimit, Weight },
-    Gres: node.Gres?.replace(/\([^)]*\)/g, "") ?? "",
+    Gres: aliases.resources(node.Gres?.replace(/\([^)]*\)/g, "")),
     Features: aliases.shared("feature", node.AvailableFeatures),
     State: node.State?.startsWith("FUTURE") ? "FUTURE" : "",
   };

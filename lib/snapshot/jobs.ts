@@ -8,7 +8,7 @@ import {
   type SubmitOptions,
   writeSubmitLine,
 } from "../batch/mod.ts";
-import { type Aliases, withoutLicences } from "./aliases.ts";
+import type { Aliases } from "./aliases.ts";
 import type { ConfTexts } from "./configuration.ts";
 import { ask, askJobs, type Fields, fieldsOf, piecesOf } from "./queries.ts";
 
@@ -81,8 +81,8 @@ export class JobWriter {
       QOS: aliases.shared("qos", job.QOS),
       // A cancellation names who did it.
       State: job.State!.split(" ")[0]!,
-      ReqTRES: withoutLicences(job.ReqTRES),
-      AllocTRES: withoutLicences(job.AllocTRES),
+      ReqTRES: aliases.resources(job.ReqTRES),
+      AllocTRES: aliases.resources(job.AllocTRES),
       NodeList: job.NodeList!.includes(" ")
         ? job.NodeList!
         : aliases.hostList("node", job.NodeList),
@@ -118,7 +118,8 @@ export class JobWriter {
       return areNodes && value ? aliases.hostList("node", value) : undefined;
     }
     if (name === "gres" || name.startsWith("gpus")) {
-      const prefix = name === "gres" ? "" : "gpu:", [gpus] = readGpus(prefix + value);
+      const prefix = name === "gres" ? "" : "gpu:",
+        [gpus] = readGpus(aliases.resources(prefix + value));
       if (gpus === undefined || !(gpus.type === "" || site.gpuTypes.has(gpus.type))) {
         return undefined;
       }

@@ -48,7 +48,7 @@ export interface SnapshotResult {
   readonly output: string;
   readonly nodes: number;
   readonly jobs: number;
-  /** The partitions and QOS that got another name, since theirs holds a user's or an account's. */
+  /** The partitions and QOS that got another name, since theirs may hold a person's. */
   readonly renamed: readonly (readonly [name: string, alias: string])[];
 }
 

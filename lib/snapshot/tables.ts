@@ -1,7 +1,7 @@
 /** The tables of a snapshot that come from the accounting database, and its reservations. */
 
 import { itemsOf } from "../batch/mod.ts";
-import { type Aliases, withoutLicences } from "./aliases.ts";
+import type { Aliases } from "./aliases.ts";
 import { askEntities, askTable, type Fields, localTime } from "./queries.ts";
 
 const LIMITS = ("GrpTRES GrpTRESMins GrpTRESRunMins GrpJobs GrpJobsAccrue GrpSubmit GrpWall " +
@@ -40,7 +40,7 @@ export function tableText(
     if (column === "Partition") return aliases.shared("partition", text);
     if (column === "Name" || column === "Preempt") return aliases.shared("qos", text);
     if (column === "NodeName") return aliases.shared("node", text);
-    return column.includes("TRES") ? withoutLicences(text) : text;
+    return column.includes("TRES") ? aliases.resources(text) : text;
   };
   const lines = rows.map((row) => columns.map((column) => cellOf(column, row[column])).join("|"));
   return [columns.join("|"), ...lines.sort()].map((line) => `${line}\n`).join("");

@@ -6,22 +6,28 @@ import { waitUntil } from "../support/process.ts";
 import { BINARY, TemporaryFolder } from "../support/prony.ts";
 import { Cluster, missingForSlurm } from "./cluster.ts";
 
-/** Users that every Debian has. `games` also has a partition. */
+/** Users that every Debian has. `games` has a partition, and so has Curie, who is no user. */
 const SETTING = `AccountingStorageType=accounting_storage/slurmdbd
 AccountingStorageEnforce=associations,limits,qos
 PriorityType=priority/multifactor
 PriorityWeightFairshare=1000
 PriorityDecayHalfLife=1-0
 Licenses=secretlicence:2
-PartitionName=games-own Nodes=n2 AllowAccounts=secretlab`;
+PartitionName=games-own Nodes=n2 AllowAccounts=secretlab
+PartitionName=curie Nodes=n1
+GresTypes=curiekey
+AccountingStorageTRES=gres/curiekey
+PriorityWeightTRES=CPU=1,GRES/curiekey=1
+JobCompPass=secret`;
 
 const ACCOUNTING = [
   "add qos urgent Priority=10 MaxJobsPerUser=2",
+  "add qos curie_grant",
   "add account secretfaculty Fairshare=3",
   "add account secretlab Parent=secretfaculty GrpTRES=cpu=64",
   "add user games,backup Account=secretlab QOS=normal,urgent DefaultQOS=normal",
 ];
-const PRIVATE_WORD = /games|backup|secret|munge/i;
+const PRIVATE_WORD = /games|backup|secret|munge|curie/i;
 
 const as = (user) => ["setpriv", `--reuid=${user}`, "--regid=65534", "--clear-groups"];
 const localTime = () => Temporal.Now.plainDateTimeISO().toString({ smallestUnit: "second" });
@@ -102,6 +108,7 @@ testUnless(
     const said = await prony("snapshot", "--since", since, "-o", "site");
     assertStringIncludes(said, "2 nodes and 6 jobs");
     assertStringIncludes(said, "games-own is private-partition1");
+    assertStringIncludes(said, "curie_grant is private-qos1");
     for (const { name } of Deno.readDirSync(folder.file("site"))) {
       assertEquals(PRIVATE_WORD.exec(folder.read(`site/${name}`))?.input, undefined, name);
     }

@@ -11,7 +11,7 @@ function aliasesOf(...people) {
   return aliases;
 }
 
-Deno.test("a part of the machine is renamed only if it is named after somebody", () => {
+Deno.test("a part of the machine is renamed if it is named after a user", () => {
   const aliases = aliasesOf("Curie", "al", "gpu");
   assertEquals(
     aliases.shared("partition", "curielab,al-own,normal,gpu,curielab"),
@@ -20,6 +20,22 @@ Deno.test("a part of the machine is renamed only if it is named after somebody",
   assertEquals(aliases.hostList("node", "n[1-2]"), "n[1-2]");
   assertEquals(aliases.hostList("node", "n1,curie[1-2]"), "n1,private-node1,private-node2");
   assertEquals(aliases.features("ib&(curie|al)"), "ib&(private-feature1|private-feature2)");
+});
+
+Deno.test("a word that is not common is replaced, though no user is called so", () => {
+  const aliases = aliasesOf("mcurie", "pi-bohr");
+  assertEquals(
+    aliases.shared("partition", "curie,bigmem,gpu-a100,Debug,bohr_gpu,ann,joliot-long,müller"),
+    "private-partition1,bigmem,gpu-a100,Debug,private-partition2,private-partition3," +
+      "private-partition4,private-partition5",
+  );
+  const list = aliases.hostList("node", "curie-[01-02],node7");
+  assertEquals(list, "private-word1x-[01-02],node7");
+  assertEquals(aliases.shared("node", "curie-02"), "private-word1x-02");
+  assertEquals(
+    aliases.resources("cpu=4,mem=8G,gres/gpu:curie=1,gres/gpu:a100=1,license/x@y=1"),
+    "cpu=4,mem=8G,gres/gpu:private-word1x=1,gres/gpu:a100=1",
+  );
 });
 
 Deno.test("of a command, only the values that have a known form are kept", () => {
