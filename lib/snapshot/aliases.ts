@@ -5,7 +5,7 @@ import { itemsOf } from "../batch/mod.ts";
 import { isCommonWord } from "./common_words.ts";
 
 /** Names that users or their managers choose, which are always replaced. */
-type Personal = "user" | "account" | "job" | "reservation";
+type Personal = "user" | "account" | "job" | "reservation" | "licence";
 /** Names of the machine's parts, which are kept only if they are made of common words. */
 type Shared = "partition" | "qos" | "node" | "switch" | "feature";
 
@@ -59,13 +59,19 @@ export class Aliases {
     );
   }
 
-  /**
-   * Trackable or generic resources, such as `cpu=4,gres/gpu:a100=1`. Licences are left out, since
-   * their names may be those of their servers.
-   */
+  /** Trackable or generic resources, such as `cpu=4,gres/gpu:a100=1`. */
   resources(list = ""): string {
-    const items = itemsOf(list).filter((item) => !/^(license|bb)\//i.test(item));
-    return items.map((item) => item.replace(/[^=]+/, (name) => this.#masked(name))).join();
+    const alias = (name: string) =>
+      /^license\//i.test(name) ? `license/${this.licences(name.slice(8))}` : this.#masked(name);
+    return itemsOf(list).map((item) => item.replace(/[^=]+/, alias)).join();
+  }
+
+  /** A list such as `matlab:4,ansys@server`. */
+  licences(list = ""): string {
+    return itemsOf(list).map((item) => {
+      const [name = "", count = ""] = item.toLowerCase().split(/[:*]/);
+      return this.personal("licence", name) + (/^\d+$/.test(count) ? `:${count}` : "");
+    }).join();
   }
 
   /** The aliases of the parts of the machine, which the operator needs for `--set` and the like. */
@@ -85,7 +91,7 @@ export class Aliases {
   #aliasOf(kind: string, name: string): string {
     const aliases = this.#byKind.getOrInsertComputed(kind, () => new Map());
     // No part of the machine that keeps its name is likely to be called so.
-    const stem = ["user", "account", "job", "reservation"].includes(kind)
+    const stem = ["user", "account", "job", "reservation", "licence"].includes(kind)
       ? kind
       : `private-${kind}`;
     return aliases.getOrInsertComputed(name, () => `${stem}${aliases.size + 1}`);

@@ -63,6 +63,7 @@ export async function writeConfiguration(
   const cluster = {
     ...kept(settings, sections.cluster.askedKeys(), UNMODELLED_KEYS.cluster, aliases),
     ClusterName: "",
+    Licenses: aliases.licences(settings.Licenses),
   };
   const lines = [
     ...Object.entries(cluster).map(([key, value]) => ({ [key]: value })),

@@ -32,6 +32,9 @@ const FORMS: Readonly<Partial<Record<keyof SubmitOptions, RegExp>>> = {
   exclusive: /^(user|mcs|topo)?$/,
   requeue: /^$/,
   "no-requeue": /^$/,
+  "spread-job": /^$/,
+  contiguous: /^$/,
+  "time-min": /^[\d:-]+$/,
   wrap: /^$/,
 };
 
@@ -102,7 +105,8 @@ export class JobWriter {
 
   #cleanedValue(name: keyof SubmitOptions, value: string): string | undefined {
     const { aliases, site } = this;
-    if (name === "licenses") return "withheld";
+    if (name === "licenses") return aliases.licences(value);
+    if (name === "prefer" || name === "deadline") return "withheld";
     if (name === "partition") {
       return aliases.shared(
         name,

@@ -34,7 +34,7 @@ Deno.test("a word that is not common is replaced, though no user is called so", 
   assertEquals(aliases.shared("node", "curie-02"), "private-word1x-02");
   assertEquals(
     aliases.resources("cpu=4,mem=8G,gres/gpu:curie=1,gres/gpu:a100=1,license/x@y=1"),
-    "cpu=4,mem=8G,gres/gpu:private-word1x=1,gres/gpu:a100=1",
+    "cpu=4,mem=8G,gres/gpu:private-word1x=1,gres/gpu:a100=1,license/licence1=1",
   );
 });
 
@@ -49,7 +49,7 @@ Deno.test("of a command, only the values that have a known form are kept", () =>
       "sbatch -p main,ann -w n1 --gres=gpu:a100:2,ann:1 -G 3 --mem 4G -L ann@host /home/ann/a",
     ),
     "CANCELLED sbatch --partition=main --nodelist=n1 --gres=gpu:a100:2 --gpus=3 --mem=4G " +
-      "--licenses=withheld script",
+      "--licenses=licence1 script",
   );
   assertEquals(
     commandOf("srun -J a -d ann -b ann -N ann -x /home/ann -C ann -G ann:1 --exclusive=ann ann"),

@@ -58,8 +58,6 @@ export interface Partition {
   /** Its own, or else the cluster's. */
   readonly preemptMode: PreemptMode;
   readonly graceSeconds: number;
-  /** Its own `OverTimeLimit`, or else the cluster's. */
-  readonly overTimeSeconds: number;
   /** `LLN`, or the cluster's `CR_LLN`. */
   readonly prefersLeastLoaded: boolean;
   /** The name of the QOS whose limits it imposes. */

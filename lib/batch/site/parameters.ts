@@ -13,11 +13,12 @@ export interface Parameters {
   /** `AccountingStorageEnforce` has `limits`, or `safe`, which implies it. */
   readonly enforcesLimits: boolean;
   readonly enforcesSafeLimits: boolean;
-  readonly killWaitSeconds: number;
+  /** `Licenses`, under names such as `license/matlab`. */
+  readonly licenses: Tres;
+  /** `max_switch_wait`. */
+  readonly maxSwitchWaitSeconds: number;
   /** `JobRequeue`. */
   readonly requeuesJobs: boolean;
-  /** `kill_invalid_depend`. */
-  readonly killsInvalidDependents: boolean;
 }
 
 export interface MainLoop {
@@ -33,8 +34,6 @@ export interface MainLoop {
   readonly batchDelaySeconds: number;
   /** `sched_max_job_start`. */
   readonly maxStarts: number;
-  /** `defer`. */
-  readonly defers: boolean;
   /** `assoc_limit_stop`. */
   readonly stopsAtAssociationLimit: boolean;
 }

@@ -62,6 +62,15 @@ export const TRES_WEIGHTS = tresForm((name, text) => {
   return weight && weight / readAmount(`1${prefix ?? ""}`, name === "mem" ? "M" : "")!;
 });
 
+/** `matlab:4,ansys`, under the names that they have as resources, such as `license/matlab`. */
+export const LICENSES: Form<Tres> = {
+  advice: "a list such as matlab:4,ansys",
+  read(list) {
+    const items = itemsOf(list).map((item) => item.split(/[:*]/));
+    return TRES.read(items.map(([name, count = 1]) => `license/${name}=${count}`).join());
+  },
+};
+
 /** One of some words, in any case and with or without its plug-in's prefix, as in `sched/`. */
 export function wordForm<Value>(meanings: Readonly<Record<string, Value>>): Form<Value> {
   const byWord = new Map(Object.entries(meanings).map(([word, it]) => [word.toLowerCase(), it]));

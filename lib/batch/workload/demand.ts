@@ -32,6 +32,8 @@ export interface Demand {
   readonly minHosts: number;
   /** `Infinity` if the tasks may spread over any number of hosts. */
   readonly maxHosts: number;
+  /** Whether `slurm` gives it all the hosts that it can, up to `maxHosts`, with more tasks if need be. */
+  readonly isGreedy?: boolean;
   /** The most tasks on one host, or `Infinity`. */
   readonly tasksPerHost: number;
   /** `Infinity` asks for all of each host's memory. */
@@ -83,6 +85,10 @@ export interface Submission {
   readonly dependency?: string | undefined;
   /** The most tasks of its array that may run at once. A task's id is `ARRAY_INDEX`. */
   readonly arrayLimit?: number | undefined;
+  /** How many it needs of each licence, under names such as `license/matlab`. */
+  readonly licenses?: ReadonlyMap<string, number> | undefined;
+  /** Slurm's `--switches`: it waits for so long to run under no more than `count` leaf switches. */
+  readonly switches?: { readonly count: number; readonly waitSeconds: number } | undefined;
   /** Whether Slurm requeues it after a preemption or a node's failure. If not, it is cancelled. */
   readonly mayRequeue?: boolean | undefined;
 }

@@ -28,7 +28,7 @@ Deno.test("--set reaches the cluster, the scheduler, a partition, a QOS, an acco
 Deno.test("a --set that could change nothing is refused or warned of", async () => {
   const faults = {
     "PriorityWeightAeg=1": 'did you mean "PriorityWeightAge"',
-    "Licenses=a:1": "The model has no setting",
+    "KillWait=1": "The model has no setting",
     "partition.mian.MaxTime=1": 'no partition "mian", did you mean "main"',
     "bf_window=soon": '--set: Cannot use "soon"',
     "defer": "write KEY=VALUE",
@@ -43,7 +43,7 @@ Deno.test("a --set that could change nothing is refused or warned of", async () 
     "PriorityWeightAge has no effect on this site",
   ]);
   await assertRejects(
-    () => simulate({}, { scheduler: "easy", set: ["KillWait=1"] }),
+    () => simulate({}, { scheduler: "easy", set: ["JobRequeue=0"] }),
     InputError,
     "slurm",
   );
@@ -140,7 +140,7 @@ Deno.test("the changes can be swept, and a change of the folder is seen", async 
   using folder = new TemporaryFolder();
   folder.write("site/slurm.conf", TWO_NODES);
   folder.write("site/sacct.txt", sacct({ ReqCPUS: 8 }, { ReqCPUS: 8 }));
-  const matrix = { "--add-nodes": [null, "main=+100%"], "--set": ["KillWait=1"], "--load": [1] };
+  const matrix = { "--add-nodes": [null, "main=+100%"], "--set": ["JobRequeue=0"], "--load": [1] };
   const args = ["--site", "site", "--max-walltime", "1h", "--maintenance", "2026-03-02/+1"];
   const campaign = folder.write(
     "campaign.json",

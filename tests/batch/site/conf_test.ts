@@ -38,7 +38,7 @@ Deno.test("slurm.conf reads as sites write it", () => {
   assertEquals([priorityTier, priorityJobFactor], [5, 5]);
   assertEquals(parameters.priority.maxAgeSeconds, 14 * 86_400);
   const { backfill, main } = parameters;
-  assertEquals([backfill.windowSeconds, backfill.maxJobsTested, main.defers], [3600, 9, true]);
+  assertEquals([backfill.windowSeconds, backfill.maxJobsTested], [3600, 9]);
 });
 
 Deno.test("CPUs counts threads, unless it equals the number of cores", () => {
@@ -56,12 +56,12 @@ Deno.test("CPUs counts threads, unless it equals the number of cores", () => {
 
 Deno.test("what bears on scheduling and is not modelled is listed, and nothing else", () => {
   const { omissions } = readConf(
-    `${TWO_NODES}SlurmctldPort=1\nLicenses=x:1\nCompleteWait=0\nPriorityWieghtAge=1\n` +
+    `${TWO_NODES}SlurmctldPort=1\nSuspendTime=1\nCompleteWait=0\nPriorityWieghtAge=1\n` +
       "SchedulerParameters=bf_continue,bf_max_time=5\nPreemptMode=SUSPEND,GANG\n" +
       "PartitionName=two Nodes=n1 OverSubscribe=FORCE:2 AllowGroups=ALL\n",
   );
   assertEquals(omissions.map(({ subject, place }) => `${subject} ${place.line}`), [
-    "Licenses 6",
+    "SuspendTime 6",
     "PreemptMode=GANG 10",
     "PriorityWieghtAge 8",
     "bf_max_time 9",

@@ -33,7 +33,7 @@ Deno.test("a demand comes from the command, where it has the options", () => {
   );
   assertEquals(
     demandOf({ SubmitLine: "srun -N 1-2 --mem=0 --exclusive x" }),
-    { maxHosts: 2, memoryPerHost: Infinity, isExclusive: true },
+    { maxHosts: 2, isGreedy: true, memoryPerHost: Infinity, isExclusive: true },
   );
   assertEquals(`${jobsOf({ SubmitLine: "srun -x n[1-2],gone x" })[0].demand.hosts}`, "2-3");
 });
@@ -61,6 +61,26 @@ Deno.test("the options of a script are inferred from the totals", () => {
     memoryPerCore: 700,
     gpusPerHost: 1,
   });
+});
+
+Deno.test("the account names each option that the model leaves out", () => {
+  const SubmitLine = "srun -N 2 -w n1 --contiguous --exclusive=user --gres=nvme:1 -L far x";
+  const { ledger } = readSite({ "sacct.txt": sacct({ SubmitLine }) }).log;
+  assertEquals(ledger.entries("noted").map(({ reason }) => /for (.*), which/.exec(reason)[1]), [
+    "--contiguous",
+    "--exclusive=user",
+    "some of its nodes by name",
+    "a GRES other than GPUs",
+    "a licence that slurm.conf lacks",
+  ]);
+});
+
+Deno.test("the real wait of a suspended job holds its pause, as the simulated one does", () => {
+  const [job] = readSite({
+    "slurm.conf": `${TWO_NODES}PreemptType=preempt/partition_prio\nPreemptMode=SUSPEND,GANG`,
+    "sacct.txt": sacct({ Start: 5, End: 45, ElapsedRaw: 10 }),
+  }).jobs;
+  assertEquals(job.logWaitSeconds, 5 + 30);
 });
 
 Deno.test("a choice of features is told from a pipe in a command", () => {
@@ -143,4 +163,12 @@ Deno.test("no outcome in the log moves the schedule", async () => {
 Deno.test("the processors of an SWF log are tasks on the site's nodes", () => {
   const [job] = readSite({ "sacct.txt": swf("; MaxProcs: 64\n", { given: 6 }) }).jobs;
   assertEquals([job.demand.tasks, job.hostCount, job.submission.partition], [6, 2, "main"]);
+});
+
+Deno.test("a range of nodes with no count of tasks has its tasks on each node that it gets", async () => {
+  const range = { ReqCPUS: 3, SubmitLine: "srun -N 1-2 --ntasks-per-node=3 --mem=1 x" };
+  const other = { ReqCPUS: 2, SubmitLine: "srun -n 2 --mem=1 x" };
+  const { runs } = await simulate({ "sacct.txt": sacct(range, other, other) });
+  // Each node has one CPU left, so that only one of the others starts beside it.
+  assertEquals([1, 2, 3].map((id) => runs[id][0]), [0.5, 0.5, 11]);
 });

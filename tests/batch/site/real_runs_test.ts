@@ -2,12 +2,15 @@ import { assert, assertEquals } from "@std/assert";
 import { batch, check } from "../../../lib/mod.ts";
 import { inProject } from "../../support/prony.ts";
 
-/** Runs of Debian's Slurm 22.05.8, with the jobs that ran and their mean wait by `sacct`. */
-const RUNS = [["examples/site", 154, 80.1], ["sites/preemption", 77, 46], [
-  "sites/linear",
-  55,
-  37.4,
-], ["sites/suspend", 55, 31.9]];
+/** Runs of Debian's Slurm 22.05.8, with the jobs that ran and their mean wait, pauses included. */
+const RUNS = [
+  ["sites/licences", 56, 37.1],
+  ["sites/options", 56, 22.4],
+  ["examples/site", 154, 80.1],
+  ["sites/preemption", 77, 46],
+  ["sites/linear", 55, 37.4],
+  ["sites/suspend", 55, 33.6],
+];
 
 for (const [folder, jobs, meanSeconds] of RUNS) {
   Deno.test(`the mean wait of ${folder} is within 15 % of the real one`, async () => {
@@ -28,7 +31,7 @@ Deno.test("check tells a site's folder and its slurm.conf, and lists what is not
     const omitted = description.filter(([label]) => label === "not modelled");
     assertEquals(
       omitted.map(([, text]) => text.split(" ")[0]),
-      ["MaxJobCount", "MaxArraySize", "Licenses", "AllowAccounts"],
+      ["MaxJobCount", "MaxArraySize", "KillWait", "AllowAccounts"],
     );
   }
 });

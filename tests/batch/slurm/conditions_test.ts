@@ -26,6 +26,35 @@ Deno.test("each kind of dependency waits for its own event", async () => {
   }
 });
 
+Deno.test("a job waits for its licences, and holds no other back", async () => {
+  const jobs = [{ options: "-L cad:2" }, { options: "-L cad" }, {}, { options: "-L cad:3" }];
+  assertEquals(await startsOf({ conf: "Licenses=cad:2", jobs }), [0.5, 101, 0.5, "Licenses"]);
+});
+
+Deno.test("--switches waits for one leaf, but no longer than it says", async () => {
+  // Nodes 0 and 2 are busy, so that each leaf has one free.
+  const busy = ["n0", "n2"].map((name) => wide(1, { options: `-w ${name}` }));
+  const startWith = async (options, parameters = "") => {
+    const conf = `TopologyPlugin=topology/tree\nSchedulerParameters=${QUICK}${parameters}`;
+    const topology = "SwitchName=a Nodes=n[0-1]\nSwitchName=b Nodes=n[2-3]\n" +
+      "SwitchName=top Switches=a,b";
+    return (await startsOf({ conf, topology, jobs: [...busy, wide(2, { options })] }))[2];
+  };
+  assertEquals(await startWith(""), 0.5);
+  assertEquals(await startWith("--switches=1"), 101);
+  // Backfill's next pass, of those every 13 s from 0.5 s, finds that the wait is over.
+  assertEquals(await startWith("--switches=1@0:20"), 26.5);
+  assertEquals(await startWith("--switches=1@5", ",max_switch_wait=30"), 39.5);
+});
+
+Deno.test("under ACCRUE_ALWAYS a job ages while it is held", async () => {
+  const conf = "PriorityType=priority/multifactor\nPriorityWeightAge=9999\nPriorityMaxAge=60\n" +
+    "PriorityCalcPeriod=1\nPriorityFlags=";
+  const jobs = [wide(4), wide(4, { options: "--begin=now+50" }), wide(4, { at: 20 })];
+  assertEquals(await startsOf({ conf, jobs }), [0.5, 201.5, 101]);
+  assertEquals(await startsOf({ conf: `${conf}ACCRUE_ALWAYS`, jobs }), [0.5, 101, 201.5]);
+});
+
 Deno.test("a long chain behind a failed job is rejected whole", async () => {
   const chain = Array.from({ length: 5000 }, (_, at) => after(`afterok:${at + 1}`));
   const starts = await startsOf({ jobs: [{ state: "FAILED" }, ...chain] });

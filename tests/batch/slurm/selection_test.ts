@@ -146,3 +146,11 @@ Deno.test("a constraint is read from left to right, with parentheses", () => {
     assertEquals(hasFeatures(constraint, ["a", "b"]), holds, constraint);
   }
 });
+
+Deno.test("a range of nodes, or --spread-job, takes as many as are free and waits for no more", async () => {
+  const placeOf = async (job) => (await placesOf({ jobs: [wide(1), job] }))[1];
+  assertEquals(await placeOf({ cpus: 4 }), "0.5 on 1");
+  assertEquals(await placeOf({ cpus: 4, options: "-N 1-2" }), "0.5 on 1-2");
+  assertEquals(await placeOf({ cpus: 4, options: "-N 2-4" }), "0.5 on 1-3");
+  assertEquals(await placeOf({ cpus: 2, options: "--spread-job" }), "0.5 on 1-2");
+});

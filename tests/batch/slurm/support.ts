@@ -40,7 +40,9 @@ ${conf}\n${machine}\n`,
     "Timelimit|NNodes|ReqCPUS|Reservation|SubmitLine";
   const rows = jobs.map((job, index) => rowOf(job, index).join("|"));
   folder.write("sacct.txt", [header, ...rows, ""].join("\n"));
-  for (const [name, text] of Object.entries(files)) folder.write(`${name}.txt`, `${text}\n`);
+  for (const [name, text] of Object.entries(files)) {
+    folder.write(`${name}.${name === "topology" ? "conf" : "txt"}`, `${text}\n`);
+  }
 }
 
 /** By id: each attempt's `START on HOSTS`, or the reason for which it never started. */

@@ -40,6 +40,7 @@ export class Admission {
       isOver: false,
       isCounted: false,
       ageDate: Infinity,
+      mostLeaves: job.submission.switches?.count ?? Infinity,
       run: undefined,
     };
     this.tasks.set(job, task);
@@ -120,7 +121,16 @@ export class Admission {
       const start = booking?.find(({ end }) => end > cluster.now)?.start ?? 0;
       this.#at(start, task, "Reservation", () => {
         this.#enqueue(task);
-        if (booking !== undefined) timers.set(booking.at(-1)!.end, () => this.#unbook(task));
+        // Slurm would hold a job for ever once its reservation is over. Here it becomes like any other.
+        if (booking !== undefined) {
+          timers.set(booking.at(-1)!.end, () => this.#renew(task, Infinity));
+        }
+        const { waitSeconds = Infinity } = task.job.submission.switches ?? {};
+        if (waitSeconds === Infinity) return;
+        timers.set(cluster.now + waitSeconds, () => {
+          task.mostLeaves = Infinity;
+          this.#renew(task, cluster.now);
+        });
       });
     });
   }
@@ -134,21 +144,23 @@ export class Admission {
   }
 
   #enqueue(task: Task): void {
-    const { cluster, queue } = this.#context;
+    const { cluster, queue, site } = this.#context;
+    const agesAlways = site.parameters.priority?.flags.has("ACCRUE_ALWAYS");
     const age = () => {
       if (task.hold !== undefined || task.ageDate < Infinity) return;
-      if (enter(task.requests[0]!.quota.accruing, age) === undefined) task.ageDate = cluster.now;
+      if (enter(task.requests[0]!.quota.accruing, age) !== undefined) return;
+      task.ageDate = agesAlways ? task.job.submitDate : cluster.now;
     };
     task.hold = undefined;
     age();
     queue.add(task);
   }
 
-  /** Slurm would hold a job for ever once its reservation is over. Here it becomes like any other. */
-  #unbook(task: Task): void {
+  /** Gives a job that waits in the queue the requests that it would have if submitted at that date. */
+  #renew(task: Task, date: number): void {
     if (task.hold !== undefined) return;
     this.#context.queue.remove(task);
-    const requests = this.#requests.of(task, Infinity);
+    const requests = this.#requests.of(task, date);
     if (typeof requests !== "string") task.requests = requests;
     this.#enqueue(task);
   }

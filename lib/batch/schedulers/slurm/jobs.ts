@@ -36,6 +36,8 @@ export interface Task {
   isCounted: boolean;
   /** When it began to age. */
   ageDate: number;
+  /** The count of its `--switches`, until it has waited for that long enough. */
+  mostLeaves: number;
   run: Run | undefined;
 }
 

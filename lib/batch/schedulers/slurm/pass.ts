@@ -10,7 +10,7 @@ import { Plan } from "./nodes/plan.ts";
 import type { Claimant } from "./preemption.ts";
 import { periodAt } from "./reservations.ts";
 import type { Runs } from "./runs.ts";
-import { allocatedTres } from "./tres.ts";
+import { allocatedTres, withLicenses } from "./tres.ts";
 
 export const STARTED = "Started";
 /** Slurm's reason for a job whose nodes are busy. */
@@ -93,7 +93,8 @@ export class Pass {
   #start(request: Request, picks: readonly Offer[]): string {
     const { site, preemption } = this.context, { shape, seconds, quota } = request;
     const allotment = allot(shape, picks, preemption.modeOf(request) === "suspend");
-    const { parts } = allotment, tres = allocatedTres(parts, request.partition, site);
+    const { parts } = allotment, { submission } = request.tasks[0]!.job;
+    const tres = withLicenses(allocatedTres(parts, request.partition, site), submission);
     const ceiling = firstHolding(quota.onResources, { tres, seconds, parts }, this.now);
     if (ceiling !== undefined) return ceiling.settings.reason;
     const plan = this.planFor(request);

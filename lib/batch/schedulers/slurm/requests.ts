@@ -10,7 +10,7 @@ import type { Request, Standing, Task } from "./jobs.ts";
 import { Quotas } from "./limits/quota.ts";
 import { Shape } from "./nodes/shape.ts";
 import { sumOf } from "./priority/multifactor.ts";
-import { askedTres } from "./tres.ts";
+import { askedTres, withLicenses } from "./tres.ts";
 
 /** Slurm plans a job that has no limit as if it took a year. */
 const YEAR_SECONDS = 365 * 86_400;
@@ -43,7 +43,7 @@ export class Requests {
   }
 
   /** The job's requests or, if no partition can ever start it, Slurm's reason. */
-  of({ job, array, order: ownOrder }: Task, now: number): Request[] | string {
+  of({ job, array, order: ownOrder, mostLeaves }: Task, now: number): Request[] | string {
     const { reservations, preemption, multifactor } = this.#context, { submission } = job;
     const demand = job.demand ?? this.#wholeDemands.getOrInsertComputed(job.hostCount, wholeHosts);
     const requests: Request[] = [], tasks: Task[] = [], { nice = 0 } = submission;
@@ -51,7 +51,11 @@ export class Requests {
     let refusal = "PartitionConfig";
     for (const standing of this.#standingsOf(submission)) {
       const { partition, member, qos, quota, caps } = standing;
-      const { shape, tres, fits } = this.#sizingOf(demand, partition);
+      const sizing = this.#sizingOf(demand, partition), { fits } = sizing;
+      const shape = mostLeaves < Infinity
+        ? this.#shapeOf(demand, partition, mostLeaves)
+        : sizing.shape;
+      const tres = withLicenses(sizing.tres, submission);
       const limit = job.walltime < Infinity ? job.walltime : partition.maxSeconds;
       const seconds = Math.ceil(Math.min(limit, YEAR_SECONDS));
       const reason = partitionRefusal(standing, shape, limit, fits) ??
@@ -124,11 +128,16 @@ export class Requests {
     return this.#qos.getOrInsertComputed(name, plainQos);
   }
 
+  #shapeOf(demand: Demand, partition: Partition, mostLeaves: number): Shape {
+    const { site, machine } = this.#context;
+    return new Shape(demand, partition, site.parameters.selection, machine.layout, mostLeaves);
+  }
+
   #sizingOf(demand: Demand, partition: Partition): Sizing {
     const sizings = this.#sizings.getOrInsertComputed(demand, () => new Map());
     return sizings.getOrInsertComputed(partition, () => {
       const { site, machine: { layout }, search } = this.#context;
-      const shape = new Shape(demand, partition, site.parameters.selection, layout);
+      const shape = this.#shapeOf(demand, partition, Infinity);
       const fits = search.fitsIn(layout.blocksOf(layout.nodesOf(partition)), shape);
       return { shape, tres: askedTres(shape, site), fits };
     });

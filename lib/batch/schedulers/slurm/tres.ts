@@ -2,7 +2,7 @@
 
 import type { Tres } from "../../site/limits.ts";
 import type { Partition, Site } from "../../site/model.ts";
-import type { Share } from "../../workload/demand.ts";
+import type { Share, Submission } from "../../workload/demand.ts";
 import type { Part } from "./nodes/machine.ts";
 import type { Shape } from "./nodes/shape.ts";
 
@@ -29,6 +29,10 @@ export function allocatedTres(parts: readonly Part[], partition: Partition, site
   }
   const tres = tresOf(total, parts[0]!.kind.node.gpuTypes[0] ?? "");
   return billed(tres.set("node", nodeCount), partition, site);
+}
+
+export function withLicenses(tres: Tres, { licenses }: Submission): Tres {
+  return licenses === undefined ? tres : new Map([...tres, ...licenses]);
 }
 
 export function partitionTres({ nodes }: Partition, site: Site): Tres {

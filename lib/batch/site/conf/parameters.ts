@@ -8,6 +8,7 @@ import {
   DAY,
   type Form,
   itemsOf,
+  LICENSES,
   MINUTE,
   TIME,
   TRES_WEIGHTS,
@@ -62,12 +63,9 @@ export function readParameters(cluster: Settings, options: Settings): Parameters
     },
     enforcesLimits: enforcesSafeLimits || enforced.includes("LIMITS"),
     enforcesSafeLimits,
-    killWaitSeconds: cluster.read(COUNT, "KillWait") ?? 30,
+    licenses: cluster.read(LICENSES, "Licenses") ?? new Map(),
+    maxSwitchWaitSeconds: options.read(COUNT, "max_switch_wait") ?? 300,
     requeuesJobs: cluster.read(YES_OR_NO, "JobRequeue") ?? true,
-    killsInvalidDependents: [
-      wordsOf(cluster, "DependencyParameters").includes("KILL_INVALID_DEPEND"),
-      options.read(YES_OR_NO, "kill_invalid_depend"),
-    ].includes(true),
   };
 }
 
@@ -83,7 +81,6 @@ function readMainLoop(options: Settings): MainLoop {
     minIntervalSeconds: (options.read(COUNT, "sched_min_interval") ?? 2) / 1e6,
     batchDelaySeconds: options.read(COUNT, "batch_sched_delay") ?? 3,
     maxStarts: capOf(options, "sched_max_job_start"),
-    defers: options.read(YES_OR_NO, "defer", "defer_batch") ?? false,
     stopsAtAssociationLimit: options.read(YES_OR_NO, "assoc_limit_stop") ?? false,
   };
 }

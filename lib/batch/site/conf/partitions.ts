@@ -3,7 +3,7 @@
 import { InputError } from "../../../base/mod.ts";
 import type { MemoryRule, Partition } from "../model.ts";
 import { type Settings, valueOf } from "../settings.ts";
-import { COUNT, MEMORY, MINUTE, TIME, TRES_WEIGHTS, wordForm, YES_OR_NO } from "../values.ts";
+import { COUNT, MEMORY, TIME, TRES_WEIGHTS, wordForm, YES_OR_NO } from "../values.ts";
 import type { NodeTable } from "./nodes.ts";
 import { PREEMPT_MODE, selectionOptions } from "./parameters.ts";
 import type { Entity, Sections } from "./sections.ts";
@@ -57,7 +57,6 @@ function readPartition(
     priorityJobFactor: settings.read(COUNT, "PriorityJobFactor", "Priority") ?? 1,
     preemptMode: inherited((from) => from.read(PREEMPT_MODE, "PreemptMode")) ?? "off",
     graceSeconds: settings.read(COUNT, "GraceTime") ?? 0,
-    overTimeSeconds: MINUTE * (inherited((from) => from.read(COUNT, "OverTimeLimit")) ?? 0),
     prefersLeastLoaded: (settings.read(YES_OR_NO, "LLN") ?? false) || isLeastLoaded,
     qos: settings.text("QOS")?.toLowerCase(),
     billingWeights: settings.read(TRES_WEIGHTS, "TRESBillingWeights"),

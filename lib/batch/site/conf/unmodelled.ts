@@ -21,6 +21,7 @@ export interface Omission {
 type Rule = readonly [keys: string, effect: string, items?: RegExp];
 
 const OBEYED = "the log's jobs obey it already";
+const IN_RUN_TIMES = "the log's run times hold it already";
 const NO_TIME = "it takes no time";
 const IGNORED = "ignored";
 /** What a key holds when it is not in use. */
@@ -30,7 +31,7 @@ const CLUSTER_RULES: readonly Rule[] = [
   ["Prolog Epilog PrologSlurmctld EpilogSlurmctld CompleteWait", NO_TIME],
   ["JobSubmitPlugins CliFilterPlugins MaxJobCount MaxArraySize", OBEYED],
   ["EnforcePartLimits", OBEYED, /^(?!no$)/i],
-  ["Licenses", "no job waits for a licence"],
+  ["KillWait OverTimeLimit", IN_RUN_TIMES],
   ["SuspendTime", "nodes never sleep"],
   ["PrioritySiteFactorPlugin", "the site factor is 0"],
   ["DefCpuPerGPU DefMemPerGPU", "the log's sizes stand"],
@@ -44,6 +45,7 @@ const CLUSTER_RULES: readonly Rule[] = [
 
 const PARTITION_RULES: readonly Rule[] = [
   ["OverSubscribe Shared", "a core runs one job", /^(yes|force(?!:1$))/i],
+  ["OverTimeLimit", IN_RUN_TIMES],
   ["ExclusiveUser ExclusiveTopo", "users share nodes"],
   ["AllowAccounts AllowGroups AllowQos DenyAccounts DenyQos RootOnly ReqResv Alternate", OBEYED],
   ["DefCpuPerGPU DefMemPerGPU", "the log's sizes stand"],
@@ -55,7 +57,7 @@ const NODE_RULES: readonly Rule[] = [["Gres", "only GPUs are counted", /^(?!gpu(
 
 /** The options of `SchedulerParameters` that change no job's start, or that the model implies. */
 const HARMLESS_OPTION =
-  /^(bf_continue|enable_(hetjob_steps|user_top)|max_(script_size|submit_line_size|array_tasks)|no(hold_on_prolog_fail|_env_cache)|requeue_setup_env_fail|salloc_wait_nodes|sbatch_wait_nodes|step_retry_\w+|disable_\w+)$/i;
+  /^(bf_continue|defer(_batch)?|kill_invalid_depend|enable_(hetjob_steps|user_top)|max_(script_size|submit_line_size|array_tasks)|no(hold_on_prolog_fail|_env_cache)|requeue_setup_env_fail|salloc_wait_nodes|sbatch_wait_nodes|step_retry_\w+|disable_\w+)$/i;
 const REAL_TIME_OPTION =
   /^(bf_(max_time|yield_\w+)|max_(rpc_cnt|sched_time)|build_queue_timeout)$/i;
 
@@ -96,7 +98,7 @@ function omissionsOf(settings: Settings, rules: readonly Rule[]): Omission[] {
       return subjects.map((subject) => ({
         subject,
         effect,
-        matters: effect !== OBEYED,
+        matters: effect !== OBEYED && effect !== IN_RUN_TIMES,
         place: setting.place,
       }));
     })

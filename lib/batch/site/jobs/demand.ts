@@ -64,7 +64,9 @@ export class Demands {
       const cpusIn = { cpu: 1, core: node.threadsPerCore, socket: node.cores / node.sockets };
       return Math.max(largest, unit === "node" || partition.isExclusive ? Infinity : cpusIn[unit]);
     }, 1);
-    const isEnlarged = given.cpus > cpus + nodes * (largestUnit - 1);
+    // A job with a range of nodes has more CPUs for having more nodes.
+    const isEnlarged = !options.nodes?.includes("-") &&
+      given.cpus > cpus + nodes * (largestUnit - 1);
     const isWhole = kinds.some(({ node }) => given.cpus >= nodes * node.cores);
     const isExclusive = options.exclusive === "" || (isEnlarged && isWhole);
     const tasks = Math.max(1, Math.ceil(cpus / coresPerTask));
@@ -80,9 +82,14 @@ export class Demands {
   #hostCount(
     { asked, given, options }: Shape,
     partition: Partition,
-  ): Pick<Demand, "minHosts" | "maxHosts"> {
+  ): Pick<Demand, "minHosts" | "maxHosts" | "isGreedy"> {
     const [least, most = least] = options.nodes?.split("-").map(wholeNumber) ?? [];
-    if (least !== undefined) return { minHosts: least, maxHosts: most ?? least };
+    if (least !== most || options["spread-job"] !== undefined) {
+      const minHosts = least ?? 1, tasks = wholeNumber(options.ntasks);
+      const maxHosts = Math.min(most ?? tasks ?? minHosts, tasks ?? Infinity);
+      return { minHosts, maxHosts: Math.max(minHosts, maxHosts), isGreedy: true };
+    }
+    if (least !== undefined) return { minHosts: least, maxHosts: least };
     const isCommandWhole = options.wrap !== undefined || options.ntasks !== undefined;
     if (isCommandWhole) return { minHosts: Math.max(1, asked.nodes), maxHosts: Infinity };
     const count = asked.nodes || given.nodes;
@@ -109,7 +116,11 @@ export class Demands {
     const grewWithNodes = given.nodes > nodes && given.memory === memory / nodes * given.nodes;
     const isPerHost = grewWithNodes || demand.maxHosts === nodes || demand.isExclusive;
     if (isPerHost) return { memoryPerHost: Math.floor(memory / nodes) };
-    return { memoryPerCore: Math.floor(memory / (demand.tasks * demand.coresPerTask)) };
+    // The threads that came with its cores brought no memory if it asked for a total.
+    const held = given.memory === memory ? given.cpus : 0;
+    return {
+      memoryPerCore: Math.floor(memory / Math.max(held, demand.tasks * demand.coresPerTask)),
+    };
   }
 
   /** A list that is shorter than the job names only some of its nodes, and so rules out none. */
@@ -158,6 +169,6 @@ export function gpusOf(
   return { ...count, gpusPerHost: Math.ceil(total.count / hosts), gpuType: total.type };
 }
 
-function wholeNumber(text: string | undefined): number | undefined {
+export function wholeNumber(text: string | undefined): number | undefined {
   return /^[1-9]\d{0,8}$/.test(text ?? "") ? Number(text) : undefined;
 }

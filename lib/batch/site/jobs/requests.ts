@@ -37,6 +37,13 @@ export interface Request {
   readonly reservation: string;
 }
 
+/** A `SubmitLine`, with a text that is the same for equal options. */
+interface Command extends Pick<Shape, "options">, Pick<Request, "conditions"> {
+  readonly key: string;
+}
+
+const MOST_COMMANDS = 10_000;
+
 const SHAPE_COLUMNS = [
   ["Partition"],
   ["ReqTRES"],
@@ -62,8 +69,8 @@ const CHECKS: Readonly<Record<string, (cell: string) => boolean>> = {
 export class Requests implements SacctListener {
   readonly byLine = new Map<number, Request>();
   readonly #shapes = new Map<string, Shape>();
-  /** The tasks of an array follow each other, and have the same command. */
-  #last = { line: "", options: {} as SubmitOptions, conditions: {} as SubmitOptions, key: "" };
+  /** People submit the same commands again and again. */
+  readonly #commands = new Map<string, Command>();
 
   constructor(readonly wantsUnfinished: boolean) {}
 
@@ -95,11 +102,13 @@ export class Requests implements SacctListener {
     };
   }
 
-  #readLine(line: string) {
-    if (line === this.#last.line) return this.#last;
-    const { dependency, array, begin, nice, ...options } = readSubmitLine(line);
-    const conditions = { dependency, array, begin, nice };
-    return this.#last = { line, options, conditions, key: JSON.stringify(options) };
+  #readLine(line: string): Command {
+    if (this.#commands.size > MOST_COMMANDS) this.#commands.clear();
+    return this.#commands.getOrInsertComputed(line, () => {
+      const { dependency, array, begin, nice, ...options } = readSubmitLine(line);
+      const conditions = { dependency, array, begin, nice };
+      return { options, conditions, key: JSON.stringify(options) };
+    });
   }
 }
 
@@ -108,9 +117,11 @@ function shapeOf(texts: readonly string[], written: SubmitOptions): Shape {
   const [askedCpus, givenCpus, askedNodes, givenNodes, memory = "", gres = "", features] = rest;
   // Before 21.08, ReqMem said whether it was for each CPU or for each node.
   const [, size = "", per] = /^(.*?)([cn]?)$/.exec(memory)!;
+  const licenses = askedTres.match(/(?<=\blicense\/)[^,]+/g) ?? [];
   const options = {
     ...per && !/^0+$/.test(size) && { [per === "c" ? "mem-per-cpu" : "mem"]: size },
     ...readGpus(gres).length > 0 && { gres },
+    ...licenses.length > 0 && { licenses: licenses.join().replaceAll("=", ":") },
     ...written,
   };
   const asked = amountsOf(askedTres, askedCpus, askedNodes);

@@ -3,6 +3,7 @@
 import type { Calendar } from "../../logs/calendar.ts";
 import type { Ledger } from "../../logs/ledger.ts";
 import { type Row, UNKNOWN } from "../../logs/model.ts";
+import type { SacctJob } from "../../logs/sacct_jobs.ts";
 import type { Demand, Submission } from "../../workload/demand.ts";
 import type { AssociationTree } from "../associations.ts";
 import type { Configuration } from "../conf/read.ts";
@@ -12,12 +13,14 @@ import { beginDateOf } from "./begin.ts";
 import { Demands } from "./demand.ts";
 import { JobIds } from "./dependencies.ts";
 import type { Request, Shape } from "./requests.ts";
+import { unmodelledWishes, wishesOf } from "./wishes.ts";
 
 /** Slurm plans with this for a job that has no limit. */
 const NO_LIMIT_SECONDS = 365 * DAY;
 /** Slurm takes up to a second to find a new job eligible. */
 const PROMPT_SECONDS = 1;
 const INSTANT_SECONDS = 0.001;
+const TOO_LARGE = "asks for more than its partition has in slurm.conf: left to be rejected";
 const SUCCESS = /^(com|cd$|ru|r$|$)/i;
 
 export interface SiteOfLog {
@@ -39,6 +42,7 @@ interface Placement {
   readonly names: string;
   readonly demand: Demand;
   readonly hostCount: number;
+  readonly wishes: Submission;
   readonly notes: readonly string[];
 }
 
@@ -79,14 +83,13 @@ export class SiteRows {
 
   #complete(row: Row, request: Request): Row {
     const { job, shape, state } = request, { calendar, since, until } = this.site;
-    const { partitions, names, demand, hostCount, notes } = this.#placementOf(shape)!;
+    const { partitions, names, demand, hostCount, wishes, notes } = this.#placementOf(shape)!;
     const adjustments: string[] = [], submitDate = row.submitDate - calendar.epoch;
     for (const note of notes) this.ledger.add("noted", note, row);
     const submission: { -readonly [Key in keyof Submission]: Submission[Key] } = {
       ...this.#ownerOf(row.submission, names),
       name: request.name || undefined,
-      mayRequeue: shape.options["no-requeue"] === undefined &&
-        (shape.options.requeue !== undefined || this.site.changed.parameters.requeuesJobs),
+      ...wishes,
       ...this.#conditionsOf(request, submitDate, adjustments),
     };
     // The log lacks the jobs that this one had waited for.
@@ -114,7 +117,9 @@ export class SiteRows {
       line: row.line,
       id: row.id,
       submitDate: row.submitDate,
-      waitSeconds: isEarly ? UNKNOWN : row.waitSeconds,
+      waitSeconds: isEarly || row.waitSeconds < 0
+        ? UNKNOWN
+        : row.waitSeconds + this.#pauseOf(job, row),
       runSeconds,
       limitSeconds,
       overrunSeconds: Math.max(0, runSeconds + spareSeconds - limitSeconds),
@@ -124,6 +129,12 @@ export class SiteRows {
       hasFailed: !SUCCESS.test(state) && !this.#ids.isRerun(row),
       adjustments: undefined,
     };
+  }
+
+  /** A suspension counts as waiting in the simulation, and so must in the log. */
+  #pauseOf({ start, end }: SacctJob, { runSeconds }: Row): number {
+    const isKnown = this.site.recorded.parameters.preemption.by !== "none" && start >= 0;
+    return isKnown && end - start > runSeconds + 1 ? end - start - runSeconds : 0;
   }
 
   #ownerOf({ user = "nobody", account, qos }: Submission = {}, partition: string): Submission {
@@ -176,18 +187,14 @@ export class SiteRows {
         names: inOrder.join(),
         demand,
         hostCount: counts.length > 0 ? Math.min(...counts) : demand.minHosts,
-        notes: notesOn(shape, counts.length > 0),
+        wishes: wishesOf(shape, this.site.changed.parameters),
+        notes: [
+          ...unmodelledWishes(shape, demand, this.site.changed.parameters),
+          ...counts.length > 0 ? [] : [TOO_LARGE],
+        ],
       };
     });
   }
-}
-
-function notesOn({ options: { licenses, switches } }: Shape, fits: boolean): string[] {
-  return [
-    ...licenses ? ["asked for licences, which are not modelled"] : [],
-    ...switches ? ["asked for --switches, which is not modelled"] : [],
-    ...fits ? [] : ["asks for more than its partition has in slurm.conf: left to be rejected"],
-  ];
 }
 
 function defaultLimit({ runSeconds }: Row, { defaultSeconds = 0, maxSeconds }: Partition): number {

@@ -50,17 +50,25 @@ interface Definition {
 export class Quotas {
   readonly #parameters: Parameters;
   readonly #decay: Decay;
+  /** The cluster's licences hold jobs back as a limit does, whatever is enforced. */
+  readonly #licenses: readonly Ceiling[];
   /** By the QOS or association that they count for, and then by name. */
   readonly #counters = new Map<Qos | Member, Map<string, Ceiling | Gate>>();
 
   constructor(parameters: Parameters, decay: Decay) {
     this.#parameters = parameters;
     this.#decay = decay;
+    this.#licenses = Array.from(parameters.licenses, ([resource, most]) => {
+      const reason = "Licenses";
+      return new Ceiling({ measure: "running", resource, most, reason, isSafe: false, decay });
+    });
   }
 
   /** The order is the partition's QOS, the job's, the user's association and the accounts above. */
   quotaFor(member: Member, jobQos: Qos, partitionQos: Qos | undefined): Quota {
     const quota = new Quota(), byQos = new Set<string>(), inherited = new Set<string>();
+    quota.counting.push(...this.#licenses);
+    quota.onResources.push(...this.#licenses);
     if (!this.#parameters.enforcesLimits) return quota;
     const qosList = [...new Set([partitionQos ?? jobQos, jobQos])];
     for (const qos of jobQos.flags.has("overpartqos") ? qosList.reverse() : qosList) {

@@ -21,6 +21,7 @@ export function allot(shape: Shape, picks: readonly Offer[], isAlwaysShared: boo
   const pieces: (Part & { readonly gap: Gap })[] = [];
   let tasksLeft = shape.demand.tasks, nodesLeft = 0, isWhole = true;
   for (const { count } of picks) nodesLeft += count;
+  if (shape.demand.isGreedy) tasksLeft = Math.max(tasksLeft, nodesLeft * shape.leastTasksPerNode);
   for (const { gap, first: start, count: picked, tasks: room } of picks) {
     const { kind } = gap, end = start + picked;
     for (let first = start, count; first < end; first += count) {

@@ -22,7 +22,7 @@ export function select(
 ): Offer[] | undefined {
   for (let left = offers; left.length > 0;) {
     const picks = new Choice(shape, left, topology).make();
-    if (picks !== undefined) return picks;
+    if (picks !== undefined) return topology?.isTooSpread(shape, picks) ? undefined : picks;
     // The job may have run out of nodes before it had room for its tasks, so the tightest go.
     const least = left.reduce((least, { tasks }) => Math.min(least, tasks), Infinity);
     left = left.filter(({ tasks }) => tasks > least);
@@ -71,7 +71,8 @@ class Choice {
     this.#groups = groupsOf(this.#offers, shape, topology);
     this.#areLeaves = topology !== undefined;
     this.#tasksLacking = demand.tasks;
-    this.#nodesLacking = demand.minHosts;
+    const offered = demand.isGreedy ? this.#groups.reduce((sum, { nodes }) => sum + nodes, 0) : 0;
+    this.#nodesLacking = Math.max(demand.minHosts, Math.min(offered, mostNodes));
     this.#nodesAllowed = mostNodes;
   }
 

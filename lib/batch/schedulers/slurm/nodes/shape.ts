@@ -22,7 +22,14 @@ export class Shape {
   readonly #leastCores: number;
   readonly #selection: Selection;
 
-  constructor(asked: Demand, partition: Partition, selection: Selection, { kinds }: Layout) {
+  /** @param mostLeaves The most leaf switches that its nodes may be under. */
+  constructor(
+    asked: Demand,
+    partition: Partition,
+    selection: Selection,
+    { kinds }: Layout,
+    readonly mostLeaves = Infinity,
+  ) {
     const demand = this.demand = settled(asked, partition, selection);
     this.partition = partition;
     this.#selection = selection;
@@ -32,7 +39,7 @@ export class Shape {
     });
     const most = this.idleTasks.reduce((one, other) => Math.max(one, other), 0);
     this.leastNodes = Math.max(demand.minHosts, Math.ceil(demand.tasks / most));
-    this.mostNodes = Math.min(demand.maxHosts, demand.tasks);
+    this.mostNodes = demand.isGreedy ? demand.maxHosts : Math.min(demand.maxHosts, demand.tasks);
     const { tasks, tasksPerHost } = demand;
     const stated = tasksPerHost < Infinity
       ? Math.min(tasksPerHost, Math.ceil(tasks / this.leastNodes))

@@ -29,6 +29,12 @@ export class Topology {
     return this.#leafOf[node] === this.#leafOf[other];
   }
 
+  /** Whether the picks, none of which spans two leaves, are under more of them than the job allows. */
+  isTooSpread({ mostLeaves }: Shape, picks: readonly Offer[]): boolean {
+    return picks.length > mostLeaves &&
+      new Set(picks.map(({ first }) => this.#leafOf[first])).size > mostLeaves;
+  }
+
   /** The offers under that switch, leaf after leaf. Light nodes count for more than a low switch. */
   byLeaf({ demand }: Shape, offers: readonly Offer[]): Offer[] {
     const leaves = new Map<number, Offer[]>();
