@@ -51,7 +51,13 @@ export function bytesOf(content: string | Uint8Array): Uint8Array {
 }
 
 export function samplesByReader(): Map<string, Sample[]> {
-  const all = [...replaySamples(), ...batchSamples(), ...profileSamples(), ...otherSamples()];
+  const all = [
+    ...replaySamples(),
+    ...batchSamples(),
+    ...profileSamples(),
+    ...siteSamples(),
+    ...otherSamples(),
+  ];
   return Map.groupBy(all, ({ reader }) => reader);
 }
 
@@ -148,6 +154,23 @@ function* profileSamples(): Generator<Sample> {
   for (const line of ["replay -p platform.xml trace", batch]) {
     for (const target of ["platform.xml", "speed", "bandwidth", "state"]) {
       yield { reader: "profile", words: line.split(" "), files, target };
+    }
+  }
+}
+
+function* siteSamples(): Generator<Sample> {
+  const changes = "--load 1.5 --max-walltime 1 --add-nodes all=+1";
+  for (const name of ["site-1", "sites/preemption"]) {
+    const files = treeOf(name);
+    files["sacct.txt"] = `${files["sacct.txt"].split("\n", 12).join("\n").trimEnd()}\n`;
+    for (const target of Object.keys(files)) {
+      for (const line of ["batch --site .", `batch --site . ${changes}`, "check ."]) {
+        yield { reader: "site", words: line.split(" "), files, target };
+      }
+    }
+    for (const scheduler of ["easy", "slurm"]) {
+      const words = ["batch", "-w", "sacct.txt", "--scheduler", scheduler];
+      yield { reader: "sacct", words, files, target: "sacct.txt" };
     }
   }
 }
