@@ -37,7 +37,7 @@ Deno.test("slurm.conf reads as sites write it", () => {
   assertEquals([members, maxSeconds, isExclusive], [[0, 4], 1800, true]);
   assertEquals([priorityTier, priorityJobFactor], [5, 5]);
   assertEquals(parameters.priority.maxAgeSeconds, 14 * 86_400);
-  const { backfill, main } = parameters;
+  const { backfill } = parameters;
   assertEquals([backfill.windowSeconds, backfill.maxJobsTested], [3600, 9]);
 });
 

@@ -17,7 +17,7 @@ function demandOf(row) {
 Deno.test("a command's options end at its script, and may be short, glued or cut", () => {
   assertEquals(
     readSubmitLine(
-      "/bin/sbatch --parsable -J x -N2 --depend afterok:1 --mem=1G -H --nice a.sh -n 9",
+      "/bin/sbatch --parsable --time=5 -J x -N2 --depend afterok:1 --mem=1G -H --nice a.sh -n 9",
     ),
     { nodes: "2", dependency: "afterok:1", mem: "1G", nice: "" },
   );

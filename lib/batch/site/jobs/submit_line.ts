@@ -70,9 +70,11 @@ export function writeSubmitLine({ wrap, ...options }: SubmitOptions): string {
   return ["sbatch", ...words, wrap === undefined ? "script" : "--wrap"].join(" ");
 }
 
-/** A long option may be cut short, as `--depend` often is. */
+/** A long option may be cut short, as `--depend` often is. `--time` is one of its own. */
 function longName(written: string): OptionName | undefined {
   if (NAMES.includes(written as OptionName)) return written as OptionName;
-  const matches = written.length < 4 ? [] : NAMES.filter((name) => name.startsWith(written));
+  const matches = written.length < 4 || written === "time"
+    ? []
+    : NAMES.filter((name) => name.startsWith(written));
   return matches.length === 1 ? matches[0] : undefined;
 }
