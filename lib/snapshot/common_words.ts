@@ -13,13 +13,14 @@ const WORDS = `
   switch leaf spine edge island group gres billing energy disk vmem pages shard mps mig tmp scratch
   nvme ssd hdd local lustre gpfs nfs opa eth ethernet infiniband edr fdr hdr ndr nvlink sxm pcie
   intel amd arm xeon epyc zen knl avx haswell broadwell skylake cascadelake icelake sapphirerapids
+  cn gn hn ib hm bm mi gh gb ti xl
   rome milan genoa nvidia tesla geforce quadro rtx gtx titan
 `.trim().split(/\s+/);
 
 /** Three words at most may be run together, as in `gpushort`. */
-const COMMON = new RegExp(`^([a-z]{1,2}|(${WORDS.join("|")}){1,3}s?)$`, "i");
+const COMMON = new RegExp(`^([a-z]|(${WORDS.join("|")}){1,3}s?)$`, "i");
 
-/** One or two letters, as in `n1` or `a100`, count as common too. */
+/** A single letter, as in `n1` or `a100`, counts as common too. */
 export function isCommonWord(word: string): boolean {
   return COMMON.test(word);
 }

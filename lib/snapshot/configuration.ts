@@ -7,6 +7,7 @@ import { expandHostList, plural, type Warn } from "../base/mod.ts";
 import {
   configurationOf,
   confSourceOf,
+  itemsOf,
   type Parameters,
   UNMODELLED_KEYS,
   UNUSED,
@@ -47,6 +48,8 @@ export async function writeConfiguration(
     for (const name of names) if (!nodeNames.has(name)) hidden.add(name);
     return aliases.hostList("node", shown.length < names.length ? shown.join() : list);
   };
+  const accounts = (list = "") =>
+    list === "ALL" ? "" : itemsOf(list).map((name) => aliases.personal("account", name)).join();
   const partitionLine = (partition: Fields) => ({
     PartitionName: aliases.shared("partition", partition.PartitionName),
     ...kept(
@@ -57,6 +60,10 @@ export async function writeConfiguration(
     ),
     Nodes: shownNodes(partition.Nodes),
     QOS: aliases.shared("qos", partition.QoS),
+    AllowAccounts: accounts(partition.AllowAccounts),
+    DenyAccounts: accounts(partition.DenyAccounts),
+    AllowQos: aliases.shared("qos", partition.AllowQos),
+    DenyQos: aliases.shared("qos", partition.DenyQos),
     // It shows the cluster's where it has none of its own, which would hide a change of that.
     ...partition.PreemptMode === settings.PreemptMode && { PreemptMode: "" },
   });

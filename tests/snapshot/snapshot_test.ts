@@ -25,7 +25,7 @@ Deno.test("a part of the machine is renamed if it is named after a user", () => 
 Deno.test("a word that is not common is replaced, though no user is called so", () => {
   const aliases = aliasesOf("mcurie", "pi-bohr");
   assertEquals(
-    aliases.shared("partition", "curie,bigmem,gpu-a100,Debug,bohr_gpu,ann,joliot-long,müller"),
+    aliases.shared("partition", "curie,bigmem,gpu-a100,Debug,bohr_gpu,ann,wu-long,müller"),
     "private-partition1,bigmem,gpu-a100,Debug,private-partition2,private-partition3," +
       "private-partition4,private-partition5",
   );

@@ -35,6 +35,13 @@ export interface SiteNode extends Capacity {
   readonly weight: number;
 }
 
+/** A list such as `AllowQos`, or else `DenyQos`, in lower case. */
+export interface Access {
+  readonly names: readonly string[];
+  /** Whether only those may come in, and not all but those. */
+  readonly areAllowed: boolean;
+}
+
 export interface Partition {
   readonly name: string;
   /** Indices into the site's nodes, rising. */
@@ -59,6 +66,8 @@ export interface Partition {
   readonly preemptMode: PreemptMode;
   readonly graceSeconds: number;
   /** `LLN`, or the cluster's `CR_LLN`. */
+  readonly accountAccess: Access;
+  readonly qosAccess: Access;
   readonly prefersLeastLoaded: boolean;
   /** The name of the QOS whose limits it imposes. */
   readonly qos: string | undefined;

@@ -31,7 +31,7 @@ Deno.test("check tells a site's folder and its slurm.conf, and lists what is not
     const omitted = description.filter(([label]) => label === "not modelled");
     assertEquals(
       omitted.map(([, text]) => text.split(" ")[0]),
-      ["MaxJobCount", "MaxArraySize", "KillWait", "AllowAccounts"],
+      ["MaxJobCount", "MaxArraySize", "KillWait"],
     );
   }
 });

@@ -55,6 +55,20 @@ Deno.test("under ACCRUE_ALWAYS a job ages while it is held", async () => {
   assertEquals(await startsOf({ conf: `${conf}ACCRUE_ALWAYS`, jobs }), [0.5, 101, 201.5]);
 });
 
+Deno.test("a job of several partitions keeps out of those that bar its account or QOS", async () => {
+  const startUnder = async (rule) => {
+    const machine = "NodeName=n[0-1] CPUs=4\nPartitionName=main Nodes=n0 Default=YES\n" +
+      `PartitionName=own Nodes=n1 ${rule}`;
+    return (await startsOf({ machine, jobs: [wide(1), { partition: "main,own" }] }))[1];
+  };
+  for (const rule of ["AllowAccounts=ALL", "AllowAccounts=x,Lab", "DenyQos=low"]) {
+    assertEquals(await startUnder(rule), 0.5, rule);
+  }
+  for (const rule of ["AllowAccounts=x", "DenyAccounts=lab", "AllowQos=high"]) {
+    assertEquals(await startUnder(rule), 101, rule);
+  }
+});
+
 Deno.test("a long chain behind a failed job is rejected whole", async () => {
   const chain = Array.from({ length: 5000 }, (_, at) => after(`afterok:${at + 1}`));
   const starts = await startsOf({ jobs: [{ state: "FAILED" }, ...chain] });

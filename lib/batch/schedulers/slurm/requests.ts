@@ -2,7 +2,7 @@
 
 import { wholeHosts } from "../../allocation/fit.ts";
 import type { Qos, Tres } from "../../site/limits.ts";
-import type { Partition } from "../../site/model.ts";
+import type { Access, Partition } from "../../site/model.ts";
 import type { Demand, Submission } from "../../workload/demand.ts";
 import { Caps } from "./backfill_caps.ts";
 import type { Context } from "./context.ts";
@@ -10,6 +10,7 @@ import type { Request, Standing, Task } from "./jobs.ts";
 import { Quotas } from "./limits/quota.ts";
 import { Shape } from "./nodes/shape.ts";
 import { sumOf } from "./priority/multifactor.ts";
+import { accountsOf, type Member } from "./priority/share_tree.ts";
 import { askedTres, withLicenses } from "./tres.ts";
 
 /** Slurm plans a job that has no limit as if it took a year. */
@@ -107,7 +108,9 @@ export class Requests {
         : [...new Set(names.split(","))].flatMap((name) =>
           partitions.filter((it) => it.name === name)
         );
-      return chosen.map((partition) => {
+      // A job that no partition admits is from before the rule, since Slurm took it.
+      const open = chosen.filter((it) => admits(it, tree.memberFor(user, account, it.name), qos));
+      return (open.length > 0 ? open : chosen).map((partition) => {
         const member = tree.memberFor(user, account, partition.name);
         const partitionQos = partition.qos === undefined
           ? undefined
@@ -142,6 +145,12 @@ export class Requests {
       return { shape, tres: askedTres(shape, site), fits };
     });
   }
+}
+
+function admits({ accountAccess, qosAccess }: Partition, member: Member, qos: Qos): boolean {
+  const passes = ({ names, areAllowed }: Access, own: readonly string[]) =>
+    own.some((name) => names.includes(name.toLowerCase())) === areAllowed;
+  return passes(accountAccess, accountsOf(member)) && passes(qosAccess, [qos.name]);
 }
 
 function partitionRefusal(

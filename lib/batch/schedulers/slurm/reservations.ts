@@ -3,7 +3,7 @@
 import { IdSet } from "../../../base/mod.ts";
 import type { Reservation } from "../../site/model.ts";
 import type { Layout } from "./nodes/layout.ts";
-import type { Member } from "./priority/share_tree.ts";
+import { accountsOf, type Member } from "./priority/share_tree.ts";
 
 /** The periods of one reservation, in order. */
 export type Booking = readonly Reservation[];
@@ -55,10 +55,7 @@ export class Reservations {
 }
 
 function admits({ users, accounts }: Reservation, member: Member): boolean {
-  let isOfAccount = false;
-  for (let above: Member | undefined = member; above; above = above.parent) {
-    isOfAccount ||= accounts.includes(above.association.account);
-  }
+  const isOfAccount = accountsOf(member).some((name) => accounts.includes(name));
   return users.length === 0
     ? isOfAccount
     : users.includes(member.association.user!) && (isOfAccount || accounts.length === 0);

@@ -1,9 +1,9 @@
 /** The partitions that `slurm.conf` declares. */
 
 import { InputError } from "../../../base/mod.ts";
-import type { MemoryRule, Partition } from "../model.ts";
+import type { Access, MemoryRule, Partition } from "../model.ts";
 import { type Settings, valueOf } from "../settings.ts";
-import { COUNT, MEMORY, TIME, TRES_WEIGHTS, wordForm, YES_OR_NO } from "../values.ts";
+import { COUNT, itemsOf, MEMORY, TIME, TRES_WEIGHTS, wordForm, YES_OR_NO } from "../values.ts";
 import type { NodeTable } from "./nodes.ts";
 import { PREEMPT_MODE, selectionOptions } from "./parameters.ts";
 import type { Entity, Sections } from "./sections.ts";
@@ -57,10 +57,19 @@ function readPartition(
     priorityJobFactor: settings.read(COUNT, "PriorityJobFactor", "Priority") ?? 1,
     preemptMode: inherited((from) => from.read(PREEMPT_MODE, "PreemptMode")) ?? "off",
     graceSeconds: settings.read(COUNT, "GraceTime") ?? 0,
+    accountAccess: readAccess(settings, "Accounts"),
+    qosAccess: readAccess(settings, "Qos"),
     prefersLeastLoaded: (settings.read(YES_OR_NO, "LLN") ?? false) || isLeastLoaded,
     qos: settings.text("QOS")?.toLowerCase(),
     billingWeights: settings.read(TRES_WEIGHTS, "TRESBillingWeights"),
   };
+}
+
+function readAccess(settings: Settings, kind: "Accounts" | "Qos"): Access {
+  const namesOf = (key: string) => itemsOf(settings.text(key + kind)?.toLowerCase());
+  const allowed = namesOf("Allow"), denied = namesOf("Deny");
+  const areAllowed = allowed.length > 0 && allowed[0] !== "all";
+  return { names: areAllowed ? allowed : denied, areAllowed };
 }
 
 /** For Slurm, 0 is no rule. */

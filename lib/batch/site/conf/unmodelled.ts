@@ -47,7 +47,7 @@ const PARTITION_RULES: readonly Rule[] = [
   ["OverSubscribe Shared", "a core runs one job", /^(yes|force(?!:1$))/i],
   ["OverTimeLimit", IN_RUN_TIMES],
   ["ExclusiveUser ExclusiveTopo", "users share nodes"],
-  ["AllowAccounts AllowGroups AllowQos DenyAccounts DenyQos RootOnly ReqResv Alternate", OBEYED],
+  ["AllowGroups RootOnly ReqResv Alternate", OBEYED],
   ["DefCpuPerGPU DefMemPerGPU", "the log's sizes stand"],
   ["MaxCPUsPerSocket SelectTypeParameters Topology", IGNORED],
   ["SuspendTime", "nodes never sleep"],

@@ -99,3 +99,8 @@ function newAssociation(
   const standing = { shares: 1, priority: 0, limits: {}, initialUsage: 0 };
   return { account, user, partition: undefined, parent, ...standing };
 }
+
+/** The member's account, and those above it. */
+export function accountsOf({ association, parent }: Member): string[] {
+  return [association.account, ...parent ? accountsOf(parent) : []];
+}
