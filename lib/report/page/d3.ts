@@ -1,7 +1,18 @@
 /** The parts of d3 that the page draws with. Its packages carry no types of their own. */
 
 // @ts-types="@types/d3-array"
-export { bisectLeft, bisectRight, extent, least, max, range, sum, ticks, tickStep } from "d3-array";
+export {
+  bisectLeft,
+  bisectRight,
+  extent,
+  least,
+  max,
+  quickselect,
+  range,
+  sum,
+  ticks,
+  tickStep,
+} from "d3-array";
 
 // @ts-types="@types/d3-dsv"
 export { csvFormatRows } from "d3-dsv";

@@ -1,11 +1,13 @@
 /** Tables: plain ones, and long ones that a reader can sort. */
 
 import { readSetting, writeSetting } from "./address.ts";
-import { range } from "./d3.ts";
+import { quickselect, range } from "./d3.ts";
 import { button, type Child, element } from "./dom.ts";
 import { formatCount, formatNumber } from "./format.ts";
+import { positionsWhere } from "./search.ts";
 
 const ROWS_AT_FIRST = 50, MORE_ROWS = 500;
+const COLLATOR = new Intl.Collator("en", { numeric: true });
 
 /** The first cell of each row is its heading. */
 export function table(className: string, header: Child[], rows: Child[][]): HTMLElement {
@@ -48,8 +50,6 @@ export interface Listing {
 export class SortableTable {
   readonly element = element("div");
   #order: string;
-  /** All rows, until the order or the listing changes. */
-  #sorted: number[] | undefined;
   #limit = ROWS_AT_FIRST;
 
   /** The address keeps the order under `key`. */
@@ -63,12 +63,10 @@ export class SortableTable {
   }
 
   show(listing = this.listing): void {
-    if (listing !== this.listing) this.#sorted = undefined;
     this.listing = listing;
-    this.#sorted ??= this.#sortedRows();
     const { columns, noun } = listing;
-    const rows = this.#sorted.filter(listing.filter?.() ?? (() => true));
-    const cells = rows.slice(0, this.#limit)
+    const rows = positionsWhere([0, listing.rowCount], listing.filter?.() ?? (() => true));
+    const cells = this.#firstOf(rows)
       .map((row) => columns.map((it) => it.cell?.(row) ?? String(it.value(row))));
     const scroller = table(
       `sortable ${this.className}`,
@@ -121,24 +119,33 @@ export class SortableTable {
         ? this.#isNumeric(column)
         : this.#direction(column) > 0;
       this.#order = isDescending ? `-${column.name}` : column.name;
-      this.#sorted = undefined;
       writeSetting(this.key, this.#order === this.listing.usualOrder ? undefined : this.#order);
       this.show();
     });
   }
 
-  #sortedRows(): number[] {
-    const rows = range(this.listing.rowCount);
+  /** The rows that are shown. Sorting all the others too would take most of the time to open. */
+  #firstOf(rows: Int32Array): number[] {
+    const count = Math.min(this.#limit, rows.length);
     const column = this.listing.columns.find((it) => this.#direction(it) !== 0);
-    return column ? rows.sort(comparison(rows.map(column.value), this.#direction(column))) : rows;
+    if (column === undefined || count === 0) return [...rows.subarray(0, count)];
+    const places = range(rows.length);
+    const compare = comparison(
+      places.map((at) => column.value(rows[at]!)),
+      this.#direction(column),
+    );
+    quickselect(places, count - 1, 0, places.length - 1, (a, b) => compare(Number(a), Number(b)));
+    return places.slice(0, count).sort(compare).map((at) => rows[at]!);
   }
 }
 
+/** Compares two positions in `values`. Equal values keep their order. */
 function comparison(values: readonly (number | string)[], direction: number) {
-  const { compare } = new Intl.Collator("en", { numeric: true });
   return (one: number, other: number): number => {
     const a = values[one]!, b = values[other]!;
-    if (typeof a === "string" || typeof b === "string") return direction * compare(`${a}`, `${b}`);
-    return Number(Number.isNaN(a)) - Number(Number.isNaN(b)) || direction * (a - b) || 0;
+    const order = typeof a === "string" || typeof b === "string"
+      ? direction * COLLATOR.compare(`${a}`, `${b}`)
+      : Number(Number.isNaN(a)) - Number(Number.isNaN(b)) || direction * (a - b);
+    return order || one - other;
   };
 }

@@ -122,6 +122,9 @@ export async function oneJobIsFoundAmongMany(browser, folder) {
   await withReport(browser, folder, ["many"], async (page) => {
     assert(folder.read("report.html").length < 4e6);
     assertEquals((await tableOf(page, "figures"))["Jobs"], ["100,000"]);
+    // The longest wait, 9,990 s, is that of the last 100 jobs, which keep their order.
+    const listed = (await rowsIn(page, "jobs")).map(([id]) => Number(id));
+    assertEquals(listed, Array.from({ length: 50 }, (_, at) => 99_900 + at));
     await press(page, GANTT, "++++]]");
     // In view: 625 s from 4687.5 s, and 25 hosts from 37.5. The point is at 5005 s on host 42.
     assertEquals((await hover(page, GANTT, [317.5 / 625, 5 / 25]))["Job"], "50042");

@@ -76,7 +76,7 @@ function waitCourse(runs: readonly KeyedRun[]): Course {
 
 /** Over the jobs that were submitted in a slice, and whose value is known. */
 function meanBySubmission(run: KeyedRun, valueOf: (job: number) => number): Mean {
-  const jobs = countedJobs(run).filter((job) => valueOf(job) >= 0);
+  const jobs = countedJobs(run, (job) => valueOf(job) >= 0);
   const unordered = numbersAt(jobs, (job) => firstSubmitDateOf(run, job)),
     order = orderOf(unordered);
   let sum = 0;

@@ -30,9 +30,12 @@ export function formatSlowdown(slowdown: number): string {
   return formatFixed(slowdown, 2);
 }
 
-/** The jobs that count in the figures. */
-export function countedJobs({ jobs: { outcomes } }: BatchRun): Int32Array {
-  return positionsWhere([0, outcomes.length], (job) => outcomes[job] !== REQUEUED);
+/** The jobs that count in the figures, or those of them that `keeps` accepts. */
+export function countedJobs(
+  { jobs: { outcomes } }: BatchRun,
+  keeps = (_: number) => true,
+): Int32Array {
+  return positionsWhere([0, outcomes.length], (job) => outcomes[job] !== REQUEUED && keeps(job));
 }
 
 /**

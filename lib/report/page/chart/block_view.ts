@@ -41,8 +41,14 @@ export class BlockView {
     const shown = positionsWhere(this.candidates, (block) => this.shows(block));
     const { items } = this.blocks;
     if (!this.joinsItems) return shown;
-    return shown.filter((block, at) => at === 0 || items[block] !== items[shown[at - 1]!])
-      .map((block) => this.partsOf(block)[0]!);
+    let count = 0;
+    for (let at = 0; at < shown.length; at++) {
+      let first = shown[at]!;
+      if (count > 0 && items[first] === items[shown[count - 1]!]) continue;
+      while (first > 0 && items[first - 1] === items[first]) first--;
+      shown[count++] = first;
+    }
+    return shown.subarray(0, count);
   }
 
   /** The blocks of the thing that `block` belongs to. */

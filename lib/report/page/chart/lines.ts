@@ -57,9 +57,6 @@ export function lineRows(
   positions: readonly number[],
   lines: readonly Line[],
 ): Cell[][] {
-  const rows = positions.map((
-    position,
-    at,
-  ) => [position, ...lines.map(({ values }) => values[at]!)]);
+  const rows = positions.map((it, at) => [it, ...lines.map(({ values }) => values[at]!)]);
   return [[heading, ...lines.map(({ key }) => key.name)], ...rows];
 }

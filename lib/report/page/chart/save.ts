@@ -47,10 +47,8 @@ function svgOf(title: string, scene: Scene, width: number): string {
     .attr("font-family", FONT_FAMILY).attr("font-size", FONT_PIXELS);
   sheet.append("title").text(lines.join(""));
   sheet.append("rect").attr("width", size[0]).attr("height", size[1]).attr("fill", "#fff");
-  addText(sheet.append("g"), lines, MARGIN_PIXELS, MARGIN_PIXELS + LINE_PIXELS / 2).attr(
-    "font-weight",
-    "bold",
-  );
+  addText(sheet.append("g"), lines, MARGIN_PIXELS, MARGIN_PIXELS + LINE_PIXELS / 2)
+    .attr("font-weight", "bold");
   sheet.append(() => picture.select<SVGGElement>("g").node()!)
     .attr("transform", `translate(${MARGIN_PIXELS},${top})`);
   return new XMLSerializer().serializeToString(sheet.node()!);

@@ -48,14 +48,9 @@ export class Arrows implements Layer {
   }
 
   draw(frame: Frame): void {
-    frame.area.append("path").attr(
-      "d",
-      this.#drawn.map((it) => arrowPath(this.#segmentOf(frame, it))).join(""),
-    )
-      .attr("fill", "none").attr("stroke", "currentColor").attr(
-        "stroke-opacity",
-        this.#drawn.length > 100 ? 0.45 : 0.9,
-      );
+    const paths = this.#drawn.map((it) => arrowPath(this.#segmentOf(frame, it)));
+    frame.area.append("path").attr("d", paths.join("")).attr("fill", "none")
+      .attr("stroke", "currentColor").attr("stroke-opacity", paths.length > 100 ? 0.45 : 0.9);
   }
 
   items(): Int32Array {
