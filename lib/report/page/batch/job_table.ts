@@ -1,6 +1,6 @@
 /** The table of the jobs in view. */
 
-import { OUTCOMES } from "../../model.ts";
+import { OUTCOMES, REQUEUED } from "../../model.ts";
 import { Choice } from "../controls.ts";
 import { button, panel, whenVisible } from "../dom.ts";
 import { formatExactDuration, formatNumber } from "../format.ts";
@@ -36,7 +36,7 @@ function listingOf({ run, view }: Gantt, { time, finder }: GanttSettings): Listi
     formatExactDuration,
   );
   return {
-    noun: "job",
+    noun: jobs.outcomes.includes(REQUEUED) ? "attempt" : "job",
     rowCount: names.length,
     usualOrder: "-Waited",
     columns: [
