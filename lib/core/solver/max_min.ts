@@ -68,7 +68,7 @@ export class MaxMin {
     return group === null ? variable : group.members.first;
   }
 
-  /** From now on rates may be a little wrong, whenever exact ones cost much. */
+  /** Lets rates be a little wrong, whenever exact ones cost much. Call it before any start. */
   approximate(): void {
     this.sparse.margins.isOn = true;
   }
@@ -113,18 +113,14 @@ export class MaxMin {
 
   /** Lets a variable take its share, from the next `solve` on. */
   start(variable: Variable): void {
-    const margins = this.sparse.margins;
     this.startedCount++;
-    if (margins.isOn) margins.noteStart(variable);
     this.give(variable);
   }
 
   /** Ends a variable, started or not. Unless it is kept, it must not be used again. */
   remove(variable: Variable): void {
     if (variable.isStarted || variable.slot !== NO_SLOT) {
-      const margins = this.sparse.margins;
       this.startedCount--;
-      if (margins.isOn) margins.noteStop(variable);
       if (this.isDense) this.dense.stop(variable);
       else this.sparse.stop(variable);
     }
@@ -137,6 +133,8 @@ export class MaxMin {
     if (this.isDense && this.dense.matrix.isOutlived) this.turnSparse();
     if (!(this.isDense ? this.dense.solve() : this.sparse.solve())) return;
     this.solveCount++;
+    // Margins gain more than the dense method would.
+    if (this.sparse.margins.isOn) return;
     const cost = this.isDense ? this.dense.cost : this.sparse.cost;
     if (!this.choice.isTimeToSwitch(this.isDense, cost, this.startedCount)) return;
     if (this.isDense) this.turnSparse();

@@ -54,6 +54,7 @@ export class SparseMethod {
     }
     variable.level = level;
     if (held !== null) constraints.hold(held);
+    if (this.margins.isOn) this.margins.noteStart(variable);
     for (let element = variable.firstElement; element !== null; element = element!.sibling) {
       const constraint = element.constraint;
       element.join(constraint.elements);
@@ -67,6 +68,7 @@ export class SparseMethod {
   stop(variable: Variable): void {
     if (variable.isGrouped) this.groups.release(variable);
     this.constraints.letGo(variable);
+    if (this.margins.isOn) this.margins.noteStop(variable);
     for (let element = variable.firstElement; element !== null; element = element!.sibling) {
       const constraint = element.constraint;
       element.leave(constraint.elements);
