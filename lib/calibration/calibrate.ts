@@ -9,6 +9,7 @@ import {
   type OptionTypes,
   PATH,
   percent,
+  type Place,
   shortTime,
   SurroundingsError,
   TEXT,
@@ -59,6 +60,7 @@ export async function calibrate(
     ? await launch(launcher!, options.mpi)
     : readInputText(from, "benchmark's output");
   const measurements = readMeasurements(text, place.file), { timings, facts } = measurements;
+  refuseSharedCore(measurements, place);
   const fit = fitNetwork(measurements, place), source = describe(measurements);
   const coreCount = options.cores ?? Math.max(1, Math.floor(facts.cpuCount ?? 1));
   const sizes = timings.map(({ sizeBytes, seconds }) => (
@@ -134,6 +136,15 @@ function describe({ benchmark, facts: { library, firstHost, secondHost } }: Meas
   return `${benchmark} ${where}, under ${library}`;
 }
 
+function refuseSharedCore({ timings: [smallest] }: Measurements, place: Place): void {
+  if (smallest!.seconds <= SLOWEST_SECONDS) return;
+  throw new InputError(
+    `The smallest message took ${shortTime(smallest!.seconds)}, so the ranks waited for a core ` +
+      "and not for the network: measure again with an idle core for each",
+    place,
+  );
+}
+
 function* doubtsOf({ facts, timings }: Measurements, worstError: number): Generator<string> {
   const { firstHost, secondHost, spread = 0, callSeconds = 0 } = facts;
   if (firstHost !== undefined && firstHost === secondHost) {
@@ -144,10 +155,7 @@ function* doubtsOf({ facts, timings }: Measurements, worstError: number): Genera
     yield `A call of MPI with no peer took ${shortTime(callSeconds)}, which is in every time: ` +
       "compare the smallest with that of osu_latency";
   }
-  if (timings[0]!.seconds > SLOWEST_SECONDS) {
-    const time = shortTime(timings[0]!.seconds);
-    yield `The smallest message took ${time}, as if the ranks shared a core: give each its own`;
-  } else if (spread > QUIET_SPREAD) {
+  if (spread > QUIET_SPREAD) {
     yield `The times of one size varied by ${percent(spread)}: measure again on idle nodes`;
   } else if (worstError > FAIR_ERROR) {
     yield `The fit is off by ${percent(worstError)} at one size: measure again on idle nodes`;

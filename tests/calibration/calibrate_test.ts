@@ -117,6 +117,13 @@ Deno.test("a table that no lines fit gets a warning, which the platform keeps", 
   assertMatch(folder.read("site.xml"), /<!-- Warning: The fit is off/);
 });
 
+Deno.test("times of ranks that took turns on one core give no platform", async () => {
+  using folder = new TemporaryFolder();
+  const text = osuText((bytes) => 4000 + twoProtocols(bytes));
+  await assertRejects(() => fit(folder, text), InputError, "the ranks waited for a core");
+  assertEquals(folder.list(), ["times.txt"]);
+});
+
 Deno.test("version 1 of prony's own table gives the overheads and the way within a host", async () => {
   using folder = new TemporaryFolder();
   const text = Deno.readTextFileSync(inProject("fixtures/calibration/ping-pong-1.txt"));

@@ -10,7 +10,8 @@ const OUTPUT = ["--hosts", "4", "-o", "site.xml"];
 for (const mpi of [OPEN_MPI, MPICH]) {
   testWithMpi(mpi, "calibrate measures through the launcher, and writes that fit", async () => {
     using folder = new TemporaryFolder();
-    const launcher = mpi.command(2, []).join(" ");
+    // MPICH's ranks spin, so two on one core would measure the system's scheduler.
+    const launcher = mpi.command(2, mpi === MPICH ? ["-bind-to", "core"] : []).join(" ");
     const { status, stdout, stderr } = await runProny(
       ["calibrate", "--launcher", launcher, "--json", ...OUTPUT],
       { cwd: folder.path, env: { OMPI_MCA_btl_vader_eager_limit: "2048" } },
