@@ -37,7 +37,7 @@ testInNamespaces("a disk that fills is status 1, and leaves nothing that looks w
 testInNamespaces("a full disk leaves the earlier results as they were", async () => {
   using desk = new Desk();
   const setUp = `"$0" "$@" > /dev/null
-    for file in to/*; do echo earlier >> $file; done
+    for file in $(find to -type f); do echo earlier >> $file; done
     cat /dev/zero > to/filler 2> /dev/null || true`;
   for (const [name, command] of Object.entries(WRITERS)) {
     if (name === "decisions") continue; // They take the room of the earlier ones.

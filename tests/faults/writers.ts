@@ -1,6 +1,8 @@
 /** Every way in which a command writes a result, on the shipped examples. */
 
+import { cpSync } from "node:fs";
 import { assertEquals } from "@std/assert";
+import { readTextTree } from "../../lib/base/io/mod.ts";
 import { JOBS_HEADER } from "../../lib/batch/batsim4/results/jobs_table.ts";
 import { inProject, runProny, TemporaryFolder } from "../support/prony.ts";
 
@@ -28,10 +30,7 @@ const JOBS_TO_DRAW = `${JOBS_HEADER}\n1,w0,p,0,1,9,1,COMPLETED_SUCCESSFULLY,1,1,
 export class Desk extends TemporaryFolder {
   constructor() {
     super();
-    const examples = inProject("fixtures/examples");
-    for (const { name } of Deno.readDirSync(examples)) {
-      Deno.copyFileSync(`${examples}/${name}`, this.file(name));
-    }
+    cpSync(inProject("fixtures/examples"), this.path, { recursive: true });
     this.write("drawn_jobs.csv", JOBS_TO_DRAW);
     this.write("drawn_schedule.csv", "makespan,nb_computing_machines,nb_jobs\n2,1,1\n");
     Deno.mkdirSync(this.file("to"));
@@ -46,11 +45,9 @@ export class Desk extends TemporaryFolder {
     assertEquals(status, 0, `${command}: ${stderr}`);
   }
 
-  /** The texts of a folder's files, by name. */
+  /** The texts of the files in and below a folder, by name. */
   contents(folder = "to"): Record<string, string> {
-    return Object.fromEntries(
-      this.list(folder).map((name) => [name, this.read(`${folder}/${name}`)]),
-    );
+    return Object.fromEntries(readTextTree(this.file(folder)));
   }
 
   empty(): void {

@@ -103,7 +103,7 @@ testWithBinary("a breakpoint holds in prony's own source, and in a file loaded l
     /^Breakpoint 1 at late\.ts:4 is pending/,
     "Breakpoint 1, (anonymous) at late.ts:4",
     "7",
-    `Breakpoint 2, add at lib/batch/control/wake_ups.ts:${line}`,
+    `Breakpoint 2, #schedule at lib/batch/control/wake_ups.ts:${line}`,
     "7",
   );
   assertEquals((await run.finished).status, 0);
