@@ -4,6 +4,7 @@ import { inProject } from "../../support/prony.ts";
 
 /** Runs of Debian's Slurm 22.05.8, with the jobs that ran and their mean wait, pauses included. */
 const RUNS = [
+  ["sites/crowded", 60, 29.6],
   ["sites/licences", 56, 37.1],
   ["sites/options", 56, 22.4],
   ["examples/site", 154, 80.1],

@@ -95,6 +95,20 @@ Deno.test("running jobs are taken to end in batches, which makes an entry late",
   assertEquals((await startsOf({ jobs }))[4], 0.5);
 });
 
+Deno.test("a batch whose last job is on other nodes takes in one more, however late", async () => {
+  const machine = `NodeName=n0 CPUs=4 Features=a
+NodeName=n1 CPUs=4
+NodeName=n[2-3] CPUs=4 Features=a
+PartitionName=main Nodes=ALL Default=YES`;
+  const startWith = async (minutes) => {
+    const running = [wide(1, { minutes: 2 }), wide(1, { minutes }), wide(1)];
+    const jobs = [...running, wide(2, { options: "-C a" }), wide(1, { minutes: 5 })];
+    return (await startsOf({ machine, jobs }))[4];
+  };
+  // The first batch reaches 180. With an end on node 1 in it, job 4 is planned for 600 and not 120.
+  assertEquals([await startWith(3), await startWith(4)], [0.5, 101]);
+});
+
 Deno.test("the caps of a pass hide the jobs beyond them", async () => {
   const small = wide(1, { minutes: 1, run: 30 });
   for (

@@ -98,10 +98,12 @@ Deno.test("a plan gives free nodes, at the earliest date or in the same batch of
         assert(job < 8 || earliest === undefined, label);
         continue;
       }
-      const isBatched = earliest > 0 && ends.includes(slot.start) &&
-        slot.start <= 2 * earliest + 60;
-      assert(slot.start === earliest || (slot.start > earliest && isBatched), label);
       const allotment = allot(shape, slot.picks, false), ids = allotment.hosts.toArray();
+      // A batch may take in one end beyond its reach, but no second on the nodes that had room.
+      const skipped = shares.filter((_, id) => roomsAt(earliest)[id] > 0).flat()
+        .filter(({ end }) => end > 2 * earliest + 60 && end < slot.start);
+      const isBatched = earliest > 0 && ends.includes(slot.start) && skipped.length === 0;
+      assert(slot.start === earliest || (slot.start > earliest && isBatched), label);
       assert(holdsJob(ids.map((id) => roomsAt(slot.start)[id]), demand), label);
       assert(
         ids.length <= demand.maxHosts && ids.every((id) => roomsAt(slot.start)[id] > 0),

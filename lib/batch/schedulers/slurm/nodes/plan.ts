@@ -8,7 +8,7 @@ import { Gap, type IsVictim, NEVER, type Offer, tasksAmong } from "./gap.ts";
 import { GapList, type GapSource } from "./gap_list.ts";
 import type { Block } from "./layout.ts";
 import type { Holder, Machine, Tenancy } from "./machine.ts";
-import type { Need, Search, Slot } from "./search.ts";
+import type { Ends, Need, Search, Slot } from "./search.ts";
 
 export interface PlanSettings {
   /** In whole seconds, as all dates here. */
@@ -37,7 +37,7 @@ const RUNS_AT_A_TIME = 24;
 /** After so many entries, the gaps that they have used up are cleared away. */
 const ENTRIES_BETWEEN_PRUNINGS = 16;
 
-export class Plan implements GapSource {
+export class Plan implements GapSource, Ends {
   readonly #machine: Machine;
   readonly #search: Search;
   readonly #settings: PlanSettings;
@@ -100,7 +100,7 @@ export class Plan implements GapSource {
 
   earliest(need: Need, isVictim?: IsVictim): Slot | undefined {
     const { now, latest } = this.#settings;
-    return this.#search.earliest(this.#gaps, need, now, latest, isVictim);
+    return this.#search.earliest(this.#gaps, need, now, latest, isVictim, this);
   }
 
   /** Keeps whole nodes from `start` to `end`, however little of them the job asks for. */
@@ -137,6 +137,11 @@ export class Plan implements GapSource {
       gap.to = gap.from;
     }
     this.#gaps.addAll(releases);
+  }
+
+  lastEndBy(date: number): number {
+    const count = this.#machine.countEndedBy(date);
+    return count > 0 ? this.#machine.runAt(count - 1).end : -1;
   }
 
   nextBound(after: number): number {

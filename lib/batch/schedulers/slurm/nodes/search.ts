@@ -16,6 +16,12 @@ export interface Need {
   readonly seconds: number;
 }
 
+/** The dates at which the running jobs reach their limits. */
+export interface Ends {
+  /** The last of them up to a date, or -1. */
+  lastEndBy(date: number): number;
+}
+
 export interface Slot {
   readonly start: number;
   readonly picks: Offer[];
@@ -53,8 +59,9 @@ export class Search {
     now: number,
     latest: number,
     isVictim?: IsVictim,
+    ends?: Ends,
   ): Slot | undefined {
-    const sweep = new Sweep(gaps, need, now, latest, isVictim, this.#rises);
+    const sweep = new Sweep(gaps, need, now, latest, isVictim, this.#rises, ends);
     let slot: Slot | undefined;
     while (slot === undefined && sweep.advanceToRoom()) {
       this.order.sort(sweep.offers);
@@ -92,6 +99,7 @@ class Sweep {
     private readonly latest: number,
     private readonly isVictim: IsVictim | undefined,
     private readonly rises: MinHeap,
+    private readonly ends: Ends | undefined,
   ) {
     this.date = this.#batchEnd = now;
     this.#shape = shape;
@@ -110,13 +118,34 @@ class Sweep {
         const isRelease = isRise || gap?.isRelease === true;
         const isInBatch = isRelease && date <= this.#batchEnd && date <= this.#expiry;
         const isEnough = this.#nodeCount >= leastNodes && this.#taskCount >= demand.tasks;
-        if (isEnough && !isInBatch && !this.#isTried) return this.#isTried = true;
+        if (isEnough && !isInBatch && !this.#isTried) {
+          const end = this.#overrunEnd(isRelease ? date : NEVER);
+          if (end > Math.min(latest, this.#expiry)) return this.#isTried = true;
+          this.date = this.#batchEnd = end;
+          continue;
+        }
         if (date > latest) return false;
         this.#moveTo(date, isRelease);
       }
       if (isRise) this.#update(this.#rising[rises.firstId]!, rises.pop());
       else this.#open(gap!);
     }
+  }
+
+  /**
+   * Slurm closes a batch only after a job on the nodes in question. If the batch's last job runs
+   * elsewhere, the next that does not joins it, however late. This is that one's end, or `NEVER`.
+   */
+  #overrunEnd(nextRelease: number): number {
+    const last = this.ends?.lastEndBy(this.#batchEnd) ?? -1;
+    if (last <= this.date) return NEVER;
+    let next = nextRelease;
+    for (const { gap } of this.#rising.concat(this.offers)) {
+      for (const { holder: { end } } of gap.tenancy?.tenants ?? []) {
+        if (end >= last) next = Math.min(next, end);
+      }
+    }
+    return next === last ? NEVER : next;
   }
 
   #nextUsable(): Gap | undefined {
