@@ -19,7 +19,7 @@ const SITE = {
 };
 /** Stands for the time after which a user begins to wonder. */
 const UNTIL_HUNG = "until prony stack --job $(squeue -h -o %i) 2>&1 | " +
-  "grep -q 'MPI_Barrier  .3:'; do sleep 0.2; done";
+  "grep -q 'MPI_Barrier  .3:'; do sleep 0.2; ((SECONDS < 180)) || exit; done";
 
 const missing = missingForSlurm() ?? missingPeers(["mpicc", "mpiexec.openmpi", "gdb", "addr2line"]);
 
@@ -35,7 +35,7 @@ testUnless(missing, "On a real Slurm of two nodes", async (context) => {
     await assertBlocksHold(
       GUIDE,
       blocks,
-      (command, options) => cluster.run(command, { ...options, env: { ...SITE, ...options?.env } }),
+      (command, options) => cluster.run(command, { ...options, env: { ...options?.env, ...SITE } }),
     );
   });
 
