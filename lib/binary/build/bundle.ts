@@ -68,7 +68,7 @@ export async function bundleWhole(stdFlags: readonly string[]): Promise<string> 
 
 /**
  * Left to itself, the bundler cuts a simulator into some 25 chunks, and each takes time to load. So
- * it gets three: what `main.js` needs too, what another simulator does, and what is its own.
+ * it gets four: what `main.js` needs too, what another simulator does, its command, and the rest.
  */
 function groupsOf(chunks: readonly OutputChunk[]) {
   const modulesOf = (entry: string) => {
@@ -85,11 +85,12 @@ function groupsOf(chunks: readonly OutputChunk[]) {
     const users = SIMULATORS.filter((_, index) => needs[index]!.has(id));
     // An entry point must export nothing, or the library would start a command by importing it.
     if (entries.includes(id)) return null;
+    const isCommand = id.startsWith(inProject("lib/cli"));
     // Deno reads every file that a loaded one may import, so the table of commands stays apart.
-    if (shell.has(id) && users.length === 0 && id.startsWith(inProject("lib/cli"))) {
-      return "commands";
-    }
-    return shell.has(id) ? "shell" : users.length > 1 ? "simulation" : users[0] ?? null;
+    if (shell.has(id)) return isCommand && users.length === 0 ? "commands" : "shell";
+    if (users.length !== 1) return users.length === 0 ? null : "simulation";
+    // Deno parses the source map of an entry point's first import at once, so that one is small.
+    return isCommand ? `${users[0]}-command` : users[0]!;
   };
   return [{ name, debugName: "simulators" }];
 }
