@@ -116,13 +116,15 @@ function longSecondRun(study) {
       ranks.map((peer) => 1000 + (peer * 7919 + rank * 104729) % 99991).join(" ")
     } 6 6\n`;
   study.write("long", ranks.map((rank) => `${rank} compute ${rank + 1}e5\n${line(rank)}`).join(""));
-  for (const name of ["first", "last"]) study.write(name, "0 compute 1e10\n");
+  for (const name of ["earlier_trace", "last"]) study.write(name, "0 compute 1e10\n");
   study.write(
     "wide.xml",
     `<platform version="4.1"><cluster id="c" prefix="n" suffix="" radical="0-511" speed="10Gf"
       bw="1GBps" lat="1us"/></platform>`,
   );
-  study.campaign("replay", ["-p", "wide.xml", "{trace}"], { trace: ["first", "long", "last"] });
+  study.campaign("replay", ["-p", "wide.xml", "{trace}"], {
+    trace: ["earlier_trace", "long", "last"],
+  });
 }
 
 testWithBinary("a worker's later run has its own time limit and its own crash file", async () => {
@@ -143,7 +145,7 @@ testWithBinary("a worker's later run has its own time limit and its own crash fi
   assertEquals(study.column("status"), ["ok", "crashed (SIGSEGV)", "ok"]);
   const report = study.read(`${long}/${study.list(long).find((it) => it.endsWith(".btr"))}`);
   assertMatch(report, /^input: long, /m);
-  assert(!report.includes("first"));
+  assert(!report.includes("earlier_trace"));
 });
 
 testWithBinary("a worker keeps no descriptor of a run", async () => {
