@@ -3,7 +3,7 @@
 import { InputError, type Warn } from "../../base/mod.ts";
 import { type Calendar, describeDate } from "../logs/calendar.ts";
 import type { Workload } from "../workload/model.ts";
-import type { AssociationTree } from "./associations.ts";
+import { AssociationTree } from "./associations.ts";
 import type { Configuration } from "./conf/read.ts";
 import type { Outage, Reservation, Site } from "./model.ts";
 import type { SiteOptions } from "./options.ts";
@@ -15,7 +15,8 @@ export interface Parts {
   readonly source: string;
   readonly configuration: Configuration;
   readonly overrides: Overrides;
-  readonly associations: AssociationTree;
+  /** Without them, each user of the workloads gets one. */
+  readonly associations?: AssociationTree;
   readonly workloads: readonly Workload[];
   readonly calendar: Calendar | undefined;
   readonly qosFile?: string | undefined;
@@ -24,7 +25,8 @@ export interface Parts {
 }
 
 export function assembleSite(parts: Parts, { maintenance = [] }: SiteOptions, warn: Warn): Site {
-  const { configuration, overrides, associations, workloads, calendar } = parts;
+  const { configuration, overrides, workloads, calendar } = parts;
+  const { associations = new AssociationTree(undefined, undefined) } = parts;
   const { nodes, partitions, switches, parameters } = configuration;
   const qosNames = new Set(["normal", ...partitions.flatMap(({ qos }) => qos ?? [])]);
   for (const { jobs } of workloads) {

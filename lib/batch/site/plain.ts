@@ -3,7 +3,6 @@
 import type { Warn } from "../../base/mod.ts";
 import type { Resources } from "../messages.ts";
 import { assembleSite, type Parts } from "./assemble.ts";
-import { AssociationTree } from "./associations.ts";
 import { configurationOf, confSourceOf } from "./conf/read.ts";
 import type { Site } from "./model.ts";
 import type { SiteOptions } from "./options.ts";
@@ -28,15 +27,7 @@ export function plainSite(
   const overrides = new Overrides(options.set ?? []), written = configurationOf(source, overrides);
   const nodes = written.nodes
     .map((node, id) => ({ ...node, ...resources.capacityOf(id), name: resources.nameOf(id) }));
-  const associations = new AssociationTree(undefined, undefined);
   const configuration = { ...written, nodes };
-  const parts = {
-    source: source.file,
-    configuration,
-    overrides,
-    associations,
-    workloads,
-    calendar,
-  };
+  const parts = { source: source.file, configuration, overrides, workloads, calendar };
   return assembleSite(parts, options, warn);
 }

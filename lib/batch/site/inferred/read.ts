@@ -11,7 +11,6 @@ import { chooseScheduler } from "../../schedulers/choice.ts";
 import { type Demand, ONE_CORE } from "../../workload/demand.ts";
 import { BatchWorkloads, type JobSource } from "../../workloads.ts";
 import { assembleSite } from "../assemble.ts";
-import { AssociationTree } from "../associations.ts";
 import { configurationOf, type ConfSource, confSourceOf } from "../conf/read.ts";
 import { describeMachine } from "../description.ts";
 import { gpusOf } from "../jobs/demand.ts";
@@ -52,15 +51,8 @@ export function readWithoutMachine(
       .map((use) => ({ ...use.row, ...processors?.sizeOf(use) ?? sizeOnNodes(use, demands) }));
     return workloadOfRows(rows, 0, { name: `w${at}`, file, hostCount });
   });
-  const associations = new AssociationTree(undefined, undefined), { calendar } = pooled;
-  const parts = {
-    source: source.file,
-    configuration,
-    overrides,
-    associations,
-    workloads,
-    calendar,
-  };
+  const { calendar } = pooled;
+  const parts = { source: source.file, configuration, overrides, workloads, calendar };
   const site = assembleSite(parts, options, warn);
   const [[, size] = [], ...partitions] = describeMachine(ofNodes);
   const evidence = uses.every(({ nodeNames }) => nodeNames.length > 0) ? "node lists and " : "";
