@@ -48,6 +48,8 @@ export interface FailureFigures {
 export interface BatchFigures {
   readonly jobs: JobCounts;
   readonly computeHosts: number;
+  /** Their cores, only in a run whose jobs may take parts of hosts. */
+  readonly computeCores?: number;
   /** The last finish date. */
   readonly makespanSeconds: number;
   /** The time from the first submission to the last finish. */
@@ -60,7 +62,7 @@ export interface BatchFigures {
   readonly slowdown: Statistics | null;
   /** max(1, turnaround / max(run time, 10 s)). */
   readonly boundedSlowdown: Statistics | null;
-  /** The share of the compute hosts' time, within the span, in which they had a job. */
+  /** The share of the span in which a job held the `computeCores`, or else the `computeHosts`. */
   readonly utilisation: number | null;
   /** What the hosts used from the first submission of a workload's job to the last finish. */
   readonly consumedJoules: number | null;
@@ -71,8 +73,9 @@ export interface BatchFigures {
 /** What the figures need to know of the machine, besides the dates of the jobs. */
 export interface MachineUse {
   readonly computeHosts: number;
-  /** The time in which a compute host had a job, summed over the hosts. Null if it is unknown. */
-  readonly busyHostSeconds: number | null;
+  readonly computeCores?: number | undefined;
+  /** The time that jobs held those cores or else those hosts, in all. Null if it is unknown. */
+  readonly busySeconds: number | null;
   readonly consumedJoules: number | null;
 }
 
@@ -120,18 +123,17 @@ export class EndedJobs {
     if (finishDate > this.#lastFinishDate) this.#lastFinishDate = finishDate;
   }
 
-  figures({ computeHosts, busyHostSeconds, consumedJoules }: MachineUse): BatchFigures {
+  figures({ computeHosts, computeCores, busySeconds, consumedJoules }: MachineUse): BatchFigures {
     const spanSeconds = this.#lastFinishDate - this.firstSubmitDate;
-    const offeredSeconds = computeHosts * spanSeconds;
+    const offeredSeconds = (computeCores ?? computeHosts) * spanSeconds;
     return {
       jobs: this.counts(),
       computeHosts,
+      ...computeCores !== undefined && { computeCores },
       makespanSeconds: this.#lastFinishDate,
       spanSeconds,
       ...this.#statistics(),
-      utilisation: busyHostSeconds !== null && offeredSeconds > 0
-        ? busyHostSeconds / offeredSeconds
-        : null,
+      utilisation: busySeconds !== null && offeredSeconds > 0 ? busySeconds / offeredSeconds : null,
       consumedJoules,
     };
   }

@@ -18,6 +18,7 @@ import { type Audience, type BatchInputs, readBatchInputs, type Sites } from "./
 import type { Decider } from "./messages.ts";
 import type { BatchObserver, JobRecord } from "./observer.ts";
 import { BATCH_TYPES, type BatchOptions, isGiven } from "./options.ts";
+import { CoreUse } from "./output/core_use.ts";
 import { OutputFiles } from "./output/files.ts";
 import { type BatchResult, type JobResult, jobResultOf } from "./output/job_results.ts";
 import { LogTables } from "./output/log_tables.ts";
@@ -115,6 +116,7 @@ export class BatchRun {
   readonly #builtIn: string | undefined;
   readonly #jobResults: JobResult[] | undefined;
   readonly #logTables: LogTables | undefined;
+  readonly #cores: CoreUse | undefined;
   #oversizedCount = 0;
   #unsuitedCount = 0;
 
@@ -130,6 +132,7 @@ export class BatchRun {
     this.#outputs = new Outputs(surroundings, [...files, ...schedulerFiles]);
     if (options.jobResults) this.#jobResults = [];
     this.#logTables = LogTables.of(this.inputs, options);
+    this.#cores = CoreUse.of(this.inputs.world, this.inputs.scenario);
     if (chooseScheduler(options) === "built-in") this.#builtIn = `${options.scheduler}`;
   }
 
@@ -178,6 +181,7 @@ export class BatchRun {
       scheduleTrace: !isBatsim5 && !options.disableScheduleTracing,
       outages: mayHaveOutages(this.inputs.world, this.inputs.scenario) ||
         this.#logTables?.hasOutages,
+      cores: this.#cores !== undefined,
       logTables: this.#logTables?.names,
     };
     let files;
@@ -207,6 +211,7 @@ export class BatchRun {
       scenario,
       (record) => this.#noteJob(record),
       this.#logTables,
+      this.#cores,
     );
     const timed = new TimedDecider(decider, () => results.flush(), this.#builtIn !== undefined);
     const simulation = new BatchSimulation(world, scenario, timed, observe(results));

@@ -8,7 +8,7 @@ import { readJobs } from "./jobs_table.ts";
 import { inLanes } from "./lanes.ts";
 import type { BatchRun, Steps } from "./model.ts";
 import { readCalendar, readGroups, readOutages } from "./site_tables.ts";
-import { countBusyHosts, countWaitingJobs, integralOf, StepList } from "./steps.ts";
+import { countBusyHosts, countWaitingJobs, integralOf, StepList, timeFrom } from "./steps.ts";
 import { readTotals, readTotalsInJson } from "./totals.ts";
 
 const MOST_HOSTS = 1e8;
@@ -56,9 +56,11 @@ export function readBatchRun(
     );
   }
   const busyHosts = countBusyHosts(blocks, hostCount, ended.firstSubmitDate);
+  const cores = read("cores.csv", readCores);
   const figures = ended.figures({
     computeHosts: hostCount,
-    busyHostSeconds: isWhole ? integralOf(busyHosts) : null,
+    computeCores: cores?.count,
+    busySeconds: isWhole ? integralOf(cores?.busy ?? busyHosts) : null,
     consumedJoules: isWhole && totals.joules > 0 ? totals.joules : null,
   });
   return {
@@ -72,6 +74,7 @@ export function readBatchRun(
     firstSubmitDate: ended.firstSubmitDate,
     blocks: inLanes(blocks),
     busyHosts,
+    busyCores: cores?.busy,
     waitingJobs: countWaitingJobs(jobs.submitDates, jobs.startDates, figures.makespanSeconds),
     watts: read("consumed_energy.csv", readWatts),
     outages: read("outages.csv", (path) => readOutages(path, figures)),
@@ -80,13 +83,23 @@ export function readBatchRun(
   };
 }
 
+/** Nothing if no job has started. */
+function readCores(path: string): { count: number; busy: Steps } | undefined {
+  const list = new StepList();
+  let count: number | undefined, lastDate = 0;
+  readTable(path, "cores in use", ["time", "nb_busy_cores", "nb_cores"], (row) => {
+    list.set(lastDate = timeFrom(lastDate, row), row.number("nb_busy_cores"));
+    count = row.number("nb_cores");
+  });
+  return count === undefined ? undefined : { count, busy: list.steps() };
+}
+
 /** The mean power between each two dates of the energy used so far. */
 function readWatts(path: string): Steps {
   const list = new StepList();
   let lastDate = 0, lastJoules = 0;
   readTable(path, "energy over time", ["time", "energy"], (row) => {
-    const date = row.number("time"), joules = row.number("energy");
-    if (date < lastDate) throw row.fault('This row goes back in time: sort the rows by "time"');
+    const date = timeFrom(lastDate, row), joules = row.number("energy");
     if (date === lastDate) return;
     list.set(lastDate, (joules - lastJoules) / (date - lastDate));
     [lastDate, lastJoules] = [date, joules];

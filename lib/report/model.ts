@@ -85,6 +85,8 @@ export interface BatchRun extends Source {
   /** Jobs on hosts. An item is a job, and those that share a host divide its row. */
   readonly blocks: Blocks;
   readonly busyHosts: Steps;
+  /** Only with `figures.computeCores`. */
+  readonly busyCores?: Steps;
   readonly waitingJobs: Steps;
   readonly watts?: Steps;
   readonly outages?: Outages;

@@ -6,7 +6,7 @@ import { BlockList } from "./blocks.ts";
 import { clockSecondsIn } from "./clock_text.ts";
 import { hostsIn } from "./jobs_table.ts";
 import type { Calendar, JobGroup, Outages } from "./model.ts";
-import { countBusyHosts } from "./steps.ts";
+import { countBusyHosts, timeFrom } from "./steps.ts";
 
 export function readOutages(path: string, figures: BatchFigures): Outages | undefined {
   const { computeHosts, makespanSeconds } = figures;
@@ -53,14 +53,12 @@ function isFigure(column: string): boolean {
 export function readCalendar(path: string): Calendar | undefined {
   const dates: number[] = [], clockSeconds: number[] = [];
   readTable(path, "calendar", ["time", "date"], (row) => {
-    const date = row.number("time"), seconds = clockSecondsIn(row.text("date"));
+    const date = timeFrom(dates.at(-1) ?? -Infinity, row);
+    const seconds = clockSecondsIn(row.text("date"));
     if (Number.isNaN(seconds)) {
       throw row.fault(
         `Cannot use "${row.text("date")}" as a date: write it as 2026-01-31T08:15:00`,
       );
-    }
-    if (date < dates.at(-1)!) {
-      throw row.fault('This row goes back in time: sort the rows by "time"');
     }
     dates.push(date);
     clockSeconds.push(seconds);

@@ -11,7 +11,7 @@ import { readTimeline } from "./timeline.ts";
 /** What ends the names of a run's files, so that `easy_*` names the run `easy`. */
 const RUN_FILE = new RegExp(
   "((jobs|schedule|machine_states|consumed_energy|pstate_changes|energy_shares|log_waits|" +
-    "outages|groups|calendar)\\.csv(\\.gz)?|" +
+    "outages|cores|groups|calendar)\\.csv(\\.gz)?|" +
     "schedule\\.trace|(schedule|real_exec_info)\\.json|partial)$",
 );
 

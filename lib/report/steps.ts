@@ -1,5 +1,6 @@
 /** Quantities over time, worked out from the jobs. */
 
+import type { Row } from "../base/formats/mod.ts";
 import { type Blocks, orderOf } from "./blocks.ts";
 import type { Steps } from "./model.ts";
 
@@ -17,6 +18,13 @@ export class StepList {
   steps(): Steps {
     return { dates: Float64Array.from(this.#dates), values: Float64Array.from(this.#values) };
   }
+}
+
+/** The `time` of a row, in a table whose last row so far was at `lastDate`. */
+export function timeFrom(lastDate: number, row: Row): number {
+  const date = row.number("time");
+  if (date < lastDate) throw row.fault('This row goes back in time: sort the rows by "time"');
+  return date;
 }
 
 /** The area under a quantity over time. */

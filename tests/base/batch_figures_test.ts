@@ -1,7 +1,7 @@
 import { assertEquals } from "@std/assert";
 import { columnsOf, EndedJobs } from "../../lib/base/batch_figures.ts";
 
-const MACHINE = { computeHosts: 2, busyHostSeconds: 55, consumedJoules: null };
+const MACHINE = { computeHosts: 2, busySeconds: 55, consumedJoules: null };
 
 Deno.test("every time and slowdown is over the jobs that ran", () => {
   const jobs = new EndedJobs();
@@ -41,7 +41,7 @@ Deno.test("a job that takes no time has a bounded slowdown only, at any date", (
 Deno.test("where no job ran there is no wait, rather than one of 0 s", () => {
   const jobs = new EndedJobs();
   jobs.addUnstarted("REJECTED");
-  assertEquals(columnsOf(jobs.figures({ ...MACHINE, busyHostSeconds: 0 })), {
+  assertEquals(columnsOf(jobs.figures({ ...MACHINE, busySeconds: 0 })), {
     makespan: 0,
     nb_jobs: 1,
     nb_jobs_success: 0,

@@ -16,6 +16,7 @@ const NAMES = [
   "groups.csv",
   "calendar.csv",
   "outages.csv",
+  "cores.csv",
   ...ENERGY_NAMES,
 ] as const;
 
@@ -29,6 +30,7 @@ export interface OutputChoice {
   readonly machineStates: boolean;
   readonly scheduleTrace: boolean;
   readonly outages?: boolean;
+  readonly cores?: boolean;
   /** Those that only a log or a site has. */
   readonly logTables?: readonly OutputName[] | undefined;
 }
@@ -58,6 +60,7 @@ export class OutputFiles {
       ...choice.scheduleTrace ? ["schedule.trace"] as const : [],
       ...choice.energy ? ENERGY_NAMES : [],
       ...choice.outages ? ["outages.csv"] as const : [],
+      ...choice.cores ? ["cores.csv"] as const : [],
       ...choice.logTables ?? [],
     ];
     const [jobsPath] = this.#written.map((name) => claim(pattern + this.separator + name));

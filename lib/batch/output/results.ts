@@ -4,6 +4,7 @@ import type { IdSet } from "../../base/mod.ts";
 import type { BatchObserver, HostCounts, JobRecord, PstateSwitch } from "../observer.ts";
 import type { Scenario, World } from "../setup.ts";
 import type { JobSpec } from "../workload/model.ts";
+import { CORES_HEADER, type CoreUse } from "./core_use.ts";
 import { EnergyTables } from "./energy_tables.ts";
 import type { OutputFiles, OutputName } from "./files.ts";
 import { Gantt } from "../batsim4/results/gantt.ts";
@@ -42,8 +43,9 @@ export class Results implements BatchObserver {
     scenario: Scenario,
     private readonly onJobClosed?: (record: JobRecord) => void,
     private readonly logTables?: LogTables,
+    private readonly cores?: CoreUse,
   ) {
-    this.#tally = new Tally(world, scenario);
+    this.#tally = new Tally(world, scenario, cores);
   }
 
   /** Replaces the files of an earlier run. Call `close` even if it throws. */
@@ -59,6 +61,7 @@ export class Results implements BatchObserver {
     if (files.has("outages.csv")) {
       this.#outages = new OutagesTable(world.kernel, open("outages.csv", OUTAGES_HEADER));
     }
+    if (this.cores) this.cores.table = open("cores.csv", CORES_HEADER);
     this.logTables?.open(open, this.#outages);
     if (files.has("pstate_changes.csv")) {
       this.#pstates = new PstateTable(world, open("pstate_changes.csv", PSTATES_HEADER));
@@ -79,12 +82,14 @@ export class Results implements BatchObserver {
   jobStarted(record: JobRecord): void {
     this.#energy?.writeConsumption("s");
     this.#gantt?.jobStarted(record);
+    this.cores?.change(record, 1);
   }
 
   jobEnded(record: JobRecord): void {
     this.#tally.jobEnded();
     this.#energy?.writeConsumption("e");
     this.#gantt?.jobEnded(record);
+    this.cores?.change(record, -1);
   }
 
   jobClosed(record: JobRecord): void {

@@ -10,6 +10,7 @@ import { mayFail } from "../failures/outages.ts";
 import type { HostCounts, JobRecord, PstateSwitch } from "../observer.ts";
 import type { Scenario, World } from "../setup.ts";
 import { finishDateOf, hasRun, stretchOf } from "../batsim4/results/job_times.ts";
+import type { CoreUse } from "./core_use.ts";
 
 interface Spread {
   readonly sum: number;
@@ -30,6 +31,8 @@ export interface Summary {
   readonly turnaroundSeconds: Spread;
   readonly stretch: Spread;
   readonly hostSeconds: HostCounts;
+  /** The time that jobs held compute hosts, each for its part of the cores. */
+  readonly busyHostSeconds: number;
   readonly switchRequests: number;
   readonly hostSwitches: number;
   readonly energy: EnergySummary | undefined;
@@ -92,7 +95,7 @@ export class Tally {
   #spanEndJoules = 0;
   #failures: ReturnType<typeof noFailures> | undefined;
 
-  constructor(private readonly world: World, scenario: Scenario) {
+  constructor(private readonly world: World, scenario: Scenario, private readonly cores?: CoreUse) {
     const { workloads, workflows } = scenario;
     if (mayFail(world, scenario)) this.#failures = noFailures();
     this.#hostCounts = { ...noHosts(), idle: world.resources.computeCount };
@@ -162,13 +165,16 @@ export class Tally {
   summarise(isPartial: boolean): Summary {
     this.hostsChanged(this.#hostCounts);
     const { computing, busyUnavailable } = this.#hostSeconds, energy = this.#summariseEnergy();
+    const { cores } = this, busyHostSeconds = cores?.busyHostSeconds ?? computing + busyUnavailable;
+    // In a run cut short, the hosts' time also covers jobs that have not ended.
+    const isWhole = !isPartial && this.#openJobs === 0;
     return {
       isPartial,
       figures: {
         ...this.#endedJobs.figures({
           computeHosts: this.world.resources.computeCount,
-          // In a run cut short, the hosts' time also covers jobs that have not ended.
-          busyHostSeconds: isPartial || this.#openJobs > 0 ? null : computing + busyUnavailable,
+          computeCores: cores?.count,
+          busySeconds: isWhole ? cores?.busySeconds ?? busyHostSeconds : null,
           consumedJoules: energy?.spanJoules ?? null,
         }),
         ...this.#failures && { failures: { ...this.#failures } },
@@ -179,6 +185,7 @@ export class Tally {
       turnaroundSeconds: { ...this.#turnaround },
       stretch: { ...this.#stretch },
       hostSeconds: { ...this.#hostSeconds },
+      busyHostSeconds,
       switchRequests: this.#switchRequests,
       hostSwitches: this.#hostSwitches,
       energy,

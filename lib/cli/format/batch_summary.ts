@@ -32,10 +32,9 @@ export function formatBatchSummary(
   if (waitSeconds) rows.push(["median wait", describeMedianWait(waitSeconds)]);
   if (boundedSlowdown) rows.push(["bounded slowdown", describeSlowdown(boundedSlowdown)]);
   if (utilisation !== null) {
-    rows.push([
-      "utilisation",
-      `${percent(utilisation)} of ${plural(figures.computeHosts, "host")}`,
-    ]);
+    const { computeCores: cores, computeHosts } = figures;
+    const whole = cores === undefined ? plural(computeHosts, "host") : plural(cores, "CPU");
+    rows.push(["utilisation", `${percent(utilisation)} of ${whole}`]);
   }
   if (figures.failures) rows.push(...failureRows(figures.failures, summary));
   if (energy) {
@@ -67,12 +66,11 @@ function describeJobs({ figures: { jobs }, unfinishedJobs, unsubmittedJobs }: Su
   return `${total}: ${groups.map(([state, count]) => `${count} ${state}`).join(", ")}`;
 }
 
-function failureRows(failures: FailureFigures, { hostSeconds }: Summary): string[][] {
+function failureRows(failures: FailureFigures, { busyHostSeconds }: Summary): string[][] {
   const { hostFailures, interruptions, lostHostSeconds, checkpointHostSeconds } = failures;
-  const busySeconds = hostSeconds.computing + hostSeconds.busyUnavailable;
   const describe = (seconds: number) =>
     `${formatFixed(seconds, 0)} host-seconds` +
-    (seconds > 0 ? `, ${percent(seconds / busySeconds)} of the hosts' busy time` : "");
+    (seconds > 0 ? `, ${percent(seconds / busyHostSeconds)} of the hosts' busy time` : "");
   return [
     [
       "failures",

@@ -47,8 +47,10 @@ export function addCourses(parent: HTMLElement, runs: readonly KeyedRun[], time:
   };
   addCourse(parent, time, waitCourse(runs));
   if (runs.every(({ knowsHosts }) => knowsHosts)) {
-    const hostsOf = (run: KeyedRun) => run.figures.computeHosts || 1;
-    addSteps("Utilisation", "share of hosts", SHARE, (run) => run.busyHosts, hostsOf);
+    const wholeOf = ({ figures }: KeyedRun) => (figures.computeCores ?? figures.computeHosts) || 1;
+    const units = new Set(runs.map((run) => run.busyCores ? "CPUs" : "hosts"));
+    const unit = `share of ${[...units].join(" or ")}`;
+    addSteps("Utilisation", unit, SHARE, (run) => run.busyCores ?? run.busyHosts, wholeOf);
   } else addSteps("Busy hosts", "hosts", COUNT, (run) => run.busyHosts);
   addSteps("Hosts out of service", "hosts", COUNT, (run) => run.outages?.downHosts);
   addSteps("Jobs in the queue", "jobs", COUNT, (run) => run.waitingJobs);

@@ -23,6 +23,7 @@ type Figure = readonly [
 /** A figure that no run has gets no row. */
 const FIGURES: readonly Figure[] = [
   ["Hosts", (it) => it.knowsHosts ? it.computeHosts : null, formatNumber],
+  ["CPUs", (it) => it.computeCores, formatNumber],
   ["Jobs", ({ jobs }) => jobs.total, formatNumber],
   ["Jobs that failed", ({ jobs }) => jobs.failed, formatNumber],
   ["Jobs that reached the walltime", ({ jobs }) => jobs.reachedWalltime, formatNumber],
