@@ -62,7 +62,13 @@ export class BatchSimulation {
     }
     if (scenario.failureLaw !== undefined) {
       const { kernel } = world, { failureLaw } = scenario;
-      this.#endless.push(new RandomFailures(kernel, resources.computeCount, failureLaw, outages));
+      const onHopeless = (cause: string) => {
+        const hasJobs = this.#jobs.closedCount < this.#jobs.submittedCount;
+        if (hasJobs && !this.#inputs.hasMoreToCome) throw this.#stall(cause, false);
+      };
+      this.#endless.push(
+        new RandomFailures(kernel, resources.computeCount, failureLaw, outages, onHopeless),
+      );
     }
 
     observer.hostsChanged(hosts.counts(), false);

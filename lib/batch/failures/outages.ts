@@ -51,6 +51,8 @@ export class Outages {
   readonly #occupants: Occupants | undefined;
   /** The jobs that are requeued once their blocker is back, since they would only fail again. */
   #held: { readonly job: TrackedJob; readonly blocker: Blocker }[] = [];
+  /** How many attempts were killed with nothing saved, and are to be made again. */
+  #fruitlessCount = 0;
 
   constructor(
     private readonly context: Context,
@@ -64,6 +66,11 @@ export class Outages {
 
   get holdsJobs(): boolean {
     return this.#held.length > 0;
+  }
+
+  /** Grows whenever a job ends for good, or an attempt ends that has saved some work. */
+  get progress(): number {
+    return this.jobs.closedCount - this.#fruitlessCount;
   }
 
   /** For the report on a stall. */
@@ -117,6 +124,8 @@ export class Outages {
     const { recovery, submission } = job.job;
     const requeues = recovery?.requeues ??
       (this.scenario.recovery?.requeues === true || submission?.mayRequeue === true);
+    const saved = job.checkpoints?.saved, hasSaved = saved && saved !== job.job.earlier?.saved;
+    if (requeues && !hasSaved) this.#fruitlessCount++;
     this.jobs.fail(job, requeues);
     if (requeues && blocker) this.#held.push({ job, blocker });
     else if (requeues) this.jobs.requeue(job);

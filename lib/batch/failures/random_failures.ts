@@ -1,15 +1,20 @@
-import { Generator, IdSet } from "../../base/mod.ts";
+import { Generator, IdSet, rounded } from "../../base/mod.ts";
 import { Alarm, type Kernel } from "../../kernel/mod.ts";
 import type { FailureLaw } from "./options.ts";
 import { type Outages, Reason } from "./outages.ts";
 
 /** Of the streams of the run's seed. */
 const FAILURE_STREAM = 1;
+/**
+ * After this many failures in vain, and this many more for each host, the run is taken never to end.
+ * A job that has run all that while had a chance of e to the -20 to be spared.
+ */
+const MOST_FAILURES_IN_VAIN = 20_000, MORE_PER_HOST = 20;
 
 /**
  * Fails each host after an exponential time in service. Such times have no memory, so one process
- * for the whole machine draws them all, and passes over a host that is under repair. No draw depends
- * on the jobs: with one seed, every scheduler meets the same failures.
+ * for the whole machine draws them all, at the rate of the hosts that are up. No draw depends on the
+ * jobs: with one seed, every scheduler meets the same failures.
  */
 export class RandomFailures {
   readonly #generator: Generator;
@@ -18,15 +23,20 @@ export class RandomFailures {
   /** By host, the end of its repair, the earliest first. */
   readonly #repairDates = new Map<number, number>();
   #failureDate = 0;
+  /** How many failures there have been since the outages' `progress` was last seen to grow. */
+  #inVainCount = 0;
+  #progress = 0;
 
+  /** @param onHopeless May end the run, for this cause. */
   constructor(
     kernel: Kernel,
     private readonly hostCount: number,
     private readonly law: FailureLaw,
     private readonly outages: Outages,
+    private readonly onHopeless: (cause: string) => void,
   ) {
     this.#generator = new Generator(law.seed, FAILURE_STREAM);
-    this.#failure = new Alarm(kernel, "a host may fail", () => this.#fail());
+    this.#failure = new Alarm(kernel, "a host fails", () => this.#fail());
     this.#repair = new Alarm(kernel, "a host is repaired", () => this.#endRepair());
     this.#planFailure();
   }
@@ -37,30 +47,56 @@ export class RandomFailures {
   }
 
   #planFailure(): void {
-    const meanSeconds = this.law.mtbfSeconds / this.hostCount;
-    this.#failureDate -= meanSeconds * Math.log(1 - this.#generator.fraction());
+    const { mtbfSeconds } = this.law;
+    // The service that all hosts together give before the next failure, in mean times.
+    let service = -Math.log(1 - this.#generator.fraction());
+    let upCount = this.hostCount - this.#repairDates.size;
+    for (const repairDate of this.#repairDates.values()) {
+      const given = upCount * (repairDate - this.#failureDate) / mtbfSeconds;
+      if (given > service) break;
+      service -= given;
+      upCount++;
+      this.#failureDate = repairDate;
+    }
+    this.#failureDate += mtbfSeconds / upCount * service;
     this.#failure.set(this.#failureDate, true);
   }
 
   #fail(): void {
-    const id = this.#generator.below(this.hostCount), repairDates = this.#repairDates;
-    if (!repairDates.has(id)) {
-      repairDates.set(id, this.#failureDate + this.law.repairSeconds);
-      if (repairDates.size === 1) this.#planRepair();
-      this.outages.begin(IdSet.range(id, 1), Reason.Chance);
-      this.outages.wakeScheduler();
-    }
+    const repairDates = this.#repairDates;
+    // A repair within the clock's precision of this failure may not have rung yet.
+    while (this.#nextRepairDate <= this.#failureDate) this.#endRepair();
+    let id: number;
+    do id = this.#generator.below(this.hostCount); while (repairDates.has(id));
+    repairDates.set(id, this.#failureDate + this.law.repairSeconds);
+    if (repairDates.size === 1) this.#repair.set(this.#nextRepairDate);
+    this.outages.begin(IdSet.range(id, 1), Reason.Chance);
+    this.outages.wakeScheduler();
     this.#planFailure();
+    this.#watchProgress();
   }
 
-  #planRepair(): void {
-    this.#repair.set(this.#repairDates.values().next().value ?? Infinity);
+  #watchProgress(): void {
+    const { hostCount, law: { mtbfSeconds, repairSeconds }, outages: { progress } } = this;
+    if (progress !== this.#progress) [this.#progress, this.#inVainCount] = [progress, 0];
+    const most = MOST_FAILURES_IN_VAIN + MORE_PER_HOST * hostCount;
+    if (++this.#inVainCount % most !== 0) return;
+    const upCount = rounded(hostCount * mtbfSeconds / (mtbfSeconds + repairSeconds), 4);
+    this.onHopeless(
+      `no job has ended or saved its work in the last ${most} failures of hosts, of which ` +
+        `${upCount} of ${hostCount} are up on average: raise --mtbf, lower --repair-time, or give ` +
+        "the jobs fewer hosts or checkpoints",
+    );
+  }
+
+  get #nextRepairDate(): number {
+    return this.#repairDates.values().next().value ?? Infinity;
   }
 
   #endRepair(): void {
     const id = this.#repairDates.keys().next().value!;
     this.#repairDates.delete(id);
-    this.#planRepair();
+    this.#repair.set(this.#nextRepairDate);
     this.outages.end(IdSet.range(id, 1), Reason.Chance);
     this.outages.wakeScheduler();
   }

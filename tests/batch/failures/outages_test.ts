@@ -176,6 +176,31 @@ Deno.test("a job that never outlasts the failures stops the run", async () => {
   );
 });
 
+Deno.test("a job that seldom or never finds its hosts up stops the run", async () => {
+  // With 2 hosts it starts about once in 500 failures.
+  for (const hosts of [2, 16]) {
+    await assertRejects(
+      () => simulate({ hosts, jobs: [{ res: hosts }], mtbf: 1, repairTime: 999, requeue: true }),
+      VerdictError,
+      `last ${20_000 + 20 * hosts} failures of hosts, of which ${hosts / 1000} of ${hosts} are up`,
+    );
+  }
+});
+
+Deno.test("hosts that are mostly down fail at their rate, and checkpoints get a job through", async () => {
+  const { failures, makespanSeconds, jobs } = await simulate({
+    jobs: [{ checkpoint_interval: 0.5, checkpoint_cost: 0 }],
+    profiles: { p: { type: "delay", delay: 18_000 } },
+    mtbf: 1,
+    repairTime: 9,
+    requeue: true,
+  });
+  assertEquals(jobs.succeeded, 1);
+  assert(failures.hostFailures > 20_040);
+  // Each of the two hosts fails once in 10 s.
+  assertAlmostEquals(failures.hostFailures / makespanSeconds, 0.2, 0.001);
+});
+
 Deno.test("options that would do nothing, and bad fields, are refused", async () => {
   for (
     const [options, message] of [
