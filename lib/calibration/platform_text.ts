@@ -6,7 +6,7 @@ import type { NetworkFit, Segment } from "./fit.ts";
 import type { Facts } from "./measurements.ts";
 import type { Fabric } from "./fabric.ts";
 
-/** A recording holds seconds, which a replay turns into flops at the host's speed. */
+/** Any would do, since a recording holds seconds and `smpi/host-speed` is the same. */
 const SPEED = "1Gf";
 /** Of a cable between two switches. A ping-pong cannot tell it, and InfiniBand's is about this. */
 const HOP_SECONDS = 1e-7;
@@ -49,9 +49,8 @@ export function platformText(plan: PlatformPlan): string {
     '<platform version="4.1">',
     ...indented(["<config>", ...indented(settingsOf(plan, remote, local)), "</config>"]),
     ...indented(comment(
-      "A message crosses the links of two hosts, so each has half the latency. A recording " +
-        "replays as fast as it computed, whatever the speed: to ask about faster cores, use " +
-        "replay's cpu-scale. Ranks take the hosts in turn, unless a hostfile places them.",
+      "A message crosses the links of two hosts, so each has half the latency. " +
+        "Ranks take the hosts in turn, unless a hostfile places them.",
     )),
     ...indented(
       typeof fabric === "number"
@@ -127,6 +126,11 @@ function settingsOf({ fit, facts, fabric }: PlatformPlan, remote: Way, local: Lo
         "smpi/lat-factor": factors((segment) => latencyOf(segment, fit) / remote.seconds),
         "smpi/bw-factor": factors((segment) => bandwidthFactorOf(segment, fit)),
       },
+    ),
+    ...props(
+      "A recording replays as fast as it computed on a host of this speed, and twice as fast on " +
+        "one of twice this speed.",
+      { "smpi/host-speed": SPEED },
     ),
     ...props("The measured times already hold what these would add for TCP.", {
       "network/TCP-gamma": 0,

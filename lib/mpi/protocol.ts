@@ -1,6 +1,7 @@
 /** The parameters of MPI's point-to-point protocol. */
 
 import { Overhead } from "../core/mod.ts";
+import type { Setting } from "../platform/mod.ts";
 
 /** A row of an overhead table, for messages larger than its boundary. */
 interface OverheadRow {
@@ -47,6 +48,8 @@ export interface Protocol {
   /** Whether each failed test or probe makes the next one longer. */
   readonly growsInjectedTimes: boolean;
   readonly simulatesComputation: boolean;
+  /** `smpi/host-speed`, which only a timed recording reads. */
+  readonly recordedSpeed?: Setting | undefined;
   readonly endsWithBarrier: boolean;
   readonly barrierBeforeCollectives: boolean;
 }

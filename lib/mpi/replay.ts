@@ -30,7 +30,6 @@ import {
   placeRanks,
   type Platform,
   readHostfile,
-  topSpeedOf,
 } from "../platform/mod.ts";
 import { SanitizerError } from "../sanitizer/mod.ts";
 import { Application } from "./engine/application.ts";
@@ -158,7 +157,7 @@ export class Replay implements Run<ReplayResult> {
     });
     try {
       const hosts = this.#hosts = placeRanks(trace.rankCount, platform, listed);
-      trace.runAt?.((rank) => topSpeedOf(platform.hostKind(hosts[rank]!)));
+      trace.runOn?.(platform, hosts, settings.protocol.recordedSpeed);
       debugLog("run")?.(
         `replaying ${options.trace}, ${hosts.length} ranks, on ${options.platform}`,
       );

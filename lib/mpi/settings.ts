@@ -87,6 +87,7 @@ function readProtocol(configuration: Configuration, platform: Platform): Protoco
     probeSeconds: configuration.read("smpi/iprobe", nonNegative, 1e-4),
     growsInjectedTimes: configuration.read("smpi/grow-injected-times", yesOrNo, true),
     simulatesComputation: configuration.read("smpi/simulate-computation", yesOrNo, true),
+    recordedSpeed: configuration.get("smpi/host-speed"),
     endsWithBarrier: configuration.read("smpi/finalization-barrier", yesOrNo, false),
     barrierBeforeCollectives: configuration.read("smpi/barrier-collectives", yesOrNo, false),
   };

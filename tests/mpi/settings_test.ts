@@ -138,7 +138,7 @@ Deno.test("keys that cannot change a result are accepted in silence", () => {
     "contexts/factory:thread",
     "tracing/smpi/format:TI",
     "network/optim:Full",
-    "smpi/host-speed:2Gf",
+    "smpi/cpu-threshold:1e-6",
     "cpu/model:Cas01",
     "plugin:host_energy",
     "precision/work-amount:1e-9",

@@ -4,7 +4,6 @@ import type { Warn } from "../../base/mod.ts";
 import type { Machine, Meter } from "../../models/mod.ts";
 import type { Activity, Listener, ListenerId } from "../../kernel/mod.ts";
 import { Application, openTrace, type Trace } from "../../mpi/mod.ts";
-import { topSpeedOf } from "../../platform/mod.ts";
 import type { Finding } from "../../sanitizer/mod.ts";
 import type { World } from "../setup.ts";
 import type { MpiTrace, Profile, UsagePhase } from "../workload/model.ts";
@@ -77,6 +76,7 @@ export class TraceRun implements Listener {
     this.#report = 0;
     if (++this.#reportedCount < this.#hosts.length) return this.#sendNextReport();
     this.#mpi?.application.warnOfUnreceived();
+    for (const note of this.#mpi?.trace.notes ?? []) this.setup.warn(note);
     const verdict = this.#mpi?.application.verdict();
     if (verdict !== undefined) this.setup.world.sanitizer.report(verdict);
     this.setup.onFinished();
@@ -98,7 +98,13 @@ export class TraceRun implements Listener {
       rankCount: this.#hosts.length,
       warn,
     });
-    trace.runAt?.((rank) => topSpeedOf(platform.hostKind(this.#hosts[rank]!)));
+    const { platformHosts, computeCount } = world.resources;
+    try {
+      trace.runOn?.(platform, platformHosts.subarray(0, computeCount), protocol.recordedSpeed);
+    } catch (error) {
+      trace.close();
+      throw error;
+    }
     const application = new Application({
       machine: this.#machine,
       source: trace,

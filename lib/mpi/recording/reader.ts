@@ -3,6 +3,7 @@
 import { dirname } from "@std/path";
 import { InputError, type OnFault, type Place, stopAtFault, survives } from "../../base/mod.ts";
 import { type CoreInstance, PLAIN_CORE, type PlainLines, SITE_LIMIT } from "../../core/mod.ts";
+import type { Platform, Setting } from "../../platform/mod.ts";
 import { type Action, ActionKind } from "../action.ts";
 import type { Group } from "../group.ts";
 import { readAssumptions } from "../trace/assumptions.ts";
@@ -15,11 +16,12 @@ import { decodeArguments, kindsByVerb } from "./decode.ts";
 import { checkOneRun, type RankFile, readFolder } from "./folder.ts";
 import { Line } from "./line.ts";
 import { Sites } from "./sites.ts";
+import { commonSpeed, statedSpeed } from "./speed.ts";
 import { judgeUnmodelled } from "./unmodelled.ts";
 
 const NANOSECONDS_PER_SECOND = 1e9;
-const SPEED_NOTE = "A host's speed does not change the time of recorded computation. " +
-  "For faster or slower cores, give --cpu-scale.";
+const SPEED_NOTE = "Recorded computation takes as long as it did, whatever the hosts' speed. To " +
+  "scale it by that, set smpi/host-speed to the speed of the machine that recorded it.";
 
 export function openRecording(manifestPath: string, options: TraceOptions): Trace {
   const { rankCount, onFault = stopAtFault } = options, folder = dirname(manifestPath);
@@ -83,13 +85,13 @@ class RecordingReader implements Trace {
     this.#onFault = onFault;
   }
 
-  runAt(speedOf: (rank: number) => number): void {
-    for (let rank = 0; rank < this.rankCount; rank++) {
-      this.#flopsPerNanosecond[rank] = speedOf(rank) / NANOSECONDS_PER_SECOND;
-    }
-    // Whoever has written another speed than the 1Gf of `calibrate` may expect it to count.
-    const isTimed = this.realRun !== undefined && this.realRun.clock !== "none";
-    if (isTimed && this.#flopsPerNanosecond.some((it) => it !== 1)) this.notes.push(SPEED_NOTE);
+  runOn(platform: Platform, hosts: Int32Array, stated: Setting | undefined): void {
+    if (this.realRun === undefined || this.realRun.clock === "none") return;
+    // SimGrid's "auto" measures the machine that simulates.
+    const isStated = stated !== undefined && stated.value !== "auto";
+    const speed = isStated ? statedSpeed(stated) : commonSpeed(platform, hosts);
+    this.#flopsPerNanosecond.fill(speed / NANOSECONDS_PER_SECOND);
+    if (!isStated) this.notes.push(SPEED_NOTE);
   }
 
   plainLinesFor(instance: CoreInstance): PlainLines | undefined {

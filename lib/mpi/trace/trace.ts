@@ -1,6 +1,7 @@
 /** What an open trace is, whatever its form, and what it is opened with. */
 
 import { oneOf, type OnFault, type OptionTypes, TEXTS, type Warn } from "../../base/mod.ts";
+import type { Platform, Setting } from "../../platform/mod.ts";
 import type { CoreInstance } from "../../core/mod.ts";
 import type { ActionSource } from "../action.ts";
 import type { Dialect } from "./dialect.ts";
@@ -45,8 +46,11 @@ export interface Trace extends ActionSource {
   /** What the user should know of how the lines so far were taken. */
   readonly notes: readonly string[];
   readonly realRun?: RealRun;
-  /** Gives each rank's flops per second to a trace that has times. Until then, 1 ns is 1 flop. */
-  runAt?(speedOf: (rank: number) => number): void;
+  /**
+   * Has a recording turn its times into flops: at the `stated` speed of the machine that made it, or
+   * else at that of the hosts that it may run on. Until then, 1 ns is 1 flop.
+   */
+  runOn?(platform: Platform, hosts: Int32Array, stated: Setting | undefined): void;
   /** From 0 to 1, by bytes. */
   fractionRead(): number;
 }

@@ -1,6 +1,12 @@
 /** Recordings that are written by hand, and the sample of format 1. */
 
-import { assertAlmostEquals, assertEquals, assertMatch, assertThrows } from "@std/assert";
+import {
+  assertAlmostEquals,
+  assertEquals,
+  assertMatch,
+  assertRejects,
+  assertThrows,
+} from "@std/assert";
 import { batch, check, InputError, replay } from "../../../lib/mod.ts";
 import { Action, openTrace } from "../../../lib/mpi/mod.ts";
 import { RecordingWriter } from "../../../lib/mpi/recording/writer.ts";
@@ -50,16 +56,15 @@ Deno.test("what the writer makes of a recording's actions replays alike", () => 
   assertEquals(again.ranks, replay({ platform: FLAT, trace: SAMPLE }).ranks);
 });
 
-Deno.test("a recorded second takes a second on any host, until cores are scaled", () => {
+Deno.test("a recorded second takes a second on like hosts, until cores are scaled", () => {
   using folder = new TemporaryFolder();
   // The second number is too long for the core's reader. The hosts do 1e10 flops a second.
   const trace = write(folder, ["1 busy 500000000\n1 busy 1500000000\n0 compute 1e10\n0 sleep 4"]);
   const result = replay({ platform: FLAT, trace });
   assertEquals([result.makespan, result.recorded], [7, { wallTime: 1, clock: "wall" }]);
-  assertMatch(result.notes![0], /speed does not change .* --cpu-scale/);
-  const at1Gf = folder.write("slow.xml", Deno.readTextFileSync(FLAT).replace("10Gf", "1Gf"));
-  const slow = replay({ platform: at1Gf, trace });
-  assertEquals([slow.makespan, slow.notes], [16, undefined]);
+  assertMatch(result.notes![0], /takes as long as it did.* smpi\/host-speed/);
+  const slow = replay({ platform: FLAT, trace, cfg: ["smpi/host-speed:30Gf"] });
+  assertEquals([slow.makespan, slow.notes], [3 * 2 + 1 + 4, undefined]);
   assertEquals(replay({ platform: FLAT, trace, cpuScale: 2 }).makespan, 5.5);
   const plain = folder.write("plain", "0 compute 1e10\n");
   assertEquals(replay({ platform: FLAT, trace: plain, cpuScale: 0.25 }).makespan, 4);
@@ -77,8 +82,29 @@ Deno.test("a job replays a recording", async () => {
     }),
   );
   const platform = inProject("fixtures/examples/batch-cluster.xml");
-  const result = await batch({ platform, workloads: [workload], scheduler: "fcfs" });
+  const warnings: string[] = [], onWarning = (text: string) => warnings.push(text);
+  const result = await batch({ platform, workloads: [workload], scheduler: "fcfs", onWarning });
   assertAlmostEquals(result.makespanSeconds, 5, 0.01);
+  assertMatch(warnings.join(), /takes as long as it did/);
+});
+
+Deno.test("hosts of several speeds need the speed at which a recording was made", async () => {
+  using folder = new TemporaryFolder();
+  const trace = write(folder, ["1 busy 2000000000", "1 busy 2000000000"]);
+  const platform = folder.write(
+    "mixed.xml",
+    `<platform version="4.1"><zone id="z" routing="Floyd"><host id="a" speed="4Gf"/>
+      <host id="b" speed="1Gf"/><host id="master_host" speed="1f"/><link id="l" bandwidth="1GBps"/>
+      <route src="a" dst="b"><link_ctn id="l"/></route>
+      <route src="a" dst="master_host"><link_ctn id="l"/></route></zone></platform>`,
+  );
+  const jobs = [{ id: 1, subtime: 0, res: 2, profile: "app" }];
+  const workloads = [{ nb_res: 2, jobs, profiles: { app: { type: "smpi", trace } } }];
+  const options = { platform, workloads, scheduler: "fcfs" }, cfg = ["smpi/host-speed:2Gf"];
+  assertThrows(() => replay({ platform, trace }), InputError, "the hosts differ in speed");
+  await assertRejects(() => batch(options), InputError, "the hosts differ in speed");
+  assertEquals(replay({ platform, trace, cfg }).ranks.map(({ finish }) => finish), [1, 4]);
+  assertAlmostEquals((await batch({ ...options, sgCfg: cfg })).makespanSeconds, 4, 0.001);
 });
 
 Deno.test("ranks agree on a communicator, whatever numbers they give it", () => {
