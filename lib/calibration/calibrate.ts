@@ -8,9 +8,6 @@ import {
   InputError,
   type OptionTypes,
   PATH,
-  percent,
-  type Place,
-  shortTime,
   SurroundingsError,
   TEXT,
 } from "../base/mod.ts";
@@ -20,14 +17,9 @@ import { MAX_HOSTS } from "../platform/mod.ts";
 import type { CalibrateOptions, CalibrateResult } from "./api.ts";
 import { readFabric } from "./fabric.ts";
 import { fitNetwork, secondsOf } from "./fit.ts";
-import { type Measurements, readMeasurements } from "./measurements.ts";
+import { type Facts, type Measurements, readMeasurements } from "./measurements.ts";
+import { refuseDisturbed, worstErrorOf } from "./noise.ts";
 import { platformText } from "./platform_text.ts";
-
-/** Above this, the quartiles of a size's times are too far apart for the nodes to have been idle. */
-const QUIET_SPREAD = 0.25;
-const FAIR_ERROR = 0.25;
-/** No cluster's network is this slow, but a turn of the system's scheduler is. */
-const SLOWEST_SECONDS = 1e-3;
 
 export const CALIBRATE_TYPES: OptionTypes<CalibrateOptions> = {
   output: { ...PATH, isRequired: true },
@@ -60,18 +52,17 @@ export async function calibrate(
     ? await launch(launcher!, options.mpi)
     : readInputText(from, "benchmark's output");
   const measurements = readMeasurements(text, place.file), { timings, facts } = measurements;
-  refuseSharedCore(measurements, place);
+  refuseDisturbed(measurements, place);
   const fit = fitNetwork(measurements, place), source = describe(measurements);
   const coreCount = options.cores ?? Math.max(1, Math.floor(facts.cpuCount ?? 1));
   const sizes = timings.map(({ sizeBytes, seconds }) => (
     { bytes: sizeBytes, measured: seconds, fitted: secondsOf(fit, sizeBytes) }
   ));
-  const worstError = Math.max(...sizes.map((it) => Math.abs(it.fitted / it.measured - 1)));
-  const doubts = [...doubtsOf(measurements, worstError)];
+  const worstError = worstErrorOf(sizes, place), doubt = doubtOf(facts);
   writeWholeFile(output, "platform", [
-    platformText({ source, doubts, fit, facts, coreCount, fabric }),
+    platformText({ source, doubt, fit, facts, coreCount, fabric }),
   ]);
-  for (const doubt of doubts) warn(doubt);
+  if (doubt !== undefined) warn(doubt);
   return {
     output,
     source,
@@ -136,28 +127,8 @@ function describe({ benchmark, facts: { library, firstHost, secondHost } }: Meas
   return `${benchmark} ${where}, under ${library}`;
 }
 
-function refuseSharedCore({ timings: [smallest] }: Measurements, place: Place): void {
-  if (smallest!.seconds <= SLOWEST_SECONDS) return;
-  throw new InputError(
-    `The smallest message took ${shortTime(smallest!.seconds)}, so the ranks waited for a core ` +
-      "and not for the network: measure again with an idle core for each",
-    place,
-  );
-}
-
-function* doubtsOf({ facts, timings }: Measurements, worstError: number): Generator<string> {
-  const { firstHost, secondHost, spread = 0, callSeconds = 0 } = facts;
-  if (firstHost !== undefined && firstHost === secondHost) {
-    yield `Both ranks ran on ${firstHost}, so the platform's network is as fast as that host's ` +
-      "memory: to measure a cluster's, start the ranks on two nodes";
-  }
-  if (callSeconds > FAIR_ERROR * timings[0]!.seconds) {
-    yield `A call of MPI with no peer took ${shortTime(callSeconds)}, which is in every time: ` +
-      "compare the smallest with that of osu_latency";
-  }
-  if (spread > QUIET_SPREAD) {
-    yield `The times of one size varied by ${percent(spread)}: measure again on idle nodes`;
-  } else if (worstError > FAIR_ERROR) {
-    yield `The fit is off by ${percent(worstError)} at one size: measure again on idle nodes`;
-  }
+function doubtOf({ firstHost, secondHost }: Facts): string | undefined {
+  if (firstHost === undefined || firstHost !== secondHost) return undefined;
+  return `Both ranks ran on ${firstHost}, so the platform's network is as fast as that host's ` +
+    "memory: to measure a cluster's, start the ranks on two nodes";
 }

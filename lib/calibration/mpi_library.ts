@@ -51,7 +51,9 @@ export const enum Turn {
 
 /** By `Turn`. */
 const CALLS_PER_TURN = [1, 1, 2, 2, 4];
-const COMPILED_CALL_SECONDS = 6e-8, MOST_WARM_UP_MILLISECONDS = 5000;
+/** A call with no peer takes less once V8 has compiled its caller. */
+export const COMPILED_CALL_SECONDS = 6e-8;
+const MOST_WARM_UP_MILLISECONDS = 5000;
 
 const cString = (text: string) => new TextEncoder().encode(`${text}\0`);
 

@@ -18,8 +18,8 @@ const COMMENT_LINE = /\S.{0,86}(?= (?!-->)|$)|\S+/g;
 export interface PlatformPlan {
   /** What was measured, in words. */
   readonly source: string;
-  /** Why the measurements may not be the site's, each as a sentence. */
-  readonly doubts: readonly string[];
+  /** Why the measurements may not be the site's, as a sentence. */
+  readonly doubt: string | undefined;
   readonly fit: NetworkFit;
   readonly facts: Facts;
   readonly coreCount: number;
@@ -45,7 +45,7 @@ export function platformText(plan: PlatformPlan): string {
     '<?xml version="1.0"?>',
     '<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">',
     ...comment(`Written by prony calibrate, from ${source}.`),
-    ...plan.doubts.flatMap((doubt) => comment(`Warning: ${doubt}.`)),
+    ...plan.doubt ? comment(`Warning: ${plan.doubt}.`) : [],
     '<platform version="4.1">',
     ...indented(["<config>", ...indented(settingsOf(plan, remote, local)), "</config>"]),
     ...indented(comment(

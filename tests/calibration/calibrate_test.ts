@@ -51,11 +51,11 @@ Deno.test("the platform gives the measured times back, and those between and bey
   }
 });
 
-Deno.test("the fitted times are the platform's, whatever the noise", async () => {
+Deno.test("the fitted times are the platform's, with some noise", async () => {
   using folder = new TemporaryFolder();
   for (let seed = 1; seed <= 4; seed++) {
     const random = new Random(seed);
-    const noisy = (bytes: number) => twoProtocols(bytes) * (1 + random.integer(0, 20 * seed) / 100);
+    const noisy = (bytes: number) => twoProtocols(bytes) * (1 + random.integer(0, 7 * seed) / 100);
     const { sizes, secondsOf } = await fit(folder, osuText(noisy));
     for (const { bytes, fitted } of sizes) assertClose(await secondsOf(bytes), fitted, 1e-3);
   }
@@ -107,20 +107,19 @@ Deno.test("a table that is cut, doubled or of another benchmark is refused", asy
   assertEquals(folder.list(), ["times.txt"]);
 });
 
-Deno.test("a table that no lines fit gets a warning, which the platform keeps", async () => {
+Deno.test("times that noise or a shared core has spoilt give no platform", async () => {
   using folder = new TemporaryFolder();
-  const { warnings } = await fit(
-    folder,
-    osuText((bytes) => bytes === 8 ? 90 : twoProtocols(bytes)),
-  );
-  assertMatch(warnings.join(), /The fit is off by 97\.\d% at one size/);
-  assertMatch(folder.read("site.xml"), /<!-- Warning: The fit is off/);
-});
-
-Deno.test("times of ranks that took turns on one core give no platform", async () => {
-  using folder = new TemporaryFolder();
-  const text = osuText((bytes) => 4000 + twoProtocols(bytes));
-  await assertRejects(() => fit(folder, text), InputError, "the ranks waited for a core");
+  const own = Deno.readTextFileSync(inProject("fixtures/calibration/ping-pong-1.txt"));
+  const cases: [string, string][] = [
+    [osuText((bytes) => bytes === 8 ? 90 : twoProtocols(bytes)), "% at 8 bytes, which took 90"],
+    [osuText((bytes) => 4000 + twoProtocols(bytes)), "the ranks waited for a core"],
+    [own.replace("times: 0.02", "times: 0.3"), "varied by 30.0%"],
+    [own.replace("peer (s): 2e-8", "peer (s): 4e-7"), "with no peer took 400"],
+    ["# OSU MPI Latency Test v7.5\n", "the table has no sizes"],
+  ];
+  for (const [text, message] of cases) {
+    await assertRejects(() => fit(folder, text), InputError, message);
+  }
   assertEquals(folder.list(), ["times.txt"]);
 });
 
