@@ -4,7 +4,7 @@
  * @module
  */
 
-export { intervalOf } from "./interval.ts";
+export { intervalOf, resolutionOf } from "./interval.ts";
 export { makeReport } from "./report.ts";
 export { areBatsimFigures, correctedFigures } from "./stored_figures.ts";
 export { writeCrashPage, writeStackPage } from "./trees.ts";

@@ -1,13 +1,15 @@
 /** The tables of a sweep with replications: each figure's mean, and the differences within pairs. */
 
 import { roundFixed } from "../base/mod.ts";
-import { intervalOf } from "../report/mod.ts";
+import { intervalOf, resolutionOf } from "../report/mod.ts";
 import type { Figures, Plan } from "./model.ts";
 
 const ESTIMATE = ["figure", "runs", "replications", "mean", "low", "high"];
 const COMPARISON = ["compared", "baseline"];
 /** The columns that follow the parameters. */
 export const INTERVAL_COLUMNS: readonly string[] = [...COMPARISON, ...ESTIMATE];
+
+const TIME = /^makespan$|_time$/;
 
 /** The values of a parameter that has more are compared with its first only. */
 const MOST_VALUES_IN_PAIRS = 8;
@@ -22,22 +24,16 @@ type Table = string[][];
 
 /** `figures` has an item for each run of the plan, which must have replications. */
 export function intervalTables(
-  { parameterNames, replications, runs }: Plan,
+  plan: Plan,
   figureNames: readonly string[],
   figures: readonly (Figures | undefined)[],
 ): { intervals: Table; differences: Table } {
-  const count = replications!, names = parameterNames.slice(0, -1);
-  const samples = Array.from({ length: runs.length / count }, (_, at): Sample => ({
-    parameters: runs[at * count]!.parameters.slice(0, -1),
-    bySeed: figures.slice(at * count, (at + 1) * count),
-  }));
+  const names = plan.parameterNames.slice(0, -1), samples = samplesOf(plan, figures);
   const known = figureNames.filter((name) => figures.some((run) => run?.[name] !== undefined));
-  const rows = (head: readonly string[], { bySeed }: Sample, baseline?: Sample) =>
+  const rows = (head: readonly string[], sample: Sample, baseline?: Sample) =>
     known.map((name) => {
-      const less = (seed: number) => baseline ? baseline.bySeed[seed]?.[name] ?? NaN : 0;
-      const values = bySeed.map((run, seed) => (run?.[name] ?? NaN) - less(seed));
-      const { count: runCount, mean, low, high } = intervalOf(values.filter(Number.isFinite));
-      return [...head, name, `${runCount}`, `${count}`, ...[mean, low, high].map(cell)];
+      const { count, mean, low, high } = estimate(name, sample, baseline);
+      return [...head, name, `${count}`, `${plan.replications}`, ...[mean, low, high].map(cell)];
     });
   return {
     intervals: [[...names, ...ESTIMATE], ...samples.flatMap((it) => rows(it.parameters, it))],
@@ -50,6 +46,34 @@ export function intervalTables(
       ),
     ],
   };
+}
+
+/** The parameters of the combinations in which no time depends on the seed. */
+export function unvariedCombinations(
+  plan: Plan,
+  figures: readonly (Figures | undefined)[],
+): (readonly string[])[] {
+  return samplesOf(plan, figures).filter((sample) => {
+    const times = Object.keys(sample.bySeed.find(Boolean) ?? {}).filter((name) => TIME.test(name));
+    const estimates = times.map((name) => estimate(name, sample));
+    return times.length > 0 && estimates.every(({ count, low }) => count > 1 && Number.isNaN(low));
+  }).map(({ parameters }) => parameters);
+}
+
+function samplesOf({ replications, runs }: Plan, figures: Sample["bySeed"]): Sample[] {
+  const count = replications!;
+  return Array.from({ length: runs.length / count }, (_, at) => ({
+    parameters: runs[at * count]!.parameters.slice(0, -1),
+    bySeed: figures.slice(at * count, (at + 1) * count),
+  }));
+}
+
+function estimate(name: string, { bySeed }: Sample, baseline?: Sample) {
+  const less = (seed: number) => baseline ? baseline.bySeed[seed]?.[name] ?? NaN : 0;
+  const values = bySeed.map((run, seed) => (run?.[name] ?? NaN) - less(seed));
+  const first = bySeed[values.findIndex(Number.isFinite)] ?? {};
+  const resolution = resolutionOf(Object.keys(first), first[name] ?? 0);
+  return intervalOf(values.filter(Number.isFinite), resolution);
 }
 
 /** The samples that differ in the parameter at `position` alone. The earlier of two is the baseline. */

@@ -13,6 +13,9 @@ export function commandWords({ command }: Plan, run: Run, folder: string): strin
 }
 
 /** Such as `--hosts=128 --scheduler=easy`. It is safe on a terminal. */
-export function describeParameters({ parameterNames }: Plan, { parameters }: Run): string {
-  return parameterNames.map((name, at) => `${name}=${shellWord(parameters[at]!)}`).join(" ");
+export function describeParameters(
+  { parameterNames }: Plan,
+  parameters: readonly string[],
+): string {
+  return parameters.map((value, at) => `${parameterNames[at]}=${shellWord(value)}`).join(" ");
 }

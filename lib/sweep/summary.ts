@@ -13,10 +13,17 @@ import {
 } from "../inspect/mod.ts";
 import { describeOtherVersions } from "./versions.ts";
 import { DIFFERENCES, INTERVALS, RESULTS, RUN_FILES, type SweepFolder } from "./folder.ts";
+import { unvariedCombinations } from "./intervals.ts";
 import { INTERRUPTED, OK, type Outcomes, PENDING, type Run } from "./model.ts";
 import { describeParameters } from "./plan.ts";
 
 const RUNS_SHOWN = 5;
+/** Why seeds may change nothing, and what would make them count. */
+const UNVARIED_CAUSES = {
+  batch: "no tie or failure bears on them. To vary the workload, add --resample",
+  replay: "the files that the seeds name give the same times",
+  run: "no random number or order of ties bears on them",
+};
 /** The statuses whose cause only the run's remains can tell. A limit or Slurm names its own. */
 const DIED = /^(crashed|killed|exit )/;
 
@@ -34,7 +41,11 @@ export async function formatSummary(folder: SweepFolder, outcomes: Outcomes): Pr
     .filter(({ id }) => ![OK, INTERRUPTED, PENDING].includes(outcomes.get(id)?.status ?? PENDING));
   const failures = [...Map.groupBy(failed, ({ id }) => outcomes.get(id)!.status)]
     .flatMap(([status, runs]) => failureLines(folder, status, runs, outcomes))
-    .concat(rejectionLines(folder, outcomes), describeOtherVersions(outcomes) ?? [])
+    .concat(
+      rejectionLines(folder, outcomes),
+      unvariedLines(folder, outcomes),
+      describeOtherVersions(outcomes) ?? [],
+    )
     .map((line) => `${line.replace(/\p{Cc}/gu, "?")}\n`).join("");
   const remains = failed.flatMap((run) => {
     const hasDied = DIED.test(outcomes.get(run.id)!.status);
@@ -55,7 +66,8 @@ function failureLines(folder: SweepFolder, status: string, runs: Run[], outcomes
     const { reason } = outcomes.get(run.id)!;
     const recording = DIED.test(status) ? undefined : filesOf(folder, run).find(isRecording);
     return [
-      `  ${statusOf(log) ? log : path}  ${describeParameters(folder.plan, run)}`.trimEnd(),
+      `  ${statusOf(log) ? log : path}  ${describeParameters(folder.plan, run.parameters)}`
+        .trimEnd(),
       ...reason === undefined ? [] : [`    ${reason}`],
       ...recording === undefined ? [] : [`    Its last events are in ${join(path, recording)}`],
     ];
@@ -70,13 +82,26 @@ function rejectionLines({ plan }: SweepFolder, outcomes: Outcomes): string[] {
   const heading = "rejected jobs, which count in no time or slowdown:";
   return listed(`${plural(runs.length, "run")} ${heading}`, runs, (run) => {
     const { nb_jobs_rejected: rejected, nb_jobs: total } = figuresOf(run);
-    return [`  ${rejected} of ${total}  ${describeParameters(plan, run)}`.trimEnd()];
+    return [`  ${rejected} of ${total}  ${describeParameters(plan, run.parameters)}`.trimEnd()];
   });
 }
 
-function listed(heading: string, runs: Run[], describe: (run: Run) => string[]): string[] {
-  const rest = runs.length > RUNS_SHOWN ? [`  and ${runs.length - RUNS_SHOWN} more`] : [];
-  return [heading, ...runs.slice(0, RUNS_SHOWN).flatMap(describe), ...rest, ""];
+function unvariedLines({ plan }: SweepFolder, outcomes: Outcomes): string[] {
+  if (plan.replications === undefined) return [];
+  const unvaried = unvariedCombinations(plan, plan.runs.map(({ id }) => outcomes.get(id)?.figures));
+  if (unvaried.length === 0) return [];
+  const heading = `${plural(unvaried.length, "combination")} had the same times with every seed, ` +
+    `and so no interval: ${UNVARIED_CAUSES[plan.command]}`;
+  return listed(
+    heading,
+    unvaried,
+    (it) => it.length > 0 ? [`  ${describeParameters(plan, it)}`] : [],
+  );
+}
+
+function listed<Item>(heading: string, items: Item[], describe: (it: Item) => string[]): string[] {
+  const rest = items.length > RUNS_SHOWN ? [`  and ${items.length - RUNS_SHOWN} more`] : [];
+  return [heading, ...items.slice(0, RUNS_SHOWN).flatMap(describe), ...rest, ""];
 }
 
 function shownFolder({ shownPath }: SweepFolder, { id }: Run): string {

@@ -9,7 +9,6 @@ Deno.test("an interval is the mean, give or take Student's t times the standard 
     [[10, 14], 12, Math.tan(0.475 * Math.PI) * 2],
     [[1, 2, 6], 3, 0.95 * Math.sqrt(2 / (1 - 0.95 ** 2)) * Math.sqrt(7 / 3)],
     [[...Array(50).fill(0), ...Array(51).fill(101)], 51, 1.983972 * Math.sqrt(2575.5 / 101)],
-    [[5, 5, 5], 5, 0],
   ];
   for (const [values, mean, margin] of cases) {
     const interval = intervalOf(values);
@@ -19,7 +18,8 @@ Deno.test("an interval is the mean, give or take Student's t times the standard 
   }
 });
 
-Deno.test("one value has no interval, and none has no mean", () => {
+Deno.test("values that are alike have no interval, and none has no mean", () => {
   assertEquals(intervalOf([4]), { count: 1, mean: 4, low: NaN, high: NaN });
+  assertEquals(intervalOf([5, 5, 5]), { count: 3, mean: 5, low: NaN, high: NaN });
   assertEquals(intervalOf([]), { count: 0, mean: NaN, low: NaN, high: NaN });
 });

@@ -1,6 +1,12 @@
 // @ts-types="@types/d3-dsv"
 import { csvParse } from "d3-dsv";
-import { assertAlmostEquals, assertEquals, assertStringIncludes, assertThrows } from "@std/assert";
+import {
+  assertAlmostEquals,
+  assertEquals,
+  assertMatch,
+  assertStringIncludes,
+  assertThrows,
+} from "@std/assert";
 import { Campaign } from "../../lib/sweep/campaign.ts";
 import { intervalTables } from "../../lib/sweep/intervals.ts";
 import { testWithBinary } from "../support/prony.ts";
@@ -107,6 +113,19 @@ testWithBinary("a replicated sweep gives the same bytes again, grows, and ends",
   study.campaign("batch", args, matrix);
   await study.sweep();
   assertEquals(study.list("out").filter((name) => name.endsWith(".csv")), ["results.csv"]);
+});
+
+testWithBinary("seeds that change nothing give no interval, and the summary says why", async () => {
+  using study = new Study();
+  const args = ["-w", "jobs.json", "--hosts", "16", "--scheduler", "fcfs"];
+  study.campaign("batch", args, { "--mtbf": [null, "1d"] }, { replications: 4 });
+  assertMatch(
+    (await study.sweep()).stdout,
+    /^1 combination had the same times.*--resample\n {2}--mtbf=''\n\n/,
+  );
+  const rows = csvParse(study.read("out/intervals.csv"));
+  const withEnds = rows.filter(({ low, high }) => low + high !== "");
+  assertEquals(new Set(withEnds.map((row) => row["'--mtbf"])), new Set(["1d"]));
 });
 
 testWithBinary("runs of another version are named, and joined only on request", async () => {

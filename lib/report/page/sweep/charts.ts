@@ -94,12 +94,14 @@ function estimatesOf(study: Study, chosen: Chosen, figure: number): EstimatedPoi
   );
 }
 
-function remarksOn(points: readonly Point[], lackCount: number): string[] {
+function remarksOn(points: readonly EstimatedPoint[], lackCount: number): string[] {
   const hasHollow = points.some(({ isHollow }) => isHollow);
   const hasMark = points.some(({ tag }) => tag?.includes(REJECTION_MARK));
+  const hasUnvaried = points.some(({ count, low }) => count > 1 && Number.isNaN(low));
   const lacking = formatCount(lackCount, "point");
   return [
     hasHollow && "A hollow point rests on fewer, and gives their number n.",
+    hasUnvaried && "A point has no interval where every seed gave the same value.",
     hasMark && `${REJECTION_MARK} Runs rejected jobs, which count in no time or slowdown.`,
     lackCount > 0 && `${lacking} left out: runs failed or lack this figure.`,
   ].filter((remark) => remark !== false);
@@ -110,8 +112,8 @@ function detailsOf(estimate: Estimate, { exact }: Quantity, { baseline }: Select
   const hasSeeds = plannedCount > 1;
   const rows: (Details[number] | false)[] = [
     [baseline ? "Difference" : hasSeeds ? "Mean" : "Value", exact(mean)],
-    count > 1 && ["95% from", exact(low)],
-    count > 1 && ["to", exact(high)],
+    low < high && ["95% from", exact(low)],
+    low < high && ["to", exact(high)],
     hasSeeds && [baseline ? "Pairs" : "Runs", `${count} of ${plannedCount}`],
     rejectedJobs > 0 && ["Rejected jobs", formatNumber(rejectedJobs)],
   ];

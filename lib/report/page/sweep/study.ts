@@ -1,6 +1,6 @@
 /** Turns a sweep's runs into the points of its charts, as the reader has chosen to see them. */
 
-import { type Interval, intervalOf } from "../../interval.ts";
+import { type Interval, intervalOf, resolutionOf } from "../../interval.ts";
 import { nameByParameters, type Sweep, type SweepRun } from "../../model.ts";
 import type { Parameter } from "../chart/point_layer.ts";
 import { range, sum } from "../d3.ts";
@@ -89,8 +89,9 @@ export class Study {
         figureOf(run, rejected),
         baseline ? figureOf(this.#twinOf(run, baseline), rejected) : 0,
       );
+    const resolution = resolutionOf(this.sweep.figureNames, figureOf(used[0], figure));
     return {
-      ...intervalOf(counted.map((seed) => values[seed]!)),
+      ...intervalOf(counted.map((seed) => values[seed]!), resolution),
       plannedCount: this.seedCount,
       rejectedJobs: sum(used, rejectedBy) / used.length || 0,
     };
