@@ -65,9 +65,9 @@ export interface Partition {
   /** Its own, or else the cluster's. */
   readonly preemptMode: PreemptMode;
   readonly graceSeconds: number;
-  /** `LLN`, or the cluster's `CR_LLN`. */
   readonly accountAccess: Access;
   readonly qosAccess: Access;
+  /** `LLN`, or the cluster's `CR_LLN`. */
   readonly prefersLeastLoaded: boolean;
   /** The name of the QOS whose limits it imposes. */
   readonly qos: string | undefined;

@@ -5,7 +5,13 @@ import type { Qos } from "./limits.ts";
 import type { Overrides } from "./overrides.ts";
 import { Settings } from "./settings.ts";
 import { readCap, readRows, readSharedLimits } from "./tables.ts";
-import { COUNT, itemsOf, NUMBER, TIME, TRES } from "./values.ts";
+import { COUNT, type Form, itemsOf, NUMBER, TIME, TRES } from "./values.ts";
+
+/** `sacctmgr` prints it as a time, but takes a bare number for seconds. */
+const GRACE_TIME: Form<number> = {
+  advice: "seconds, or HH:MM:SS",
+  read: (text) => COUNT.read(text) ?? TIME.read(text),
+};
 
 /** `names` are those that jobs and partitions use. */
 export function readQosList(
@@ -36,7 +42,7 @@ function readQos(name: string, settings: Settings): Qos {
     preempts: itemsOf(settings.text("Preempt")?.toLowerCase()),
     preemptMode: isClusters ? undefined : settings.read(PREEMPT_MODE, "PreemptMode"),
     preemptExemptSeconds: settings.read(TIME, "PreemptExemptTime"),
-    graceSeconds: settings.read(TIME, "GraceTime") ?? 0,
+    graceSeconds: settings.read(GRACE_TIME, "GraceTime") ?? 0,
     flags: new Set(itemsOf(settings.text("Flags")?.toLowerCase())),
     limits: {
       ...readSharedLimits(settings),

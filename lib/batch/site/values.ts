@@ -42,7 +42,7 @@ export const TIME: Form<number> = {
     const [, days, first, second = 0, third] = TIME_TEXT.exec(text) ?? [];
     if (first === undefined) return undefined;
     const unit = days === undefined && third === undefined ? MINUTE : HOUR;
-    return DAY * Number(days ?? 0) + unit * (Number(first) + Number(second) / 60) +
+    return DAY * Number(days ?? 0) + unit * Number(first) + unit / 60 * Number(second) +
       Number(third ?? 0);
   },
 };

@@ -1,11 +1,27 @@
 import { assertEquals, assertThrows } from "@std/assert";
 import { InputError } from "../../../lib/base/mod.ts";
 import { TIME, TRES, TRES_WEIGHTS } from "../../../lib/batch/site/values.ts";
-import { readConf, TWO_NODES } from "./support.ts";
+import { readConf, readSite, TWO_NODES } from "./support.ts";
 
 Deno.test("a time has Slurm's six forms, of which a bare number is minutes", () => {
   const texts = ["7", "1:30", "2:00:05", "0-4", "1-2:30", "1-00:00:01", "INFINITE", "4h"];
   assertEquals(texts.map(TIME.read), [420, 90, 7205, 14_400, 95_400, 86_401, Infinity, undefined]);
+});
+
+Deno.test("a time is whole seconds, so that a job may ask for exactly the limit", () => {
+  for (let minutes = 0; minutes < 120; minutes++) {
+    const text = `${Math.floor(minutes / 60)}:${minutes % 60}`;
+    assertEquals(
+      [text, `${text}:00`, `0-${text}`].map(TIME.read),
+      [1, 60, 60].map((it) => it * minutes),
+    );
+  }
+});
+
+Deno.test("a QOS's grace time is in seconds, unless it is written as a time", () => {
+  const graceOf = (text) =>
+    readSite({}, { set: [`qos.normal.GraceTime=${text}`] }).site.qos[0].graceSeconds;
+  assertEquals(["90", "00:01:30"].map(graceOf), [90, 90]);
 });
 
 Deno.test("memory is in MiB, and a weight for a GiB is 1024 times less for each", () => {
