@@ -47,7 +47,7 @@ export {
 } from "./site/conf/read.ts";
 export { UNMODELLED_KEYS, UNUSED } from "./site/conf/unmodelled.ts";
 export { describeMachine } from "./site/description.ts";
-export { manifestText, SITE_FILES } from "./site/folder.ts";
+export { manifestText, SITE_FILES, SiteFolder } from "./site/folder.ts";
 export { readSubmitLine, type SubmitOptions, writeSubmitLine } from "./site/jobs/submit_line.ts";
 export type { Multifactor, Parameters } from "./site/parameters.ts";
 export { RecordedSite } from "./site/recorded_site.ts";

@@ -12,7 +12,7 @@ import {
   type Warn,
 } from "../base/mod.ts";
 import { statusOf, writeWholeFiles, writing } from "../base/io/mod.ts";
-import { manifestText, SITE_FILES } from "../batch/mod.ts";
+import { manifestText, SITE_FILES, SiteFolder } from "../batch/mod.ts";
 import { SlurmRefusal } from "../inspect/mod.ts";
 import { Aliases } from "./aliases.ts";
 import { writeConfiguration } from "./configuration.ts";
@@ -148,7 +148,9 @@ function readPeriod(options: SnapshotOptions): { since: number; until: number } 
 /** The site's own `slurm.conf` must never be written over. */
 function refuseForeignFolder(path: string): void {
   const status = statusOf(path);
-  if (status === undefined || statusOf(join(path, SITE_FILES.manifest))) return;
+  if (status === undefined) return;
+  // Reading the manifest refuses another program's file of that name.
+  if (statusOf(join(path, SITE_FILES.manifest))) return void new SiteFolder(path);
   if (status.isDirectory && writing(path, "site", () => [...Deno.readDirSync(path)]).length === 0) {
     return;
   }

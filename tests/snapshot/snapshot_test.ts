@@ -72,3 +72,10 @@ Deno.test("a bad period, or a folder with other files, is refused before Slurm i
   await assertRejects(() => snapshot({ since: "2020-01-01", output }), InputError, "a new folder");
   assertEquals(folder.list(), ["slurm.conf"]);
 });
+
+Deno.test("another program's site.json does not make a folder a snapshot's", async () => {
+  using folder = new TemporaryFolder();
+  folder.write("site.json", '{"title": "Our cluster"}');
+  const options = { since: "2026-01-01", output: folder.path };
+  await assertRejects(() => snapshot(options), InputError, 'not as "prony snapshot" wrote it');
+});
