@@ -19,7 +19,10 @@ export function foldAttempts(ids: readonly string[], attempts: Attempts): Folded
     for (let count = 1; last !== undefined && outcomes[last] === REQUEUED; count++) {
       waited += startDates[last]! - submitDates[last]!;
       ran += finishDates[last]! - startDates[last]!;
-      last = rows.get(`${id}#${count}`);
+      // Where a job of the workload has that id, the attempt's has more marks.
+      let marks = "#";
+      while (rows.has(`${id}#${marks}${count}`)) marks += "#";
+      last = rows.get(`${id}${marks}${count}`);
     }
     if (last === undefined || last === first) continue;
     lastAttempts.set(first, last);

@@ -244,3 +244,10 @@ Deno.test("a table of groups may have a column of remarks", () => {
     { kind: "qos", name: "low", figures: [["nb_jobs", 2], ["cpu_hours", 0.5]] },
   ]);
 });
+
+Deno.test("a job whose id is like an attempt's is not taken for one", () => {
+  const rows = "7,w0,0,-1,REQUEUED,0,5,0\n7##1,w0,5,-1,COMPLETED_SUCCESSFULLY,5,30,0\n" +
+    "7#1,w0,50,-1,COMPLETED_SUCCESSFULLY,50,51,0\n";
+  const [{ figures }] = read({ "x_jobs.csv": JOBS_HEADER + rows }, "x").runs;
+  assertEquals(figures.turnaroundSeconds.max, 30);
+});
