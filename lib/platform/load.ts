@@ -19,11 +19,7 @@ export function loadPlatform(path: string, warn: Warn, onFault?: OnFault): Platf
 }
 
 /** `file` names the text in messages. `warn` may also be called later, while routing. */
-export function parsePlatform(text: string, file: string, warn: Warn, onFault?: OnFault): Platform {
-  return readPlatform([text], file, warn, onFault);
-}
-
-function readPlatform(
+export function readPlatform(
   pieces: Iterable<string>,
   file: string,
   warn: Warn,

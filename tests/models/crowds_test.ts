@@ -4,7 +4,7 @@ import { CountedEnds } from "../../lib/batch/batsim4/counted_ends.ts";
 import { ExactClock } from "../../lib/kernel/exact_clock.ts";
 import { Kernel } from "../../lib/kernel/kernel.ts";
 import { TaskMachine } from "../../lib/models/task/task_machine.ts";
-import { parsePlatform } from "../../lib/platform/load.ts";
+import { parsePlatform } from "../platform/support.ts";
 import { Random } from "../support/random.ts";
 
 const HOSTS = 40;

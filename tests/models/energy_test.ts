@@ -2,7 +2,7 @@ import { assertAlmostEquals } from "@std/assert";
 import { Energy, Meter } from "../../lib/models/energy/energy.ts";
 import { ExactClock } from "../../lib/kernel/exact_clock.ts";
 import { Kernel } from "../../lib/kernel/kernel.ts";
-import { parsePlatform } from "../../lib/platform/load.ts";
+import { parsePlatform } from "../platform/support.ts";
 import { Random } from "../support/random.ts";
 
 const ONE_HOST = `<platform version="4.1"><zone id="z" routing="Full"><host id="h" speed="100f">

@@ -4,7 +4,7 @@ import { InputError } from "../../lib/base/errors.ts";
 import { FlowMachine } from "../../lib/models/flow/flow_machine.ts";
 import { Kernel } from "../../lib/kernel/kernel.ts";
 import { constantFactor, type NetworkModel } from "../../lib/models/flow/network_model.ts";
-import { parsePlatform } from "../../lib/platform/load.ts";
+import { parsePlatform } from "../platform/support.ts";
 import type { Platform } from "../../lib/platform/platform.ts";
 import { Route } from "../../lib/platform/route.ts";
 import { slowMaxMin } from "../core/slow_max_min.ts";

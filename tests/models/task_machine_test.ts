@@ -7,7 +7,7 @@ import { ExactClock } from "../../lib/kernel/exact_clock.ts";
 import { Kernel } from "../../lib/kernel/kernel.ts";
 import { TaskMachine } from "../../lib/models/task/task_machine.ts";
 import type { TaskWork } from "../../lib/models/task/task_work.ts";
-import { parsePlatform } from "../../lib/platform/load.ts";
+import { parsePlatform } from "../platform/support.ts";
 import { Random } from "../support/random.ts";
 
 /** Three hosts of two cores, at 1 Gf or half that, 0.25 s apart over links of 1 MB/s. */

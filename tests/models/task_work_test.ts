@@ -1,6 +1,6 @@
 import { assertEquals } from "@std/assert";
 import { TaskWork } from "../../lib/models/task/task_work.ts";
-import { parsePlatform } from "../../lib/platform/load.ts";
+import { parsePlatform } from "../platform/support.ts";
 import { randomPlatform } from "../platform/random_platform.ts";
 import { Random } from "../support/random.ts";
 

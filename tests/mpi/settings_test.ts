@@ -4,7 +4,7 @@ import { PLAIN_CORE } from "../../lib/core/mod.ts";
 import { flowModelOf } from "../../lib/models/flow/platform_host.ts";
 import { ALGORITHMS } from "../../lib/mpi/collectives/catalogue.ts";
 import { readMpiSettings } from "../../lib/mpi/settings.ts";
-import { parsePlatform } from "../../lib/platform/load.ts";
+import { parsePlatform } from "../platform/support.ts";
 import { Route } from "../../lib/platform/route.ts";
 
 function properties(values: Record<string, string>): string {

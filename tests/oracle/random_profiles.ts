@@ -2,7 +2,7 @@
 
 import { driveSync } from "../../lib/kernel/driver.ts";
 import { Replay } from "../../lib/mpi/replay.ts";
-import { parsePlatform } from "../../lib/platform/load.ts";
+import { parsePlatform } from "../platform/support.ts";
 import { Route } from "../../lib/platform/route.ts";
 import { TemporaryFolder } from "../support/prony.ts";
 import { Random } from "../support/random.ts";

@@ -1,8 +1,17 @@
 import { assert, assertEquals, assertStringIncludes, assertThrows } from "@std/assert";
 import { fromFileUrl } from "@std/path";
 import { InputError } from "../../lib/base/errors.ts";
-import { loadPlatform, parsePlatform } from "../../lib/platform/load.ts";
-import { cluster, hosts, links, platformOf, route, routeBetween, zone } from "./support.ts";
+import { loadPlatform } from "../../lib/platform/load.ts";
+import {
+  cluster,
+  hosts,
+  links,
+  parsePlatform,
+  platformOf,
+  route,
+  routeBetween,
+  zone,
+} from "./support.ts";
 
 function refuseWarnings(message: string): never {
   throw new Error(message);

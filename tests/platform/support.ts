@@ -1,9 +1,13 @@
 /** Short ways to write a platform and to read its routes. */
 
-import { formatPlace } from "../../lib/base/errors.ts";
-import { parsePlatform } from "../../lib/platform/load.ts";
+import { formatPlace, type Warn } from "../../lib/base/errors.ts";
+import { readPlatform } from "../../lib/platform/load.ts";
 import type { Platform } from "../../lib/platform/platform.ts";
 import { Route } from "../../lib/platform/route.ts";
+
+export function parsePlatform(text: string, file: string, warn: Warn): Platform {
+  return readPlatform([text], file, warn);
+}
 
 /** Loads the inside of a `<platform>`, which starts on line 1 of `p.xml`. Warnings go to the list. */
 export function platformOf(inside: string, warnings: string[] = []): Platform {
