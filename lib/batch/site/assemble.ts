@@ -45,7 +45,7 @@ export function assembleSite(parts: Parts, { maintenance = [] }: SiteOptions, wa
     reservations: [...parts.reservations ?? [], ...windows],
     outages: parts.outages ?? [],
   };
-  overrides.checkAllRead();
+  overrides.checkAllModelled(configuration.omissions);
   warnOfIdleSettings(site, overrides, warn);
   windows.forEach((window, at) => checkWindow(window, maintenance[at]!, parts, warn));
   return site;

@@ -1,7 +1,9 @@
 /** The values that `--set` puts in the place of a site's own. */
 
 import { InputError, suggestion } from "../../base/mod.ts";
+import type { Omission } from "./conf/unmodelled.ts";
 import type { Setting, Settings } from "./settings.ts";
+import { itemsOf } from "./values.ts";
 
 type Scope = "cluster" | "scheduler" | "partition" | "qos" | "account" | "user";
 
@@ -52,9 +54,9 @@ export class Overrides {
     }
   }
 
-  /** Throws for one that nothing has read, since the run would look as if it made no difference. */
-  checkAllRead(): void {
-    for (const { scope, name, key, targets: [target] } of this.#all) {
+  /** Throws for one that the model leaves out, since the run would look as if it made no difference. */
+  checkAllModelled(omissions: readonly Omission[]): void {
+    for (const { scope, name, key, text, targets: [target] } of this.#all) {
       if (target === undefined) {
         const names = [...this.#namesByScope.get(scope) ?? []];
         throw new InputError(
@@ -63,8 +65,16 @@ export class Overrides {
         );
       }
       const known = (name === undefined ? this.#unnamed : [target]).flatMap((it) => it.askedKeys());
-      if (known.some((it) => it.toLowerCase() === key.toLowerCase())) continue;
-      throw new InputError(`The model has no setting "${key}"${suggestion(key, known)}`, PLACE);
+      if (!known.some((it) => it.toLowerCase() === key.toLowerCase())) {
+        throw new InputError(`The model has no setting "${key}"${suggestion(key, known)}`, PLACE);
+      }
+      const [first, ...others] = itemsOf(text).map((item) => {
+        const subject = `${key}=${item.split(":")[0]}`.toLowerCase();
+        return omissions.find((it) => it.place === PLACE && it.subject.toLowerCase() === subject);
+      });
+      if (first && others.every(Boolean)) {
+        throw new InputError(`${first.subject} is not modelled (${first.effect}): drop it`, PLACE);
+      }
     }
   }
 }

@@ -31,6 +31,8 @@ Deno.test("a --set that could change nothing is refused or warned of", async () 
     "KillWait=1": "The model has no setting",
     "partition.mian.MaxTime=1": 'no partition "mian", did you mean "main"',
     "bf_window=soon": '--set: Cannot use "soon"',
+    "partition.main.OverSubscribe=FORCE:4": "OverSubscribe=FORCE is not modelled",
+    "PriorityFlags=DEPTH_OBLIVIOUS": "is not modelled",
     "defer": "write KEY=VALUE",
   };
   for (const [text, message] of Object.entries(faults)) {
