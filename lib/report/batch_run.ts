@@ -57,10 +57,14 @@ export function readBatchRun(
   }
   const busyHosts = countBusyHosts(blocks, hostCount, ended.firstSubmitDate);
   const cores = read("cores.csv", readCores);
+  const isCut = cores !== undefined && cores.busy.values.at(-1) !== 0;
+  if (isWhole && isCut && jobs.names.length > 0) {
+    notes.push("The table of cores stops before the last job's end, so there is no utilisation.");
+  }
   const figures = ended.figures({
     computeHosts: hostCount,
     computeCores: cores?.count,
-    busySeconds: isWhole ? integralOf(cores?.busy ?? busyHosts) : null,
+    busySeconds: isWhole && !isCut ? integralOf(cores?.busy ?? busyHosts) : null,
     consumedJoules: isWhole && totals.joules > 0 ? totals.joules : null,
   });
   return {
@@ -83,15 +87,15 @@ export function readBatchRun(
   };
 }
 
-/** Nothing if no job has started. */
-function readCores(path: string): { count: number; busy: Steps } | undefined {
+/** The machine's `count` is unknown if no job has started. */
+function readCores(path: string): { count: number | undefined; busy: Steps } {
   const list = new StepList();
   let count: number | undefined, lastDate = 0;
   readTable(path, "cores in use", ["time", "nb_busy_cores", "nb_cores"], (row) => {
     list.set(lastDate = timeFrom(lastDate, row), row.number("nb_busy_cores"));
     count = row.number("nb_cores");
   });
-  return count === undefined ? undefined : { count, busy: list.steps() };
+  return { count, busy: list.steps() };
 }
 
 /** The mean power between each two dates of the energy used so far. */

@@ -85,7 +85,7 @@ export interface BatchRun extends Source {
   /** Jobs on hosts. An item is a job, and those that share a host divide its row. */
   readonly blocks: Blocks;
   readonly busyHosts: Steps;
-  /** Only with `figures.computeCores`. */
+  /** Only of a run whose jobs may take parts of hosts. */
   readonly busyCores?: Steps;
   readonly waitingJobs: Steps;
   readonly watts?: Steps;

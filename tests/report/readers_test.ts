@@ -251,3 +251,10 @@ Deno.test("a job whose id is like an attempt's is not taken for one", () => {
   const [{ figures }] = read({ "x_jobs.csv": JOBS_HEADER + rows }, "x").runs;
   assertEquals(figures.turnaroundSeconds.max, 30);
 });
+
+Deno.test("a table of cores that is cut gives no utilisation", () => {
+  for (const rows of ["", "0,2,16\n"]) {
+    const [run] = read({ ...RUN, "x_cores.csv": `time,nb_busy_cores,nb_cores\n${rows}` }, "x").runs;
+    assertEquals([run.figures.utilisation, run.notes.length], [null, 1]);
+  }
+});
