@@ -2,8 +2,6 @@
 
 import { callSlurm, SlurmRefusal } from "../../inspect/mod.ts";
 
-export { SlurmRefusal };
-
 /** Those would hide our tasks, spare some from `scancel`, or change how `sbatch` answers. */
 const MEDDLING_VARIABLE = /^(SQUEUE_|SCANCEL_|SBATCH_(WAIT|ERROR)$)/;
 /** What `sbatch` says before it sleeps and offers the job again, which it does for two minutes. */

@@ -1,10 +1,10 @@
 /** A sweep's side of its tasks: it submits what is not queued yet, and collects what has ended. */
 
 import type { Warn } from "../../base/mod.ts";
+import { SlurmRefusal } from "../../inspect/mod.ts";
 import type { SweepFolder } from "../folder.ts";
 import type { Outcome, Run } from "../model.ts";
 import { roughly } from "../tally.ts";
-import { SlurmRefusal } from "./client.ts";
 import { JobArray } from "./job_array.ts";
 import type { Submitter } from "./submitter.ts";
 import { collect, type LiveTask, surveyTasks } from "./survey.ts";

@@ -1,9 +1,10 @@
 /** Hands runs to Slurm, in arrays as large as the site takes, and as many as it lets wait. */
 
 import { InputError, SurroundingsError } from "../../base/mod.ts";
+import { SlurmRefusal } from "../../inspect/mod.ts";
 import type { SweepFolder } from "../folder.ts";
 import type { Run } from "../model.ts";
-import { largestArray, SlurmRefusal } from "./client.ts";
+import { largestArray } from "./client.ts";
 import { JobArray } from "./job_array.ts";
 
 /** A limit of an association or a QOS. Each of our tasks that ends makes room for another. */
