@@ -19,6 +19,8 @@ import { BatchWorkloads, type JobSource } from "./workloads.ts";
 export interface BatchInputs extends Pick<JobSource, "hasLog" | "calendar"> {
   readonly world: World;
   readonly scenario: Scenario;
+  /** The workloads as their files have them, whatever the seed or the load. */
+  readonly unchanged: readonly Workload[];
   /** The files that the options name, and the traces that their profiles name. */
   readonly files: readonly string[];
   /** Those of `files` that lie in the site's folder, or that its configuration includes. */
@@ -71,6 +73,7 @@ export function readBatchInputs(
     world,
     logAccount: read.account(world.resources.computeCount, isQuiet),
     siteFiles: read.files ?? [],
+    unchanged: read.unchanged ?? read.workloads,
     hasLog: read.hasLog,
     calendar: read.calendar,
     scenario: {

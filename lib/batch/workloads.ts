@@ -18,6 +18,8 @@ import { buildWorkload } from "./workload/build.ts";
 /** The jobs of a run, and what they say of its machine. */
 export interface JobSource {
   readonly workloads: readonly Workload[];
+  /** Those of the files, if an option has changed them. */
+  readonly unchanged?: readonly Workload[];
   readonly hostCount: number | undefined;
   /** Whether the jobs come from a log or a site, whose figures are also given by group. */
   readonly hasLog: boolean;

@@ -67,13 +67,10 @@ export class LogTables {
   writeGroups(): void {
     const table = this.#groups;
     if (table === undefined) return;
-    // Accounts are numbered unless they are a site's, since a raw log holds people's names.
-    const hidesAccounts = this.options.site === undefined;
-    let accountCount = 0;
+    const aliases = this.options.site === undefined ? this.#accountAliases() : undefined;
     for (const group of this.figures.groups()) {
-      const isHidden = group.kind === "account" && hidesAccounts && !/^\d+$/.test(group.name);
       table.word(group.kind);
-      table.text(isHidden ? `account${++accountCount}` : group.name);
+      table.text(group.kind === "account" && aliases?.get(group.name) || group.name);
       table.integer(group.jobs);
       for (const name of WAIT_COLUMNS) table.real(group.waitSeconds[name]);
       table.real(group.meanBoundedSlowdown);
@@ -84,6 +81,16 @@ export class LogTables {
       }
       table.endRow();
     }
+  }
+
+  /** A raw log holds people's names. Their numbers follow the log, so that all its runs agree. */
+  #accountAliases(): Map<string, string> {
+    const accounts = new Set<string | undefined>();
+    for (const { jobs } of this.inputs.unchanged) {
+      for (const job of jobs) accounts.add(job.submission?.account);
+    }
+    const names = [...accounts].filter((it): it is string => it !== undefined && !/^\d+$/.test(it));
+    return new Map(names.map((name, at) => [name, `account${at + 1}`]));
   }
 
   #writeLogWaits(open: Open): void {

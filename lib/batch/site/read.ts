@@ -63,6 +63,7 @@ export function readJobs(options: BatchOptions, warn: Warn, isTranscribed: boole
   return {
     ...read,
     workloads: read.workloads.map(changed),
+    unchanged: read.workloads,
     account(hostCount, isQuiet) {
       const text = read.account(hostCount, isQuiet);
       if (text === "" || changes.length === 0) return text;

@@ -55,3 +55,21 @@ Deno.test("figures come by group, and a raw log's accounts are numbered", async 
   assertStringIncludes(rows.slice(4).join(), "size,1 CPU,4,2.500000,");
   assertStringIncludes(rows.slice(4).join(), "size,3 to 4 CPUs,1,");
 });
+
+Deno.test("an account has one number in every run of its log", async () => {
+  // The first account uses the most, unless its wide job is rejected.
+  const log = sacct(
+    { Account: "ann", ReqCPUS: 8 },
+    { Account: "ann", Submit: 1 },
+    { Account: "bob", Submit: 2, ReqCPUS: 2 },
+  );
+  for (
+    const [hosts, expected] of [[8, ["account1,2", "account2,1"]], [2, [
+      "account2,1",
+      "account1,1",
+    ]]]
+  ) {
+    const { tables } = await simulate({ log }, { workloads: ["log"], hosts, scheduler: "fcfs" });
+    assertEquals(tables["groups.csv"].match(/account\d,\d/g), expected);
+  }
+});
