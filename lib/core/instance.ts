@@ -12,6 +12,8 @@ export interface CoreInstance {
   readonly calls: typeof exports;
   /** Whether its memory is its own, which the tables of a host cannot be part of. */
   readonly isCompiled: boolean;
+  /** The start of that memory. */
+  readonly ownMemory?: ArrayBufferLike;
   /** What to pass for an object whose methods the core is to call. */
   share<Host extends object>(host: Host): Host;
   /** Lets go of what `share` gave. */
@@ -72,6 +74,10 @@ export class CompiledCore implements CoreInstance {
     });
     this.calls = instance.exports as unknown as typeof exports;
     this.#memory = instance.exports.memory as WebAssembly.Memory;
+  }
+
+  get ownMemory(): ArrayBufferLike {
+    return this.#memory.buffer;
   }
 
   share<Host extends object>(host: Host): Host {

@@ -29,6 +29,8 @@ export interface Diagnostics {
   readonly warn: Warn;
   /** Expands an output path's pattern, creates its folders, and claims it against other runs. */
   claimOutput(pattern: string): string;
+  /** Speeds up the memory of a compiled core, once it is large. */
+  readonly adviseHugePages: (memory: ArrayBufferLike) => void;
   /** From now on SIGINT calls `handler`, and stops nothing. */
   onInterrupt(handler: () => void): void;
   /** Names the files that the run reads, for crash reports. The command line's are known already. */

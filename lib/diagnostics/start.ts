@@ -10,6 +10,7 @@ import {
 import { internalErrorReport, processFacts, writeCrashFile } from "./crash/crash_report.ts";
 import { DebugFile } from "./debug_file.ts";
 import type { Diagnostics, Meter, Watch } from "./diagnostics.ts";
+import { adviseHugePages } from "./huge_pages.ts";
 import { expandPattern, identify, type Identity, labelOf } from "./identity.ts";
 import { NativeSignals } from "./signals/native_signals.ts";
 import { OutputClaims } from "./output_claims.ts";
@@ -51,6 +52,7 @@ export class ProcessDiagnostics implements Diagnostics {
   stats?: Meter;
   wantsDebugger = false;
   strayErrorHandler: ((error: unknown) => void) | undefined;
+  readonly adviseHugePages = adviseHugePages;
   readonly #identity: Identity;
   readonly #label: string;
   readonly #signals: Signals;

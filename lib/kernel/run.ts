@@ -54,8 +54,10 @@ export interface Run<Result = unknown> extends Progressing {
 }
 
 /** A kernel for flows, in the compiled core unless a debugger may want to step through it. */
-export function flowKernel(precisionSeconds: number, { wantsDebugger }: Surroundings): Kernel {
-  return new Kernel(precisionSeconds, undefined, wantsDebugger ? PLAIN_CORE : fastestCore());
+export function flowKernel(precisionSeconds: number, surroundings: Surroundings): Kernel {
+  const core = surroundings.wantsDebugger ? PLAIN_CORE : fastestCore();
+  if (core.ownMemory) surroundings.adviseHugePages?.(core.ownMemory);
+  return new Kernel(precisionSeconds, undefined, core);
 }
 
 export function sanitizerOf({ sanitize, suppress }: RunOptions, { warn }: Surroundings): Sanitizer {
