@@ -9,9 +9,12 @@ export { invariant } from "../base/mod.ts";
 
 /** A whole number of 32 bits. Compiled, it divides and overflows as one, so the core does neither. */
 export type int = number;
+/** An entry of `Shorts`: from 0 to 65,535. */
+export type short = number;
 
 /** Bytes, of which the core uses a few little-endian accessors. */
 export type Bytes = DataView;
+export type Shorts = Uint16Array;
 export type Ints = Int32Array;
 export type Reals = Float64Array;
 /** A table of records. An entry that was never set is `null`. */
@@ -19,6 +22,10 @@ export type Records<T> = T[];
 
 export function newBytes(length: int): Bytes {
   return new DataView(new ArrayBuffer(length));
+}
+
+export function newShorts(length: int): Shorts {
+  return new Uint16Array(length);
 }
 
 export function newInts(length: int): Ints {
@@ -51,6 +58,15 @@ export function free<T>(_record: T): void {}
 
 /** Gives back the memory of a table that nothing refers to any more. */
 export function freeTable<T>(_table: T): void {}
+
+/** The first index from `start` on whose entry is below `value`, or else `end`. */
+export function firstBelow(table: Reals, start: int, end: int, value: number): int {
+  while (start < end && !(table[start]! < value)) start++;
+  return start;
+}
+
+/** Asks the processor for entries that will soon be read, so that the waits for them overlap. */
+export function prefetchEntries<T>(_table: T, _start: int, _end: int): void {}
 
 /** The product of two integers, wrapped to 32 bits. */
 export const wrappedProduct: (one: int, other: int) => int = Math.imul;

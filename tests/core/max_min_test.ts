@@ -389,6 +389,29 @@ for (
   });
 }
 
+Deno.test("crowds on many links, whose passes have several stages, end alike under both methods", () => {
+  for (let seed = 0; seed < Number(Deno.env.get("PRONY_TEST_SEEDS") ?? 200) / 25; seed++) {
+    const random = new Random(seed), isTied = seed % 2 === 0, gap = random.pick([0, 1e-3, 0.01]);
+    const capacities = Array.from({ length: 90 }, () => isTied ? 100 : random.magnitude(50, 400));
+    const flows = Array.from({ length: 900 }, (_, index) => {
+      const route = Array.from({ length: 4 }, () => random.integer(0, capacities.length - 1));
+      return {
+        weights: new Map(route.map((link, hop) => [link, hop < 2 ? 1 : 0.05])),
+        penalty: isTied ? 1 : random.pick([1, 2, 3]),
+        bound: random.chance(0.1) ? random.pick([2, 5, 10]) : 1000,
+        amount: isTied ? random.pick([10, 20]) : random.magnitude(1, 100),
+        start: index * gap,
+      };
+    });
+    const expected = endDates(switching(solverWith(capacities), () => false), flows);
+    const dense = switching(solverWith(capacities), (isDense) => !isDense);
+    endDates(dense, flows).forEach((end, at) =>
+      assertAlmostEquals(end, expected[at], end * 1e-9, `seed ${seed}`)
+    );
+    assert(dense.dense.pass.stages.length > 1, `seed ${seed}`);
+  }
+});
+
 Deno.test("random crowds with bounds and ties end within 1 % when they are approximated", () => {
   for (let seed = 0; seed < Number(Deno.env.get("PRONY_TEST_SEEDS") ?? 200) / 10; seed++) {
     const random = new Random(seed), gap = random.pick([0, 0.001, 0.05]);

@@ -1,6 +1,6 @@
 /** The room in arrays that hot code fills again and again. */
 
-type Column = Float64Array | Int32Array | Uint8Array;
+type Column = Float64Array | Int32Array | Uint8Array | Uint16Array;
 
 /** A copy of `column` with room for `length` entries. The new ones are zero. */
 export function grown<T extends Column>(column: T, length: number): T {

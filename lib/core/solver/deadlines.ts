@@ -1,7 +1,7 @@
 import { Heap } from "../collections/heap.ts";
 import { FlowGroup, Variable } from "./records.ts";
 
-/** A group's clock is set back once it would cost dates this factor of their precision. */
+/** A clock is set back once it would cost dates this factor of their precision. */
 const OLDEST_CLOCK: number = 16;
 
 /** When each variable will be done. */
@@ -54,17 +54,30 @@ export class Deadlines {
   }
 
   /** Dates the moment when the variable will have done `extraWork` more than its own. */
-  private schedule(variable: Variable, extraWork: number): void {
+  schedule(variable: Variable, extraWork: number): void {
     const seconds = (variable.workLeft + extraWork) / variable.timedLevel;
     this.dates.set(variable, variable.countedAt + seconds);
   }
 
-  /** Starts the clock of a group that has no member yet. */
-  startClock(group: FlowGroup, level: number): void {
-    const variable = group.variable;
-    variable.level = level;
-    this.assign(variable, 0);
-    this.setPace(variable);
+  /** A clock stands for variables that share a level. Its work left is minus its reading. */
+  startClock(clock: Variable, level: number): void {
+    clock.level = level;
+    this.assign(clock, 0);
+    this.setPace(clock);
+  }
+
+  stopClock(clock: Variable): void {
+    clock.level = 0;
+    this.dates.delete(clock);
+  }
+
+  /** Lets a clock go on at its level. Returns what to add to its members' keys, which is mostly 0. */
+  adjustClock(clock: Variable): number {
+    this.setPace(clock);
+    const reading = -this.workLeft(clock);
+    if (reading <= OLDEST_CLOCK * clock.level * this.now) return 0;
+    clock.workLeft += reading;
+    return -reading;
   }
 
   /** Times a variable by a group's clock from now on. */
@@ -79,10 +92,8 @@ export class Deadlines {
     const members = group.members, wasFirst = members.first === member;
     this.assign(member, this.workLeftIn(group, member));
     members.delete(member);
-    if (members.size === 0) {
-      group.variable.level = 0;
-      this.dates.delete(group.variable);
-    } else if (wasFirst) this.schedule(group.variable, members.firstKey);
+    if (members.size === 0) this.stopClock(group.variable);
+    else if (wasFirst) this.schedule(group.variable, members.firstKey);
   }
 
   workLeftIn(group: FlowGroup, member: Variable): number {
@@ -91,13 +102,8 @@ export class Deadlines {
 
   /** Dates the end of a group's first member, after a change of level or of members. */
   private reschedule(group: FlowGroup): void {
-    const variable = group.variable;
-    this.setPace(variable);
-    const clock = -this.workLeft(variable);
-    if (clock > OLDEST_CLOCK * variable.level * this.now) {
-      group.members.addToEveryKey(-clock);
-      variable.workLeft += clock;
-    }
-    this.schedule(variable, group.members.firstKey);
+    const shift = this.adjustClock(group.variable);
+    if (shift !== 0) group.members.addToEveryKey(shift);
+    this.schedule(group.variable, group.members.firstKey);
   }
 }

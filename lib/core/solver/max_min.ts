@@ -5,7 +5,7 @@ import { int } from "../memory.ts";
 import { Deadlines } from "./deadlines.ts";
 import { DenseMethod } from "./dense/dense_method.ts";
 import { MethodChoice } from "./method_choice.ts";
-import { Constraint, FlowGroup, NO_SLOT, Variable } from "./records.ts";
+import { Constraint, NO_SLOT, Variable } from "./records.ts";
 import { SparseMethod } from "./sparse/sparse_method.ts";
 import { Variables } from "./variables.ts";
 
@@ -64,6 +64,7 @@ export class MaxMin {
 
   /** The variable that is done at `firstEnd`. The caller removes it. */
   get firstToEnd(): Variable {
+    if (this.isDense) return this.dense.firstToEnd;
     const variable = this.deadlines.dates.first, group = variable.standsFor;
     return group === null ? variable : group.members.first;
   }
@@ -102,11 +103,7 @@ export class MaxMin {
 
   /** Removes a variable, and returns the amount that it had left. */
   lift(variable: Variable): number {
-    const deadlines = this.deadlines, group = this.groupOf(variable);
-    const work = group === null
-      ? deadlines.workLeft(variable)
-      : deadlines.workLeftIn(group, variable);
-    const amount = Math.max(0, work) / variable.penalty;
+    const amount = Math.max(0, this.workLeftOf(variable)) / variable.penalty;
     this.remove(variable);
     return amount;
   }
@@ -144,20 +141,27 @@ export class MaxMin {
 
   /** The rate that the last solve gave a variable. */
   rateOf(variable: Variable): number {
-    const group = this.groupOf(variable);
-    return (group === null ? variable.level : group.variable.level) / variable.penalty;
+    return this.clockOf(variable).level / variable.penalty;
   }
 
   /** When a variable would be done at the rate of the last solve, or NaN if that gave it none. */
   endDateOf(variable: Variable): number {
-    const deadlines = this.deadlines, group = this.groupOf(variable);
-    if (group === null) return variable.isInHeap ? deadlines.dates.keyOf(variable) : NaN;
-    return deadlines.now + deadlines.workLeftIn(group, variable) / group.variable.level;
+    const deadlines = this.deadlines, clock = this.clockOf(variable);
+    if (clock === variable) return variable.isInHeap ? deadlines.dates.keyOf(variable) : NaN;
+    return deadlines.now + this.workLeftOf(variable) / clock.level;
   }
 
-  private groupOf(variable: Variable): FlowGroup | null {
-    if (variable.slot !== NO_SLOT) return this.dense.matrix.holderOf(variable).group;
-    return variable.isGrouped ? variable.bottleneck!.group : null;
+  /** What has the level of a variable: itself, or what stands for it and others. */
+  private clockOf(variable: Variable): Variable {
+    if (variable.slot !== NO_SLOT) return this.dense.matrix.holderOf(variable.slot);
+    return variable.isGrouped ? variable.bottleneck!.group!.variable : variable;
+  }
+
+  private workLeftOf(variable: Variable): number {
+    if (variable.slot !== NO_SLOT) return this.dense.matrix.workLeftOf(variable.slot);
+    return variable.isGrouped
+      ? this.deadlines.workLeftIn(variable.bottleneck!.group!, variable)
+      : this.deadlines.workLeft(variable);
   }
 
   private give(variable: Variable): void {
@@ -183,7 +187,7 @@ export class MaxMin {
   }
 
   private turnSparse(): void {
-    const order = this.dense.order;
+    const order = this.dense.matrix.order;
     // With these levels, each variable starts on the bottleneck that it had.
     for (let rank = 0; rank < order.length; rank++) {
       const constraint = order.at(rank).constraint, level = order.at(rank).level;

@@ -1,22 +1,20 @@
 import { List } from "../collections/list.ts";
 import { int } from "../memory.ts";
-import { MOST_LIMITS } from "./dense/load_matrix.ts";
+import { Cost } from "./costs.ts";
+import { MOST_LIMITS } from "./dense/limits.ts";
 import { Constraint } from "./records.ts";
 
-/** What a change of method costs for each variable and constraint, and at least. */
-const SWITCH_COST: number = 400;
-const LEAST_SWITCH_COST: number = 50_000;
 /** The dense method is tried once the sparse one costs this many times its estimate. */
 const LEAST_GAIN: number = 2;
 
 /**
- * Picks the cheaper method, from the work that each has counted and never from a clock. Costs are
- * in entries of the dense method's matrix. A stretch of solves lasts until it has cost as much as a
- * change of method, so that wrong choices waste only a fixed share of a run.
+ * Picks the cheaper method, from the work that each has counted and never from a clock. A stretch
+ * of solves lasts until it has cost as much as a change of method, so that wrong choices waste only
+ * a fixed share of a run.
  */
 export class MethodChoice {
   readonly constraints: List<Constraint> = new List<Constraint>();
-  /** The mean cost of a solve in the latest stretch of the sparse method. */
+  /** The mean cost of a solve for each variable, in the latest stretch of the sparse method. */
   private sparseCost: number = 0;
   private startCost: number = 0;
   /** In this stretch. It is negative before the first solve of a method, which starts from nothing. */
@@ -30,16 +28,17 @@ export class MethodChoice {
    */
   isTimeToSwitch(isDense: boolean, cost: number, variableCount: int): boolean {
     if (++this.solveCount === 0) this.startCost = cost;
-    const switchCost = LEAST_SWITCH_COST + SWITCH_COST * (variableCount + this.constraints.length);
+    const size: number = variableCount + this.constraints.length;
+    const switchCost = Cost.LeastSwitch + Cost.Switch * size;
     if (cost - this.startCost <= this.patience * switchCost) return false;
     const meanCost = (cost - this.startCost) / this.solveCount;
     this.startCost = cost;
     this.solveCount = 0;
     if (!isDense) {
-      this.sparseCost = meanCost;
-      return meanCost > LEAST_GAIN * this.estimateDenseCost();
+      this.sparseCost = meanCost / (variableCount + 1);
+      return meanCost > LEAST_GAIN * this.estimateDenseCost(variableCount);
     }
-    if (meanCost > this.sparseCost) this.noteLoss();
+    if (meanCost > this.sparseCost * (variableCount + 1)) this.noteLoss();
     else this.patience = 1;
     return this.patience !== 1;
   }
@@ -53,13 +52,16 @@ export class MethodChoice {
     this.patience *= 2;
   }
 
-  private estimateDenseCost(): number {
+  private estimateDenseCost(variableCount: number): number {
     let usedCount: number = 0, fullCount: number = 0;
     for (let index = 0; index < this.constraints.length; index++) {
       const constraint = this.constraints.at(index);
       if (constraint.isInUse) usedCount++;
       if (constraint.memberCount !== 0) fullCount++;
     }
-    return usedCount < MOST_LIMITS ? fullCount * fullCount / 2 + 2 * usedCount : Infinity;
+    if (usedCount >= MOST_LIMITS) return Infinity;
+    // An end changes half of the steps, each of which reads a row.
+    const rowCells = Math.min(fullCount / 2, variableCount / fullCount * 4);
+    return fullCount / 2 * (Cost.Step + Cost.Cell * rowCells) + Cost.Cell * usedCount / 2;
   }
 }

@@ -5,6 +5,8 @@ import { allocate, release, runOutOfMemory } from "./allocator.ts";
 export { runOutOfMemory };
 
 export type int = i32;
+export type Shorts = Table<u16>;
+export type short = u16;
 export type Ints = Table<i32>;
 export type Reals = Table<f64>;
 export type Records<T> = Table<T>;
@@ -85,6 +87,10 @@ export function newBytes(length: int): Bytes {
   return changetype<Bytes>(newRecords<u8>(length));
 }
 
+export function newShorts(length: int): Shorts {
+  return newRecords<u16>(length);
+}
+
 export function newInts(length: int): Ints {
   return newRecords<i32>(length);
 }
@@ -115,6 +121,37 @@ export function free<T>(record: T): void {
 
 export function freeTable<T>(table: T): void {
   release(changetype<usize>(table), table.sizeBytes);
+}
+
+/** It compares eight entries at a time. */
+@inline
+export function firstBelow(table: Reals, start: int, end: int, value: f64): int {
+  if (<u32> start > <u32> end || <u32> end > <u32> table.length) unreachable();
+  const entries = changetype<usize>(table) + HEADER_BYTES, values = f64x2.splat(value);
+  for (; start + 8 <= end; start += 8) {
+    const at = entries + (<usize> start << 3);
+    const below = i64x2.bitmask(f64x2.lt(v128.load(at), values)) |
+      i64x2.bitmask(f64x2.lt(v128.load(at, 16), values)) << 2 |
+      i64x2.bitmask(f64x2.lt(v128.load(at, 32), values)) << 4 |
+      i64x2.bitmask(f64x2.lt(v128.load(at, 48), values)) << 6;
+    if (below != 0) return start + ctz(below);
+  }
+  while (start < end && !(table[start] < value)) start++;
+  return start;
+}
+
+/** WebAssembly has no prefetch, so a byte is read into this. */
+const PREFETCHED = memory.data(1);
+const CACHE_LINE_BYTES: usize = 64;
+
+@inline
+export function prefetchEntries<T>(table: Table<T>, start: int, end: int): void {
+  const entries = changetype<usize>(table) + HEADER_BYTES;
+  const last = entries + (<usize> end << alignof<T>()) - 1;
+  for (let at = entries + (<usize> start << alignof<T>()); at < last; at += CACHE_LINE_BYTES) {
+    store<u8>(PREFETCHED, load<u8>(at));
+  }
+  store<u8>(PREFETCHED, load<u8>(last));
 }
 
 @inline

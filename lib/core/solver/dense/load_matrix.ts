@@ -1,285 +1,201 @@
 import { List } from "../../collections/list.ts";
-import {
-  freeTable,
-  grown,
-  grownRecords,
-  int,
-  Ints,
-  newInts,
-  newReals,
-  newRecords,
-  Reals,
-  Records,
-} from "../../memory.ts";
+import { grownRecords, int, Ints, newRecords, Records, short } from "../../memory.ts";
 import { Deadlines } from "../deadlines.ts";
-import { Constraint, FlowGroup, NO_SLOT, Variable } from "../records.ts";
+import { NO_SLOT, Variable } from "../records.ts";
+import { Column } from "./column.ts";
+import { Limit } from "./limit.ts";
+import { Limits } from "./limits.ts";
+import { ENDED, Slots } from "./slots.ts";
 
-/** The index of the limit that holds the slots of ended variables. It has no other use. */
-export const ENDED: int = 0;
-/** A group's load is reserved at this many times its level. */
+/** The load of a limit's members is reserved at this many times their level. */
 const HEADROOM: number = 1.02;
 /** Rounding stays far below the least coefficient of a sum that is at most this many times it. */
 const WIDEST_SUM: number = 1e8;
-export const MOST_LIMITS: int = 4096;
-const MOST_BOUNDS: int = 256;
 /** The tables are dropped once they have this many slots for each variable that is left. */
-const MOST_SLOTS_PER_VARIABLE: int = 4;
-
-/** What can hold variables back: a constraint, or a bound that some have in common. */
-export class Limit {
-  /** None for a bound. */
-  constraint: Constraint | null = null;
-  boundLevel: number = Infinity;
-  /** The variables that it holds back. */
-  readonly group: FlowGroup = new FlowGroup(-1);
-  /** By the index of a limit, the sum of the coefficients that its group has there. */
-  row: Reals = newReals(0);
-  /** The level at which the load of its group is reserved. */
-  ceiling: number = 0;
-  /** The slots of the variables that it applies to, or did before they ended. */
-  slots: Ints = newInts(6);
-  slotCount: int = 0;
-
-  constructor(public index: int) {}
-
-  get level(): number {
-    return this.group.variable.level;
-  }
-}
+const MOST_SLOTS_PER_VARIABLE: int = 8;
 
 /**
- * Which limit holds each variable back, and what each limit's group asks of every other. A variable
- * is known by a slot, which is not used again before `removeAll`.
+ * Which limit holds each variable back, and what each limit's members ask of every other. They
+ * reserve a little more than that. A limit with room for all the reservations cannot be reached, and
+ * need not be watched.
  */
 export class LoadMatrix {
-  /** The first `limitCount` are in use. */
-  readonly limits: List<Limit> = new List<Limit>();
-  limitCount: int = 0;
-  readonly bounds: List<Limit> = new List<Limit>();
-  /** By limit: the capacity, which is infinite for a bound. */
-  capacities: Reals = newReals(0);
-  /** By limit: the sum of all coefficients. */
-  totals: Reals = newReals(0);
-  /** By limit: a sum under this is what rounding has left of nothing. */
-  noises: Reals = newReals(0);
-  /** By limit: the capacity that is not reserved. One that has some left cannot be full. */
-  rooms: Reals = newReals(0);
-  /** By slot: the index of the limit that holds it back. */
-  holders: Ints = newInts(30);
-  variables: Records<Variable> = newRecords<Variable>(30);
-  slotCount: int = 0;
-  variableCount: int = 0;
+  readonly slots: Slots;
+  readonly limits: Limits;
+  /** The limits that the latest pass reached, from the lowest level up. */
+  readonly order: List<Limit> = new List<Limit>();
+  /** Whether a column that is not watched may have run out of room. */
+  isAlarmed: boolean = false;
   /** False once the variables are too many or differ too much for these tables. */
   isFit: boolean = true;
-  private boundIndices: Ints = newInts(30);
+  /** The first `movingCount` have a `movingSum`. */
+  private moving: Records<Column> = newRecords<Column>(0);
+  private movingCount: int = 0;
+  private variableCount: int = 0;
 
   constructor(private readonly deadlines: Deadlines) {
-    this.addLimit(null);
+    const slots = new Slots();
+    this.slots = slots;
+    this.limits = new Limits(slots);
   }
 
   /** Whether most variables have ended. Their slots then slow it, and their rounding lingers. */
   get isOutlived(): boolean {
-    return this.slotCount > MOST_SLOTS_PER_VARIABLE * this.variableCount;
+    return this.slots.count > MOST_SLOTS_PER_VARIABLE * this.variableCount;
   }
 
-  holderOf(variable: Variable): Limit {
-    return this.limits.at(this.holders[variable.slot]!);
+  holderOf(slot: int): Limit {
+    return this.limits.at(this.slots.holders[slot]!);
+  }
+
+  workLeftOf(slot: int): number {
+    return this.slots.keys[slot]! + this.deadlines.workLeft(this.holderOf(slot));
+  }
+
+  setWatched(column: Column, isWatched: boolean): void {
+    const order = this.order, bounds = this.limits.bounds;
+    column.isWatched = isWatched;
+    column.idleCount = 0;
+    for (let rank = 0; rank < order.length; rank++) order.at(rank).row.sort(column);
+    for (let rank = 0; rank < bounds.length; rank++) bounds.at(rank).row.sort(column);
   }
 
   /** Gives a variable to the lowest limit on its way, which is its likeliest holder. */
   add(variable: Variable): void {
-    if (this.slotCount === this.holders.length) this.growSlots();
-    const slot = this.slotCount++, bound = this.boundOf(variable.boundLevel);
-    let holder = bound, level = bound.boundLevel;
-    variable.slot = slot;
-    this.variables[slot] = variable;
-    this.boundIndices[slot] = bound.index;
+    const limits = this.limits;
+    let holder = limits.ofBound(variable.boundLevel), level = variable.boundLevel;
+    this.slots.add(variable);
     this.variableCount++;
-    this.enlist(bound, slot, 1);
+    this.enlist(holder, variable.slot, 1);
     for (let element = variable.firstElement; element !== null; element = element!.sibling) {
-      const constraint = element.constraint;
-      const limit = constraint.limitIndex === ENDED
-        ? this.addLimit(constraint)
-        : this.limits.at(constraint.limitIndex);
-      this.enlist(limit, slot, element.coefficient);
-      constraint.denseCount++;
+      const limit = limits.ofConstraint(element.constraint);
+      this.enlist(limit, variable.slot, element.coefficient);
+      element.constraint.denseCount++;
       if (limit.level === 0 || limit.level >= level) continue;
       holder = limit;
       level = limit.level;
     }
-    this.hold(holder, variable, level);
+    if (limits.areTooMany) this.isFit = false;
+    if (this.moving.length < limits.count) {
+      this.moving = grownRecords(this.moving, 2 * limits.count);
+    }
+    this.prepare(holder, level);
+    holder.members.add(variable.slot, variable.workLeft - this.deadlines.workLeft(holder));
+    this.lift(variable.slot);
+    this.shift(null, holder);
   }
 
   /** Takes a variable out, with the work that it has left. */
   remove(variable: Variable): void {
-    const totals = this.totals, slot = variable.slot, boundIndex = this.boundIndices[slot]!;
-    this.letGo(variable);
-    totals[boundIndex] = totals[boundIndex]! - 1;
-    for (let element = variable.firstElement; element !== null; element = element!.sibling) {
-      const index = element.constraint.limitIndex;
-      totals[index] = --element.constraint.denseCount === 0
-        ? 0
-        : totals[index]! - element.coefficient;
+    const slots = this.slots, slot = variable.slot;
+    const holder = this.holderOf(slot), end = slots.firstEntries[slot + 1]!;
+    this.deadlines.assign(variable, this.workLeftOf(slot));
+    slots.holders[slot] = ENDED as short;
+    this.lift(slot);
+    this.shift(holder, null);
+    this.dropMembers(holder, 1);
+    for (let entry = slots.firstEntries[slot]!; entry < end; entry++) {
+      const column = slots.columns[entry]!, constraint = this.limits.at(column.index).constraint;
+      const isLast = constraint !== null && --constraint.denseCount === 0;
+      column.total = isLast ? 0 : column.total - slots.coefficients[entry]!;
     }
-    this.holders[slot] = ENDED;
     variable.slot = NO_SLOT;
     this.variableCount--;
   }
 
-  /** @param level That of the new holder, if it has none yet. */
-  handOver(variable: Variable, holder: Limit, level: number): void {
-    this.letGo(variable);
-    this.hold(holder, variable, level);
+  /**
+   * Gives a limit some of the `chosen` slots, which all have one holder.
+   * @param level That of the new holder, if it has none yet.
+   */
+  handOver(chosen: Ints, start: int, end: int, holder: Limit, level: number): void {
+    const slots = this.slots, former = this.holderOf(chosen[start]!);
+    this.prepare(holder, level);
+    const left = this.deadlines.workLeft(former), entered = this.deadlines.workLeft(holder);
+    for (let at = start; at < end; at++) {
+      const slot = chosen[at]!;
+      holder.members.add(slot, slots.keys[slot]! + left - entered);
+      this.lift(slot);
+    }
+    this.shift(former, holder);
+    this.dropMembers(former, end - start);
   }
 
   /** Keeps a limit's ceiling a little above its level. Returns whether it had to move. */
   followLevel(limit: Limit): boolean {
     const level = limit.level;
     if (level <= limit.ceiling && level * HEADROOM * HEADROOM >= limit.ceiling) return false;
-    const row = this.rowOf(limit), rooms = this.rooms, rise = level * HEADROOM - limit.ceiling;
-    for (let index = 0; index < this.limitCount; index++) {
-      rooms[index] = rooms[index]! - row[index]! * rise;
-    }
+    const row = limit.row, rise = level * HEADROOM - limit.ceiling;
+    const columns = row.columns, sums = row.sums, end = row.end;
+    for (let cell = 1; cell < end; cell++) this.reserve(columns[cell]!, sums[cell]! * rise);
     limit.ceiling = level * HEADROOM;
     return true;
   }
 
-  /** A limit's row, with an entry for every limit. */
-  rowOf(limit: Limit): Reals {
-    if (limit.row.length < this.limitCount) limit.row = grown(limit.row, this.totals.length);
-    return limit.row;
-  }
-
-  /**
-   * Numbers the limits anew, so that what a pass reads lies side by side in memory.
-   * @param sequence Every limit but the first, in their new order.
-   */
-  renumber(sequence: List<Limit>): void {
-    const newIndices = newInts(this.limitCount), scratch = newReals(this.limitCount);
-    newIndices[ENDED] = ENDED;
-    for (let index = ENDED + 1; index < this.limitCount; index++) {
-      const limit = sequence.at(index - 1), constraint = limit.constraint;
-      newIndices[limit.index] = index;
-      limit.index = index;
-      if (constraint !== null) constraint.limitIndex = index;
-      this.limits.set(index, limit);
-    }
-    for (let index = ENDED + 1; index < this.limitCount; index++) {
-      const limit = this.limits.at(index);
-      if (limit.level !== 0) permute(this.rowOf(limit), newIndices, scratch);
-    }
-    permute(this.capacities, newIndices, scratch);
-    permute(this.totals, newIndices, scratch);
-    permute(this.noises, newIndices, scratch);
-    permute(this.rooms, newIndices, scratch);
-    for (let slot = 0; slot < this.slotCount; slot++) {
-      this.holders[slot] = newIndices[this.holders[slot]!]!;
-      this.boundIndices[slot] = newIndices[this.boundIndices[slot]!]!;
-    }
-    freeTable(newIndices);
-    freeTable(scratch);
-  }
-
   /** Adds every variable to a list, the latest first, and starts afresh. */
   removeAll(removed: List<Variable>): void {
-    for (let slot = this.slotCount - 1; slot >= 0; slot--) {
-      if (this.holders[slot] === ENDED) continue;
-      removed.push(this.variables[slot]!);
-      this.remove(this.variables[slot]!);
+    const slots = this.slots;
+    for (let slot = slots.count - 1; slot >= 0; slot--) {
+      if (slots.holders[slot] === ENDED) continue;
+      removed.push(slots.variables[slot]!);
+      this.remove(slots.variables[slot]!);
     }
-    for (let index = ENDED + 1; index < this.limitCount; index++) {
-      const constraint = this.limits.at(index).constraint;
-      if (constraint !== null) constraint.limitIndex = ENDED;
-    }
-    this.limitCount = ENDED + 1;
-    this.bounds.length = 0;
-    this.slotCount = 0;
+    this.limits.clear();
+    this.order.length = slots.count = 0;
     this.isFit = true;
   }
 
-  private hold(holder: Limit, variable: Variable, level: number): void {
-    if (holder.group.members.size === 0) {
-      this.deadlines.startClock(holder.group, level);
-      holder.ceiling = level * HEADROOM;
+  /** Adds up the coefficients of slots, which share many columns, before they change rows. */
+  private lift(slot: int): void {
+    const slots = this.slots, columns = slots.columns, coefficients = slots.coefficients;
+    const moving = this.moving, end = slots.firstEntries[slot + 1]!;
+    let count = this.movingCount;
+    for (let entry = slots.firstEntries[slot]!; entry < end; entry++) {
+      const column = columns[entry]!, before = column.movingSum;
+      column.movingSum = before + coefficients[entry]!;
+      moving[count] = column;
+      count += before === 0 ? 1 : 0;
     }
-    this.deadlines.enterGroup(holder.group, variable);
-    this.holders[variable.slot] = holder.index;
-    this.count(holder, variable, 1);
+    this.movingCount = count;
   }
 
-  private letGo(variable: Variable): void {
-    const holder = this.holderOf(variable);
-    this.count(holder, variable, -1);
-    this.deadlines.leaveGroup(holder.group, variable);
+  /** Takes what was lifted from one limit's row to another's. None stands for a start or an end. */
+  private shift(from: Limit | null, to: Limit | null): void {
+    const rise: number = (to === null ? 0 : to.ceiling) - (from === null ? 0 : from.ceiling);
+    for (let at = 0; at < this.movingCount; at++) {
+      const column = this.moving[at]!, sum = column.movingSum;
+      column.movingSum = 0;
+      if (from !== null) from.row.subtract(column, sum);
+      if (to !== null) to.row.add(column, sum);
+      this.reserve(column, sum * rise);
+    }
+    this.movingCount = 0;
   }
 
-  /** Adds a variable's coefficients to its holder's row, or with a sign of -1 takes them off. */
-  private count(holder: Limit, variable: Variable, sign: number): void {
-    const row = this.rowOf(holder), rooms = this.rooms, noises = this.noises;
-    const boundIndex = this.boundIndices[variable.slot]!, ceiling = holder.ceiling;
-    row[boundIndex] = row[boundIndex]! + sign;
-    for (let element = variable.firstElement; element !== null; element = element!.sibling) {
-      const index = element.constraint.limitIndex, change = sign * element.coefficient;
-      const sum = row[index]! + change;
-      row[index] = sum < noises[index]! ? 0 : sum;
-      rooms[index] = rooms[index]! - change * ceiling;
-    }
+  /** Readies a limit to take members. */
+  private prepare(holder: Limit, level: number): void {
+    holder.isChanged = true;
+    if (holder.members.count !== 0) return;
+    this.deadlines.startClock(holder, level);
+    holder.ceiling = level * HEADROOM;
+  }
+
+  private dropMembers(former: Limit, count: int): void {
+    former.isChanged = true;
+    former.members.count -= count;
+    if (former.members.count === 0) this.deadlines.stopClock(former);
+  }
+
+  private reserve(column: Column, load: number): void {
+    column.room -= load;
+    if (column.isOverlooked) this.isAlarmed = true;
   }
 
   private enlist(limit: Limit, slot: int, coefficient: number): void {
-    if (limit.slotCount === limit.slots.length) {
-      limit.slots = grown(limit.slots, 2 * limit.slotCount + 2);
-    }
-    limit.slots[limit.slotCount++] = slot;
-    const index = limit.index, total = this.totals[index]! + coefficient;
-    const noise = Math.min(this.noises[index]!, coefficient / 2);
-    this.totals[index] = total;
-    this.noises[index] = noise;
-    if (total > WIDEST_SUM * noise) this.isFit = false;
+    const column = limit.column;
+    this.slots.addEntry(column, coefficient);
+    limit.addUser(slot);
+    column.total += coefficient;
+    column.noise = Math.min(column.noise, coefficient / 2);
+    if (column.total > WIDEST_SUM * column.noise) this.isFit = false;
   }
-
-  private boundOf(boundLevel: number): Limit {
-    const bounds = this.bounds;
-    for (let index = bounds.length - 1; index >= 0; index--) {
-      if (bounds.at(index).boundLevel === boundLevel) return bounds.at(index);
-    }
-    const bound = this.addLimit(null);
-    bound.boundLevel = boundLevel;
-    bounds.push(bound);
-    if (bounds.length > MOST_BOUNDS) this.isFit = false;
-    return bound;
-  }
-
-  private addLimit(constraint: Constraint | null): Limit {
-    const index = this.limitCount++;
-    if (index === this.limits.length) this.limits.push(new Limit(index));
-    if (index === this.totals.length) {
-      this.capacities = grown(this.capacities, 2 * index + 30);
-      this.totals = grown(this.totals, 2 * index + 30);
-      this.noises = grown(this.noises, 2 * index + 30);
-      this.rooms = grown(this.rooms, 2 * index + 30);
-    }
-    if (index === MOST_LIMITS) this.isFit = false;
-    const limit = this.limits.at(index);
-    limit.constraint = constraint;
-    limit.slotCount = 0;
-    this.totals[index] = 0;
-    this.noises[index] = Infinity;
-    this.capacities[index] = constraint === null ? Infinity : constraint.capacity;
-    this.rooms[index] = this.capacities[index]!;
-    if (constraint !== null) constraint.limitIndex = index;
-    return limit;
-  }
-
-  private growSlots(): void {
-    const length = 2 * this.slotCount + 2;
-    this.holders = grown(this.holders, length);
-    this.boundIndices = grown(this.boundIndices, length);
-    this.variables = grownRecords(this.variables, length);
-  }
-}
-
-function permute(table: Reals, newIndices: Ints, scratch: Reals): void {
-  for (let index = 0; index < scratch.length; index++) scratch[newIndices[index]!] = table[index]!;
-  for (let index = 0; index < scratch.length; index++) table[index] = scratch[index]!;
 }

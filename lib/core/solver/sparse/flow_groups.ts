@@ -131,7 +131,7 @@ export class FlowGroups {
 
   private newGroup(level: number): FlowGroup {
     const group = this.unused.length === 0 ? new FlowGroup(this.madeCount++) : this.unused.pop();
-    this.deadlines.startClock(group, level);
+    this.deadlines.startClock(group.variable, level);
     group.lowestBoundLevel = Infinity;
     group.ceiling = HEADROOM * level;
     group.watchedUpdateCount = 0;

@@ -1,4 +1,5 @@
 import { int } from "../../memory.ts";
+import { Cost } from "../costs.ts";
 import { Deadlines } from "../deadlines.ts";
 import { Element, Variable } from "../records.ts";
 import { Balancer } from "./balancer.ts";
@@ -6,10 +7,6 @@ import { Cells } from "./cells.ts";
 import { Constraints } from "./constraints.ts";
 import { FlowGroups } from "./flow_groups.ts";
 import { Margins } from "./margins.ts";
-
-/** What reading an element and changing a level cost, in entries of the dense method's matrix. */
-const TOUCH_COST: number = 4;
-const LEVEL_COST: number = 60;
 
 /** Follows each change from constraint to constraint, so it costs as much as the change spreads. */
 export class SparseMethod {
@@ -38,7 +35,7 @@ export class SparseMethod {
 
   /** Of all solves so far. */
   get cost(): number {
-    return TOUCH_COST * this.touchCount + LEVEL_COST * this.levelChangeCount;
+    return Cost.Element * this.touchCount + Cost.Level * this.levelChangeCount;
   }
 
   start(variable: Variable): void {

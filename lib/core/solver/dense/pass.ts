@@ -1,0 +1,188 @@
+import { List } from "../../collections/list.ts";
+import {
+  firstBelow,
+  grown,
+  grownRecords,
+  int,
+  Ints,
+  newInts,
+  newReals,
+  newRecords,
+  Reals,
+  Records,
+} from "../../memory.ts";
+import { TIE } from "../ties.ts";
+import { Column } from "./column.ts";
+import { Limit } from "./limit.ts";
+import { LoadMatrix } from "./load_matrix.ts";
+import { ENDED } from "./slots.ts";
+
+/** A stage of a pass has 2 to the power of this many steps. */
+const STAGE_BITS: int = 4;
+const STAGE_MASK: int = (1 << STAGE_BITS) - 1;
+/** A column that has had room for this many passes is no longer watched. */
+const MOST_IDLE_PASSES: int = 40;
+
+/** As a last step: some of the limit's variables may still rise. */
+export const OPEN: int = -1;
+
+/** What had stopped on the open columns as a stage began. */
+class Stage {
+  /** Two numbers for each column. */
+  values: Reals = newReals(0);
+
+  save(column: Column): void {
+    this.values[2 * column.index] = column.stoppedLoad;
+    this.values[2 * column.index + 1] = column.stoppedSum;
+  }
+
+  restore(column: Column): void {
+    column.stoppedLoad = this.values[2 * column.index]!;
+    column.stoppedSum = this.values[2 * column.index + 1]!;
+  }
+}
+
+/**
+ * Finds the order in which the limits are reached as all levels rise together. Each is one step. A
+ * pass keeps the start of each stage, so that the next can go on from its last right step.
+ */
+export class Pass {
+  /** How many cells and columns have been read. Columns that are only passed over count less. */
+  touchCount: number = 0;
+  stepCount: number = 0;
+  /** By limit: after how many steps none of its variables rises, or `OPEN`. */
+  lastSteps: Ints = newInts(0);
+  /** The level at which the limit that `next` gave is reached. */
+  level: number = 0;
+  private readonly stages: List<Stage> = new List<Stage>();
+  /** By place, from `first` to `end`. Those of the former order come first, in that order. */
+  private open: Records<Column> = newRecords<Column>(0);
+  /** By place: the level at which the limit is reached if no other is first, or else infinity. */
+  private fillLevels: Reals = newReals(0);
+  private first: int = 0;
+  private end: int = 0;
+
+  constructor(private readonly matrix: LoadMatrix) {}
+
+  /** Goes back to where the last pass was after so many steps. */
+  rewind(step: int): void {
+    const matrix = this.matrix, order = matrix.order, count = matrix.limits.count;
+    const columns = matrix.limits.columns;
+    if (this.fillLevels.length < count) this.grow(columns.length);
+    const lastSteps = this.lastSteps, stage = this.stageAt(step);
+    this.first = this.end = 0;
+    if (step === 0) {
+      for (let index = ENDED + 1; index < count; index++) {
+        lastSteps[index] = columns.at(index).isWatched ? 1 : 0;
+      }
+    }
+    for (let rank = step; rank < order.length; rank++) this.reopen(order.at(rank).column, stage);
+    for (let index = ENDED + 1; index < count; index++) {
+      if (lastSteps[index]! <= step) continue;
+      const column = columns.at(index);
+      column.idleCount = column.room < 0 ? 0 : column.idleCount + 1;
+      if (column.idleCount <= MOST_IDLE_PASSES) this.reopen(column, stage);
+      else {
+        lastSteps[index] = 0;
+        matrix.setWatched(column, false);
+      }
+    }
+    this.touchCount += (count >> 2) + 2 * this.end;
+    order.length = step;
+    for (let rank = step & ~STAGE_MASK; rank < step; rank++) this.stopMembers(order.at(rank));
+    for (let place = 0; place < this.end; place++) {
+      this.fillLevels[place] = this.fillLevelOf(this.open[place]!);
+    }
+  }
+
+  /** Adds the next limit to the order. Tied ones keep their order, and so their members. */
+  next(): Limit | null {
+    const fillLevels = this.fillLevels, end = this.end, order = this.matrix.order;
+    let lowest = this.first = firstBelow(fillLevels, this.first, end, Infinity);
+    if (lowest === end) return null;
+    for (let place = lowest; place !== end;) {
+      lowest = place;
+      place = firstBelow(fillLevels, place + 1, end, fillLevels[place]! * (1 - TIE));
+    }
+    this.touchCount += end - this.first >> 4;
+    this.stepCount++;
+    const limit = this.matrix.limits.at(this.open[lowest]!.index);
+    this.level = fillLevels[lowest]!;
+    order.push(limit);
+    this.lastSteps[limit.column.index] = order.length;
+    return limit;
+  }
+
+  /** Ends a step, once the limit that `next` gave has its members and its level. */
+  stop(limit: Limit): void {
+    const row = limit.row, level = limit.level, fillLevels = this.fillLevels;
+    const columns = row.columns, sums = row.sums, frontEnd = row.frontEnd;
+    for (let cell = 1; cell < frontEnd; cell++) {
+      const column = columns[cell]!;
+      column.stop(sums[cell]!, level);
+      fillLevels[column.place] = this.fillLevelOf(column);
+    }
+    this.touchCount += frontEnd;
+    const step = this.matrix.order.length;
+    if ((step & STAGE_MASK) !== 0) return;
+    const stage = this.stageAt(step), open = this.open, end = this.end;
+    for (let place = this.first; place < end; place++) {
+      if (fillLevels[place] !== Infinity) stage.save(open[place]!);
+    }
+    this.touchCount += end - this.first;
+  }
+
+  /** Takes a column that the pass left out through its steps. */
+  catchUp(column: Column): void {
+    const order = this.matrix.order;
+    this.stageAt(0).restore(column);
+    for (let step = 1; step <= order.length; step++) {
+      const reached = order.at(step - 1), sum = reached.row.at(column);
+      column.stop(sum, reached.level);
+      if (sum !== 0) this.lastSteps[column.index] = step;
+      if ((step & STAGE_MASK) === 0) this.stageAt(step).save(column);
+    }
+    this.touchCount += 4 * order.length;
+  }
+
+  /** Like `stop`, for a step that is kept. */
+  private stopMembers(limit: Limit): void {
+    const row = limit.row, level = limit.level;
+    const columns = row.columns, sums = row.sums, frontEnd = row.frontEnd;
+    for (let cell = 1; cell < frontEnd; cell++) columns[cell]!.stop(sums[cell]!, level);
+    this.touchCount += frontEnd;
+  }
+
+  private grow(length: int): void {
+    this.lastSteps = grown(this.lastSteps, length);
+    this.open = grownRecords(this.open, length);
+    this.fillLevels = grown(this.fillLevels, length);
+    // So a search of a limit's users comes upon the ended ones, and can drop them.
+    this.lastSteps[ENDED] = OPEN;
+  }
+
+  private stageAt(step: int): Stage {
+    while (this.stages.length <= step >> STAGE_BITS) this.stages.push(new Stage());
+    const stage = this.stages.at(step >> STAGE_BITS), length = 2 * this.fillLevels.length;
+    if (stage.values.length < length) stage.values = grown(stage.values, length);
+    return stage;
+  }
+
+  private reopen(column: Column, stage: Stage): void {
+    stage.restore(column);
+    this.lastSteps[column.index] = OPEN;
+    column.place = this.end;
+    this.open[this.end++] = column;
+  }
+
+  /** Also closes a column on which nothing rises. */
+  private fillLevelOf(column: Column): number {
+    const risingSum = column.risingSum;
+    if (risingSum <= column.noise) {
+      this.lastSteps[column.index] = this.matrix.order.length;
+      return Infinity;
+    }
+    const level = (column.capacity - column.stoppedLoad) / risingSum;
+    return level < column.boundLevel ? level : column.boundLevel;
+  }
+}
