@@ -134,7 +134,7 @@ export async function batch(options: BatchOptions & WarningOptions): Promise<Bat
     if (!(site || scheduler || schedulerCmd || schedulerLibrary || socketEndpoint || noSched)) {
       throw new InputError('Missing option: add "scheduler", such as "easy" or a function');
     }
-    return (await prepared.open(surroundings).simulate()).result;
+    return (await prepared.open(surroundings).simulate()).result();
   });
 }
 

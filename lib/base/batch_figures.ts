@@ -85,61 +85,61 @@ export function boundedSlowdown(turnaroundSeconds: number, runSeconds: number): 
 
 /** Collects the jobs of one run as they end, in any order, and works out its figures. */
 export class EndedJobs {
-  readonly #countsByState: Record<FinalState, number> = {
+  lastFinishDate = 0;
+  private readonly countsByState: Record<FinalState, number> = {
     COMPLETED_SUCCESSFULLY: 0,
     COMPLETED_FAILED: 0,
     COMPLETED_WALLTIME_REACHED: 0,
     COMPLETED_KILLED: 0,
     REJECTED: 0,
   };
-  #startedCount = 0;
-  #waitSeconds = new Float64Array(64);
-  #runSeconds = new Float64Array(64);
-  #firstSubmitDate = Infinity;
-  #lastFinishDate = 0;
+  private startedCount = 0;
+  private waitSeconds = new Float64Array(64);
+  private runSeconds = new Float64Array(64);
+  private leastSubmitDate = Infinity;
 
   /** The earliest submission among the jobs that ran, or 0 if none did. */
   get firstSubmitDate(): number {
-    return this.#startedCount > 0 ? this.#firstSubmitDate : 0;
+    return this.startedCount > 0 ? this.leastSubmitDate : 0;
   }
 
   /** A job that was rejected, or that the scheduler declared over without starting it. */
   addUnstarted(state: FinalState): void {
-    this.#countsByState[state]++;
+    this.countsByState[state]++;
   }
 
   addStarted(state: FinalState, submitDate: number, startDate: number, finishDate: number): void {
-    this.#countsByState[state]++;
+    this.countsByState[state]++;
     // A job that the scheduler registers may bear a date after its start.
     const arrivalDate = Math.min(submitDate, startDate);
-    const job = this.#startedCount++;
-    if (job === this.#waitSeconds.length) {
-      this.#waitSeconds = grown(this.#waitSeconds, 2 * job);
-      this.#runSeconds = grown(this.#runSeconds, 2 * job);
+    const job = this.startedCount++;
+    if (job === this.waitSeconds.length) {
+      this.waitSeconds = grown(this.waitSeconds, 2 * job);
+      this.runSeconds = grown(this.runSeconds, 2 * job);
     }
-    this.#waitSeconds[job] = startDate - arrivalDate;
-    this.#runSeconds[job] = finishDate - startDate;
-    if (arrivalDate < this.#firstSubmitDate) this.#firstSubmitDate = arrivalDate;
-    if (finishDate > this.#lastFinishDate) this.#lastFinishDate = finishDate;
+    this.waitSeconds[job] = startDate - arrivalDate;
+    this.runSeconds[job] = finishDate - startDate;
+    if (arrivalDate < this.leastSubmitDate) this.leastSubmitDate = arrivalDate;
+    if (finishDate > this.lastFinishDate) this.lastFinishDate = finishDate;
   }
 
   figures({ computeHosts, computeCores, busySeconds, consumedJoules }: MachineUse): BatchFigures {
-    const spanSeconds = this.#lastFinishDate - this.firstSubmitDate;
+    const spanSeconds = this.lastFinishDate - this.firstSubmitDate;
     const offeredSeconds = (computeCores ?? computeHosts) * spanSeconds;
     return {
       jobs: this.counts(),
       computeHosts,
       ...computeCores !== undefined && { computeCores },
-      makespanSeconds: this.#lastFinishDate,
+      makespanSeconds: this.lastFinishDate,
       spanSeconds,
-      ...this.#statistics(),
+      ...this.statistics(),
       utilisation: busySeconds !== null && offeredSeconds > 0 ? busySeconds / offeredSeconds : null,
       consumedJoules,
     };
   }
 
   counts(): JobCounts {
-    const counts = this.#countsByState;
+    const counts = this.countsByState;
     return {
       total: Object.values(counts).reduce((sum, count) => sum + count),
       succeeded: counts.COMPLETED_SUCCESSFULLY,
@@ -147,13 +147,13 @@ export class EndedJobs {
       reachedWalltime: counts.COMPLETED_WALLTIME_REACHED,
       killed: counts.COMPLETED_KILLED,
       rejected: counts.REJECTED,
-      ran: this.#startedCount,
+      ran: this.startedCount,
     };
   }
 
-  #statistics() {
-    const length = this.#startedCount, runs = this.#runSeconds;
-    const waits = this.#waitSeconds.slice(0, length);
+  private statistics() {
+    const length = this.startedCount, runs = this.runSeconds;
+    const waits = this.waitSeconds.slice(0, length);
     const turnarounds = new Float64Array(length), bounded = new Float64Array(length);
     const slowdowns = new Float64Array(length);
     let lastingCount = 0;

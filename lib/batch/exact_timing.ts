@@ -11,27 +11,27 @@ export class ExactTiming implements Timing {
 
   /** Rounds as the protocol does, so that a policy decides alike in and out of this process. */
   readonly round = toSixDecimals;
-  readonly #kernel: Kernel;
+  private readonly kernel: Kernel;
 
   constructor({ kernel }: Hardware) {
-    this.#kernel = kernel;
+    this.kernel = kernel;
   }
 
   newMailbox(controller: Controller): Mailbox {
-    return new InstantMailbox(this.#kernel, controller);
+    return new InstantMailbox(this.kernel, controller);
   }
 
   sleepBetween(wakeDate: number, date: number, listener: ListenerId): void {
-    if (this.#kernel.now === wakeDate) this.#kernel.at(date, listener, 0);
-    else this.#kernel.sleep(date - wakeDate, listener, 0);
+    if (this.kernel.now === wakeDate) this.kernel.at(date, listener, 0);
+    else this.kernel.sleep(date - wakeDate, listener, 0);
   }
 
   /** A timer may fire early by less than the precision, which must not part items of one date. */
   wakeDateFor(date: number): number {
-    return Math.max(this.#kernel.now, date);
+    return Math.max(this.kernel.now, date);
   }
 
   startDelay(seconds: number, _: boolean, listener: ListenerId, token: number): Activity {
-    return this.#kernel.sleep(seconds, listener, token);
+    return this.kernel.sleep(seconds, listener, token);
   }
 }

@@ -65,7 +65,8 @@ export interface FrontEnd extends Audience, Caller {
 }
 
 export interface BatchOutcome {
-  readonly result: BatchResult;
+  /** It takes time, which a quiet run saves. */
+  result(): BatchResult;
   readonly summary: Summary;
   /** What the paths of the result files start with. */
   readonly prefix: string | undefined;
@@ -155,14 +156,15 @@ export class BatchRun {
     const summary = await this.#run({ ...inputs.scenario, rules }, decider, files, observe).finally(
       scheduler.close,
     );
-    const { figures } = summary, jobResults = this.#jobResults;
-    saveFigures?.(columnsOf(figures));
+    saveFigures?.(columnsOf(summary.figures));
     if (frontEnd.isQuiet && this.#builtIn && this.#builtIn !== "slurm") {
-      this.#warnOfRejections(figures.jobs.rejected);
+      this.#warnOfRejections(summary.headline.jobs.rejected);
     }
-    const logWaits = this.#logTables?.figures.comparison();
     return {
-      result: { ...figures, ...logWaits && { logWaits }, ...jobResults && { jobResults } },
+      result: () => {
+        const logWaits = this.#logTables?.figures.comparison(), jobResults = this.#jobResults;
+        return { ...summary.figures, ...logWaits && { logWaits }, ...jobResults && { jobResults } };
+      },
       summary,
       prefix: files?.stem,
     };

@@ -28,45 +28,45 @@ import { batchViews } from "./views.ts";
 export class BatchSimulation {
   readonly kernel: Kernel;
 
-  readonly #context: Context;
-  readonly #dialogue: Dialogue;
-  readonly #jobs: Jobs;
-  readonly #power: Power;
-  readonly #wakeUps: WakeUps;
-  readonly #inputs: Inputs;
-  readonly #outages: Outages;
+  private readonly context: Context;
+  private readonly dialogue: Dialogue;
+  private readonly jobs: Jobs;
+  private readonly power: Power;
+  private readonly wakeUps: WakeUps;
+  private readonly inputs: Inputs;
+  private readonly outages: Outages;
   /** What would go on happening after the last job. */
-  readonly #endless: { stop(): void }[] = [];
+  private readonly endless: { stop(): void }[] = [];
   /** Only once the scheduler has asked for one. */
-  #periodics: Periodics | undefined = undefined;
+  private periodics: Periodics | undefined = undefined;
   /** While it is `closing`, the controller's last message is under way. */
-  #phase: "running" | "closing" | "closed" = "running";
+  private phase: "running" | "closing" | "closed" = "running";
 
   constructor(world: World, scenario: Scenario, decider: Decider, observer: BatchObserver) {
     const { rules } = scenario, { resources, timing } = world;
     this.kernel = world.kernel;
-    const mailbox = timing.newMailbox({ onEmptyQueue: () => this.#callIfDue() });
-    const scheduler = this.#dialogue = new Dialogue(world, mailbox, decider, {
-      apply: (decision) => this.#apply(decision),
+    const mailbox = timing.newMailbox({ onEmptyQueue: () => this.callIfDue() });
+    const scheduler = this.dialogue = new Dialogue(world, mailbox, decider, {
+      apply: (decision) => this.apply(decision),
     });
     const hosts = new Hosts(resources, rules), registry = new Registry(scenario);
     const livelock = new LivelockWatch();
-    this.#context = { world, rules, observer, mailbox, hosts, registry, livelock, scheduler };
-    this.#jobs = new Jobs(this.#context, scenario.recovery);
-    this.#power = new Power(this.#context);
-    this.#wakeUps = new WakeUps(this.#context);
-    const outages = this.#outages = new Outages(this.#context, scenario, this.#jobs);
-    this.#inputs = new Inputs(this.#context, scenario, this.#jobs, outages);
+    this.context = { world, rules, observer, mailbox, hosts, registry, livelock, scheduler };
+    this.jobs = new Jobs(this.context, scenario.recovery);
+    this.power = new Power(this.context);
+    this.wakeUps = new WakeUps(this.context);
+    const outages = this.outages = new Outages(this.context, scenario, this.jobs);
+    this.inputs = new Inputs(this.context, scenario, this.jobs, outages);
     if (world.varying) {
-      this.#endless.push(new ProfileChanges(this.#context, world.varying, outages));
+      this.endless.push(new ProfileChanges(this.context, world.varying, outages));
     }
     if (scenario.failureLaw !== undefined) {
       const { kernel } = world, { failureLaw } = scenario;
       const onHopeless = (cause: string) => {
-        const hasJobs = this.#jobs.closedCount < this.#jobs.submittedCount;
-        if (hasJobs && !this.#inputs.hasMoreToCome) throw this.#stall(cause, false);
+        const hasJobs = this.jobs.closedCount < this.jobs.submittedCount;
+        if (hasJobs && !this.inputs.hasMoreToCome) throw this.stall(cause, false);
       };
-      this.#endless.push(
+      this.endless.push(
         new RandomFailures(kernel, resources.computeCount, failureLaw, outages, onHopeless),
       );
     }
@@ -74,120 +74,120 @@ export class BatchSimulation {
     observer.hostsChanged(hosts.counts(), false);
     const workloads = registry.workloads(), { site } = scenario, { round } = timing;
     scheduler.tell({ date: 0, type: "begins", resources, rules, workloads, site, round });
-    if (!timing.lingers || this.#inputs.isFinished) scheduler.call();
+    if (!timing.lingers || this.inputs.isFinished) scheduler.call();
   }
 
   describe(): string {
     const { now, eventCount, outside } = this.kernel;
-    const { submittedCount, runningCount, closedCount } = this.#jobs;
+    const { submittedCount, runningCount, closedCount } = this.jobs;
     return `at ${formatDate(now)} of simulated time, after ${eventCount} events, ` +
-      `${closedCount} of ${this.#knownJobCount()} jobs have ended, ${runningCount} run and ` +
+      `${closedCount} of ${this.knownJobCount()} jobs have ended, ${runningCount} run and ` +
       `${submittedCount - runningCount - closedCount} wait` +
       (outside === undefined ? "" : "; the scheduler's reply is awaited");
   }
 
   views(): Views {
-    return batchViews(this.#context);
+    return batchViews(this.context);
   }
 
   progress(): number {
-    return this.#jobs.closedCount / Math.max(1, this.#knownJobCount());
+    return this.jobs.closedCount / Math.max(1, this.knownJobCount());
   }
 
   /** Throws a `VerdictError` if the simulation has stalled before its end. */
   conclude(): void {
-    if (!this.#dialogue.isOver) throw this.#stall("nothing is left to happen", true);
+    if (!this.dialogue.isOver) throw this.stall("nothing is left to happen", true);
   }
 
-  #knownJobCount(): number {
-    const { jobCount, droppedCount } = this.#inputs;
-    return Math.max(this.#jobs.submittedCount, jobCount - droppedCount);
+  private knownJobCount(): number {
+    const { jobCount, droppedCount } = this.inputs;
+    return Math.max(this.jobs.submittedCount, jobCount - droppedCount);
   }
 
-  #callIfDue(): void {
-    const dialogue = this.#dialogue, { now } = this.kernel;
+  private callIfDue(): void {
+    const dialogue = this.dialogue, { now } = this.kernel;
     if (dialogue.isBusy) return;
     if (!dialogue.hasNews) {
-      if (this.#phase === "closing" || (this.#phase === "running" && !this.#isFinished())) return;
-      if (this.#phase === "running" && this.#context.world.timing.lingers) return this.#close();
+      if (this.phase === "closing" || (this.phase === "running" && !this.isFinished())) return;
+      if (this.phase === "running" && this.context.world.timing.lingers) return this.beginClosing();
       dialogue.tell({ date: now, type: "ends" });
-      for (const source of this.#endless) source.stop();
+      for (const source of this.endless) source.stop();
     }
-    const { livelock, mailbox } = this.#context;
-    const isAlone = this.#jobs.runningCount === 0 && !this.#inputs.hasMoreToCome;
+    const { livelock, mailbox } = this.context;
+    const isAlone = this.jobs.runningCount === 0 && !this.inputs.hasMoreToCome;
     const fault = livelock.noteCall(now - mailbox.busySeconds, isAlone);
-    if (fault !== undefined) throw this.#stall(this.#outages.blame(fault), false);
+    if (fault !== undefined) throw this.stall(this.outages.blame(fault), false);
     dialogue.call();
   }
 
-  #isFinished(): boolean {
-    return this.#jobs.closedCount === this.#jobs.submittedCount && this.#inputs.isFinished &&
-      !this.#context.registry.isOpen && this.#wakeUps.pendingCount === 0 &&
-      this.#power.switchCount === 0 && !this.#outages.holdsJobs && !this.#periodics?.pendingCount;
+  private isFinished(): boolean {
+    return this.jobs.closedCount === this.jobs.submittedCount && this.inputs.isFinished &&
+      !this.context.registry.isOpen && this.wakeUps.pendingCount === 0 &&
+      this.power.switchCount === 0 && !this.outages.holdsJobs && !this.periodics?.pendingCount;
   }
 
-  #close(): void {
-    this.#phase = "closing";
-    this.#context.mailbox.send({ deliver: () => void (this.#phase = "closed") }, undefined);
+  private beginClosing(): void {
+    this.phase = "closing";
+    this.context.mailbox.send({ deliver: () => void (this.phase = "closed") }, undefined);
   }
 
   /** Drops all that is under way or still to come, so that the next request is the last. */
-  #forceStop(): void {
-    this.#jobs.abandon();
-    for (const source of this.#endless.splice(0)) source.stop();
+  private forceStop(): void {
+    this.jobs.abandon();
+    for (const source of this.endless.splice(0)) source.stop();
     for (const { activity } of this.kernel.pendingEvents()) this.kernel.cancel(activity);
-    this.#context.mailbox.clear();
-    this.#dialogue.abandon();
-    this.#close();
+    this.context.mailbox.clear();
+    this.dialogue.abandon();
+    this.beginClosing();
   }
 
-  #stall(cause: string, isDry: boolean): StallError {
+  private stall(cause: string, isDry: boolean): StallError {
     const waits = [
-      ...listWaits(this.#context, this.#inputs.workflows, isDry),
-      ...this.#outages.describeHeldJobs(),
+      ...listWaits(this.context, this.inputs.workflows, isDry),
+      ...this.outages.describeHeldJobs(),
     ];
-    const deadlock = isDry ? firstDeadlock(this.#context) : undefined;
+    const deadlock = isDry ? firstDeadlock(this.context) : undefined;
     return new StallError({ date: this.kernel.now, cause, waits, deadlock });
   }
 
-  #apply(decision: Decision): void {
-    const { world, registry } = this.#context;
+  private apply(decision: Decision): void {
+    const { world, registry } = this.context;
     try {
-      this.#dispatch(decision);
+      this.dispatch(decision);
       if (decision.frames !== undefined) keepFrames(registry, decision);
     } catch (error) {
       if (!(error instanceof IllegalDecision)) throw error;
-      const verdict = judge(this.#context, decision, error);
+      const verdict = judge(this.context, decision, error);
       if (world.sanitizer.wants(verdict.findings[0]!.name)) throw verdict;
     }
   }
 
-  #dispatch(decision: Decision): void {
-    const { registry, scheduler } = this.#context;
+  private dispatch(decision: Decision): void {
+    const { registry, scheduler } = this.context;
     switch (decision.type) {
       case "execute":
-        return this.#jobs.execute(decision);
+        return this.jobs.execute(decision);
       case "reject":
-        return this.#jobs.reject(decision.jobId);
+        return this.jobs.reject(decision.jobId);
       case "kill":
-        return this.#jobs.kill(decision);
+        return this.jobs.kill(decision);
       case "call-later":
         return decision.id === undefined
-          ? this.#wakeUps.add(decision.wakeDate, this.#dialogue.requestDate)
-          : this.#wakeUps.addNamed(decision.wakeDate, decision.id);
+          ? this.wakeUps.add(decision.wakeDate, this.dialogue.requestDate)
+          : this.wakeUps.addNamed(decision.wakeDate, decision.id);
       case "start-periodic":
-        return (this.#periodics ??= new Periodics(this.#context)).start(decision);
+        return (this.periodics ??= new Periodics(this.context)).start(decision);
       case "stop-periodic":
-        return (this.#periodics ??= new Periodics(this.#context)).stop(decision);
+        return (this.periodics ??= new Periodics(this.context)).stop(decision);
       case "force-stop":
-        return this.#forceStop();
+        return this.forceStop();
       case "set-pstate":
-        return this.#power.request(decision.hosts, decision.pstate, decision.manner);
+        return this.power.request(decision.hosts, decision.pstate, decision.manner);
       case "query-energy":
         return scheduler.tell({
           date: this.kernel.now,
           type: "energy",
-          joules: this.#power.totalJoules(),
+          joules: this.power.totalJoules(),
         });
       case "register-profile":
         return registry.registerProfile(
@@ -196,7 +196,7 @@ export class BatchSimulation {
           decision.profile,
         );
       case "register-job":
-        return this.#jobs.register(decision);
+        return this.jobs.register(decision);
       case "finish-registration":
         return void (registry.isOpen = false);
       case "continue-registration":
@@ -204,9 +204,9 @@ export class BatchSimulation {
       case "set-metadata":
         return void (registry.get(decision.jobId).metadata = decision.metadata);
       case "change-state":
-        return this.#jobs.changeState(decision.jobId, decision.state);
+        return this.jobs.changeState(decision.jobId, decision.state);
       case "job-message":
-        return this.#jobs.sendMessage(decision.jobId, decision.message);
+        return this.jobs.sendMessage(decision.jobId, decision.message);
     }
   }
 }

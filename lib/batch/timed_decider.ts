@@ -7,13 +7,13 @@ const FULLY_TIMED_CALLS = 500, STRIDE = 17;
 
 /** Times the scheduler. Behind a slow one rows would sit in a buffer for hours, so it flushes. */
 export class TimedDecider implements Decider, WallClock {
-  #schedulingSeconds = 0;
-  readonly #start = performance.now();
-  #flushTime = this.#start;
+  private timedSeconds = 0;
+  private readonly start = performance.now();
+  private flushTime = this.start;
   /** Only for a scheduler that is awaited, since the first timer of a process is slow to make. */
-  #flusher: ReturnType<typeof setInterval> | undefined;
-  #flushFailure: unknown;
-  #callCount = 0;
+  private flusher: ReturnType<typeof setInterval> | undefined;
+  private flushFailure: unknown;
+  private callCount = 0;
 
   /** @param isSampled For a built-in policy, whose calls cost little more than timing them does. */
   constructor(
@@ -24,52 +24,52 @@ export class TimedDecider implements Decider, WallClock {
 
   get schedulingSeconds(): number {
     // A pause of the process during a sampled call is counted many times.
-    return Math.min(this.#schedulingSeconds, this.simulationSeconds);
+    return Math.min(this.timedSeconds, this.simulationSeconds);
   }
 
   get simulationSeconds(): number {
-    return (performance.now() - this.#start) / 1000;
+    return (performance.now() - this.start) / 1000;
   }
 
   decide(request: Request): Reply | Promise<Reply> {
-    if (this.#flushFailure !== undefined) throw this.#flushFailure;
-    const stride = this.isSampled && ++this.#callCount > FULLY_TIMED_CALLS ? STRIDE : 1;
-    return this.#callCount % stride === 0
-      ? this.#time(request, stride)
+    if (this.flushFailure !== undefined) throw this.flushFailure;
+    const stride = this.isSampled && ++this.callCount > FULLY_TIMED_CALLS ? STRIDE : 1;
+    return this.callCount % stride === 0
+      ? this.time(request, stride)
       : this.decider.decide(request);
   }
 
   /** Gives the failure of a flush that no request has met yet. */
   end(): unknown[] {
-    if (this.#flusher !== undefined) clearInterval(this.#flusher);
-    return this.#flushFailure === undefined ? [] : [this.#flushFailure];
+    if (this.flusher !== undefined) clearInterval(this.flusher);
+    return this.flushFailure === undefined ? [] : [this.flushFailure];
   }
 
   /** Makes a call whose time stands for that of `callCount` calls. */
-  #time(request: Request, callCount: number): Reply | Promise<Reply> {
+  private time(request: Request, callCount: number): Reply | Promise<Reply> {
     const start = performance.now(), reply = this.decider.decide(request);
-    if (reply instanceof Promise) return this.#waitFor(reply, start);
+    if (reply instanceof Promise) return this.waitFor(reply, start);
     const end = performance.now();
-    this.#schedulingSeconds += callCount * (end - start) / 1000;
-    if (end > this.#flushTime + FLUSH_MILLISECONDS) this.#flushNow();
+    this.timedSeconds += callCount * (end - start) / 1000;
+    if (end > this.flushTime + FLUSH_MILLISECONDS) this.flushNow();
     return reply;
   }
 
-  async #waitFor(reply: Promise<Reply>, start: number): Promise<Reply> {
-    this.#flusher ??= setInterval(() => this.#flushNow(), FLUSH_MILLISECONDS);
+  private async waitFor(reply: Promise<Reply>, start: number): Promise<Reply> {
+    this.flusher ??= setInterval(() => this.flushNow(), FLUSH_MILLISECONDS);
     try {
       return await reply;
     } finally {
-      this.#schedulingSeconds += (performance.now() - start) / 1000;
+      this.timedSeconds += (performance.now() - start) / 1000;
     }
   }
 
-  #flushNow(): void {
-    this.#flushTime = performance.now();
+  private flushNow(): void {
+    this.flushTime = performance.now();
     try {
       this.flush();
     } catch (error) {
-      this.#flushFailure ??= error;
+      this.flushFailure ??= error;
     }
   }
 }

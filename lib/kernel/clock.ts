@@ -1,6 +1,6 @@
 /** Dates the activities of a kernel, by timers and by models. */
 
-import { InputError, invariant, type MinHeap } from "../base/mod.ts";
+import { empty, InputError, invariant, type MinHeap } from "../base/mod.ts";
 import { type ClockHost, LAST_DATE_SECONDS } from "../core/mod.ts";
 import { type Activity, indexOf } from "./activity.ts";
 
@@ -46,11 +46,16 @@ const enum Owner {
 }
 
 /** What the clock knows of one activity. */
-class Entry {
+export class Entry {
   activity: Activity = 0;
   owner: number = Owner.Nobody;
   /** The model's own id of the activity. */
   detail = 0;
+  /** How many instants, and how many activities, had come before it began. */
+  instant = 0;
+  age = 0;
+  /** The round of its instant in which it counts as begun, for a clock that has rounds. */
+  round = 0;
 }
 
 /**
@@ -67,17 +72,21 @@ export abstract class Clock implements ClockHost {
 
   protected readonly queue: EventQueue;
   protected readonly models: Model[] = [];
-
-  readonly #timers: Timers;
-  readonly #instantSeconds: number;
   /** By the index of the activity. */
-  readonly #entries: Entry[] = [];
+  protected readonly entries: Entry[] = [];
+
+  private readonly timers: Timers;
+  private readonly instantSeconds: number;
+  /** The activities that have ended at this instant. */
+  private readonly ended: Entry[] = [];
+  private instantCount = 0;
+  private startCount = 0;
 
   /** @param instantSeconds How far `horizon` lies past `reading`. */
   constructor(queue: EventQueue, timers: Timers, instantSeconds: number) {
     this.queue = queue;
-    this.#timers = timers;
-    this.#instantSeconds = instantSeconds;
+    this.timers = timers;
+    this.instantSeconds = instantSeconds;
   }
 
   /** Ends an activity after `seconds`. */
@@ -89,6 +98,9 @@ export abstract class Clock implements ClockHost {
   /** Brings the kernel's `now` to a reading later than the present one. */
   protected abstract moveTo(reading: number): void;
 
+  /** Reorders what ends at one instant. It comes with the models' first, and then the timers'. */
+  protected abstract orderTies(ended: Entry[]): void;
+
   /** Returns the id under which activities are assigned to the model. */
   addModel(model: Model): number {
     return this.models.push(model) - 1;
@@ -96,38 +108,42 @@ export abstract class Clock implements ClockHost {
 
   /** Leaves it to a model to `finish` an activity, which that model knows as `detail`. */
   assign(activity: Activity, model: number, detail: number): Activity {
-    const entries = this.#entries, index = indexOf(activity);
+    const entries = this.entries, index = indexOf(activity);
     while (entries.length <= index) entries.push(new Entry());
     const entry = entries[index]!;
     entry.activity = activity;
     entry.owner = model;
     entry.detail = detail;
+    entry.instant = this.instantCount;
+    entry.age = this.startCount++;
+    entry.round = 0;
     return activity;
   }
 
   /** The `detail` of an activity, if it is assigned to this model and has not ended. */
   detailOf(activity: Activity, model: number | undefined): number | undefined {
-    const entry = this.#entries[indexOf(activity)];
+    const entry = this.entries[indexOf(activity)];
     return entry?.activity === activity && entry.owner === model ? entry.detail : undefined;
   }
 
   /** For models: an activity ends at this instant. */
   finish(activity: Activity): void {
-    this.#entries[indexOf(activity)]!.owner = Owner.Nobody;
-    this.report(activity);
+    const entry = this.entries[indexOf(activity)]!;
+    entry.owner = Owner.Nobody;
+    this.ended.push(entry);
   }
 
   /** Drops an activity that has not ended. */
   cancel(activity: Activity): void {
-    const index = indexOf(activity), entry = this.#entries[index]!;
-    if (entry.owner === Owner.Timer) this.#timers.delete(index);
+    const index = indexOf(activity), entry = this.entries[index]!;
+    if (entry.owner === Owner.Timer) this.timers.delete(index);
     else this.models[entry.owner]!.cancel(entry.detail);
     entry.owner = Owner.Nobody;
   }
 
   /** Moves to the next change, and finishes what ends then. Returns false if there is none. */
   advance(): boolean {
-    const timers = this.#timers, { models } = this;
+    const { timers, models, ended, queue } = this;
     let date = timers.firstKey;
     for (let index = 0; index < models.length; index++) {
       const model = models[index]!;
@@ -135,33 +151,32 @@ export abstract class Clock implements ClockHost {
       model.prepare();
       if (!(date <= model.nextDate)) date = Math.min(date, model.nextDate);
     }
-    if (date === Infinity || this.queue.hasOnlyBackground) return false;
+    if (date === Infinity || queue.hasOnlyBackground) return false;
     invariant(date > -Infinity, "a date is a number");
     if (date > LAST_DATE_SECONDS) throw pastLastDate(date);
     if (date > this.reading) this.moveTo(date);
-    const horizon = this.horizon = this.reading + this.#instantSeconds;
+    const horizon = this.horizon = this.reading + this.instantSeconds;
     for (let index = 0; index < models.length; index++) models[index]!.advance();
-    while (timers.firstKey <= horizon) this.finish(this.#entries[timers.pop()]!.activity);
+    while (timers.firstKey <= horizon) this.finish(this.entries[timers.pop()]!.activity);
+    if (ended.length > 1) this.orderTies(ended);
+    for (let index = 0; index < ended.length; index++) queue.finish(ended[index]!.activity);
+    empty(ended);
+    this.instantCount++;
     return true;
   }
 
   /** For a debugger: when an activity that has not ended will. */
   forecast(activity: Activity): Forecast {
-    const index = indexOf(activity), { owner, detail } = this.#entries[index]!;
+    const index = indexOf(activity), { owner, detail } = this.entries[index]!;
     const isEstimate = owner !== Owner.Timer;
-    const end = isEstimate ? this.models[owner]!.endDateOf?.(detail) : this.#timers.keyOf(index);
+    const end = isEstimate ? this.models[owner]!.endDateOf?.(detail) : this.timers.keyOf(index);
     return { date: end === undefined ? end : end + (this.queue.now - this.reading), isEstimate };
-  }
-
-  /** Hands the kernel an activity that has ended. */
-  protected report(activity: Activity): void {
-    this.queue.finish(activity);
   }
 
   protected addTimer(activity: Activity, reading: number): void {
     invariant(reading >= this.reading, "an event is not in the past");
     this.assign(activity, Owner.Timer, 0);
-    this.#timers.set(indexOf(activity), reading);
+    this.timers.set(indexOf(activity), reading);
   }
 }
 

@@ -25,4 +25,6 @@ export class ExactClock extends Clock {
   protected moveTo(date: number): void {
     this.queue.now = this.reading = date;
   }
+
+  protected orderTies(): void {}
 }

@@ -55,16 +55,16 @@ export class Kernel implements EventQueue, EventHost {
   readonly precisionSeconds: number;
   readonly core: SimulationCore;
   /** Where listeners note what they do, for a crash report. */
-  readonly recorder: FlightRecorder = new FlightRecorder((memory) => this.#recordInto(memory));
+  readonly recorder: FlightRecorder = new FlightRecorder((memory) => this.recordInto(memory));
   /** What the solver of each model has done so far, for `--stats`. */
   readonly solvers: (() => SolverWork)[] = [];
 
-  readonly #calls: SimulationCore["calls"];
-  readonly #root: SimulationCore["root"];
-  readonly #clock: Clock | undefined;
-  readonly #listeners: (Listener | undefined)[] = [];
-  readonly #freeListenerIds: ListenerId[] = [];
-  #outside: Promise<void> | undefined = undefined;
+  private readonly calls: SimulationCore["calls"];
+  private readonly root: SimulationCore["root"];
+  private readonly ownClock: Clock | undefined;
+  private readonly listeners: (Listener | undefined)[] = [];
+  private readonly freeListenerIds: ListenerId[] = [];
+  private awaited: Promise<void> | undefined = undefined;
 
   /**
    * @param precisionSeconds Dates closer than this are one instant.
@@ -77,101 +77,101 @@ export class Kernel implements EventQueue, EventHost {
     instance: CoreInstance = PLAIN_CORE,
   ) {
     this.precisionSeconds = precisionSeconds;
-    this.#clock = Clock && new Clock(this);
-    this.core = new SimulationCore(instance, precisionSeconds, this, this.#clock);
-    this.#calls = this.core.calls;
-    this.#root = this.core.root;
+    this.ownClock = Clock && new Clock(this);
+    this.core = new SimulationCore(instance, precisionSeconds, this, this.ownClock);
+    this.calls = this.core.calls;
+    this.root = this.core.root;
   }
 
   get clock(): Clock {
-    invariant(this.#clock !== undefined, "a kernel with models has a clock for them");
-    return this.#clock;
+    invariant(this.ownClock !== undefined, "a kernel with models has a clock for them");
+    return this.ownClock;
   }
 
   /** The present date in simulated seconds, which the clock sets. */
   get now(): number {
-    return this.#calls.now(this.#root);
+    return this.calls.now(this.root);
   }
 
   set now(date: number) {
-    this.#calls.setNow(this.#root, date);
+    this.calls.setNow(this.root, date);
   }
 
   /** How many events have fired. */
   get eventCount(): number {
-    return this.#calls.eventCount(this.#root);
+    return this.calls.eventCount(this.root);
   }
 
   /** Whether an event posted now would be the very next to fire. */
   get isQueueEmpty(): boolean {
-    return Boolean(this.#calls.isQueueEmpty(this.#root));
+    return Boolean(this.calls.isQueueEmpty(this.root));
   }
 
   get hasOnlyBackground(): boolean {
-    return Boolean(this.#calls.hasOnlyBackground(this.#root));
+    return Boolean(this.calls.hasOnlyBackground(this.root));
   }
 
   /** What the simulation waits for outside itself. Whoever calls `run` must await it first. */
   get outside(): Promise<void> | undefined {
-    return this.#outside;
+    return this.awaited;
   }
 
   set outside(work: Promise<void> | undefined) {
-    this.#outside = work;
-    if (work !== undefined) this.#calls.pause(this.#root);
+    this.awaited = work;
+    if (work !== undefined) this.calls.pause(this.root);
   }
 
   addListener(listener: Listener): ListenerId {
-    const id = this.#freeListenerIds.pop() ?? this.#listeners.length;
-    this.#listeners[id] = listener;
+    const id = this.freeListenerIds.pop() ?? this.listeners.length;
+    this.listeners[id] = listener;
     return id;
   }
 
   /** Forgets a listener that has no activity left. */
   removeListener(id: ListenerId): void {
-    invariant(this.#listeners[id] !== undefined, "a listener is removed once");
-    this.#listeners[id] = undefined;
-    this.#freeListenerIds.push(id);
+    invariant(this.listeners[id] !== undefined, "a listener is removed once");
+    this.listeners[id] = undefined;
+    this.freeListenerIds.push(id);
   }
 
   /** Queues an event at this instant, after those already due. */
   post(listener: ListenerId, token: number): Activity {
-    return this.#calls.post(this.#root, listener, token);
+    return this.calls.post(this.root, listener, token);
   }
 
   /** Queues an event at this instant, before those already due. */
   postFirst(listener: ListenerId, token: number): Activity {
-    return this.#calls.postFirst(this.#root, listener, token);
+    return this.calls.postFirst(this.root, listener, token);
   }
 
   /** Starts a timer whose event fires after `seconds`. */
   sleep(seconds: number, listener: ListenerId, token: number): Activity {
-    return this.#calls.sleep(this.#root, seconds, listener, token);
+    return this.calls.sleep(this.root, seconds, listener, token);
   }
 
   /** Starts a timer whose event fires at `date`. If that is now, it waits for an empty queue. */
   at(date: number, listener: ListenerId, token: number): Activity {
-    return this.#calls.at(this.#root, date, listener, token);
+    return this.calls.at(this.root, date, listener, token);
   }
 
   /** For an `Alarm`: so many more of the timers do not keep the run going. */
   countBackground(change: number): void {
-    this.#calls.countBackground(this.#root, change);
+    this.calls.countBackground(this.root, change);
   }
 
   /** Opens an activity, which the caller must hand to the clock. */
   begin(listener: ListenerId, token: number): Activity {
-    return this.#calls.begin(this.#root, listener, token);
+    return this.calls.begin(this.root, listener, token);
   }
 
   /** For the clock: queues the event of an activity that has ended. */
   finish(activity: Activity): void {
-    this.#calls.finish(this.#root, activity);
+    this.calls.finish(this.root, activity);
   }
 
   /** Gives an activity's event to another listener. */
   redirect(activity: Activity, listener: ListenerId): void {
-    this.#calls.redirect(this.#root, activity, listener);
+    this.calls.redirect(this.root, activity, listener);
   }
 
   /** Fires no further event until `work`, such as a scheduler's reply, is done. */
@@ -182,32 +182,32 @@ export class Kernel implements EventQueue, EventHost {
 
   /** Stops an activity. Its event never fires, even if it was already due at this instant. */
   cancel(activity: Activity): void {
-    this.#calls.cancel(this.#root, activity);
+    this.calls.cancel(this.root, activity);
   }
 
   /** Tells an activity's listener that a failure has hit it. */
   fail(activity: Activity, failure: Failure): void {
-    const calls = this.#calls, listener = this.#listeners[calls.listenerOf(this.#root, activity)]!;
-    listener.onFailure!(calls.tokenOf(this.#root, activity), failure);
+    const calls = this.calls, listener = this.listeners[calls.listenerOf(this.root, activity)]!;
+    listener.onFailure!(calls.tokenOf(this.root, activity), failure);
   }
 
   /** Fires events up to number `lastEvent`, or until a pause. Returns false if none is left. */
   run(lastEvent: number = Infinity): boolean {
-    return this.#outside !== undefined || Boolean(this.#calls.run(this.#root, lastEvent));
+    return this.awaited !== undefined || Boolean(this.calls.run(this.root, lastEvent));
   }
 
   /** Advances to the date of the next event without firing it. Returns false if none is left. */
   prepareEvent(): boolean {
-    return Boolean(this.#calls.prepareEvent(this.#root));
+    return Boolean(this.calls.prepareEvent(this.root));
   }
 
   /** For a debugger: the events that are due, in their order, and then the others by date. */
   pendingEvents(): PendingEvent[] {
-    const rows = this.core.rows(this.#calls.listActivities(this.#root), ACTIVITY_COLUMNS);
+    const rows = this.core.rows(this.calls.listActivities(this.root), ACTIVITY_COLUMNS);
     const events = rows.map(({ activity, state, listener, token, date }): PendingEvent => ({
       activity,
       state,
-      words: this.#listeners[listener]?.describeEvent?.(token) ?? "an activity ends",
+      words: this.listeners[listener]?.describeEvent?.(token) ?? "an activity ends",
       ...(state === ActivityState.Hosted ? this.clock.forecast(activity) : {
         date: Number.isNaN(date) ? undefined : date,
         isEstimate: state > ActivityState.Timer,
@@ -220,7 +220,7 @@ export class Kernel implements EventQueue, EventHost {
 
   /** For the core. */
   onEvent(listener: ListenerId, token: number): void {
-    this.#listeners[listener]!.onEvent!(token);
+    this.listeners[listener]!.onEvent!(token);
   }
 
   /** For the core. */
@@ -229,7 +229,7 @@ export class Kernel implements EventQueue, EventHost {
   }
 
   /** A compiled core can only write in its own memory, so the recording is mapped there too. */
-  #recordInto({ bytes, mirrorIn }: RecordingMemory): void {
+  private recordInto({ bytes, mirrorIn }: RecordingMemory): void {
     const { instance, calls, root } = this.core;
     if (!instance.isCompiled) {
       return calls.recordInto(root, new DataView(bytes.buffer), bytes.byteOffset);

@@ -6,7 +6,14 @@
 
 export { type Activity, indexOf } from "./activity.ts";
 export { Alarm } from "./alarm.ts";
-export { Clock, type ClockClass, type EventQueue, type Model, type Timers } from "./clock.ts";
+export {
+  Clock,
+  type ClockClass,
+  type Entry,
+  type EventQueue,
+  type Model,
+  type Timers,
+} from "./clock.ts";
 export { drive, driveSync } from "./driver.ts";
 export { ExactClock } from "./exact_clock.ts";
 export { describeFailure, type Failure } from "./failure.ts";

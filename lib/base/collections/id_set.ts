@@ -7,11 +7,12 @@ export function edgesOf(set: IdSet): readonly number[] {
   return readEdges(set);
 }
 
+/** Where a new set's edges are gathered, since an array that grows takes three times its size. */
+const SCRATCH: number[] = [];
+
 /** An unchangeable set of host ids, kept as ranges. It iterates in ascending order. */
 export class IdSet implements Iterable<number> {
-  static readonly EMPTY: IdSet = new IdSet([]);
-  /** Where `#with` gathers its result, since an array that grows takes three times its size. */
-  static readonly #scratch: number[] = [];
+  static readonly EMPTY: IdSet = new IdSet([], 0);
   static {
     readEdges = (set) => set.#edges;
   }
@@ -20,10 +21,8 @@ export class IdSet implements Iterable<number> {
   /** The first id of each range and the one after its last, ascending. Ranges never touch. */
   readonly #edges: readonly number[];
 
-  private constructor(edges: readonly number[]) {
+  private constructor(edges: readonly number[], size: number) {
     this.#edges = edges;
-    let size = 0;
-    for (let edge = 0; edge < edges.length; edge += 2) size += edges[edge + 1]! - edges[edge]!;
     this.#size = size;
   }
 
@@ -31,7 +30,7 @@ export class IdSet implements Iterable<number> {
   static range(first: number, count: number): IdSet {
     checkId(first);
     checkId(count);
-    return count === 0 ? IdSet.EMPTY : new IdSet([first, first + count]);
+    return count === 0 ? IdSet.EMPTY : new IdSet([first, first + count], count);
   }
 
   /** The given ids, in any order and with any repeats. */
@@ -62,7 +61,7 @@ export class IdSet implements Iterable<number> {
       if (edges.length === 0 || first > edges.at(-1)!) edges.push(first, last + 1);
       else edges[edges.length - 1] = Math.max(edges.at(-1)!, last + 1);
     }
-    return new IdSet(edges);
+    return new IdSet(edges, edges.reduce((size, edge) => edge - size, 0));
   }
 
   get size(): number {
@@ -76,7 +75,7 @@ export class IdSet implements Iterable<number> {
 
   /** The highest id, or `undefined` if the set is empty. */
   get last(): number | undefined {
-    return this.size === 0 ? undefined : this.#edges[this.#edges.length - 1]! - 1;
+    return this.#size === 0 ? undefined : this.#edges[this.#edges.length - 1]! - 1;
   }
 
   has(id: number): boolean {
@@ -86,18 +85,18 @@ export class IdSet implements Iterable<number> {
 
   /** The `count` lowest ids, or all of them if there are fewer. */
   lowest(count: number): IdSet {
-    if (checkId(count) >= this.size) return this;
+    if (checkId(count) >= this.#size) return this;
     if (count === 0) return IdSet.EMPTY;
     let end = 0, surplus = -count;
     for (; surplus < 0; end += 2) surplus += this.#edges[end + 1]! - this.#edges[end]!;
     // A slice has no spare room, which counts when a million jobs each keep their hosts.
     const edges = this.#edges.slice(0, end);
     edges[end - 1]! -= surplus;
-    return new IdSet(edges);
+    return new IdSet(edges, count);
   }
 
   union(other: IdSet): IdSet {
-    return other.size === 0 ? this : this.#with(other, INSIDE);
+    return other.#size === 0 ? this : IdSet.#joined(this, other, INSIDE);
   }
 
   intersection(other: IdSet): IdSet {
@@ -105,7 +104,7 @@ export class IdSet implements Iterable<number> {
   }
 
   difference(other: IdSet): IdSet {
-    return other.size === 0 ? this : this.#with(other, OUTSIDE);
+    return other.#size === 0 ? this : IdSet.#joined(this, other, OUTSIDE);
   }
 
   isSubsetOf(other: IdSet): boolean {
@@ -157,19 +156,21 @@ export class IdSet implements Iterable<number> {
     return `IdSet { ${this} }`;
   }
 
-  /** This set, with the ids of `other` put on one `side` of it. */
-  #with(other: IdSet, side: number): IdSet {
-    const own = this.#edges, given = other.#edges, edges = IdSet.#scratch;
-    let count = 0, passed = 0;
+  /** A set with the ids of `other` put on one `side` of it. */
+  static #joined(set: IdSet, other: IdSet, side: number): IdSet {
+    const own = set.#edges, given = other.#edges, edges = SCRATCH;
+    let count = 0, passed = 0, size = 0; // The size is the edges' alternating sum.
     for (let edge = 0; edge < given.length; edge += 2) {
       const first = given[edge]!, end = given[edge + 1]!;
-      while (passed < own.length && own[passed]! < first) edges[count++] = own[passed++]!;
-      if ((passed & 1) !== side) edges[count++] = first;
+      while (passed < own.length && own[passed]! < first) {
+        size = (edges[count++] = own[passed++]!) - size;
+      }
+      if ((passed & 1) !== side) size = (edges[count++] = first) - size;
       while (passed < own.length && own[passed]! <= end) passed++;
-      if ((passed & 1) !== side) edges[count++] = end;
+      if ((passed & 1) !== side) size = (edges[count++] = end) - size;
     }
-    while (passed < own.length) edges[count++] = own[passed++]!;
-    return new IdSet(edges.slice(0, count));
+    while (passed < own.length) size = (edges[count++] = own[passed++]!) - size;
+    return new IdSet(edges.slice(0, count), size);
   }
 }
 

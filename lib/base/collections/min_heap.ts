@@ -18,66 +18,66 @@ export class MinHeap {
   size = 0;
   /** The least key, or infinity when empty. */
   firstKey = Infinity;
-  #ids = new Int32Array(64);
-  #keys = new Float64Array(64);
-  #sequences = new Float64Array(64);
-  #nextSequence = 0;
-  readonly #index: HeapIndex;
+  private members = new Int32Array(64);
+  private keys = new Float64Array(64);
+  private sequences = new Float64Array(64);
+  private nextSequence = 0;
+  private readonly index: HeapIndex;
 
   constructor(index: HeapIndex = new HeapIndex()) {
-    this.#index = index;
+    this.index = index;
   }
 
   get firstId(): number {
-    return this.#ids[0]!;
+    return this.members[0]!;
   }
 
   has(id: number): boolean {
-    return id < this.#index.positions.length && this.#index.positions[id] !== 0;
+    return id < this.index.positions.length && this.index.positions[id] !== 0;
   }
 
   keyOf(id: number): number {
-    return this.#keys[this.#index.positions[id]! - 1]!;
+    return this.keys[this.index.positions[id]! - 1]!;
   }
 
   /** Adds `id`, or moves it if present. */
   set(id: number, key: number): void {
-    const index = this.#index;
+    const index = this.index;
     if (id >= index.positions.length) index.positions = grown(index.positions, 2 * id);
     let hole = index.positions[id]! - 1;
     if (hole < 0) {
-      if (this.size === this.#ids.length) this.#grow();
+      if (this.size === this.members.length) this.grow();
       hole = this.size++;
-    } else if (key >= this.#keys[hole]!) hole = this.#sink(hole);
-    this.#rise(hole, id, key, this.#nextSequence++);
-    this.firstKey = this.#keys[0]!;
+    } else if (key >= this.keys[hole]!) hole = this.sink(hole);
+    this.rise(hole, id, key, this.nextSequence++);
+    this.firstKey = this.keys[0]!;
   }
 
   /** Removes `id` if present. */
   delete(id: number): void {
-    if (this.has(id)) this.#removeAt(this.#index.positions[id]! - 1);
+    if (this.has(id)) this.removeAt(this.index.positions[id]! - 1);
   }
 
   /** Removes and returns the id with the least key. */
   pop(): number {
-    const id = this.#ids[0]!;
-    this.#removeAt(0);
+    const id = this.members[0]!;
+    this.removeAt(0);
     return id;
   }
 
   /** Every id, in no particular order. */
   ids(): Int32Array {
-    return this.#ids.slice(0, this.size);
+    return this.members.slice(0, this.size);
   }
 
   addToEveryKey(amount: number): void {
-    const keys = this.#keys, size = this.size;
+    const keys = this.keys, size = this.size;
     for (let position = 0; position < size; position++) keys[position]! += amount;
     this.firstKey += amount;
   }
 
   idAt(position: number): number {
-    return this.#ids[position]!;
+    return this.members[position]!;
   }
 
   /**
@@ -85,33 +85,33 @@ export class MinHeap {
    * order hardly changes.
    */
   rekeyAt(position: number, key: number): void {
-    const keys = this.#keys;
+    const keys = this.keys;
     if (position > 0 && keys[(position - 1) >> 1]! < key) keys[position] = key;
     else {
-      this.#rise(position, this.#ids[position]!, key, this.#sequences[position]!);
+      this.rise(position, this.members[position]!, key, this.sequences[position]!);
       this.firstKey = keys[0]!;
     }
   }
 
-  #grow(): void {
-    this.#ids = grown(this.#ids, 2 * this.size);
-    this.#keys = grown(this.#keys, 2 * this.size);
-    this.#sequences = grown(this.#sequences, 2 * this.size);
+  private grow(): void {
+    this.members = grown(this.members, 2 * this.size);
+    this.keys = grown(this.keys, 2 * this.size);
+    this.sequences = grown(this.sequences, 2 * this.size);
   }
 
-  #removeAt(position: number): void {
-    this.#index.positions[this.#ids[position]!] = 0;
+  private removeAt(position: number): void {
+    this.index.positions[this.members[position]!] = 0;
     const last = --this.size;
     if (position !== last) {
-      this.#rise(this.#sink(position), this.#ids[last]!, this.#keys[last]!, this.#sequences[last]!);
+      this.rise(this.sink(position), this.members[last]!, this.keys[last]!, this.sequences[last]!);
     }
-    this.firstKey = last === 0 ? Infinity : this.#keys[0]!;
+    this.firstKey = last === 0 ? Infinity : this.keys[0]!;
   }
 
   /** Moves a hole all the way down, which takes no branch that is hard to predict. */
-  #sink(hole: number): number {
-    const ids = this.#ids, keys = this.#keys, sequences = this.#sequences;
-    const positions = this.#index.positions, size = this.size;
+  private sink(hole: number): number {
+    const ids = this.members, keys = this.keys, sequences = this.sequences;
+    const positions = this.index.positions, size = this.size;
     for (let child = 2 * hole + 1; child < size; child = 2 * hole + 1) {
       if (child + 1 < size) {
         const left = keys[child]!, right = keys[child + 1]!;
@@ -126,9 +126,9 @@ export class MinHeap {
   }
 
   /** Puts an entry in a hole, or as far above it as it belongs. */
-  #rise(hole: number, id: number, key: number, sequence: number): void {
-    const ids = this.#ids, keys = this.#keys, sequences = this.#sequences;
-    const positions = this.#index.positions;
+  private rise(hole: number, id: number, key: number, sequence: number): void {
+    const ids = this.members, keys = this.keys, sequences = this.sequences;
+    const positions = this.index.positions;
     while (hole > 0) {
       const parent = (hole - 1) >> 1, parentKey = keys[parent]!;
       if (parentKey < key || (parentKey === key && sequences[parent]! < sequence)) break;

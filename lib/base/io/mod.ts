@@ -26,6 +26,7 @@ export {
 } from "./output.ts";
 export { refuseOverwriting } from "./overwriting.ts";
 export { pathFrom } from "./paths.ts";
+export { Phrase } from "./phrase.ts";
 export { filesBelow, readTextTree } from "./text_tree.ts";
 export { importDefault, shownWithOwnStack } from "./user_code.ts";
 export { createReplacement, writeWholeFile, writeWholeFiles } from "./whole_file.ts";

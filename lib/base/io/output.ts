@@ -1,6 +1,8 @@
 /** Writes large result files quickly: numbers go straight into a byte buffer. */
 
 import { unlessItFails } from "./best_effort.ts";
+import { putWhole } from "./digits.ts";
+import type { Phrase } from "./phrase.ts";
 import {
   formatFixed,
   InputError,
@@ -11,12 +13,10 @@ import {
 } from "../mod.ts";
 
 const BUFFER_BYTES = 1 << 16;
-const POWERS_OF_TEN = Array.from({ length: 17 }, (_, exponent) => Number(`1e${exponent}`));
-/** A sign, 16 digits, a point and 15 decimals. */
-const LONGEST_NUMBER_BYTES = 33;
-const ZERO = 48, MINUS = 45, POINT = 46, NEWLINE = 10;
-/** The two digits of each number under 100, the first in the low byte. */
-const DIGIT_PAIRS = new Uint16Array(100).map((_, n) => ZERO + n / 10 | ZERO + n % 10 << 8);
+const POWERS_OF_TEN = Array.from({ length: 16 }, (_, exponent) => Number(`1e${exponent}`));
+/** Past the buffer's end, for a sign, 16 digits, a point, 15 decimals and 3 spoilt bytes. */
+const SPARE_BYTES = 36;
+const MINUS = 45, POINT = 46, NEWLINE = 10;
 
 /** What `OutputFile` needs of an open file. */
 export type Sink = Pick<Deno.FsFile, "writeSync" | "seekSync" | "truncateSync" | "close">;
@@ -75,61 +75,62 @@ function writeFailure(path: string, kind: string, error: unknown): SurroundingsE
 /** A failed write throws `SurroundingsError` once, and whatever follows it is dropped. */
 export class OutputFile {
   readonly path: string;
-  readonly #sink: Sink;
-  readonly #kind: string;
-  readonly #buffer = new Uint8Array(BUFFER_BYTES);
-  readonly #view = new DataView(this.#buffer.buffer);
-  #length = 0;
-  #flushedBytes = 0;
-  #hasFailed = false;
+  private readonly sink: Sink;
+  private readonly kind: string;
+  private readonly buffer = new Uint8Array(BUFFER_BYTES + SPARE_BYTES);
+  private readonly view = new DataView(this.buffer.buffer);
+  private length = 0;
+  private flushedBytes = 0;
+  private hasFailed = false;
   /** Where the last record ends, in what was given and in what is on disk. -1 without records. */
-  #recordsEnd = -1;
-  #flushedRecordsEnd = 0;
+  private recordsEnd = -1;
+  private flushedRecordsEnd = 0;
 
   constructor(sink: Sink, path: string, kind: string) {
-    this.#sink = sink;
+    this.sink = sink;
     this.path = path;
-    this.#kind = kind;
+    this.kind = kind;
   }
 
   /** How many bytes come before the next one. */
   get position(): number {
-    return this.#flushedBytes + this.#length;
+    return this.flushedBytes + this.length;
   }
 
   byte(value: number): void {
-    this.#reserve(1);
-    this.#buffer[this.#length++] = value;
+    if (this.length >= BUFFER_BYTES) this.flush();
+    this.buffer[this.length++] = value;
   }
 
   bytes(values: Uint8Array): void {
     for (let start = 0; start < values.length; start += BUFFER_BYTES) {
       const part = values.subarray(start, start + BUFFER_BYTES);
-      this.#reserve(part.length);
-      this.#buffer.set(part, this.#length);
-      this.#length += part.length;
+      this.reserve(part.length);
+      this.buffer.set(part, this.length);
+      this.length += part.length;
     }
   }
 
-  /** A few bytes, for which a loop is quicker than a copy. */
-  word(values: Uint8Array): void {
-    this.#reserve(values.length);
-    const buffer = this.#buffer, start = this.#length;
-    for (let index = 0; index < values.length; index++) buffer[start + index] = values[index]!;
-    this.#length += values.length;
+  phrase({ quads, length }: Phrase): void {
+    this.reserve(length);
+    const { view, length: start } = this;
+    for (let quad = 0; quad < quads.length; quad++) {
+      view.setInt32(start + 4 * quad, quads[quad]!, true);
+    }
+    this.length = start + length;
   }
 
   /** Writes text as UTF-8. */
   text(value: string): void {
     if (value.length <= BUFFER_BYTES) {
-      this.#reserve(value.length);
-      const buffer = this.#buffer, start = this.#length;
+      this.reserve(value.length);
+      const buffer = this.buffer, start = this.length;
       let allBits = 0;
       for (let index = 0; index < value.length; index++) {
         allBits |= buffer[start + index] = value.charCodeAt(index);
       }
       if (allBits < 128) {
-        this.#length += value.length;
+        this.length += value.length;
         return;
       }
     }
@@ -139,33 +140,32 @@ export class OutputFile {
   /** A whole number, in full. */
   integer(value: number): void {
     if (!Number.isSafeInteger(value)) return this.text(BigInt(value).toString());
-    this.#reserve(LONGEST_NUMBER_BYTES);
-    if (value < 0) this.#buffer[this.#length++] = MINUS;
-    this.#length = putWhole(this.#view, this.#length, Math.abs(value));
+    if (this.length >= BUFFER_BYTES) this.flush();
+    if (value < 0) this.buffer[this.length++] = MINUS;
+    this.length = putWhole(this.view, this.length, value < 0 ? -value : value);
   }
 
   /** A finite number with 1 to 15 decimals, as `formatFixed` gives it. */
   fixed(value: number, decimals: number): void {
     const magnitude = Math.abs(value), scale = POWERS_OF_TEN[decimals]!;
-    let whole = Math.floor(magnitude);
-    const fraction = magnitude - whole;
-    let digits = Math.round(fraction * scale);
-    // The product may have been rounded onto the tie, so only the exact digits can settle it.
-    if (digits - fraction * scale === 0.5) {
-      digits = Number(formatFixed(fraction, decimals).replace(".", ""));
+    const whole = Math.floor(magnitude), scaled = (magnitude - whole) * scale;
+    const digits = Math.round(scaled);
+    // The product may have been rounded onto a tie, which only the exact digits can settle.
+    if (digits - scaled === 0.5 || !(whole < Number.MAX_SAFE_INTEGER)) {
+      invariant(Number.isFinite(value), "an output is a finite number");
+      return this.text(formatFixed(value, decimals));
     }
-    if (digits === scale) {
-      whole++;
-      digits = 0;
-    }
-    if (!(whole <= Number.MAX_SAFE_INTEGER)) return this.#huge(value, decimals);
-    this.#reserve(LONGEST_NUMBER_BYTES);
-    const buffer = this.#buffer;
-    let at = this.#length;
-    if (value < 0) buffer[at++] = MINUS;
-    at = putWhole(this.#view, at, whole);
-    buffer[at++] = POINT;
-    this.#length = putDigits(this.#view, at, digits, decimals);
+    if (this.length >= BUFFER_BYTES) this.flush();
+    if (value < 0) this.buffer[this.length++] = MINUS;
+    const point = putWhole(this.view, this.length, whole + +(digits === scale));
+    // A digit in front keeps the decimals' leading zeros, and then gives way to the point.
+    this.length = putWhole(this.view, point, scale + digits);
+    this.buffer[point] = POINT;
+  }
+
+  /** Takes back what the latest call of `byte` gave, which must be the latest call of all. */
+  dropByte(): void {
+    this.length--;
   }
 
   /**
@@ -174,31 +174,31 @@ export class OutputFile {
    */
   endRecord(): void {
     this.byte(NEWLINE);
-    this.#recordsEnd = this.position;
-    if (this.#length >= BUFFER_BYTES / 2) this.flush();
+    this.recordsEnd = this.position;
+    if (this.length >= BUFFER_BYTES / 2) this.flush();
   }
 
   /** Replaces a byte written earlier. The file must not be a pipe. */
   overwrite(position: number, value: number): void {
-    if (position >= this.#flushedBytes) this.#buffer[position - this.#flushedBytes] = value;
+    if (position >= this.flushedBytes) this.buffer[position - this.flushedBytes] = value;
     else {
-      this.#attempt(() => {
-        this.#sink.seekSync(position, Deno.SeekMode.Start);
-        this.#sink.writeSync(Uint8Array.of(value));
-        this.#sink.seekSync(this.#flushedBytes, Deno.SeekMode.Start);
+      this.attempt(() => {
+        this.sink.seekSync(position, Deno.SeekMode.Start);
+        this.sink.writeSync(Uint8Array.of(value));
+        this.sink.seekSync(this.flushedBytes, Deno.SeekMode.Start);
       });
     }
   }
 
   flush(): void {
-    const length = this.#length;
-    this.#flushedBytes += length;
-    this.#length = 0;
-    this.#attempt(() => {
+    const length = this.length;
+    this.flushedBytes += length;
+    this.length = 0;
+    this.attempt(() => {
       for (let written = 0; written < length;) {
-        written += this.#sink.writeSync(this.#buffer.subarray(written, length));
+        written += this.sink.writeSync(this.buffer.subarray(written, length));
       }
-      this.#flushedRecordsEnd = Math.max(0, this.#recordsEnd);
+      this.flushedRecordsEnd = Math.max(0, this.recordsEnd);
     });
   }
 
@@ -206,57 +206,25 @@ export class OutputFile {
     try {
       this.flush();
     } finally {
-      this.#sink.close();
+      this.sink.close();
     }
   }
 
-  #attempt(write: () => void): void {
-    if (this.#hasFailed) return;
+  private attempt(write: () => void): void {
+    if (this.hasFailed) return;
     try {
       write();
     } catch (error) {
-      this.#hasFailed = true;
+      this.hasFailed = true;
       // Drops the broken record. A pipe or a device cannot take anything back.
-      if (this.#recordsEnd >= 0) {
-        unlessItFails(() => this.#sink.truncateSync(this.#flushedRecordsEnd));
+      if (this.recordsEnd >= 0) {
+        unlessItFails(() => this.sink.truncateSync(this.flushedRecordsEnd));
       }
-      throw writeFailure(this.path, this.#kind, error);
+      throw writeFailure(this.path, this.kind, error);
     }
   }
 
-  #reserve(count: number): void {
-    if (this.#length + count > BUFFER_BYTES) this.flush();
+  private reserve(count: number): void {
+    if (this.length + count > BUFFER_BYTES) this.flush();
   }
-
-  #huge(value: number, decimals: number): void {
-    invariant(Number.isFinite(value), "an output is a finite number");
-    this.text(formatFixed(value, decimals));
-  }
-}
-
-/** Writes a safe integer in as few digits as it takes. Returns where it ends. */
-function putWhole(view: DataView, start: number, value: number): number {
-  let width = 1;
-  for (let limit = 10; value >= limit; limit *= 10) width++;
-  return putDigits(view, start, value, width);
-}
-
-/** Writes a safe integer in `width` digits, padded with zeros. Returns where it ends. */
-function putDigits(view: DataView, start: number, value: number, width: number): number {
-  if (width > 9) return putInTwoParts(view, start, value, width);
-  let at = start + width, rest = value | 0;
-  while (at > start + 1) {
-    const hundreds = rest / 100 | 0;
-    view.setInt16(at -= 2, DIGIT_PAIRS[rest - 100 * hundreds]!, true);
-    rest = hundreds;
-  }
-  if (at > start) view.setUint8(start, ZERO + rest);
-  return start + width;
-}
-
-/** For a number that does not fit the processor's integer division. */
-function putInTwoParts(view: DataView, start: number, value: number, width: number): number {
-  let high = Math.floor(value / 1e9);
-  if (high * 1e9 > value) high--; // The quotient was rounded up.
-  return putDigits(view, putDigits(view, start, high, width - 9), value - high * 1e9, 9);
 }

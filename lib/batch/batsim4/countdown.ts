@@ -14,47 +14,47 @@ export class Countdown implements Timers {
   firstKey = Infinity;
 
   /** The list, with the next timer to end last. A step keeps that order. */
-  readonly #seconds = new Float64Array(MOST_LISTED);
-  readonly #ids = new Int32Array(MOST_LISTED);
-  #count = 0;
-  #bands: TimerBands | undefined = undefined;
+  private readonly seconds = new Float64Array(MOST_LISTED);
+  private readonly ids = new Int32Array(MOST_LISTED);
+  private count = 0;
+  private bands: TimerBands | undefined = undefined;
 
   /** Starts a timer. One that never ends is not kept. */
   set(id: number, seconds: number): void {
     if (seconds === Infinity) return;
-    if (this.#count === MOST_LISTED) this.#moveToBands();
-    if (this.#bands !== undefined) this.#bands.set(id, seconds);
-    else this.#insert(id, seconds);
+    if (this.count === MOST_LISTED) this.moveToBands();
+    if (this.bands !== undefined) this.bands.set(id, seconds);
+    else this.insert(id, seconds);
     if (seconds < this.firstKey) this.firstKey = seconds;
   }
 
   keyOf(id: number): number {
-    return this.#bands?.keyOf(id) ?? this.#seconds[this.#positionOf(id)] ?? Infinity;
+    return this.bands?.keyOf(id) ?? this.seconds[this.positionOf(id)] ?? Infinity;
   }
 
   delete(id: number): void {
-    if (this.#bands !== undefined) this.#bands.delete(id);
-    else this.#removeAt(this.#positionOf(id));
-    this.#findFirst();
+    if (this.bands !== undefined) this.bands.delete(id);
+    else this.removeAt(this.positionOf(id));
+    this.findFirst();
   }
 
   pop(): number {
-    const id = this.#bands !== undefined ? this.#bands.pop() : this.#ids[--this.#count]!;
-    this.#findFirst();
+    const id = this.bands !== undefined ? this.bands.pop() : this.ids[--this.count]!;
+    this.findFirst();
     return id;
   }
 
   /** No timer may have less than `step` left. */
   takeOff(step: number): void {
-    const seconds = this.#seconds, count = this.#count;
+    const { seconds, count, bands } = this;
     for (let position = 0; position < count; position++) seconds[position]! -= step;
-    this.#bands?.takeOff(step);
-    this.#findFirst();
+    bands?.takeOff(step);
+    this.firstKey = bands === undefined ? this.firstKey - step : bands.firstKey;
   }
 
-  #insert(id: number, key: number): void {
-    const seconds = this.#seconds, ids = this.#ids;
-    let position = this.#count++;
+  private insert(id: number, key: number): void {
+    const seconds = this.seconds, ids = this.ids;
+    let position = this.count++;
     for (; position > 0 && seconds[position - 1]! < key; position--) {
       seconds[position] = seconds[position - 1]!;
       ids[position] = ids[position - 1]!;
@@ -64,30 +64,30 @@ export class Countdown implements Timers {
   }
 
   /** -1 for a timer that is not listed. */
-  #positionOf(id: number): number {
-    let position = this.#count - 1;
-    while (position >= 0 && this.#ids[position] !== id) position--;
+  private positionOf(id: number): number {
+    let position = this.count - 1;
+    while (position >= 0 && this.ids[position] !== id) position--;
     return position;
   }
 
-  #removeAt(position: number): void {
+  private removeAt(position: number): void {
     if (position < 0) return;
-    const seconds = this.#seconds, ids = this.#ids, count = --this.#count;
+    const seconds = this.seconds, ids = this.ids, count = --this.count;
     for (; position < count; position++) {
       seconds[position] = seconds[position + 1]!;
       ids[position] = ids[position + 1]!;
     }
   }
 
-  #moveToBands(): void {
-    const bands = this.#bands = new TimerBands();
-    this.#ids.forEach((id, position) => bands.set(id, this.#seconds[position]!));
-    this.#count = 0;
+  private moveToBands(): void {
+    const bands = this.bands = new TimerBands();
+    this.ids.forEach((id, position) => bands.set(id, this.seconds[position]!));
+    this.count = 0;
   }
 
-  #findFirst(): void {
-    if (this.#bands?.firstKey === Infinity) this.#bands = undefined;
-    if (this.#bands !== undefined) this.firstKey = this.#bands.firstKey;
-    else this.firstKey = this.#count > 0 ? this.#seconds[this.#count - 1]! : Infinity;
+  private findFirst(): void {
+    if (this.bands?.firstKey === Infinity) this.bands = undefined;
+    if (this.bands !== undefined) this.firstKey = this.bands.firstKey;
+    else this.firstKey = this.count > 0 ? this.seconds[this.count - 1]! : Infinity;
   }
 }

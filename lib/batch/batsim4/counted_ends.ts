@@ -1,6 +1,6 @@
 /** The ends of running tasks under a `CountdownClock`. */
 
-import { MinHeap, REAL_ZERO } from "../../base/mod.ts";
+import { empty, MinHeap, REAL_ZERO } from "../../base/mod.ts";
 import type { Clock } from "../../kernel/mod.ts";
 import { secondsLeft, type TaskEnds, type Timed } from "../../models/mod.ts";
 
@@ -14,42 +14,42 @@ const SURELY_LEFT = 1 - 1e-11;
  * to end, its rate changes, or the list is full.
  */
 export class CountedEnds<Task extends Timed> implements TaskEnds<Task> {
-  readonly #clock: Clock;
-  readonly #tasks: readonly (Task | undefined)[];
-  readonly #leastFraction: number;
-  readonly #steps = new Float64Array(MOST_STEPS);
-  #stepCount = 0;
-  #stepSeconds = REAL_ZERO;
-  /** The tasks that end later, by a value of `#stepSeconds` before which they cannot end. */
-  readonly #far = new MinHeap();
-  /** The tasks that may end soon, which take each step as it comes. */
-  readonly #near = new Set<Task>();
+  private readonly clock: Clock;
+  private readonly tasks: readonly (Task | undefined)[];
+  private readonly leastFraction: number;
+  private readonly steps = new Float64Array(MOST_STEPS);
+  private stepCount = 0;
+  private stepSeconds = REAL_ZERO;
+  /** The tasks that end later, by a value of `stepSeconds` before which they cannot end. */
+  private readonly far = new MinHeap();
+  /** The tasks that take each step as it comes. `firstDate` drops those that are no longer near. */
+  private readonly near: Task[] = [];
 
   /** `tasks` is by id. One ends once it has less than `leastFraction` left, and not before. */
   constructor(clock: Clock, tasks: readonly (Task | undefined)[], leastFraction: number) {
-    this.#clock = clock;
-    this.#tasks = tasks;
-    this.#leastFraction = leastFraction;
+    this.clock = clock;
+    this.tasks = tasks;
+    this.leastFraction = leastFraction;
   }
 
   get size(): number {
-    return this.#far.size + this.#near.size;
+    return this.far.size + this.near.filter(({ isNear }) => isNear).length;
   }
 
   setRate(task: Task, rate: number): void {
     this.fractionLeftOf(task);
     task.timedRate = rate;
-    if (!this.#far.has(task.id)) this.#near.delete(task);
-    this.#far.set(task.id, this.#earliestEndOf(task));
+    task.isNear = false;
+    this.far.set(task.id, this.earliestEndOf(task));
   }
 
   delete(task: Task): void {
-    this.#far.delete(task.id);
-    this.#near.delete(task);
+    this.far.delete(task.id);
+    task.isNear = false;
   }
 
   fractionLeftOf(task: Task): number {
-    const steps = this.#steps, stepCount = this.#stepCount, { timedRate } = task;
+    const steps = this.steps, stepCount = this.stepCount, { timedRate } = task;
     let left = task.fractionLeft;
     if (timedRate > 0) {
       for (let step = task.countedAt; step < stepCount; step++) left -= timedRate * steps[step]!;
@@ -59,65 +59,77 @@ export class CountedEnds<Task extends Timed> implements TaskEnds<Task> {
   }
 
   firstDate(): number {
-    let first = this.#clock.earliestDate;
-    if (this.#near.size > 0) {
-      for (const task of this.#near) first = Math.min(first, secondsLeft(task));
+    const { near } = this;
+    let first = this.clock.earliestDate, keptCount = 0;
+    for (let index = 0; index < near.length; index++) {
+      if (near[index]!.isNear) {
+        first = Math.min(first, secondsLeft(near[keptCount++] = near[index]!));
+      }
     }
-    while (this.#mayEndWithin(first)) first = Math.min(first, secondsLeft(this.#bringNear()));
+    while (near.length > keptCount) near.pop();
+    while (this.mayEndWithin(first)) first = Math.min(first, secondsLeft(this.bringNear()));
     return first;
   }
 
   finishDue(finish: (task: Task) => void): void {
-    while (this.#mayEndWithin(0)) this.#bringNear();
-    if (this.#near.size === 0) return;
-    for (const task of this.#near) if (task.fractionLeft < this.#leastFraction) finish(task);
+    while (this.mayEndWithin(0)) this.bringNear();
+    const { near } = this;
+    for (let index = 0; index < near.length; index++) {
+      const task = near[index]!;
+      if (task.isNear && task.fractionLeft < this.leastFraction) finish(task);
+    }
   }
 
   setBack(seconds: number): void {
-    if (this.size === 0) {
-      this.#stepCount = this.#stepSeconds = 0;
+    const { near } = this;
+    if (this.far.size + near.length === 0) {
+      this.stepCount = this.stepSeconds = 0;
       return;
     }
-    this.#stepSeconds += this.#steps[this.#stepCount++] = seconds;
-    if (this.#near.size > 0) { for (const task of this.#near) this.fractionLeftOf(task); }
-    if (this.#stepCount === MOST_STEPS) this.#emptySteps();
+    this.stepSeconds += this.steps[this.stepCount++] = seconds;
+    for (let index = 0; index < near.length; index++) this.fractionLeftOf(near[index]!);
+    if (this.stepCount === MOST_STEPS) this.emptySteps();
   }
 
-  #mayEndWithin(seconds: number): boolean {
-    const { firstKey } = this.#far;
-    return firstKey < Infinity && firstKey - this.#stepSeconds <= seconds;
+  private mayEndWithin(seconds: number): boolean {
+    const { firstKey } = this.far;
+    return firstKey < Infinity && firstKey - this.stepSeconds <= seconds;
   }
 
-  #bringNear(): Task {
-    const task = this.#tasks[this.#far.pop()]!;
-    this.#near.add(task);
+  private bringNear(): Task {
+    const task = this.tasks[this.far.pop()]!;
+    this.near.push(task);
+    task.isNear = true;
     this.fractionLeftOf(task);
     return task;
   }
 
-  #earliestEndOf({ fractionLeft, timedRate }: Task): number {
-    const share = fractionLeft * SURELY_LEFT - this.#leastFraction;
-    return this.#stepSeconds * SURELY_LEFT + (share > 0 ? share / timedRate : 0);
+  private earliestEndOf({ fractionLeft, timedRate }: Task): number {
+    const share = fractionLeft * SURELY_LEFT - this.leastFraction;
+    return this.stepSeconds * SURELY_LEFT + (share > 0 ? share / timedRate : 0);
   }
 
-  #emptySteps(): void {
-    const far = this.#far, tasks = this.#tasks, owing: Task[] = [];
-    for (const task of this.#near) far.set(task.id, 0);
-    this.#near.clear();
+  private emptySteps(): void {
+    const far = this.far, tasks = this.tasks, owing: Task[] = [];
+    for (const task of this.near) {
+      task.isNear = false;
+      far.set(task.id, 0);
+    }
+    empty(this.near);
     for (let position = 0; position < far.size; position++) {
       const task = tasks[far.idAt(position)]!;
       if (task.countedAt === 0 && owing.push(task) === 4) {
-        takeAllSteps(owing.splice(0), this.#steps);
+        takeAllSteps(owing.splice(0), this.steps);
       }
     }
-    this.#stepSeconds = 0;
+    this.stepSeconds = 0;
     for (let position = 0; position < far.size; position++) {
       const task = tasks[far.idAt(position)]!;
       this.fractionLeftOf(task);
       task.countedAt = 0;
-      far.rekeyAt(position, this.#earliestEndOf(task));
+      far.rekeyAt(position, this.earliestEndOf(task));
     }
-    this.#stepCount = 0;
+    this.stepCount = 0;
   }
 }
 

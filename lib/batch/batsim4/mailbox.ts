@@ -40,32 +40,32 @@ const LOOK = 1;
 export class TimedMailbox implements Mailbox, Listener {
   busySeconds = 0;
 
-  readonly #hardware: Hardware;
-  readonly #kernel: Kernel;
-  readonly #controller: Controller;
-  readonly #listener: ListenerId;
-  readonly #wire: Wire;
-  readonly #masterPath: Path;
-  readonly #pathsById: (Path | undefined)[];
-  #firstUnused: Message | undefined = undefined;
+  private readonly hardware: Hardware;
+  private readonly kernel: Kernel;
+  private readonly controller: Controller;
+  private readonly listener: ListenerId;
+  private readonly wire: Wire;
+  private readonly masterPath: Path;
+  private readonly pathsById: (Path | undefined)[];
+  private firstUnused: Message | undefined = undefined;
   /** The queue. Its first message is on the wire, or will be when this instant ends. */
-  #first: Message | undefined = undefined;
-  #last: Message | undefined = undefined;
-  #isCarrying = false;
+  private first: Message | undefined = undefined;
+  private last: Message | undefined = undefined;
+  private isCarrying = false;
   /** The first message that was sent at this instant, and the one before it in the queue. */
-  #firstNew: Message | undefined = undefined;
-  #lastOld: Message | undefined = undefined;
-  readonly #meters: Meters | undefined;
+  private firstNew: Message | undefined = undefined;
+  private lastOld: Message | undefined = undefined;
+  private readonly meters: Meters | undefined;
 
   constructor(hardware: Hardware, controller: Controller) {
-    this.#hardware = hardware;
-    this.#kernel = hardware.kernel;
-    this.#controller = controller;
-    this.#meters = hardware.energy && new Meters(hardware.resources.platformHosts.length);
-    this.#listener = hardware.kernel.addListener(this);
-    this.#wire = new Wire(hardware, this.#listener, this);
-    this.#pathsById = new Array(hardware.resources.platformHosts.length).fill(undefined);
-    this.#masterPath = pathToMaster(hardware, hardware.resources.masterHost);
+    this.hardware = hardware;
+    this.kernel = hardware.kernel;
+    this.controller = controller;
+    this.meters = hardware.energy && new Meters(hardware.resources.platformHosts.length);
+    this.listener = hardware.kernel.addListener(this);
+    this.wire = new Wire(hardware, this.listener, this);
+    this.pathsById = new Array(hardware.resources.platformHosts.length).fill(undefined);
+    this.masterPath = pathToMaster(hardware, hardware.resources.masterHost);
   }
 
   send<Content>(
@@ -74,7 +74,7 @@ export class TimedMailbox implements Mailbox, Listener {
     occasion: Occasion = Occasion.Due,
     hostId?: number,
   ): void {
-    this.#add(this.#newMessage(sender, content, occasion, hostId));
+    this.add(this.newMessage(sender, content, occasion, hostId));
   }
 
   sendEnd<Job extends EndedJob>(
@@ -82,60 +82,60 @@ export class TimedMailbox implements Mailbox, Listener {
     job: Job,
     { isInTask, leftover }: EndedExecution,
   ): void {
-    this.#meters?.noteEnd(job, isInTask && leftover === undefined);
-    const message = this.#add(this.#newMessage(sender, job, undefined, job.hosts.first!));
+    this.meters?.noteEnd(job, isInTask && leftover === undefined);
+    const message = this.add(this.newMessage(sender, job, undefined, job.hosts.first!));
     message.leftover = leftover;
     message.isRelayed = job.owner !== undefined;
   }
 
   sendFirst<Content>(sender: Sender<Content>, content: Content): void {
-    const message = this.#newMessage(sender, content, Occasion.Due, undefined);
-    message.next = this.#first;
-    this.#first = message;
-    this.#last ??= message;
-    this.#lastOld ??= message;
+    const message = this.newMessage(sender, content, Occasion.Due, undefined);
+    message.next = this.first;
+    this.first = message;
+    this.last ??= message;
+    this.lastOld ??= message;
   }
 
   clear(): void {
-    this.#first =
-      this.#last =
-      this.#firstNew =
-      this.#lastOld =
+    this.first =
+      this.last =
+      this.firstNew =
+      this.lastOld =
         undefined;
   }
 
   /** Orders this instant's messages, and puts the first on the wire if that is free. */
   endInstant(): void {
-    if (this.#firstNew?.next !== undefined) this.#orderNewMessages();
-    this.#firstNew = undefined;
-    this.#meters?.endInstant();
-    if (this.#isCarrying || this.#first === undefined) return;
-    this.#isCarrying = true;
-    this.#wire.carry(this.#first.path);
+    if (this.firstNew?.next !== undefined) this.orderNewMessages();
+    this.firstNew = undefined;
+    this.meters?.endInstant();
+    if (this.isCarrying || this.first === undefined) return;
+    this.isCarrying = true;
+    this.wire.carry(this.first.path);
   }
 
   onEvent(token: number): void {
-    if (token === LOOK) return this.#lookLate();
-    const message = this.#first!, { sender, content, occasion, path, next } = message;
-    this.#isCarrying = false;
+    if (token === LOOK) return this.lookLate();
+    const message = this.first!, { sender, content, occasion, path, next } = message;
+    this.isCarrying = false;
     this.busySeconds += path.latencySeconds + 1 / path.bytesPerSecond;
     message.leftover?.stop();
     message.leftover = undefined;
     if (message.isRelayed) {
       message.isRelayed = false;
-      message.path = this.#masterPath;
+      message.path = this.masterPath;
       return;
     }
-    this.#meters?.noteArrival(message.hostId);
-    const isLastOld = next === this.#firstNew;
-    this.#first = next;
-    if (next === undefined) this.#last = undefined;
-    if (isLastOld) this.#lastOld = undefined;
-    message.next = this.#firstUnused;
-    this.#firstUnused = message;
+    this.meters?.noteArrival(message.hostId);
+    const isLastOld = next === this.firstNew;
+    this.first = next;
+    if (next === undefined) this.last = undefined;
+    if (isLastOld) this.lastOld = undefined;
+    message.next = this.firstUnused;
+    this.firstUnused = message;
     sender.deliver(content);
-    if (isLastOld && occasion === Occasion.Switch) this.#kernel.post(this.#listener, LOOK);
-    else if (isLastOld) this.#controller.onEmptyQueue();
+    if (isLastOld && occasion === Occasion.Switch) this.kernel.post(this.listener, LOOK);
+    else if (isLastOld) this.controller.onEmptyQueue();
     sender.resume?.();
   }
 
@@ -144,61 +144,61 @@ export class TimedMailbox implements Mailbox, Listener {
   }
 
   /** After a switch the controller first reads the meters, and others send meanwhile. */
-  #lookLate(): void {
-    let message = this.#first;
+  private lookLate(): void {
+    let message = this.first;
     while (message !== undefined && message.occasion === undefined) message = message.next;
-    if (message === undefined) this.#controller.onEmptyQueue();
+    if (message === undefined) this.controller.onEmptyQueue();
   }
 
-  #newMessage(
+  private newMessage(
     sender: Sender<unknown>,
     content: unknown,
     occasion: Occasion | undefined,
     hostId: number | undefined,
   ): Message {
-    const message = this.#firstUnused ?? new Message();
-    this.#firstUnused = message.next;
+    const message = this.firstUnused ?? new Message();
+    this.firstUnused = message.next;
     message.sender = sender;
     message.content = content;
     message.occasion = occasion;
     message.hostId = hostId;
-    message.path = hostId === undefined ? this.#masterPath : this.#pathFrom(hostId);
+    message.path = hostId === undefined ? this.masterPath : this.pathFrom(hostId);
     return message;
   }
 
-  #add(message: Message): Message {
-    if (this.#firstNew === undefined) {
-      this.#firstNew = message;
-      this.#lastOld = this.#last;
+  private add(message: Message): Message {
+    if (this.firstNew === undefined) {
+      this.firstNew = message;
+      this.lastOld = this.last;
     }
-    this.#append(message);
+    this.append(message);
     return message;
   }
 
-  #append(message: Message): void {
+  private append(message: Message): void {
     message.next = undefined;
-    if (this.#last === undefined) this.#first = message;
-    else this.#last.next = message;
-    this.#last = message;
+    if (this.last === undefined) this.first = message;
+    else this.last.next = message;
+    this.last = message;
   }
 
-  #orderNewMessages(): void {
+  private orderNewMessages(): void {
     const messages: Message[] = [];
-    for (let message = this.#firstNew; message; message = message.next) {
+    for (let message = this.firstNew; message; message = message.next) {
       messages.push(message);
     }
-    const roundOfEnds = this.#meters?.lastRound() ?? 0;
+    const roundOfEnds = this.meters?.lastRound() ?? 0;
     const roundOf = ({ occasion }: Message) =>
       occasion === undefined ? roundOfEnds : SENDING_ROUNDS[occasion];
-    this.#last = this.#lastOld;
+    this.last = this.lastOld;
     for (const message of messages.sort((one, other) => roundOf(one) - roundOf(other))) {
-      this.#append(message);
+      this.append(message);
     }
   }
 
-  #pathFrom(id: number): Path {
-    const hardware = this.#hardware, { linkChangeCount } = hardware.tasks;
-    if (this.#pathsById[id]?.linkChangeCount !== linkChangeCount) this.#pathsById[id] = undefined;
-    return this.#pathsById[id] ??= pathToMaster(hardware, hardware.resources.platformHosts[id]!);
+  private pathFrom(id: number): Path {
+    const hardware = this.hardware, { linkChangeCount } = hardware.tasks;
+    if (this.pathsById[id]?.linkChangeCount !== linkChangeCount) this.pathsById[id] = undefined;
+    return this.pathsById[id] ??= pathToMaster(hardware, hardware.resources.platformHosts[id]!);
   }
 }

@@ -34,38 +34,38 @@ class Band {
 export class TimerBands implements Timers {
   firstKey = Infinity;
 
-  readonly #index = new HeapIndex();
-  readonly #bandsByExponent = new Array<Band | undefined>(2048).fill(undefined);
+  private readonly index = new HeapIndex();
+  private readonly bandsByExponent = new Array<Band | undefined>(2048).fill(undefined);
   /** The band of each timer, by id. */
-  readonly #bandsById: (Band | undefined)[] = [];
-  #lowest: Band | undefined = undefined;
+  private readonly bandsById: (Band | undefined)[] = [];
+  private lowest: Band | undefined = undefined;
 
   set(id: number, seconds: number): void {
-    while (this.#bandsById.length <= id) this.#bandsById.push(undefined);
+    while (this.bandsById.length <= id) this.bandsById.push(undefined);
     const bits = exponentBitsOf(seconds);
-    const band = this.#bandsByExponent[bits] ??= new Band(leastWithExponent(bits), this.#index);
-    if (band.heap.size === 0) this.#link(band);
+    const band = this.bandsByExponent[bits] ??= new Band(leastWithExponent(bits), this.index);
+    if (band.heap.size === 0) this.link(band);
     band.heap.set(id, seconds - band.floor + band.taken);
-    this.#bandsById[id] = band;
+    this.bandsById[id] = band;
     if (seconds < this.firstKey) this.firstKey = seconds;
   }
 
   keyOf(id: number): number {
-    const band = this.#bandsById[id];
+    const band = this.bandsById[id];
     return band === undefined ? Infinity : band.secondsLeft(band.heap.keyOf(id));
   }
 
   delete(id: number): void {
-    const band = this.#bandsById[id];
+    const band = this.bandsById[id];
     if (band === undefined) return;
-    this.#bandsById[id] = undefined;
+    this.bandsById[id] = undefined;
     band.heap.delete(id);
-    if (band.heap.size === 0) this.#unlink(band);
-    this.#findFirst();
+    if (band.heap.size === 0) this.unlink(band);
+    this.findFirst();
   }
 
   pop(): number {
-    const id = this.#lowest!.heap.firstId;
+    const id = this.lowest!.heap.firstId;
     this.delete(id);
     return id;
   }
@@ -73,50 +73,50 @@ export class TimerBands implements Timers {
   /** Takes a step off every timer. None may have less than that left. */
   takeOff(step: number): void {
     // From the lowest band up, so that a timer falls into one that has had its step.
-    for (let band = this.#lowest; band !== undefined; band = band.above) {
+    for (let band = this.lowest; band !== undefined; band = band.above) {
       const { floor, heap } = band;
-      if (heap.firstKey - band.taken < step && !this.#dropLeavers(band, step)) continue;
+      if (heap.firstKey - band.taken < step && !this.dropLeavers(band, step)) continue;
       const rounded = floor + step - floor;
       if (Math.abs(rounded - step) === band.halfSpacing) stepEach(band, step);
       else if ((band.taken += rounded) >= floor / 2) stepEach(band, 0);
     }
-    this.#findFirst();
+    this.findFirst();
   }
 
   /** Moves the timers that this step takes below the band. Returns whether any stay. */
-  #dropLeavers(band: Band, step: number): boolean {
+  private dropLeavers(band: Band, step: number): boolean {
     const { heap } = band;
     while (heap.firstKey - band.taken < step) {
       const seconds = band.secondsLeft(heap.firstKey) - step;
       if (seconds === band.floor) break;
       this.set(heap.pop(), seconds);
     }
-    if (heap.size === 0) this.#unlink(band);
+    if (heap.size === 0) this.unlink(band);
     return heap.size > 0;
   }
 
-  #findFirst(): void {
-    const band = this.#lowest;
+  private findFirst(): void {
+    const band = this.lowest;
     this.firstKey = band === undefined ? Infinity : band.secondsLeft(band.heap.firstKey);
   }
 
-  #link(band: Band): void {
-    const below = this.#below(band);
+  private link(band: Band): void {
+    const below = this.below(band);
     band.taken = 0;
-    band.above = below === undefined ? this.#lowest : below.above;
-    if (below === undefined) this.#lowest = band;
+    band.above = below === undefined ? this.lowest : below.above;
+    if (below === undefined) this.lowest = band;
     else below.above = band;
   }
 
-  #unlink(band: Band): void {
-    const below = this.#below(band);
-    if (below === undefined) this.#lowest = band.above;
+  private unlink(band: Band): void {
+    const below = this.below(band);
+    if (below === undefined) this.lowest = band.above;
     else below.above = band.above;
   }
 
-  #below({ floor }: Band): Band | undefined {
+  private below({ floor }: Band): Band | undefined {
     let below: Band | undefined;
-    for (let band = this.#lowest; band !== undefined && band.floor < floor; band = band.above) {
+    for (let band = this.lowest; band !== undefined && band.floor < floor; band = band.above) {
       below = band;
     }
     return below;

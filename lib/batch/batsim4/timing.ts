@@ -16,58 +16,58 @@ export class Batsim4Timing implements Timing {
   static readonly TaskEnds = CountedEnds;
 
   readonly round = toSixDecimals;
-  readonly #hardware: Hardware;
-  readonly #kernel: Kernel;
-  readonly #clock: CountdownClock;
-  readonly #firstStepRound: number;
+  private readonly hardware: Hardware;
+  private readonly kernel: Kernel;
+  private readonly clock: CountdownClock;
+  private readonly firstStepRound: number;
 
   constructor(hardware: Hardware) {
-    this.#hardware = hardware;
-    this.#kernel = hardware.kernel;
-    this.#clock = hardware.kernel.clock as CountdownClock;
-    this.#firstStepRound = firstStepRound(hardware);
+    this.hardware = hardware;
+    this.kernel = hardware.kernel;
+    this.clock = hardware.kernel.clock as CountdownClock;
+    this.firstStepRound = firstStepRound(hardware);
   }
 
   newMailbox(controller: Controller): Mailbox {
-    return new TimedMailbox(this.#hardware, controller);
+    return new TimedMailbox(this.hardware, controller);
   }
 
   checkControlRoutes(): void {
-    const { platformHosts, computeCount } = this.#hardware.resources;
-    for (const host of platformHosts.subarray(0, computeCount)) pathToMaster(this.#hardware, host);
+    const { platformHosts, computeCount } = this.hardware.resources;
+    for (const host of platformHosts.subarray(0, computeCount)) pathToMaster(this.hardware, host);
   }
 
   /** Batsim counts the sleep from the last waking, so it ends late by the time of the last send. */
   sleepBetween(wakeDate: number, date: number, listener: ListenerId): void {
-    this.#kernel.sleep(submitterSleep(wakeDate, date), listener, 0);
+    this.kernel.sleep(submitterSleep(wakeDate, date), listener, 0);
   }
 
   /** After a timer that fired a little early, Batsim sleeps again for other items of that date. */
   wakeDateFor(): number {
-    return this.#kernel.now;
+    return this.kernel.now;
   }
 
   startDelay(seconds: number, isFirstStep: boolean, listener: ListenerId, token: number): Activity {
     // In Batsim a sleep of no length lets nothing else happen.
-    if (seconds === 0) return this.#kernel.postFirst(listener, token);
-    const timer = this.#kernel.sleep(seconds, listener, token);
-    this.#defer(timer, isFirstStep, 0);
+    if (seconds === 0) return this.kernel.postFirst(listener, token);
+    const timer = this.kernel.sleep(seconds, listener, token);
+    this.defer(timer, isFirstStep, 0);
     return timer;
   }
 
   orderTask(task: Activity, isFirstStep: boolean): void {
-    this.#defer(task, isFirstStep, TASK_ROUNDS);
+    this.defer(task, isFirstStep, TASK_ROUNDS);
   }
 
   orderWalltime(timer: Activity, isFirstStep: boolean): void {
-    this.#defer(timer, isFirstStep, TASK_ROUNDS + 1);
+    this.defer(timer, isFirstStep, TASK_ROUNDS + 1);
   }
 
   leaveRunning(task: Activity): Stoppable {
-    return new Leftover(this.#hardware, task);
+    return new Leftover(this.hardware, task);
   }
 
-  #defer(activity: Activity, isFirstStep: boolean, rounds: number): void {
-    this.#clock.defer(activity, isFirstStep ? this.#firstStepRound + rounds : rounds);
+  private defer(activity: Activity, isFirstStep: boolean, rounds: number): void {
+    this.clock.defer(activity, isFirstStep ? this.firstStepRound + rounds : rounds);
   }
 }

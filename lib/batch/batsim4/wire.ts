@@ -1,7 +1,7 @@
 /** The journey of a control message, which SimGrid treats as a parallel task of one byte. */
 
 import { invariant, REAL_ZERO } from "../../base/mod.ts";
-import type { Activity, Kernel, ListenerId } from "../../kernel/mod.ts";
+import type { Activity, Clock, Kernel, ListenerId } from "../../kernel/mod.ts";
 import type { TaskMachine, TaskWork } from "../../models/mod.ts";
 import { NoRouteError } from "../../platform/mod.ts";
 import type { Hardware } from "../timing.ts";
@@ -23,7 +23,7 @@ export function pathToMaster({ tasks, resources }: Hardware, host: number): Path
   const { linkChangeCount } = tasks;
   try {
     const work = oneByte(tasks, host, resources.masterHost);
-    const links = [...work.links], { latencySeconds } = work;
+    const links = work.links.slice(), { latencySeconds } = work;
     return {
       host,
       links,
@@ -59,76 +59,78 @@ const enum Phase {
 export class Wire implements CountdownModel {
   nextDate = Infinity;
 
-  readonly #kernel: Kernel;
-  readonly #tasks: TaskMachine;
-  readonly #master: number;
-  readonly #listener: ListenerId;
-  readonly #owner: { endInstant(): void };
-  readonly #modelId: number;
-  #phase = Phase.Idle;
-  #path: Path | undefined = undefined;
-  #activity: Activity = 0;
-  #latencyLeft = REAL_ZERO;
-  #byteLeft = REAL_ZERO;
+  private readonly kernel: Kernel;
+  private readonly clock: Clock;
+  private readonly tasks: TaskMachine;
+  private readonly master: number;
+  private readonly listener: ListenerId;
+  private readonly owner: { endInstant(): void };
+  private readonly modelId: number;
+  private phase = Phase.Idle;
+  private path: Path | undefined = undefined;
+  private activity: Activity = 0;
+  private latencyLeft = REAL_ZERO;
+  private byteLeft = REAL_ZERO;
 
   /** `listener` hears of each arrival. `owner` may `carry` a message as each instant ends. */
   constructor(hardware: Hardware, listener: ListenerId, owner: { endInstant(): void }) {
-    this.#kernel = hardware.kernel;
-    this.#tasks = hardware.tasks;
-    this.#master = hardware.resources.masterHost;
-    this.#listener = listener;
-    this.#owner = owner;
-    this.#modelId = hardware.kernel.clock.addModel(this);
+    this.kernel = hardware.kernel;
+    this.clock = hardware.kernel.clock;
+    this.tasks = hardware.tasks;
+    this.master = hardware.resources.masterHost;
+    this.listener = listener;
+    this.owner = owner;
+    this.modelId = this.clock.addModel(this);
   }
 
   carry(path: Path): void {
-    this.#path = path;
-    this.#activity = this.#kernel.begin(this.#listener, 0);
-    this.#kernel.clock.assign(this.#activity, this.#modelId, 0);
-    this.#latencyLeft = path.latencySeconds;
-    this.#byteLeft = path.links.length > 0 ? 1 : 0;
-    this.#phase = path.latencySeconds > 0 ? Phase.Latency : Phase.BeforeByte;
+    this.path = path;
+    this.activity = this.kernel.begin(this.listener, 0);
+    this.clock.assign(this.activity, this.modelId, 0);
+    this.latencyLeft = path.latencySeconds;
+    this.byteLeft = path.links.length > 0 ? 1 : 0;
+    this.phase = path.latencySeconds > 0 ? Phase.Latency : Phase.BeforeByte;
   }
 
   prepare(): void {
-    this.#owner.endInstant();
-    if (this.#phase === Phase.BeforeByte) this.#beginByte();
-    if (this.#phase === Phase.Byte) this.nextDate = this.#byteLeft / this.#path!.bytesPerSecond;
-    else this.nextDate = this.#phase === Phase.Latency ? this.#latencyLeft : Infinity;
+    this.owner.endInstant();
+    if (this.phase === Phase.BeforeByte) this.beginByte();
+    if (this.phase === Phase.Byte) this.nextDate = this.byteLeft / this.path!.bytesPerSecond;
+    else this.nextDate = this.phase === Phase.Latency ? this.latencyLeft : Infinity;
   }
 
   setBack(seconds: number): void {
-    if (this.#phase === Phase.Latency) this.#latencyLeft -= seconds;
-    else if (this.#phase === Phase.Byte) this.#byteLeft -= this.#path!.bytesPerSecond * seconds;
+    if (this.phase === Phase.Latency) this.latencyLeft -= seconds;
+    else if (this.phase === Phase.Byte) this.byteLeft -= this.path!.bytesPerSecond * seconds;
   }
 
   advance(): void {
-    if (this.#phase === Phase.Latency) {
-      if (this.#latencyLeft > this.#kernel.clock.horizon) return;
-      this.#latencyLeft = 0;
-      this.#phase = Phase.BeforeByte;
+    if (this.phase === Phase.Latency) {
+      if (this.latencyLeft > this.clock.horizon) return;
+      this.latencyLeft = 0;
+      this.phase = Phase.BeforeByte;
     }
-    if (this.#phase === Phase.Idle || this.#byteLeft >= this.#tasks.leastFraction) return;
-    this.#phase = Phase.Idle;
-    this.#kernel.clock.finish(this.#activity);
+    if (this.phase === Phase.Idle || this.byteLeft >= this.tasks.leastFraction) return;
+    this.phase = Phase.Idle;
+    this.clock.finish(this.activity);
   }
 
   endDateOf(): number {
-    return this.#latencyLeft + this.#byteLeft / this.#path!.bytesPerSecond;
+    return this.latencyLeft + this.byteLeft / this.path!.bytesPerSecond;
   }
 
   cancel(): void {
-    invariant(this.#phase === Phase.Idle, "a control message only leaves the wire for the solver");
+    invariant(this.phase === Phase.Idle, "a control message only leaves the wire for the solver");
   }
 
-  #beginByte(): void {
-    const { host, links } = this.#path!;
-    this.#phase = Phase.Byte;
-    if (!this.#tasks.usesAnyOf(links)) return;
-    this.#phase = Phase.Idle;
-    this.#kernel.cancel(this.#activity);
-    const work = oneByte(this.#tasks, host, this.#master);
+  private beginByte(): void {
+    const { host, links } = this.path!;
+    this.phase = Phase.Byte;
+    if (!this.tasks.usesAnyOf(links)) return;
+    this.phase = Phase.Idle;
+    this.kernel.cancel(this.activity);
+    const work = oneByte(this.tasks, host, this.master);
     work.latencySeconds = 0;
-    this.#tasks.start(work, undefined, this.#listener, 0);
+    this.tasks.start(work, undefined, this.listener, 0);
   }
 }

@@ -25,19 +25,19 @@ const enum Field {
  * they would be most of what the garbage collector has to move.
  */
 export class Archive {
-  #numbers: Float64Array;
-  #end = 0;
+  private numbers: Float64Array;
+  private end = 0;
 
   /** Room that is never used costs no memory, whereas growing copies it all. */
   constructor(jobCount: number) {
-    this.#numbers = new Float64Array(jobCount * (Field.Size + USUAL_EDGE_COUNT));
+    this.numbers = new Float64Array(jobCount * (Field.Size + USUAL_EDGE_COUNT));
   }
 
   /** Stores a closed job, less what only the result files needed, and returns its position. */
   add(job: TrackedJob): number {
-    const edges = edgesOf(job.hosts), at = this.#end, end = at + Field.Size + edges.length;
-    if (end > this.#numbers.length) this.#numbers = grown(this.#numbers, 2 * end);
-    const numbers = this.#numbers;
+    const edges = edgesOf(job.hosts), at = this.end, end = at + Field.Size + edges.length;
+    if (end > this.numbers.length) this.numbers = grown(this.numbers, 2 * end);
+    const numbers = this.numbers;
     numbers[at + Field.State] = STATES.indexOf(job.state as FinalState);
     numbers[at + Field.IsDynamic] = job.isDynamic ? 1 : 0;
     numbers[at + Field.Arrival] = job.arrivalDate;
@@ -46,12 +46,12 @@ export class Archive {
     numbers[at + Field.KillRequest] = job.killRequestDate;
     numbers[at + Field.EdgeCount] = edges.length;
     for (let edge = 0; edge < edges.length; edge++) numbers[at + Field.Size + edge] = edges[edge]!;
-    this.#end = end;
+    this.end = end;
     return at;
   }
 
   restore(at: number, spec: JobSpec, serial: number): TrackedJob {
-    const job = new TrackedJob(spec, serial), numbers = this.#numbers.subarray(at);
+    const job = new TrackedJob(spec, serial), numbers = this.numbers.subarray(at);
     job.state = STATES[numbers[Field.State]!]!;
     job.isDynamic = numbers[Field.IsDynamic] === 1;
     job.arrivalDate = numbers[Field.Arrival]!;

@@ -24,17 +24,17 @@ export class Dialogue implements Listener, Sender<Decision | undefined> {
   /** The `now` of the latest request. */
   requestDate = 0;
 
-  readonly #world: World;
-  readonly #kernel: Kernel;
-  readonly #mailbox: Mailbox;
-  readonly #decider: Decider;
-  readonly #executor: { apply(decision: Decision): void };
-  readonly #listener: ListenerId;
-  readonly #recorded: RecordedEvents;
-  readonly #debug: DebugLine | undefined;
-  #events: SchedulerEvent[] = [];
-  #reply = NO_REPLY;
-  #sentCount = 0;
+  private readonly world: World;
+  private readonly kernel: Kernel;
+  private readonly mailbox: Mailbox;
+  private readonly decider: Decider;
+  private readonly executor: { apply(decision: Decision): void };
+  private readonly listener: ListenerId;
+  private readonly recorded: RecordedEvents;
+  private readonly debug: DebugLine | undefined;
+  private events: SchedulerEvent[] = [];
+  private reply = NO_REPLY;
+  private sentCount = 0;
 
   constructor(
     world: World,
@@ -42,53 +42,53 @@ export class Dialogue implements Listener, Sender<Decision | undefined> {
     decider: Decider,
     executor: { apply(decision: Decision): void },
   ) {
-    this.#world = world;
-    this.#kernel = world.kernel;
-    this.#mailbox = mailbox;
-    this.#decider = decider;
-    this.#executor = executor;
-    this.#listener = world.kernel.addListener(this);
-    this.#recorded = new RecordedEvents(world.kernel.recorder);
-    this.#debug = world.debugLog("batch");
+    this.world = world;
+    this.kernel = world.kernel;
+    this.mailbox = mailbox;
+    this.decider = decider;
+    this.executor = executor;
+    this.listener = world.kernel.addListener(this);
+    this.recorded = new RecordedEvents(world.kernel.recorder);
+    this.debug = world.debugLog("batch");
   }
 
   /** What the scheduler has yet to hear. */
   get news(): readonly SchedulerEvent[] {
-    return this.#events;
+    return this.events;
   }
 
   get hasNews(): boolean {
-    return this.#events.length > 0;
+    return this.events.length > 0;
   }
 
   tell(event: SchedulerEvent): void {
     // Most requests hold one event, and a first `push` would make room for 17.
-    if (this.#events.length === 0) this.#events = [event];
-    else this.#events.push(event);
+    if (this.events.length === 0) this.events = [event];
+    else this.events.push(event);
   }
 
   /** Sends the news, once the sender of the message just delivered has gone on. */
   call(): void {
     this.isBusy = true;
-    this.#kernel.post(this.#listener, CALL);
+    this.kernel.post(this.listener, CALL);
   }
 
   /** Drops the news and the rest of the reply, whose messages and timer the caller cancels. */
   abandon(): void {
-    this.#events = [];
+    this.events = [];
     this.isBusy = false;
   }
 
   onEvent(token: number): void {
-    if (token === CALL) this.#ask();
-    else this.#send(Occasion.Due);
+    if (token === CALL) this.ask();
+    else this.send(Occasion.Due);
   }
 
   describeEvent(token: number): string {
     if (token === CALL) {
-      return `the scheduler is told: ${this.#events.map(describeEvent).join(", ")}`;
+      return `the scheduler is told: ${this.events.map(describeEvent).join(", ")}`;
     }
-    const decision = this.#reply.decisions[this.#sentCount];
+    const decision = this.reply.decisions[this.sentCount];
     return decision ? `the scheduler sends ${describeDecision(decision)}` : "the scheduler is done";
   }
 
@@ -98,45 +98,45 @@ export class Dialogue implements Listener, Sender<Decision | undefined> {
       return;
     }
     // The next decision queues before any message that this one causes.
-    this.#sendNext(Occasion.Due);
-    this.#debug?.(`${formatDate(this.#kernel.now)}: decision ${describeDecision(decision)}`);
-    this.#recorded.decision(decision);
-    this.#executor.apply(decision);
+    this.sendNext(Occasion.Due);
+    this.debug?.(`${formatDate(this.kernel.now)}: decision ${describeDecision(decision)}`);
+    this.recorded.decision(decision);
+    this.executor.apply(decision);
   }
 
-  #ask(): void {
-    const events = this.#events, now = this.requestDate = this.#kernel.now;
-    this.#events = [];
+  private ask(): void {
+    const events = this.events, now = this.requestDate = this.kernel.now;
+    this.events = [];
     this.isOver = events[0]!.type === "ends";
-    this.#debug?.(`${formatDate(now)}: request ${events.map(describeEvent).join(", ")}`);
-    this.#recorded.call(events);
-    const reply = this.#decider.decide({ now, events });
-    if (reply instanceof Promise) this.#kernel.pauseFor(reply.then((came) => this.#play(came)));
-    else this.#play(reply);
+    this.debug?.(`${formatDate(now)}: request ${events.map(describeEvent).join(", ")}`);
+    this.recorded.call(events);
+    const reply = this.decider.decide({ now, events });
+    if (reply instanceof Promise) this.kernel.pauseFor(reply.then((came) => this.play(came)));
+    else this.play(reply);
   }
 
-  #play(reply: Reply): void {
-    this.#recorded.reply(reply.decisions.length);
+  private play(reply: Reply): void {
+    this.recorded.reply(reply.decisions.length);
     if (this.isOver) {
       const late = reply.decisions.find((decision) => "jobId" in decision || "hosts" in decision);
-      if (late) this.#world.warn(`${describeDecision(late)} is ignored: the simulation is over`);
+      if (late) this.world.warn(`${describeDecision(late)} is ignored: the simulation is over`);
       return;
     }
-    this.#reply = reply;
-    this.#sentCount = 0;
-    this.#sendNext(Occasion.Reply);
+    this.reply = reply;
+    this.sentCount = 0;
+    this.sendNext(Occasion.Reply);
   }
 
-  #send(occasion: Occasion): void {
-    this.#mailbox.send(this, this.#reply.decisions[this.#sentCount++], occasion);
+  private send(occasion: Occasion): void {
+    this.mailbox.send(this, this.reply.decisions[this.sentCount++], occasion);
   }
 
-  #sendNext(occasion: Occasion): void {
-    const decision = this.#reply.decisions[this.#sentCount], { now } = this.#kernel;
-    const date = decision === undefined ? this.#reply.now : decision.date;
-    if (date <= now) this.#send(occasion);
-    else if (date < Infinity) this.#kernel.at(date, this.#listener, SEND);
-    else throw badDate(this.#world, decision, date);
+  private sendNext(occasion: Occasion): void {
+    const decision = this.reply.decisions[this.sentCount], { now } = this.kernel;
+    const date = decision === undefined ? this.reply.now : decision.date;
+    if (date <= now) this.send(occasion);
+    else if (date < Infinity) this.kernel.at(date, this.listener, SEND);
+    else throw badDate(this.world, decision, date);
   }
 }
 

@@ -21,52 +21,52 @@ export interface Source<Item> {
 const GOODBYE = -1;
 
 export class Feed<Item> implements Listener, Sender<number> {
-  readonly #kernel: Kernel;
-  readonly #timing: Timing;
-  readonly #mailbox: Mailbox;
-  readonly #source: Source<Item>;
-  readonly #listener: ListenerId;
-  #takenCount = 0;
+  private readonly kernel: Kernel;
+  private readonly timing: Timing;
+  private readonly mailbox: Mailbox;
+  private readonly source: Source<Item>;
+  private readonly listener: ListenerId;
+  private takenCount = 0;
   /** When the feed last woke up. NaN until its greeting has arrived. */
-  #wakeDate = NaN;
-  #isFinished = false;
+  private wakeDate = NaN;
+  private isFinished = false;
 
   /** Greets the controller, with a message that holds no item. */
   constructor({ kernel, timing }: World, mailbox: Mailbox, source: Source<Item>) {
-    this.#kernel = kernel;
-    this.#timing = timing;
-    this.#mailbox = mailbox;
-    this.#source = source;
-    this.#listener = kernel.addListener(this);
+    this.kernel = kernel;
+    this.timing = timing;
+    this.mailbox = mailbox;
+    this.source = source;
+    this.listener = kernel.addListener(this);
     mailbox.send(this, 0);
   }
 
   deliver(sentCount: number): void {
-    const source = this.#source;
-    while (this.#takenCount < sentCount) source.take(source.items[this.#takenCount++]!);
+    const source = this.source;
+    while (this.takenCount < sentCount) source.take(source.items[this.takenCount++]!);
     if (sentCount !== GOODBYE) return;
-    this.#isFinished = true;
+    this.isFinished = true;
     source.finish();
   }
 
   resume(): void {
-    if (this.#isFinished) return;
-    const next = this.#source.items[this.#takenCount];
-    if (next === undefined) return this.#mailbox.send(this, GOODBYE);
-    if (Number.isNaN(this.#wakeDate)) this.#wakeDate = this.#kernel.now;
-    const date = this.#source.dateOf(next);
-    if (date <= this.#wakeDate) this.onEvent();
-    else this.#timing.sleepBetween(this.#wakeDate, date, this.#listener);
+    if (this.isFinished) return;
+    const next = this.source.items[this.takenCount];
+    if (next === undefined) return this.mailbox.send(this, GOODBYE);
+    if (Number.isNaN(this.wakeDate)) this.wakeDate = this.kernel.now;
+    const date = this.source.dateOf(next);
+    if (date <= this.wakeDate) this.onEvent();
+    else this.timing.sleepBetween(this.wakeDate, date, this.listener);
   }
 
   /** Sends all the items that are due. */
   onEvent(): void {
-    const source = this.#source, { items } = source;
-    let end = this.#takenCount;
+    const source = this.source, { items } = source;
+    let end = this.takenCount;
     if (end === 0) source.begin?.();
-    this.#wakeDate = this.#timing.wakeDateFor(source.dateOf(items[end++]!));
-    while (end < items.length && source.dateOf(items[end]!) <= this.#wakeDate) end++;
-    this.#mailbox.send(this, end);
+    this.wakeDate = this.timing.wakeDateFor(source.dateOf(items[end++]!));
+    while (end < items.length && source.dateOf(items[end]!) <= this.wakeDate) end++;
+    this.mailbox.send(this, end);
   }
 
   describeEvent(): string {

@@ -31,24 +31,24 @@ const COMPUTING = 5;
 const MOST_HOLDERS_SHOWN = 3;
 
 export class Hosts {
-  readonly #resources: Resources;
-  readonly #rules: Rules;
-  readonly #states: Int32Array;
-  readonly #counts = new Int32Array(COMPUTING + 1);
-  readonly #shared: SharedHosts;
-  #busyUnavailableCount = 0;
-  #busyStorageCount = 0;
+  private readonly resources: Resources;
+  private readonly rules: Rules;
+  private readonly states: Int32Array;
+  private readonly countsByCategory = new Int32Array(COMPUTING + 1);
+  private readonly shared: SharedHosts;
+  private busyUnavailableCount = 0;
+  private busyStorageCount = 0;
 
   constructor(resources: Resources, rules: Rules) {
-    this.#resources = resources;
-    this.#rules = rules;
-    this.#shared = new SharedHosts(resources);
-    this.#states = new Int32Array(resources.platformHosts.length);
-    this.#counts[AWAKE] = resources.computeCount;
+    this.resources = resources;
+    this.rules = rules;
+    this.shared = new SharedHosts(resources);
+    this.states = new Int32Array(resources.platformHosts.length);
+    this.countsByCategory[AWAKE] = resources.computeCount;
   }
 
   counts(): HostCounts {
-    const counts = this.#counts;
+    const counts = this.countsByCategory;
     return {
       sleeping: counts[ASLEEP]!,
       switchingOn: counts[COMING_UP]!,
@@ -56,14 +56,14 @@ export class Hosts {
       idle: counts[AWAKE]!,
       computing: counts[COMPUTING]!,
       unavailable: counts[UNAVAILABLE]!,
-      busyUnavailable: this.#busyUnavailableCount,
-      busyStorage: this.#busyStorageCount,
+      busyUnavailable: this.busyUnavailableCount,
+      busyStorage: this.busyStorageCount,
     };
   }
 
   /** Words a fault if some of the ids name no host. */
   unknownAmong(hosts: IdSet): string | undefined {
-    const count = this.#states.length;
+    const count = this.states.length;
     if (hosts.size === 0 || hosts.last! < count) return undefined;
     const known = count === 0 ? "there is no host" : `ids go from 0 to ${count - 1}`;
     return `the platform lacks ${nameHosts(hosts.difference(IdSet.range(0, count)))}, ${known}`;
@@ -83,55 +83,55 @@ export class Hosts {
     jobs: Iterable<TrackedJob>,
     news: readonly SchedulerEvent[],
   ): void {
-    const states = this.#states, edges = edgesOf(hosts);
+    const states = this.states, edges = edgesOf(hosts);
     for (let edge = 0; edge < edges.length; edge += 2) {
       for (let id = edges[edge]!, end = edges[edge + 1]!; id < end; id++) {
         if (states[id] === 0) continue;
         const isNews = news.some((event) => event.type === "unavailable" && event.hosts.has(id));
         const state = isNews ? states[id]! & ~UNAVAILABLE : states[id]!;
-        if (state === 0 || this.#takesAnotherJob(id, state)) continue;
-        const isShared = shares && categoryOf(state) === COMPUTING && this.#shared.freeOn(id);
-        if (!isShared) throw this.#refusal(id, hosts, jobs);
+        if (state === 0 || this.takesAnotherJob(id, state)) continue;
+        const isShared = shares && categoryOf(state) === COMPUTING && this.shared.freeOn(id);
+        if (!isShared) throw this.refusal(id, hosts, jobs);
       }
     }
-    if (shares !== undefined) this.#checkRoom(hosts, shares, jobs);
+    if (shares !== undefined) this.checkRoom(hosts, shares, jobs);
   }
 
   occupy({ hosts, shares }: Allocation): void {
-    this.#addJobs(hosts, ONE_JOB);
-    if (shares !== undefined) this.#shared.take(hosts, shares);
+    this.addJobs(hosts, ONE_JOB);
+    if (shares !== undefined) this.shared.take(hosts, shares);
   }
 
   vacate({ hosts, shares }: Allocation): void {
-    this.#addJobs(hosts, -ONE_JOB);
-    if (shares !== undefined) this.#shared.giveBack(hosts, shares);
+    this.addJobs(hosts, -ONE_JOB);
+    if (shares !== undefined) this.shared.giveBack(hosts, shares);
   }
 
   hasJobs(id: number): boolean {
-    return this.#states[id]! >= ONE_JOB;
+    return this.states[id]! >= ONE_JOB;
   }
 
   wakefulnessOf(id: number): Wakefulness {
-    return (this.#states[id]! & WAKEFULNESS_MASK) as Wakefulness;
+    return (this.states[id]! & WAKEFULNESS_MASK) as Wakefulness;
   }
 
   setWakefulness(id: number, wakefulness: Wakefulness): void {
-    this.#set(id, this.#states[id]! & ~WAKEFULNESS_MASK | wakefulness);
+    this.set(id, this.states[id]! & ~WAKEFULNESS_MASK | wakefulness);
   }
 
   setAvailable(hosts: IdSet, isAvailable: boolean): void {
     for (const id of hosts) {
-      this.#set(id, this.#states[id]! & ~UNAVAILABLE | (isAvailable ? 0 : UNAVAILABLE));
+      this.set(id, this.states[id]! & ~UNAVAILABLE | (isAvailable ? 0 : UNAVAILABLE));
     }
   }
 
-  #checkRoom(hosts: IdSet, shares: readonly Share[], jobs: Iterable<TrackedJob>): void {
+  private checkRoom(hosts: IdSet, shares: readonly Share[], jobs: Iterable<TrackedJob>): void {
     if (shares.length !== hosts.size) {
       const found = `it gives ${plural(shares.length, "share")} for ${plural(hosts.size, "host")}`;
       throw new IllegalDecision("placement", found);
     }
     hosts.toArray().forEach((id, at) => {
-      const free = this.#shared.freeOn(id) ?? this.#resources.capacityOf(id), share = shares[at]!;
+      const free = this.shared.freeOn(id) ?? this.resources.capacityOf(id), share = shares[at]!;
       if (isWithin(share, free)) return;
       const found = `it takes ${describeShare(share)} of host ${id}, which has ` +
         `${describeShare(free)} left`;
@@ -143,53 +143,53 @@ export class Hosts {
     });
   }
 
-  #addJobs(hosts: IdSet, change: number): void {
+  private addJobs(hosts: IdSet, change: number): void {
     const edges = edgesOf(hosts);
     for (let edge = 0; edge < edges.length; edge += 2) {
-      this.#addJobsToRange(edges[edge]!, edges[edge + 1]!, change);
+      this.addJobsToRange(edges[edge]!, edges[edge + 1]!, change);
     }
   }
 
-  #addJobsToRange(first: number, end: number, change: number): void {
-    const states = this.#states, sign = change > 0 ? 1 : -1;
-    const computeEnd = Math.min(end, this.#resources.computeCount);
+  private addJobsToRange(first: number, end: number, change: number): void {
+    const states = this.states, sign = change > 0 ? 1 : -1;
+    const computeEnd = Math.min(end, this.resources.computeCount);
     let id = first, turned = 0; // From idle to computing.
     for (; id < computeEnd; id++) {
       const before = states[id]!, after = states[id] = before + change;
       if (before === 0 || after === 0) turned += sign;
-      else if (before < ONE_JOB || after < ONE_JOB) this.#busyUnavailableCount += sign;
+      else if (before < ONE_JOB || after < ONE_JOB) this.busyUnavailableCount += sign;
     }
     for (; id < end; id++) {
       const before = states[id]!, after = states[id] = before + change;
-      if (before < ONE_JOB || after < ONE_JOB) this.#busyStorageCount += sign;
+      if (before < ONE_JOB || after < ONE_JOB) this.busyStorageCount += sign;
     }
-    this.#counts[COMPUTING]! += turned;
-    this.#counts[AWAKE]! -= turned;
+    this.countsByCategory[COMPUTING]! += turned;
+    this.countsByCategory[AWAKE]! -= turned;
   }
 
-  #set(id: number, state: number): void {
-    const before = this.#states[id]!;
-    if (id < this.#resources.computeCount) {
-      this.#counts[categoryOf(before)]!--;
-      this.#counts[categoryOf(state)]!++;
+  private set(id: number, state: number): void {
+    const before = this.states[id]!;
+    if (id < this.resources.computeCount) {
+      this.countsByCategory[categoryOf(before)]!--;
+      this.countsByCategory[categoryOf(state)]!++;
       const change = Math.sign((state & UNAVAILABLE) - (before & UNAVAILABLE));
-      if (state >= ONE_JOB) this.#busyUnavailableCount += change;
+      if (state >= ONE_JOB) this.busyUnavailableCount += change;
     }
-    this.#states[id] = state;
+    this.states[id] = state;
   }
 
-  #takesAnotherJob(id: number, state = this.#states[id]!): boolean {
+  private takesAnotherJob(id: number, state = this.states[id]!): boolean {
     if (categoryOf(state) !== COMPUTING) return false;
-    const { computeSharing, storageSharing } = this.#rules;
-    return id < this.#resources.computeCount ? computeSharing : storageSharing;
+    const { computeSharing, storageSharing } = this.rules;
+    return id < this.resources.computeCount ? computeSharing : storageSharing;
   }
 
   /** Names `first` and the other hosts that are refused for the same reason. */
-  #refusal(first: number, hosts: IdSet, jobs: Iterable<TrackedJob>): IllegalDecision {
-    const category = categoryOf(this.#states[first]!);
+  private refusal(first: number, hosts: IdSet, jobs: Iterable<TrackedJob>): IllegalDecision {
+    const category = categoryOf(this.states[first]!);
     const refused = IdSet.from(
       hosts.toArray().filter((id) =>
-        categoryOf(this.#states[id]!) === category && !this.#takesAnotherJob(id)
+        categoryOf(this.states[id]!) === category && !this.takesAnotherJob(id)
       ),
     );
     const subject = hostsAre(refused);

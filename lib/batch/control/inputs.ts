@@ -17,20 +17,20 @@ export class Inputs {
   /** How many jobs came after the last workflow and were left out. */
   droppedCount = 0;
 
-  readonly #context: Context;
-  readonly #scenario: Scenario;
-  readonly #jobs: Jobs;
-  #openWorkloadCount: number;
-  #openWorkflowCount: number;
-  #openEventListCount: number;
+  private readonly context: Context;
+  private readonly scenario: Scenario;
+  private readonly jobs: Jobs;
+  private openWorkloadCount: number;
+  private openWorkflowCount: number;
+  private openEventListCount: number;
 
   constructor(context: Context, scenario: Scenario, jobs: Jobs, private readonly outages: Outages) {
-    const { world, mailbox, hosts } = this.#context = context;
-    const { workloads, workflows, eventLists, workflowJobLimit } = this.#scenario = scenario;
-    this.#jobs = jobs;
-    this.#openWorkloadCount = workloads.length;
-    this.#openWorkflowCount = workflows.length;
-    this.#openEventListCount = eventLists.length;
+    const { world, mailbox, hosts } = this.context = context;
+    const { workloads, workflows, eventLists, workflowJobLimit } = this.scenario = scenario;
+    this.jobs = jobs;
+    this.openWorkloadCount = workloads.length;
+    this.openWorkflowCount = workflows.length;
+    this.openEventListCount = eventLists.length;
     this.jobCount = workloads.reduce((sum, { jobs }) => sum + jobs.length, 0) +
       workflows.reduce((sum, { taskCount }) => sum + taskCount, 0);
 
@@ -39,14 +39,14 @@ export class Inputs {
         items: workload.jobs,
         dateOf: workload.arrivalOf ?? ((job) => job.submitDate),
         begin: () => context.observer.workloadBegan(),
-        take: (job) => this.#submit(job, undefined),
-        finish: () => this.#finishJobs(1, 0),
+        take: (job) => this.submit(job, undefined),
+        finish: () => this.finishJobs(1, 0),
       });
     }
     this.workflows = workflows.map((workflow) =>
       new WorkflowFeed(context, workflow, workflowJobLimit, {
-        take: (job, owner) => this.#submit(job, owner),
-        finish: () => this.#finishJobs(0, 1),
+        take: (job, owner) => this.submit(job, owner),
+        finish: () => this.finishJobs(0, 1),
       })
     );
     for (const events of eventLists) {
@@ -57,51 +57,51 @@ export class Inputs {
       new Feed<ExternalEvent>(world, mailbox, {
         items: events,
         dateOf: (event) => event.date,
-        take: (event) => this.#apply(event),
-        finish: () => this.#finishEvents(),
+        take: (event) => this.apply(event),
+        finish: () => this.finishEvents(),
       });
     }
   }
 
   get isFinished(): boolean {
-    return this.#openWorkloadCount + this.#openWorkflowCount + this.#openEventListCount === 0;
+    return this.openWorkloadCount + this.openWorkflowCount + this.openEventListCount === 0;
   }
 
   /** Whether a job or an event is still to come, whatever the scheduler does. */
   get hasMoreToCome(): boolean {
-    return this.#openWorkloadCount + this.#openEventListCount > 0 ||
-      this.#openWorkflowCount > this.workflows.filter(({ isWaiting }) => isWaiting).length;
+    return this.openWorkloadCount + this.openEventListCount > 0 ||
+      this.openWorkflowCount > this.workflows.filter(({ isWaiting }) => isWaiting).length;
   }
 
-  #submit(job: JobSpec, owner: JobOwner | undefined): void {
-    const { ignoresBeyondLastWorkflow, workflows } = this.#scenario;
-    if (ignoresBeyondLastWorkflow && workflows.length > 0 && this.#openWorkflowCount === 0) {
+  private submit(job: JobSpec, owner: JobOwner | undefined): void {
+    const { ignoresBeyondLastWorkflow, workflows } = this.scenario;
+    if (ignoresBeyondLastWorkflow && workflows.length > 0 && this.openWorkflowCount === 0) {
       this.droppedCount++;
-    } else this.#jobs.submit(job, owner);
+    } else this.jobs.submit(job, owner);
   }
 
-  #finishJobs(workloadCount: number, workflowCount: number): void {
-    const { world: { kernel, warn }, scheduler } = this.#context;
-    this.#openWorkloadCount -= workloadCount;
-    this.#openWorkflowCount -= workflowCount;
-    if (this.#openWorkloadCount + this.#openWorkflowCount > 0) return;
+  private finishJobs(workloadCount: number, workflowCount: number): void {
+    const { world: { kernel, warn }, scheduler } = this.context;
+    this.openWorkloadCount -= workloadCount;
+    this.openWorkflowCount -= workflowCount;
+    if (this.openWorkloadCount + this.openWorkflowCount > 0) return;
     scheduler.tell({ date: kernel.now, type: "no-more-jobs" });
     if (this.droppedCount > 0) {
       warn(`Jobs left out because they come after the last workflow: ${this.droppedCount}`);
     }
   }
 
-  #apply(event: ExternalEvent): void {
-    const { world: { kernel }, scheduler, livelock } = this.#context;
+  private apply(event: ExternalEvent): void {
+    const { world: { kernel }, scheduler, livelock } = this.context;
     livelock.noteInput();
     if (event.kind === "other") {
       scheduler.tell({ date: kernel.now, type: "external", json: event.json });
     } else if (event.hosts.size > 0) this.outages.apply(event);
   }
 
-  #finishEvents(): void {
-    const { world: { kernel }, scheduler } = this.#context;
-    if (--this.#openEventListCount === 0) {
+  private finishEvents(): void {
+    const { world: { kernel }, scheduler } = this.context;
+    if (--this.openEventListCount === 0) {
       scheduler.tell({ date: kernel.now, type: "no-more-events" });
     }
   }

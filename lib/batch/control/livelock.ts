@@ -8,19 +8,19 @@ const MOST_FRUITLESS_CALLS = 1_000_000;
 const SAME_DATE_SECONDS = 2e-5;
 
 export class LivelockWatch {
-  #previousDate = 0;
-  #callsAtOneDate = 0;
-  #idleCalls = 0;
-  #callsAlone = 0;
+  private previousDate = 0;
+  private callsAtOneDate = 0;
+  private idleCalls = 0;
+  private callsAlone = 0;
 
   /** Notes progress on the input files, which are finite and so cannot feed a livelock. */
   noteInput(): void {
-    this.#callsAtOneDate = 0;
+    this.callsAtOneDate = 0;
     this.noteDynamicJob();
   }
 
   noteDynamicJob(): void {
-    this.#idleCalls = this.#callsAlone = 0;
+    this.idleCalls = this.callsAlone = 0;
   }
 
   /**
@@ -29,18 +29,18 @@ export class LivelockWatch {
    * @param isAlone Whether no job runs and no input is still to come.
    */
   noteCall(date: number, isAlone: boolean): string | undefined {
-    if (date - this.#previousDate > SAME_DATE_SECONDS) this.#callsAtOneDate = this.#idleCalls = 0;
-    this.#previousDate = date;
-    if (!isAlone) this.#callsAlone = 0;
-    if (++this.#idleCalls > MOST_IDLE_CALLS) {
+    if (date - this.previousDate > SAME_DATE_SECONDS) this.callsAtOneDate = this.idleCalls = 0;
+    this.previousDate = date;
+    if (!isAlone) this.callsAlone = 0;
+    if (++this.idleCalls > MOST_IDLE_CALLS) {
       return `the scheduler had itself called ${MOST_IDLE_CALLS} times in a row without letting ` +
         `time advance: ask for wake-ups at later dates`;
     }
-    if (++this.#callsAtOneDate > MOST_FRUITLESS_CALLS) {
+    if (++this.callsAtOneDate > MOST_FRUITLESS_CALLS) {
       return `the scheduler made jobs of its own for ${MOST_FRUITLESS_CALLS} calls in a row ` +
         `without letting time advance`;
     }
-    if (++this.#callsAlone > MOST_FRUITLESS_CALLS) {
+    if (++this.callsAlone > MOST_FRUITLESS_CALLS) {
       return `the scheduler had itself called ${MOST_FRUITLESS_CALLS} times in a row and started ` +
         `no job, with nothing else left to happen: stop asking for wake-ups`;
     }

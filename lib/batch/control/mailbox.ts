@@ -78,24 +78,24 @@ interface Message {
 export class InstantMailbox implements Mailbox, Listener {
   readonly busySeconds = 0;
 
-  readonly #kernel: Kernel;
-  readonly #controller: Controller;
-  readonly #listener: ListenerId;
+  private readonly kernel: Kernel;
+  private readonly controller: Controller;
+  private readonly listener: ListenerId;
   /** The message under way. */
-  #first: Message | undefined = undefined;
-  #last: Message | undefined = undefined;
+  private first: Message | undefined = undefined;
+  private last: Message | undefined = undefined;
 
   constructor(kernel: Kernel, controller: Controller) {
-    this.#kernel = kernel;
-    this.#controller = controller;
-    this.#listener = kernel.addListener(this);
+    this.kernel = kernel;
+    this.controller = controller;
+    this.listener = kernel.addListener(this);
   }
 
   send<Content>(sender: Sender<Content>, content: Content): void {
     const message = { sender, content, next: undefined };
-    if (this.#last === undefined) this.#depart(message);
-    else this.#last.next = message;
-    this.#last = message;
+    if (this.last === undefined) this.depart(message);
+    else this.last.next = message;
+    this.last = message;
   }
 
   sendEnd<Job>(sender: Sender<Job>, job: Job): void {
@@ -108,15 +108,15 @@ export class InstantMailbox implements Mailbox, Listener {
   }
 
   clear(): void {
-    this.#first = this.#last = undefined;
+    this.first = this.last = undefined;
   }
 
   onEvent(): void {
-    const { sender, content, next } = this.#first!;
-    if (next === undefined) this.#first = this.#last = undefined;
-    else this.#depart(next);
+    const { sender, content, next } = this.first!;
+    if (next === undefined) this.first = this.last = undefined;
+    else this.depart(next);
     sender.deliver(content);
-    if (this.#first === undefined) this.#controller.onEmptyQueue();
+    if (this.first === undefined) this.controller.onEmptyQueue();
     sender.resume?.();
   }
 
@@ -124,8 +124,8 @@ export class InstantMailbox implements Mailbox, Listener {
     return ARRIVAL;
   }
 
-  #depart(message: Message): void {
-    this.#first = message;
-    this.#kernel.sleep(0, this.#listener, 0);
+  private depart(message: Message): void {
+    this.first = message;
+    this.kernel.sleep(0, this.listener, 0);
   }
 }

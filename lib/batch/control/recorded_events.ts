@@ -54,51 +54,55 @@ const END_KINDS: Readonly<Record<FinalState, Kind>> = {
 };
 
 export class RecordedEvents {
-  readonly #firstKind: number;
+  private readonly firstKind: number;
 
   constructor(private readonly recorder: FlightRecorder) {
-    this.#firstKind = recorder.define(TEMPLATES);
+    this.firstKind = recorder.define(TEMPLATES);
   }
 
   submission(jobId: string, hostCount: number): void {
-    this.#add(Kind.Submission, jobId, hostCount);
+    this.recorder.name(jobId);
+    this.add(Kind.Submission, hostCount);
   }
 
   call(events: readonly SchedulerEvent[]): void {
     const { type } = events[events.length - 1]!;
-    if (type === "submitted") this.#add(Kind.CallOnSubmission, "", events.length);
-    else if (type === "completed") this.#add(Kind.CallOnCompletion, "", events.length);
-    else this.#add(Kind.Call, type, events.length);
+    if (type === "submitted") return this.add(Kind.CallOnSubmission, events.length);
+    if (type === "completed") return this.add(Kind.CallOnCompletion, events.length);
+    this.recorder.name(type);
+    this.add(Kind.Call, events.length);
   }
 
   reply(decisionCount: number): void {
-    this.#add(Kind.Reply, "", decisionCount);
+    this.add(Kind.Reply, decisionCount);
   }
 
   /** Records a decision. One that starts or rejects a job is recorded by its effect instead. */
   decision(decision: Decision): void {
     const { type } = decision;
     if (type === "execute" || type === "reject") return;
-    if (type === "call-later") this.#add(Kind.CallLater, "", decision.wakeDate);
-    else if (type === "set-pstate") this.#addHosts(Kind.Switch, decision.hosts, decision.pstate);
-    else this.#add(Kind.Decision, type, 0);
+    if (type === "call-later") return this.add(Kind.CallLater, decision.wakeDate);
+    if (type === "set-pstate") return this.addHosts(Kind.Switch, decision.hosts, decision.pstate);
+    this.recorder.name(type);
+    this.add(Kind.Decision, 0);
   }
 
   start(jobId: string, hosts: IdSet): void {
     this.recorder.name(jobId);
-    this.#addHosts(Kind.Start, hosts, 0);
+    this.addHosts(Kind.Start, hosts, 0);
   }
 
   end(jobId: string, state: FinalState): void {
-    this.#add(END_KINDS[state], jobId, 0);
+    this.recorder.name(jobId);
+    this.add(END_KINDS[state], 0);
   }
 
-  #add(kind: Kind, name: string, number: number): void {
-    this.recorder.name(name).add(this.#firstKind + kind, number, 0, 0, 0);
+  private add(kind: Kind, number: number): void {
+    this.recorder.add(this.firstKind + kind, number, 0, 0, 0);
   }
 
-  #addHosts(kind: Kind, { first = NaN, last = NaN, size }: IdSet, number: number): void {
+  private addHosts(kind: Kind, { first = NaN, last = NaN, size }: IdSet, number: number): void {
     const form = size === 1 ? 0 : size === last - first + 1 ? 1 : 2;
-    this.recorder.add(this.#firstKind + kind + form, first, last, size, number);
+    this.recorder.add(this.firstKind + kind + form, first, last, size, number);
   }
 }

@@ -21,120 +21,122 @@ export class Registry implements Iterable<TrackedJob> {
   /** Whether the scheduler may still register jobs, which keeps the simulation from ending. */
   isOpen: boolean;
 
-  readonly #scenario: Scenario;
+  private readonly scenario: Scenario;
   /** By serial number: the job, or where the archive has it. */
-  readonly #jobs: (TrackedJob | number)[] = [];
-  readonly #specs: JobSpec[] = [];
-  readonly #archive: Archive;
+  private readonly jobs: (TrackedJob | number)[] = [];
+  private readonly specs: JobSpec[] = [];
+  private readonly archive: Archive;
   /** Serial numbers by job id. A text is a costly key, so it is filled only when an id is sought. */
-  readonly #serialsById = new Map<string, number>();
-  #indexedCount = 0;
-  readonly #workloads = new Map<string, Workload>();
-  readonly #registrars = new Map<Workload, ProfileRegistrar>();
+  private readonly serialsById = new Map<string, number>();
+  private indexedCount = 0;
+  private readonly workloadsByName = new Map<string, Workload>();
+  private readonly registrars = new Map<Workload, ProfileRegistrar>();
   /** The workloads whose jobs are entered early. Any other job is entered at its submission. */
-  readonly #enteredAhead = new Set<Workload>();
+  private readonly enteredAhead = new Set<Workload>();
   /** The job profiles that are out of use, whose names a scheduler may register again. */
-  readonly #spentProfiles = new Set<Profile>();
-  #attemptLikeIds: Set<string> | undefined;
+  private readonly spentProfiles = new Set<Profile>();
+  private attemptLikeIds: Set<string> | undefined;
 
   constructor(scenario: Scenario) {
-    this.#scenario = scenario;
-    this.#archive = new Archive(scenario.workloads.reduce((sum, { jobs }) => sum + jobs.length, 0));
+    this.scenario = scenario;
+    this.archive = new Archive(scenario.workloads.reduce((sum, { jobs }) => sum + jobs.length, 0));
     this.isOpen = scenario.rules.dynamicJobs;
-    for (const workload of scenario.workloads) this.#workloads.set(workload.name, workload);
-    for (const { workload } of scenario.workflows) this.#workloads.set(workload.name, workload);
+    for (const workload of scenario.workloads) this.workloadsByName.set(workload.name, workload);
+    for (const { workload } of scenario.workflows) {
+      this.workloadsByName.set(workload.name, workload);
+    }
   }
 
   /** The jobs in the order of entry, with or without the closed ones. */
   [Symbol.iterator](): Iterator<TrackedJob> {
-    return this.#jobs.values().filter((job) => typeof job !== "number");
+    return this.jobs.values().filter((job) => typeof job !== "number");
   }
 
   workloads(): Workload[] {
-    return [...this.#workloads.values()];
+    return [...this.workloadsByName.values()];
   }
 
   enter(spec: JobSpec): TrackedJob {
-    const entered = this.#enteredAhead.size > 0 ? this.#entered(spec.id) : undefined;
+    const entered = this.enteredAhead.size > 0 ? this.entered(spec.id) : undefined;
     if (entered !== undefined) return entered;
-    const job = new TrackedJob(spec, this.#jobs.length);
-    this.#jobs.push(job);
-    this.#specs.push(spec);
+    const job = new TrackedJob(spec, this.jobs.length);
+    this.jobs.push(job);
+    this.specs.push(spec);
     return job;
   }
 
   at(serial: number): TrackedJob {
-    const job = this.#jobs[serial]!;
+    const job = this.jobs[serial]!;
     if (typeof job !== "number") return job;
-    return this.#jobs[serial] = this.#archive.restore(job, this.#specs[serial]!, serial);
+    return this.jobs[serial] = this.archive.restore(job, this.specs[serial]!, serial);
   }
 
   /** Finds a job by its id, even one whose submission is still to come. */
   find(id: string): TrackedJob | undefined {
-    const job = this.#entered(id);
+    const job = this.entered(id);
     if (job !== undefined) return job;
-    const workload = this.#workloads.get(workloadNameIn(id));
+    const workload = this.workloadsByName.get(workloadNameIn(id));
     if (workload === undefined || workload.jobs.length === 0) return undefined;
-    if (this.#enteredAhead.has(workload)) return undefined;
-    this.#enteredAhead.add(workload);
+    if (this.enteredAhead.has(workload)) return undefined;
+    this.enteredAhead.add(workload);
     for (const spec of workload.jobs) this.enter(spec);
-    return this.#entered(id);
+    return this.entered(id);
   }
 
   get(id: string): TrackedJob {
     const job = this.find(id);
     if (job !== undefined) return job;
-    const example = this.#specs[0]?.id;
+    const example = this.specs[0]?.id;
     const hint = id.includes("!") ? "" : `, write ids in full, like "${example ?? "w0!1"}"`;
     throw new IllegalDecision("unknown-job", `there is no job "${id}"${hint}`);
   }
 
   /** Whether a job has this id, or will have. The id has a "#", as few in a file do. */
   isTakenAttemptId(id: string): boolean {
-    this.#attemptLikeIds ??= new Set(
-      this.#scenario.workloads.flatMap(({ jobs }) =>
+    this.attemptLikeIds ??= new Set(
+      this.scenario.workloads.flatMap(({ jobs }) =>
         jobs.filter(({ shortId }) => shortId.includes("#")).map(({ id }) => id)
       ),
     );
-    return this.#attemptLikeIds.has(id) ||
-      this.#scenario.rules.dynamicJobs && this.#entered(id) !== undefined;
+    return this.attemptLikeIds.has(id) ||
+      this.scenario.rules.dynamicJobs && this.entered(id) !== undefined;
   }
 
   /** Archives a closed job. From then on, look the job up again before changing it. */
   noteClosed(job: TrackedJob): void {
-    if (job.frames === undefined) this.#jobs[job.serial] = this.#archive.add(job);
-    const { dynamicJobs, registersFreely, profileReuse } = this.#scenario.rules;
+    if (job.frames === undefined) this.jobs[job.serial] = this.archive.add(job);
+    const { dynamicJobs, registersFreely, profileReuse } = this.scenario.rules;
     if (profileReuse || !(dynamicJobs || registersFreely)) return;
     const { profile } = job.job;
-    this.#spentProfiles.add(profile);
-    if (registersFreely) { for (const leaf of leavesOf(profile)) this.#spentProfiles.add(leaf); }
+    this.spentProfiles.add(profile);
+    if (registersFreely) { for (const leaf of leavesOf(profile)) this.spentProfiles.add(leaf); }
   }
 
   reopen(): void {
-    this.#checkEnabled();
+    this.checkEnabled();
     this.isOpen = true;
   }
 
   registerProfile(workloadName: string, name: string, json: JsonObject): void {
-    this.#checkOpen();
-    const workload = this.#workloads.getOrInsertComputed(workloadName, createWorkload);
+    this.checkOpen();
+    const workload = this.workloadsByName.getOrInsertComputed(workloadName, createWorkload);
     const namesake = workload.profiles.get(name);
-    if (namesake && this.#spentProfiles.delete(namesake)) workload.profiles.delete(name);
-    const registrar = this.#registrars.getOrInsertComputed(
+    if (namesake && this.spentProfiles.delete(namesake)) workload.profiles.delete(name);
+    const registrar = this.registrars.getOrInsertComputed(
       workload,
-      (it) => new ProfileRegistrar(it, this.#finderFor(it)),
+      (it) => new ProfileRegistrar(it, this.finderFor(it)),
     );
     described(() => registrar.register(name, json));
   }
 
   /** Reads a job that the scheduler describes. It is not entered yet. */
   parseJob(id: string, json: JsonObject): JobSpec {
-    this.#checkOpen();
-    const name = workloadNameIn(id), mayBeNew = this.#scenario.rules.registersFreely && name !== "";
-    if (mayBeNew) this.#workloads.getOrInsertComputed(name, createWorkload);
-    const workload = this.#workloads.get(name);
+    this.checkOpen();
+    const name = workloadNameIn(id), mayBeNew = this.scenario.rules.registersFreely && name !== "";
+    if (mayBeNew) this.workloadsByName.getOrInsertComputed(name, createWorkload);
+    const workload = this.workloadsByName.get(name);
     if (workload === undefined) {
-      const known = [...this.#workloads.keys()].join(", ") || "none";
+      const known = [...this.workloadsByName.keys()].join(", ") || "none";
       throw new IllegalDecision(
         "description",
         `"${id}" is not WORKLOAD!JOB for a known workload (${known}), register a profile in a ` +
@@ -142,10 +144,10 @@ export class Registry implements Iterable<TrackedJob> {
       );
     }
     const profileName = String(json.profile);
-    this.#link(workload, profileName);
-    this.#link(this.#ownerOf(profileName) ?? workload, profileName);
-    const spec = described(() => parseJob(workload, id, json, this.#finderFor(workload)));
-    const workflow = this.#scenario.workflows.find((each) => each.workload === workload);
+    this.link(workload, profileName);
+    this.link(this.ownerOf(profileName) ?? workload, profileName);
+    const spec = described(() => parseJob(workload, id, json, this.finderFor(workload)));
+    const workflow = this.scenario.workflows.find((each) => each.workload === workload);
     const isTask = /^(0|[1-9]\d*)$/.test(spec.shortId) &&
       Number(spec.shortId) < (workflow?.taskCount ?? 0);
     if (isTask || this.find(id)) {
@@ -155,7 +157,7 @@ export class Registry implements Iterable<TrackedJob> {
   }
 
   ioProfile({ workload }: JobSpec, { profileName, profile }: IoJob): Profile {
-    this.#link(workload, profileName);
+    this.link(workload, profileName);
     if (profile) return described(() => registerProfile(workload, profileName, profile));
     const known = findProfile(workload, profileName);
     if (known !== undefined) return known;
@@ -167,35 +169,35 @@ export class Registry implements Iterable<TrackedJob> {
   }
 
   /** The workload that the full name of a profile starts with. */
-  #ownerOf(profileName: string): Workload | undefined {
-    return this.#workloads.get(workloadNameIn(profileName));
+  private ownerOf(profileName: string): Workload | undefined {
+    return this.workloadsByName.get(workloadNameIn(profileName));
   }
 
-  #finderFor(workload: Workload): FindProfile {
+  private finderFor(workload: Workload): FindProfile {
     return (name) =>
-      findProfile(workload, name) ?? findProfile(this.#ownerOf(name) ?? workload, name);
+      findProfile(workload, name) ?? findProfile(this.ownerOf(name) ?? workload, name);
   }
 
-  #link(workload: Workload, profileName: string): void {
-    described(() => this.#registrars.get(workload)?.link(profileName));
+  private link(workload: Workload, profileName: string): void {
+    described(() => this.registrars.get(workload)?.link(profileName));
   }
 
-  #entered(id: string): TrackedJob | undefined {
-    for (; this.#indexedCount < this.#specs.length; this.#indexedCount++) {
-      this.#serialsById.set(this.#specs[this.#indexedCount]!.id, this.#indexedCount);
+  private entered(id: string): TrackedJob | undefined {
+    for (; this.indexedCount < this.specs.length; this.indexedCount++) {
+      this.serialsById.set(this.specs[this.indexedCount]!.id, this.indexedCount);
     }
-    const serial = this.#serialsById.get(id);
+    const serial = this.serialsById.get(id);
     return serial === undefined ? undefined : this.at(serial);
   }
 
-  #checkEnabled(): void {
-    if (this.#scenario.rules.dynamicJobs) return;
+  private checkEnabled(): void {
+    if (this.scenario.rules.dynamicJobs) return;
     throw new IllegalDecision("registration", "this run lacks --enable-dynamic-jobs");
   }
 
-  #checkOpen(): void {
-    if (this.#scenario.rules.registersFreely) return;
-    this.#checkEnabled();
+  private checkOpen(): void {
+    if (this.scenario.rules.registersFreely) return;
+    this.checkEnabled();
     if (this.isOpen) return;
     throw new IllegalDecision(
       "registration",

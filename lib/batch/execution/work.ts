@@ -12,25 +12,25 @@ export class Site {
   readonly hosts: readonly number[];
 
   constructor(private readonly placement: Placement, private readonly resources: Resources) {
-    this.hosts = this.#platformHostsOf(placement);
+    this.hosts = this.platformHostsOf(placement);
   }
 
   describe(work: TaskWork, profile: TaskProfile, ioProfile: TaskProfile | undefined): void {
-    if (ioProfile === undefined) return this.#add(work, profile, this.hosts);
+    if (ioProfile === undefined) return this.add(work, profile, this.hosts);
     const sum = new SummedWork();
-    this.#add(sum, profile, this.hosts);
+    this.add(sum, profile, this.hosts);
     sum.addsToExisting = true;
-    let ioHosts = this.#platformHostsOf(this.placement.io!);
+    let ioHosts = this.platformHostsOf(this.placement.io!);
     if (ioProfile.kind === "storage") {
       // An IO job lists every host that it touches, but the storage is not its own client.
-      const storage = this.#storageHost(ioProfile.label);
+      const storage = this.storageHost(ioProfile.label);
       ioHosts = ioHosts.filter((host) => host !== storage);
     }
-    this.#add(sum, ioProfile, ioHosts);
+    this.add(sum, ioProfile, ioHosts);
     sum.copyTo(work);
   }
 
-  #platformHostsOf(site: Pick<Placement, "hosts" | "mapping">): number[] {
+  private platformHostsOf(site: Pick<Placement, "hosts" | "mapping">): number[] {
     const hosts = executorsOf(site), { platformHosts } = this.resources;
     for (let executor = 0; executor < hosts.length; executor++) {
       hosts[executor] = platformHosts[hosts[executor]!]!;
@@ -38,11 +38,11 @@ export class Site {
     return hosts;
   }
 
-  #storageHost(label: string): number {
+  private storageHost(label: string): number {
     return this.resources.platformHosts[storageOf(label, this.placement, this.resources)!]!;
   }
 
-  #add(work: WorkSink, profile: TaskProfile, hosts: readonly number[]): void {
+  private add(work: WorkSink, profile: TaskProfile, hosts: readonly number[]): void {
     const count = hosts.length;
     switch (profile.kind) {
       case "parallel":
@@ -63,7 +63,7 @@ export class Site {
         return;
       }
       case "storage": {
-        const storage = this.#storageHost(profile.label);
+        const storage = this.storageHost(profile.label);
         const shares = profile.spread === "each" ? 1 : count;
         for (const host of hosts) {
           work.send(host, storage, profile.writtenBytes / shares);
@@ -73,8 +73,8 @@ export class Site {
       }
       case "staging":
         return work.send(
-          this.#storageHost(profile.from),
-          this.#storageHost(profile.to),
+          this.storageHost(profile.from),
+          this.storageHost(profile.to),
           profile.bytes,
         );
     }
@@ -94,40 +94,40 @@ interface Amount {
  */
 class SummedWork implements WorkSink {
   addsToExisting = false;
-  readonly #amounts: Amount[] = [];
-  readonly #firstByHosts = new Map<string, Amount>();
+  private readonly amounts: Amount[] = [];
+  private readonly firstByHosts = new Map<string, Amount>();
 
   compute(host: number, flops: number): void {
-    this.#add(host, undefined, flops);
+    this.add(host, undefined, flops);
   }
 
   send(source: number, destination: number, sizeBytes: number): void {
-    this.#add(source, destination, sizeBytes);
+    this.add(source, destination, sizeBytes);
   }
 
   sendAllToAll(hosts: ArrayLike<number>, sizeBytes: number): void {
     for (let from = 0; from < hosts.length && sizeBytes > 0; from++) {
       for (let to = 0; to < hosts.length; to++) {
-        if (from !== to) this.#add(hosts[from]!, hosts[to]!, sizeBytes);
+        if (from !== to) this.add(hosts[from]!, hosts[to]!, sizeBytes);
       }
     }
   }
 
   copyTo(work: TaskWork): void {
-    for (const { source, destination, value } of this.#amounts) {
+    for (const { source, destination, value } of this.amounts) {
       if (destination === undefined) work.compute(source, value);
       else work.send(source, destination, value);
     }
   }
 
-  #add(source: number, destination: number | undefined, value: number): void {
+  private add(source: number, destination: number | undefined, value: number): void {
     if (value === 0) return;
-    const key = `${source} ${destination}`, first = this.#firstByHosts.get(key);
+    const key = `${source} ${destination}`, first = this.firstByHosts.get(key);
     if (first !== undefined && this.addsToExisting) first.value += value;
     else {
       const amount = { source, destination, value };
-      this.#amounts.push(amount);
-      if (first === undefined) this.#firstByHosts.set(key, amount);
+      this.amounts.push(amount);
+      if (first === undefined) this.firstByHosts.set(key, amount);
     }
   }
 }

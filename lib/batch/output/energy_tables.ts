@@ -11,47 +11,47 @@ import type { EnergySummary } from "./tally.ts";
 const SHORTEST_INTERVAL_SECONDS = 5e-7;
 
 export class EnergyTables {
-  readonly #consumption: Table;
-  readonly #shares: Table;
-  #lastDate = 0;
-  #lastJoules = 0;
+  private readonly consumption: Table;
+  private readonly shares: Table;
+  private lastDate = 0;
+  private lastJoules = 0;
 
   constructor(
     private readonly world: World,
     private readonly energy: Energy,
     open: (name: OutputName, header: string) => Table,
   ) {
-    this.#consumption = open("consumed_energy.csv", "time,energy,event_type,wattmin,epower");
-    this.#shares = open("energy_shares.csv", "kind,workload_name,job_id,energy");
+    this.consumption = open("consumed_energy.csv", "time,energy,event_type,wattmin,epower");
+    this.shares = open("energy_shares.csv", "kind,workload_name,job_id,energy");
   }
 
   /** At a job's start, a job's end, or either end of a change of power state. */
   writeConsumption(eventType: "s" | "e" | "p"): void {
-    const table = this.#consumption, { now } = this.world.kernel;
-    const joules = this.energy.total.joulesAt(now), elapsed = now - this.#lastDate;
+    const table = this.consumption, { now } = this.world.kernel;
+    const joules = this.energy.total.joulesAt(now), elapsed = now - this.lastDate;
     table.real(now);
     table.real(joules);
     table.word(eventType);
     table.real(Math.max(0, this.energy.epsilonWatts));
     if (elapsed < SHORTEST_INTERVAL_SECONDS) table.word("NA");
-    else table.real(Math.max(0, joules - this.#lastJoules) / elapsed);
+    else table.real(Math.max(0, joules - this.lastJoules) / elapsed);
     table.endRow();
-    this.#lastDate = now;
-    this.#lastJoules = joules;
+    this.lastDate = now;
+    this.lastJoules = joules;
   }
 
   writeJobShare({ job, ownJoules }: JobRecord): void {
-    this.#writeShare("job", job.workload.name, job.shortId, ownJoules);
+    this.writeShare("job", job.workload.name, job.shortId, ownJoules);
   }
 
   writeTotals({ unfinishedJobsJoules, idleJoules, totalJoules }: EnergySummary): void {
-    if (unfinishedJobsJoules > 0) this.#writeShare("unfinished", "", "", unfinishedJobsJoules);
-    this.#writeShare("idle", "", "", idleJoules);
-    this.#writeShare("total", "", "", totalJoules);
+    if (unfinishedJobsJoules > 0) this.writeShare("unfinished", "", "", unfinishedJobsJoules);
+    this.writeShare("idle", "", "", idleJoules);
+    this.writeShare("total", "", "", totalJoules);
   }
 
-  #writeShare(kind: string, workloadName: string, jobId: string, joules: number): void {
-    const table = this.#shares;
+  private writeShare(kind: string, workloadName: string, jobId: string, joules: number): void {
+    const table = this.shares;
     table.word(kind);
     table.text(workloadName);
     table.text(jobId);

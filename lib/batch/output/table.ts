@@ -1,46 +1,46 @@
 /** A CSV file, written cell by cell. */
 
 import { edgesOf, type IdSet, inertCell } from "../../base/mod.ts";
-import { createOutput, type OutputFile } from "../../base/io/mod.ts";
+import { createOutput, type OutputFile, Phrase } from "../../base/io/mod.ts";
 
 const DECIMALS = 6;
 const COMMA = 44, DASH = 45, SPACE = 32, ZERO = 48, EQUALS = 61, AT = 64, TILDE = 126;
 const NEEDS_QUOTES = /[",\n]/;
-const NO_TEXT = encodeCells('""');
+const NO_TEXT = new Phrase('""');
 
-export function encodeCells(...cells: string[]): Uint8Array {
-  return new TextEncoder().encode(cells.join(","));
-}
-
+/** Each cell is written with a comma behind it, and the end of the row takes back the last. */
 export class Table {
-  readonly #file: OutputFile;
-  #isRowStarted = false;
+  private readonly file: OutputFile;
 
   /** The header is on disk at once, so that the file reads however the run ends. */
   constructor(path: string, header: string) {
-    this.#file = createOutput(path, "results");
-    this.#file.text(header);
+    this.file = createOutput(path, "results");
+    this.word(header);
     this.endRow();
     this.flush();
   }
 
   integer(value: number): void {
-    this.#startCell().integer(value);
+    this.file.integer(value);
+    this.file.byte(COMMA);
   }
 
   real(value: number): void {
     // Two dates of one instant may differ in their last bits, which must not show as -0.000000.
-    this.#startCell().fixed(value < 0 && value > -5e-7 ? 0 : value, DECIMALS);
+    this.file.fixed(value < 0 && value > -5e-7 ? 0 : value, DECIMALS);
+    this.file.byte(COMMA);
   }
 
   /** Text of our own, which needs no quotes. */
   word(value: string): void {
-    this.#startCell().text(value);
+    this.file.text(value);
+    this.file.byte(COMMA);
   }
 
-  /** Cells that many rows share, as `encodeCells` gave them. */
-  cells(bytes: Uint8Array): void {
-    this.#startCell().word(bytes);
+  /** Cells that many rows share, with commas between them. */
+  cells(phrase: Phrase): void {
+    this.file.phrase(phrase);
+    this.file.byte(COMMA);
   }
 
   /** A user's text, which neither a spreadsheet nor a terminal will obey. */
@@ -57,7 +57,7 @@ export class Table {
   }
 
   ids(set: IdSet): void {
-    const file = this.#startCell(), edges = edgesOf(set);
+    const { file } = this, edges = edgesOf(set);
     for (let edge = 0; edge < edges.length; edge += 2) {
       const first = edges[edge]!, last = edges[edge + 1]! - 1;
       if (edge > 0) file.byte(SPACE);
@@ -66,25 +66,20 @@ export class Table {
       file.byte(DASH);
       file.integer(last);
     }
+    file.byte(COMMA);
   }
 
   endRow(): void {
-    this.#isRowStarted = false;
-    this.#file.endRecord();
+    this.file.dropByte();
+    this.file.endRecord();
   }
 
   flush(): void {
-    this.#file.flush();
+    this.file.flush();
   }
 
   close(): void {
-    this.#file.close();
-  }
-
-  #startCell(): OutputFile {
-    if (this.#isRowStarted) this.#file.byte(COMMA);
-    this.#isRowStarted = true;
-    return this.#file;
+    this.file.close();
   }
 }
 

@@ -20,8 +20,10 @@ interface Spread {
 /** Plain data, fit for JSON. No number in it is NaN or infinite. */
 export interface Summary {
   readonly isPartial: boolean;
-  /** Over the jobs that have ended. */
+  /** Over the jobs that have ended. They take time, so they are worked out when first read. */
   readonly figures: BatchFigures;
+  /** Those of the figures that Batsim's table of totals has. */
+  readonly headline: Pick<BatchFigures, "jobs" | "computeHosts" | "makespanSeconds">;
   /** Submitted, and still waiting or running when the run stopped. */
   readonly unfinishedJobs: number;
   /** Read from a file and never submitted. */
@@ -78,73 +80,73 @@ function noFailures(): { -readonly [Name in keyof FailureFigures]: number } {
 }
 
 export class Tally {
-  readonly #endedJobs = new EndedJobs();
-  #openJobs = 0;
-  #unsubmittedJobs = 0;
-  readonly #wait = new Accumulator();
-  readonly #turnaround = new Accumulator();
-  readonly #stretch = new Accumulator();
-  /** What the hosts have been doing since `#countedUntil`. */
-  #hostCounts: HostCounts;
-  readonly #hostSeconds = noHosts();
-  #countedUntil = 0;
-  #switchRequests = 0;
-  #hostSwitches = 0;
-  #jobsJoules = 0;
-  #spanStartJoules: number | undefined;
-  #spanEndJoules = 0;
-  #failures: ReturnType<typeof noFailures> | undefined;
+  private readonly endedJobs = new EndedJobs();
+  private openJobs = 0;
+  private unsubmittedJobs = 0;
+  private readonly wait = new Accumulator();
+  private readonly turnaround = new Accumulator();
+  private readonly stretch = new Accumulator();
+  /** What the hosts have been doing since `countedUntil`. */
+  private hostCounts: HostCounts;
+  private readonly hostSeconds = noHosts();
+  private countedUntil = 0;
+  private switchRequests = 0;
+  private hostSwitches = 0;
+  private jobsJoules = 0;
+  private spanStartJoules: number | undefined;
+  private spanEndJoules = 0;
+  private failures: ReturnType<typeof noFailures> | undefined;
 
   constructor(private readonly world: World, scenario: Scenario, private readonly cores?: CoreUse) {
     const { workloads, workflows } = scenario;
-    if (mayFail(world, scenario)) this.#failures = noFailures();
-    this.#hostCounts = { ...noHosts(), idle: world.resources.computeCount };
-    for (const { jobs } of workloads) this.#unsubmittedJobs += jobs.length;
-    for (const { taskCount } of workflows) this.#unsubmittedJobs += taskCount;
+    if (mayFail(world, scenario)) this.failures = noFailures();
+    this.hostCounts = { ...noHosts(), idle: world.resources.computeCount };
+    for (const { jobs } of workloads) this.unsubmittedJobs += jobs.length;
+    for (const { taskCount } of workflows) this.unsubmittedJobs += taskCount;
   }
 
   workloadBegan(): void {
-    this.#spanStartJoules ??= this.world.energy?.total.joulesAt(this.world.kernel.now);
+    this.spanStartJoules ??= this.world.energy?.total.joulesAt(this.world.kernel.now);
   }
 
   jobSubmitted(isDynamic: boolean): void {
-    this.#openJobs++;
-    if (!isDynamic) this.#unsubmittedJobs--;
+    this.openJobs++;
+    if (!isDynamic) this.unsubmittedJobs--;
   }
 
   jobEnded(): void {
     const { energy, kernel } = this.world;
-    if (energy) this.#spanEndJoules = energy.total.joulesAt(kernel.now);
+    if (energy) this.spanEndJoules = energy.total.joulesAt(kernel.now);
   }
 
   /** A job counts once, from its first submission. It has waited whenever no attempt ran. */
   jobClosed(record: JobRecord): void {
-    if (this.world.energy) this.#jobsJoules += record.ownJoules;
+    if (this.world.energy) this.jobsJoules += record.ownJoules;
     if (record.interruption !== undefined || record.checkpoints !== undefined) {
-      if (record.checkpoints || !record.interruption?.endsPart) this.#addLosses(record);
+      if (record.checkpoints || !record.interruption?.endsPart) this.addLosses(record);
       if (record.interruption?.isRequeued) return;
     }
-    this.#openJobs--;
+    this.openJobs--;
     const state = record.state as FinalState;
-    if (!hasRun(record)) return this.#endedJobs.addUnstarted(state);
+    if (!hasRun(record)) return this.endedJobs.addUnstarted(state);
     const { job, job: { earlier } } = record, { submitDate } = earlier?.first ?? job;
     const startDate = record.startDate - (earlier?.runSeconds ?? 0),
       finishDate = finishDateOf(record);
     const turnaround = finishDate - submitDate, run = finishDate - startDate;
-    this.#endedJobs.addStarted(state, submitDate, startDate, finishDate);
-    this.#wait.add(startDate - submitDate);
-    this.#turnaround.add(turnaround);
-    this.#stretch.add(stretchOf(turnaround, run));
+    this.endedJobs.addStarted(state, submitDate, startDate, finishDate);
+    this.wait.add(startDate - submitDate);
+    this.turnaround.add(turnaround);
+    this.stretch.add(stretchOf(turnaround, run));
   }
 
   hostsFailed(count: number): void {
-    this.#failures!.hostFailures += count;
+    this.failures!.hostFailures += count;
   }
 
   hostsChanged(counts: HostCounts): void {
-    const { now } = this.world.kernel, elapsed = now - this.#countedUntil;
-    const held = this.#hostCounts, seconds = this.#hostSeconds;
-    this.#countedUntil = now;
+    const { now } = this.world.kernel, elapsed = now - this.countedUntil;
+    const held = this.hostCounts, seconds = this.hostSeconds;
+    this.countedUntil = now;
     seconds.sleeping += elapsed * held.sleeping;
     seconds.switchingOn += elapsed * held.switchingOn;
     seconds.switchingOff += elapsed * held.switchingOff;
@@ -153,48 +155,55 @@ export class Tally {
     seconds.unavailable += elapsed * held.unavailable;
     seconds.busyUnavailable += elapsed * held.busyUnavailable;
     seconds.busyStorage += elapsed * held.busyStorage;
-    this.#hostCounts = counts;
+    this.hostCounts = counts;
   }
 
   switchRequested({ hosts }: PstateSwitch): void {
-    this.#switchRequests++;
-    this.#hostSwitches += hosts.size;
+    this.switchRequests++;
+    this.hostSwitches += hosts.size;
   }
 
-  /** The totals at the present date. */
+  /** The totals, once the run is over. */
   summarise(isPartial: boolean): Summary {
-    this.hostsChanged(this.#hostCounts);
-    const { computing, busyUnavailable } = this.#hostSeconds, energy = this.#summariseEnergy();
+    this.hostsChanged(this.hostCounts);
+    const { computing, busyUnavailable } = this.hostSeconds, energy = this.summariseEnergy();
     const { cores } = this, busyHostSeconds = cores?.busyHostSeconds ?? computing + busyUnavailable;
     // In a run cut short, the hosts' time also covers jobs that have not ended.
-    const isWhole = !isPartial && this.#openJobs === 0;
+    const isWhole = !isPartial && this.openJobs === 0;
+    const { endedJobs, failures } = this, computeHosts = this.world.resources.computeCount;
+    const use = {
+      computeHosts,
+      computeCores: cores?.count,
+      busySeconds: isWhole ? cores?.busySeconds ?? busyHostSeconds : null,
+      consumedJoules: energy?.spanJoules ?? null,
+    };
+    let figures: BatchFigures | undefined;
     return {
       isPartial,
-      figures: {
-        ...this.#endedJobs.figures({
-          computeHosts: this.world.resources.computeCount,
-          computeCores: cores?.count,
-          busySeconds: isWhole ? cores?.busySeconds ?? busyHostSeconds : null,
-          consumedJoules: energy?.spanJoules ?? null,
-        }),
-        ...this.#failures && { failures: { ...this.#failures } },
+      get figures() {
+        return figures ??= { ...endedJobs.figures(use), ...failures && { failures } };
       },
-      unfinishedJobs: this.#openJobs,
-      unsubmittedJobs: this.#unsubmittedJobs,
-      waitSeconds: { ...this.#wait },
-      turnaroundSeconds: { ...this.#turnaround },
-      stretch: { ...this.#stretch },
-      hostSeconds: { ...this.#hostSeconds },
+      headline: {
+        jobs: endedJobs.counts(),
+        computeHosts,
+        makespanSeconds: endedJobs.lastFinishDate,
+      },
+      unfinishedJobs: this.openJobs,
+      unsubmittedJobs: this.unsubmittedJobs,
+      waitSeconds: { ...this.wait },
+      turnaroundSeconds: { ...this.turnaround },
+      stretch: { ...this.stretch },
+      hostSeconds: { ...this.hostSeconds },
       busyHostSeconds,
-      switchRequests: this.#switchRequests,
-      hostSwitches: this.#hostSwitches,
+      switchRequests: this.switchRequests,
+      hostSwitches: this.hostSwitches,
       energy,
     };
   }
 
   /** Of a host that jobs share, each counts for its part of the cores. */
-  #addLosses({ hosts, shares, interruption, checkpoints }: JobRecord): void {
-    const failures = this.#failures ??= noFailures(), { resources } = this.world;
+  private addLosses({ hosts, shares, interruption, checkpoints }: JobRecord): void {
+    const failures = this.failures ??= noFailures(), { resources } = this.world;
     const hostCount = shares === undefined ? hosts.size : hosts.toArray()
       .reduce((sum, id, at) => sum + shares[at]!.cores / resources.capacityOf(id).cores, 0);
     failures.checkpointHostSeconds += hostCount * (checkpoints?.spentSeconds ?? 0);
@@ -203,19 +212,19 @@ export class Tally {
     failures.lostHostSeconds += hostCount * interruption.lostSeconds;
   }
 
-  #summariseEnergy(): EnergySummary | undefined {
+  private summariseEnergy(): EnergySummary | undefined {
     const { energy, kernel } = this.world;
     if (energy === undefined) return undefined;
     const totalJoules = energy.total.joulesAt(kernel.now);
     const idleJoules = Math.max(0, energy.unassigned.joulesAt(kernel.now));
-    const restJoules = Math.max(0, totalJoules - idleJoules - this.#jobsJoules);
+    const restJoules = Math.max(0, totalJoules - idleJoules - this.jobsJoules);
     return {
       totalJoules,
-      jobsJoules: this.#jobsJoules,
-      unfinishedJobsJoules: this.#openJobs > 0 ? restJoules : 0,
+      jobsJoules: this.jobsJoules,
+      unfinishedJobsJoules: this.openJobs > 0 ? restJoules : 0,
       idleJoules,
-      spanJoules: Math.max(0, this.#spanEndJoules - (this.#spanStartJoules ?? 0)),
-      hasSpanStart: this.#spanStartJoules !== undefined,
+      spanJoules: Math.max(0, this.spanEndJoules - (this.spanStartJoules ?? 0)),
+      hasSpanStart: this.spanStartJoules !== undefined,
     };
   }
 }

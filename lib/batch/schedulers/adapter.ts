@@ -8,8 +8,8 @@ import { HostBook } from "./hosts.ts";
 import { type TrackedJob, TrackedJobs } from "./jobs.ts";
 
 export class SchedulerAdapter implements Decider {
-  #session: Session | undefined;
-  #scheduler: Scheduler = {};
+  private session: Session | undefined;
+  private scheduler: Scheduler = {};
 
   constructor(
     private readonly factory: (cluster: Cluster, begins: Beginning) => Scheduler,
@@ -18,22 +18,22 @@ export class SchedulerAdapter implements Decider {
   ) {}
 
   decide({ now, events }: Request): Reply {
-    const session = this.#session ??= openSession(events[0], this.keepsStacks);
+    const session = this.session ??= openSession(events[0], this.keepsStacks);
     session.now = session.round(now);
     session.decisions = [];
     for (let index = 0; index < events.length; index++) {
-      this.#deliver(session, events[index]!, session.round(events[index]!.date));
+      this.deliver(session, events[index]!, session.round(events[index]!.date));
     }
     // The end of the simulation comes alone, and takes the list away.
     const isOpen = session.decisions !== undefined;
-    if (isOpen) this.#scheduler.decide?.();
+    if (isOpen) this.scheduler.decide?.();
     const reply = { now: session.now, decisions: isOpen ? session.decisions : [] };
     session.decisions = undefined;
     return reply;
   }
 
-  #deliver(session: Session, event: SchedulerEvent, date: number): void {
-    const scheduler = this.#scheduler, { hosts } = session;
+  private deliver(session: Session, event: SchedulerEvent, date: number): void {
+    const scheduler = this.scheduler, { hosts } = session;
     switch (event.type) {
       case "submitted": {
         const { view } = session.jobs.track(event);
@@ -65,10 +65,10 @@ export class SchedulerAdapter implements Decider {
       case "wake-up":
         return scheduler.onCall?.(date);
       case "available":
-        hosts.unavailable = hosts.unavailable.difference(event.hosts);
+        hosts.setAvailable(event.hosts, true);
         return scheduler.onAvailable?.(event.hosts, date);
       case "unavailable": {
-        hosts.unavailable = hosts.unavailable.union(event.hosts);
+        hosts.setAvailable(event.hosts, false);
         scheduler.onUnavailable?.(event.hosts, date);
         const jobs = event.failedJobs?.map((job) => session.jobs.track(job).view);
         return jobs && scheduler.onHostFailure?.(event.hosts, jobs, date);
@@ -85,7 +85,7 @@ export class SchedulerAdapter implements Decider {
         return scheduler.onNoMoreEvents?.(date);
       case "begins": {
         const cluster = new ClusterView(session, event, this.options);
-        this.#scheduler = this.factory(cluster, event);
+        this.scheduler = this.factory(cluster, event);
         return;
       }
       case "ends":

@@ -13,116 +13,134 @@ export class HostBook {
   readonly compute: IdSet;
   readonly storage: IdSet;
   vacant: IdSet;
+  /** The vacant hosts that are available and awake. */
+  free: IdSet;
   unavailable: IdSet = IdSet.EMPTY;
   sleeping: IdSet = IdSet.EMPTY;
   switching: IdSet = IdSet.EMPTY;
-  readonly #resources: Resources;
-  readonly #shared: SharedHosts;
+  /** Those of the last three together. */
+  private hindered: IdSet = IdSet.EMPTY;
+  private readonly resources: Resources;
+  private readonly shared: SharedHosts;
   /** By host, only where hosts may be shared. */
-  readonly #jobCounts: Int32Array | undefined;
+  private readonly jobCounts: Int32Array | undefined;
   /** Only for hosts that have left their first one. */
-  readonly #pstates = new Map<number, number>();
-  readonly #powerStates = new Map<HostKind, readonly PowerState[]>();
-  #views: readonly Host[] | undefined;
+  private readonly pstates = new Map<number, number>();
+  private readonly powerStates = new Map<HostKind, readonly PowerState[]>();
+  private knownViews: readonly Host[] | undefined;
 
   constructor(resources: Resources, rules: { computeSharing: boolean; energy: boolean }) {
-    this.#resources = resources;
-    this.#shared = new SharedHosts(resources);
-    this.vacant = this.compute = IdSet.range(0, resources.computeCount);
+    this.resources = resources;
+    this.shared = new SharedHosts(resources);
+    this.free = this.vacant = this.compute = IdSet.range(0, resources.computeCount);
     this.storage = IdSet.range(resources.computeCount, resources.storageCount);
-    this.#jobCounts = rules.computeSharing ? new Int32Array(resources.computeCount) : undefined;
+    this.jobCounts = rules.computeSharing ? new Int32Array(resources.computeCount) : undefined;
     if (rules.energy) {
-      this.sleeping = IdSet.from(this.#known().filter((id) => this.#isAsleepIn(id)));
+      this.sleeping = IdSet.from(this.known().filter((id) => this.isAsleepIn(id)));
+      this.noteHindrances();
     }
   }
 
-  get free(): IdSet {
-    return this.vacant.difference(this.unavailable).difference(this.sleeping)
-      .difference(this.switching);
-  }
-
   get views(): readonly Host[] {
-    return this.#views ??= Object.freeze(this.#known().map((id) => this.#view(id)));
+    return this.knownViews ??= Object.freeze(this.known().map((id) => this.view(id)));
   }
 
   capacityOf(id: number): Capacity {
-    return this.#resources.capacityOf(id);
+    return this.resources.capacityOf(id);
   }
 
   freeOn(id: number): Share {
-    if (this.unavailable.has(id) || this.sleeping.has(id) || this.switching.has(id)) return NOTHING;
+    if (this.hindered.has(id)) return NOTHING;
     const { cores, memory, gpus } = this.vacant.has(id)
       ? this.capacityOf(id)
-      : this.#shared.freeOn(id) ?? NOTHING;
+      : this.shared.freeOn(id) ?? NOTHING;
     return { cores, memory, gpus };
   }
 
   /** The simulation judges the allocation, so one that names no such hosts is passed over here. */
   occupy({ hosts, shares }: Allocation): void {
-    this.vacant = this.vacant.difference(hosts);
-    if (this.#isShared(hosts, shares)) this.#shared.take(hosts, shares);
-    if (!this.#jobCounts) return;
-    for (const id of hosts.intersection(this.compute)) this.#jobCounts[id]!++;
+    this.setVacant(this.vacant.difference(hosts));
+    if (this.isShared(hosts, shares)) this.shared.take(hosts, shares);
+    if (!this.jobCounts) return;
+    for (const id of hosts.intersection(this.compute)) this.jobCounts[id]!++;
   }
 
   release({ hosts, shares }: Allocation): void {
-    const counts = this.#jobCounts;
+    const counts = this.jobCounts;
     let freed = this.storage.size === 0 ? hosts : hosts.difference(this.storage);
-    const emptied = this.#isShared(hosts, shares) && this.#shared.giveBack(hosts, shares);
+    const emptied = this.isShared(hosts, shares) && this.shared.giveBack(hosts, shares);
     if (counts) freed = IdSet.from(freed.toArray().filter((id) => --counts[id]! === 0));
     else if (emptied) freed = IdSet.from(emptied);
-    this.vacant = this.vacant.union(freed);
+    this.setVacant(this.vacant.union(freed));
+  }
+
+  setAvailable(hosts: IdSet, isAvailable: boolean): void {
+    const { unavailable } = this;
+    this.unavailable = isAvailable ? unavailable.difference(hosts) : unavailable.union(hosts);
+    this.noteHindrances();
   }
 
   /** The simulation judges the request, so unknown hosts and states are passed over here. */
   beginSwitch(hosts: IdSet, pstate: number): void {
     const slow: number[] = [];
     for (const id of hosts.intersection(this.compute.union(this.storage))) {
-      if (this.#isAsleepIn(id) || this.#isAsleepIn(id, pstate)) slow.push(id);
-      else if (pstate < this.#resources.kindOf(id).speeds.length) this.#pstates.set(id, pstate);
+      if (this.isAsleepIn(id) || this.isAsleepIn(id, pstate)) slow.push(id);
+      else if (pstate < this.resources.kindOf(id).speeds.length) this.pstates.set(id, pstate);
     }
     const switching = IdSet.from(slow);
     this.switching = this.switching.union(switching);
     this.sleeping = this.sleeping.difference(switching);
+    this.noteHindrances();
   }
 
   endSwitch(hosts: IdSet, pstate: number): void {
     // A change of speed may be confirmed after the same host has been sent to sleep.
     const done = hosts.intersection(this.switching).toArray()
-      .filter((id) => this.#isAsleepIn(id) !== this.#isAsleepIn(id, pstate));
-    for (const id of done) this.#pstates.set(id, pstate);
+      .filter((id) => this.isAsleepIn(id) !== this.isAsleepIn(id, pstate));
+    for (const id of done) this.pstates.set(id, pstate);
     this.switching = this.switching.difference(IdSet.from(done));
-    this.sleeping = this.sleeping.union(IdSet.from(done.filter((id) => this.#isAsleepIn(id))));
+    this.sleeping = this.sleeping.union(IdSet.from(done.filter((id) => this.isAsleepIn(id))));
+    this.noteHindrances();
   }
 
-  #isShared(hosts: IdSet, shares: Allocation["shares"]): shares is readonly Share[] {
-    return shares?.length === hosts.size && hosts.last! < this.compute.size;
+  private setVacant(hosts: IdSet): void {
+    this.vacant = hosts;
+    this.free = hosts.difference(this.hindered);
   }
 
-  #known(): number[] {
+  private noteHindrances(): void {
+    this.hindered = this.unavailable.union(this.sleeping).union(this.switching);
+    this.setVacant(this.vacant);
+  }
+
+  private isShared(hosts: IdSet, shares: Allocation["shares"]): shares is readonly Share[] {
+    return shares !== undefined && shares.length === hosts.size && hosts.last! < this.compute.size;
+  }
+
+  private known(): number[] {
     return this.compute.union(this.storage).toArray();
   }
 
-  #pstateOf(id: number): number {
-    return this.#pstates.get(id) ?? this.#resources.kindOf(id).initialPstate;
+  private pstateOf(id: number): number {
+    return this.pstates.get(id) ?? this.resources.kindOf(id).initialPstate;
   }
 
-  #isAsleepIn(id: number, pstate: number = this.#pstateOf(id)): boolean {
-    return this.#powerStatesOf(this.#resources.kindOf(id))[pstate]?.kind === "sleep";
+  private isAsleepIn(id: number, pstate: number = this.pstateOf(id)): boolean {
+    return this.powerStatesOf(this.resources.kindOf(id))[pstate]?.kind === "sleep";
   }
 
-  #powerStatesOf(kind: HostKind): readonly PowerState[] {
-    return this.#powerStates.getOrInsertComputed(kind, describePowerStates);
+  private powerStatesOf(kind: HostKind): readonly PowerState[] {
+    return this.powerStates.getOrInsertComputed(kind, describePowerStates);
   }
 
-  #view(id: number): Host {
-    const kind = this.#resources.kindOf(id);
-    const pstate = () => this.#pstateOf(id), pstates = () => this.#powerStatesOf(kind);
+  private view(id: number): Host {
+    const kind = this.resources.kindOf(id);
+    const pstate = () => this.pstateOf(id), pstates = () => this.powerStatesOf(kind);
     const { cores, memory, gpus, gpuTypes, features } = this.capacityOf(id);
-    const role = this.#resources.roleOf(id);
+    const role = this.resources.roleOf(id);
     return Object.freeze({
       id,
-      name: this.#resources.nameOf(id),
+      name: this.resources.nameOf(id),
       cores,
       memory,
       gpus,

@@ -81,11 +81,13 @@ export function readProfile(
   const type = known![0];
   let json = behaviour.json ?? fields.json;
   if (json.type === written && written !== type) json = { ...json, type };
-  const profile: Behaviour & { name?: string; returnCode?: number } = behaviour;
-  profile.name = name;
-  profile.returnCode = json.ret === undefined ? 0 : fields.count("ret", 0);
-  profile.json = json;
-  return profile as Profile;
+  const returnCode = json.ret === undefined ? 0 : fields.count("ret", 0);
+  return Object.assign(new ProfileHead(name, returnCode), behaviour, { json }) as Profile;
+}
+
+/** An instance has room for the fields that are added to it, whereas a literal keeps them apart. */
+class ProfileHead {
+  constructor(readonly name: string, readonly returnCode: number) {}
 }
 
 /** The description with some fields replaced by others. */

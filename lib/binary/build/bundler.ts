@@ -55,6 +55,11 @@ export async function openBundler(
     external: /^node:/,
     tsconfig: false,
     plugins: [asDenoDoes],
+    // A field that starts as `undefined` hides its type from V8, which then checks it at each use.
+    transform: {
+      assumptions: { setPublicClassFields: true },
+      typescript: { removeClassFieldsWithoutInitializer: true },
+    },
     resolve: { alias: Object.fromEntries(packages), mainFields: ["module", "main"] },
     // No module keeps state, so a door loads only the files that are used through it.
     treeshake: { moduleSideEffects: false },

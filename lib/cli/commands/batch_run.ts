@@ -53,7 +53,7 @@ export async function simulate(
     if (explainer && error instanceof VerdictError) writeText(explainer.format());
     throw error;
   });
-  if (isJson) writeStdout(`${JSON.stringify(result)}\n`);
-  if (!isQuiet) writeStdout(formatBatchSummary(summary, prefix!, result.logWaits));
+  if (isJson) writeStdout(`${JSON.stringify(result())}\n`);
+  if (!isQuiet) writeStdout(formatBatchSummary(summary, prefix!, result().logWaits));
   if (explainer) writeText((isQuiet ? "" : "\n") + explainer.format());
 }

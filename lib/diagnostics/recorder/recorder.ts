@@ -22,9 +22,9 @@ export interface RecordingMemory {
 export const MIRROR_SLACK_BYTES = 2 ** 17;
 
 export class FlightRecorder extends RecordRing {
-  readonly #templates: string[] = [];
-  readonly #firstKinds = new Map<readonly string[], number>();
-  #recording: Uint8Array | undefined;
+  private readonly templates: string[] = [];
+  private readonly firstKinds = new Map<readonly string[], number>();
+  private recording: Uint8Array | undefined;
 
   /** @param onStart Told of the memory, for a ring that writes in it too. */
   constructor(private readonly onStart?: (memory: RecordingMemory) => void) {
@@ -36,25 +36,25 @@ export class FlightRecorder extends RecordRing {
    * for a record's numbers and `{n}` for its name. The same array always gives the same kinds.
    */
   define(templates: readonly string[]): number {
-    const known = this.#firstKinds.get(templates);
+    const known = this.firstKinds.get(templates);
     if (known !== undefined) return known;
-    const first = this.#templates.length;
-    this.#firstKinds.set(templates, first);
-    this.#templates.push(...templates);
-    this.#writeTemplates();
+    const first = this.templates.length;
+    this.firstKinds.set(templates, first);
+    this.templates.push(...templates);
+    this.writeTemplates();
     return first;
   }
 
   start(memory: RecordingMemory): void {
-    const { buffer, byteOffset } = this.#recording = memory.bytes;
+    const { buffer, byteOffset } = this.recording = memory.bytes;
     this.writeInto(new DataView(buffer), byteOffset);
-    this.#writeTemplates();
+    this.writeTemplates();
     this.onStart?.(memory);
   }
 
   /** Sets the name of the record that `add` makes next. A long one is cut. */
   name(name: string): this {
-    const bytes = this.#recording;
+    const bytes = this.recording;
     if (bytes === undefined) return this;
     const record = this.nextRecord - bytes.byteOffset;
     const start = record + NAME_OFFSET;
@@ -70,9 +70,9 @@ export class FlightRecorder extends RecordRing {
     return this;
   }
 
-  #writeTemplates(): void {
-    if (!this.#recording) return;
-    const fits = writeArea(this.#recording, TEMPLATES, `${this.#templates.join("\n")}\n`);
-    invariant(fits && this.#templates.length <= MOST_KINDS, "a recording holds all its templates");
+  private writeTemplates(): void {
+    if (!this.recording) return;
+    const fits = writeArea(this.recording, TEMPLATES, `${this.templates.join("\n")}\n`);
+    invariant(fits && this.templates.length <= MOST_KINDS, "a recording holds all its templates");
   }
 }

@@ -10,6 +10,8 @@ export interface Timed {
   /** When the fraction was last brought up to date, on a scale that its `TaskEnds` chooses. */
   countedAt: number;
   timedRate: number;
+  /** Whether it may end soon, for a `TaskEnds` that keeps such tasks apart. */
+  isNear: boolean;
 }
 
 /** The running tasks, by their ends. Dates are on the scale of `Clock.reading`. */
@@ -35,44 +37,44 @@ export type TaskEndsClass = new <Task extends Timed>(
 
 /** Dates each end anew when the task's rate changes, and only then. */
 export class DatedEnds<Task extends Timed> implements TaskEnds<Task> {
-  readonly #clock: Clock;
-  readonly #tasks: readonly (Task | undefined)[];
-  readonly #ends = new MinHeap();
+  private readonly clock: Clock;
+  private readonly tasks: readonly (Task | undefined)[];
+  private readonly ends = new MinHeap();
 
   /** `tasks` is by id. */
   constructor(clock: Clock, tasks: readonly (Task | undefined)[]) {
-    this.#clock = clock;
-    this.#tasks = tasks;
+    this.clock = clock;
+    this.tasks = tasks;
   }
 
   get size(): number {
-    return this.#ends.size;
+    return this.ends.size;
   }
 
   setRate(task: Task, rate: number): void {
     task.fractionLeft = this.fractionLeftOf(task);
-    task.countedAt = this.#clock.reading;
+    task.countedAt = this.clock.reading;
     task.timedRate = rate;
-    this.#ends.set(task.id, task.countedAt + secondsLeft(task));
+    this.ends.set(task.id, task.countedAt + secondsLeft(task));
   }
 
   delete(task: Task): void {
-    this.#ends.delete(task.id);
+    this.ends.delete(task.id);
   }
 
   fractionLeftOf({ fractionLeft, timedRate, countedAt }: Task): number {
-    const { reading } = this.#clock;
+    const { reading } = this.clock;
     if (reading === countedAt) return fractionLeft;
     return Math.max(0, fractionLeft - timedRate * (reading - countedAt));
   }
 
   firstDate(): number {
-    return this.#ends.firstKey;
+    return this.ends.firstKey;
   }
 
   finishDue(finish: (task: Task) => void): void {
-    const ends = this.#ends, { horizon } = this.#clock;
-    while (ends.firstKey <= horizon) finish(this.#tasks[ends.firstId]!);
+    const ends = this.ends, { horizon } = this.clock;
+    while (ends.firstKey <= horizon) finish(this.tasks[ends.firstId]!);
   }
 }
 

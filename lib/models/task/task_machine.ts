@@ -55,6 +55,7 @@ class RunningTask extends Consumer implements Sender {
   fractionLeft = 1;
   countedAt = 0;
   timedRate = 0;
+  isNear = false;
 
   constructor(resources: Resource[], amounts: number[], id: number, payer: Meter | undefined) {
     super(resources, amounts);
@@ -77,47 +78,47 @@ export class TaskMachine implements Model {
   /** Is shown the work of each task that starts. */
   onStart: ((work: TaskWork) => void) | undefined = undefined;
 
-  readonly #clock: Clock;
-  readonly #platform: Platform;
-  readonly #tcpGammaBytes: number;
-  readonly #energy: Energy | undefined;
+  private readonly clock: Clock;
+  private readonly platform: Platform;
+  private readonly tcpGammaBytes: number;
+  private readonly energy: Energy | undefined;
   /** The model joins the clock at its first task, since a run of delays has none. */
-  #modelId: number | undefined = undefined;
-  readonly #solver: FairBottleneck;
-  readonly #work: TaskWork;
-  readonly #processorsByHost: (Processor | undefined)[] = [];
-  readonly #resourcesByLink: (Resource | undefined)[] = [];
-  readonly #tasks: (RunningTask | undefined)[] = [];
-  readonly #freeIds: number[] = [];
-  readonly #latencyEnds = new MinHeap();
-  readonly #ends: TaskEnds<RunningTask>;
-  readonly #crowds: Crowds<RunningTask>;
+  private modelId: number | undefined = undefined;
+  private readonly solver: FairBottleneck;
+  private readonly work: TaskWork;
+  private readonly processorsByHost: (Processor | undefined)[] = [];
+  private readonly resourcesByLink: (Resource | undefined)[] = [];
+  private readonly tasks: (RunningTask | undefined)[] = [];
+  private readonly freeIds: number[] = [];
+  private readonly latencyEnds = new MinHeap();
+  private readonly ends: TaskEnds<RunningTask>;
+  private readonly crowds: Crowds<RunningTask>;
 
   constructor(kernel: Kernel, platform: Platform, model: TaskModel, energy?: Energy) {
     this.kernel = kernel;
     const workPrecision = Math.max(model.workPrecision ?? 1e-5, FINEST_PRECISION);
     this.leastFraction = Math.max(workPrecision * kernel.precisionSeconds, FINEST_PRECISION);
-    this.#clock = kernel.clock;
-    this.#ends = new (model.Ends ?? DatedEnds)(kernel.clock, this.#tasks, this.leastFraction);
-    this.#platform = platform;
-    this.#tcpGammaBytes = model.tcpGammaBytes > 0 ? model.tcpGammaBytes : Infinity;
-    this.#energy = energy;
-    this.#solver = new FairBottleneck(model.repeatsCharge, workPrecision);
-    this.#crowds = new Crowds(kernel.clock, this.#solver, this.#ends);
-    kernel.solvers.push(() => this.#solver);
-    this.#work = new TaskWork(platform);
+    this.clock = kernel.clock;
+    this.ends = new (model.Ends ?? DatedEnds)(kernel.clock, this.tasks, this.leastFraction);
+    this.platform = platform;
+    this.tcpGammaBytes = model.tcpGammaBytes > 0 ? model.tcpGammaBytes : Infinity;
+    this.energy = energy;
+    this.solver = new FairBottleneck(model.repeatsCharge, workPrecision);
+    this.crowds = new Crowds(kernel.clock, this.solver, this.ends);
+    kernel.solvers.push(() => this.solver);
+    this.work = new TaskWork(platform);
   }
 
   /** Whether no task is left, here or in the solver. */
   get isIdle(): boolean {
-    return this.#freeIds.length === this.#tasks.length && this.#solver.consumerCount === 0 &&
-      this.#latencyEnds.size + this.#ends.size === 0 && this.#crowds.isEmpty;
+    return this.freeIds.length === this.tasks.length && this.solver.consumerCount === 0 &&
+      this.latencyEnds.size + this.ends.size === 0 && this.crowds.isEmpty;
   }
 
   /** An empty description to fill in and hand to `start`. There is only one, which is reused. */
   newWork(): TaskWork {
-    this.#work.clear();
-    return this.#work;
+    this.work.clear();
+    return this.work;
   }
 
   /** Starts a task. `payer` is billed for the power that its computing adds. */
@@ -125,46 +126,47 @@ export class TaskMachine implements Model {
     const { hosts, flops, links, executorCount } = work, useCount = executorCount + links.length;
     const resources = new Array<Resource>(useCount), amounts = new Array<number>(useCount);
     for (let executor = 0; executor < executorCount; executor++) {
-      resources[executor] = this.#processorOf(hosts[executor]!);
+      resources[executor] = this.processorOf(hosts[executor]!);
       amounts[executor] = flops[executor]!;
     }
     for (let use = executorCount; use < useCount; use++) {
-      const link = links[use - executorCount]!, resource = resources[use] = this.#resourceOf(link);
+      const link = links[use - executorCount]!, resource = resources[use] = this.resourceOf(link);
       amounts[use] = work.bytesOn(link, resource.isFatPipe);
     }
-    const id = this.#freeIds.pop() ?? this.#tasks.length;
-    const task = this.#tasks[id] = new RunningTask(resources, amounts, id, payer);
+    const id = this.freeIds.pop() ?? this.tasks.length;
+    const task = this.tasks[id] = new RunningTask(resources, amounts, id, payer);
     task.executorCount = executorCount;
     task.fractionLeft -= work.doneFraction;
-    task.networkBound = this.#windowBoundOf(work);
+    task.networkBound = this.windowBoundOf(work);
     task.owner = work.owner;
     task.exchanges = work.exchanges?.slice();
     this.onStart?.(work);
-    if (amounts.every((amount) => amount === work.messageBytes)) {
+    if (work.messageBytes > 0 && amounts.every((amount) => amount === work.messageBytes)) {
       task.messageBytes = work.messageBytes;
     }
-    if (work.latencySeconds === 0 && task.resources.length > 0) this.#run(task);
-    else this.#latencyEnds.set(task.id, this.#clock.reading + work.latencySeconds);
-    this.#modelId ??= this.#clock.addModel(this);
+    if (work.latencySeconds === 0 && task.resources.length > 0) this.run(task);
+    else this.latencyEnds.set(task.id, this.clock.reading + work.latencySeconds);
+    this.modelId ??= this.clock.addModel(this);
     task.activity = this.kernel.begin(listener, token);
-    return this.#clock.assign(task.activity, this.#modelId, task.id);
+    return this.clock.assign(task.activity, this.modelId, task.id);
   }
 
   /** The rate at which a task that only sends would advance, if it had its links to itself. */
   loneTrafficRateOf(work: TaskWork): number {
-    const rates = work.links.map((link) => {
-      const { capacity, isFatPipe } = this.#resourceOf(link);
-      return capacity / work.bytesOn(link, isFatPipe);
-    });
-    return Math.min(this.#windowBoundOf(work), ...rates);
+    let rate = this.windowBoundOf(work);
+    for (let hop = 0; hop < work.links.length; hop++) {
+      const link = work.links[hop]!, { capacity, isFatPipe } = this.resourceOf(link);
+      rate = Math.min(rate, capacity / work.bytesOn(link, isFatPipe));
+    }
+    return rate;
   }
 
   /** Whether a task that is past its latency sends over one of these links. */
   usesAnyOf(links: readonly number[]): boolean {
-    if (this.#solver.consumerCount === 0 && this.#crowds.isEmpty) return false;
+    if (this.solver.consumerCount === 0 && this.crowds.isEmpty) return false;
     for (let hop = 0; hop < links.length; hop++) {
-      const link = this.#resourceOf(links[hop]!);
-      if (link.consumers.length > 0 || this.#crowds.uses(link)) return true;
+      const link = this.resourceOf(links[hop]!);
+      if (link.consumers.length > 0 || this.crowds.uses(link)) return true;
     }
     return false;
   }
@@ -189,119 +191,119 @@ export class TaskMachine implements Model {
 
   /** From 0 to 1, for a task whose event has not fired. */
   progressOf(activity: Activity): number {
-    const id = this.#clock.detailOf(activity, this.#modelId);
-    return id === undefined ? 1 : 1 - this.#ends.fractionLeftOf(this.#tasks[id]!);
+    const id = this.clock.detailOf(activity, this.modelId);
+    return id === undefined ? 1 : 1 - this.ends.fractionLeftOf(this.tasks[id]!);
   }
 
   /** From now on, nobody pays for a task whose event has not fired. */
   stopBilling(activity: Activity): void {
-    const id = this.#clock.detailOf(activity, this.#modelId);
+    const id = this.clock.detailOf(activity, this.modelId);
     if (id === undefined) return;
-    this.#tasks[id]!.payer = undefined;
-    this.#measureHostsOf(this.#tasks[id]!);
+    this.tasks[id]!.payer = undefined;
+    this.measureHostsOf(this.tasks[id]!);
   }
 
   pstateOf(host: number): number {
-    return this.#processorOf(host).pstate;
+    return this.processorOf(host).pstate;
   }
 
   /** Changes a host's speed and power at once, for the tasks already on it too. */
   setPstate(host: number, pstate: number): void {
-    const processor = this.#processorOf(host);
+    const processor = this.processorOf(host);
     processor.pstate = pstate;
     processor.capacity = processor.speeds[pstate]! * processor.speedShare * processor.cores;
     for (const task of processor.consumers as RunningTask[]) {
       task.bound = boundOf(task);
-      this.#solver.touch(task);
+      this.solver.touch(task);
     }
-    this.#measure(processor);
+    this.measure(processor);
   }
 
   setSpeedShare(host: number, share: number): void {
-    this.#processorOf(host).speedShare = share;
+    this.processorOf(host).speedShare = share;
     this.setPstate(host, this.pstateOf(host));
   }
 
   /** Takes in a link's new bandwidth or latency, for the tasks already on it too. */
   noteLinkChange(link: number): void {
-    const resource = this.#resourceOf(link);
+    const resource = this.resourceOf(link);
     this.linkChangeCount++;
-    this.#crowds.leave(resource);
-    resource.capacity = this.#platform.linkBandwidth(link);
-    for (const task of this.#tasksOn(resource)) {
+    this.crowds.leave(resource);
+    resource.capacity = this.platform.linkBandwidth(link);
+    for (const task of this.tasksOn(resource)) {
       if (task.exchanges !== undefined) {
         const work = this.newWork();
         for (const exchange of task.exchanges) work.send(...exchange);
-        task.networkBound = this.#windowBoundOf(work);
+        task.networkBound = this.windowBoundOf(work);
       }
       if (!task.isRunning) continue;
       task.bound = boundOf(task);
-      this.#solver.touch(task);
+      this.solver.touch(task);
     }
   }
 
   /** The owners of the tasks that send over a link. */
   ownersOn(link: number): Set<number> {
-    return new Set(this.#tasksOn(this.#resourceOf(link)).flatMap(({ owner }) => owner ?? []));
+    return new Set(this.tasksOn(this.resourceOf(link)).flatMap(({ owner }) => owner ?? []));
   }
 
   prepare(): void {
-    const ofCrowds = this.#crowds.prepare();
-    this.#solver.solve(this.#retime);
-    this.nextDate = Math.min(this.#latencyEnds.firstKey, this.#ends.firstDate(), ofCrowds);
+    const ofCrowds = this.crowds.prepare();
+    this.solver.solve(this.retime);
+    this.nextDate = Math.min(this.latencyEnds.firstKey, this.ends.firstDate(), ofCrowds);
   }
 
   advance(): void {
-    const { horizon } = this.#clock;
-    this.#ends.finishDue(this.#finish);
-    if (!this.#crowds.isEmpty) this.#crowds.finishDue((id) => this.#finish(this.#tasks[id]!));
-    while (this.#latencyEnds.firstKey <= horizon) {
-      const task = this.#tasks[this.#latencyEnds.pop()]!;
-      if (task.resources.length === 0) this.#finish(task);
-      else this.#run(task);
+    const { horizon } = this.clock;
+    this.ends.finishDue(this.finish);
+    if (!this.crowds.isEmpty) this.crowds.finishDue((id) => this.finish(this.tasks[id]!));
+    while (this.latencyEnds.firstKey <= horizon) {
+      const task = this.tasks[this.latencyEnds.pop()]!;
+      if (task.resources.length === 0) this.finish(task);
+      else this.run(task);
     }
   }
 
   /** For a clock that moves the origin of its readings: takes `seconds` off all dates. */
   setBack(seconds: number): void {
-    this.#latencyEnds.addToEveryKey(-seconds);
-    this.#ends.setBack!(seconds);
-    this.#crowds.setBack(seconds);
+    if (this.latencyEnds.size > 0) this.latencyEnds.addToEveryKey(-seconds);
+    this.ends.setBack!(seconds);
+    this.crowds.setBack(seconds);
   }
 
   cancel(id: number): void {
-    const task = this.#tasks[id]!;
-    this.#tasks[id] = undefined;
-    this.#freeIds.push(id);
-    this.#latencyEnds.delete(id);
-    this.#ends.delete(task);
+    const task = this.tasks[id]!;
+    this.tasks[id] = undefined;
+    this.freeIds.push(id);
+    this.latencyEnds.delete(id);
+    this.ends.delete(task);
     if (!task.isRunning) return;
-    const crowd = this.#crowds.of(task);
+    const crowd = this.crowds.of(task);
     if (crowd) crowd.delete(task);
-    else this.#solver.remove(task);
-    this.#measureHostsOf(task);
+    else this.solver.remove(task);
+    this.measureHostsOf(task);
   }
 
   endDateOf(id: number): number | undefined {
-    const task = this.#tasks[id]!, crowd = this.#crowds.of(task);
-    if (crowd) return this.#clock.reading + crowd.bytesLeftOf(task) / crowd.bytesPerSecond;
+    const task = this.tasks[id]!, crowd = this.crowds.of(task);
+    if (crowd) return this.clock.reading + crowd.bytesLeftOf(task) / crowd.bytesPerSecond;
     if (!(task.timedRate > 0)) return undefined;
-    return this.#clock.reading + this.#ends.fractionLeftOf(task) / task.timedRate;
+    return this.clock.reading + this.ends.fractionLeftOf(task) / task.timedRate;
   }
 
   /** The tasks that use the network, at the rates of the last solve. */
   flows(): Flow[] {
-    const links = new Map(this.#resourcesByLink.flatMap((each, link) => [[each, link] as const]));
+    const links = new Map(this.resourcesByLink.flatMap((each, link) => [[each, link] as const]));
     return this.kernel.pendingEvents().flatMap(({ activity, words, date }) => {
-      const detail = this.#clock.detailOf(activity, this.#modelId);
+      const detail = this.clock.detailOf(activity, this.modelId);
       if (detail === undefined) return [];
-      const task = this.#tasks[detail]!, { resources, amounts, executorCount, timedRate } = task;
+      const task = this.tasks[detail]!, { resources, amounts, executorCount, timedRate } = task;
       if (resources.length === executorCount) return [];
       const bytesPerSecondByLink = new Map<number, number>();
       let bytesPerSecond = 0;
       for (let use = executorCount; use < resources.length; use++) {
         const resource = resources[use]!,
-          load = this.#crowds.of(task)?.bytesPerSecond ?? timedRate * amounts[use]!;
+          load = this.crowds.of(task)?.bytesPerSecond ?? timedRate * amounts[use]!;
         bytesPerSecond = Math.max(bytesPerSecond, load);
         if (!resource.isFatPipe) bytesPerSecondByLink.set(links.get(resource)!, load);
       }
@@ -309,52 +311,52 @@ export class TaskMachine implements Model {
     });
   }
 
-  readonly #finish = (task: RunningTask): void => {
+  private readonly finish = (task: RunningTask): void => {
     this.cancel(task.id);
-    this.#clock.finish(task.activity);
+    this.clock.finish(task.activity);
   };
 
-  #run(task: RunningTask): void {
+  private run(task: RunningTask): void {
     task.isRunning = true;
     task.bound = boundOf(task);
-    this.#crowds.add(task);
+    this.crowds.add(task);
   }
 
-  readonly #retime = (consumer: Consumer): void => {
+  private readonly retime = (consumer: Consumer): void => {
     const task = consumer as RunningTask;
     if (task.rate === task.timedRate) return;
-    this.#ends.setRate(task, task.rate);
-    this.#measureHostsOf(task);
+    this.ends.setRate(task, task.rate);
+    this.measureHostsOf(task);
   };
 
   /** Those in their latency too. */
-  #tasksOn(link: Resource): RunningTask[] {
-    return this.#tasks.filter((task): task is RunningTask =>
+  private tasksOn(link: Resource): RunningTask[] {
+    return this.tasks.filter((task): task is RunningTask =>
       task?.resources.includes(link) ?? false
     );
   }
 
-  #windowBoundOf(work: TaskWork): number {
-    return this.#tcpGammaBytes / (2 * work.latencyTimesBytes);
+  private windowBoundOf(work: TaskWork): number {
+    return this.tcpGammaBytes / (2 * work.latencyTimesBytes);
   }
 
-  #measureHostsOf(task: RunningTask): void {
-    if (this.#energy === undefined) return;
+  private measureHostsOf(task: RunningTask): void {
+    if (this.energy === undefined) return;
     for (let executor = 0; executor < task.executorCount; executor++) {
-      this.#measure(task.resources[executor] as Processor);
+      this.measure(task.resources[executor] as Processor);
     }
   }
 
-  #measure({ host, pstate, consumers, amounts }: Processor): void {
-    this.#energy?.update(host, pstate, consumers as RunningTask[], amounts);
+  private measure({ host, pstate, consumers, amounts }: Processor): void {
+    this.energy?.update(host, pstate, consumers as RunningTask[], amounts);
   }
 
-  #processorOf(host: number): Processor {
-    return this.#processorsByHost[host] ??= new Processor(host, this.#platform.hostKind(host));
+  private processorOf(host: number): Processor {
+    return this.processorsByHost[host] ??= new Processor(host, this.platform.hostKind(host));
   }
 
-  #resourceOf(link: number): Resource {
-    const platform = this.#platform, resources = this.#resourcesByLink;
+  private resourceOf(link: number): Resource {
+    const platform = this.platform, resources = this.resourcesByLink;
     return resources[link] ??= new Resource(platform.linkBandwidth(link), platform.isFatPipe(link));
   }
 }

@@ -22,19 +22,19 @@ export class TaskWork {
   latencySeconds = 0;
   latencyTimesBytes = 0;
 
-  readonly #platform: Platform;
-  readonly #route = new Route();
+  private readonly platform: Platform;
+  private readonly route = new Route();
   /** By link. Pages never touched cost no memory. */
-  readonly #totalBytes: Float64Array;
-  readonly #largestBytes: Float64Array;
+  private readonly totalBytes: Float64Array;
+  private readonly largestBytes: Float64Array;
 
   constructor(platform: Platform) {
-    this.#platform = platform;
+    this.platform = platform;
     this.exchanges = platform.variations.some(({ quantity }) => quantity === "latency")
       ? []
       : undefined;
-    this.#totalBytes = new Float64Array(platform.linkCount);
-    this.#largestBytes = new Float64Array(platform.linkCount);
+    this.totalBytes = new Float64Array(platform.linkCount);
+    this.largestBytes = new Float64Array(platform.linkCount);
   }
 
   /** Adds an executor, which uses one core at most. */
@@ -47,8 +47,8 @@ export class TaskWork {
   /** Adds all the bytes that go from one executor to another. */
   send(source: number, destination: number, sizeBytes: number, times: number = 1): void {
     if (sizeBytes === 0) return;
-    const route = this.#route, totals = this.#totalBytes, largest = this.#largestBytes;
-    this.#platform.route(source, destination, route);
+    const route = this.route, totals = this.totalBytes, largest = this.largestBytes;
+    this.platform.route(source, destination, route);
     this.exchanges?.push([source, destination, sizeBytes]);
     this.latencySeconds = Math.max(this.latencySeconds, route.latencySeconds);
     this.latencyTimesBytes = Math.max(this.latencyTimesBytes, route.latencySeconds * sizeBytes);
@@ -65,7 +65,7 @@ export class TaskWork {
     const count = hosts.length;
     if (sizeBytes === 0 || count < 2) return;
     // Round a star, a ring crosses the same links as all the pairs, each count - 1 times less.
-    const isStar = this.#platform.formStar(hosts);
+    const isStar = this.platform.formStar(hosts);
     for (let from = 0; from < count; from++) {
       if (isStar) this.send(hosts[from]!, hosts[(from + 1) % count]!, sizeBytes, count - 1);
       else {
@@ -77,12 +77,12 @@ export class TaskWork {
   }
 
   bytesOn(link: number, isFatPipe: boolean): number {
-    return isFatPipe ? this.#largestBytes[link]! : this.#totalBytes[link]!;
+    return isFatPipe ? this.largestBytes[link]! : this.totalBytes[link]!;
   }
 
   clear(): void {
     for (let link; (link = this.links.pop()) !== undefined;) {
-      this.#totalBytes[link] = this.#largestBytes[link] = 0;
+      this.totalBytes[link] = this.largestBytes[link] = 0;
     }
     this.executorCount = this.messageBytes = this.doneFraction = 0;
     this.latencySeconds = this.latencyTimesBytes = 0;

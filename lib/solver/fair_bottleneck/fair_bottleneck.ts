@@ -60,23 +60,23 @@ export class FairBottleneck {
   touchCount = 0;
   levelChangeCount = 0;
 
-  readonly #repeatsCharge: boolean;
-  readonly #fullBelow: number;
+  private readonly repeatsCharge: boolean;
+  private readonly fullBelow: number;
   /** Since the last solve. A consumer that was then removed stays listed, without its mark. */
-  readonly #changed: Consumer[] = [];
-  readonly #vacated: Resource[] = [];
+  private readonly changed: Consumer[] = [];
+  private readonly vacated: Resource[] = [];
   /** The component being solved. */
-  readonly #consumers: Consumer[] = [];
-  readonly #resources: Resource[] = [];
-  #visit = 0;
+  private readonly consumers: Consumer[] = [];
+  private readonly resources: Resource[] = [];
+  private visit = 0;
 
   /**
    * @param repeatsCharge Whether a stopped consumer's last step is charged in every later round.
    * @param fullBelow A resource with less than this left is full.
    */
   constructor(repeatsCharge: boolean, fullBelow: number = 1e-5) {
-    this.#fullBelow = fullBelow;
-    this.#repeatsCharge = repeatsCharge;
+    this.fullBelow = fullBelow;
+    this.repeatsCharge = repeatsCharge;
   }
 
   add(consumer: Consumer): void {
@@ -106,7 +106,7 @@ export class FairBottleneck {
       if (consumers.length === 1) this.touch(consumers[0]!);
       else if (consumers.length > 1 && !resource.isVacated) {
         resource.isVacated = true;
-        this.#vacated.push(resource);
+        this.vacated.push(resource);
       }
     }
     consumer.hasChanged = false;
@@ -117,41 +117,41 @@ export class FairBottleneck {
   /** To be called when a consumer's bound, or the capacity of one of its resources, has changed. */
   touch(consumer: Consumer): void {
     consumer.deciding = undefined;
-    this.#markChanged(consumer);
+    this.markChanged(consumer);
   }
 
   /** Solves the components that have changed, and names each of their consumers to `solved`. */
   solve(solved: (consumer: Consumer) => void): void {
-    if (this.#changed.length > 0 || this.#vacated.length > 0) this.#solveChanges(solved);
+    if (this.changed.length > 0 || this.vacated.length > 0) this.solveChanges(solved);
   }
 
-  #markChanged(consumer: Consumer): void {
-    if (!consumer.hasChanged) this.#changed.push(consumer);
+  private markChanged(consumer: Consumer): void {
+    if (!consumer.hasChanged) this.changed.push(consumer);
     consumer.hasChanged = true;
   }
 
-  #solveChanges(solved: (consumer: Consumer) => void): void {
-    const changed = this.#changed, vacated = this.#vacated, members = this.#consumers;
-    this.#visit++;
+  private solveChanges(solved: (consumer: Consumer) => void): void {
+    const changed = this.changed, vacated = this.vacated, members = this.consumers;
+    this.visit++;
     this.solveCount++;
     for (let index = 0; index < vacated.length; index++) {
       const resource = vacated[index]!;
       resource.isVacated = false;
-      if (resource.consumers.length > 0) this.#markChanged(resource.consumers[0]!);
+      if (resource.consumers.length > 0) this.markChanged(resource.consumers[0]!);
     }
     for (let index = 0; index < changed.length; index++) {
       const consumer = changed[index]!;
       if (!consumer.hasChanged) continue;
       consumer.hasChanged = false;
-      if (consumer.lastVisit === this.#visit) continue;
+      if (consumer.lastVisit === this.visit) continue;
       members.push(consumer);
       if (isAloneAtItsBound(consumer)) {
         consumer.rate = consumer.bound;
         this.touchCount++;
       } else {
-        this.#gatherComponent();
-        this.#runRounds();
-        empty(this.#resources);
+        this.gatherComponent();
+        this.runRounds();
+        empty(this.resources);
       }
       this.levelChangeCount += members.length;
       for (let member = 0; member < members.length; member++) solved(members[member]!);
@@ -162,14 +162,14 @@ export class FairBottleneck {
   }
 
   /** From its first consumer. */
-  #gatherComponent(): void {
-    const consumers = this.#consumers, resources = this.#resources, visit = this.#visit;
+  private gatherComponent(): void {
+    const consumers = this.consumers, resources = this.resources, visit = this.visit;
     consumers[0]!.lastVisit = visit;
     for (let member = 0; member < consumers.length; member++) {
       const consumer = consumers[member]!;
       consumer.rate = 0;
       consumer.isLive = true;
-      const deciding = consumer.deciding ??= findDecidingResources(consumer, this.#fullBelow);
+      const deciding = consumer.deciding ??= findDecidingResources(consumer, this.fullBelow);
       for (let index = 0; index < deciding.length; index++) {
         const resource = consumer.resources[deciding[index]!]!;
         if (resource.lastVisit === visit) continue;
@@ -186,9 +186,9 @@ export class FairBottleneck {
     }
   }
 
-  #runRounds(): void {
-    const resources = this.#resources;
-    const lastRound = MOST_ROUNDS + MORE_ROUNDS_PER_CONSUMER * this.#consumers.length;
+  private runRounds(): void {
+    const resources = this.resources;
+    const lastRound = MOST_ROUNDS + MORE_ROUNDS_PER_CONSUMER * this.consumers.length;
     for (let round = 1, resourceCount = resources.length; round <= lastRound; round++) {
       let kept = 0;
       for (let index = 0; index < resourceCount; index++) {
@@ -199,15 +199,15 @@ export class FairBottleneck {
         resources[kept++] = resource;
       }
       if ((resourceCount = kept) === 0) return;
-      this.touchCount += this.#consumers.length;
-      for (let member = 0; member < this.#consumers.length; member++) {
-        const consumer = this.#consumers[member]!;
+      this.touchCount += this.consumers.length;
+      for (let member = 0; member < this.consumers.length; member++) {
+        const consumer = this.consumers[member]!;
         if (consumer.isLive) grow(consumer);
-        else if (!this.#repeatsCharge) consumer.step = 0;
+        else if (!this.repeatsCharge) consumer.step = 0;
       }
       for (let index = 0; index < resourceCount; index++) {
-        if (resources[index]!.isFatPipe) stopAtCapacity(resources[index]!, this.#fullBelow);
-        else charge(resources[index]!, this.#fullBelow);
+        if (resources[index]!.isFatPipe) stopAtCapacity(resources[index]!, this.fullBelow);
+        else charge(resources[index]!, this.fullBelow);
       }
     }
   }

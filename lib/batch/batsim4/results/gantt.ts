@@ -1,8 +1,8 @@
 /** `PREFIX_schedule.trace`: which job each host runs, in Paje and under Batsim's names. */
 
-import { createOutput, type OutputFile } from "../../../base/io/mod.ts";
+import { createOutput, type OutputFile, Phrase } from "../../../base/io/mod.ts";
 import { pajeDefinitions } from "../../../base/formats/mod.ts";
-import { formatFixed } from "../../../base/mod.ts";
+import { edgesOf, formatFixed } from "../../../base/mod.ts";
 import type { JobRecord } from "../../observer.ts";
 import type { World } from "../../setup.ts";
 
@@ -29,7 +29,7 @@ const PREAMBLE = `1 0 root_ct "Machines"
 2 0 scheduler_ct sc "Scheduler" 0
 2 0 killer_ct k "Killer" sc`;
 
-const WAITING = " w";
+const WAITING = new Phrase(" w");
 
 /** Okabe and Ito's colours, which colour-blind readers can tell apart. */
 const COLOURS = [
@@ -43,83 +43,92 @@ const COLOURS = [
 ];
 
 export class Gantt {
-  readonly #file: OutputFile;
+  private readonly file: OutputFile;
   /** Each running job's state value, with the space before it. */
-  readonly #valuesByJob = new Map<JobRecord, string>();
+  private readonly valuesByJob = new Map<JobRecord, Phrase>();
   /** The values of each host's jobs, oldest first. A shared host shows its newest. */
-  readonly #valuesByHost: string[][] = [];
-  #jobCount = 0;
+  private readonly valuesByHost: Phrase[][] = [];
+  private jobCount = 0;
 
   constructor(path: string, private readonly world: World) {
-    this.#file = createOutput(path, "schedule trace");
-    this.#line(pajeDefinitions(EVENTS) + PREAMBLE);
+    this.file = createOutput(path, "schedule trace");
+    this.line(pajeDefinitions(EVENTS) + PREAMBLE);
     const { resources } = world;
     for (let id = 0; id < resources.computeCount + resources.storageCount; id++) {
-      this.#line(`2 0 machine_ct m${id} ${quoted(resources.nameOf(id))} root\n6 0 s m${id} w`);
-      this.#valuesByHost.push([]);
+      this.line(`2 0 machine_ct m${id} ${quoted(resources.nameOf(id))} root\n6 0 s m${id} w`);
+      this.valuesByHost.push([]);
     }
     this.flush();
   }
 
   jobStarted(record: JobRecord): void {
-    const number = this.#jobCount++, value = ` j${number}`, start = `6 ${this.#now()} s m`;
-    this.#valuesByJob.set(record, value);
-    this.#line(`5${value} s ${quoted(record.job.id)} "${COLOURS[number % COLOURS.length]}"`);
-    record.hosts.forEachRange((first, last) => {
-      for (let id = first; id <= last; id++) {
-        this.#valuesByHost[id]!.push(value);
-        this.#hostLine(start, id, value);
+    const number = this.jobCount++, value = new Phrase(` j${number}`);
+    const start = this.stateStart(), edges = edgesOf(record.hosts);
+    this.valuesByJob.set(record, value);
+    this.line(`5 j${number} s ${quoted(record.job.id)} "${COLOURS[number % COLOURS.length]}"`);
+    for (let edge = 0; edge < edges.length; edge += 2) {
+      for (let id = edges[edge]!; id < edges[edge + 1]!; id++) {
+        this.valuesByHost[id]!.push(value);
+        this.setState(start, id, value);
       }
-    });
+    }
   }
 
   jobEnded(record: JobRecord): void {
-    const value = this.#valuesByJob.get(record)!, start = `6 ${this.#now()} s m`;
-    this.#valuesByJob.delete(record);
-    record.hosts.forEachRange((first, last) => {
-      for (let id = first; id <= last; id++) {
-        const values = this.#valuesByHost[id]!;
-        if (values.at(-1) === value) {
+    const value = this.valuesByJob.get(record)!;
+    const start = this.stateStart(), edges = edgesOf(record.hosts);
+    this.valuesByJob.delete(record);
+    for (let edge = 0; edge < edges.length; edge += 2) {
+      for (let id = edges[edge]!; id < edges[edge + 1]!; id++) {
+        const values = this.valuesByHost[id]!, last = values.length - 1;
+        if (values[last] === value) {
           values.pop();
-          this.#hostLine(start, id, values.at(-1) ?? WAITING);
+          this.setState(start, id, last > 0 ? values[last - 1]! : WAITING);
         } else values.splice(values.indexOf(value), 1);
       }
-    });
+    }
     if (record.state === "COMPLETED_KILLED" || record.state === "COMPLETED_WALLTIME_REACHED") {
-      const name = ` ${quoted(record.job.id)}`, now = this.#now();
-      this.#line(`8 ${now} kk k${name}`);
-      for (const id of record.hosts) this.#hostLine(`8 ${now} km m`, id, name);
+      const name = quoted(record.job.id), now = this.now();
+      this.line(`8 ${now} kk k ${name}`);
+      for (const id of record.hosts) this.line(`8 ${now} km m${id} ${name}`);
     }
   }
 
   writeEnd(isPartial: boolean): void {
-    const now = this.#now();
-    this.#valuesByHost.forEach((_, id) => this.#hostLine(`3 ${now} m`, id, " machine_ct"));
-    this.#line(`3 ${now} root root_ct`);
-    if (isPartial) this.#line("# Partial: the run was cut short.");
+    const now = this.now();
+    this.valuesByHost.forEach((_, id) => this.line(`3 ${now} m${id} machine_ct`));
+    this.line(`3 ${now} root root_ct`);
+    if (isPartial) this.line("# Partial: the run was cut short.");
   }
 
   flush(): void {
-    this.#file.flush();
+    this.file.flush();
   }
 
   close(): void {
-    this.#file.close();
+    this.file.close();
   }
 
-  #now(): string {
+  private now(): string {
     return formatFixed(this.world.kernel.now, 6);
   }
 
-  #line(text: string): void {
-    this.#file.text(text);
-    this.#file.endRecord();
+  private line(text: string): void {
+    this.file.text(text);
+    this.file.endRecord();
   }
 
-  #hostLine(before: string, id: number, after: string): void {
-    this.#file.text(before);
-    this.#file.integer(id);
-    this.#line(after);
+  /** What comes before the host's id in a line that sets its state now. */
+  private stateStart(): Phrase {
+    return new Phrase(`6 ${this.now()} s m`);
+  }
+
+  private setState(start: Phrase, id: number, value: Phrase): void {
+    const { file } = this;
+    file.phrase(start);
+    file.integer(id);
+    file.phrase(value);
+    file.endRecord();
   }
 }
 

@@ -1,8 +1,9 @@
 /** `PREFIX_jobs.csv` */
 
+import { Phrase } from "../../../base/io/mod.ts";
 import type { JobRecord } from "../../observer.ts";
 import { finishDateOf, hasRun, stretchOf } from "./job_times.ts";
-import { encodeCells, type Table } from "../../output/table.ts";
+import type { Table } from "../../output/table.ts";
 
 export const JOBS_HEADER = "job_id,workload_name,profile,submission_time," +
   "requested_number_of_resources,requested_time,success,final_state,starting_time," +
@@ -10,8 +11,8 @@ export const JOBS_HEADER = "job_id,workload_name,profile,submission_time," +
   "consumed_energy,metadata";
 
 const CELLS_OF_A_RUN = 8;
-const NONE = encodeCells("-1.000000");
-const SUCCESS = encodeCells("1", "COMPLETED_SUCCESSFULLY");
+const NONE = new Phrase("-1.000000");
+const SUCCESS = new Phrase("1,COMPLETED_SUCCESSFULLY");
 
 export function writeJobRow(
   table: Table,

@@ -36,20 +36,20 @@ export function writeScheduleRow(table: Table, summary: Summary, clock: WallCloc
 
 /** The totals that Batsim 4 and 5 both give, in the order of their names. */
 export function totalsOf(summary: Summary): Record<string, number> {
-  const { figures, hostSeconds, stretch, turnaroundSeconds, waitSeconds } = summary;
-  const { total: jobs, rejected, succeeded } = figures.jobs;
+  const { headline, hostSeconds, stretch, turnaroundSeconds, waitSeconds } = summary;
+  const { total: jobs, rejected, succeeded } = headline.jobs;
   // Batsim divides by the rejected jobs too.
   const perJob = (amount: number) => jobs > 0 ? amount / jobs : 0;
   return {
     consumed_joules: summary.energy?.spanJoules ?? 0,
-    makespan: figures.makespanSeconds,
+    makespan: headline.makespanSeconds,
     max_slowdown: stretch.max,
     max_turnaround_time: turnaroundSeconds.max,
     max_waiting_time: waitSeconds.max,
     mean_slowdown: perJob(stretch.sum),
     mean_turnaround_time: perJob(turnaroundSeconds.sum),
     mean_waiting_time: perJob(waitSeconds.sum),
-    nb_computing_machines: figures.computeHosts,
+    nb_computing_machines: headline.computeHosts,
     nb_grouped_switches: summary.switchRequests,
     nb_jobs: jobs,
     nb_jobs_finished: jobs - rejected,

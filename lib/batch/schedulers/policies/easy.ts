@@ -20,79 +20,79 @@ export function easy(cluster: Cluster, settings: PolicySettings): Scheduler {
 }
 
 export class Easy implements Scheduler {
-  readonly #cluster: Cluster;
-  readonly #starter: JobStarter;
-  readonly #queue: JobQueue;
-  readonly #running = new Holdings();
-  readonly #arrivals: Waiting[] = [];
-  #haveHostsChanged = false;
+  private readonly cluster: Cluster;
+  private readonly starter: JobStarter;
+  private readonly queue: JobQueue;
+  private readonly running = new Holdings();
+  private readonly arrivals: Waiting[] = [];
+  private haveHostsChanged = false;
   /** The job that holds the reservation. */
-  #head: Waiting | undefined;
-  #reservedDate: ExactDate = exactly(0);
+  private head: Waiting | undefined;
+  private reservedDate: ExactDate = exactly(0);
   /** The free hosts outside the reservation. They are worked out only when a job needs them. */
-  #spareHosts: IdSet | undefined;
+  private spareHosts: IdSet | undefined;
   /** How many more hosts are free by then than the head needs. No more than that are spare. */
-  #surplus = 0;
-  readonly #freeByThen: Int32Array;
+  private surplus = 0;
+  private readonly freeByThen: Int32Array;
 
   constructor(cluster: Cluster, settings: PolicySettings, starter: JobStarter) {
-    this.#cluster = cluster;
-    this.#starter = starter;
-    this.#freeByThen = bitsFor((cluster.computeHosts.last ?? 0) + 1);
-    this.#queue = new JobQueue(settings, "by id");
+    this.cluster = cluster;
+    this.starter = starter;
+    this.freeByThen = bitsFor((cluster.computeHosts.last ?? 0) + 1);
+    this.queue = new JobQueue(settings, "by id");
   }
 
   onSubmitted(job: Job): void {
-    this.enqueue(job, this.#cluster.now);
+    this.enqueue(job, this.cluster.now);
   }
 
   enqueue(job: Job, arrivalDate: number): void {
-    const waiting = admit(this.#cluster, this.#queue, job, arrivalDate);
-    if (waiting) this.#arrivals.push(waiting);
+    const waiting = admit(this.cluster, this.queue, job, arrivalDate);
+    if (waiting) this.arrivals.push(waiting);
   }
 
   onCompleted(job: Job): void {
-    this.#running.remove(job);
-    this.#haveHostsChanged = true;
+    this.running.remove(job);
+    this.haveHostsChanged = true;
   }
 
   onAvailable(): void {
-    this.#haveHostsChanged = true;
+    this.haveHostsChanged = true;
   }
 
   onUnavailable(): void {
-    this.#haveHostsChanged = true;
+    this.haveHostsChanged = true;
   }
 
   decide(): void {
-    const queue = this.#queue, starter = this.#starter, arrivals = this.#arrivals;
-    queue.reorder(this.#cluster.now);
-    if (this.#haveHostsChanged || queue.first !== this.#head) this.#placeHead();
-    if (this.#haveHostsChanged) queue.fill(starter.freeHosts.size, this.#backfill);
+    const queue = this.queue, starter = this.starter, arrivals = this.arrivals;
+    queue.reorder(this.cluster.now);
+    if (this.haveHostsChanged || queue.first !== this.head) this.placeHead();
+    if (this.haveHostsChanged) queue.fill(starter.freeHosts.size, this.backfill);
     else {
       for (let index = 0; index < arrivals.length; index++) {
         const waiting = arrivals[index]!;
         if (waiting.isQueued && waiting.hostCount <= starter.freeHosts.size) {
-          this.#backfill(waiting);
+          this.backfill(waiting);
         }
       }
     }
-    this.#haveHostsChanged = false;
+    this.haveHostsChanged = false;
     empty(arrivals);
   }
 
-  #placeHead(): void {
-    const queue = this.#queue, starter = this.#starter;
+  private placeHead(): void {
+    const queue = this.queue, starter = this.starter;
     while (queue.first && queue.first.hostCount <= starter.freeHosts.size) {
-      this.#start(queue.first, starter.freeHosts);
+      this.start(queue.first, starter.freeHosts);
     }
-    this.#head = queue.first;
-    if (!this.#head) return;
-    this.#spareHosts = undefined;
-    const { unavailableHosts } = this.#cluster;
-    let date = exactly(this.#cluster.now),
-      surplus = starter.freeHosts.size - this.#head.hostCount;
-    for (let holding = this.#running.first; holding; holding = holding.next) {
+    this.head = queue.first;
+    if (!this.head) return;
+    this.spareHosts = undefined;
+    const { unavailableHosts } = this.cluster;
+    let date = exactly(this.cluster.now),
+      surplus = starter.freeHosts.size - this.head.hostCount;
+    for (let holding = this.running.first; holding; holding = holding.next) {
       if (isBefore(date, holding)) {
         if (surplus >= 0) break;
         date = holding;
@@ -100,40 +100,40 @@ export class Easy implements Scheduler {
       surplus += holding.hosts.difference(unavailableHosts).size;
     }
     // With too many hosts unavailable, nobody knows when the head is due, so it holds no job back.
-    this.#reservedDate = surplus < 0 ? exactly(Infinity) : date;
-    this.#surplus = surplus;
+    this.reservedDate = surplus < 0 ? exactly(Infinity) : date;
+    this.surplus = surplus;
   }
 
-  readonly #backfill = (waiting: Waiting): boolean => {
-    const end = after(exactly(this.#cluster.now), waiting.seconds);
-    if (!isBefore(this.#reservedDate, end)) {
-      const hosts = this.#start(waiting, this.#starter.freeHosts);
-      this.#spareHosts = this.#spareHosts?.difference(hosts);
+  private readonly backfill = (waiting: Waiting): boolean => {
+    const end = after(exactly(this.cluster.now), waiting.seconds);
+    if (!isBefore(this.reservedDate, end)) {
+      const hosts = this.start(waiting, this.starter.freeHosts);
+      this.spareHosts = this.spareHosts?.difference(hosts);
       return true;
     }
-    if (waiting.hostCount > this.#surplus) return false;
-    const spare = this.#spareHosts ??= this.#findSpareHosts();
+    if (waiting.hostCount > this.surplus) return false;
+    const spare = this.spareHosts ??= this.findSpareHosts();
     if (waiting.hostCount > spare.size) return false;
-    this.#spareHosts = spare.difference(this.#start(waiting, spare));
+    this.spareHosts = spare.difference(this.start(waiting, spare));
     return true;
   };
 
   /** The head takes the lowest of the hosts that are free by its date. */
-  #findSpareHosts(): IdSet {
-    const free = this.#freeByThen.fill(0), { freeHosts } = this.#starter;
+  private findSpareHosts(): IdSet {
+    const free = this.freeByThen.fill(0), { freeHosts } = this.starter;
     addIds(free, freeHosts);
-    for (let holding = this.#running.first; holding; holding = holding.next) {
-      if (isBefore(this.#reservedDate, holding)) break;
-      addIds(free, holding.hosts.difference(this.#cluster.unavailableHosts));
+    for (let holding = this.running.first; holding; holding = holding.next) {
+      if (isBefore(this.reservedDate, holding)) break;
+      addIds(free, holding.hosts.difference(this.cluster.unavailableHosts));
     }
-    return freeHosts.difference(IdSet.range(0, idOfRank(free, this.#head!.hostCount)));
+    return freeHosts.difference(IdSet.range(0, idOfRank(free, this.head!.hostCount)));
   }
 
-  #start(waiting: Waiting, among: IdSet): IdSet {
+  private start(waiting: Waiting, among: IdSet): IdSet {
     const hosts = among.lowest(waiting.hostCount);
-    this.#queue.remove(waiting);
-    this.#running.add(waiting.job, hosts, after(exactly(this.#cluster.now), waiting.seconds));
-    this.#starter.start(waiting.job, hosts);
+    this.queue.remove(waiting);
+    this.running.add(waiting.job, hosts, after(exactly(this.cluster.now), waiting.seconds));
+    this.starter.start(waiting.job, hosts);
     return hosts;
   }
 }

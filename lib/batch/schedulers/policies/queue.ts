@@ -48,14 +48,14 @@ const MOST_SECONDS = 1e300;
 
 export class JobQueue {
   first: Waiting | undefined;
-  #last: Waiting | undefined;
+  private last: Waiting | undefined;
   /** No job asks for fewer hosts. Until the next whole pass, all may ask for more. */
-  #leastHostCount = Infinity;
-  readonly #rank: Rank;
-  readonly #slowdown: Slowdown | undefined;
-  readonly #marginSeconds: number;
-  readonly #keepsArrivalOrder: boolean;
-  readonly #tiesById: boolean;
+  private leastHostCount = Infinity;
+  private readonly rank: Rank;
+  private readonly slowdown: Slowdown | undefined;
+  private readonly marginSeconds: number;
+  private readonly keepsArrivalOrder: boolean;
+  private readonly tiesById: boolean;
 
   /** Ties go by id as text, or under `fcfs` as `fcfsTies` says. Shuffled ones go by arrival. */
   constructor(
@@ -66,43 +66,43 @@ export class JobQueue {
     },
     fcfsTies: "by id" | "by arrival",
   ) {
-    this.#rank = QUEUE_ORDERS[order];
-    this.#slowdown = SLOWDOWNS[order];
-    this.#marginSeconds = marginSeconds;
-    this.#keepsArrivalOrder = order === "fcfs" && fcfsTies === "by arrival";
-    this.#tiesById = !isShuffled;
+    this.rank = QUEUE_ORDERS[order];
+    this.slowdown = SLOWDOWNS[order];
+    this.marginSeconds = marginSeconds;
+    this.keepsArrivalOrder = order === "fcfs" && fcfsTies === "by arrival";
+    this.tiesById = !isShuffled;
   }
 
   /** As in batsched, a job arrives at the date of its request, whatever that of its event. */
   add(job: Job, arrivalDate: number): Waiting {
-    const rank = this.#rank(job, arrivalDate), { hostCount } = job;
-    let previous = this.#last;
-    if (!this.#keepsArrivalOrder) {
+    const rank = this.rank(job, arrivalDate), { hostCount } = job;
+    let previous = this.last;
+    if (!this.keepsArrivalOrder) {
       if (this.first && rank < this.first.rank) previous = undefined;
       while (
         previous &&
         (previous.rank > rank ||
-          (previous.rank === rank && this.#tiesById && previous.job.id > job.id))
+          (previous.rank === rank && this.tiesById && previous.job.id > job.id))
       ) previous = previous.previous;
     }
     const next = previous ? previous.next : this.first;
     const seconds = Math.min(Math.max(job.walltime, LEAST_SECONDS), MOST_SECONDS) +
-      this.#marginSeconds;
+      this.marginSeconds;
     const waiting = { job, hostCount, seconds, rank, slowdown: 0, isQueued: true, previous, next };
     if (previous) previous.next = waiting;
     else this.first = waiting;
     if (next) next.previous = waiting;
-    else this.#last = waiting;
-    this.#leastHostCount = Math.min(this.#leastHostCount, hostCount);
+    else this.last = waiting;
+    this.leastHostCount = Math.min(this.leastHostCount, hostCount);
     return waiting;
   }
 
   /** Brings an order that changes with time up to date. A policy calls it before it decides. */
   reorder(now: number): void {
-    if (this.#slowdown !== undefined) this.#sortBy(this.#slowdown, now);
+    if (this.slowdown !== undefined) this.sortBy(this.slowdown, now);
   }
 
-  #sortBy(slowdownOf: Slowdown, now: number): void {
+  private sortBy(slowdownOf: Slowdown, now: number): void {
     const all: Waiting[] = [];
     for (let waiting = this.first; waiting; waiting = waiting.next) {
       const { job, seconds } = waiting;
@@ -111,14 +111,14 @@ export class JobQueue {
     }
     all.sort((one, other) =>
       other.slowdown - one.slowdown || one.rank - other.rank ||
-      (this.#tiesById ? (one.job.id < other.job.id ? -1 : 1) : 0)
+      (this.tiesById ? (one.job.id < other.job.id ? -1 : 1) : 0)
     );
     all.forEach((waiting, at) => {
       waiting.previous = all[at - 1];
       waiting.next = all[at + 1];
     });
     this.first = all[0];
-    this.#last = all.at(-1);
+    this.last = all.at(-1);
   }
 
   /** Its `next` stays, so that a pass over the queue can go on from it. */
@@ -127,7 +127,7 @@ export class JobQueue {
     if (previous) previous.next = next;
     else this.first = next;
     if (next) next.previous = previous;
-    else this.#last = previous;
+    else this.last = previous;
     waiting.isQueued = false;
   }
 
@@ -138,11 +138,11 @@ export class JobQueue {
   fill(hostsLeft: number, take: (waiting: Waiting) => boolean): void {
     let least = Infinity;
     for (let waiting = this.first; waiting; waiting = waiting.next) {
-      if (hostsLeft < this.#leastHostCount) return;
+      if (hostsLeft < this.leastHostCount) return;
       const { hostCount } = waiting;
       if (hostCount <= hostsLeft && take(waiting)) hostsLeft -= hostCount;
       else if (hostCount < least) least = hostCount;
     }
-    this.#leastHostCount = least;
+    this.leastHostCount = least;
   }
 }
