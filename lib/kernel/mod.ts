@@ -9,7 +9,7 @@ export { Alarm } from "./alarm.ts";
 export {
   Clock,
   type ClockClass,
-  type Entry,
+  Entry,
   type EventQueue,
   type Model,
   type Timers,

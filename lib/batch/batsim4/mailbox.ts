@@ -21,17 +21,17 @@ import { type Path, pathToMaster, Wire } from "./wire.ts";
 
 /** A message in the queue. The record serves another once it has been delivered. */
 class Message {
-  sender!: Sender<unknown>;
-  content: unknown;
+  content: unknown = undefined;
   /** Why the message is sent. The report of a job's end has no occasion. */
-  occasion: Occasion | undefined;
+  occasion: Occasion | undefined = undefined;
   /** The sender's host, unless that is the master. */
-  hostId: number | undefined;
-  path!: Path;
+  hostId: number | undefined = undefined;
   /** Whether the controller first passes the message on to a workflow, on the master. */
   isRelayed = false;
-  leftover: Stoppable | undefined;
-  next: Message | undefined;
+  leftover: Stoppable | undefined = undefined;
+  next: Message | undefined = undefined;
+
+  constructor(public sender: Sender<unknown>, public path: Path) {}
 }
 
 /** The token of a late look at the queue. That of an arrival is 0. */
@@ -156,7 +156,7 @@ export class TimedMailbox implements Mailbox, Listener {
     occasion: Occasion | undefined,
     hostId: number | undefined,
   ): Message {
-    const message = this.firstUnused ?? new Message();
+    const message = this.firstUnused ?? new Message(sender, this.masterPath);
     this.firstUnused = message.next;
     message.sender = sender;
     message.content = content;

@@ -13,6 +13,8 @@ import { formatDate } from "./wording.ts";
 const CALL = 0;
 const SEND = 1;
 
+/** `tell` puts a new list in its place. */
+const NO_NEWS: SchedulerEvent[] = [];
 const NO_REPLY: Reply = { now: 0, decisions: [] };
 
 /** Sends the controller one message for each decision, and an empty one to end the reply. */
@@ -32,7 +34,7 @@ export class Dialogue implements Listener, Sender<Decision | undefined> {
   private readonly listener: ListenerId;
   private readonly recorded: RecordedEvents;
   private readonly debug: DebugLine | undefined;
-  private events: SchedulerEvent[] = [];
+  private events = NO_NEWS;
   private reply = NO_REPLY;
   private sentCount = 0;
 
@@ -75,7 +77,7 @@ export class Dialogue implements Listener, Sender<Decision | undefined> {
 
   /** Drops the news and the rest of the reply, whose messages and timer the caller cancels. */
   abandon(): void {
-    this.events = [];
+    this.events = NO_NEWS;
     this.isBusy = false;
   }
 
@@ -106,7 +108,7 @@ export class Dialogue implements Listener, Sender<Decision | undefined> {
 
   private ask(): void {
     const events = this.events, now = this.requestDate = this.kernel.now;
-    this.events = [];
+    this.events = NO_NEWS;
     this.isOver = events[0]!.type === "ends";
     this.debug?.(`${formatDate(now)}: request ${events.map(describeEvent).join(", ")}`);
     this.recorded.call(events);

@@ -1,11 +1,14 @@
 /** Lets a scheduler written against the public API answer the simulation's requests. */
 
 import { invariant } from "../../base/mod.ts";
-import type { Beginning, Decider, Reply, Request, SchedulerEvent } from "../messages.ts";
+import type { Beginning, Decider, Decision, Reply, Request, SchedulerEvent } from "../messages.ts";
 import type { Cluster, Scheduler } from "./api.ts";
 import { ClusterView, releaseHosts, type Session } from "./cluster.ts";
 import { HostBook } from "./hosts.ts";
 import { type TrackedJob, TrackedJobs } from "./jobs.ts";
+
+/** The cluster puts a new list in its place at the first decision. */
+const NO_DECISIONS: Decision[] = [];
 
 export class SchedulerAdapter implements Decider {
   private session: Session | undefined;
@@ -20,14 +23,13 @@ export class SchedulerAdapter implements Decider {
   decide({ now, events }: Request): Reply {
     const session = this.session ??= openSession(events[0], this.keepsStacks);
     session.now = session.round(now);
-    session.decisions = [];
+    session.decisions = NO_DECISIONS;
     for (let index = 0; index < events.length; index++) {
       this.deliver(session, events[index]!, session.round(events[index]!.date));
     }
     // The end of the simulation comes alone, and takes the list away.
-    const isOpen = session.decisions !== undefined;
-    if (isOpen) this.scheduler.decide?.();
-    const reply = { now: session.now, decisions: isOpen ? session.decisions : [] };
+    if (session.decisions !== undefined) this.scheduler.decide?.();
+    const reply = { now: session.now, decisions: session.decisions ?? NO_DECISIONS };
     session.decisions = undefined;
     return reply;
   }

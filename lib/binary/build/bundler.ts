@@ -55,7 +55,7 @@ export async function openBundler(
     external: /^node:/,
     tsconfig: false,
     plugins: [asDenoDoes],
-    // A field that starts as `undefined` hides its type from V8, which then checks it at each use.
+    // A field that first holds `undefined` hides its type from V8, which then checks it at each use.
     transform: {
       assumptions: { setPublicClassFields: true },
       typescript: { removeClassFieldsWithoutInitializer: true },

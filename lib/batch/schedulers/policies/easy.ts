@@ -25,12 +25,14 @@ export class Easy implements Scheduler {
   private readonly queue: JobQueue;
   private readonly running = new Holdings();
   private readonly arrivals: Waiting[] = [];
+  /** The date of the latest decision. */
+  private now: ExactDate = exactly(0);
   private haveHostsChanged = false;
   /** The job that holds the reservation. */
-  private head: Waiting | undefined;
+  private head: Waiting | undefined = undefined;
   private reservedDate: ExactDate = exactly(0);
   /** The free hosts outside the reservation. They are worked out only when a job needs them. */
-  private spareHosts: IdSet | undefined;
+  private spareHosts: IdSet | undefined = undefined;
   /** How many more hosts are free by then than the head needs. No more than that are spare. */
   private surplus = 0;
   private readonly freeByThen: Int32Array;
@@ -66,7 +68,8 @@ export class Easy implements Scheduler {
 
   decide(): void {
     const queue = this.queue, starter = this.starter, arrivals = this.arrivals;
-    queue.reorder(this.cluster.now);
+    this.now = exactly(this.cluster.now);
+    queue.reorder(this.now.high);
     if (this.haveHostsChanged || queue.first !== this.head) this.placeHead();
     if (this.haveHostsChanged) queue.fill(starter.freeHosts.size, this.backfill);
     else {
@@ -89,10 +92,10 @@ export class Easy implements Scheduler {
     this.head = queue.first;
     if (!this.head) return;
     this.spareHosts = undefined;
-    const { unavailableHosts } = this.cluster;
-    let date = exactly(this.cluster.now),
-      surplus = starter.freeHosts.size - this.head.hostCount;
-    for (let holding = this.running.first; holding; holding = holding.next) {
+    const { unavailableHosts } = this.cluster, { running } = this;
+    let date = this.now, surplus = starter.freeHosts.size - this.head.hostCount;
+    for (let position = 0; position < running.count; position++) {
+      const holding = running.at(position);
       if (isBefore(date, holding)) {
         if (surplus >= 0) break;
         date = holding;
@@ -105,7 +108,7 @@ export class Easy implements Scheduler {
   }
 
   private readonly backfill = (waiting: Waiting): boolean => {
-    const end = after(exactly(this.cluster.now), waiting.seconds);
+    const end = after(this.now, waiting.seconds);
     if (!isBefore(this.reservedDate, end)) {
       const hosts = this.start(waiting, this.starter.freeHosts);
       this.spareHosts = this.spareHosts?.difference(hosts);
@@ -122,9 +125,11 @@ export class Easy implements Scheduler {
   private findSpareHosts(): IdSet {
     const free = this.freeByThen.fill(0), { freeHosts } = this.starter;
     addIds(free, freeHosts);
-    for (let holding = this.running.first; holding; holding = holding.next) {
+    const { unavailableHosts } = this.cluster, { running } = this;
+    for (let position = 0; position < running.count; position++) {
+      const holding = running.at(position);
       if (isBefore(this.reservedDate, holding)) break;
-      addIds(free, holding.hosts.difference(this.cluster.unavailableHosts));
+      addIds(free, holding.hosts.difference(unavailableHosts));
     }
     return freeHosts.difference(IdSet.range(0, idOfRank(free, this.head!.hostCount)));
   }
@@ -132,7 +137,7 @@ export class Easy implements Scheduler {
   private start(waiting: Waiting, among: IdSet): IdSet {
     const hosts = among.lowest(waiting.hostCount);
     this.queue.remove(waiting);
-    this.running.add(waiting.job, hosts, after(exactly(this.cluster.now), waiting.seconds));
+    this.running.add(waiting.job, hosts, after(this.now, waiting.seconds));
     this.starter.start(waiting.job, hosts);
     return hosts;
   }

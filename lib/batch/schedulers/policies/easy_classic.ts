@@ -25,8 +25,8 @@ export function easyClassic(cluster: Cluster, settings: PolicySettings): Schedul
     head = queue.first;
     if (!head) return;
     spareCount = cluster.freeHosts.size - head.hostCount;
-    for (let holding = running.first; holding; holding = holding.next) {
-      const { high: end, hosts } = holding;
+    for (let position = 0; position < running.count; position++) {
+      const { high: end, hosts } = running.at(position);
       if (spareCount >= 0 && end > shadowDate) return;
       shadowDate = end;
       spareCount += hosts.difference(cluster.unavailableHosts).size;

@@ -47,8 +47,8 @@ const LEAST_SECONDS = 1e-6;
 const MOST_SECONDS = 1e300;
 
 export class JobQueue {
-  first: Waiting | undefined;
-  private last: Waiting | undefined;
+  first: Waiting | undefined = undefined;
+  private last: Waiting | undefined = undefined;
   /** No job asks for fewer hosts. Until the next whole pass, all may ask for more. */
   private leastHostCount = Infinity;
   private readonly rank: Rank;
