@@ -8,7 +8,7 @@ import { openBundler } from "./bundler.ts";
 import { buildCore } from "./core.ts";
 import { declarations } from "./declarations.ts";
 import { type BundledSource, licenses } from "./licenses.ts";
-import { lineTable } from "./line_table.ts";
+import { coreTable, lineTable } from "./line_table.ts";
 import { inProject, inScratchFolder, runTool } from "./project.ts";
 
 /** Each has an entry point of its own, `NAME.js`, which the launcher picks. */
@@ -46,12 +46,13 @@ export async function bundleProgram(stdFlags: readonly string[]): Promise<Files>
     if (map === null) continue;
     const mapText = map.toString();
     files.set(`${fileName}.map`, mapText);
-    lines += lineTable(fileName, JSON.parse(mapText));
+    lines += lineTable(fileName, code, JSON.parse(mapText));
   }
   // Deno saves compiled code at a turn of its event loop, and without an import there is none.
   for (const name of SIMULATORS) files.set(`${name}.js`, `import("./${name}-entry.js");\n`);
-  files.set("core.wasm", await Deno.readFile(await buildCore()));
-  files.set("lines.txt", lines);
+  const core = await Deno.readFile(await buildCore());
+  files.set("core.wasm", core);
+  files.set("lines.txt", lines + coreTable(core));
   files.set("imports.json", IMPORT_MAP);
   files.set("prony.d.ts", await declarations(stdFlags));
   files.set("report-page.txt", page.script);
@@ -86,7 +87,7 @@ function groupsOf(chunks: readonly OutputChunk[]) {
     // An entry point must export nothing, or the library would start a command by importing it.
     if (entries.includes(id)) return null;
     const isCommand = id.startsWith(inProject("lib/cli"));
-    // Deno reads every file that a loaded one may import, so the table of commands stays apart.
+    // A simulator does not load the table of commands.
     if (shell.has(id)) return isCommand && users.length === 0 ? "commands" : "shell";
     if (users.length !== 1) return users.length === 0 ? null : "simulation";
     // Deno parses the source map of an entry point's first import at once, so that one is small.

@@ -1,4 +1,4 @@
-/** Starts `prony batch` without the table of commands, all of whose files Deno would read. */
+/** Starts `prony batch` without the table of commands. */
 
 import { command } from "../commands/batch.ts";
 import { launch, runCommand } from "../launch.ts";

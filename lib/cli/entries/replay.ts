@@ -1,4 +1,4 @@
-/** Starts `prony replay` without the table of commands, all of whose files Deno would read. */
+/** Starts `prony replay` without the table of commands. */
 
 import { command } from "../commands/replay.ts";
 import { launch, runCommand } from "../launch.ts";

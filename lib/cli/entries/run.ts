@@ -1,4 +1,4 @@
-/** Starts `prony run` without the table of commands, all of whose files Deno would read. */
+/** Starts `prony run` without the table of commands. */
 
 import { command } from "../commands/run.ts";
 import { launch, runCommand } from "../launch.ts";

@@ -2,6 +2,7 @@
 
 import { dirname, resolve } from "@std/path";
 import { unlessItFails } from "../../base/io/mod.ts";
+import { openCalls } from "../c_calls.ts";
 import type { Identity } from "../identity.ts";
 import { MIRROR_SLACK_BYTES, type RecordingMemory } from "./recorder.ts";
 import {
@@ -53,7 +54,7 @@ export function createRecordingFile(
 ): RecordingFile {
   const plainMemory = () => ({ bytes: new Uint8Array(sizeBytes), mirrorIn: () => undefined });
   // It stays open: closing it would gain nothing, as the runtime itself needs it.
-  const libc = key && unlessItFails(() => Deno.dlopen("libc.so.6", LIBC_SYMBOLS).symbols);
+  const libc = key && unlessItFails(() => openCalls("libc.so.6", LIBC_SYMBOLS));
   if (!libc) return { memory: plainMemory(), leftovers: [] };
   const map = (path: string) => mapNewFile(libc, path, sizeBytes);
   const shared = crashFolder === undefined ? undefined : inCrashFolder(crashFolder, identity, map);

@@ -3,7 +3,7 @@
 
 #include <ucontext.h>
 
-#include "peek.h"
+#include "../native/peek.h"
 
 #ifdef __x86_64__
 

@@ -1,6 +1,7 @@
 /** Signals through the signal library. `../native/prony.h` declares the other side. */
 
 import { inertText } from "../../base/mod.ts";
+import { openCalls } from "../c_calls.ts";
 import {
   preemptDenoHandlers,
   type Requests,
@@ -10,10 +11,7 @@ import {
 } from "./signals.ts";
 
 const SYMBOLS = {
-  prony_prepare: {
-    parameters: ["buffer", "buffer", "buffer", "buffer", "buffer", "i32"],
-    result: "pointer",
-  },
+  prony_prepare: { parameters: ["buffer", "buffer", "buffer", "buffer"], result: "pointer" },
   prony_handle_signals: { parameters: [], result: "void" },
   prony_set_crash_folder: { parameters: ["buffer"], result: "void" },
   prony_set_recording: { parameters: ["buffer", "buffer", "usize"], result: "void" },
@@ -40,9 +38,7 @@ export interface Preparation {
   readonly host: string;
   /** The lines that end every crash report. */
   readonly facts: string;
-  readonly perfMap: string | undefined;
   readonly lineTable: string | undefined;
-  readonly logDescriptor: number | undefined;
 }
 
 export class NativeSignals implements Signals {
@@ -52,14 +48,12 @@ export class NativeSignals implements Signals {
   readonly #requests: Int32Array;
 
   constructor(libraryPath: string, preparation: Preparation, crashFolder: string | undefined) {
-    this.#library = Deno.dlopen(libraryPath, SYMBOLS).symbols;
+    this.#library = openCalls(libraryPath, SYMBOLS);
     const requests = this.#library.prony_prepare(
       cString(preparation.label),
       cString(preparation.host),
       cString(preparation.facts),
-      cString(preparation.perfMap),
       cString(preparation.lineTable),
-      preparation.logDescriptor ?? -1,
     );
     const sizeBytes = FIELD_COUNT * Int32Array.BYTES_PER_ELEMENT;
     this.#requests = new Int32Array(Deno.UnsafePointerView.getArrayBuffer(requests!, sizeBytes));
