@@ -170,7 +170,8 @@ export class IdSet implements Iterable<number> {
       if ((passed & 1) !== side) size = (edges[count++] = end) - size;
     }
     while (passed < own.length) size = (edges[count++] = own[passed++]!) - size;
-    return new IdSet(edges.slice(0, count), size);
+    if (size === set.#size) return set;
+    return size === 0 ? IdSet.EMPTY : new IdSet(edges.slice(0, count), size);
   }
 }
 
