@@ -21,6 +21,7 @@ import { RecorderSession, type RunDescription } from "./recorder/session.ts";
 import { ADDRESS_SUFFIX, ownRunFile } from "./run_folder.ts";
 import { type CrashSettings, type DiagnosticsSettings, readCrashSettings } from "./settings.ts";
 import { describeStop, type Signals, StopError } from "./signals/signals.ts";
+import { findV8Files } from "./crash/v8_files.ts";
 import { writeStderr } from "./writing.ts";
 
 export const INTERNAL_ERROR_STATUS = 70;
@@ -218,15 +219,21 @@ function crashFolderOf(settings: CrashSettings, identity: Identity): string | un
 
 function handleSignals(identity: Identity, crashFolder: string | undefined): Signals {
   const library = Deno.env.get("PRONY_INTERNAL_LIBRARY");
+  const v8Files = findV8Files();
+  const logDescriptor = v8Files?.logDescriptor;
   try {
-    if (!library) return new PlainSignals("it needs Linux and a C compiler");
+    if (!library) return new PlainSignals("it needs Linux and a C compiler", logDescriptor);
     return new NativeSignals(library, {
       label: labelOf(identity),
       host: identity.host,
       facts: processFacts(identity),
+      perfMap: v8Files?.perfMap,
       lineTable: Deno.env.get("PRONY_INTERNAL_LINES"),
+      logDescriptor,
     }, crashFolder);
   } catch (error) {
-    return new PlainSignals(reasonOf(error));
+    return new PlainSignals(reasonOf(error), logDescriptor);
+  } finally {
+    v8Files?.unlink();
   }
 }

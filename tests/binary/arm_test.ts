@@ -5,9 +5,8 @@ import { compile } from "../../lib/binary/build/compile.ts";
 import { chooseStd } from "../../lib/binary/build/std_source.ts";
 import { compiler, missingForBinary } from "../../lib/binary/build/toolchain.ts";
 import { findProgram, missingPeers, testUnless } from "../support/peers.ts";
-import { run, Running, waitUntil } from "../support/process.ts";
+import { run, Running } from "../support/process.ts";
 import { inProject, MISSING_FOR_BINARY, runProny, TemporaryFolder } from "../support/prony.ts";
-import { CORE_FRAMES, Scene, UNEVEN_SIZES } from "../diagnostics/scene.ts";
 import { DEMO } from "./support.ts";
 
 /**
@@ -43,7 +42,7 @@ const CRASHING_PROGRAM = `
 testUnless(missingEmulation(), "the binary for Arm", async (t) => {
   using folder = new TemporaryFolder();
   const { path } = await compile(folder.file("prony"), (await chooseStd()).flags, "aarch64");
-  const env = { ...QEMU, ...UNEVEN_SIZES, TMPDIR: folder.path, PRONY_RUN_DIR: folder.file("runs") };
+  const env = { ...QEMU, TMPDIR: folder.path, PRONY_RUN_DIR: folder.file("runs") };
   const start = (...words) =>
     new Running([...EMULATED, path, ...words], { cwd: folder.path, env, timeoutSeconds: 300 });
   const reportOf = ({ pid }) =>
@@ -71,21 +70,6 @@ testUnless(missingEmulation(), "the binary for Arm", async (t) => {
     const crashing = start("run", "-p", "flat.xml", folder.write("crash.ts", CRASHING_PROGRAM));
     assertEquals((await crashing.finished).signal, "SIGSEGV");
     assertMatch(reportOf(crashing), /#\d+ guilty at .*crash\.ts.*\n +#\d+ caller at /);
-  });
-
-  await t.step("names the functions of the compiled core", async () => {
-    using scene = new Scene();
-    scene.writeExchanges("long.trace", 64, 5000);
-    const flags = ["--brake", "absent", "--no-debugger"];
-    await using replay = start(
-      "replay",
-      "-p",
-      scene.file("platform.xml"),
-      ...flags,
-      scene.file("long.trace"),
-    );
-    await replay.waitFor("does not pause");
-    await waitUntil(() => (replay.kill("SIGUSR1"), CORE_FRAMES.test(replay.stderr)));
   });
 
   await t.step("preloads the recorder, which finds the program's MPI", async () => {

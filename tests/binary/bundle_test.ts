@@ -4,10 +4,10 @@ import { lineTable } from "../../lib/binary/build/line_table.ts";
 import { chooseStd } from "../../lib/binary/build/std_source.ts";
 import { inProject } from "../support/prony.ts";
 
-Deno.test("each generated line gets its length, and the origin of its first mapping, or nothing", () => {
+Deno.test("each generated line gets the origin of its first mapping, or nothing", () => {
   // Line 2 has a.ts:1 then a.ts:3 (two lines on); line 4 has the next source, one line on.
   const map = { version: 3, names: [], sources: ["a.ts", "b.ts"], mappings: ";AAAA,EAEA;;ACCA" };
-  assertEquals(lineTable("main.js", "\nab\nc\ndef", map), "@main.js\n1\n3 a.ts:1\n2\n4 b.ts:4\n");
+  assertEquals(lineTable("main.js", map), "@main.js\n\na.ts:1\n\nb.ts:4\n");
 });
 
 let bundled;
@@ -21,10 +21,10 @@ Deno.test("in the real bundle, the table leads from a function to its source lin
     name.endsWith(".js") && text.includes(declaration)
   );
   const lineIndex = code.split("\n").findIndex((line) => line.includes(declaration));
-  const [, file, line] = table[table.indexOf(`@${name}`) + 1 + lineIndex].split(/[ :]/);
+  const [file, line] = table[table.indexOf(`@${name}`) + 1 + lineIndex].split(":");
   assertEquals(file, "lib/base/flags/arguments.ts");
   assertStringIncludes(Deno.readTextFileSync(inProject(file)).split("\n")[line - 1], declaration);
-  assert(table.every((entry) => !entry.includes(" /") && !entry.includes("..")));
+  assert(table.every((entry) => !entry.startsWith("/") && !entry.includes("..")));
 });
 
 Deno.test("no simulator can import the other commands", async () => {

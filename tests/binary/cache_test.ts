@@ -77,6 +77,7 @@ testWithBinary("a damaged cache repairs itself", async () => {
     () => Deno.truncateSync(at("prony"), 1000),
     () => Deno.chmodSync(at("prony"), 0o600),
     () => Deno.writeTextFileSync(at("main.js"), `)${program.slice(1)}`),
+    () => Deno.removeSync(at("perf"), { recursive: true }),
     () =>
       folder.list(version, "deno").filter((name) => name.includes("cache"))
         .forEach((name) => Deno.writeTextFileSync(at(`deno/${name}`), "garbage".repeat(1000))),
@@ -93,6 +94,7 @@ testWithBinary("a damaged cache repairs itself", async () => {
     await startIn(folder);
   }
   assertEquals(folder.read(`${version}/main.js`), program);
+  assert(folder.list(version).includes("perf"));
   assert(!folder.list(version).includes("unfinished-abcdef"));
 });
 

@@ -99,6 +99,7 @@ testWithBinary("32 first starts at once all work, and leave one clean folder", a
   const versions = folder.list(CACHE_NAME);
   assertEquals(versions.length, 1);
   assertEquals(folder.list(CACHE_NAME, versions[0]).filter((name) => /unfinished/.test(name)), []);
+  assertEquals(folder.list(CACHE_NAME, versions[0], "perf"), []);
 });
 
 testWithBinary("the process keeps its pid and its name", async () => {

@@ -5,7 +5,6 @@ import {
   askAndLetResume,
   askForStack,
   cacheOf,
-  CORE_FRAMES,
   count,
   HOST,
   Scene,
@@ -125,36 +124,6 @@ testWithBinary("functions that V8 still interprets are named, each once and in o
   const { stderr } = await runProny(["run", "-p", platform, program], { cwd: folder.path });
   const names = [...stderr.matchAll(/#\d+ (\w+) at \S*cold\.ts/g)].map(([, name]) => name);
   assertEquals(names, ["inner", "each", "middle", "outer"]);
-});
-
-testWithBinary("a function is named whatever its letters, locals and tier", async () => {
-  using folder = new TemporaryFolder();
-  const locals = Array.from({ length: 80 }, (_, at) => `v${at}`);
-  const program = folder.write(
-    "names.js",
-    `const libc = Deno.dlopen("libc.so.6", { raise: { parameters: ["i32"], result: "i32" } });
-    function 計算(signal) { const kept = signal; (() => kept)(); libc.symbols.raise(kept); }
-    function crowded(signal) { let ${locals}; (() => [${locals}])(); 計算(signal); }
-    const clé = { get côté() { crowded(6); } };
-    export default function hot() {
-      for (let sum = 0, step = 0; step <= 3e7; step++) if ((sum += step) > 4e14) clé.côté;
-    }`,
-  );
-  const platform = inProject("fixtures/examples/fat-tree.xml");
-  const { stderr } = await runProny(["run", "-p", platform, program], { cwd: folder.path });
-  const names = [...stderr.matchAll(/#\d+ (.+) at \S*names\.js/g)].map(([, name]) => name);
-  assertEquals(names, ["計算", "crowded", "get côté", "hot"], stderr);
-});
-
-testWithBinary("a stack names the functions of the compiled core", async () => {
-  using scene = new Scene();
-  await using run = await scene.busy({ flags: ["--no-debugger"] });
-  await askAndLetResume(run);
-  // A signal lands where it may, so this takes a few tries.
-  for (let attempt = 0; attempt < 100; attempt++) {
-    if (CORE_FRAMES.test(await askForStack(run))) return;
-  }
-  throw new Error(`No stack went through the core's loop:\n${run.stderr}`);
 });
 
 testWithBinary("the crash folder is a pattern, and is made only by a crash", async () => {

@@ -7,9 +7,6 @@ import { BINARY, TemporaryFolder } from "../support/prony.ts";
 export const HOST = Deno.hostname();
 
 /** Which function a signal lands in is a matter of chance. */
-/** What the compiled core's loop calls, or the loop itself, and then the way in from a script. */
-export const CORE_FRAMES =
-  / (Core|FlowMachine|Application)\.\w+ at lib\/core\/\S+\.ts\n.* \(export\) at lib\/core\/exports\.ts\n/;
 export const TYPESCRIPT_FRAME = / {2}#\d+ \S+ at lib\/\S+\.ts:\d+$/m;
 
 const HOSTS = 256;

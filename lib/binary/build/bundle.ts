@@ -8,7 +8,7 @@ import { openBundler } from "./bundler.ts";
 import { buildCore } from "./core.ts";
 import { declarations } from "./declarations.ts";
 import { type BundledSource, licenses } from "./licenses.ts";
-import { coreTable, lineTable } from "./line_table.ts";
+import { lineTable } from "./line_table.ts";
 import { inProject, inScratchFolder, runTool } from "./project.ts";
 
 /** Each has an entry point of its own, `NAME.js`, which the launcher picks. */
@@ -46,13 +46,12 @@ export async function bundleProgram(stdFlags: readonly string[]): Promise<Files>
     if (map === null) continue;
     const mapText = map.toString();
     files.set(`${fileName}.map`, mapText);
-    lines += lineTable(fileName, code, JSON.parse(mapText));
+    lines += lineTable(fileName, JSON.parse(mapText));
   }
   // Deno saves compiled code at a turn of its event loop, and without an import there is none.
   for (const name of SIMULATORS) files.set(`${name}.js`, `import("./${name}-entry.js");\n`);
-  const core = await Deno.readFile(await buildCore());
-  files.set("core.wasm", core);
-  files.set("lines.txt", lines + coreTable(core));
+  files.set("core.wasm", await Deno.readFile(await buildCore()));
+  files.set("lines.txt", lines);
   files.set("imports.json", IMPORT_MAP);
   files.set("prony.d.ts", await declarations(stdFlags));
   files.set("report-page.txt", page.script);

@@ -24,7 +24,7 @@ const SAMPLER = "lib/diagnostics/sampler";
 /** The launcher labels its lines, and brakes a program that takes no library. */
 const SHARED_WITH_LAUNCHER = /\/(brake|identity|job_starters|process|say|text)\.c$/;
 const SHARED_WITH_PRELOAD =
-  /\.h$|^(crash_file|crash_lines|line_reader|memory_map|peek|process|say|signals|stack_walk|text|v8_frames)\.c$/;
+  /\.h$|^(crash_file|crash_lines|line_reader|memory_map|perf_map|process|say|signals|stack_walk|text)\.c$/;
 const SHARED_WITH_RECORDER = /\.h$|^(identity|process|say|text|wrapping)\.c$/;
 
 /** Deno itself needs glibc 2.27. The library must not raise that floor. */

@@ -34,7 +34,16 @@ export async function sourceInvocation(stdFlags: readonly string[]): Promise<Inv
     return { command: [...start, ...HIDDEN_INSPECTOR_FLAGS, main], variables: {} };
   }
   const variables = { PRONY_INTERNAL_LIBRARY: await buildSignalLibrary() };
-  return { command: [...start, main], variables };
+  const perfFolder = inProject(".cache", "perf");
+  // V8's flags have no way to quote these.
+  if (/[,%]/.test(perfFolder)) return { command: [...start, main], variables };
+  await Deno.mkdir(perfFolder, { recursive: true, mode: 0o700 });
+  const perfFlags = `--v8-flags=--perf-basic-prof,--perf-basic-prof-path=${perfFolder},` +
+    `--no-compact,--no-logfile-per-isolate,--logfile=${perfFolder}/v8-%p.log`;
+  return {
+    command: [...start, perfFlags, main],
+    variables: { ...variables, PRONY_INTERNAL_PERF_DIR: perfFolder },
+  };
 }
 
 /** `folder` holds the bundle and a copy of the runtime. `scriptPath` is what the user starts. */

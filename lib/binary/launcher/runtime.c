@@ -23,6 +23,8 @@ static const char *const FOREIGN_PREFIXES[] = {
 
 enum { MOST_CHOSEN_WORDS = 8, EMPTY_DATABASE_BYTES = 4096 };
 
+static const uint64_t PERF_MAP_ROOM_BYTES = 4 * MEBIBYTE;
+
 static bool is_foreign(const char *assignment) {
   for (size_t index = 0; index < COUNT(FOREIGN_PREFIXES); index++) {
     const char *prefix = FOREIGN_PREFIXES[index];
@@ -39,6 +41,16 @@ static void drop_foreign_variables(void) {
   *kept = NULL;
 }
 
+/* Returns a folder for V8's perf map, or NULL where V8 could not write one, which it dies of. */
+static char *perf_folder(const char *folder) {
+  if (!folder) return NULL;
+  char *perf = formatted("%s/perf", folder);
+  mkdir(perf, 0700);
+  bool is_usable = access(perf, W_OK | X_OK) == 0 &&
+                   has_room(perf, PERF_MAP_ROOM_BYTES, PERF_MAP_ROOM_BYTES);
+  return is_usable ? perf : NULL;
+}
+
 /*
  * V8 runs whatever a damaged code cache holds, and its own check adds a tenth to the start-up.
  * SQLite checks the entries in its log, so V8 must only once they have moved to the main file.
@@ -49,9 +61,16 @@ static bool has_unchecked_code(const char *cache) {
          status.st_size > EMPTY_DATABASE_BYTES;
 }
 
-static char *v8_flags(const struct entry_point *entry, const char *cache) {
-  return formatted("--v8-flags=--max-old-space-size=%" PRIu64 "%s%s", heap_mebibytes(), entry->flags,
-                   has_unchecked_code(cache) ? ",--verify-snapshot-checksum" : "");
+/* V8 drops its code cache when a flag changes, so it is left to put the pid for %p itself. */
+static char *v8_flags(const struct entry_point *entry, const char *cache, const char *perf) {
+  char *flags = formatted("--v8-flags=--max-old-space-size=%" PRIu64 "%s%s", heap_mebibytes(),
+                          entry->flags,
+                          has_unchecked_code(cache) ? ",--verify-snapshot-checksum" : "");
+  if (!perf) return flags;
+  /* The map names bytecode by its address, which compaction would change. */
+  return formatted("%s,--perf-basic-prof,--perf-basic-prof-path=%s,--no-compact,"
+                   "--no-logfile-per-isolate,--logfile=%s/v8-%%p.log",
+                   flags, perf, perf);
 }
 
 static char *locate(const struct payload *payload, const char *folder, const char *name) {
@@ -96,13 +115,15 @@ void become_runtime(const struct payload *payload, const char *folder, bool with
   /* Deno keeps its caches in memory when it cannot make this folder. */
   const char *cache = formatted("%s/%s", folder ? folder : "/dev/null", entry->cache);
   setenv("DENO_DIR", cache, true);
+  const char *perf = perf_folder(folder);
+  if (perf) setenv("PRONY_INTERNAL_PERF_DIR", perf, true);
 
   size_t word_count = 0;
   while (words[word_count]) word_count++;
   char **command = calloc(COUNT(FIXED_WORDS) + MOST_CHOSEN_WORDS + word_count, sizeof *command);
   if (!command) return;
   char **next = mempcpy(command, FIXED_WORDS, sizeof FIXED_WORDS);
-  *next++ = v8_flags(entry, cache);
+  *next++ = v8_flags(entry, cache, perf);
   if (wants_debugger(words)) {
     *next++ = "--inspect=127.0.0.1:0";
     /* Otherwise the secret address goes to stderr, and to anyone who asks the port for it. */
@@ -114,7 +135,7 @@ void become_runtime(const struct payload *payload, const char *folder, bool with
   *next++ = locate(payload, folder, entry->script);
   memcpy(next, words + 1, word_count * sizeof *words);
   const char *users_libraries = getenv("LD_PRELOAD");
-  if (folder) preload(getenv("PRONY_INTERNAL_LIBRARY"));
+  if (perf) preload(getenv("PRONY_INTERNAL_LIBRARY"));
   if (is_address_space_tight()) {
     /* The copy is for a child that is the runtime again. */
     setenv("PRONY_INTERNAL_PRELOAD", preload(locate(payload, native_folder, "reservations.so")), true);

@@ -4,43 +4,95 @@
 #include <string.h>
 
 #include "crash_lines.h"
-#include "peek.h"
 #include "process.h"
 
-static const char CORE[] = "core.wasm", FILE_SCHEME[] = "file://";
-
-// Whether the frame's code is in that file of the bundle. WebAssembly is the core's only if the
-// script that called it is prony's own.
-static bool is_in(const struct backtrace *room, size_t depth, const char *bundle) {
-  const struct frame *frames = room->stack.frames;
-  if (frames[depth].kind == SCRIPT_FRAME) {
-    const char *slash = strrchr(frames[depth].function.file, '/');
-    return slash && strcmp(slash + 1, bundle) == 0;
-  }
-  if (frames[depth].kind != WASM_FRAME || strcmp(bundle, CORE) != 0) return false;
-  while (depth < room->stack.depth && frames[depth].kind != SCRIPT_FRAME) depth++;
-  return depth < room->stack.depth && *room->sources[depth];
+// Cuts a last `:NUMBER` off a string, and gives the number.
+static uint64_t cut_number(char *string) {
+  char *colon = strrchr(string, ':');
+  if (!colon) return 0;
+  const char *cursor = colon + 1;
+  uint64_t number = parse_number(&cursor, 10);
+  if (*cursor != '\0') return 0;
+  *colon = '\0';
+  return number;
 }
 
-// The table has a line `@NAME` for each file of the bundle, and the core's comes last. Then each
-// piece of that file has a line `LENGTH SOURCE`.
+// V8 marks a function's tier before its name: `~`, `^`, `+`, `*`, `*'`, `o+`, `o*`.
+static char *skip_tier(char *name) {
+  if (name[0] == 'o' && (name[1] == '+' || name[1] == '*')) name++;
+  return name + strspn(name, "~^+*'");
+}
+
+// The compiled core's entry is `JS:FILE/CLASS<TYPE>#METHOD-INDEX-TIER`, less what a function lacks.
+static void parse_core_entry(struct script_frame *script, char *name) {
+  name[strcspn(name, "-")] = '\0';
+  char *method = strrchr(name, '#');
+  name[strcspn(name, "<#")] = '\0';
+  char *slash = strrchr(name, '/');
+  *slash = '\0';
+  struct text function = TEXT_IN(script->function), file = TEXT_IN(script->file);
+  text_add(&function, slash + 1);
+  if (method) text_add(&function, ".");
+  if (method) text_add(&function, method + 1);
+  text_add(&file, name);
+  text_add(&file, ".ts");
+}
+
+// A script's entry is `JS:TIERFUNCTION URL:LINE:COLUMN`. A URL holds no space, but `get x` does.
+static void parse_entry(struct script_frame *script, char *name, enum code_kind kind) {
+  const char *file = "";
+  script->bundle_line = 0;
+  if (strncmp(name, "JS:lib/core/", 12) == 0) return parse_core_entry(script, name + 3);
+  if (kind == SCRIPT_CODE) {
+    name = skip_tier(strchr(name, ':') + 1);
+    char *space = strrchr(name, ' ');
+    if (space) {
+      *space = '\0';
+      cut_number(space + 1);
+      script->bundle_line = cut_number(space + 1);
+      file = space + 1 + (strncmp(space + 1, "file://", 7) == 0 ? 7 : 0);
+    }
+  }
+  text_add(&TEXT_IN(script->function), *name ? name : "(anonymous)");
+  text_add(&TEXT_IN(script->file), file);
+}
+
+static void name_scripts(struct backtrace *room) {
+  for (size_t depth = 0; depth < room->stack.depth; depth++) {
+    const struct perf_entry *entry = room->stack.frames[depth].entry;
+    char unknown[] = "?";
+    char *name = NULL;
+    if (entry) {
+      start_reading(&room->reader, process.perf_map, entry->name_offset);
+      name = read_line(&room->reader);
+    }
+    parse_entry(&room->scripts[depth], name ? name : unknown, name ? entry->kind : NATIVE_CODE);
+  }
+}
+
+static bool is_in_bundle(const struct script_frame *script, const char *bundle) {
+  const char *slash = strrchr(script->file, '/');
+  return strcmp(slash ? slash + 1 : script->file, bundle) == 0;
+}
+
+// The table has a line `@NAME.js` for each bundle file, then `FILE.ts:LINE` for each of its lines.
 static void find_sources(struct backtrace *room) {
   char bundle[256] = "";
-  uint64_t start = 0;
-  memset(room->sources, 0, sizeof room->sources);
+  uint64_t bundle_line = 0;
   start_reading(&room->reader, process.line_table, 0);
   for (const char *line; (line = read_line(&room->reader));) {
     if (line[0] == '@') {
       text_add(&TEXT_IN(bundle), line + 1);
-      start = 0;
+      bundle_line = 0;
       continue;
     }
-    uint64_t length = parse_number(&line, 10);
+    bundle_line++;
     for (size_t depth = 0; *line && depth < room->stack.depth; depth++) {
-      bool holds = room->stack.frames[depth].function.position - start < length;
-      if (holds && is_in(room, depth, bundle)) text_add(&TEXT_IN(room->sources[depth]), line + 1);
+      struct script_frame *script = &room->scripts[depth];
+      if (script->bundle_line != bundle_line || !is_in_bundle(script, bundle)) continue;
+      text_add(&TEXT_IN(script->file), line);
+      script->bundle_line = 0;
     }
-    start += length;
   }
 }
 
@@ -51,45 +103,28 @@ static void add_native_frame(struct text *text, const struct stack *stack, uintp
 }
 
 // A file that is not in the table has no line: V8 knows only that of the transpiled code.
-static void add_script_frame(struct text *text, const struct function *function,
-                             const char *source) {
-  const char *file = *source ? source : function->file;
-  if (strncmp(file, FILE_SCHEME, strlen(FILE_SCHEME)) == 0) file += strlen(FILE_SCHEME);
-  text_add(text, *function->name ? function->name : "(anonymous)");
-  if (*file) text_add(text, " at ");
-  text_add(text, file);
-}
-
-static void add_frame(struct text *text, const struct backtrace *room, size_t depth) {
-  const struct frame *frame = &room->stack.frames[depth];
-  const char *source = room->sources[depth];
-  switch (frame->kind) {
-  case NATIVE_FRAME:
-    return add_native_frame(text, &room->stack, frame->address);
-  case SCRIPT_FRAME:
-    return add_script_frame(text, &frame->function, source);
-  case BUILTIN_FRAME:
-    text_add(text, "Builtin:");
-    return text_add(text, frame->function.name);
-  case WASM_FRAME:
-    return text_add(text, *source ? source : "Builtin:WebAssembly");
-  }
+static void add_script_frame(struct text *text, const struct script_frame *script) {
+  text_add(text, script->function);
+  if (*script->file) text_add(text, " at ");
+  text_add(text, script->file);
 }
 
 void add_backtrace(struct text *text, const char *prefix, struct backtrace *room,
                    struct registers registers) {
   struct stack *stack = &room->stack;
   read_memory_map(&stack->memory, &room->reader, registers.stack_pointer);
-  start_peeking();
+  read_perf_map(&stack->code, &room->reader, process.perf_map);
   walk_stack(stack, registers);
-  stop_peeking();
+  name_scripts(room);
   find_sources(room);
   for (size_t depth = 0; depth < stack->depth; depth++) {
+    const struct frame *frame = &stack->frames[depth];
     text_add(text, prefix);
     text_add(text, "  #");
     text_add_decimal(text, depth);
     text_add(text, " ");
-    add_frame(text, room, depth);
-    text_add(text, stack->frames[depth].is_probable ? " (probable)\n" : "\n");
+    if (frame->entry) add_script_frame(text, &room->scripts[depth]);
+    else add_native_frame(text, stack, frame->address);
+    text_add(text, frame->is_probable ? " (probable)\n" : "\n");
   }
 }

@@ -6,11 +6,17 @@
 
 #pragma GCC visibility push(hidden)
 
+struct script_frame {
+  char function[128];
+  char file[384];
+  uint64_t bundle_line; // Where the function starts, or 0 once `file` names the source.
+};
+
 // Room to work in. A crash has its own, since it may strike during a live report.
 struct backtrace {
   struct stack stack;
   struct line_reader reader;
-  char sources[MOST_FRAMES][256]; // What the line table says of each frame, if anything.
+  struct script_frame scripts[MOST_FRAMES];
 };
 
 // Adds a line for each frame, innermost first. Each starts with `prefix`.

@@ -9,6 +9,7 @@
 #include "process.h"
 #include "recording.h"
 #include "signals.h"
+#include "start_up.h"
 
 // URG is how `prony stack` asks.
 static const int LIVE_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGXCPU, SIGUSR1, SIGQUIT, SIGURG};
@@ -132,6 +133,7 @@ static void on_timer(int number, siginfo_t *info, void *context) {
 static bool is_installed;
 
 void prony_handle_signals(void) {
+  release_perf_stream();
   is_installed = true;
   signal(SIGXFSZ, SIG_IGN);
   handle_signal(TIMER_SIGNAL, on_timer, NULL);

@@ -64,12 +64,10 @@ void read_memory_map(struct memory_map *map, struct line_reader *reader, uintptr
     if (strcmp(mapping.name, "[stack]") == 0) map->stacks[1] = mapping.span;
     if (mapping.inode != 0 && mapping.file_offset == 0) module_head = mapping;
     if (!mapping.is_executable || map->region_count == MOST_CODE_REGIONS) continue;
-    // V8 maps a part of the runtime's file once more, far from the rest.
-    bool has_head = mapping.inode != 0 && mapping.inode == module_head.inode &&
-                    mapping.span.start - module_head.span.start <= UINT32_MAX;
+    bool has_head = mapping.inode != 0 && mapping.inode == module_head.inode;
     map->regions[map->region_count++] = (struct code_region){
         .span = mapping.span,
-        .module_start = has_head ? module_head.span.start : mapping.span.start - mapping.file_offset,
+        .module_start = has_head ? module_head.span.start : mapping.span.start,
         .module = names.bytes + names.length,
     };
     text_add_bytes(&names, mapping.name, strlen(mapping.name) + 1);

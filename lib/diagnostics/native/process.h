@@ -14,7 +14,8 @@ struct process {
   char label[320];
   char host[256];
   char facts[2048];
-  int line_table; // A descriptor, or -1.
+  int perf_map; // Descriptors, or -1.
+  int line_table;
   pid_t main_thread;
   bool ignores_hang_up;
   struct requests requests;

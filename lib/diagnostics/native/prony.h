@@ -17,10 +17,10 @@ struct requests {
   _Atomic int32_t expects_exit; // Set by the program before it exits.
 };
 
-// Call it first, on the main thread. `facts` are the last lines of a crash report. The path
-// may be null, and may be unlinked afterwards.
+// Call it first, on the main thread. `facts` are the last lines of a crash report. Either path
+// may be null, and may be unlinked afterwards. What is written to `log_descriptor` is discarded.
 struct requests *prony_prepare(const char *label, const char *host, const char *facts,
-                               const char *line_table);
+                               const char *perf_map, const char *line_table, int log_descriptor);
 
 // Reports fatal signals in that folder. With null, gives them back to their former handlers.
 void prony_set_crash_folder(const char *folder);

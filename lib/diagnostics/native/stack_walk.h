@@ -2,7 +2,7 @@
 #pragma once
 
 #include "memory_map.h"
-#include "v8_frames.h"
+#include "perf_map.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -15,14 +15,14 @@ struct registers {
 };
 
 struct frame {
-  enum frame_kind kind;
   uintptr_t address;
-  struct function function; // Unless the frame is native.
-  bool is_probable;         // Found by searching the stack, not by the chain.
+  const struct perf_entry *entry; // Null for native code.
+  bool is_probable;               // Found by searching the stack, not by the chain.
 };
 
 struct stack {
   struct memory_map memory;
+  struct perf_map code;
   size_t depth;
   struct frame frames[MOST_FRAMES];
 };
@@ -30,7 +30,7 @@ struct stack {
 // `context` is a signal handler's third argument.
 struct registers registers_of(const void *context);
 
-// Fills in the frames, once the memory map has been read and while peeking.
+// Fills in the frames, once both maps have been read.
 void walk_stack(struct stack *stack, struct registers registers);
 
 #pragma GCC visibility pop

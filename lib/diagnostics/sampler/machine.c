@@ -3,7 +3,7 @@
 
 #include <ucontext.h>
 
-#include "../native/peek.h"
+#include "peek.h"
 
 #ifdef __x86_64__
 

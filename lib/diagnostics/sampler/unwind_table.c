@@ -5,7 +5,7 @@
 #include <elf.h>
 #include <string.h>
 
-#include "../native/peek.h"
+#include "peek.h"
 
 enum { MOST_REMEMBERED_ROWS = 4, LONGEST_ENTRY = 1 << 20 };
 

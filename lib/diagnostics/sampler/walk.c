@@ -1,6 +1,6 @@
 #include "walk.h"
 
-#include "../native/peek.h"
+#include "peek.h"
 #include "unwind_table.h"
 
 // How much of the stack is searched for a frame record: a saved frame pointer and a return address.

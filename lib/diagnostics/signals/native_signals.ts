@@ -11,7 +11,10 @@ import {
 } from "./signals.ts";
 
 const SYMBOLS = {
-  prony_prepare: { parameters: ["buffer", "buffer", "buffer", "buffer"], result: "pointer" },
+  prony_prepare: {
+    parameters: ["buffer", "buffer", "buffer", "buffer", "buffer", "i32"],
+    result: "pointer",
+  },
   prony_handle_signals: { parameters: [], result: "void" },
   prony_set_crash_folder: { parameters: ["buffer"], result: "void" },
   prony_set_recording: { parameters: ["buffer", "buffer", "usize"], result: "void" },
@@ -38,7 +41,9 @@ export interface Preparation {
   readonly host: string;
   /** The lines that end every crash report. */
   readonly facts: string;
+  readonly perfMap: string | undefined;
   readonly lineTable: string | undefined;
+  readonly logDescriptor: number | undefined;
 }
 
 export class NativeSignals implements Signals {
@@ -53,7 +58,9 @@ export class NativeSignals implements Signals {
       cString(preparation.label),
       cString(preparation.host),
       cString(preparation.facts),
+      cString(preparation.perfMap),
       cString(preparation.lineTable),
+      preparation.logDescriptor ?? -1,
     );
     const sizeBytes = FIELD_COUNT * Int32Array.BYTES_PER_ELEMENT;
     this.#requests = new Int32Array(Deno.UnsafePointerView.getArrayBuffer(requests!, sizeBytes));

@@ -12,9 +12,11 @@ import { writeStderr } from "../writing.ts";
 const LIBC_SYMBOLS = {
   signal: { parameters: ["i32", "usize"], result: "usize" },
   sigprocmask: { parameters: ["i32", "buffer", "pointer"], result: "i32" },
+  open: { parameters: ["buffer", "i32"], result: "i32" },
+  dup2: { parameters: ["i32", "i32"], result: "i32" },
 } as const;
 
-const LINUX = { SIGHUP: 1, SIGUSR1: 10, SIGXFSZ: 25, SIG_SETMASK: 2 };
+const LINUX = { SIGHUP: 1, SIGUSR1: 10, SIGXFSZ: 25, SIG_SETMASK: 2, O_WRONLY: 1 };
 const SIG_DFL = 0n;
 const SIG_IGN = 1n;
 const SIGNAL_SET_BYTES = 128;
@@ -26,7 +28,7 @@ export class PlainSignals implements Signals {
   #stop: StopSignal | undefined;
   #wantsState = false;
 
-  constructor(readonly whyNoLibrary: string) {
+  constructor(readonly whyNoLibrary: string, logDescriptor: number | undefined) {
     const libc = this.#libc;
     const ignoresHangUp = libc?.signal(LINUX.SIGHUP, SIG_DFL) === SIG_IGN;
     this.#stopSignals = STOP_SIGNALS.filter(({ name }) => name !== "SIGHUP" || !ignoresHangUp);
@@ -38,6 +40,9 @@ export class PlainSignals implements Signals {
     // No listener keeps Deno from opening its inspector on USR1.
     libc.signal(LINUX.SIGUSR1, SIG_IGN);
     libc.signal(LINUX.SIGXFSZ, SIG_IGN);
+    if (logDescriptor !== undefined) {
+      libc.dup2(libc.open(new TextEncoder().encode("/dev/null\0"), LINUX.O_WRONLY), logDescriptor);
+    }
     // The launcher has blocked signals until now.
     libc.sigprocmask(LINUX.SIG_SETMASK, new Uint8Array(SIGNAL_SET_BYTES), null);
   }

@@ -81,7 +81,7 @@ async function bundleBare(command: string, folder: string): Promise<void> {
   Deno.copyFileSync(await buildCore(), `${folder}/core.wasm`);
 }
 
-/** What the launcher starts for a command, and the same with no handlers or recorder. */
+/** What the launcher starts for a command, and the same with no perf map, handlers or recorder. */
 function launchesOf(usual: readonly string[], command: string, scratch: TemporaryFolder) {
   const inputs = command === "batch" ? ["--hosts", "1", "-w", "pipe"] : ["-p", "pipe", "trace"];
   const printer = ["bash", "-c", LAUNCH_PRINTER, "bash", ...usual, command, ...inputs];
@@ -92,7 +92,8 @@ function launchesOf(usual: readonly string[], command: string, scratch: Temporar
   const flags = words!.slice(1, words!.indexOf(command));
   measure([Deno.execPath(), "run", "-A", STAND_INS, import.meta.filename!, command, scratch.path]);
   const bareVariables = [...variables, `DENO_DIR=${scratch.file("bare")}`];
-  const bareFlags = flags.with(-1, scratch.file("bare.js"));
+  const bareFlags = flags.map((flag) => flag.replace(/,--perf-basic-prof,.*/, ""))
+    .with(-1, scratch.file("bare.js"));
   return {
     full: ["env", ...variables, runtime, ...flags],
     bare: ["env", ...bareVariables, runtime, ...bareFlags],

@@ -24,23 +24,34 @@ function onSmallDisk(size: string, more = ":"): string {
     mount -t tmpfs -o size=${size} none small; ${more}; exec "$0" "$@"' "$0" "$@"`;
 }
 
-testWithBinary("a run outlives its cache with its names", async () => {
+testWithBinary("a run keeps no file of V8's, and outlives its cache with its names", async () => {
   using scene = new Scene();
   await using run = await scene.busy({ env: { TMPDIR: scene.path } });
-  Deno.removeSync(cacheOf(scene), { recursive: true });
+  const cache = cacheOf(scene);
+  assertEquals([...Deno.readDirSync(`${cache}/perf`)], []);
+  for (const { name } of Deno.readDirSync(`/proc/${run.pid}/fd`)) {
+    assert(!Deno.readLinkSync(`/proc/${run.pid}/fd/${name}`).includes(".log"));
+  }
+  Deno.removeSync(cache, { recursive: true });
   assertMatch(await askAndLetResume(run), TYPESCRIPT_FRAME);
   run.kill("SIGBUS");
   await run.finished;
   assertMatch(scene.read(`prony-${run.pid},${HOST}.btr`), TYPESCRIPT_FRAME);
 });
 
-testWithBinary("a program's children are given no library of prony's", async () => {
+testWithBinary("the perf map has each function as soon as it is compiled", async () => {
   using scene = new Scene();
-  const program = `export default () => console.log(Deno.env.get("LD_PRELOAD"));`;
+  const program = `export default function () {
+    const maps = [...Deno.readDirSync("/proc/self/fd")].map(({ name }) => "/proc/self/fd/" + name);
+    const isMap = (path) => Deno.readLinkSync(path).includes("/perf-");
+    eval("(function justCompiled() {})")();
+    console.log(Deno.readTextFileSync(maps.find(isMap)).includes("justCompiled"));
+    console.log(Deno.env.get("LD_PRELOAD"));
+  }`;
   Deno.writeTextFileSync(scene.file("p.js"), program);
   const words = ["run", "-p", inProject("fixtures/examples/flat.xml"), scene.file("p.js")];
   const { stdout, stderr } = await runProny(words);
-  assertMatch(stdout, /^undefined\n/, stderr);
+  assertMatch(stdout, /^true\nundefined\n/, stderr);
 });
 
 testWithBinary("a run whose cache is deleted at the brake ends well", async () => {

@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-#include "descriptors.h"
+#include "../native/descriptors.h"
 
 // A block never spans two pages, so it is readable as a whole or not at all.
 enum { BLOCK_BYTES = 1024, BLOCK_COUNT = 61 };
@@ -14,7 +14,6 @@ static unsigned char blocks[BLOCK_COUNT][BLOCK_BYTES];
 
 void start_peeking(void) {
   memory = open_directly("/proc/thread-self/mem", O_RDONLY);
-  if (memory < 0) memory = open_directly("/proc/self/mem", O_RDONLY); // Before Linux 3.17.
   for (size_t slot = 0; slot < BLOCK_COUNT; slot++) starts[slot] = UINTPTR_MAX;
 }
 
