@@ -10,10 +10,8 @@ import { type Bytes, type Ints, type Reals, runOutOfMemory } from "./memory.ts";
  */
 export interface CoreInstance {
   readonly calls: typeof exports;
-  /** Whether its memory is its own, which the tables of a host cannot be part of. */
-  readonly isCompiled: boolean;
-  /** The start of that memory. */
-  readonly ownMemory?: ArrayBufferLike;
+  /** The memory of the compiled build, which the tables of a host cannot be part of. */
+  readonly ownMemory?: ArrayBuffer;
   /** What to pass for an object whose methods the core is to call. */
   share<Host extends object>(host: Host): Host;
   /** Lets go of what `share` gave. */
@@ -30,7 +28,6 @@ const itself = <T>(value: T): T => value;
 export const PLAIN_CORE: CoreInstance = {
   // A bundler makes a getter of each member of a namespace, and V8 inlines no call through one.
   calls: { ...exports },
-  isCompiled: false,
   share: itself,
   unshare() {},
   bytes: itself,
@@ -49,6 +46,7 @@ export function fastestCore(): CoreInstance {
   }
 }
 
+type ResizableMemory = WebAssembly.Memory & { toResizableBuffer(): ArrayBuffer };
 type Method = (...numbers: number[]) => unknown;
 
 /** As in `wasm/memory.ts`: a table's entries start this far behind its length. */
@@ -56,8 +54,8 @@ const HEADER_BYTES = 8;
 
 export class CompiledCore implements CoreInstance {
   readonly calls: typeof exports;
-  readonly isCompiled = true;
-  readonly #memory: WebAssembly.Memory;
+  /** It is resizable, so that views of it outlast its growth. */
+  readonly ownMemory: ArrayBuffer;
   /** By the name of a method, then by the number of a shared object, from 1 up. */
   readonly #methods = new Map<string, (Method | undefined)[]>();
   readonly #freeNumbers: number[] = [];
@@ -73,11 +71,7 @@ export class CompiledCore implements CoreInstance {
       allocator: { runOutOfMemory },
     });
     this.calls = instance.exports as unknown as typeof exports;
-    this.#memory = instance.exports.memory as WebAssembly.Memory;
-  }
-
-  get ownMemory(): ArrayBufferLike {
-    return this.#memory.buffer;
+    this.ownMemory = (instance.exports.memory as ResizableMemory).toResizableBuffer();
   }
 
   share<Host extends object>(host: Host): Host {
@@ -113,15 +107,14 @@ export class CompiledCore implements CoreInstance {
     return (host, a, b, c, d, e) => methods[host]!(a, b, c, d, e);
   }
 
-  /** The memory is a shared one, since views of that kind outlast its growth. */
-  #extentOf(table: object): [buffer: ArrayBufferLike, offset: number, length: number] {
-    const { buffer } = this.#memory, address = Number(table) >>> 0;
+  #extentOf(table: object): [buffer: ArrayBuffer, offset: number, length: number] {
+    const buffer = this.ownMemory, address = Number(table) >>> 0;
     return [buffer, address + HEADER_BYTES, new Int32Array(buffer, address, 1)[0]!];
   }
 
   /** A string of the compiler's is UTF-16, just behind its size. */
   #textAt(address: number): string {
-    const { buffer } = this.#memory, [sizeBytes] = new Int32Array(buffer, address - 4, 1);
+    const buffer = this.ownMemory, [sizeBytes] = new Int32Array(buffer, address - 4, 1);
     return new TextDecoder("utf-16").decode(new Uint8Array(buffer, address, sizeBytes));
   }
 }

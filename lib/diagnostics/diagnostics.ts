@@ -30,7 +30,7 @@ export interface Diagnostics {
   /** Expands an output path's pattern, creates its folders, and claims it against other runs. */
   claimOutput(pattern: string): string;
   /** Speeds up the memory of a compiled core, once it is large. */
-  readonly adviseHugePages: (memory: ArrayBufferLike) => void;
+  readonly adviseHugePages: (memory: ArrayBuffer) => void;
   /** From now on SIGINT calls `handler`, and stops nothing. */
   onInterrupt(handler: () => void): void;
   /** Names the files that the run reads, for crash reports. The command line's are known already. */

@@ -231,7 +231,7 @@ export class Kernel implements EventQueue, EventHost {
   /** A compiled core can only write in its own memory, so the recording is mapped there too. */
   private recordInto({ bytes, mirrorIn }: RecordingMemory): void {
     const { instance, calls, root } = this.core;
-    if (!instance.isCompiled) {
+    if (!instance.ownMemory) {
       return calls.recordInto(root, new DataView(bytes.buffer), bytes.byteOffset);
     }
     const room = calls.createBytes(bytes.length + MIRROR_SLACK_BYTES),

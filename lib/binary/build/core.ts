@@ -17,8 +17,7 @@ const FLAGS = [
   // The source has `!` for TypeScript's sake, where nothing can be null. Tables keep their checks.
   "--noAssert",
   "--disableWarning=210",
-  "--enable=threads,simd",
-  "--sharedMemory",
+  "--enable=simd",
   "--initialMemory=16",
   "--maximumMemory=65535",
 ];
