@@ -111,6 +111,7 @@ export class MaxMin {
   /** Lets a variable take its share, from the next `solve` on. */
   start(variable: Variable): void {
     this.startedCount++;
+    this.choice.startCount++;
     this.give(variable);
   }
 

@@ -14,9 +14,13 @@ const LEAST_GAIN: number = 2;
  */
 export class MethodChoice {
   readonly constraints: List<Constraint> = new List<Constraint>();
+  /** How many variables have started in this stretch. */
+  startCount: number = 0;
   /** The mean cost of a solve for each variable, in the latest stretch of the sparse method. */
   private sparseCost: number = 0;
   private startCost: number = 0;
+  /** What the dense method would have cost for a solve, as this stretch began. */
+  private formerEstimate: number = 0;
   /** In this stretch. It is negative before the first solve of a method, which starts from nothing. */
   private solveCount: int = 0;
   /** How many times as long a stretch lasts. It doubles each time that the dense method loses. */
@@ -32,11 +36,17 @@ export class MethodChoice {
     const switchCost = Cost.LeastSwitch + Cost.Switch * size;
     if (cost - this.startCost <= this.patience * switchCost) return false;
     const meanCost = (cost - this.startCost) / this.solveCount;
+    const startsPerSolve = this.startCount / this.solveCount;
     this.startCost = cost;
     this.solveCount = 0;
+    this.startCount = 0;
     if (!isDense) {
       this.sparseCost = meanCost / (variableCount + 1);
-      return meanCost > LEAST_GAIN * this.estimateDenseCost(variableCount);
+      // A crowd that has just thinned out looks cheaper than it was in this stretch.
+      const estimate = this.estimateDenseCost(variableCount);
+      const higher = Math.max(estimate, this.formerEstimate);
+      this.formerEstimate = estimate;
+      return meanCost > LEAST_GAIN * (higher + 2 * Cost.HandOver * startsPerSolve);
     }
     if (meanCost > this.sparseCost * (variableCount + 1)) this.noteLoss();
     else this.patience = 1;
@@ -61,7 +71,7 @@ export class MethodChoice {
     }
     if (usedCount >= MOST_LIMITS) return Infinity;
     // An end changes half of the steps, each of which reads a row.
-    const rowCells = Math.min(fullCount / 2, variableCount / fullCount * 4);
+    const rowCells = Math.min(fullCount / 2, 4 * variableCount / (fullCount + 1));
     return fullCount / 2 * (Cost.Step + Cost.Cell * rowCells) + Cost.Cell * usedCount / 2;
   }
 }

@@ -66,6 +66,8 @@ export class Constraint extends HeapNode {
   group: FlowGroup | null = null;
   groupedCount: int = 0;
   groupPosition: int = 0;
+  /** The cell on it that was last looked for, if that is still there. */
+  latestCell: Cell | null = null;
   /** The latest solve in which it was parted from a group. It joins none until the next. */
   partingSolve: number = -1;
   /** The solve that last gave it a margin, or -1 if it is not among those to review. */

@@ -11,6 +11,7 @@ import { areTied, TIE } from "../ties.ts";
 /** Rounding could keep tied constraints trading places. Ties are widened long before it shows. */
 const STEPS_BEFORE_WIDER_TIES: int = 1 << 22;
 const WIDEST_TIE: number = 1e-8;
+const AFTER_GROUPS: number = 1 + 2 * TIE;
 
 /**
  * The rates are right when no constraint is over capacity, and every variable is at its bound or a
@@ -51,7 +52,7 @@ export class Balancer {
       const lower = constraint.fillLevel < constraint.level
         ? constraint.fillLevel
         : constraint.level;
-      const key = constraint.memberCount === 0 ? lower * AFTER_TIES : lower;
+      const key = lower * this.delayOf(constraint);
       if (key === Infinity) constraints.setLevel(constraint, Infinity);
       else if (key > queue.firstKey * (1 + this.tie)) constraints.enqueue(constraint, key);
       else {
@@ -66,6 +67,12 @@ export class Balancer {
     this.tie = TIE;
     constraints.sweepLevel = 0;
     this.groups.gatherCrowds();
+  }
+
+  /** Of tied constraints, those of a group go first, so that the others take none of its members. */
+  private delayOf(constraint: Constraint): number {
+    if (constraint.memberCount === 0) return AFTER_TIES;
+    return constraint.group === null && this.groups.areInUse ? AFTER_GROUPS : 1;
   }
 
   /**
@@ -179,9 +186,10 @@ export class Balancer {
     this.deadlines.noteChange(variable);
     if (group !== null) return this.cells.setLevel(group, level);
     variable.level = level;
+    const bottleneck = variable.bottleneck;
     for (let element = variable.firstElement; element !== null; element = element!.sibling) {
       const constraint = element.constraint;
-      if (constraint === variable.bottleneck) constraint.load += element.coefficient * change;
+      if (constraint === bottleneck) constraint.load += element.coefficient * change;
       else {
         constraints.addLoad(constraint, element.coefficient * change);
         constraints.noteOther(constraint, level);

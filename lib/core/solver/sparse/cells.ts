@@ -23,8 +23,10 @@ export class Cells {
   constructor(private readonly constraints: Constraints) {}
 
   find(group: FlowGroup, constraint: Constraint): Cell | null {
+    const latest = constraint.latestCell;
+    if (latest !== null && latest.element.variable === group.variable) return latest;
     const node = this.byConstraints.first(group.id, constraint.id, 0, 0);
-    return node === null ? null : node.item;
+    return constraint.latestCell = node === null ? null : node.item;
   }
 
   /** Moves a member's element from its constraint into the group's cell there. */
@@ -116,6 +118,7 @@ export class Cells {
     moveCell(group, cell, group.cells.length - 1);
     this.unused.push(group.cells.pop());
     this.byConstraints.remove(cell.node);
+    cell.element.constraint.latestCell = null;
     cell.element.leave(cell.element.constraint.elements);
   }
 }

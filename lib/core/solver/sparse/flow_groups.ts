@@ -31,6 +31,10 @@ export class FlowGroups {
     private readonly threshold: int,
   ) {}
 
+  get areInUse(): boolean {
+    return this.madeCount !== this.unused.length;
+  }
+
   /** @param meetsGroup Whether a group that is not its own uses it, and is tied with it. */
   noteSettled(constraint: Constraint, meetsGroup: boolean): void {
     // Within a margin its members are seldom moved, and would change places more often.
