@@ -391,9 +391,9 @@ for (
 
 Deno.test("crowds on many links, whose passes have several stages, end alike under both methods", () => {
   for (let seed = 0; seed < Number(Deno.env.get("PRONY_TEST_SEEDS") ?? 200) / 25; seed++) {
-    const random = new Random(seed), isTied = seed % 2 === 0, gap = random.pick([0, 1e-3, 0.01]);
-    const capacities = Array.from({ length: 90 }, () => isTied ? 100 : random.magnitude(50, 400));
-    const flows = Array.from({ length: 900 }, (_, index) => {
+    const random = new Random(seed), isTied = seed % 2 === 0, gap = random.pick([0, 1e-3, 0.004]);
+    const capacities = Array.from({ length: 160 }, () => isTied ? 100 : random.magnitude(50, 400));
+    const flows = Array.from({ length: 1200 }, (_, index) => {
       const route = Array.from({ length: 4 }, () => random.integer(0, capacities.length - 1));
       return {
         weights: new Map(route.map((link, hop) => [link, hop < 2 ? 1 : 0.05])),
@@ -408,7 +408,7 @@ Deno.test("crowds on many links, whose passes have several stages, end alike und
     endDates(dense, flows).forEach((end, at) =>
       assertAlmostEquals(end, expected[at], end * 1e-9, `seed ${seed}`)
     );
-    assert(dense.dense.pass.stages.length > 1, `seed ${seed}`);
+    assert(dense.dense.pass.stages.length > 2, `seed ${seed}`);
   }
 });
 

@@ -2,19 +2,19 @@ import { int } from "../../memory.ts";
 
 /** What all variables together ask of one limit. */
 export class Column {
-  /** In a pass: the load of the variables that have stopped rising, and their coefficients. */
-  stoppedLoad: number = 0;
-  stoppedSum: number = 0;
-  /** The sum of all coefficients. */
-  total: number = 0;
+  /** In a pass: the capacity that stopped variables leave, and the coefficients of those that rise. */
+  spare: number = 0;
+  risingSum: number = 0;
   /** A sum under this is what rounding has left of nothing. */
   noise: number = 0;
+  /** Among the open columns of a pass. */
+  place: int = 0;
+  /** The sum of all coefficients. */
+  total: number = 0;
   /** It is infinite for a bound. */
   capacity: number = 0;
   /** It is infinite for a constraint. */
   boundLevel: number = 0;
-  /** Among the open columns of a pass. */
-  place: int = 0;
   /** The capacity that no limit has reserved for its members. With some left, it is not reached. */
   room: number = 0;
   /** The coefficients that are on their way from one row to another. */
@@ -26,10 +26,6 @@ export class Column {
 
   /** @param index That of its limit. */
   constructor(readonly index: int) {}
-
-  get risingSum(): number {
-    return this.total - this.stoppedSum;
-  }
 
   get isOverlooked(): boolean {
     return !this.isWatched && this.room < 0;
@@ -45,9 +41,15 @@ export class Column {
     this.isWatched = capacity === Infinity;
   }
 
+  /** At the start of a pass, all variables rise. */
+  start(): void {
+    this.spare = this.capacity;
+    this.risingSum = this.total;
+  }
+
   /** Variables whose coefficients add up to `sum` stop rising at `level`. */
   stop(sum: number, level: number): void {
-    this.stoppedLoad += sum * level;
-    this.stoppedSum += sum;
+    this.spare -= sum * level;
+    this.risingSum -= sum;
   }
 }

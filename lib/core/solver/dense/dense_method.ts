@@ -171,7 +171,7 @@ export class DenseMethod {
       matrix.setWatched(column, true);
       if (!isAfterPass) continue;
       this.pass.catchUp(column);
-      if (column.stoppedLoad > column.capacity * (1 + TIE)) overflows = true;
+      if (column.spare < -TIE * column.capacity) overflows = true;
     }
     this.readCount += matrix.limits.count;
     return overflows;

@@ -8,7 +8,7 @@ import { Limits } from "./limits.ts";
 import { ENDED, Slots } from "./slots.ts";
 
 /** The load of a limit's members is reserved at this many times their level. */
-const HEADROOM: number = 1.02;
+const HEADROOM: number = 1.05;
 /** Rounding stays far below the least coefficient of a sum that is at most this many times it. */
 const WIDEST_SUM: number = 1e8;
 /** The tables are dropped once they have this many slots for each variable that is left. */

@@ -18,7 +18,7 @@ import { LoadMatrix } from "./load_matrix.ts";
 import { ENDED } from "./slots.ts";
 
 /** A stage of a pass has 2 to the power of this many steps. */
-const STAGE_BITS: int = 4;
+const STAGE_BITS: int = 5;
 const STAGE_MASK: int = (1 << STAGE_BITS) - 1;
 /** A column that has had room for this many passes is no longer watched. */
 const MOST_IDLE_PASSES: int = 40;
@@ -32,13 +32,13 @@ class Stage {
   values: Reals = newReals(0);
 
   save(column: Column): void {
-    this.values[2 * column.index] = column.stoppedLoad;
-    this.values[2 * column.index + 1] = column.stoppedSum;
+    this.values[2 * column.index] = column.spare;
+    this.values[2 * column.index + 1] = column.total - column.risingSum;
   }
 
   restore(column: Column): void {
-    column.stoppedLoad = this.values[2 * column.index]!;
-    column.stoppedSum = this.values[2 * column.index + 1]!;
+    column.spare = this.values[2 * column.index]!;
+    column.risingSum = column.total - this.values[2 * column.index + 1]!;
   }
 }
 
@@ -69,7 +69,7 @@ export class Pass {
     const matrix = this.matrix, order = matrix.order, count = matrix.limits.count;
     const columns = matrix.limits.columns;
     if (this.fillLevels.length < count) this.grow(columns.length);
-    const lastSteps = this.lastSteps, stage = this.stageAt(step);
+    const lastSteps = this.lastSteps, stage = step > STAGE_MASK ? this.stageAt(step) : null;
     this.first = this.end = 0;
     if (step === 0) {
       for (let index = ENDED + 1; index < count; index++) {
@@ -135,7 +135,7 @@ export class Pass {
   /** Takes a column that the pass left out through its steps. */
   catchUp(column: Column): void {
     const order = this.matrix.order;
-    this.stageAt(0).restore(column);
+    column.start();
     for (let step = 1; step <= order.length; step++) {
       const reached = order.at(step - 1), sum = reached.row.at(column);
       column.stop(sum, reached.level);
@@ -168,8 +168,9 @@ export class Pass {
     return stage;
   }
 
-  private reopen(column: Column, stage: Stage): void {
-    stage.restore(column);
+  private reopen(column: Column, stage: Stage | null): void {
+    if (stage === null) column.start();
+    else stage.restore(column);
     this.lastSteps[column.index] = OPEN;
     column.place = this.end;
     this.open[this.end++] = column;
@@ -177,12 +178,11 @@ export class Pass {
 
   /** Also closes a column on which nothing rises. */
   private fillLevelOf(column: Column): number {
-    const risingSum = column.risingSum;
+    const spare = column.spare, risingSum = column.risingSum;
     if (risingSum <= column.noise) {
       this.lastSteps[column.index] = this.matrix.order.length;
       return Infinity;
     }
-    const level = (column.capacity - column.stoppedLoad) / risingSum;
-    return level < column.boundLevel ? level : column.boundLevel;
+    return spare === Infinity ? column.boundLevel : spare / risingSum;
   }
 }
