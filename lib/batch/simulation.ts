@@ -105,7 +105,7 @@ export class BatchSimulation {
   }
 
   private callIfDue(): void {
-    const dialogue = this.dialogue, { now } = this.kernel;
+    const { dialogue } = this, { now } = this.kernel;
     if (dialogue.isBusy) return;
     if (!dialogue.hasNews) {
       if (this.phase === "closing" || (this.phase === "running" && !this.isFinished())) return;

@@ -70,24 +70,21 @@ export abstract class Clock implements ClockHost {
   /** The latest reading that still belongs to this instant. */
   horizon = NaN;
 
-  protected readonly queue: EventQueue;
   protected readonly models: Model[] = [];
   /** By the index of the activity. */
   protected readonly entries: Entry[] = [];
 
-  private readonly timers: Timers;
-  private readonly instantSeconds: number;
   /** The activities that have ended at this instant. */
   private readonly ended: Entry[] = [];
   private instantCount = 0;
   private startCount = 0;
 
   /** @param instantSeconds How far `horizon` lies past `reading`. */
-  constructor(queue: EventQueue, timers: Timers, instantSeconds: number) {
-    this.queue = queue;
-    this.timers = timers;
-    this.instantSeconds = instantSeconds;
-  }
+  constructor(
+    protected readonly queue: EventQueue,
+    private readonly timers: Timers,
+    private readonly instantSeconds: number,
+  ) {}
 
   /** Ends an activity after `seconds`. */
   abstract startTimer(activity: Activity, seconds: number): void;
@@ -108,7 +105,7 @@ export abstract class Clock implements ClockHost {
 
   /** Leaves it to a model to `finish` an activity, which that model knows as `detail`. */
   assign(activity: Activity, model: number, detail: number): Activity {
-    const entries = this.entries, index = indexOf(activity);
+    const { entries } = this, index = indexOf(activity);
     while (entries.length <= index) entries.push(new Entry());
     const entry = entries[index]!;
     entry.activity = activity;

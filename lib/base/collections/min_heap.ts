@@ -22,11 +22,8 @@ export class MinHeap {
   private keys = new Float64Array(64);
   private sequences = new Float64Array(64);
   private nextSequence = 0;
-  private readonly index: HeapIndex;
 
-  constructor(index: HeapIndex = new HeapIndex()) {
-    this.index = index;
-  }
+  constructor(private readonly index: HeapIndex = new HeapIndex()) {}
 
   get firstId(): number {
     return this.members[0]!;
@@ -42,7 +39,7 @@ export class MinHeap {
 
   /** Adds `id`, or moves it if present. */
   set(id: number, key: number): void {
-    const index = this.index;
+    const { index } = this;
     if (id >= index.positions.length) index.positions = grown(index.positions, 2 * id);
     let hole = index.positions[id]! - 1;
     if (hole < 0) {
@@ -71,7 +68,7 @@ export class MinHeap {
   }
 
   addToEveryKey(amount: number): void {
-    const keys = this.keys, size = this.size;
+    const { keys, size } = this;
     for (let position = 0; position < size; position++) keys[position]! += amount;
     this.firstKey += amount;
   }
@@ -85,7 +82,7 @@ export class MinHeap {
    * order hardly changes.
    */
   rekeyAt(position: number, key: number): void {
-    const keys = this.keys;
+    const { keys } = this;
     if (position > 0 && keys[(position - 1) >> 1]! < key) keys[position] = key;
     else {
       this.rise(position, this.members[position]!, key, this.sequences[position]!);

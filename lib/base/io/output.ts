@@ -74,9 +74,6 @@ function writeFailure(path: string, kind: string, error: unknown): SurroundingsE
 
 /** A failed write throws `SurroundingsError` once, and whatever follows it is dropped. */
 export class OutputFile {
-  readonly path: string;
-  private readonly sink: Sink;
-  private readonly kind: string;
   private readonly buffer = new Uint8Array(BUFFER_BYTES + SPARE_BYTES);
   private readonly view = new DataView(this.buffer.buffer);
   private length = 0;
@@ -86,11 +83,7 @@ export class OutputFile {
   private recordsEnd = -1;
   private flushedRecordsEnd = 0;
 
-  constructor(sink: Sink, path: string, kind: string) {
-    this.sink = sink;
-    this.path = path;
-    this.kind = kind;
-  }
+  constructor(private readonly sink: Sink, readonly path: string, private readonly kind: string) {}
 
   /** How many bytes come before the next one. */
   get position(): number {
@@ -124,7 +117,7 @@ export class OutputFile {
   text(value: string): void {
     if (value.length <= BUFFER_BYTES) {
       this.reserve(value.length);
-      const buffer = this.buffer, start = this.length;
+      const { buffer } = this, start = this.length;
       let allBits = 0;
       for (let index = 0; index < value.length; index++) {
         allBits |= buffer[start + index] = value.charCodeAt(index);
@@ -191,7 +184,7 @@ export class OutputFile {
   }
 
   flush(): void {
-    const length = this.length;
+    const { length } = this;
     this.flushedBytes += length;
     this.length = 0;
     this.attempt(() => {

@@ -53,7 +53,7 @@ export class Countdown implements Timers {
   }
 
   private insert(id: number, key: number): void {
-    const seconds = this.seconds, ids = this.ids;
+    const { seconds, ids } = this;
     let position = this.count++;
     for (; position > 0 && seconds[position - 1]! < key; position--) {
       seconds[position] = seconds[position - 1]!;
@@ -72,7 +72,7 @@ export class Countdown implements Timers {
 
   private removeAt(position: number): void {
     if (position < 0) return;
-    const seconds = this.seconds, ids = this.ids, count = --this.count;
+    const { seconds, ids } = this, count = --this.count;
     for (; position < count; position++) {
       seconds[position] = seconds[position + 1]!;
       ids[position] = ids[position + 1]!;

@@ -14,9 +14,6 @@ const SURELY_LEFT = 1 - 1e-11;
  * to end, its rate changes, or the list is full.
  */
 export class CountedEnds<Task extends Timed> implements TaskEnds<Task> {
-  private readonly clock: Clock;
-  private readonly tasks: readonly (Task | undefined)[];
-  private readonly leastFraction: number;
   private readonly steps = new Float64Array(MOST_STEPS);
   private stepCount = 0;
   private stepSeconds = REAL_ZERO;
@@ -26,11 +23,11 @@ export class CountedEnds<Task extends Timed> implements TaskEnds<Task> {
   private readonly near: Task[] = [];
 
   /** `tasks` is by id. One ends once it has less than `leastFraction` left, and not before. */
-  constructor(clock: Clock, tasks: readonly (Task | undefined)[], leastFraction: number) {
-    this.clock = clock;
-    this.tasks = tasks;
-    this.leastFraction = leastFraction;
-  }
+  constructor(
+    private readonly clock: Clock,
+    private readonly tasks: readonly (Task | undefined)[],
+    private readonly leastFraction: number,
+  ) {}
 
   get size(): number {
     return this.far.size + this.near.filter(({ isNear }) => isNear).length;
@@ -49,7 +46,7 @@ export class CountedEnds<Task extends Timed> implements TaskEnds<Task> {
   }
 
   fractionLeftOf(task: Task): number {
-    const steps = this.steps, stepCount = this.stepCount, { timedRate } = task;
+    const { steps, stepCount } = this, { timedRate } = task;
     let left = task.fractionLeft;
     if (timedRate > 0) {
       for (let step = task.countedAt; step < stepCount; step++) left -= timedRate * steps[step]!;
@@ -110,7 +107,7 @@ export class CountedEnds<Task extends Timed> implements TaskEnds<Task> {
   }
 
   private emptySteps(): void {
-    const far = this.far, tasks = this.tasks, owing: Task[] = [];
+    const { far, tasks } = this, owing: Task[] = [];
     for (const task of this.near) {
       task.isNear = false;
       far.set(task.id, 0);

@@ -40,9 +40,7 @@ const LOOK = 1;
 export class TimedMailbox implements Mailbox, Listener {
   busySeconds = 0;
 
-  private readonly hardware: Hardware;
   private readonly kernel: Kernel;
-  private readonly controller: Controller;
   private readonly listener: ListenerId;
   private readonly wire: Wire;
   private readonly masterPath: Path;
@@ -57,10 +55,8 @@ export class TimedMailbox implements Mailbox, Listener {
   private lastOld: Message | undefined = undefined;
   private readonly meters: Meters | undefined;
 
-  constructor(hardware: Hardware, controller: Controller) {
-    this.hardware = hardware;
+  constructor(private readonly hardware: Hardware, private readonly controller: Controller) {
     this.kernel = hardware.kernel;
-    this.controller = controller;
     this.meters = hardware.energy && new Meters(hardware.resources.platformHosts.length);
     this.listener = hardware.kernel.addListener(this);
     this.wire = new Wire(hardware, this.listener, this);
@@ -197,7 +193,7 @@ export class TimedMailbox implements Mailbox, Listener {
   }
 
   private pathFrom(id: number): Path {
-    const hardware = this.hardware, { linkChangeCount } = hardware.tasks;
+    const { hardware } = this, { linkChangeCount } = hardware.tasks;
     if (this.pathsById[id]?.linkChangeCount !== linkChangeCount) this.pathsById[id] = undefined;
     return this.pathsById[id] ??= pathToMaster(hardware, hardware.resources.platformHosts[id]!);
   }

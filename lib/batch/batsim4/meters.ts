@@ -9,7 +9,6 @@ import { MOST_METER_ROUNDS } from "./rounds.ts";
  * a round. SimGrid updates those of the hosts on which something has just ended.
  */
 export class Meters {
-  private readonly hostCount: number;
   /** The jobs that have ended at this instant, and those of them that completed a parallel task. */
   private readonly readers: EndedJob[] = [];
   private readonly taskEnders: EndedJob[] = [];
@@ -18,9 +17,7 @@ export class Meters {
   /** When all meters were last read. */
   private readDate = 0;
 
-  constructor(hostCount: number) {
-    this.hostCount = hostCount;
-  }
+  constructor(private readonly hostCount: number) {}
 
   noteArrival(senderId: number | undefined): void {
     this.senderId = senderId;
@@ -34,7 +31,7 @@ export class Meters {
 
   /** The round in which the jobs of this instant are done. They all are in the same. */
   lastRound(): number {
-    const readers = this.readers;
+    const { readers } = this;
     if (readers.length === 0 || readers[0]!.finishDate === this.readDate) return 0;
     const updated = new Set([
       this.senderId,

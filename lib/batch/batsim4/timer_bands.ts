@@ -6,7 +6,6 @@ import { exponentBitsOf, leastWithExponent } from "./rounding.ts";
 
 /** The timers that have from `floor`, a power of 2, up to twice that left. */
 class Band {
-  readonly floor: number;
   /** Half the spacing of the numbers in the band. */
   readonly halfSpacing: number;
   /** A key is the time left, less `floor`, plus `taken`. All of these sums are exact. */
@@ -15,8 +14,7 @@ class Band {
   /** The next band up that has timers. */
   above: Band | undefined = undefined;
 
-  constructor(floor: number, index: HeapIndex) {
-    this.floor = floor;
+  constructor(readonly floor: number, index: HeapIndex) {
     this.halfSpacing = floor * 2 ** -53;
     this.heap = new MinHeap(index);
   }

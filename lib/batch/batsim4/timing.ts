@@ -16,13 +16,11 @@ export class Batsim4Timing implements Timing {
   static readonly TaskEnds = CountedEnds;
 
   readonly round = toSixDecimals;
-  private readonly hardware: Hardware;
   private readonly kernel: Kernel;
   private readonly clock: CountdownClock;
   private readonly firstStepRound: number;
 
-  constructor(hardware: Hardware) {
-    this.hardware = hardware;
+  constructor(private readonly hardware: Hardware) {
     this.kernel = hardware.kernel;
     this.clock = hardware.kernel.clock as CountdownClock;
     this.firstStepRound = firstStepRound(hardware);

@@ -63,8 +63,6 @@ export class Wire implements CountdownModel {
   private readonly clock: Clock;
   private readonly tasks: TaskMachine;
   private readonly master: number;
-  private readonly listener: ListenerId;
-  private readonly owner: { endInstant(): void };
   private readonly modelId: number;
   private phase = Phase.Idle;
   private path: Path | undefined = undefined;
@@ -73,13 +71,15 @@ export class Wire implements CountdownModel {
   private byteLeft = REAL_ZERO;
 
   /** `listener` hears of each arrival. `owner` may `carry` a message as each instant ends. */
-  constructor(hardware: Hardware, listener: ListenerId, owner: { endInstant(): void }) {
+  constructor(
+    hardware: Hardware,
+    private readonly listener: ListenerId,
+    private readonly owner: { endInstant(): void },
+  ) {
     this.kernel = hardware.kernel;
     this.clock = hardware.kernel.clock;
     this.tasks = hardware.tasks;
     this.master = hardware.resources.masterHost;
-    this.listener = listener;
-    this.owner = owner;
     this.modelId = this.clock.addModel(this);
   }
 

@@ -37,7 +37,7 @@ export class Archive {
   add(job: TrackedJob): number {
     const edges = edgesOf(job.hosts), at = this.end, end = at + Field.Size + edges.length;
     if (end > this.numbers.length) this.numbers = grown(this.numbers, 2 * end);
-    const numbers = this.numbers;
+    const { numbers } = this;
     numbers[at + Field.State] = STATES.indexOf(job.state as FinalState);
     numbers[at + Field.IsDynamic] = job.isDynamic ? 1 : 0;
     numbers[at + Field.Arrival] = job.arrivalDate;

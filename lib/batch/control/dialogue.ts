@@ -26,11 +26,7 @@ export class Dialogue implements Listener, Sender<Decision | undefined> {
   /** The `now` of the latest request. */
   requestDate = 0;
 
-  private readonly world: World;
   private readonly kernel: Kernel;
-  private readonly mailbox: Mailbox;
-  private readonly decider: Decider;
-  private readonly executor: { apply(decision: Decision): void };
   private readonly listener: ListenerId;
   private readonly recorded: RecordedEvents;
   private readonly debug: DebugLine | undefined;
@@ -39,16 +35,12 @@ export class Dialogue implements Listener, Sender<Decision | undefined> {
   private sentCount = 0;
 
   constructor(
-    world: World,
-    mailbox: Mailbox,
-    decider: Decider,
-    executor: { apply(decision: Decision): void },
+    private readonly world: World,
+    private readonly mailbox: Mailbox,
+    private readonly decider: Decider,
+    private readonly executor: { apply(decision: Decision): void },
   ) {
-    this.world = world;
     this.kernel = world.kernel;
-    this.mailbox = mailbox;
-    this.decider = decider;
-    this.executor = executor;
     this.listener = world.kernel.addListener(this);
     this.recorded = new RecordedEvents(world.kernel.recorder);
     this.debug = world.debugLog("batch");
@@ -107,7 +99,7 @@ export class Dialogue implements Listener, Sender<Decision | undefined> {
   }
 
   private ask(): void {
-    const events = this.events, now = this.requestDate = this.kernel.now;
+    const { events } = this, now = this.requestDate = this.kernel.now;
     this.events = NO_NEWS;
     this.isOver = events[0]!.type === "ends";
     this.debug?.(`${formatDate(now)}: request ${events.map(describeEvent).join(", ")}`);

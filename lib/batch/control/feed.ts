@@ -23,8 +23,6 @@ const GOODBYE = -1;
 export class Feed<Item> implements Listener, Sender<number> {
   private readonly kernel: Kernel;
   private readonly timing: Timing;
-  private readonly mailbox: Mailbox;
-  private readonly source: Source<Item>;
   private readonly listener: ListenerId;
   private takenCount = 0;
   /** When the feed last woke up. NaN until its greeting has arrived. */
@@ -32,17 +30,19 @@ export class Feed<Item> implements Listener, Sender<number> {
   private isFinished = false;
 
   /** Greets the controller, with a message that holds no item. */
-  constructor({ kernel, timing }: World, mailbox: Mailbox, source: Source<Item>) {
+  constructor(
+    { kernel, timing }: World,
+    private readonly mailbox: Mailbox,
+    private readonly source: Source<Item>,
+  ) {
     this.kernel = kernel;
     this.timing = timing;
-    this.mailbox = mailbox;
-    this.source = source;
     this.listener = kernel.addListener(this);
     mailbox.send(this, 0);
   }
 
   deliver(sentCount: number): void {
-    const source = this.source;
+    const { source } = this;
     while (this.takenCount < sentCount) source.take(source.items[this.takenCount++]!);
     if (sentCount !== GOODBYE) return;
     this.isFinished = true;
@@ -61,7 +61,7 @@ export class Feed<Item> implements Listener, Sender<number> {
 
   /** Sends all the items that are due. */
   onEvent(): void {
-    const source = this.source, { items } = source;
+    const { source } = this, { items } = source;
     let end = this.takenCount;
     if (end === 0) source.begin?.();
     this.wakeDate = this.timing.wakeDateFor(source.dateOf(items[end++]!));

@@ -31,17 +31,13 @@ const COMPUTING = 5;
 const MOST_HOLDERS_SHOWN = 3;
 
 export class Hosts {
-  private readonly resources: Resources;
-  private readonly rules: Rules;
   private readonly states: Int32Array;
   private readonly countsByCategory = new Int32Array(COMPUTING + 1);
   private readonly shared: SharedHosts;
   private busyUnavailableCount = 0;
   private busyStorageCount = 0;
 
-  constructor(resources: Resources, rules: Rules) {
-    this.resources = resources;
-    this.rules = rules;
+  constructor(private readonly resources: Resources, private readonly rules: Rules) {
     this.shared = new SharedHosts(resources);
     this.states = new Int32Array(resources.platformHosts.length);
     this.countsByCategory[AWAKE] = resources.computeCount;
@@ -83,7 +79,7 @@ export class Hosts {
     jobs: Iterable<TrackedJob>,
     news: readonly SchedulerEvent[],
   ): void {
-    const states = this.states, edges = edgesOf(hosts);
+    const { states } = this, edges = edgesOf(hosts);
     for (let edge = 0; edge < edges.length; edge += 2) {
       for (let id = edges[edge]!, end = edges[edge + 1]!; id < end; id++) {
         if (states[id] === 0) continue;
@@ -151,7 +147,7 @@ export class Hosts {
   }
 
   private addJobsToRange(first: number, end: number, change: number): void {
-    const states = this.states, sign = change > 0 ? 1 : -1;
+    const { states } = this, sign = change > 0 ? 1 : -1;
     const computeEnd = Math.min(end, this.resources.computeCount);
     let id = first, turned = 0; // From idle to computing.
     for (; id < computeEnd; id++) {

@@ -19,15 +19,18 @@ export class Inputs {
 
   private readonly context: Context;
   private readonly scenario: Scenario;
-  private readonly jobs: Jobs;
   private openWorkloadCount: number;
   private openWorkflowCount: number;
   private openEventListCount: number;
 
-  constructor(context: Context, scenario: Scenario, jobs: Jobs, private readonly outages: Outages) {
+  constructor(
+    context: Context,
+    scenario: Scenario,
+    private readonly jobs: Jobs,
+    private readonly outages: Outages,
+  ) {
     const { world, mailbox, hosts } = this.context = context;
     const { workloads, workflows, eventLists, workflowJobLimit } = this.scenario = scenario;
-    this.jobs = jobs;
     this.openWorkloadCount = workloads.length;
     this.openWorkflowCount = workflows.length;
     this.openEventListCount = eventLists.length;

@@ -78,16 +78,12 @@ interface Message {
 export class InstantMailbox implements Mailbox, Listener {
   readonly busySeconds = 0;
 
-  private readonly kernel: Kernel;
-  private readonly controller: Controller;
   private readonly listener: ListenerId;
   /** The message under way. */
   private first: Message | undefined = undefined;
   private last: Message | undefined = undefined;
 
-  constructor(kernel: Kernel, controller: Controller) {
-    this.kernel = kernel;
-    this.controller = controller;
+  constructor(private readonly kernel: Kernel, private readonly controller: Controller) {
     this.listener = kernel.addListener(this);
   }
 

@@ -21,7 +21,6 @@ export class Registry implements Iterable<TrackedJob> {
   /** Whether the scheduler may still register jobs, which keeps the simulation from ending. */
   isOpen: boolean;
 
-  private readonly scenario: Scenario;
   /** By serial number: the job, or where the archive has it. */
   private readonly jobs: (TrackedJob | number)[] = [];
   private readonly specs: JobSpec[] = [];
@@ -37,8 +36,7 @@ export class Registry implements Iterable<TrackedJob> {
   private readonly spentProfiles = new Set<Profile>();
   private attemptLikeIds: Set<string> | undefined;
 
-  constructor(scenario: Scenario) {
-    this.scenario = scenario;
+  constructor(private readonly scenario: Scenario) {
     this.archive = new Archive(scenario.workloads.reduce((sum, { jobs }) => sum + jobs.length, 0));
     this.isOpen = scenario.rules.dynamicJobs;
     for (const workload of scenario.workloads) this.workloadsByName.set(workload.name, workload);

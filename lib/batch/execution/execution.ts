@@ -66,9 +66,6 @@ export class Execution implements Listener {
   /** The task that runs on past the job's walltime. Whoever hears of the job's end stops it. */
   leftover: Stoppable | undefined = undefined;
 
-  private readonly context: ExecutionContext;
-  private readonly placement: Placement;
-  private readonly payer: Meter | undefined;
   private readonly listener: ListenerId;
   private site: Site | undefined = undefined;
   /** In place of `site` under a layout, where each step may have its own hosts. */
@@ -94,16 +91,13 @@ export class Execution implements Listener {
    * attempt. The watcher hears nothing before this returns.
    */
   constructor(
-    context: ExecutionContext,
+    private readonly context: ExecutionContext,
     { job, serial }: AboutJob,
-    placement: Placement,
-    payer: Meter | undefined,
+    private readonly placement: Placement,
+    private readonly payer: Meter | undefined,
   ) {
     this.job = job;
     this.serial = serial;
-    this.context = context;
-    this.placement = placement;
-    this.payer = payer;
     this.listener = context.world.kernel.addListener(this);
     this.secondsLeft = job.walltimeSeconds + (job.overrunSeconds ?? 0);
     this.step = job.profile;
@@ -137,7 +131,7 @@ export class Execution implements Listener {
   }
 
   resume(): void {
-    const frame = this.frame;
+    const { frame } = this;
     this.spend(this.context.world.kernel.now - this.stepStartDate);
     this.isPaused = false;
     this.begin(
@@ -160,7 +154,7 @@ export class Execution implements Listener {
   receive(message: string): void {
     if (this.isOver) return;
     (this.inbox ??= []).push(message);
-    const step = this.step, { kernel } = this.context.world;
+    const { step } = this, { kernel } = this.context.world;
     if (step.kind !== "receive" || this.activity !== 0) return;
     // Polls that find nothing are not simulated, so a job that never gets a message is a stall.
     const pollCount = Math.max(1, Math.ceil((kernel.now - this.stepStartDate) / step.pollSeconds));
@@ -201,7 +195,7 @@ export class Execution implements Listener {
       return this.end("COMPLETED_WALLTIME_REACHED", STOPPED);
     }
     this.activity = 0;
-    const step = this.step;
+    const { step } = this;
     if (token === Token.StepDone) this.finishStep();
     else if (step.kind === "receive") this.look(step);
     else if (step.kind === "send") this.context.watcher.messageFromJob(this, step.message);
@@ -315,7 +309,7 @@ export class Execution implements Listener {
   }
 
   private findSite(): Site {
-    const placement = this.placement, { resources } = this.context.world;
+    const { placement } = this, { resources } = this.context.world;
     if (placement.layout === undefined) return this.site ??= new Site(placement, resources);
     return (this.sitesByStep ??= new Map()).getOrInsertComputed(
       this.step,
@@ -353,7 +347,7 @@ export class Execution implements Listener {
 
   /** Sleeps count as written, not by the clock, so that a tie does not depend on the start date. */
   private closeStep(): void {
-    const step = this.step;
+    const { step } = this;
     const seconds = step.kind === "delay"
       ? step.seconds * (1 - this.doneFraction)
       : step.kind === "send"
@@ -370,7 +364,7 @@ export class Execution implements Listener {
   }
 
   private progressOfStep(): Progress {
-    const step = this.step, profileName = step.name, { kernel, tasks } = this.context.world;
+    const { step } = this, profileName = step.name, { kernel, tasks } = this.context.world;
     if (this.isPaused) return { profileName, fraction: this.doneFraction };
     if (isTask(step)) return { profileName, fraction: tasks.progressOf(this.activity) };
     if (step.kind !== "delay") return { profileName, stepIndex: -1 };

@@ -35,7 +35,7 @@ export class SchedulerAdapter implements Decider {
   }
 
   private deliver(session: Session, event: SchedulerEvent, date: number): void {
-    const scheduler = this.scheduler, { hosts } = session;
+    const { scheduler } = this, { hosts } = session;
     switch (event.type) {
       case "submitted": {
         const { view } = session.jobs.track(event);

@@ -20,7 +20,6 @@ export class HostBook {
   switching: IdSet = IdSet.EMPTY;
   /** Those of the last three together. */
   private hindered: IdSet = IdSet.EMPTY;
-  private readonly resources: Resources;
   private readonly shared: SharedHosts;
   /** By host, only where hosts may be shared. */
   private readonly jobCounts: Int32Array | undefined;
@@ -29,8 +28,10 @@ export class HostBook {
   private readonly powerStates = new Map<HostKind, readonly PowerState[]>();
   private knownViews: readonly Host[] | undefined;
 
-  constructor(resources: Resources, rules: { computeSharing: boolean; energy: boolean }) {
-    this.resources = resources;
+  constructor(
+    private readonly resources: Resources,
+    rules: { computeSharing: boolean; energy: boolean },
+  ) {
     this.shared = new SharedHosts(resources);
     this.free = this.vacant = this.compute = IdSet.range(0, resources.computeCount);
     this.storage = IdSet.range(resources.computeCount, resources.storageCount);

@@ -60,12 +60,10 @@ export class Energy {
   /** What the hosts would draw together at the least load, in their present power states. */
   epsilonWatts = 0;
 
-  private readonly kernel: Kernel;
   private readonly powersByHost: (HostPower | undefined)[];
 
   /** Only the given hosts are counted. */
-  constructor(kernel: Kernel, platform: Platform, hosts: Iterable<number>) {
-    this.kernel = kernel;
+  constructor(private readonly kernel: Kernel, platform: Platform, hosts: Iterable<number>) {
     this.powersByHost = new Array(platform.hostCount).fill(undefined);
     const wattagesByKind = new Map<HostKind, Wattage[]>(), { now } = kernel;
     for (const host of hosts) {

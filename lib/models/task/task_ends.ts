@@ -37,15 +37,13 @@ export type TaskEndsClass = new <Task extends Timed>(
 
 /** Dates each end anew when the task's rate changes, and only then. */
 export class DatedEnds<Task extends Timed> implements TaskEnds<Task> {
-  private readonly clock: Clock;
-  private readonly tasks: readonly (Task | undefined)[];
   private readonly ends = new MinHeap();
 
   /** `tasks` is by id. */
-  constructor(clock: Clock, tasks: readonly (Task | undefined)[]) {
-    this.clock = clock;
-    this.tasks = tasks;
-  }
+  constructor(
+    private readonly clock: Clock,
+    private readonly tasks: readonly (Task | undefined)[],
+  ) {}
 
   get size(): number {
     return this.ends.size;
@@ -73,7 +71,7 @@ export class DatedEnds<Task extends Timed> implements TaskEnds<Task> {
   }
 
   finishDue(finish: (task: Task) => void): void {
-    const ends = this.ends, { horizon } = this.clock;
+    const { ends } = this, { horizon } = this.clock;
     while (ends.firstKey <= horizon) finish(this.tasks[ends.firstId]!);
   }
 }

@@ -25,16 +25,14 @@ interface TaskModel {
 const FINEST_PRECISION = 1e-100;
 
 class Processor extends Resource {
-  readonly host: number;
   readonly speeds: readonly number[];
   readonly cores: number;
   pstate: number;
   /** The share of its speed that its profile leaves it. */
   speedShare = 1;
 
-  constructor(host: number, { speeds, cores, initialPstate }: HostKind) {
+  constructor(readonly host: number, { speeds, cores, initialPstate }: HostKind) {
     super(speeds[initialPstate]! * cores, false);
-    this.host = host;
     this.speeds = speeds;
     this.cores = cores;
     this.pstate = initialPstate;
@@ -42,7 +40,6 @@ class Processor extends Resource {
 }
 
 class RunningTask extends Consumer implements Sender {
-  readonly id: number;
   payer: Meter | undefined;
   /** The first of its resources are the processors of this many executors. */
   executorCount = 0;
@@ -57,9 +54,13 @@ class RunningTask extends Consumer implements Sender {
   timedRate = 0;
   isNear = false;
 
-  constructor(resources: Resource[], amounts: number[], id: number, payer: Meter | undefined) {
+  constructor(
+    resources: Resource[],
+    amounts: number[],
+    readonly id: number,
+    payer: Meter | undefined,
+  ) {
     super(resources, amounts);
-    this.id = id;
     this.payer = payer;
   }
 }
@@ -69,7 +70,6 @@ class RunningTask extends Consumer implements Sender {
  * computing and its traffic advance together, from 0 to 1.
  */
 export class TaskMachine implements Model {
-  readonly kernel: Kernel;
   /** The fraction of a task that is too small to count, at the precisions of the model. */
   readonly leastFraction: number;
   nextDate = Infinity;
@@ -79,7 +79,6 @@ export class TaskMachine implements Model {
   onStart: ((work: TaskWork) => void) | undefined = undefined;
 
   private readonly clock: Clock;
-  private readonly platform: Platform;
   private readonly tcpGammaBytes: number;
   private readonly energy: Energy | undefined;
   /** The model joins the clock at its first task, since a run of delays has none. */
@@ -94,13 +93,16 @@ export class TaskMachine implements Model {
   private readonly ends: TaskEnds<RunningTask>;
   private readonly crowds: Crowds<RunningTask>;
 
-  constructor(kernel: Kernel, platform: Platform, model: TaskModel, energy?: Energy) {
-    this.kernel = kernel;
+  constructor(
+    readonly kernel: Kernel,
+    private readonly platform: Platform,
+    model: TaskModel,
+    energy?: Energy,
+  ) {
     const workPrecision = Math.max(model.workPrecision ?? 1e-5, FINEST_PRECISION);
     this.leastFraction = Math.max(workPrecision * kernel.precisionSeconds, FINEST_PRECISION);
     this.clock = kernel.clock;
     this.ends = new (model.Ends ?? DatedEnds)(kernel.clock, this.tasks, this.leastFraction);
-    this.platform = platform;
     this.tcpGammaBytes = model.tcpGammaBytes > 0 ? model.tcpGammaBytes : Infinity;
     this.energy = energy;
     this.solver = new FairBottleneck(model.repeatsCharge, workPrecision);
@@ -356,7 +358,7 @@ export class TaskMachine implements Model {
   }
 
   private resourceOf(link: number): Resource {
-    const platform = this.platform, resources = this.resourcesByLink;
+    const { platform } = this, resources = this.resourcesByLink;
     return resources[link] ??= new Resource(platform.linkBandwidth(link), platform.isFatPipe(link));
   }
 }

@@ -22,14 +22,12 @@ export class TaskWork {
   latencySeconds = 0;
   latencyTimesBytes = 0;
 
-  private readonly platform: Platform;
   private readonly route = new Route();
   /** By link. Pages never touched cost no memory. */
   private readonly totalBytes: Float64Array;
   private readonly largestBytes: Float64Array;
 
-  constructor(platform: Platform) {
-    this.platform = platform;
+  constructor(private readonly platform: Platform) {
     this.exchanges = platform.variations.some(({ quantity }) => quantity === "latency")
       ? []
       : undefined;
@@ -47,7 +45,7 @@ export class TaskWork {
   /** Adds all the bytes that go from one executor to another. */
   send(source: number, destination: number, sizeBytes: number, times: number = 1): void {
     if (sizeBytes === 0) return;
-    const route = this.route, totals = this.totalBytes, largest = this.largestBytes;
+    const { route } = this, totals = this.totalBytes, largest = this.largestBytes;
     this.platform.route(source, destination, route);
     this.exchanges?.push([source, destination, sizeBytes]);
     this.latencySeconds = Math.max(this.latencySeconds, route.latencySeconds);

@@ -12,7 +12,6 @@ const MORE_ROUNDS_PER_CONSUMER = 64;
 
 export class Resource {
   capacity = 0;
-  readonly isFatPipe: boolean;
   /** Oldest first. A consumer is listed once for each of its uses. */
   readonly consumers: Consumer[] = [];
   readonly amounts: number[] = [];
@@ -22,16 +21,14 @@ export class Resource {
   lastVisit = 0;
   isVacated = false;
 
-  constructor(capacity: number, isFatPipe: boolean) {
+  constructor(capacity: number, readonly isFatPipe: boolean) {
     this.capacity = capacity;
-    this.isFatPipe = isFatPipe;
   }
 }
 
 export class Consumer {
   /** At rate x it takes x times each amount, which must be positive, from each resource. */
   readonly resources: readonly Resource[];
-  readonly amounts: readonly number[];
   bound = Infinity;
   rate = 0;
 
@@ -42,9 +39,8 @@ export class Consumer {
   deciding: readonly number[] | undefined = undefined;
   hasChanged = false;
 
-  constructor(resources: readonly Resource[], amounts: readonly number[]) {
+  constructor(resources: readonly Resource[], readonly amounts: readonly number[]) {
     this.resources = resources;
-    this.amounts = amounts;
   }
 }
 
@@ -60,8 +56,6 @@ export class FairBottleneck {
   touchCount = 0;
   levelChangeCount = 0;
 
-  private readonly repeatsCharge: boolean;
-  private readonly fullBelow: number;
   /** Since the last solve. A consumer that was then removed stays listed, without its mark. */
   private readonly changed: Consumer[] = [];
   private readonly vacated: Resource[] = [];
@@ -74,10 +68,7 @@ export class FairBottleneck {
    * @param repeatsCharge Whether a stopped consumer's last step is charged in every later round.
    * @param fullBelow A resource with less than this left is full.
    */
-  constructor(repeatsCharge: boolean, fullBelow: number = 1e-5) {
-    this.fullBelow = fullBelow;
-    this.repeatsCharge = repeatsCharge;
-  }
+  constructor(private readonly repeatsCharge: boolean, private readonly fullBelow: number = 1e-5) {}
 
   add(consumer: Consumer): void {
     const { resources, amounts } = consumer;
@@ -131,7 +122,7 @@ export class FairBottleneck {
   }
 
   private solveChanges(solved: (consumer: Consumer) => void): void {
-    const changed = this.changed, vacated = this.vacated, members = this.consumers;
+    const { changed, vacated } = this, members = this.consumers;
     this.visit++;
     this.solveCount++;
     for (let index = 0; index < vacated.length; index++) {
@@ -163,7 +154,7 @@ export class FairBottleneck {
 
   /** From its first consumer. */
   private gatherComponent(): void {
-    const consumers = this.consumers, resources = this.resources, visit = this.visit;
+    const { consumers, resources, visit } = this;
     consumers[0]!.lastVisit = visit;
     for (let member = 0; member < consumers.length; member++) {
       const consumer = consumers[member]!;
@@ -187,7 +178,7 @@ export class FairBottleneck {
   }
 
   private runRounds(): void {
-    const resources = this.resources;
+    const { resources } = this;
     const lastRound = MOST_ROUNDS + MORE_ROUNDS_PER_CONSUMER * this.consumers.length;
     for (let round = 1, resourceCount = resources.length; round <= lastRound; round++) {
       let kept = 0;

@@ -20,8 +20,6 @@ export function easy(cluster: Cluster, settings: PolicySettings): Scheduler {
 }
 
 export class Easy implements Scheduler {
-  private readonly cluster: Cluster;
-  private readonly starter: JobStarter;
   private readonly queue: JobQueue;
   private readonly running = new Holdings();
   private readonly arrivals: Waiting[] = [];
@@ -37,9 +35,11 @@ export class Easy implements Scheduler {
   private surplus = 0;
   private readonly freeByThen: Int32Array;
 
-  constructor(cluster: Cluster, settings: PolicySettings, starter: JobStarter) {
-    this.cluster = cluster;
-    this.starter = starter;
+  constructor(
+    private readonly cluster: Cluster,
+    settings: PolicySettings,
+    private readonly starter: JobStarter,
+  ) {
     this.freeByThen = bitsFor((cluster.computeHosts.last ?? 0) + 1);
     this.queue = new JobQueue(settings, "by id");
   }
@@ -67,7 +67,7 @@ export class Easy implements Scheduler {
   }
 
   decide(): void {
-    const queue = this.queue, starter = this.starter, arrivals = this.arrivals;
+    const { queue, starter, arrivals } = this;
     this.now = exactly(this.cluster.now);
     queue.reorder(this.now.high);
     if (this.haveHostsChanged || queue.first !== this.head) this.placeHead();
@@ -85,7 +85,7 @@ export class Easy implements Scheduler {
   }
 
   private placeHead(): void {
-    const queue = this.queue, starter = this.starter;
+    const { queue, starter } = this;
     while (queue.first && queue.first.hostCount <= starter.freeHosts.size) {
       this.start(queue.first, starter.freeHosts);
     }
