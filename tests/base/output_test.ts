@@ -1,6 +1,7 @@
 import { assertEquals, assertThrows } from "@std/assert";
 import { SurroundingsError } from "../../lib/base/errors.ts";
 import { createOutput, OutputFile } from "../../lib/base/io/output.ts";
+import { Phrase } from "../../lib/base/io/phrase.ts";
 import { TemporaryFolder } from "../support/prony.ts";
 import { Random } from "../support/random.ts";
 
@@ -18,6 +19,20 @@ Deno.test("integers are written in full", () => {
     values.forEach((value) => (output.integer(value), output.byte(32)))
   );
   assertEquals(text, values.map((value) => `${BigInt(value)} `).join(""));
+});
+
+Deno.test("every group of four digits is written right, first in a number or later", () => {
+  const values = Array.from({ length: 10_000 }, (_, group) => [group, 7e8 + 10_001 * group]).flat();
+  const text = written((output) =>
+    values.forEach((value) => (output.integer(value), output.byte(32)))
+  );
+  assertEquals(text, `${values.join(" ")} `);
+});
+
+Deno.test("a phrase of any length is written whole, also across the end of the buffer", () => {
+  const texts = Array.from({ length: 30_000 }, (_, at) => "abcdefghi".slice(0, at % 10));
+  const text = written((output) => texts.forEach((each) => output.phrase(new Phrase(each))));
+  assertEquals(text, texts.join(""));
 });
 
 Deno.test("fixed decimals agree with toFixed, also next to a tie", () => {
