@@ -12,7 +12,7 @@
 static const struct entry_point WHOLE = {"whole.js", "deno", "", MOST_THREADS};
 static const struct entry_point MAIN = {"main.js", "deno", "", MOST_THREADS};
 static const struct entry_point BATCH = {"batch.js", "deno-batch", EAGER YOUNG(4, 8), FEW_THREADS};
-static const struct entry_point REPLAY = {"replay.js", "deno-replay", EAGER YOUNG(1, 1), FEW_THREADS};
+static const struct entry_point REPLAY = {"replay.js", "deno-replay", EAGER YOUNG(1, 4), FEW_THREADS};
 static const struct entry_point RUN = {"run.js", "deno-run", EAGER, MOST_THREADS};
 
 const struct entry_point *choose_entry_point(char **words, bool has_folder) {
