@@ -31,14 +31,14 @@ export class Column {
     return !this.isWatched && this.room < 0;
   }
 
-  /** Makes it that of a new limit. A bound never has room, and so is always watched. */
+  /** Makes it that of a new limit. A bound never has room, and so comes to be watched. */
   reset(capacity: number, boundLevel: number): void {
     this.total = 0;
     this.noise = Infinity;
     this.capacity = capacity;
     this.boundLevel = boundLevel;
     this.room = capacity === Infinity ? -Infinity : capacity;
-    this.isWatched = capacity === Infinity;
+    this.isWatched = false;
   }
 
   /** At the start of a pass, all variables rise. */

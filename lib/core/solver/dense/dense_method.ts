@@ -7,7 +7,7 @@ import { areTied, TIE } from "../ties.ts";
 import { Limit } from "./limit.ts";
 import { LoadMatrix } from "./load_matrix.ts";
 import { OPEN, Pass } from "./pass.ts";
-import { ENDED } from "./slots.ts";
+import { ENDED, SlotList } from "./slots.ts";
 
 /**
  * Progressive filling: all levels rise together, and the variables of each limit stop as it is
@@ -92,7 +92,10 @@ export class DenseMethod {
     let level: number = order.length === 0 ? 0 : order.at(order.length - 1).level;
     for (let limit = pass.next(); limit !== null; limit = pass.next()) {
       level = limit.constraint === null ? pass.level : Math.max(level, pass.level);
-      this.gather(limit, level);
+      if (limit.lacksMembers) {
+        this.gather(limit, limit.lost, level);
+        if (limit.lacksMembers) this.gather(limit, limit.users, level);
+      }
       const hasMoved = !areTied(level, limit.level, TIE);
       if (hasMoved) {
         limit.level = level;
@@ -112,11 +115,9 @@ export class DenseMethod {
     limit.isChanged = false;
   }
 
-  /** Takes from the limits still open the variables that rise on this one. */
-  private gather(limit: Limit, level: number): void {
-    const matrix = this.matrix, column = limit.column;
-    if (limit.row.at(column) >= column.risingSum - column.noise) return;
-    const count = this.findRising(limit);
+  /** Takes from the limits still open those of some slots that rise on this one. */
+  private gather(limit: Limit, among: SlotList, level: number): void {
+    const matrix = this.matrix, count = this.findRising(among, among === limit.lost);
     matrix.slots.prefetch(this.taken, count);
     for (let start = 0; start < count;) {
       const end = this.bringTogether(start, count);
@@ -126,18 +127,21 @@ export class DenseMethod {
     this.handOverCount += count;
   }
 
-  /** Notes in `taken` the users of a limit that open ones hold, and returns their count. */
-  private findRising(limit: Limit): int {
-    const users = limit.users;
-    if (this.taken.length < users.length) this.taken = grown(this.taken, users.length);
+  /**
+   * Notes in `taken` the slots of a list that open limits hold, and returns their count. Those of
+   * ended variables leave the list.
+   */
+  private findRising(list: SlotList, dropsTaken: boolean): int {
+    const slots = list.slots;
+    if (this.taken.length < slots.length) this.taken = grown(this.taken, slots.length);
     const holders = this.matrix.slots.holders, lastSteps = this.pass.lastSteps, taken = this.taken;
     let count = 0;
-    this.readCount += limit.userCount;
-    for (let position = limit.userCount - 1; position >= 0; position--) {
-      const slot = users[position]!, holder: int = holders[slot]!;
+    this.readCount += list.length;
+    for (let position = list.length - 1; position >= 0; position--) {
+      const slot = slots[position]!, holder: int = holders[slot]!;
       if (lastSteps[holder] !== OPEN) continue;
-      if (holder === ENDED) users[position] = users[--limit.userCount]!;
-      else taken[count++] = slot;
+      if (holder !== ENDED) taken[count++] = slot;
+      if (holder === ENDED || dropsTaken) slots[position] = slots[--list.length]!;
     }
     return count;
   }
@@ -168,7 +172,7 @@ export class DenseMethod {
     for (let index = ENDED + 1; index < matrix.limits.count; index++) {
       const column = matrix.limits.columns.at(index);
       if (!column.isOverlooked) continue;
-      matrix.setWatched(column, true);
+      matrix.watch(column);
       if (!isAfterPass) continue;
       this.pass.catchUp(column);
       if (column.spare < -TIE * column.capacity) overflows = true;

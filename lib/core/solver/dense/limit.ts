@@ -1,9 +1,8 @@
-import { grown, int, Ints, newInts } from "../../memory.ts";
 import { Constraint, Variable } from "../records.ts";
 import { Column } from "./column.ts";
 import { Members } from "./members.ts";
 import { Row } from "./row.ts";
-import { Slots } from "./slots.ts";
+import { SlotList, Slots } from "./slots.ts";
 
 /**
  * What can hold variables back: a constraint, or a bound that some have in common. As a variable it
@@ -15,8 +14,9 @@ export class Limit extends Variable {
   /** The level at which the load of its members is reserved. */
   ceiling: number = 0;
   /** The slots of the variables that it applies to, or did before they ended. */
-  users: Ints = newInts(6);
-  userCount: int = 0;
+  readonly users: SlotList = new SlotList();
+  /** Some that other limits have lately taken from it. They often come back. */
+  readonly lost: SlotList = new SlotList();
   readonly row: Row = new Row();
   readonly members: Members;
 
@@ -26,10 +26,9 @@ export class Limit extends Variable {
     this.tag = column.index;
   }
 
-  addUser(slot: int): void {
-    if (this.userCount === this.users.length) {
-      this.users = grown(this.users, 2 * this.userCount + 2);
-    }
-    this.users[this.userCount++] = slot;
+  /** In a pass: whether others hold some of the variables that still rise on it. */
+  get lacksMembers(): boolean {
+    const column = this.column;
+    return this.row.at(column) < column.risingSum - column.noise;
   }
 }

@@ -55,7 +55,7 @@ export class Limits {
     if (this.count >= this.all.length) this.grow(2 * this.count + 30);
     const limit = this.at(this.count++);
     limit.constraint = constraint;
-    limit.userCount = 0;
+    limit.users.length = limit.lost.length = 0;
     limit.row.clear();
     limit.column.reset(constraint === null ? Infinity : constraint.capacity, boundLevel);
     return limit;

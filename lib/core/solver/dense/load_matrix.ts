@@ -11,6 +11,8 @@ import { ENDED, Slots } from "./slots.ts";
 const HEADROOM: number = 1.05;
 /** Rounding stays far below the least coefficient of a sum that is at most this many times it. */
 const WIDEST_SUM: number = 1e8;
+/** A limit forgets what it has lost once that is an eighth of its users. */
+const LOST_SHARE_BITS: int = 3;
 /** The tables are dropped once they have this many slots for each variable that is left. */
 const MOST_SLOTS_PER_VARIABLE: int = 8;
 
@@ -24,6 +26,8 @@ export class LoadMatrix {
   readonly limits: Limits;
   /** The limits that the latest pass reached, from the lowest level up. */
   readonly order: List<Limit> = new List<Limit>();
+  /** The columns that the passes follow, in no order. */
+  readonly watched: List<Column> = new List<Column>();
   /** Whether a column that is not watched may have run out of room. */
   isAlarmed: boolean = false;
   /** False once the variables are too many or differ too much for these tables. */
@@ -52,12 +56,17 @@ export class LoadMatrix {
     return this.slots.keys[slot]! + this.deadlines.workLeft(this.holderOf(slot));
   }
 
-  setWatched(column: Column, isWatched: boolean): void {
-    const order = this.order, bounds = this.limits.bounds;
-    column.isWatched = isWatched;
-    column.idleCount = 0;
-    for (let rank = 0; rank < order.length; rank++) order.at(rank).row.sort(column);
-    for (let rank = 0; rank < bounds.length; rank++) bounds.at(rank).row.sort(column);
+  watch(column: Column): void {
+    this.watched.push(column);
+    this.setWatched(column, true);
+  }
+
+  /** The last of `watched` takes its position. */
+  unwatch(position: int): void {
+    const watched = this.watched;
+    this.setWatched(watched.at(position), false);
+    watched.set(position, watched.at(watched.length - 1));
+    watched.pop();
   }
 
   /** Gives a variable to the lowest limit on its way, which is its likeliest holder. */
@@ -110,10 +119,12 @@ export class LoadMatrix {
   handOver(chosen: Ints, start: int, end: int, holder: Limit, level: number): void {
     const slots = this.slots, former = this.holderOf(chosen[start]!);
     this.prepare(holder, level);
+    if (former.lost.length > former.users.length >> LOST_SHARE_BITS) former.lost.length = 0;
     const left = this.deadlines.workLeft(former), entered = this.deadlines.workLeft(holder);
     for (let at = start; at < end; at++) {
       const slot = chosen[at]!;
       holder.members.add(slot, slots.keys[slot]! + left - entered);
+      former.lost.push(slot);
       this.lift(slot);
     }
     this.shift(former, holder);
@@ -140,8 +151,16 @@ export class LoadMatrix {
       this.remove(slots.variables[slot]!);
     }
     this.limits.clear();
-    this.order.length = slots.count = 0;
+    this.order.length = this.watched.length = slots.count = 0;
     this.isFit = true;
+  }
+
+  private setWatched(column: Column, isWatched: boolean): void {
+    const order = this.order, bounds = this.limits.bounds;
+    column.isWatched = isWatched;
+    column.idleCount = 0;
+    for (let rank = 0; rank < order.length; rank++) order.at(rank).row.sort(column);
+    for (let rank = 0; rank < bounds.length; rank++) bounds.at(rank).row.sort(column);
   }
 
   /** Adds up the coefficients of slots, which share many columns, before they change rows. */
@@ -193,7 +212,7 @@ export class LoadMatrix {
   private enlist(limit: Limit, slot: int, coefficient: number): void {
     const column = limit.column;
     this.slots.addEntry(column, coefficient);
-    limit.addUser(slot);
+    limit.users.push(slot);
     column.total += coefficient;
     column.noise = Math.min(column.noise, coefficient / 2);
     if (column.total > WIDEST_SUM * column.noise) this.isFit = false;

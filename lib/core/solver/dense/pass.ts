@@ -21,7 +21,7 @@ import { ENDED } from "./slots.ts";
 const STAGE_BITS: int = 5;
 const STAGE_MASK: int = (1 << STAGE_BITS) - 1;
 /** A column that has had room for this many passes is no longer watched. */
-const MOST_IDLE_PASSES: int = 40;
+const MOST_IDLE_PASSES: int = 80;
 
 /** As a last step: some of the limit's variables may still rise. */
 export const OPEN: int = -1;
@@ -66,32 +66,24 @@ export class Pass {
 
   /** Goes back to where the last pass was after so many steps. */
   rewind(step: int): void {
-    const matrix = this.matrix, order = matrix.order, count = matrix.limits.count;
-    const columns = matrix.limits.columns;
-    if (this.fillLevels.length < count) this.grow(columns.length);
+    const matrix = this.matrix, order = matrix.order, watched = matrix.watched;
+    if (this.fillLevels.length < matrix.limits.count) this.grow(matrix.limits.columns.length);
     const lastSteps = this.lastSteps, stage = step > STAGE_MASK ? this.stageAt(step) : null;
     this.first = this.end = 0;
-    if (step === 0) {
-      for (let index = ENDED + 1; index < count; index++) {
-        lastSteps[index] = columns.at(index).isWatched ? 1 : 0;
-      }
-    }
     for (let rank = step; rank < order.length; rank++) this.reopen(order.at(rank).column, stage);
-    for (let index = ENDED + 1; index < count; index++) {
-      if (lastSteps[index]! <= step) continue;
-      const column = columns.at(index);
+    for (let position = watched.length - 1; position >= 0; position--) {
+      const column = watched.at(position), lastStep = lastSteps[column.index]!;
+      if (step === 0 ? lastStep === OPEN : lastStep <= step) continue;
       column.idleCount = column.room < 0 ? 0 : column.idleCount + 1;
       if (column.idleCount <= MOST_IDLE_PASSES) this.reopen(column, stage);
-      else {
-        lastSteps[index] = 0;
-        matrix.setWatched(column, false);
-      }
+      else matrix.unwatch(position);
     }
-    this.touchCount += (count >> 2) + 2 * this.end;
+    this.touchCount += (watched.length >> 1) + 2 * this.end;
     order.length = step;
     for (let rank = step & ~STAGE_MASK; rank < step; rank++) this.stopMembers(order.at(rank));
     for (let place = 0; place < this.end; place++) {
-      this.fillLevels[place] = this.fillLevelOf(this.open[place]!);
+      const column = this.open[place]!;
+      this.fillLevels[place] = this.fillLevelOf(column, column.spare, column.risingSum);
     }
   }
 
@@ -118,24 +110,21 @@ export class Pass {
     const row = limit.row, level = limit.level, fillLevels = this.fillLevels;
     const columns = row.columns, sums = row.sums, frontEnd = row.frontEnd;
     for (let cell = 1; cell < frontEnd; cell++) {
-      const column = columns[cell]!;
-      column.stop(sums[cell]!, level);
-      fillLevels[column.place] = this.fillLevelOf(column);
+      const column = columns[cell]!, sum = sums[cell]!;
+      const spare = column.spare - sum * level, risingSum = column.risingSum - sum;
+      column.spare = spare;
+      column.risingSum = risingSum;
+      fillLevels[column.place] = this.fillLevelOf(column, spare, risingSum);
     }
     this.touchCount += frontEnd;
-    const step = this.matrix.order.length;
-    if ((step & STAGE_MASK) !== 0) return;
-    const stage = this.stageAt(step), open = this.open, end = this.end;
-    for (let place = this.first; place < end; place++) {
-      if (fillLevels[place] !== Infinity) stage.save(open[place]!);
-    }
-    this.touchCount += end - this.first;
+    if ((this.matrix.order.length & STAGE_MASK) === 0) this.beginStage();
   }
 
   /** Takes a column that the pass left out through its steps. */
   catchUp(column: Column): void {
     const order = this.matrix.order;
     column.start();
+    this.lastSteps[column.index] = 0;
     for (let step = 1; step <= order.length; step++) {
       const reached = order.at(step - 1), sum = reached.row.at(column);
       column.stop(sum, reached.level);
@@ -143,6 +132,24 @@ export class Pass {
       if ((step & STAGE_MASK) === 0) this.stageAt(step).save(column);
     }
     this.touchCount += 4 * order.length;
+  }
+
+  /** Saves the open columns, and closes up their places. */
+  private beginStage(): void {
+    const stage = this.stageAt(this.matrix.order.length);
+    const open = this.open, fillLevels = this.fillLevels, end = this.end;
+    let count = 0;
+    for (let place = this.first; place < end; place++) {
+      const column = open[place]!, fillLevel = fillLevels[place]!;
+      if (fillLevel === Infinity) continue;
+      stage.save(column);
+      column.place = count;
+      open[count] = column;
+      fillLevels[count++] = fillLevel;
+    }
+    this.touchCount += end - this.first;
+    this.first = 0;
+    this.end = count;
   }
 
   /** Like `stop`, for a step that is kept. */
@@ -177,8 +184,7 @@ export class Pass {
   }
 
   /** Also closes a column on which nothing rises. */
-  private fillLevelOf(column: Column): number {
-    const spare = column.spare, risingSum = column.risingSum;
+  private fillLevelOf(column: Column, spare: number, risingSum: number): number {
     if (risingSum <= column.noise) {
       this.lastSteps[column.index] = this.matrix.order.length;
       return Infinity;

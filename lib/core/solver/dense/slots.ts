@@ -18,6 +18,16 @@ import { Column } from "./column.ts";
 /** As the index of a limit: none. It is the holder of the slots of ended variables. */
 export const ENDED: int = 0;
 
+export class SlotList {
+  length: int = 0;
+  slots: Ints = newInts(6);
+
+  push(slot: int): void {
+    if (this.length === this.slots.length) this.slots = grown(this.slots, 2 * this.length + 2);
+    this.slots[this.length++] = slot;
+  }
+}
+
 /** The variables of the dense method, each under a number that is not used again. */
 export class Slots {
   count: int = 0;

@@ -46,8 +46,9 @@ export class Constraints {
 
   /** A change of load spreads through full and overflowing constraints only. */
   addLoad(constraint: Constraint, change: number): void {
-    constraint.load += change;
-    if (constraint.load > constraint.alarm || constraint.load < constraint.lowAlarm) {
+    const load = constraint.load + change;
+    constraint.load = load;
+    if (load > constraint.alarm || load < constraint.lowAlarm) {
       this.markDirty(constraint, change > 0);
     }
   }
