@@ -61,13 +61,12 @@ export class BatchSimulation {
       this.endless.push(new ProfileChanges(this.context, world.varying, outages));
     }
     if (scenario.failureLaw !== undefined) {
-      const { kernel } = world, { failureLaw } = scenario;
-      const onHopeless = (cause: string) => {
-        const hasJobs = this.jobs.closedCount < this.jobs.submittedCount;
-        if (hasJobs && !this.inputs.hasMoreToCome) throw this.stall(cause, false);
-      };
+      const { jobs, inputs } = this;
       this.endless.push(
-        new RandomFailures(kernel, resources.computeCount, failureLaw, outages, onHopeless),
+        new RandomFailures(world.kernel, resources.computeCount, scenario.failureLaw, outages, {
+          awaitsOnlyJobs: () => jobs.closedCount < jobs.submittedCount && !inputs.hasMoreToCome,
+          stall: (cause) => this.stall(cause, false),
+        }),
       );
     }
 

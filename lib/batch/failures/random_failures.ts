@@ -11,6 +11,13 @@ const FAILURE_STREAM = 1;
  */
 const MOST_FAILURES_IN_VAIN = 20_000, MORE_PER_HOST = 20;
 
+/** The run that the failures may keep from ending. */
+interface HinderedRun {
+  /** Whether some jobs have yet to end, and no other input is to come. */
+  awaitsOnlyJobs(): boolean;
+  stall(cause: string): Error;
+}
+
 /**
  * Fails each host after an exponential time in service. Such times have no memory, so one process
  * for the whole machine draws them all, at the rate of the hosts that are up. No draw depends on the
@@ -23,17 +30,16 @@ export class RandomFailures {
   /** By host, the end of its repair, the earliest first. */
   readonly #repairDates = new Map<number, number>();
   #failureDate = 0;
-  /** How many failures there have been since the outages' `progress` was last seen to grow. */
+  /** How many failures there have been since the last input, and since `progress` last grew. */
   #inVainCount = 0;
   #progress = 0;
 
-  /** @param onHopeless May end the run, for this cause. */
   constructor(
     kernel: Kernel,
     private readonly hostCount: number,
     private readonly law: FailureLaw,
     private readonly outages: Outages,
-    private readonly onHopeless: (cause: string) => void,
+    private readonly run: HinderedRun,
   ) {
     this.#generator = new Generator(law.seed, FAILURE_STREAM);
     this.#failure = new Alarm(kernel, "a host fails", () => this.#fail());
@@ -78,11 +84,13 @@ export class RandomFailures {
 
   #watchProgress(): void {
     const { hostCount, law: { mtbfSeconds, repairSeconds }, outages: { progress } } = this;
-    if (progress !== this.#progress) [this.#progress, this.#inVainCount] = [progress, 0];
+    const isInVain = progress === this.#progress && this.run.awaitsOnlyJobs();
+    this.#inVainCount = isInVain ? this.#inVainCount + 1 : 0;
+    this.#progress = progress;
     const most = MOST_FAILURES_IN_VAIN + MORE_PER_HOST * hostCount;
-    if (++this.#inVainCount % most !== 0) return;
+    if (this.#inVainCount < most) return;
     const upCount = rounded(hostCount * mtbfSeconds / (mtbfSeconds + repairSeconds), 4);
-    this.onHopeless(
+    throw this.run.stall(
       `no job has ended or saved its work in the last ${most} failures of hosts, of which ` +
         `${upCount} of ${hostCount} are up on average: raise --mtbf, lower --repair-time, or give ` +
         "the jobs fewer hosts or checkpoints",

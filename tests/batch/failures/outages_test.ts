@@ -187,6 +187,19 @@ Deno.test("a job that seldom or never finds its hosts up stops the run", async (
   }
 });
 
+Deno.test("the failures before the last submission do not count as in vain", async () => {
+  // By then there have been about 19,800. The job outlasts them once in about 1,100 attempts.
+  const { failures, jobs } = await simulate({
+    jobs: [{ subtime: 99_000 }],
+    profiles: { p: { type: "delay", delay: 7 } },
+    mtbf: 1,
+    repairTime: 9,
+    requeue: true,
+  });
+  assertEquals(jobs.succeeded, 1);
+  assert(failures.hostFailures > 20_040);
+});
+
 Deno.test("hosts that are mostly down fail at their rate, and checkpoints get a job through", async () => {
   const { failures, makespanSeconds, jobs } = await simulate({
     jobs: [{ checkpoint_interval: 0.5, checkpoint_cost: 0 }],
