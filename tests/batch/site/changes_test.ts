@@ -33,6 +33,9 @@ Deno.test("a --set that could change nothing is refused or warned of", async () 
     "bf_window=soon": '--set: Cannot use "soon"',
     "partition.main.OverSubscribe=FORCE:4": "OverSubscribe=FORCE is not modelled",
     "PriorityFlags=DEPTH_OBLIVIOUS": "is not modelled",
+    "PriorityFlags=NO_FAIRTREE": "is not modelled",
+    "SelectTypeParameters=CR_Cor": "is not modelled",
+    "AccountingStorageEnforce=limts": "is not modelled",
     "defer": "write KEY=VALUE",
   };
   for (const [text, message] of Object.entries(faults)) {

@@ -39,8 +39,22 @@ const CLUSTER_RULES: readonly Rule[] = [
   ["NodeFeaturesPlugins ResvOverRun TopologyParam", IGNORED],
   ["TopologyPlugin", "nodes are taken in their order", /^(?!.*(tree|flat|default|none)$)/i],
   ["PreemptMode", "jobs never take turns", /^(gang|within|priority)$/i],
-  ["SelectTypeParameters", IGNORED, /^CR_(ONE_TASK_PER_CORE|PACK_NODES)$|^[^C]/i],
-  ["PriorityFlags", IGNORED, /^(DEPTH_OBLIVIOUS|INCR_ONLY|CALCULATE_RUNNING|MAX_TRES_GRES)$/i],
+  // These name the words that are modelled or harmless, so that a misspelt one is left out too.
+  [
+    "SelectTypeParameters",
+    IGNORED,
+    /^(?!CR_((CPU|CORE|SOCKET)(_MEMORY)?|MEMORY|LLN|CORE_DEFAULT_DIST_BLOCK)$)/i,
+  ],
+  [
+    "PriorityFlags",
+    IGNORED,
+    /^(?!(ACCRUE_ALWAYS|(NO_)?FAIR_TREE|MAX_TRES|NO_NORMAL_(ALL|ASSOC|PART|QOS|TRES)|SMALL_RELATIVE_TO_TIME)$)/i,
+  ],
+  [
+    "AccountingStorageEnforce",
+    IGNORED,
+    /^(?!(all|associations|limits|nojobs|none|nosteps|qos|safe|wckeys|0|1)$)/i,
+  ],
 ];
 
 const PARTITION_RULES: readonly Rule[] = [
