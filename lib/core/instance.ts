@@ -40,8 +40,9 @@ export function fastestCore(): CoreInstance {
   try {
     return new CompiledCore(Deno.readFileSync(new URL("core.wasm", import.meta.url)));
   } catch (error) {
-    // From a checkout there is no such file, and under `ulimit -v` no room for its memory.
-    if (error instanceof Deno.errors.NotFound || error instanceof RangeError) return PLAIN_CORE;
+    // A checkout has no such file, `ulimit -v` may leave no room, and an old processor has no SIMD.
+    const causes = [Deno.errors.NotFound, RangeError, WebAssembly.CompileError];
+    if (causes.some((cause) => error instanceof cause)) return PLAIN_CORE;
     throw error;
   }
 }

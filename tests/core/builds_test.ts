@@ -5,8 +5,8 @@ import { CompiledCore } from "../../lib/core/instance.ts";
 import { Kernel } from "../../lib/kernel/kernel.ts";
 import { Scene } from "../diagnostics/scene.ts";
 import { filesOf, randomScenario } from "../oracle/comparison.ts";
-import { waitUntil } from "../support/process.ts";
-import { runProny, TemporaryFolder, testWithBinary } from "../support/prony.ts";
+import { run, waitUntil } from "../support/process.ts";
+import { inProject, runProny, TemporaryFolder, testWithBinary } from "../support/prony.ts";
 
 /** A run that may get a debugger uses the plain build. Both say how many events they fired. */
 async function outputsOfBothBuilds(folder: TemporaryFolder, words: string[]) {
@@ -58,15 +58,15 @@ testWithBinary(
     using scene = new Scene();
     scene.writeExchanges("long.trace", 256, 500);
     const flags = ["--debug", "solver", "--debug-file", scene.write("log", "")];
-    await using run = scene.start("long.trace", { flags });
+    await using replay = scene.start("long.trace", { flags });
     await waitUntil(() => scene.read("log") !== "");
     // Which function a signal lands in is a matter of chance, but the event loop is nearly always there.
     await waitUntil(() => {
-      Deno.kill(run.pid, "SIGUSR1");
-      return /#\d+ (Core\.\w+|run) at lib\/core\/(core|exports\/events)\.ts$/m.test(run.stderr);
+      Deno.kill(replay.pid, "SIGUSR1");
+      return /#\d+ (Core\.\w+|run) at lib\/core\/(core|exports\/events)\.ts$/m.test(replay.stderr);
     });
-    Deno.kill(run.pid, "SIGSEGV");
-    await run.finished;
+    Deno.kill(replay.pid, "SIGSEGV");
+    await replay.finished;
     assertMatch(
       scene.read(scene.crashFiles()[0]),
       /\n {2}event \d+ at \S+ s: a message of \d+ bytes/,
@@ -89,4 +89,23 @@ Deno.test("the compiled core names the invariant that is broken", async () => {
   const timer = kernel.sleep(1, kernel.addListener({ onEvent() {} }), 0);
   kernel.run();
   assertThrows(() => kernel.cancel(timer), Error, "handle is not used after its end");
+});
+
+Deno.test("a processor without SIMD gets the plain core", async () => {
+  using folder = new TemporaryFolder();
+  const script = folder.write(
+    "choose.ts",
+    `import { fastestCore, PLAIN_CORE } from "${inProject("lib/core/instance.ts")}";
+    const code = Deno.readFileSync(Deno.args[0]);
+    Deno.readFileSync = () => code;
+    console.log(fastestCore() === PLAIN_CORE);`,
+  );
+  const deno = [Deno.execPath(), "run", "-A", `--config=${inProject("deno.json")}`];
+  deno.push(`--import-map=${inProject("lib/offline/import_map.json")}`);
+  const isPlain = async (...flags) =>
+    (await run([...deno, ...flags, script, await buildCore()])).stdout;
+  assertEquals(await isPlain(), "false\n");
+  // Every 64-bit Arm has it.
+  const lacksSimd = Deno.build.arch === "x86_64";
+  assertEquals(await isPlain("--v8-flags=--no-enable-sse4-1"), `${lacksSimd}\n`);
 });
