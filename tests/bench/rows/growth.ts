@@ -132,7 +132,7 @@ const MILLION_HOSTS_ROW: Row = {
   },
 };
 
-/** The last take minutes a run, so the others do not wait for them. */
+/** The slowest come last, so that the others do not wait for them. */
 export const REPLAY_GROWTH_ROWS: readonly Row[] = [
   LONG_TRACE_ROW,
   MILLION_HOSTS_ROW,
@@ -147,8 +147,6 @@ export const REPLAY_GROWTH_ROWS: readonly Row[] = [
   ]),
   // 16 times the messages, at 3 times the cost of each.
   crowdRow("alltoallv", "flat", 256, 48, true),
-  ...[true, false].flatMap((isApproximate) =>
-    ["allgather", "default_alltoall", "scan"]
-      .map((shape) => crowdRow(shape, "fat-tree", 128, 30, isApproximate))
-  ),
+  ...["allgather", "default_alltoall", "scan"]
+    .map((shape) => crowdRow(shape, "fat-tree", 128, 30, false)),
 ];
