@@ -1,5 +1,6 @@
 /** A site's QOS: those of `qos.txt`, and a plain one for any other name. */
 
+import { InputError } from "../../base/mod.ts";
 import { PREEMPT_MODE } from "./conf/parameters.ts";
 import type { Qos } from "./limits.ts";
 import type { Overrides } from "./overrides.ts";
@@ -12,6 +13,10 @@ const GRACE_TIME: Form<number> = {
   advice: "seconds, or HH:MM:SS",
   read: (text) => COUNT.read(text) ?? TIME.read(text),
 };
+
+/** The flags that are modelled, or that the log's jobs obey already. */
+const KNOWN_FLAG =
+  /^(Deleted|DenyOnLimit|NoReserve|OverPartQOS|Partition(MaxNodes|MinNodes|TimeLimit|QOS)|RequiresReservation|UsageFactorSafe)$/i;
 
 /** `names` are those that jobs and partitions use. */
 export function readQosList(
@@ -43,7 +48,7 @@ function readQos(name: string, settings: Settings): Qos {
     preemptMode: isClusters ? undefined : settings.read(PREEMPT_MODE, "PreemptMode"),
     preemptExemptSeconds: settings.read(TIME, "PreemptExemptTime"),
     graceSeconds: settings.read(GRACE_TIME, "GraceTime") ?? 0,
-    flags: new Set(itemsOf(settings.text("Flags")?.toLowerCase())),
+    flags: readFlags(settings),
     limits: {
       ...readSharedLimits(settings),
       maxTresPerUser: settings.read(TRES, ...per("User", "MaxTRES")),
@@ -56,4 +61,18 @@ function readQos(name: string, settings: Settings): Qos {
       maxSubmitJobsPerAccount: readCap(settings, ...per("Account", "MaxSubmit", "MaxSubmitJobs")),
     },
   };
+}
+
+/** Others change what the limits mean, as `Relative` makes percentages of them. */
+function readFlags(settings: Settings): Set<string> {
+  const setting = settings.find("Flags"), flags = itemsOf(setting?.text);
+  const limitsUsage = ["GrpTRESMins", "GrpWall"].some((key) => settings.text(key));
+  const unknown = flags.find((flag) =>
+    /^NoDecay$/i.test(flag) ? limitsUsage : !KNOWN_FLAG.test(flag)
+  );
+  if (unknown === undefined) return new Set(flags.map((flag) => flag.toLowerCase()));
+  throw new InputError(
+    `The QOS flag "${unknown}" is not modelled: drop it, and give the limits as they then apply`,
+    setting!.place,
+  );
 }

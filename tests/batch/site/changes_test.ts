@@ -54,6 +54,16 @@ Deno.test("a --set that could change nothing is refused or warned of", async () 
   );
 });
 
+Deno.test("a QOS flag that would change what its limits mean is refused, with its line", () => {
+  const read = (flags: string, minutes = "") =>
+    readSite({ "qos.txt": `Name|Flags|GrpTRESMins\nnormal|${flags}|${minutes}\n` }).site;
+  assertEquals([...read("DenyOnLimit,NoDecay").qos[0].flags], ["denyonlimit", "nodecay"]);
+  for (const [flag, minutes] of [["Relative"], ["NoReserv"], ["NoDecay", "cpu=100"]]) {
+    const error = assertThrows(() => read(`DenyOnLimit,${flag}`, minutes), InputError, `"${flag}"`);
+    assertEquals(error.place.line, 2);
+  }
+});
+
 Deno.test("added nodes are copies of the partition's own, and join what their models are in", () => {
   const files = {
     "slurm.conf":
