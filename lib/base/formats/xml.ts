@@ -9,13 +9,18 @@ const MAX_DEPTH = 200;
 
 const TEXT_EVENTS = ["text", "cdata"] as const;
 
-/** Objects with no prototype at all would be slow dictionaries. Those made from this one are not. */
-const NO_ATTRIBUTES = Object.create(null);
+/** It inherits no name. An object with no prototype at all would be a slow dictionary. */
+class Attributes {
+  [name: string]: string;
+  static {
+    Reflect.deleteProperty(Object.setPrototypeOf(this.prototype, null), "constructor");
+  }
+}
 
 export class XmlElement {
   /** A reader may give the element another. */
   name: string;
-  readonly attributes: Record<string, string> = Object.create(NO_ATTRIBUTES);
+  readonly attributes: Record<string, string> = new Attributes();
   readonly children: XmlElement[] = [];
   /** What stands between its tags, if that was asked for, and where it begins. */
   declare text?: { content: string; readonly place: Required<Place> };

@@ -7,31 +7,31 @@
 export class NameMap<Value> {
   /** In the order of their adding. */
   readonly names: string[] = [];
-  readonly #values: Value[] = [];
+  private readonly values: Value[] = [];
   /** Positions in `names`, plus 1, found by linear probing. At most half is full. */
-  #slots = new Int32Array(16);
+  private slots = new Int32Array(16);
 
   constructor(entries: Iterable<readonly [string, Value]> = []) {
     for (const [name, value] of entries) this.add(name, value);
   }
 
   get(name: string): Value | undefined {
-    const entry = this.#slots[this.#slotOf(name)]!;
-    return entry === 0 ? undefined : this.#values[entry - 1];
+    const entry = this.slots[this.slotOf(name)]!;
+    return entry === 0 ? undefined : this.values[entry - 1];
   }
 
   /** The name must be new. */
   add(name: string, value: Value): void {
-    this.#values.push(value);
-    this.#slots[this.#slotOf(name)] = this.names.push(name);
-    if (2 * this.names.length <= this.#slots.length) return;
-    this.#slots = new Int32Array(2 * this.#slots.length);
-    this.names.forEach((known, position) => this.#slots[this.#slotOf(known)] = position + 1);
+    this.values.push(value);
+    this.slots[this.slotOf(name)] = this.names.push(name);
+    if (2 * this.names.length <= this.slots.length) return;
+    this.slots = new Int32Array(2 * this.slots.length);
+    this.names.forEach((known, position) => this.slots[this.slotOf(known)] = position + 1);
   }
 
   /** The slot of the name, or the free one where it would go. */
-  #slotOf(name: string): number {
-    const slots = this.#slots, mask = slots.length - 1;
+  private slotOf(name: string): number {
+    const slots = this.slots, mask = slots.length - 1;
     let hash = 0;
     for (let at = 0; at < name.length; at++) {
       hash = Math.imul(hash ^ hash >>> 15 ^ name.charCodeAt(at), 0x9e3779b1);

@@ -9,14 +9,20 @@ interface Tag {
   readonly required: readonly string[];
   readonly attributes: readonly string[];
   readonly children: readonly string[];
+  /** For each of `attributes`, whether it is required. */
+  readonly isRequired: ReadonlyMap<string, boolean>;
+  readonly needsSpeed: boolean;
 }
 
 function tag(required: string, optional = "", children = ""): Tag {
   const words = (text: string) => text.split(" ").filter((word) => word !== "");
+  const needed = words(required), attributes = [...needed, ...words(optional)];
   return {
-    required: words(required),
-    attributes: words(`${required} ${optional}`),
+    required: needed,
+    attributes,
     children: words(children),
+    isRequired: new Map(attributes.map((name) => [name, needed.includes(name)])),
+    needsSpeed: needed.includes("speed"),
   };
 }
 
@@ -152,14 +158,15 @@ function strayTag(child: XmlElement, parent: string, rules: Tag): InputError {
 /** Returns whether it has all that it needs. */
 function checkAttributes(element: XmlElement, rules: Tag, { report }: Recovery): boolean {
   const { writtenName: name, attributes } = element;
-  if (rules.required.includes("speed") && "power" in attributes && !("speed" in attributes)) {
+  if (rules.needsSpeed && "power" in attributes && !("speed" in attributes)) {
     attributes.speed = attributes.power!;
     element.setLineOf("speed", element.placeOf("power").line);
     delete attributes.power;
   }
   let hints = "", requiredCount = 0, isWhole = true;
   for (const attribute in attributes) {
-    if (!rules.attributes.includes(attribute)) {
+    const isRequired = rules.isRequired.get(attribute);
+    if (isRequired === undefined) {
       const hint = suggestion(attribute, rules.attributes);
       hints += hint;
       const fix = hint || `, use one of ${rules.attributes.join(", ")}`;
@@ -167,12 +174,12 @@ function checkAttributes(element: XmlElement, rules: Tag, { report }: Recovery):
       report(new InputError(`Unknown attribute "${attribute}" of <${name}>${fix}`, place));
       continue;
     }
-    if (rules.required.includes(attribute)) requiredCount++;
+    if (isRequired) requiredCount++;
     const refusal = MAY_BE_UNMODELLED.has(attribute) && unmodelled(element, attribute);
     if (!refusal) continue;
     report(refusal);
     delete attributes[attribute];
-    if (rules.required.includes(attribute)) isWhole = false;
+    if (isRequired) isWhole = false;
   }
   if (requiredCount === rules.required.length) return isWhole;
   for (const attribute of rules.required) {
