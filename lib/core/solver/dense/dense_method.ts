@@ -1,5 +1,5 @@
 import { List } from "../../collections/list.ts";
-import { grown, int, Ints, newInts } from "../../memory.ts";
+import { grown, int, Ints, invariant, newInts } from "../../memory.ts";
 import { Cost } from "../costs.ts";
 import { Deadlines } from "../deadlines.ts";
 import { Variable } from "../records.ts";
@@ -72,6 +72,7 @@ export class DenseMethod {
   /** Adds every variable to a list, and starts afresh. */
   stopAll(stopped: List<Variable>): void {
     this.matrix.removeAll(stopped);
+    this.pass.clear();
     this.keptCount = 0;
     this.isStale = false;
   }
@@ -95,6 +96,7 @@ export class DenseMethod {
       if (limit.lacksMembers) {
         this.gather(limit, limit.lost, level);
         if (limit.lacksMembers) this.gather(limit, limit.users, level);
+        invariant(!limit.lacksMembers, "a limit holds all that rises on it");
       }
       const hasMoved = !areTied(level, limit.level, TIE);
       if (hasMoved) {
@@ -172,7 +174,7 @@ export class DenseMethod {
     for (let index = ENDED + 1; index < matrix.limits.count; index++) {
       const column = matrix.limits.columns.at(index);
       if (!column.isOverlooked) continue;
-      matrix.watch(column);
+      this.pass.watch(column);
       if (!isAfterPass) continue;
       this.pass.catchUp(column);
       if (column.spare < -TIE * column.capacity) overflows = true;

@@ -26,8 +26,6 @@ export class LoadMatrix {
   readonly limits: Limits;
   /** The limits that the latest pass reached, from the lowest level up. */
   readonly order: List<Limit> = new List<Limit>();
-  /** The columns that the passes follow, in no order. */
-  readonly watched: List<Column> = new List<Column>();
   /** Whether a column that is not watched may have run out of room. */
   isAlarmed: boolean = false;
   /** False once the variables are too many or differ too much for these tables. */
@@ -56,17 +54,12 @@ export class LoadMatrix {
     return this.slots.keys[slot]! + this.deadlines.workLeft(this.holderOf(slot));
   }
 
-  watch(column: Column): void {
-    this.watched.push(column);
-    this.setWatched(column, true);
-  }
-
-  /** The last of `watched` takes its position. */
-  unwatch(position: int): void {
-    const watched = this.watched;
-    this.setWatched(watched.at(position), false);
-    watched.set(position, watched.at(watched.length - 1));
-    watched.pop();
+  setWatched(column: Column, isWatched: boolean): void {
+    const order = this.order, bounds = this.limits.bounds;
+    column.isWatched = isWatched;
+    column.idleCount = 0;
+    for (let rank = 0; rank < order.length; rank++) order.at(rank).row.sort(column);
+    for (let rank = 0; rank < bounds.length; rank++) bounds.at(rank).row.sort(column);
   }
 
   /** Gives a variable to the lowest limit on its way, which is its likeliest holder. */
@@ -100,13 +93,14 @@ export class LoadMatrix {
     const holder = this.holderOf(slot), end = slots.firstEntries[slot + 1]!;
     this.deadlines.assign(variable, this.workLeftOf(slot));
     slots.holders[slot] = ENDED as short;
-    this.lift(slot);
-    this.shift(holder, null);
     this.dropMembers(holder, 1);
     for (let entry = slots.firstEntries[slot]!; entry < end; entry++) {
       const column = slots.columns[entry]!, constraint = this.limits.at(column.index).constraint;
       const isLast = constraint !== null && --constraint.denseCount === 0;
-      column.total = isLast ? 0 : column.total - slots.coefficients[entry]!;
+      const coefficient = slots.coefficients[entry]!;
+      column.total = isLast ? 0 : column.total - coefficient;
+      column.room += coefficient * holder.ceiling;
+      holder.row.subtract(column, coefficient);
     }
     variable.slot = NO_SLOT;
     this.variableCount--;
@@ -151,16 +145,8 @@ export class LoadMatrix {
       this.remove(slots.variables[slot]!);
     }
     this.limits.clear();
-    this.order.length = this.watched.length = slots.count = 0;
+    this.order.length = slots.count = 0;
     this.isFit = true;
-  }
-
-  private setWatched(column: Column, isWatched: boolean): void {
-    const order = this.order, bounds = this.limits.bounds;
-    column.isWatched = isWatched;
-    column.idleCount = 0;
-    for (let rank = 0; rank < order.length; rank++) order.at(rank).row.sort(column);
-    for (let rank = 0; rank < bounds.length; rank++) bounds.at(rank).row.sort(column);
   }
 
   /** Adds up the coefficients of slots, which share many columns, before they change rows. */
@@ -177,14 +163,14 @@ export class LoadMatrix {
     this.movingCount = count;
   }
 
-  /** Takes what was lifted from one limit's row to another's. None stands for a start or an end. */
-  private shift(from: Limit | null, to: Limit | null): void {
-    const rise: number = (to === null ? 0 : to.ceiling) - (from === null ? 0 : from.ceiling);
+  /** Takes what was lifted to a limit's row, and off that of its former holder, if any. */
+  private shift(from: Limit | null, to: Limit): void {
+    const rise: number = to.ceiling - (from === null ? 0 : from.ceiling);
     for (let at = 0; at < this.movingCount; at++) {
       const column = this.moving[at]!, sum = column.movingSum;
       column.movingSum = 0;
       if (from !== null) from.row.subtract(column, sum);
-      if (to !== null) to.row.add(column, sum);
+      to.row.add(column, sum);
       this.reserve(column, sum * rise);
     }
     this.movingCount = 0;

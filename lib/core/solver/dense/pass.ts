@@ -54,8 +54,12 @@ export class Pass {
   lastSteps: Ints = newInts(0);
   /** The level at which the limit that `next` gave is reached. */
   level: number = 0;
+  /** The watched columns on which nothing rises, in the order of their closing. */
+  private readonly closed: List<Column> = new List<Column>();
+  /** By step: how many columns had closed before it. */
+  private closedCounts: Ints = newInts(0);
   private readonly stages: List<Stage> = new List<Stage>();
-  /** By place, from `first` to `end`. Those of the former order come first, in that order. */
+  /** By place, from `first` to `end`. They are in the order in which they last closed. */
   private open: Records<Column> = newRecords<Column>(0);
   /** By place: the level at which the limit is reached if no other is first, or else infinity. */
   private fillLevels: Reals = newReals(0);
@@ -64,26 +68,38 @@ export class Pass {
 
   constructor(private readonly matrix: LoadMatrix) {}
 
+  /** Has the passes follow a column from now on. */
+  watch(column: Column): void {
+    this.matrix.setWatched(column, true);
+    this.closed.push(column);
+  }
+
+  /** For a matrix that starts afresh. */
+  clear(): void {
+    this.closed.length = 0;
+  }
+
   /** Goes back to where the last pass was after so many steps. */
   rewind(step: int): void {
-    const matrix = this.matrix, order = matrix.order, watched = matrix.watched;
+    const matrix = this.matrix, order = matrix.order, closed = this.closed;
     if (this.fillLevels.length < matrix.limits.count) this.grow(matrix.limits.columns.length);
-    const lastSteps = this.lastSteps, stage = step > STAGE_MASK ? this.stageAt(step) : null;
+    const stage = step > STAGE_MASK ? this.stageAt(step) : null;
     this.first = this.end = 0;
-    for (let rank = step; rank < order.length; rank++) this.reopen(order.at(rank).column, stage);
-    for (let position = watched.length - 1; position >= 0; position--) {
-      const column = watched.at(position), lastStep = lastSteps[column.index]!;
-      if (step === 0 ? lastStep === OPEN : lastStep <= step) continue;
+    const closedCount = step === 0 ? 0 : this.closedCounts[step]!;
+    for (let position = closedCount; position < closed.length; position++) {
+      const column = closed.at(position);
       column.idleCount = column.room < 0 ? 0 : column.idleCount + 1;
       if (column.idleCount <= MOST_IDLE_PASSES) this.reopen(column, stage);
-      else matrix.unwatch(position);
+      else matrix.setWatched(column, false);
     }
-    this.touchCount += (watched.length >> 1) + 2 * this.end;
+    this.touchCount += 2 * this.end;
+    closed.length = closedCount;
     order.length = step;
     for (let rank = step & ~STAGE_MASK; rank < step; rank++) this.stopMembers(order.at(rank));
-    for (let place = 0; place < this.end; place++) {
-      const column = this.open[place]!;
-      this.fillLevels[place] = this.fillLevelOf(column, column.spare, column.risingSum);
+    const open = this.open, fillLevels = this.fillLevels, end = this.end;
+    for (let place = 0; place < end; place++) {
+      const column = open[place]!;
+      fillLevels[place] = this.fillLevelOf(column, column.spare, column.risingSum);
     }
   }
 
@@ -91,6 +107,7 @@ export class Pass {
   next(): Limit | null {
     const fillLevels = this.fillLevels, end = this.end, order = this.matrix.order;
     let lowest = this.first = firstBelow(fillLevels, this.first, end, Infinity);
+    this.closedCounts[order.length] = this.closed.length;
     if (lowest === end) return null;
     for (let place = lowest; place !== end;) {
       lowest = place;
@@ -98,10 +115,11 @@ export class Pass {
     }
     this.touchCount += end - this.first >> 4;
     this.stepCount++;
-    const limit = this.matrix.limits.at(this.open[lowest]!.index);
+    const index = this.open[lowest]!.index, limit = this.matrix.limits.at(index);
     this.level = fillLevels[lowest]!;
+    limit.column.idleCount = 0;
     order.push(limit);
-    this.lastSteps[limit.column.index] = order.length;
+    this.lastSteps[index] = order.length;
     return limit;
   }
 
@@ -124,11 +142,9 @@ export class Pass {
   catchUp(column: Column): void {
     const order = this.matrix.order;
     column.start();
-    this.lastSteps[column.index] = 0;
     for (let step = 1; step <= order.length; step++) {
       const reached = order.at(step - 1), sum = reached.row.at(column);
       column.stop(sum, reached.level);
-      if (sum !== 0) this.lastSteps[column.index] = step;
       if ((step & STAGE_MASK) === 0) this.stageAt(step).save(column);
     }
     this.touchCount += 4 * order.length;
@@ -162,6 +178,7 @@ export class Pass {
 
   private grow(length: int): void {
     this.lastSteps = grown(this.lastSteps, length);
+    this.closedCounts = grown(this.closedCounts, length);
     this.open = grownRecords(this.open, length);
     this.fillLevels = grown(this.fillLevels, length);
     // So a search of a limit's users comes upon the ended ones, and can drop them.
@@ -178,15 +195,17 @@ export class Pass {
   private reopen(column: Column, stage: Stage | null): void {
     if (stage === null) column.start();
     else stage.restore(column);
+    const place = this.end++;
     this.lastSteps[column.index] = OPEN;
-    column.place = this.end;
-    this.open[this.end++] = column;
+    this.open[place] = column;
+    column.place = place;
   }
 
   /** Also closes a column on which nothing rises. */
   private fillLevelOf(column: Column, spare: number, risingSum: number): number {
     if (risingSum <= column.noise) {
       this.lastSteps[column.index] = this.matrix.order.length;
+      this.closed.push(column);
       return Infinity;
     }
     return spare === Infinity ? column.boundLevel : spare / risingSum;
