@@ -18,9 +18,6 @@ export class RecordRing {
   isOn: boolean = false;
   private bytes: Bytes = newBytes(0);
   private offset: int = 0;
-  /** The count of records, and the slot that follows from it, unless another ring has added one. */
-  private count: number = 0;
-  private slot: int = 0;
 
   /** The recording lies in `bytes` from `start` on. Other rings may write there too. */
   writeInto(bytes: Bytes, start: int): void {
@@ -32,12 +29,9 @@ export class RecordRing {
   /** Where the record that `add` makes next starts. */
   get nextRecord(): int {
     const count = this.bytes.getFloat64(this.offset + RingLayout.CountGauge, true);
-    if (count !== this.count) {
-      this.count = count;
-      this.slot =
-        (count - Math.floor(count / RingLayout.RecordCount) * RingLayout.RecordCount) as int;
-    }
-    return this.offset + RingLayout.Start + this.slot * RingLayout.RecordBytes;
+    const laps = Math.floor(count / RingLayout.RecordCount);
+    const slot = (count - laps * RingLayout.RecordCount) as int;
+    return this.offset + RingLayout.Start + slot * RingLayout.RecordBytes;
   }
 
   /** The records that follow belong to this event. */
@@ -58,7 +52,7 @@ export class RecordRing {
     bytes.setFloat64(record + 40, fourth, true);
     bytes.setUint8(record + RingLayout.Kind, kind);
     // Last, so that a reader never counts half a record.
-    bytes.setFloat64(start + RingLayout.CountGauge, ++this.count, true);
-    this.slot = this.slot + 1 & RingLayout.RecordCount - 1;
+    const count = bytes.getFloat64(start + RingLayout.CountGauge, true);
+    bytes.setFloat64(start + RingLayout.CountGauge, count + 1, true);
   }
 }

@@ -1,4 +1,4 @@
-import { Bytes, int, Ints, newInts, wrappedProduct } from "../memory.ts";
+import { Bytes, int, wrappedProduct } from "../memory.ts";
 
 export const enum Character {
   Tab = 9,
@@ -38,7 +38,6 @@ const EXACT_POWER: number = 22;
 /** Reads numbers from a text whose every line ends in a newline. */
 export class Cursor {
   at: int = 0;
-  readonly wholes: Ints = newInts(4);
 
   constructor(public bytes: Bytes) {}
 
@@ -56,24 +55,6 @@ export class Cursor {
     for (; digit < 10; digit = digitAt(bytes, ++at)) value = wrappedProduct(10, value) + digit;
     this.at = at;
     return at === start || at - start > WHOLE_DIGITS ? -1 : value;
-  }
-
-  /** Reads so many times a space and a whole number, into `wholes`. Returns whether they are there. */
-  readWholes(count: int): boolean {
-    const bytes = this.bytes, wholes = this.wholes;
-    let at = this.at, digit = digitAt(bytes, at);
-    for (let index = 0; index < count; index++) {
-      if (digit !== (Character.Space ^ Character.Zero)) return false;
-      const start = ++at;
-      let value = 0;
-      for (digit = digitAt(bytes, at); digit < 10; digit = digitAt(bytes, ++at)) {
-        value = wrappedProduct(10, value) + digit;
-      }
-      if (at === start || at - start > WHOLE_DIGITS) return false;
-      wholes[index] = value;
-    }
-    this.at = at;
-    return true;
   }
 
   /** Reads a number such as `1.5e6`, correctly rounded. It gives NaN if that takes a full parser. */

@@ -65,11 +65,9 @@ export class PlainLines {
 
   private endLine(rank: int): boolean {
     const cursor = this.cursor;
-    if (!cursor.skip(Character.Newline)) {
-      cursor.skip(Character.Space);
-      cursor.skip(Character.Return);
-      if (!cursor.skip(Character.Newline)) return false;
-    }
+    cursor.skip(Character.Space);
+    cursor.skip(Character.Return);
+    if (!cursor.skip(Character.Newline)) return false;
     this.lines[rank] = this.lines[rank]! + 1;
     this.positions[rank] = cursor.at;
     return true;
@@ -98,10 +96,9 @@ export class PlainLines {
   }
 
   private readMessage(action: CoreAction): boolean {
-    if (!this.cursor.readWholes(4)) return false;
-    const wholes = this.cursor.wholes;
-    const peer = wholes[0]!, tag = wholes[1]!, count = wholes[2]!, datatype = wholes[3]!;
-    if (peer >= this.positions.length || datatype >= this.datatypeBytes.length) return false;
+    const peer = this.readRank(), tag = this.readArgument();
+    const count = this.readArgument(), datatype = this.readArgument();
+    if ((peer | tag | count | datatype) < 0 || datatype >= this.datatypeBytes.length) return false;
     const elementBytes = this.datatypeBytes[datatype]!;
     action.source = peer;
     action.destination = peer;
@@ -122,11 +119,20 @@ export class PlainLines {
       return true;
     }
     action.kind = ActionKind.Wait;
-    if (!cursor.readWholes(3)) return false;
-    action.source = cursor.wholes[0]!;
-    action.destination = cursor.wholes[1]!;
-    action.tag = cursor.wholes[2]!;
-    return action.source < this.positions.length && action.destination < this.positions.length;
+    action.source = this.readRank();
+    action.destination = this.readRank();
+    action.tag = this.readArgument();
+    return (action.source | action.destination | action.tag) >= 0;
+  }
+
+  /** Reads a space and a whole number, or gives -1. */
+  private readArgument(): int {
+    return this.cursor.skip(Character.Space) ? this.cursor.whole() : -1;
+  }
+
+  private readRank(): int {
+    const rank = this.readArgument();
+    return rank < this.positions.length ? rank : -1;
   }
 }
 
